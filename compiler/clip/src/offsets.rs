@@ -47,7 +47,7 @@ impl Offset {
         self.combined(other, aim, |a, b| a + (b - a) * share)
     }
 
-    /// Applies the words in the order aim, fwd, up, left, out, yaw, lean, bend, twist.
+    /// Applies the words in the order aim, bend, fwd, up, left, out, yaw, lean, twist.
     pub fn apply(&self, joint: usize, pose: &mut Pose, rest: &Pose) {
         if *self == Self::default() {
             return;
@@ -57,15 +57,17 @@ impl Offset {
             let whole = DQuat::from_rotation_arc((world * DVec3::Y).normalize(), direction);
             world = turn_toward(DQuat::IDENTITY, whole, weight) * world;
         }
+        let [yaw, lean, bend, twist] = self.turns.map(f64::to_radians);
+        // Before the swings, so that `out` on a forearm that is being bent still sends its tip outward.
+        world *= DQuat::from_rotation_x(bend);
         let outward = Side::of(joint).map_or(DVec3::ZERO, |side| [DVec3::X, DVec3::NEG_X][side as usize]);
         for (toward, degrees) in [DVec3::Z, DVec3::Y, DVec3::X, outward].into_iter().zip(self.swings) {
             if degrees != 0.0 && toward != DVec3::ZERO {
                 world = DQuat::from_axis_angle(swing_axis(world * DVec3::Y, toward), degrees.to_radians()) * world;
             }
         }
-        let [yaw, lean, bend, twist] = self.turns.map(f64::to_radians);
         world = DQuat::from_rotation_z(-lean) * DQuat::from_rotation_y(yaw) * world;
-        pose.set_world_rotation(joint, world * DQuat::from_rotation_x(bend) * DQuat::from_rotation_y(twist));
+        pose.set_world_rotation(joint, world * DQuat::from_rotation_y(twist));
         if SWING_ONLY.contains(&joint) {
             pose.untwist(rest, joint);
         }

@@ -52,6 +52,13 @@ fn bend_flexes_elbows_forwards_knees_backwards_and_toes_up_and_twist_leaves_the_
 }
 
 #[test]
+fn a_swing_moves_the_tip_from_where_a_bend_puts_it() {
+    let off_outward = |words: Value| degrees(posed(json!({"lowerarm_l": words})).tip("lowerarm_l", 0), DVec3::X);
+    let shrug = json!({"bend": 60, "twist": -80, "out": 32});
+    assert_close(off_outward(json!({"bend": 60})) - off_outward(shrug), 32.0, 1e-3);
+}
+
+#[test]
 fn a_key_without_a_pose_builds_on_the_anchor_unless_it_says_prev() {
     let (mut anchor, mut cumulative) = (lift(5, 0.1), lift(20, 0.02));
     (anchor["pose"], cumulative["from"]) = ("idle".into(), "prev".into());
