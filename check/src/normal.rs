@@ -89,12 +89,18 @@ pub(crate) struct Factor {
 }
 
 impl Factor {
-    pub fn solve(&self, mut values: Vec<f64>) -> Vec<f64> {
+    /// The first half of a solve. The dot product of two results is `aᵀ·matrix⁻¹·b`.
+    pub fn whiten(&self, mut values: Vec<f64>) -> Vec<f64> {
         let at = |row: usize, column: usize| self.lower[row * self.size + column];
         for row in 0..self.size {
             values[row] =
                 (values[row] - (0..row).map(|column| at(row, column) * values[column]).sum::<f64>()) / at(row, row);
         }
+        values
+    }
+
+    pub fn solve(&self, values: Vec<f64>) -> Vec<f64> {
+        let (at, mut values) = (|row: usize, column: usize| self.lower[row * self.size + column], self.whiten(values));
         for row in (0..self.size).rev() {
             values[row] = (values[row] - (row + 1..self.size).map(|later| at(later, row) * values[later]).sum::<f64>())
                 / at(row, row);

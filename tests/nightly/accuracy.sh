@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Drift meets every target, and the first finding names a planted fault in 90% of cases, on seeds that nothing was tuned on.
+# Drift meets every target, the first finding names a planted fault in 90% of cases, and one report's fixes mend most of
+# several faults, on seeds that nothing was tuned on.
 # Usage: accuracy.sh BIN CORPUS_DIR
 set -euo pipefail
 tests=$(dirname "$(readlink -f "$0")")/..
@@ -19,4 +20,5 @@ node "$truth/src/pool.js" "$work"/*.json || status=1
 # These bring blend modes and clips, which the drift benchmark leaves out.
 rigs+=("$2"/spine/4.3/{tank/tank-pro,coin/coin-pro,celestial-circus/celestial-circus-pro}.json)
 "$truth/cause-truth" --bin "$1" --seed 7 --least 0.9 "${rigs[@]}" || status=1
+"$truth/mend-truth" --bin "$1" --seed 7 --most-left 0.2 "${rigs[@]}" || status=1
 exit $status

@@ -1,6 +1,6 @@
 //! Bones that act through constraints, as suspects for the parts' displacements.
 
-use glam::DVec2;
+use glam::{DMat2, DVec2};
 use rayon::prelude::*;
 use rigfarm_shot::Scene;
 
@@ -22,7 +22,7 @@ const SPAN_PX: f64 = 2.0;
 const SPAN: f64 = 0.05;
 
 /// As [`Strings::maps`](super::Strings::maps) takes them.
-type Amounts = [f64; 4];
+pub(super) type Amounts = [f64; 4];
 
 /// One bone, and how each sighting of each frame moves with each of its amounts.
 pub(super) struct Control<'a> {
@@ -56,29 +56,39 @@ pub(super) fn controls<'a>(scene: &'a Scene, frames: &[&'a Evidence], shifts: &'
     ranked.into_iter().take(MOST).filter(|one| one.1 > least).map(|(bone, _)| control(bone, &all)).collect()
 }
 
+/// How each sighting moves with each of a control's amounts.
+pub(super) fn slopes(scene: &Scene, bone: usize, evidence: &Evidence) -> Vec<[DVec2; 4]> {
+    let mut slopes = vec![[DVec2::ZERO; 4]; evidence.sightings.len()];
+    let outer = Suspect::Bone(bone).axes(scene, evidence).outer;
+    let reach = SPAN_PX / outer.x_axis.length().max(outer.y_axis.length());
+    for (unknown, span) in [reach, reach, SPAN, SPAN].into_iter().enumerate() {
+        let [ahead, behind] = [span, -span].map(|amount| {
+            displacements(evidence, bone, std::array::from_fn(|at| if at == unknown { amount } else { 0.0 }))
+        });
+        for ((slopes, ahead), behind) in slopes.iter_mut().zip(ahead).zip(behind) {
+            slopes[unknown] = (ahead - behind) / (2.0 * span);
+        }
+    }
+    slopes
+}
+
+/// How far each sighting moves, in px.
+fn displacements(Evidence { strings, bones, sightings, .. }: &Evidence, bone: usize, amounts: Amounts) -> Vec<DVec2> {
+    let Some(strings) = strings else { return vec![DVec2::ZERO; sightings.len()] };
+    let maps = strings.maps(bones, bone, amounts);
+    let moved = |tie: &Tie| (maps[tie.bone].transform_point2(tie.point) - tie.point) * tie.weight;
+    sightings.iter().map(|sighting| sighting.mark.ties.iter().map(moved).sum()).collect()
+}
+
+/// Amounts in pixels, for a suspect that is placed in the `outer` axes.
+pub(super) fn as_move([x, y, growth, turn]: Amounts, outer: DMat2) -> Move {
+    let factor = Move::turn(turn * outer.determinant().signum()).factor() * libm::exp(growth);
+    Move { shift: outer * DVec2::new(x, y), growth: factor - DVec2::X, ..Move::default() }
+}
+
 impl<'a> Response<'a> {
     fn new(scene: &Scene, bone: usize, evidence: &'a Evidence, shifts: &'a [DVec2]) -> Self {
-        let mut response = Self { evidence, shifts, slopes: vec![[DVec2::ZERO; 4]; shifts.len()] };
-        let outer = Suspect::Bone(bone).axes(scene, evidence).outer;
-        let reach = SPAN_PX / outer.x_axis.length().max(outer.y_axis.length());
-        for (unknown, span) in [reach, reach, SPAN, SPAN].into_iter().enumerate() {
-            let [ahead, behind] = [span, -span].map(|amount| {
-                response.displacements(bone, std::array::from_fn(|at| if at == unknown { amount } else { 0.0 }))
-            });
-            for ((slopes, ahead), behind) in response.slopes.iter_mut().zip(ahead).zip(behind) {
-                slopes[unknown] = (ahead - behind) / (2.0 * span);
-            }
-        }
-        response
-    }
-
-    /// How far each sighting moves, in px.
-    fn displacements(&self, bone: usize, amounts: Amounts) -> Vec<DVec2> {
-        let Evidence { strings, bones, sightings, .. } = self.evidence;
-        let Some(strings) = strings else { return vec![DVec2::ZERO; sightings.len()] };
-        let maps = strings.maps(bones, bone, amounts);
-        let moved = |tie: &Tie| (maps[tie.bone].transform_point2(tie.point) - tie.point) * tie.weight;
-        sightings.iter().map(|sighting| sighting.mark.ties.iter().map(moved).sum()).collect()
+        Self { evidence, shifts, slopes: slopes(scene, bone, evidence) }
     }
 
     fn left_by(&self, displacements: &[DVec2]) -> Vec<DVec2> {
@@ -118,7 +128,8 @@ impl<'a> Response<'a> {
     }
 }
 
-fn unknowns(kind: Kind) -> &'static [usize] {
+/// The places in [`Amounts`] that a kind sets.
+pub(super) fn unknowns(kind: Kind) -> &'static [usize] {
     match kind {
         Kind::Shift => &[0, 1],
         Kind::Scale => &[2],
@@ -158,7 +169,7 @@ impl Control<'_> {
             if next == amounts {
                 break;
             }
-            let trial: Vec<_> = frames.par_iter().map(|frame| frame.displacements(self.bone, next)).collect();
+            let trial: Vec<_> = frames.par_iter().map(|frame| displacements(frame.evidence, self.bone, next)).collect();
             let gain =
                 frames.iter().zip(&trial).map(|(frame, moved)| frame.explained_by(moved)).sum::<f64>() - explained;
             if gain > 0.0 {
@@ -168,15 +179,11 @@ impl Control<'_> {
                 break;
             }
         }
-        let fitted = |(frame, displacements): (&Response<'_>, Vec<DVec2>)| {
-            let ([x, y, growth, turn], outer) = (amounts, self.suspect().axes(self.scene, frame.evidence).outer);
-            let factor = Move::turn(turn * outer.determinant().signum()).factor() * libm::exp(growth);
-            Fitted {
-                found: Move { shift: outer * DVec2::new(x, y), growth: factor - DVec2::X, ..Move::default() },
-                explains: frame.explained_by(&displacements),
-                mass: frame.mass(),
-                displacements: Some(displacements),
-            }
+        let fitted = |(frame, displacements): (&Response<'_>, Vec<DVec2>)| Fitted {
+            found: as_move(amounts, self.suspect().axes(self.scene, frame.evidence).outer),
+            explains: frame.explained_by(&displacements),
+            mass: frame.mass(),
+            displacements: Some(displacements),
         };
         frames.iter().zip(moved).map(fitted).collect()
     }

@@ -70,6 +70,11 @@ pub(super) struct Patch {
 }
 
 impl Evidence {
+    /// The displacement of each sighting.
+    pub(super) fn shifts(&self) -> Vec<DVec2> {
+        self.sightings.iter().map(|sighting| sighting.mark.shift).collect()
+    }
+
     /// The weighted sum of the squares of one displacement for each sighting.
     pub(super) fn energy(&self, shifts: &[DVec2]) -> f64 {
         self.sightings.iter().zip(shifts).map(|(sighting, shift)| sighting.weight * shift.length_squared()).sum()

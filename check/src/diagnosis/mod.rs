@@ -1,6 +1,7 @@
 //! The diagnosis: the few causes that explain most of the error, in the author's terms.
 
 mod controls;
+mod ensemble;
 mod evidence;
 mod heat;
 pub(crate) mod inquest;
@@ -11,6 +12,7 @@ mod nudge;
 mod pose;
 mod repair;
 mod residue;
+mod stepwise;
 mod suspects;
 mod tint;
 mod wardrobe;

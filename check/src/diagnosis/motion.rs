@@ -131,7 +131,7 @@ pub(super) struct Axes {
 
 impl Axes {
     /// What one unit of each unknown does: shift in x and y, growth, turn, and skew along and between its own axes.
-    fn units(&self) -> [Move; 6] {
+    pub fn units(&self) -> [Move; 6] {
         let (still, along) = (Move::default(), self.own.x_axis.normalize_or(DVec2::X));
         let skew = along.rotate(along);
         [

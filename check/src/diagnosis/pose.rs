@@ -123,7 +123,10 @@ fn fault(
     let up_to = if account.constant || account.shows.len() == 1 { "" } else { "up to " };
     let (mut faults, mut fix) = (Vec::new(), Fix::default());
     let any = matches!(account.kind, Kind::Any | Kind::Stretch);
-    if account.kind == Kind::Turn || (any && angle.abs() >= 1.5) {
+    // In degrees, as a share, and in px: less than this of a mixed move is put down to noise.
+    let [least_turn, least_growth, least_shift] =
+        if account.is_sparse { [1e-6; 3] } else { [1.5, 0.04, 0.3 * worst_px] };
+    if account.kind == Kind::Turn || (any && angle.abs() >= least_turn) {
         faults.push(format!(
             "turned {up_to}{}° too far {}",
             rounded(angle.abs()),
@@ -144,11 +147,11 @@ fn fault(
             found.skew.dot(own.x_axis.rotate(own.x_axis).normalize_or_zero()).abs() > 0.9 * found.skew.length();
         let is_bone = matches!(account.suspect, Suspect::Bone(_));
         fix.stretch = (is_bone && is_along_axes).then(|| [own.x_axis, own.y_axis].map(|axis| found.scale_along(axis)));
-    } else if account.kind == Kind::Scale || (any && (scale - 1.0).abs() >= 0.04) {
+    } else if account.kind == Kind::Scale || (any && (scale - 1.0).abs() >= least_growth) {
         faults.push(sized(scale, ["large", "small"]));
         fix.scale = flat.then_some(scale);
     }
-    if account.kind == Kind::Shift || (any && (faults.is_empty() || found.shift.length() >= 0.3 * worst_px)) {
+    if account.kind == Kind::Shift || (any && (faults.is_empty() || found.shift.length() >= least_shift)) {
         let direction =
             if account.constant && account.shows.len() > 1 { "out of place".into() } else { too_far(-shift) };
         faults.push(format!("{up_to}{:.1} px {direction}", shift.length()));

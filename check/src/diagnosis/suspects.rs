@@ -6,6 +6,7 @@ use glam::{DMat2, DVec2};
 use rigfarm_shot::{Scene, Space};
 
 use super::controls::{Control, controls};
+use super::ensemble::{self, Ensemble};
 use super::evidence::{Evidence, Sighting};
 use super::motion::{Axes, Form, Kind, Move, constant_moves};
 
@@ -22,6 +23,11 @@ const EQUIVALENT: f64 = 0.003;
 /// A move shows in a frame from this root mean square, in px. One that varies from frame to frame needs twice that,
 /// since it can also fit noise.
 const NOTICEABLE_PX: f64 = 0.25;
+/// A first account that leaves this share of the squared displacements is the only fault of note.
+const SETTLED: f64 = 0.005;
+/// Several faults together may leave this share, and this share of what the first account alone does.
+const MOST_LEFT: f64 = 0.2;
+const CLEARLY: f64 = 0.5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Suspect {
@@ -37,6 +43,8 @@ pub(super) struct Account {
     pub kind: Kind,
     /// The move is the same in the suspect's own space, in every frame.
     pub constant: bool,
+    /// Its turn, shift and scale are each either none or proven, however small.
+    pub is_sparse: bool,
     /// The share of what it explains that a constant move would.
     pub steadiness: f64,
     pub frames: Vec<Fitted>,
@@ -86,7 +94,7 @@ fn place(sighting: &Sighting) -> DVec2 {
 }
 
 /// Calls `visit` with each sighting, each suspect that moves it, and its share and lever.
-fn each_influence(scene: &Scene, frame: &Evidence, mut visit: impl FnMut(usize, Suspect, f64, DVec2)) {
+pub(super) fn each_influence(scene: &Scene, frame: &Evidence, mut visit: impl FnMut(usize, Suspect, f64, DVec2)) {
     let mut pulls = Vec::<(usize, f64, DVec2)>::new();
     for (at, sighting) in frame.sightings.iter().enumerate() {
         visit(at, Suspect::Part(sighting.part), 1.0, place(sighting) - sighting.pivot);
@@ -103,43 +111,76 @@ fn each_influence(scene: &Scene, frame: &Evidence, mut visit: impl FnMut(usize, 
     }
 }
 
-/// Takes the best account, removes what it explains, and goes on while something noticeable is left.
+/// The suspects, taken one at a time; or several faults of the setup pose together, if they explain clearly more.
 pub(super) fn accounts(scene: &Scene, frames: &[&Evidence]) -> Vec<Account> {
-    let mut shifts: Vec<Vec<DVec2>> =
-        frames.iter().map(|frame| frame.sightings.iter().map(|one| one.mark.shift).collect()).collect();
+    let shifts: Vec<Vec<DVec2>> = frames.iter().map(|frame| frame.shifts()).collect();
     let energies: Vec<f64> = frames.iter().zip(&shifts).map(|(frame, shifts)| frame.energy(shifts)).collect();
-    let mut accounts = Vec::<Account>::new();
-    while accounts.len() < MOST && energies.iter().any(|&energy| energy > 0.0) {
-        let mut models = rigid_models(scene, frames, &shifts);
-        if accounts.len() < MOST_THROUGH_CONSTRAINTS {
-            models.extend(controls(scene, frames, &shifts).into_iter().map(Model::Rigged));
+    let docket = Docket { scene, frames, energies };
+    let (singly, total) = (docket.one_by_one(shifts, Vec::new()), docket.energies.iter().sum::<f64>());
+    let left_by_first = total - singly.first().map_or(total, |first| first.explains);
+    if scene.space != Space::Flat || left_by_first <= SETTLED * total {
+        return singly;
+    }
+    let Some(Ensemble { mut accounts, left }) = ensemble::fit(scene, frames) else { return singly };
+    let left_together: f64 = frames.iter().zip(&left).map(|(frame, left)| frame.energy(left)).sum();
+    if left_together > (MOST_LEFT * total).min(CLEARLY * left_by_first) {
+        return singly;
+    }
+    accounts.iter_mut().for_each(|account| docket.note_shows(account, 0.0));
+    accounts.retain(|account| !account.shows.is_empty());
+    accounts.sort_by(|a, b| b.explains.total_cmp(&a.explains));
+    if accounts.is_empty() { singly } else { docket.one_by_one(left, accounts) }
+}
+
+/// The frames, and the weighted sum of each one's squared displacements.
+struct Docket<'a> {
+    scene: &'a Scene,
+    frames: &'a [&'a Evidence],
+    energies: Vec<f64>,
+}
+
+impl Docket<'_> {
+    /// Adds the best account of `shifts`, removes what it explains, and goes on while something noticeable is left.
+    fn one_by_one(&self, mut shifts: Vec<Vec<DVec2>>, mut accounts: Vec<Account>) -> Vec<Account> {
+        let Self { scene, frames, .. } = *self;
+        while accounts.len() < MOST && self.energies.iter().any(|&energy| energy > 0.0) {
+            let mut models = rigid_models(scene, frames, &shifts);
+            if accounts.len() < MOST_THROUGH_CONSTRAINTS {
+                models.extend(controls(scene, frames, &shifts).into_iter().map(Model::Rigged));
+            }
+            models.retain(|model| accounts.iter().all(|account| account.suspect != model.suspect()));
+            let Some(mut account) = simplest(scene, frames, models) else { break };
+            let least = NOTICEABLE_PX * if account.constant { 1.0 } else { 2.0 };
+            self.note_shows(&mut account, least);
+            let is_slight = accounts.first().is_some_and(|first| account.explains < 0.01 * first.explains);
+            if account.shows.is_empty() || is_slight {
+                break;
+            }
+            for ((frame, shifts), fitted) in frames.iter().zip(&mut shifts).zip(&account.frames) {
+                match &fitted.displacements {
+                    Some(moved) => shifts.iter_mut().zip(moved).for_each(|(shift, moved)| *shift -= moved),
+                    None => each_influence(scene, frame, |at, suspect, share, lever| {
+                        if suspect == account.suspect {
+                            shifts[at] -= fitted.found.displacement(share, lever);
+                        }
+                    }),
+                }
+            }
+            accounts.push(account);
         }
-        models.retain(|model| accounts.iter().all(|account| account.suspect != model.suspect()));
-        let Some(mut account) = simplest(scene, frames, models) else { break };
-        let least = NOTICEABLE_PX * if account.constant { 1.0 } else { 2.0 };
+        accounts
+    }
+
+    /// Fills in the frames in which an account is seen, and those in which it moves its parts by `least` px rms.
+    fn note_shows(&self, account: &mut Account, least: f64) {
         for (number, fitted) in account.frames.iter().enumerate().filter(|(_, fitted)| fitted.mass > 0.5) {
             account.seen += 1;
             if fitted.explains >= least * least * fitted.mass {
-                let error = frames[number].moved * (fitted.explains / energies[number]).min(1.0);
+                let error = self.frames[number].moved * (fitted.explains / self.energies[number].max(1e-300)).min(1.0);
                 account.shows.push((number, error, (fitted.explains / fitted.mass).sqrt()));
             }
         }
-        if account.shows.is_empty() || accounts.first().is_some_and(|first| account.explains < 0.01 * first.explains) {
-            break;
-        }
-        for ((frame, shifts), fitted) in frames.iter().zip(&mut shifts).zip(&account.frames) {
-            match &fitted.displacements {
-                Some(displacements) => shifts.iter_mut().zip(displacements).for_each(|(shift, moved)| *shift -= moved),
-                None => each_influence(scene, frame, |at, suspect, share, lever| {
-                    if suspect == account.suspect {
-                        shifts[at] -= fitted.found.displacement(share, lever);
-                    }
-                }),
-            }
-        }
-        accounts.push(account);
     }
-    accounts
 }
 
 /// How a suspect would move the parts.
@@ -203,6 +244,7 @@ impl Model<'_> {
             suspect: self.suspect(),
             kind,
             constant,
+            is_sparse: false,
             steadiness: 1.0,
             explains: frames.iter().map(|fitted| fitted.explains).sum(),
             frames,

@@ -26,6 +26,21 @@ fn a_turned_bone_is_named_once_for_all_that_hangs_from_it() {
 }
 
 #[test]
+fn several_faults_along_one_limb_are_each_named_with_their_own_amount() {
+    let faults = [("torso", 4.0), ("arm-near", -9.0), ("forearm-near", 14.0), ("head", -6.0)];
+    let report = Studio::new().check(|fox| {
+        faults.iter().for_each(|&(bone, degrees)| add(&mut named(&mut fox["bones"], bone)["rotation"], degrees));
+    });
+    let findings = list(&report["findings"]);
+    assert_eq!(findings.len(), faults.len(), "{findings:#?}");
+    for (bone, degrees) in faults {
+        let found = findings.iter().find(|one| one["bone"] == bone && one["code"] == "bone-setup");
+        let fix = &found.unwrap_or_else(|| panic!("{bone} is not among {findings:#?}"))["fix"];
+        assert!((number(&fix["rotationDeg"]) + degrees).abs() < 0.3, "{bone}: {fix}");
+    }
+}
+
+#[test]
 fn a_wrong_key_is_told_from_a_wrong_setup_pose() {
     let keys = json!([{"time": 0.25}, {"time": 0.5, "x": 9}, {"time": 0.75}]);
     let found =

@@ -119,6 +119,7 @@ pub(in crate::diagnosis) fn account(frames: &[&Evidence]) -> Option<Account> {
         suspect,
         kind,
         constant,
+        is_sparse: false,
         steadiness,
         frames,
         explains,

@@ -8,7 +8,7 @@ const shownSlots = (skeleton, scene) => skeleton.slots.filter((slot) => scene.sh
 const regionsOf = (skeleton, slot) => attachmentsOf(skeleton).filter(([name, one]) => name === slot?.name && isRegion(one)).map(([, one]) => one);
 const regionSlots = (skeleton, scene) => shownSlots(skeleton, scene).filter((slot) => regionsOf(skeleton, slot).length);
 
-function freeLimbs(skeleton) {
+export function freeLimbs(skeleton) {
   const solved = (skeleton.constraints ?? []).filter((one) => one.type === 'ik').flatMap((one) => one.bones);
   return limbsOf(skeleton).filter((limb) => !solved.includes(limb.name));
 }
