@@ -134,19 +134,24 @@ impl Image {
 
     /// An 8-bit RGBA PNG, compressed for speed.
     pub fn to_png(&self) -> Vec<u8> {
-        self.encode_png(png::Compression::Fast)
+        self.encode_png(png::DeflateCompression::FdeflateUltraFast)
     }
 
     /// An 8-bit RGBA PNG, compressed for size at several times the cost.
     pub fn to_small_png(&self) -> Vec<u8> {
-        self.encode_png(png::Compression::Balanced)
+        self.encode_png(png::DeflateCompression::Level(6))
     }
 
-    fn encode_png(&self, compression: png::Compression) -> Vec<u8> {
+    /// An 8-bit RGBA PNG that is nearly as small, at under half the cost: for pages that hold hundreds.
+    pub fn to_page_png(&self) -> Vec<u8> {
+        self.encode_png(png::DeflateCompression::Level(2))
+    }
+
+    fn encode_png(&self, compression: png::DeflateCompression) -> Vec<u8> {
         let mut bytes = Vec::new();
         let mut encoder = png::Encoder::new(&mut bytes, self.width, self.height);
         encoder.set_color(png::ColorType::Rgba);
-        encoder.set_compression(compression);
+        encoder.set_deflate_compression(compression);
         encoder.set_filter(png::Filter::Up);
         let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(&self.to_straight()));
         // Writing to memory fails only for a picture with no pixels, which has no PNG form.

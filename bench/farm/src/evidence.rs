@@ -127,7 +127,7 @@ impl Evidence {
 }
 
 fn encode(image: &Image) -> String {
-    STANDARD.encode(image.to_small_png())
+    STANDARD.encode(image.to_page_png())
 }
 
 impl From<Evidence> for Clip {

@@ -13,7 +13,7 @@ pub(crate) fn edge_level(session: &Session<'_>, reels: &[Reel<'_>]) -> Result<u8
     let mut counts = [0u64; 256];
     for &(set, position) in all.iter().step_by(all.len().div_ceil(8).max(1)) {
         let reference = session.references.load(set, position)?;
-        reference.bounds().pixels().for_each(|(x, y)| counts[usize::from(reference.pixel(x, y)[3])] += 1);
+        reference.pixels(reference.bounds()).iter().for_each(|pixel| counts[usize::from(pixel[3])] += 1);
     }
     counts[..=usize::from(BACKGROUND_TOLERANCE)].fill(0);
     let (total, mut reached) = (counts.iter().sum::<u64>(), 0);
@@ -39,9 +39,10 @@ impl Profile {
     pub fn of_reference(reference: &Reference, level: u8) -> Self {
         let area = reference.bounds();
         let (mut columns, mut rows) = (vec![0; area.width()], vec![0; area.height()]);
-        for (y, row) in area.rows().zip(&mut rows) {
-            for (x, column) in area.columns().zip(&mut columns) {
-                let contrast = Some(reference.pixel(x, y)[3]).filter(|&contrast| contrast > level).map_or(0, u32::from);
+        for (line, row) in reference.pixels(area).chunks(area.width().max(1)).zip(&mut rows) {
+            for (&pixel, column) in line.iter().zip(&mut columns) {
+                let contrast = u32::from_le_bytes(pixel) >> 24;
+                let contrast = if contrast > u32::from(level) { contrast } else { 0 };
                 (*row, *column) = (*row + contrast, *column + contrast);
             }
         }

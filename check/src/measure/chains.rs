@@ -71,9 +71,11 @@ impl Chains {
             spread_labels(&mut nearest, survey.area.width());
         }
         let mut attribution = Attribution { by_chain: vec![(0, 0); self.roster.len()], unattributed: 0 };
-        for (x, y) in reference.bounds().pixels().filter(|&(x, y)| reference.pixel(x, y)[3] > BACKGROUND_TOLERANCE) {
-            let at = survey.area.index(x, y);
-            let (delta, (distance, chain)) = (u64::from(Survey::delta(survey.map[at])), nearest[at]);
+        for ((pixel, &entry), (distance, chain)) in reference.pixels(survey.area).iter().zip(&survey.map).zip(nearest) {
+            if pixel[3] <= BACKGROUND_TOLERANCE {
+                continue;
+            }
+            let delta = u64::from(Survey::delta(entry));
             match attribution
                 .by_chain
                 .get_mut(chain as usize)
@@ -91,22 +93,25 @@ impl Chains {
 fn spread_labels(nearest: &mut [(f32, u32)], width: usize) {
     const DIAGONAL: f32 = std::f32::consts::SQRT_2;
     for _ in 0..2 {
-        for start in (0..nearest.len()).step_by(width) {
-            for (x, at) in (start..start + width).enumerate() {
-                let (west, north, east) = (x > 0, start > 0, x + 1 < width);
-                let neighbours = [
-                    (west, 1, 1.0),
-                    (north, width, 1.0),
-                    (north && west, width + 1, DIAGONAL),
-                    (north && east, width - 1, DIAGONAL),
-                ];
-                for (_, back, step) in neighbours.into_iter().filter(|neighbour| neighbour.0) {
-                    let (distance, label) = nearest[at - back];
-                    if distance + step < nearest[at].0 {
-                        nearest[at] = (distance + step, label);
-                    }
+        let mut above: &[(f32, u32)] = &[];
+        for row in nearest.chunks_mut(width) {
+            for x in 0..width {
+                if row[x].0 == 0.0 {
+                    continue;
                 }
+                let west = x.wrapping_sub(1);
+                let neighbours = [
+                    (row.get(west), 1.0),
+                    (above.get(x), 1.0),
+                    (above.get(west), DIAGONAL),
+                    (above.get(x + 1), DIAGONAL),
+                ];
+                row[x] = neighbours.into_iter().fold(row[x], |best, (neighbour, step)| match neighbour {
+                    Some(&(distance, label)) if distance + step < best.0 => (distance + step, label),
+                    _ => best,
+                });
             }
+            above = row;
         }
         nearest.reverse();
     }

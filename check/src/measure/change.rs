@@ -4,16 +4,19 @@ use rigfarm_render::{BACKGROUND_TOLERANCE, Rect, Reference, Survey};
 
 use crate::report::{Change, ChangeVerdict};
 
+/// The deltas of this many pixels fit 31 bits.
+const RUN: usize = 1 << 20;
+
 /// Compares the candidate's change, from a survey against its frame before, with the reference's.
 pub(super) fn change(previous: usize, survey: &Survey, before: &Reference, now: &Reference, hole: Rect) -> Change {
-    let (mut reference, mut total, mut reference_step) = (0, 0u64, 0);
-    for (x, y) in before.bounds().join(now.bounds()).pixels().filter(|&(x, y)| !hole.contains(x, y)) {
-        let (a, b) = (before.pixel(x, y), now.pixel(x, y));
-        let steps = [0, 1, 2].map(|c| a[c].abs_diff(b[c]));
-        let step = steps.into_iter().max().unwrap_or(0);
-        reference += u64::from(step > BACKGROUND_TOLERANCE);
-        total += steps.into_iter().map(u64::from).sum::<u64>();
-        reference_step = reference_step.max(step);
+    let area = before.bounds().join(now.bounds());
+    let (earlier, mut later) = (before.pixels(area), now.pixels(area));
+    hole.meet(area).pixels().map(|(x, y)| area.index(x, y)).for_each(|at| later[at] = earlier[at]);
+    let (mut reference, mut total, mut reference_step) = (0, 0, 0);
+    for (earlier, later) in earlier.chunks(RUN).zip(later.chunks(RUN)) {
+        let (changed, delta, step) = differences(earlier, later);
+        (reference, total, reference_step) =
+            (reference + u64::from(changed), total + u64::from(delta), reference_step.max(step));
     }
     let (candidate, per_pixel) = (survey.changed_pixels, |delta: u64| delta as f64 / 3.0 / now.rect().area() as f64);
     let exceeds = |a: u64, b: u64| a > 0 && (b == 0 || dwarfs(a, b));
@@ -31,6 +34,19 @@ pub(super) fn change(previous: usize, survey: &Survey, before: &Reference, now: 
             () => ChangeVerdict::Agrees,
         },
     }
+}
+
+/// The pixels that changed, the total delta, and the largest step of a channel, in at most [`RUN`] pixels.
+fn differences(earlier: &[[u8; 4]], later: &[[u8; 4]]) -> (u32, u32, u8) {
+    let (mut changed, mut delta, mut largest) = (0, 0, 0);
+    // Whole words and no branches, so that the compiler takes several pixels at a time.
+    for (a, b) in earlier.iter().zip(later).map(|(&a, &b)| (i32::from_le_bytes(a), i32::from_le_bytes(b))) {
+        let apart = |shift: u32| ((a >> shift & 255) - (b >> shift & 255)).abs();
+        let step = apart(0).max(apart(8)).max(apart(16));
+        changed += u32::from(step > i32::from(BACKGROUND_TOLERANCE));
+        (delta, largest) = (delta + apart(0) + apart(8) + apart(16), largest.max(step));
+    }
+    (changed, delta as u32, largest as u8)
 }
 
 fn dwarfs(a: u64, b: u64) -> bool {

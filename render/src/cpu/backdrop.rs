@@ -13,7 +13,7 @@ use super::Cpu;
 use super::canvas::Planes;
 use super::lanes::rescale;
 use super::plane::Plane;
-use crate::job::{BLOCK_SIDE, Context, LOSS_TABLE, Reference};
+use crate::job::{Context, LOSS_TABLE};
 use crate::oracle::probe::{Surroundings, within};
 use crate::{Rect, Rgba};
 
@@ -185,6 +185,11 @@ impl Backdrop {
         let table = &LOSS_TABLE[..];
         for at in layout.body().step_by(16) {
             let [r, g, b] = [signed(simd, &error[0], at), signed(simd, &error[1], at), signed(simd, &error[2], at)];
+            // No error has no loss, and most of a picture is usually right.
+            if (r | g | b).simd_eq(0).all_true() {
+                loss[at..at + 16].fill(0);
+                continue;
+            }
             let (low, high) = look_up(table, &[quarters(r), quarters(g), quarters(b)]).bitcast::<u32x16<S>>().split();
             low.narrow(high).store_slice(&mut loss[at..at + 16]);
         }
@@ -220,29 +225,12 @@ impl Cpu {
         let (mut above, mut through) = self.drawn(&above, rect, [0; 4], Planes { through: true, ..plain }, |canvas| {
             (canvas.rows(&canvas.color), canvas.rows(&canvas.through))
         });
+        let mut wanted = reference.pixels(rect);
         if reference.rect().meet(rect) != rect {
             for (at, _) in rect.pixels().enumerate().filter(|&(_, (x, y))| !reference.rect().contains(x, y)) {
-                (above[at], through[at]) = ([0; 4], [0; 4]);
+                (above[at], through[at], wanted[at]) = Default::default();
             }
         }
-        Surroundings { rect, beneath, above, through, wanted: wanted(reference, rect) }
+        Surroundings { rect, beneath, above, through, wanted }
     }
-}
-
-/// The reference's pixels in `rect`, by rows; 0 outside the frame.
-fn wanted(reference: &Reference, rect: Rect) -> Vec<Rgba> {
-    let (stored, inside) = (&*reference.0, rect.meet(reference.rect()));
-    let (mut pixels, mut line) = (vec![[0; 4]; rect.area()], Vec::new());
-    for y in inside.rows().filter(|_| !inside.is_empty()) {
-        let (row, left) = (y as usize, inside.left as usize);
-        let index = &stored.index[row / BLOCK_SIDE * stored.blocks_across()..];
-        let blocks = &index[left / BLOCK_SIDE..(inside.right as usize).div_ceil(BLOCK_SIDE)];
-        line.clear();
-        line.extend(
-            blocks.iter().map(|&block| stored.blocks[block as usize].0.as_chunks::<BLOCK_SIDE>().0[row % BLOCK_SIDE]),
-        );
-        let run = &line.as_flattened()[left % BLOCK_SIDE..][..inside.width()];
-        pixels[rect.index(inside.left, y)..][..run.len()].copy_from_slice(bytemuck::cast_slice(run));
-    }
-    pixels
 }

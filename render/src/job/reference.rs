@@ -1,5 +1,6 @@
 //! A reference frame, stored so that its blank parts cost nothing.
 
+use std::array::from_fn;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -104,15 +105,34 @@ impl Reference {
         stored.blocks[block as usize].0[y % BLOCK_SIDE * BLOCK_SIDE + x % BLOCK_SIDE].to_le_bytes()
     }
 
+    /// [`Self::pixel`] for all of a rectangle, by rows.
+    pub fn pixels(&self, rect: Rect) -> Vec<[u8; 4]> {
+        let (stored, inked) = (&*self.0, rect.meet(self.bounds()));
+        let mut pixels = vec![stored.blocks[0].0[0]; rect.area()];
+        if inked.is_empty() {
+            return pixels.into_iter().map(u32::to_le_bytes).collect();
+        }
+        let blocks = |from: i32, to: i32| from as usize / BLOCK_SIDE..(to as usize).div_ceil(BLOCK_SIDE);
+        let columns = blocks(inked.left, inked.right);
+        let mut band: [Vec<[u32; BLOCK_SIDE]>; BLOCK_SIDE] = from_fn(|_| vec![[0; BLOCK_SIDE]; columns.len()]);
+        for row in blocks(inked.top, inked.bottom) {
+            for (at, &block) in stored.index[row * stored.blocks_across()..][columns.clone()].iter().enumerate() {
+                let runs = stored.blocks[block as usize].0.as_chunks().0;
+                band.iter_mut().zip(runs).for_each(|(line, &run)| line[at] = run);
+            }
+            for (y, line) in ((row * BLOCK_SIDE) as i32..).zip(&band).filter(|(y, _)| inked.rows().contains(y)) {
+                let run = &line.as_flattened()[inked.left as usize % BLOCK_SIDE..][..inked.width()];
+                pixels[rect.index(inked.left, y)..][..run.len()].copy_from_slice(run);
+            }
+        }
+        pixels.into_iter().map(u32::to_le_bytes).collect()
+    }
+
     /// The picture again, opaque.
     pub fn to_image(&self) -> Image {
-        let [r, g, b, _] = self.background();
-        let mut image = Image::filled(self.rect().width() as u32, self.rect().height() as u32, [r, g, b, 255]);
-        for (x, y) in self.bounds().pixels() {
-            let [r, g, b, _] = self.pixel(x, y);
-            image.set(x, y, [r, g, b, 255]);
-        }
-        image
+        let mut pixels = self.pixels(self.rect());
+        pixels.iter_mut().for_each(|pixel| *pixel = (u32::from_le_bytes(*pixel) | 255 << 24).to_le_bytes());
+        Image::from_pixels(self.rect(), pixels)
     }
 }
 
@@ -154,5 +174,22 @@ impl Stored {
         self.blank.reference_pixels += u64::from(ink_pixels);
         self.bounds = self.bounds.join(inside);
         self.blocks.push(block);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rectangle_reads_as_its_pixels_do_one_by_one() {
+        let mut image = Image::filled(23, 14, [9, 9, 9, 255]);
+        let inked = Rect { left: 5, top: 6, right: 23, bottom: 11 };
+        inked.pixels().for_each(|(x, y)| image.set(x, y, [10 * x as u8, 20 * y as u8, 0, 255]));
+        let reference = Reference::new(&image, [9, 9, 9, 255]);
+        for rect in [inked, inked.grown(-1), inked.grown(9), Rect::pixel(1, 1), Rect::pixel(-4, 7), Rect::default()] {
+            assert_eq!(reference.pixels(rect), Vec::from_iter(rect.pixels().map(|(x, y)| reference.pixel(x, y))));
+        }
+        assert_eq!(reference.to_image(), image);
     }
 }

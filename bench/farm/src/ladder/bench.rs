@@ -150,7 +150,7 @@ impl Ladder {
         let answer = self.answer(rung, pages)?;
         let frames = given.is_none().then(|| self.frames(backend, rung, answer.as_ref(), false)).transpose()?;
         let folder = given.or(frames.as_ref().map(|frames| &*frames.folder)).unwrap_or(Path::new(""));
-        let references = References::open(folder, rung.fps.filter(|_| given.is_none()))?;
+        let references = References::open(folder, rung.fps.filter(|_| given.is_none()))?.kept();
         let frames_label =
             given.or(rung.frames.as_deref()).map_or(rung.name.clone(), |path| path.display().to_string());
         Ok(Task { rung, references, answer, frames_label, _frames: frames })
