@@ -1,5 +1,7 @@
 //! Whether a whole set is early or late.
 
+use std::ops::RangeInclusive;
+
 use rigfarm_render::{Camera, Reference, Score, Want};
 
 use crate::CheckError;
@@ -90,7 +92,8 @@ pub(crate) fn find_delay(session: &Session<'_>, reel: &Reel<'_>, camera: &Camera
     let Some(on_time) = scan.maes([0.0])?.pop().filter(|&(_, mae)| mae > 0.0) else {
         return Ok(Delay::default());
     };
-    let coarse = scan.maes((-REACH..=REACH).map(|half| f64::from(half) / 2.0))?;
+    let side = |halves: RangeInclusive<i32>| scan.maes(halves.map(|half| f64::from(half) / 2.0));
+    let coarse = [side(-REACH..=-1)?, vec![on_time], side(1..=REACH)?].concat();
     // A quick cycle has several valleys, and the true one may be the narrowest.
     let is_valley =
         |&at: &usize| coarse[at.saturating_sub(1)..coarse.len().min(at + 2)].iter().all(|near| near.1 >= coarse[at].1);

@@ -1,12 +1,14 @@
 //! The edits that are worth trying: those that would change where the error is, and little else.
 
 use rigfarm_render::Rect;
+use rigfarm_shot::Scene;
 
 use super::edit::{Edit, Patient};
+use crate::diagnosis::evidence::{Evidence, Sighting};
 use crate::diagnosis::heat::Heat;
 use crate::diagnosis::motion::Kind;
 use crate::diagnosis::repair::Cure;
-use crate::diagnosis::suspects::Suspect;
+use crate::diagnosis::suspects::{Suspect, each_influence};
 
 /// Parts, bones and unshown attachments that are followed up, at most; and parts whose order is.
 const PARTS: usize = 8;
@@ -15,6 +17,10 @@ const SPARES: usize = 6;
 const REORDERED: usize = 5;
 /// A part can be this far from its place, in px, and still be found.
 const REACH_PX: i32 = 14;
+/// Steps alone reach what is this near, in px, so it needs no scan.
+const NEAR_PX: f64 = 2.0;
+/// Sightings of this weight, as of one part of 1,600 px, do not go astray together.
+const SURE_WEIGHT: f64 = 40.0;
 
 /// The best of some things that each have a box, by how much of the heat is in and about it for its size.
 fn nearest<T>(heat: &Heat, things: impl Iterator<Item = (T, Rect)>, most: usize) -> Vec<(T, Rect)> {
@@ -37,6 +43,19 @@ fn sway(patient: &Patient<'_>, bone: usize) -> Rect {
     let farthest = corners.iter().map(|corner| corner.1).fold(0.0, f64::max);
     let moved = corners.iter().filter(|corner| corner.1 > 0.1 * farthest);
     moved.map(|(point, _)| Rect::pixel(point.x as i32, point.y as i32)).fold(Rect::default(), Rect::join)
+}
+
+/// Whether tracking has found much of what a suspect carries, and nearly all of that close to where it is.
+pub(super) fn is_near_its_place(scene: &Scene, evidence: &Evidence, suspect: Suspect) -> bool {
+    let (mut near, mut all) = (0.0, 0.0);
+    each_influence(scene, evidence, |at, mover, share, _| {
+        let Sighting { weight, mark, .. } = &evidence.sightings[at];
+        if mover == suspect {
+            all += weight * share;
+            near += if mark.shift.length() < NEAR_PX { weight * share } else { 0.0 };
+        }
+    });
+    near >= SURE_WEIGHT.max(0.75 * all)
 }
 
 /// The simple edits of a suspect.

@@ -24,7 +24,7 @@ use crate::measure::FrameJob;
 use crate::report::{Finding, FindingCode};
 use crate::session::spread;
 use descent::{Bench, best_of, descend};
-use edit::{Edit, Patient};
+use edit::{Edit, NOTHING, Patient};
 use finals::{EQUIVALENT, Finalist};
 
 /// Findings that name their parts and explain this share of the error need no second opinion...
@@ -106,7 +106,9 @@ pub(crate) fn hold(
     }
     let peaks = lockstep::run(backend, &edits, async |&edit, port| {
         let bench = [Bench::new(worst, edit, port).await];
-        descend(&bench, best_of(&bench, &bench[0].scan(), port).await, [2.0, 0.5], port).await
+        let is_near = edit.suspect().is_some_and(|one| leads::is_near_its_place(scene, exhibits[0].evidence, one));
+        let guesses = if is_near { vec![NOTHING] } else { bench[0].scan() };
+        descend(&bench, best_of(&bench, &guesses, port).await, [2.0, 0.5], port).await
     })?;
     let entrants = finals::shortlist(edits.into_iter().zip(peaks).collect(), is_incumbent);
     let Some(leader) = entrants.first_chunk::<1>() else { return Ok(None) };
