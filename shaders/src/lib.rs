@@ -35,7 +35,7 @@ pub enum Stage {
 pub struct Variant {
     /// A tile's width and height in pixels; the height is a multiple of [`COLUMN`].
     pub tile: [u32; 2],
-    /// Whether triangles carry depth and colour planes.
+    /// Whether triangles carry depth and colour planes, and pages may repeat.
     pub solid: bool,
     /// If texels are spread over several buffers, log2 of the words in each; else 0.
     pub bank_shift: u32,

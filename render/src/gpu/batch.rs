@@ -214,7 +214,7 @@ impl<'a> Batch<'a> {
             clip,
             tag,
         }]);
-        self.solid |= sprite.paint.surface.is_some();
+        self.solid |= sprite.paint.surface.is_some() || sprite.geometry.repeat != [false; 2];
         self.table(Stage::Skin).add(record, sprite.vertex_count());
         self.table(Stage::Setup).add(record, sprite.triangles().len());
     }

@@ -50,9 +50,9 @@ fn gpu_matches_when_forced_to_split() -> Result<(), Failed> {
 /// Mesa 22 ends an invocation's loops after 65,535 iterations, without a word.
 fn gpu_matches_past_the_loop_limit() -> Result<(), Failed> {
     let gpu = open(GpuTuning::default())?;
-    let one_tile = Recipe { size: [4, 4], meshes: 40, triangles: 3000, ..Recipe::default() }.frames()?;
+    let one_tile = |solid| Recipe { size: [4, 4], meshes: 40, triangles: 3000, solid, ..Recipe::default() }.frames();
     let many_tiles = [derived::filling_triangle(2048)];
-    for frames in [&one_tile[..1], &many_tiles] {
+    for frames in [&one_tile(false)?[..1], &one_tile(true)?[..1], &many_tiles] {
         assert_eq!(gpu.draw(frames)?, Cpu::default().draw(frames)?);
     }
     Ok(())

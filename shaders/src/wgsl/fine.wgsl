@@ -118,6 +118,33 @@ fn score(canvas: Canvas, tile_row: u32) {
     }
 }
 
+// A place in a tile's masks: the next summary to read, the words left in the last one, and the triangles left in a word.
+struct Cursor {
+    summary: u32,
+    words: u32,
+    word: u32,
+    bits: u32,
+}
+
+// Moves on until some triangle is left, if any is before summary `end`. The masks start at `at`, with `count` summaries.
+fn seek(cursor: ptr<function, Cursor>, at: u32, count: u32, end: u32) -> bool {
+    loop {
+        if cursor.bits == 0u && cursor.words == 0u && cursor.summary < end {
+            cursor.words = atomicLoad(&bins[at + cursor.summary]);
+            cursor.summary++;
+        }
+        if cursor.bits == 0u && cursor.words != 0u {
+            cursor.word = 32u * (cursor.summary - 1u) + firstTrailingBit(cursor.words);
+            cursor.words &= cursor.words - 1u;
+            cursor.bits = atomicLoad(&bins[at + count + cursor.word]);
+        }
+        continuing {
+            break if cursor.bits != 0u || cursor.summary >= end;
+        }
+    }
+    return cursor.bits != 0u;
+}
+
 @compute @workgroup_size(TILE.x, TILE.y / COLUMN)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
     let entry = group.y * GROUPS_ACROSS + group.x;
@@ -149,12 +176,15 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) l
     let tiles_across = (canvas.width + TILE.x - 1u) / TILE.x;
     let summaries = dispatch.masks + canvas.tiles + (tile.y * tiles_across + tile.x) * canvas.tile_words + 1u;
     let end_summary = min(first_summary + dispatch.pass_summaries, canvas.summaries);
-    for (var summary = first_summary; summary < end_summary; summary++) {
-        for (var words = atomicLoad(&bins[summaries + summary]); words != 0u; words &= words - 1u) {
-            let word = 32u * summary + firstTrailingBit(words);
-            for (var bits = atomicLoad(&bins[summaries + canvas.summaries + word]); bits != 0u; bits &= bits - 1u) {
-                let triangle = canvas.first_triangle + 32u * word + firstTrailingBit(bits);
-                paint(dispatch.triangles + TRIANGLE_WORDS * triangle, canvas.plane_count > PLANE_THROUGH);
+    var cursor = Cursor(first_summary, 0u, 0u, 0u);
+    if seek(&cursor, summaries, canvas.summaries, end_summary) {
+        // The test comes last because lavapipe runs a loop's body to its end, masked, after a `break` at its start.
+        loop {
+            let triangle = canvas.first_triangle + 32u * cursor.word + firstTrailingBit(cursor.bits);
+            paint(dispatch.triangles + TRIANGLE_WORDS * triangle, canvas.plane_count > PLANE_THROUGH);
+            continuing {
+                cursor.bits &= cursor.bits - 1u;
+                break if !seek(&cursor, summaries, canvas.summaries, end_summary);
             }
         }
     }

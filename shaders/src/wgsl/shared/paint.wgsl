@@ -67,15 +67,16 @@ fn tint(texels: Column, light: Column, dark: u32) -> Column {
     ));
 }
 
+// One channel divided by alpha, in its place.
+fn straight(source: Column, index: u32) -> Column {
+    let alpha = channel(source, 3u);
+    let level = min((channel(source, index) * 255u + alpha / 2u) / max(alpha, Column(1u)), Column(255u));
+    return select(level, Column(0u), alpha == Column(0u)) << Column(8u * index);
+}
+
 // The colour that a fragment has when its alpha is taken as full.
 fn opaque(source: Column) -> Column {
-    let alpha = channel(source, 3u);
-    var result = ~RGB;
-    for (var index = 0u; index < 3u; index++) {
-        let level = min((channel(source, index) * 255u + alpha / 2u) / max(alpha, Column(1u)), Column(255u));
-        result |= select(level, Column(0u), alpha == Column(0u)) << Column(8u * index);
-    }
-    return result;
+    return straight(source, 0u) | straight(source, 1u) | straight(source, 2u) | ~RGB;
 }
 
 // What is left of `beneath` under this source. Its alpha is as under a normal blend.
@@ -117,7 +118,8 @@ struct Taps {
 
 fn find_taps(coordinates: vec4<i32>, side: u32, repeat: bool) -> Taps {
     var inside = Column(clamp(coordinates, vec4(0), vec4(i32(side - 1u) << 16u)));
-    if repeat {
+    // Lavapipe would pay for the division on every page, so only the fuller variant has it.
+    if SOLID && repeat {
         // Drivers differ on the remainder of a negative number, so that case is folded: ~c is -c - 1.
         let negative = coordinates < vec4(0);
         let remainder = Column(select(coordinates, ~coordinates, negative)) % (side << 16u);
