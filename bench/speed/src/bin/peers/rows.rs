@@ -58,6 +58,14 @@ fn report(work: &str, details: &str, result: f64, unit: &str, target: Target) {
     println!("| {work} | {details} | {result:.digits$}{unit} | {target}{unit} | {} |", if met { "yes" } else { "NO" });
 }
 
+/// The median of three ratios, for rows whose margin is less than a shared machine's noise.
+fn middle(measure: impl Fn() -> Outcome<Ratio>) -> Outcome<Ratio> {
+    let mut ratios = [measure()?, measure()?, measure()?];
+    ratios.sort_by(|a, b| a.1.total_cmp(&b.1));
+    let [_, middle, _] = ratios;
+    Ok(middle)
+}
+
 impl Bench {
     pub fn new(rigfarm: PathBuf, spine_oracle: PathBuf, odiff: PathBuf, skeletons: &[PathBuf]) -> Outcome<Self> {
         let (skeletons, scratch) = (skeletons.to_vec(), tempfile::tempdir()?);
@@ -74,7 +82,7 @@ impl Bench {
         match row {
             Row::Peer => [(256, 200, 15.0), (1024, 50, 35.0)].into_iter().try_for_each(|(size, count, least)| {
                 let work = format!("`batch` of {count} candidates against the peer, {size} px (frames a CPU second)");
-                self.each_rig(&work, Target::AtLeast(least), |rig| self.against_peer(rig, size, count))
+                self.each_rig(&work, Target::AtLeast(least), |rig| middle(|| self.against_peer(rig, size, count)))
             }),
             Row::Raster => [(256, 10), (1024, 2)].into_iter().try_for_each(|(size, count)| {
                 let work = format!("`cpu` against `raster`, drawing only, {size} px (frames a CPU second)");
@@ -100,8 +108,10 @@ impl Bench {
                         self.batch(rig, 100, &frames, &format!("--backend cpu --threads {threads}"))
                             .map(|cost| cost.wall)
                     };
-                    let (one, two) = (wall(1)?, wall(2)?);
-                    Ok((format!("{one:.2} / {two:.2}"), one / two))
+                    middle(|| {
+                        let (one, two) = (wall(1)?, wall(2)?);
+                        Ok((format!("{one:.2} / {two:.2}"), one / two))
+                    })
                 })
             }
             Row::Odiff => self.each_rig("odiff against an unchanged `regress` (CPU ms)", Target::AtLeast(1.0), |rig| {
