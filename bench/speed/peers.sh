@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs rigfarm beside its peers on the same work, and prints each ratio with its target. It takes about ten minutes, on a
+# Runs rigfarm beside its peers on the same work, and prints each ratio with its target. It takes about 12 minutes, on a
 # machine that is doing nothing else. Needs node 20, npm, and lavapipe (Debian: mesa-vulkan-drivers).
 #
 #   bench/speed/peers.sh SKELETON... [--only peer,raster,gpu,threads,odiff,scale,render,host]

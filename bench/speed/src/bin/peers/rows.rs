@@ -58,8 +58,8 @@ fn report(work: &str, details: &str, result: f64, unit: &str, target: Target) {
     println!("| {work} | {details} | {result:.digits$}{unit} | {target}{unit} | {} |", if met { "yes" } else { "NO" });
 }
 
-/// The median of three ratios, for rows whose margin is less than a shared machine's noise.
-fn middle(measure: impl Fn() -> Outcome<Ratio>) -> Outcome<Ratio> {
+/// Of three measurements, the one with the median ratio: for rows whose margin is less than a shared machine's noise.
+fn middle<T>(measure: impl Fn() -> Outcome<(T, f64)>) -> Outcome<(T, f64)> {
     let mut ratios = [measure()?, measure()?, measure()?];
     ratios.sort_by(|a, b| a.1.total_cmp(&b.1));
     let [_, middle, _] = ratios;
@@ -236,22 +236,24 @@ impl Bench {
     }
 
     fn scale(&self, rig: &Path) -> Outcome<()> {
-        let compare = |work: &str, one: Cost, ten: Cost| {
+        let compare = |work: &str, measure: &dyn Fn() -> Outcome<[Cost; 2]>| -> Outcome<()> {
+            let ([one, ten], _) = middle(|| {
+                let [one, ten] = measure()?;
+                let ratio = ten.cpu / one.cpu;
+                Ok(([one, ten], ratio))
+            })?;
             let (times, peaks) =
                 (format!("{:.2} / {:.2}", ten.cpu, one.cpu), format!("{:.0} / {:.0}", ten.peak, one.peak));
             report(&format!("{work} (CPU seconds)"), &times, ten.cpu / one.cpu, "×", Target::AtMost(11.0));
             report(&format!("{work} (peak MB)"), &peaks, ten.peak / one.peak, "×", Target::AtMost(1.25));
+            Ok(())
         };
         // Each animation also has a closing frame, so ten times the frames takes a little over ten times the rate.
         let (few, many, flags) = (self.frames(rig, "")?, self.frames(rig, "--fps 127")?, "--backend cpu");
-        compare(
-            "`batch`, ten times the candidates",
-            self.batch(rig, 40, &few, flags)?,
-            self.batch(rig, 400, &few, flags)?,
-        );
-        compare("`batch`, ten times the frames", self.batch(rig, 40, &few, flags)?, self.batch(rig, 40, &many, flags)?);
+        let batch = |count, frames| self.batch(rig, count, frames, flags);
+        compare("`batch`, ten times the candidates", &|| Ok([batch(40, &few)?, batch(400, &few)?]))?;
+        compare("`batch`, ten times the frames", &|| Ok([batch(40, &few)?, batch(40, &many)?]))?;
         let render = |fps| run(self.rigfarm("render").arg(rig).args(["--fps", fps, "--out"]).arg(self.new_path()));
-        compare("`render`, ten times the frames", render("60")?, render("600")?);
-        Ok(())
+        compare("`render`, ten times the frames", &|| Ok([render("60")?, render("600")?]))
     }
 }
