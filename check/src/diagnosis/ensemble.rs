@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DAffine2, DMat2, DVec2};
+use glam::DVec2;
 use rayon::prelude::*;
 use rigfarm_shot::Scene;
 
@@ -168,21 +168,17 @@ impl Cast<'_> {
     /// Where a member puts a point of a sighting that is tied to a bone.
     fn mover(&self, member: &Member, frame: &Evidence) -> impl Fn(&Sighting, usize, DVec2) -> DVec2 {
         let (suspect, found) = (member.suspect, self.found(member, frame));
-        let maps: Vec<DAffine2> = match (suspect, self.control(suspect, frame).and(frame.strings.as_ref())) {
-            (Suspect::Bone(bone), Some(strings)) => strings.maps(&frame.bones, bone, member.amounts),
-            (Suspect::Bone(bone), None) => {
-                let (linear, pivot) =
-                    (DMat2::from_cols(found.factor(), found.factor().perp()), frame.bones[bone].translation);
-                let map = DAffine2::from_mat2_translation(linear, pivot + found.shift - linear * pivot);
-                let hangs = |other: usize| self.scene.lineage(other).any(|above| above == bone);
-                (0..frame.bones.len()).map(|other| if hangs(other) { map } else { DAffine2::IDENTITY }).collect()
+        let posed = self.control(suspect, frame).zip(frame.strings.as_ref());
+        let maps = posed.map(|(bone, strings)| strings.maps(&frame.bones, bone, member.amounts));
+        move |sighting, tied, point| match (suspect, &maps) {
+            (_, Some(maps)) => maps[tied].transform_point2(point),
+            (Suspect::Bone(bone), None) if self.scene.lineage(tied).any(|above| above == bone) => {
+                point + found.displacement(1.0, point - frame.bones[bone].translation)
             }
-            (Suspect::Part(_), _) => Vec::new(),
-        };
-        move |sighting, bone, point| match suspect {
-            Suspect::Bone(_) => maps[bone].transform_point2(point),
-            Suspect::Part(part) if part == sighting.part => point + found.displacement(1.0, point - sighting.pivot),
-            Suspect::Part(_) => point,
+            (Suspect::Part(part), None) if part == sighting.part => {
+                point + found.displacement(1.0, point - sighting.pivot)
+            }
+            _ => point,
         }
     }
 
