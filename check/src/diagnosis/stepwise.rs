@@ -5,14 +5,13 @@ use std::ops::Range;
 
 use glam::DVec2;
 
+use super::suspects::EQUIVALENT;
 use crate::normal::{Factor, Normal};
 
 /// Each unknown is damped by this share of its own weight, so that two that act alike cannot cancel without bound.
 const RIDGE: f64 = 1e-4;
 /// Times that every choice is put to the test again, at most.
 const REVIEWS: usize = 4;
-/// Groups whose gains are this near cannot be told apart.
-const EQUIVALENT: f64 = 0.003;
 
 /// One displacement: its weight, and how it changes with each unknown that it depends on.
 pub(super) struct Row {

@@ -19,7 +19,7 @@ const GOOD_ENOUGH: f64 = 0.9;
 /// A suspect is stretched if this share of what it moves is.
 const STRETCHED: f64 = 0.2;
 /// Accounts this near each other cannot be told apart by the pictures.
-const EQUIVALENT: f64 = 0.003;
+pub(super) const EQUIVALENT: f64 = 0.003;
 /// A move shows in a frame from this root mean square, in px. One that varies from frame to frame needs twice that,
 /// since it can also fit noise.
 const NOTICEABLE_PX: f64 = 0.25;
