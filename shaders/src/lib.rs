@@ -35,8 +35,10 @@ pub enum Stage {
 pub struct Variant {
     /// A tile's width and height in pixels; the height is a multiple of [`COLUMN`].
     pub tile: [u32; 2],
-    /// Whether triangles carry depth and colour planes, and pages may repeat.
+    /// Whether triangles carry depth and colour planes.
     pub solid: bool,
+    /// Whether pages may repeat.
+    pub repeats: bool,
     /// If texels are spread over several buffers, log2 of the words in each; else 0.
     pub bank_shift: u32,
 }
@@ -49,10 +51,9 @@ pub fn raster_source() -> String {
 impl Stage {
     /// The complete WGSL text.
     pub fn source(self, variant: Variant) -> String {
-        let Variant { tile: [width, height], solid, bank_shift } = variant;
-        let mut text = format!(
-            "const TILE = vec2({width}u, {height}u);\nconst SOLID = {solid};\nconst BANK_SHIFT = {bank_shift}u;\n"
-        );
+        let Variant { tile: [width, height], solid, repeats, bank_shift } = variant;
+        let mut text = format!("const TILE = vec2({width}u, {height}u);\nconst BANK_SHIFT = {bank_shift}u;\n");
+        let _ = writeln!(text, "const SOLID = {solid};\nconst REPEATS = {repeats};");
         let _ = writeln!(text, "const LIGHT = vec3({}i, {}i, {}i);", LIGHT[0], LIGHT[1], LIGHT[2]);
         text += &constants::wgsl();
         text += &records::wgsl();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 use foldhash::{HashMap, HashMapExt};
-use rigfarm_shaders::{self as shaders, NONE, RUN, Stage};
+use rigfarm_shaders::{self as shaders, NONE, RUN, Stage, Variant};
 use rigfarm_shot::{Blend, Page};
 
 use super::piece::{BANKS, Canvas, Cost, Entry, Limits, Piece, Slice, SliceKey, Task};
@@ -55,6 +55,7 @@ pub(super) struct Batch<'a> {
     pub tiles: usize,
     pub fine_passes: usize,
     pub solid: bool,
+    repeats: bool,
     /// Whether the planes are read back, rather than the results.
     pub reads_planes: bool,
     pub pages: HashMap<&'a [u8; 32], Resident<&'a Arc<Page>>>,
@@ -79,6 +80,7 @@ impl<'a> Batch<'a> {
             tiles: 0,
             fine_passes: 0,
             solid: false,
+            repeats: false,
             reads_planes: false,
             pages: HashMap::new(),
             slices: HashMap::new(),
@@ -91,6 +93,11 @@ impl<'a> Batch<'a> {
 
     pub fn table(&mut self, stage: Stage) -> &mut Table {
         &mut self.tables[stage as usize]
+    }
+
+    /// The plainest shaders that can draw what is packed.
+    pub fn variant(&self, bank_shift: u32) -> Variant {
+        Variant { tile: self.limits.tile.map(|side| side as u32), solid: self.solid, repeats: self.repeats, bank_shift }
     }
 
     /// An empty batch takes any piece.
@@ -214,7 +221,8 @@ impl<'a> Batch<'a> {
             clip,
             tag,
         }]);
-        self.solid |= sprite.paint.surface.is_some() || sprite.geometry.repeat != [false; 2];
+        self.solid |= sprite.paint.surface.is_some();
+        self.repeats |= sprite.geometry.repeat != [false; 2];
         self.table(Stage::Skin).add(record, sprite.vertex_count());
         self.table(Stage::Setup).add(record, sprite.triangles().len());
     }

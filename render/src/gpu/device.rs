@@ -119,6 +119,7 @@ impl Device {
     pub fn pipeline(&self, stage: Stage, mut variant: Variant) -> wgpu::ComputePipeline {
         // Stages that ignore a setting share one pipeline for all its values.
         variant.solid &= matches!(stage, Stage::Skin | Stage::Setup | Stage::Fine);
+        variant.repeats &= stage == Stage::Fine;
         variant.bank_shift *= u32::from(stage == Stage::Fine);
         let build = || {
             let source = wgpu::ShaderSource::Wgsl(stage.source(variant).into());

@@ -1,6 +1,6 @@
 //! The skin stage alone, for the render pipeline.
 
-use rigfarm_shaders::{Dispatch, GROUP, GROUPS_ACROSS, Stage, VERTEX_WORDS, Variant};
+use rigfarm_shaders::{Dispatch, GROUP, GROUPS_ACROSS, Stage, VERTEX_WORDS};
 use wgpu::BufferUsages as Usage;
 
 use super::Gpu;
@@ -33,7 +33,7 @@ impl Gpu {
         let no_bins = buffer(&device.device, 1, Usage::STORAGE);
         device.queue.write_buffer(&uniforms, 0, bytemuck::bytes_of(&dispatch));
         device.queue.write_buffer(&inputs, 0, bytemuck::cast_slice(&batch.inputs));
-        let variant = Variant { tile: device.limits.tile.map(|side| side as u32), solid: batch.solid, bank_shift: 0 };
+        let variant = batch.variant(0);
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&device.pipeline(Stage::Skin, variant));
         pass.set_bind_group(0, &device.bind(&uniforms, &[&inputs, &vertices, &no_bins, &inputs]), &[0]);

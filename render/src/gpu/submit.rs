@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, mpsc};
 
-use rigfarm_shaders::{self as shaders, Dispatch, GROUP, GROUPS_ACROSS, Stage, Variant};
+use rigfarm_shaders::{self as shaders, Dispatch, GROUP, GROUPS_ACROSS, Stage};
 use wgpu::BufferUsages as Usage;
 
 use super::batch::Batch;
@@ -154,7 +154,7 @@ impl Device {
         let resident = self.make_resident(&mut batch)?;
         let plan = plan(&mut batch, self.limits.pass_summaries);
         let bank_shift = if resident.len() > 2 { self.limits.binding_words.ilog2() } else { 0 };
-        let variant = Variant { tile: self.limits.tile.map(|side| side as u32), solid: batch.solid, bank_shift };
+        let variant = batch.variant(bank_shift);
         let words = (if batch.reads_planes { batch.plane_words } else { batch.result_words }).next_multiple_of(2);
 
         let mut space = locked(&self.idle).pop().unwrap_or_default();

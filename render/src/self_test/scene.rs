@@ -132,7 +132,7 @@ impl Recipe {
         Mesh {
             page: random.pick([Some(0), Some(0), Some(1), Some(1), Some(2), None]),
             uvs: (0..vertices).map(|_| from_fn(|_| random.between(-0.3, 1.3) as f32)).collect(),
-            // A GPU has a leaner shader for flat scenes in which no page repeats, so half the seeds have none.
+            // A GPU has a leaner shader for scenes in which no page repeats, so half the seeds have none.
             repeat: from_fn(|_| random.one_in(6) && self.seed % 2 == 1),
             triangles: (0..self.triangles as u32).map(|first| [first, first + 1, first + 2]).collect(),
             colors: (0..vertices).filter(|_| colored).map(|_| from_fn(|_| random.between(0.3, 1.1) as f32)).collect(),

@@ -71,7 +71,7 @@ impl Tested {
 }
 
 fn test(backend: &dyn Backend, courses: &[Course]) -> Result<Vec<Rate>, RenderError> {
-    self_test::thorough(backend, (0..8).map(|seed| Recipe { seed, solid: seed % 4 == 3, ..Recipe::default() }))?;
+    self_test::thorough(backend, (0..8).map(|seed| Recipe { seed, solid: seed >= 6, ..Recipe::default() }))?;
     courses.iter().map(|course| course.time(backend)).collect()
 }
 

@@ -118,8 +118,8 @@ struct Taps {
 
 fn find_taps(coordinates: vec4<i32>, side: u32, repeat: bool) -> Taps {
     var inside = Column(clamp(coordinates, vec4(0), vec4(i32(side - 1u) << 16u)));
-    // Lavapipe would pay for the division on every page, so only the fuller variant has it.
-    if SOLID && repeat {
+    // Lavapipe would pay for the division on every page, so it is left out of batches that do not need it.
+    if REPEATS && repeat {
         // Drivers differ on the remainder of a negative number, so that case is folded: ~c is -c - 1.
         let negative = coordinates < vec4(0);
         let remainder = Column(select(coordinates, ~coordinates, negative)) % (side << 16u);
