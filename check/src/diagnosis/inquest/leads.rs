@@ -1,5 +1,7 @@
 //! The edits that are worth trying: those that would change where the error is, and little else.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use rigfarm_render::Rect;
 use rigfarm_shot::Scene;
 
@@ -45,17 +47,16 @@ fn sway(patient: &Patient<'_>, bone: usize) -> Rect {
     moved.map(|(point, _)| Rect::pixel(point.x as i32, point.y as i32)).fold(Rect::default(), Rect::join)
 }
 
-/// Whether tracking has found much of what a suspect carries, and nearly all of that close to where it is.
-pub(super) fn is_near_its_place(scene: &Scene, evidence: &Evidence, suspect: Suspect) -> bool {
-    let (mut near, mut all) = (0.0, 0.0);
+/// The suspects for which tracking has found much of what they carry, and nearly all of that close to where it is.
+pub(super) fn near_their_places(scene: &Scene, evidence: &Evidence) -> BTreeSet<Suspect> {
+    let mut weights = BTreeMap::<Suspect, (f64, f64)>::new();
     each_influence(scene, evidence, |at, mover, share, _| {
         let Sighting { weight, mark, .. } = &evidence.sightings[at];
-        if mover == suspect {
-            all += weight * share;
-            near += if mark.shift.length() < NEAR_PX { weight * share } else { 0.0 };
-        }
+        let (near, all) = weights.entry(mover).or_default();
+        *all += weight * share;
+        *near += if mark.shift.length() < NEAR_PX { weight * share } else { 0.0 };
     });
-    near >= SURE_WEIGHT.max(0.75 * all)
+    weights.into_iter().filter(|&(_, (near, all))| near >= SURE_WEIGHT.max(0.75 * all)).map(|one| one.0).collect()
 }
 
 /// The simple edits of a suspect.

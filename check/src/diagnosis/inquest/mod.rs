@@ -104,9 +104,10 @@ pub(crate) fn hold(
     for &edit in &incumbents {
         edits.extend(Some(edit).filter(|edit| !edits.contains(edit)));
     }
+    let near = leads::near_their_places(scene, exhibits[0].evidence);
     let peaks = lockstep::run(backend, &edits, async |&edit, port| {
         let bench = [Bench::new(worst, edit, port).await];
-        let is_near = edit.suspect().is_some_and(|one| leads::is_near_its_place(scene, exhibits[0].evidence, one));
+        let is_near = edit.suspect().is_some_and(|one| near.contains(&one));
         let guesses = if is_near { vec![NOTHING] } else { bench[0].scan() };
         descend(&bench, best_of(&bench, &guesses, port).await, [2.0, 0.5], port).await
     })?;
