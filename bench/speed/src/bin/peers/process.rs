@@ -35,8 +35,12 @@ pub fn run(command: &mut Command) -> Outcome<Cost> {
 }
 
 /// Of an odd number of runs, the one with the middle wall time.
-pub fn median(runs: usize, mut once: impl FnMut() -> Outcome<Cost>) -> Outcome<Cost> {
-    let mut costs = (0..runs).map(|_| once()).collect::<Outcome<Vec<_>>>()?;
-    costs.sort_by(|a, b| a.wall.total_cmp(&b.wall));
-    Ok(costs.swap_remove(runs / 2))
+pub fn median(runs: usize, once: impl FnMut() -> Outcome<Cost>) -> Outcome<Cost> {
+    median_by(runs, |cost| cost.wall, once)
+}
+
+pub fn median_by<T>(runs: usize, figure: impl Fn(&T) -> f64, mut once: impl FnMut() -> Outcome<T>) -> Outcome<T> {
+    let mut results = (0..runs).map(|_| once()).collect::<Outcome<Vec<_>>>()?;
+    results.sort_by(|a, b| figure(a).total_cmp(&figure(b)));
+    Ok(results.swap_remove(runs / 2))
 }

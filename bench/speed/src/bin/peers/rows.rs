@@ -9,7 +9,7 @@ use rigfarm_speed::{Outcome, candidates, frames_in};
 use serde_json::{Value, json};
 
 use crate::child;
-use crate::process::{Cost, SOFTWARE_ADAPTER, median, run};
+use crate::process::{Cost, SOFTWARE_ADAPTER, median, median_by, run};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Row {
@@ -60,10 +60,7 @@ fn report(work: &str, details: &str, result: f64, unit: &str, target: Target) {
 
 /// Of three measurements, the one with the median ratio: for rows whose margin is less than a shared machine's noise.
 fn middle<T>(measure: impl Fn() -> Outcome<(T, f64)>) -> Outcome<(T, f64)> {
-    let mut ratios = [measure()?, measure()?, measure()?];
-    ratios.sort_by(|a, b| a.1.total_cmp(&b.1));
-    let [_, middle, _] = ratios;
-    Ok(middle)
+    median_by(3, |(_, ratio)| *ratio, measure)
 }
 
 impl Bench {
