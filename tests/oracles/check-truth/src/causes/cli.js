@@ -1,10 +1,9 @@
-// Parses the command line, runs every single-fault case and prints how often the first finding names the fault.
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { basename, join, resolve } from 'node:path';
-import { parseArgs } from 'node:util';
+// Runs every single-fault case and prints how often the first finding names the fault.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { writeCandidate } from '../cases.js';
 import { runCheck } from '../check.js';
+import { runCommand } from '../command.js';
 import { drawnFrames, makeCase, names, VARIANTS } from './cases.js';
 import { PLANTS } from './plants.js';
 import { makeScene } from './scenes.js';
@@ -12,17 +11,8 @@ import { makeScene } from './scenes.js';
 const USAGE = `usage: cause-truth --bin RIGFARM [--seed 1] [--max 320] [--only KIND,...] [--least 0.9] [--json FILE] [--work DIR] SKELETON.json...
   kinds: ${Object.keys(PLANTS).join(', ')}`;
 
-function parse() {
-  const options = Object.fromEntries(['bin', 'seed', 'max', 'only', 'least', 'json', 'work'].map((name) => [name, { type: 'string' }]));
-  const { values, positionals: files } = parseArgs({ options, allowPositionals: true });
-  const [seed, max, least] = [Number(values.seed ?? 1), Number(values.max ?? 320), Number(values.least ?? 0)];
-  const kinds = values.only?.split(',') ?? Object.keys(PLANTS);
-  if (!values.bin || !files.length || !(max >= 16) || !kinds.every((kind) => Object.hasOwn(PLANTS, kind))) throw new Error(USAGE);
-  return { ...values, files, seed, max, least, kinds };
-}
-
 async function runRig({ bin, seed, max, kinds }, file, work) {
-  const scene = await makeScene(resolve(file), work, seed, max);
+  const scene = await makeScene(file, work, seed, max);
   const faithful = join(work, 'faithful');
   writeCandidate(faithful, scene.skeleton, scene, false);
   const [clean, cases, alarms] = [drawnFrames(bin, faithful, scene), [], []];
@@ -53,26 +43,14 @@ function print(cases, alarms, kinds) {
   console.log(`faithful rigs with a finding: ${alarms.filter((one) => one.findings.length).length} of ${alarms.length}`);
 }
 
-let scratch = null;
-try {
-  const options = parse();
-  const work = resolve(options.work ?? (scratch = mkdtempSync(join(tmpdir(), 'cause-truth-'))));
-  const [cases, alarms] = [[], []];
-  for (const [place, file] of options.files.entries()) {
-    const dir = join(work, `${place}-${basename(file, '.json')}`);
-    mkdirSync(dir, { recursive: true });
-    const found = await runRig(options, file, dir);
-    cases.push(...found.cases);
-    alarms.push(...found.alarms);
-  }
+function conclude({ json, kinds, least }, rigs) {
+  const [cases, alarms] = [rigs.flatMap((rig) => rig.cases), rigs.flatMap((rig) => rig.alarms)];
   const share = cases.filter((one) => one.named).length / cases.length;
-  if (options.json) writeFileSync(options.json, `${JSON.stringify({ spec: 'cause-truth/1', share, cases, alarms })}\n`);
-  print(cases, alarms, options.kinds);
+  if (json) writeFileSync(json, `${JSON.stringify({ spec: 'cause-truth/1', share, cases, alarms })}\n`);
+  print(cases, alarms, kinds);
   console.log(`the first finding names the cause in ${(100 * share).toFixed(1)}% of ${cases.length} cases`);
-  process.exitCode = share >= options.least ? 0 : 1;
-} catch (error) {
-  console.error(`cause-truth: ${error.message}`);
-  process.exitCode = 2;
-} finally {
-  if (scratch) rmSync(scratch, { recursive: true, force: true });
+  return share >= Number(least ?? 0);
 }
+
+const command = { name: 'cause-truth', usage: USAGE, flags: ['only', 'least', 'json'], defaultMax: 320, allKinds: Object.keys(PLANTS) };
+await runCommand(command, runRig, conclude);

@@ -1,10 +1,8 @@
 // Plants several faults in the setup pose, makes the fixes of one report, and prints how much of the error is left.
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { basename, join, resolve } from 'node:path';
-import { parseArgs } from 'node:util';
+import { join } from 'node:path';
 import { writeCandidate } from '../cases.js';
 import { runCheck } from '../check.js';
+import { runCommand } from '../command.js';
 import { nudge } from '../edits.js';
 import { offset } from '../faults.js';
 import { randomFor } from '../random.js';
@@ -50,7 +48,7 @@ function mend(skeleton, findings) {
 }
 
 async function runRig({ bin, seed, max }, file, work) {
-  const scene = await makeScene(resolve(file), work, seed, max);
+  const scene = await makeScene(file, work, seed, max);
   const check = (name, skeleton) => {
     writeCandidate(join(work, name), skeleton, scene, false);
     const { report, failure } = runCheck(bin, join(work, name), { framesDir: scene.sharp, skin: scene.skin });
@@ -75,26 +73,13 @@ async function runRig({ bin, seed, max }, file, work) {
 const percent = (share) => `${(100 * share).toFixed(0)}%`;
 const leftAt = (cases, rank) => quantile(cases.map((one) => one.left), rank);
 
-let scratch = null;
-try {
-  const names = ['bin', 'seed', 'max', 'most-left', 'work'];
-  const { values, positionals: files } = parseArgs({ options: Object.fromEntries(names.map((name) => [name, { type: 'string' }])), allowPositionals: true });
-  const options = { bin: values.bin, seed: Number(values.seed ?? 1), max: Number(values.max ?? 320) };
-  if (!options.bin || !files.length || !(options.max >= 16)) throw new Error(USAGE);
-  const [work, cases] = [resolve(values.work ?? (scratch = mkdtempSync(join(tmpdir(), 'mend-truth-')))), []];
-  for (const [place, file] of files.entries()) {
-    const dir = join(work, `${place}-${basename(file, '.json')}`);
-    mkdirSync(dir, { recursive: true });
-    cases.push(...(await runRig(options, file, dir)));
-  }
+function conclude(options, rigs) {
+  const cases = rigs.flat();
   for (const kind of [...Object.keys(PLANTS), 'all']) {
     const own = cases.filter((one) => kind === 'all' || one.kind === kind);
     console.log(`${kind}: ${own.length} cases; the median leaves ${percent(leftAt(own, 0.5))}, and three in four at most ${percent(leftAt(own, 0.75))}`);
   }
-  process.exitCode = leftAt(cases, 0.5) <= Number(values['most-left'] ?? Infinity) ? 0 : 1;
-} catch (error) {
-  console.error(`mend-truth: ${error.message}`);
-  process.exitCode = 2;
-} finally {
-  if (scratch) rmSync(scratch, { recursive: true, force: true });
+  return cases.length > 0 && leftAt(cases, 0.5) <= Number(options['most-left'] ?? Infinity);
 }
+
+await runCommand({ name: 'mend-truth', usage: USAGE, flags: ['most-left'], defaultMax: 320 }, runRig, conclude);
