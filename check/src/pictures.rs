@@ -156,7 +156,7 @@ fn compose(report: &Report, set: &SetReport, frame: &FrameReport, reference: &Im
         finding.spans.iter().any(|span| span.set == set.dir && span.frames.contains(&frame.index))
     };
     let (pitch, height) = ((panes[0].1.width() as i32).max(150) + GAP, panes[0].1.height() as i32);
-    let columns = (4 * pitch / Font::Large.cell()[0] - 2) as usize;
+    let text_width = 4 * pitch - 2 * Font::Large.cell()[0];
     let mut lines = vec![(format!("{} frame {}: MAE {:.2}", set.dir, frame.index, frame.mae), INK)];
     lines.extend(
         report
@@ -164,7 +164,7 @@ fn compose(report: &Report, set: &SetReport, frame: &FrameReport, reference: &Im
             .iter()
             .filter(shows_here)
             .take(2)
-            .flat_map(|finding| wrap(&finding.message, columns))
+            .flat_map(|finding| Font::Large.wrap(&finding.message, text_width))
             .map(|line| (line, INK)),
     );
     lines.extend(
@@ -192,17 +192,6 @@ fn describe(slot: &SlotReport) -> String {
         }
         _ => format!("{}: {}", slot.slot, slot.ambiguity.unwrap_or_default()),
     }
-}
-
-fn wrap(text: &str, columns: usize) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split(' ') {
-        match lines.last_mut().filter(|line| line.chars().count() + word.chars().count() < columns) {
-            Some(line) => *line += &format!(" {word}"),
-            None => lines.push(word.into()),
-        }
-    }
-    lines
 }
 
 /// An arrow from where a slot is to where it should be, or a cross on one that could not be placed.

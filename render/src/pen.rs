@@ -32,6 +32,20 @@ impl Font {
         let face = self.face();
         [face.character_size.width + face.character_spacing, face.character_size.height].map(|side| side as i32)
     }
+
+    /// Breaks text into lines of at most `width` px: between words, and within one that is too long by itself.
+    pub fn wrap(self, text: &str, width: i32) -> Vec<String> {
+        let columns = (width / self.cell()[0]).max(1) as usize;
+        let mut lines: Vec<String> = Vec::new();
+        for word in text.split_whitespace() {
+            let letters: Vec<char> = word.chars().collect();
+            match lines.last_mut().filter(|line| line.chars().count() + letters.len() < columns) {
+                Some(line) => line.extend([' '].iter().chain(&letters)),
+                None => lines.extend(letters.chunks(columns).map(String::from_iter)),
+            }
+        }
+        lines
+    }
 }
 
 /// Draws on a picture in one colour. What falls outside is dropped.
@@ -77,5 +91,16 @@ impl DrawTarget for Ink<'_> {
     fn draw_iter<I: IntoIterator<Item = Pixel<BinaryColor>>>(&mut self, pixels: I) -> Result<(), Infallible> {
         pixels.into_iter().for_each(|Pixel(at, _)| self.0.set(at.x, at.y, self.1));
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_wraps_between_words_and_splits_only_a_word_too_long_for_a_line() {
+        let lines = Font::Large.wrap("an été\nis  unforgettable to me", 7 * 6 + 3);
+        assert_eq!(lines, ["an été", "is", "unforg", "ettabl", "e to", "me"]);
     }
 }

@@ -78,6 +78,23 @@ fn a_sheet_shows_the_path_of_the_hand_that_moves_on_every_back_end() {
 }
 
 #[test]
+fn a_sheet_shows_the_side_whose_arm_moves() {
+    let folder = workshop();
+    // The arm swings out towards the eye or away from it, where the trunk hides it. Left limbs are orange, right blue.
+    for (arm, more, less) in [("upperarm_l", 0, 2), ("upperarm_r", 2, 0)] {
+        let keys = json!([{"f": 0}, {"f": 6, "set": {arm: {"out": 50}}}]);
+        write(&folder, "arm.json", &json!({"name": "Arm", "keys": keys}));
+        run(&folder, "clip arm.json --library figure.glb --sheet arm.png").exits(0);
+        let sheet = picture(folder.path().join("arm.png"));
+        let in_side_row = |more: usize, less: usize| {
+            let pixels = sheet.enumerate_pixels().filter(|&(x, y, _)| x < 240 && y > sheet.height() - 230);
+            pixels.filter(|(.., pixel)| pixel[more] / 3 > pixel[less] && pixel[more] > pixel[1]).count()
+        };
+        assert!(2 * in_side_row(more, less) > 3 * in_side_row(less, more), "{arm}");
+    }
+}
+
+#[test]
 fn bad_requests_exit_2_and_refused_content_exits_1() {
     let folder = workshop();
     write(&folder, "typo.json", &json!({"name": "A", "duration": 1, "base": "gaurd"}));

@@ -10,7 +10,8 @@ use rigfarm_shot::{Playback, Pose, Shot};
 
 use crate::failure::Failure;
 
-const VIEWS: [View; 2] = [View::FRONT, View::SIDE];
+/// The character's left is +X, so `View::SIDE` shows that side.
+const RIGHT_SIDE: View = View { yaw: -90.0, pitch: 0.0 };
 /// The longer side of a tile, and the width at which a sheet starts a new row, in pixels.
 const TILE_SIDE: u32 = 230;
 const SHEET_WIDTH: u32 = 1600;
@@ -37,7 +38,7 @@ const PATHS: [(&str, Rgba); 4] = [
 /// At most how many pixels the sheets of these clips draw.
 pub fn pixels(clips: &[Storyboard]) -> u64 {
     let columns: usize = clips.iter().map(|clip| clip.frames.len().min(MAX_COLUMNS) + 1).sum();
-    (columns * VIEWS.len()) as u64 * u64::from(TILE_SIDE * SUPERSAMPLE).pow(2)
+    2 * columns as u64 * u64::from(TILE_SIDE * SUPERSAMPLE).pow(2)
 }
 
 /// Writes one picture of all the clips if `path` ends in `.png`, and else a folder with a picture of each.
@@ -78,6 +79,18 @@ fn draw(clip: &Storyboard, backend: &dyn Backend) -> Result<Image, Failure> {
     Ok(page(clip, &columns))
 }
 
+/// The side to show, and its name: the right, unless the body would hide a left hand and foot that do clearly more.
+fn busier_side(clip: &Storyboard) -> (View, &'static str) {
+    let step = |from: [f64; 3], to: [f64; 3]| {
+        let [x, y, z] = [0, 1, 2].map(|axis| to[axis] - from[axis]);
+        (x * x + y * y + z * z).sqrt()
+    };
+    let travel = |limb: usize| clip.paths.windows(2).map(|pair| step(pair[0][limb], pair[1][limb])).sum::<f64>();
+    let (left, right) = (travel(0) + travel(2), travel(1) + travel(3));
+    // A quarter and 10 cm more, so that the even clips of one set all face the same way.
+    if left > 1.25 * right + 0.1 { (View::SIDE, "left") } else { (RIGHT_SIDE, "right") }
+}
+
 fn pose_at(shot: &Shot, frame: usize) -> Pose {
     let mut pose = Pose::default();
     shot.source().play(Playback { animation: Some(0), fps: FPS, offset: frame as f64 / FPS }).next_into(&mut pose);
@@ -109,7 +122,7 @@ impl<'a> Easel<'a> {
             let area = [middle - width / 2.0, low[1] - margin, width, height];
             Ok(Camera { viewport: Viewport::of_box(area, TILE_SIDE * SUPERSAMPLE)?, view })
         };
-        let cameras = VIEWS.into_iter().map(camera).collect::<Result<_, RenderError>>()?;
+        let cameras = [View::FRONT, busier_side(clip).0].into_iter().map(camera).collect::<Result<_, RenderError>>()?;
         Ok(Self { stage: Stage::new(shot), backend, cameras })
     }
 
@@ -163,10 +176,10 @@ fn page(clip: &Storyboard, columns: &[Image]) -> Image {
     let across = columns.len().div_ceil(rows);
     let width = (across as u32 * step + GAP).max(SHEET_WIDTH / 2);
     let letter = Font::Large.cell()[0];
-    let title = format!("{}  {:.2} s  front over side ", clip.name, (clip.paths.len() - 1) as f64 / FPS);
-    let intent: Vec<char> = clip.intent.iter().flat_map(|intent| intent.chars()).collect();
-    let lines: Vec<String> =
-        intent.chunks(width as usize / letter as usize - 1).take(4).map(String::from_iter).collect();
+    let seconds = (clip.paths.len() - 1) as f64 / FPS;
+    let title = format!("{}  {seconds:.2} s  front over {} side ", clip.name, busier_side(clip).1);
+    let mut lines = Font::Large.wrap(clip.intent.as_deref().unwrap_or_default(), (width - 2 * GAP) as i32);
+    lines.truncate(4);
     let top = LINE * (1 + lines.len() as u32) + GAP;
     let mut page = Image::filled(width, top + rows as u32 * height, PAPER);
     [(title.as_str(), INK)].into_iter().chain(PATHS).fold(GAP as i32, |left, (text, color)| {
