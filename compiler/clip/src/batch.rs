@@ -15,7 +15,8 @@ use crate::pose::Pose;
 use crate::report::{ClipReport, Finding, Report};
 use crate::skeleton::Skeleton;
 use crate::spec::{SpecFile, plans};
-use crate::validate::validate;
+use crate::trunk::Trunk;
+use crate::validate::{hand_inside, validate};
 
 /// The longest run of frames that a contact sheet skips.
 const SHEET_GAP: usize = 6;
@@ -28,6 +29,7 @@ pub struct Compiler<'a> {
     library: &'a Library,
     model: Model,
     skeleton: Skeleton,
+    trunk: Trunk,
 }
 
 /// What a contact sheet shows of one clip.
@@ -66,7 +68,7 @@ impl<'a> Compiler<'a> {
         let model = body.unwrap_or(&library.model).clone();
         let skeleton = Skeleton::of(&model)?;
         skeleton.check_axes(&library.rest, &model)?;
-        Ok(Self { library, model, skeleton })
+        Ok(Self { library, trunk: Trunk::of(&model, &skeleton), model, skeleton })
     }
 
     /// Compiles and validates every spec. One that is refused does not stop the others.
@@ -126,7 +128,9 @@ impl<'a> Compiler<'a> {
             let in_place =
                 if motion.velocity == glam::DVec3::ZERO { animation.clone() } else { bake(glam::DVec3::ZERO)? };
             let metrics = measure(&motion, &self.skeleton);
-            let findings = validate(&motion, &metrics, &plan.spec.expect.clone().unwrap_or_default(), self.library);
+            let expect = plan.spec.expect.clone().unwrap_or_default();
+            let mut findings = validate(&motion, &metrics, &expect, self.library);
+            findings.extend(hand_inside(self.trunk.deepest_hand(&motion.frames, &self.skeleton), &expect));
             let path = file.path.display().to_string();
             let report = ClipReport::new(plan.name.clone(), path, motion.frames.len(), Some(metrics), findings);
             let storyboard = Storyboard {

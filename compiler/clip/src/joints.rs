@@ -59,6 +59,11 @@ impl Side {
         BODY + 15 * self as usize..BODY + 15 * (self as usize + 1)
     }
 
+    /// The middle finger's first joint.
+    pub const fn knuckle(self) -> usize {
+        self.fingers().start + 6
+    }
+
     pub fn of(joint: usize) -> Option<Self> {
         match joint {
             ..6 => None,

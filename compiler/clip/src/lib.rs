@@ -30,6 +30,7 @@ mod report;
 mod resolve;
 mod skeleton;
 mod spec;
+mod trunk;
 mod validate;
 
 pub use batch::{Batch, Compiler, Storyboard};

@@ -112,6 +112,11 @@ impl Skeleton {
         }
     }
 
+    /// A joint's index among the model's nodes.
+    pub fn node(&self, joint: usize) -> usize {
+        self.nodes[joint]
+    }
+
     /// The pose that these node transforms make, in place: the root stays at rest.
     pub fn pose_of(&self, locals: &[Transform]) -> Pose {
         let mut rotations = self.nodes.map(|node| locals[node].rotation);

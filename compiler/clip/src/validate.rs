@@ -8,6 +8,7 @@ use crate::library::{Library, Range};
 use crate::pose::{FPS, Pose, first_greatest};
 use crate::report::{Finding, Metrics};
 use crate::spec::Expect;
+use crate::trunk::Overlap;
 
 /// Degrees past the library's envelope that warn, and that fail.
 const RANGE_WARN: f64 = 10.0;
@@ -22,6 +23,8 @@ const FROZEN_SECONDS: f64 = 1.5;
 const TWINNED_DEGREES: f64 = 3.0;
 const HEAD_DEGREES: f64 = 6.0;
 const CROSSFADE_DEGREES: f64 = 20.0;
+/// A hull is a little larger than the skin, so a hand that only touches may be this far into it.
+const INSIDE_METRES: f64 = 0.02;
 
 pub fn validate(motion: &Motion, metrics: &Metrics, expect: &Expect, library: &Library) -> Vec<Finding> {
     let mut findings = motion.notes.clone();
@@ -102,6 +105,16 @@ pub fn validate(motion: &Motion, metrics: &Metrics, expect: &Expect, library: &L
         warn(degrees > CROSSFADE_DEGREES && !declared, code, message);
     }
     findings
+}
+
+/// The usual cause is `bend` under a raised arm, which folds the forearm across the chest.
+pub fn hand_inside(overlap: Option<Overlap>, expect: &Expect) -> Option<Finding> {
+    let Overlap { metres, hand, joint, frame } =
+        overlap.filter(|one| one.metres > INSIDE_METRES && !expect.hand_inside)?;
+    let what = format!("{} is {:.0} cm inside the body at {} (f{frame})", NAMES[hand], 100.0 * metres, NAMES[joint]);
+    let advice =
+        format!("place {} with aim, add a key that leads round, or declare expect.handInside", NAMES[hand - 1]);
+    Some(Finding::warn("hand-inside", format!("{what} — {advice}")))
 }
 
 /// The one worst excursion from the library's ranges. An angle that the library itself reaches never fails.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 use rigfarm_files::{did_you_mean, read_bytes};
 
 use crate::accessor::Decoder;
@@ -11,7 +11,7 @@ use crate::animation::{Animation, Property, read_channels};
 use crate::container::{Container, EXTENSIONS};
 use crate::error::{GltfError, Problem, within};
 use crate::limits;
-use crate::mesh::{Mesh, Primitive, Skin, read_mesh, read_skin};
+use crate::mesh::{Mesh, Primitive, Skin, read_mesh, read_skin, vector_at};
 use crate::node::{Node, Transform, read_nodes, unique_names};
 
 /// A glTF file in which every index and count holds. Images are not read until they are needed. Clones share data.
@@ -162,6 +162,24 @@ impl Model {
             let local = if *local == node.rest { node.rest_matrix } else { local.matrix() };
             posture.worlds[index] = node.parent.map_or(local, |parent| posture.worlds[parent] * local);
         }
+    }
+
+    /// Each vertex of the default scene's surfaces: the node that moves it most, and its place in that node's space.
+    pub fn vertices_by_node(&self) -> impl Iterator<Item = (usize, DVec3)> {
+        let shown = self.body.placed().filter(|one| self.nodes()[one.node].shown && one.primitive.is_surface);
+        shown.flat_map(|Placed { node, primitive, skin, .. }| {
+            let mut shares = Vec::new();
+            (0..primitive.positions.len()).map(move |vertex| {
+                let place = vector_at(&primitive.positions, vertex);
+                primitive.shares(vertex, usize::MAX, &mut shares);
+                match skin.zip(shares.iter().max_by(|a, b| a.1.total_cmp(&b.1))) {
+                    Some((skin, &(joint, _))) => {
+                        (skin.joints[joint], skin.inverse_binds[joint].transform_point3(place))
+                    }
+                    None => (node, place),
+                }
+            })
+        })
     }
 }
 

@@ -260,6 +260,9 @@ pub struct Expect {
     pub still: bool,
     #[serde(default)]
     pub symmetric: bool,
+    /// A hand may pass into the trunk or head.
+    #[serde(default)]
+    pub hand_inside: bool,
     /// The first frame may be far from `blendWith`.
     #[serde(default)]
     pub entry: bool,

@@ -63,6 +63,24 @@ fn each_warning_fires_until_it_is_declared() {
 }
 
 #[test]
+fn a_hand_inside_the_trunk_is_named_and_one_beside_it_is_not() {
+    let arm = |forearm: [f64; 3]| {
+        let set =
+            json!({"upperarm_r": {"aim": [0, -1, 0]}, "lowerarm_r": {"aim": forearm}, "hand_r": {"aim": forearm}});
+        json!({"keys": [{"f": 0}, {"f": 30, "set": set}]})
+    };
+    let warning = |fields: Value| report(fields).warns.into_iter().find(|text| text.contains("inside the body"));
+    // The elbow hangs 20 cm from the midline at the height of spine_02, and the forearm is 26 cm long.
+    let (through, past) = (arm([1.0, 0.1, 0.1]), arm([1.0, 0.1, 1.3]));
+    for (mirror, hand) in [(false, "hand_r is "), (true, "hand_l is ")] {
+        let text = warning(with(through.clone(), "mirror", json!(mirror))).unwrap();
+        assert!(text.starts_with(hand) && text.contains("at spine_02"), "{text}");
+    }
+    assert!(report(through.clone()).codes.contains(&"hand-inside"));
+    assert_eq!((warning(past), warning(with(through, "expect", json!({"handInside": true})))), (None, None));
+}
+
+#[test]
 fn each_fail_fires_and_withholds_the_glb() {
     let cases = [
         ("outside-range", "outside UAL range: Head y", moving(30, json!({"Head": {"yaw": 100}}))),

@@ -72,6 +72,18 @@ fn weights_are_rescaled_with_a_warning_and_the_skinned_nodes_own_place_plays_no_
 }
 
 #[test]
+fn a_vertex_belongs_to_its_heaviest_joint_and_is_given_in_that_joints_space() {
+    let mut file = File::new();
+    file.skin([[0.75, 0.25], [0.25, 0.75], [1.0, 0.0]]);
+    let lowered = |by: f32| [1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, -by, 0.0, 1.0];
+    file.json["skins"][0]["inverseBindMatrices"] = file.data.floats(&[lowered(2.0), lowered(5.0)], Usage::Other).into();
+    let listed =
+        |file: File| file.model().vertices_by_node().map(|(node, at)| (node, at.to_array())).collect::<Vec<_>>();
+    assert_eq!(listed(file), [(1, [0.0, -2.0, 0.0]), (2, [1.0, -5.0, 0.0]), (1, [0.0, -1.0, 0.0])]);
+    assert_eq!(listed(File::new())[1], (0, [1.0, 0.0, 0.0]));
+}
+
+#[test]
 fn a_parent_may_come_after_its_child_and_be_a_matrix() {
     let mut file = File::new();
     let doubled_and_moved = [2, 0, 0, 0, 0, 2, 0, 0, 0, 0, 2, 0, 0, 0, 5, 1];
