@@ -1,5 +1,6 @@
 //! Specs compiled on the project's own figure. What is measured is read back from the GLB that they make.
 
+mod examples;
 mod language;
 mod passes;
 mod played;

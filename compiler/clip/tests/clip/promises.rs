@@ -1,11 +1,11 @@
 //! Planted feet stay, loops close, sets join, and a mirror undoes itself.
 
 use glam::DVec3;
-use rigfarm_clip::{Compiler, SpecFile};
+use rigfarm_clip::Compiler;
 use rigfarm_gltf::Model;
 use serde_json::{Value, json};
 
-use crate::played::{FIGURE, LIBRARY, Played, compile, figure_folder, play, play_all, spec};
+use crate::played::{FIGURE, LIBRARY, Played, play, play_all, spec};
 
 const FOOT_POINTS: [&str; 6] = ["foot_l", "ball_l", "ball_leaf_l", "foot_r", "ball_r", "ball_leaf_r"];
 
@@ -133,18 +133,6 @@ fn a_one_shot_comes_home_despite_drag_breath_and_springs() {
         "drag": {"arms": 3, "Head": -2}, "breathe": {"amp": 3}, "spring": {"bones": "upper"},
     }));
     assert!(clip.gap(0, &clip, 30) < 1e-6 && clip.gap(0, &clip, 24) > 0.2);
-}
-
-#[test]
-fn the_examples_pass_without_a_warning_and_give_the_same_bytes_each_time() {
-    let files = std::fs::read_dir(figure_folder().join("clips")).unwrap();
-    let specs: Vec<SpecFile> = files.map(|file| SpecFile::open(&file.unwrap().path()).unwrap()).collect();
-    assert!(specs.len() >= 4);
-    for spec in specs {
-        let batch = compile(spec.clone());
-        assert!(batch.report().clips.iter().all(|clip| clip.codes.is_empty()), "{}", batch.report());
-        assert!(batch.to_glb().unwrap() == compile(spec).to_glb().unwrap());
-    }
 }
 
 #[test]
