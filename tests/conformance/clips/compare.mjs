@@ -6,11 +6,14 @@ import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import process from 'node:process';
 
+import { offset } from './offsets.mjs';
+
 const [bin, ual, work] = process.argv.slice(2);
 const checkout = join(import.meta.dirname, '../../..');
 const run = (file, args) => execFileSync(file, args, { encoding: 'utf8', maxBuffer: 1 << 28 });
 const oracle = (...args) => run('bash', [join(checkout, 'tests/oracles/gltf-oracle/gltf-oracle'), ...args]);
 const library = ['UAL1_Standard.glb', 'UAL2_Standard.glb'].map((name) => join(ual, name));
+const specs = readdirSync(join(ual, 'specs')).map((name) => JSON.parse(readFileSync(join(ual, 'specs', name), 'utf8')));
 
 function table(name) {
   const [head, ...rows] = readFileSync(join(ual, name), 'utf8').split('\n').filter(Boolean).map((line) => line.split('\t'));
@@ -23,25 +26,34 @@ function validate(glb) {
 }
 
 /** Compiles specs to a valid GLB, and returns the report's clips. */
-function compile(specs, glb, flags) {
-  const { clips } = JSON.parse(run(bin, ['clip', specs, '--out', glb, '--json', '-', ...flags]));
+function compile(path, glb, flags) {
+  const { clips } = JSON.parse(run(bin, ['clip', path, '--out', glb, '--json', '-', ...flags]));
   validate(glb);
   return clips;
 }
 
-/** Each frame of one animation, as a function from a node's name to its place. */
-function play(glb, name) {
+function contents(glb) {
   const bytes = readFileSync(glb);
-  const { nodes, animations } = JSON.parse(bytes.subarray(20, 20 + bytes.readUInt32LE(12)).toString());
-  const index = animations.findIndex((animation) => animation.name === name);
-  const { frames } = JSON.parse(oracle('sample', glb, '--animation', String(index), '--fps', '30'));
-  return frames.map((frame) => (joint) => frame.nodes[nodes.findIndex((node) => node.name === joint)].slice(12, 15));
+  return JSON.parse(bytes.subarray(20, 20 + bytes.readUInt32LE(12)).toString());
 }
+
+/** Each frame of one animation, or the rest pose, as `offsets.mjs` takes it. */
+function poses(glb, name) {
+  const { nodes, animations } = contents(glb);
+  const which = name ? ['--animation', String(animations.findIndex((animation) => animation.name === name))] : [];
+  const tree = (node, parent) => [[node, parent], ...(nodes[node].children ?? []).flatMap((child) => tree(child, nodes[node].name))];
+  const joints = tree(nodes.findIndex((node) => node.name === 'root'));
+  const columns = (matrix) => Object.fromEntries(['x', 'y', 'z', 'at'].map((key, at) => [key, matrix.slice(4 * at, 4 * at + 3)]));
+  const { frames } = JSON.parse(oracle('sample', glb, ...which, '--fps', '30'));
+  return frames.map((frame) => new Map(joints.map(([node, parent]) => [nodes[node].name, { parent, ...columns(frame.nodes[node]) }])));
+}
+
+/** Each frame of one animation, as a function from a joint's name to its place. */
+const play = (glb, name) => poses(glb, name).map((pose) => (joint) => pose.get(joint).at);
 
 const distance = (a, b) => Math.hypot(...a.map((x, axis) => x - b[axis]));
 
 function checkPromises(glb) {
-  const specs = readdirSync(join(ual, 'specs')).map((name) => JSON.parse(readFileSync(join(ual, 'specs', name), 'utf8')));
   const planted = specs.filter((spec) => spec.plant === 'all');
   let worst = 0;
   for (const frames of planted.map((spec) => play(glb, spec.name))) {
@@ -86,21 +98,64 @@ function checkSpecs(body, flags) {
   return [expected, clips];
 }
 
-/** One clip that steps through the catalogue, a pose a frame. */
+/** Compiles one clip that steps through these keys, one a frame, and returns its frames. */
+function stepThrough(name, keys, custom = {}) {
+  const [spec, glb] = ['json', 'glb'].map((ending) => join(work, `${name}.${ending}`));
+  // It plays a metre up, where the floor moves no foot, and is then put down again.
+  const layers = [{ additive: true, keys: [{ f: 0, set: { pelvisPos: { y: 1 } } }] }];
+  const fields = { name, poses: custom, keys: keys.map((key, f) => ({ ...key, f })), layers, expect: { rom: 360 } };
+  writeFileSync(spec, JSON.stringify(fields));
+  compile(spec, glb, ['--library', ...library]);
+  return poses(glb, name).map((pose) => offset(pose, { pelvisPos: { y: -1 } }));
+}
+
+/** Returns the catalogue's poses by name. */
 function checkPoses() {
   const rows = table('poses.tsv');
-  const [spec, glb] = ['poses.json', 'poses.glb'].map((name) => join(work, name));
-  writeFileSync(spec, JSON.stringify({ name: 'Poses', keys: rows.map((row, f) => ({ f, pose: row.pose })), expect: { rom: 360 } }));
-  compile(spec, glb, ['--library', ...library]);
-  const frames = play(glb, 'Poses');
-  const misses = rows.filter((row, f) => Math.abs(frames[f]('pelvis')[1] - row.pelvis_y) > 0.002).map((row) => row.pose);
+  const frames = stepThrough('Poses', rows.map(({ pose }) => ({ pose })));
+  const misses = rows.filter((row, f) => Math.abs(frames[f].get('pelvis').at[1] - row.pelvis_y) > 0.002).map((row) => row.pose);
   console.log(`poses: ${rows.length - misses.length} of ${rows.length} within 2 mm; the others: ${misses.join(', ')}`);
   assert.ok(rows.length === 100 && misses.length <= 2);
+  return new Map(rows.map((row, f) => [row.pose, frames[f]]));
+}
+
+/** Every key pose of the examples' override layers, before any blend or pass, is where the guide's words put it. */
+function checkOffsets(catalogue) {
+  const [rest] = poses(library[0]);
+  const custom = Object.assign({}, ...specs.map((spec) => spec.poses));
+  const named = (name) => (name in custom ? offset(named(custom[name].from), custom[name].set, rest) : catalogue.get(name));
+  const layers = specs.flatMap((spec) => [spec, ...(spec.layers ?? [])]).filter((layer) => !layer.additive);
+  const keys = layers.flatMap((layer) => layer.keys ?? []).map(({ pose, set }) => ({ pose, set }));
+  const frames = stepThrough('Keys', keys, custom);
+  let [anchor, worst] = [null, 0];
+  for (const [f, { pose, set = {} }] of keys.entries()) {
+    const derived = offset(pose ? named(pose) : anchor, set, rest);
+    if (pose) anchor = derived;
+    worst = Math.max(worst, ...[...derived].map(([name, { at }]) => distance(at, frames[f].get(name).at)));
+  }
+  console.log(`offsets: every joint of ${keys.length} keys within ${(1000 * worst).toFixed(3)} mm of its derived place`);
+  assert.ok(keys.length > 100 && worst < 0.001);
+}
+
+/** The library's own clips were made by an animator, so a hand found inside the body there is a false alarm. */
+function checkHands(flags) {
+  const names = new Set(library.flatMap((glb) => contents(glb).animations.map((animation) => animation.name)));
+  const parts = [...names].map((clip) => ({ name: `${clip}_Copy`, base: { clip } }));
+  const spec = join(work, 'copies.json');
+  writeFileSync(spec, JSON.stringify({ parts, join: false, expect: { rom: 360 } }));
+  const { clips } = JSON.parse(run(bin, ['clip', spec, '--library', ...library, '--json', '-', ...flags]));
+  assert.equal(clips.length, names.size);
+  assert.deepEqual(clips.filter((clip) => clip.codes.includes('hand-inside')).map((clip) => clip.name), []);
+  console.log(`hands: none inside the body in the library's ${clips.length} clips`);
 }
 
 nearness(...checkSpecs('mannequin', []));
-checkSpecs('female', ['--model', join(ual, 'UAL2_Female.glb')]);
-checkPoses();
+const female = ['--model', join(ual, 'UAL2_Female.glb')];
+checkSpecs('female', female);
+checkOffsets(checkPoses());
+checkHands([]);
+checkHands(female);
 const figure = join(checkout, 'reference/figure');
 validate(join(figure, 'figure.glb'));
 compile(join(figure, 'clips'), join(work, 'figure.glb'), ['--library', join(figure, 'figure.glb')]);
+compile(join(figure, 'clips'), join(work, 'examples.glb'), ['--library', ...library]);
