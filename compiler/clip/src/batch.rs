@@ -13,10 +13,10 @@ use crate::library::Library;
 use crate::measure::measure;
 use crate::pose::Pose;
 use crate::report::{ClipReport, Finding, Report};
-use crate::skeleton::Skeleton;
+use crate::skeleton::{Skeleton, World};
 use crate::spec::{SpecFile, plans};
 use crate::trunk::Trunk;
-use crate::validate::{hand_inside, validate};
+use crate::validate::validate;
 
 /// The longest run of frames that a contact sheet skips.
 const SHEET_GAP: usize = 6;
@@ -127,15 +127,15 @@ impl<'a> Compiler<'a> {
             let animation = bake(motion.velocity)?;
             let in_place =
                 if motion.velocity == glam::DVec3::ZERO { animation.clone() } else { bake(glam::DVec3::ZERO)? };
-            let metrics = measure(&motion, &self.skeleton);
+            let worlds: Vec<World> = motion.frames.iter().map(|pose| self.skeleton.world(pose)).collect();
+            let metrics = measure(&motion, &worlds, &self.skeleton);
             let expect = plan.spec.expect.clone().unwrap_or_default();
-            let mut findings = validate(&motion, &metrics, &expect, self.library);
-            findings.extend(hand_inside(self.trunk.deepest_hand(&motion.frames, &self.skeleton), &expect));
+            let findings = validate(&motion, &metrics, self.trunk.deepest_hand(&worlds), &expect, self.library);
             let path = file.path.display().to_string();
             let report = ClipReport::new(plan.name.clone(), path, motion.frames.len(), Some(metrics), findings);
             let storyboard = Storyboard {
                 frames: sheet_frames(&motion),
-                paths: motion.frames.iter().map(|pose| self.extremities(pose)).collect(),
+                paths: worlds.iter().map(extremities).collect(),
                 model: self.model.with_animations(vec![in_place]),
                 name: plan.name,
                 intent: plan.spec.intent,
@@ -145,12 +145,11 @@ impl<'a> Compiler<'a> {
         }
         Ok(compiled)
     }
+}
 
-    fn extremities(&self, pose: &Pose) -> [[f64; 3]; 4] {
-        let world = self.skeleton.world(pose);
-        [Side::Left.arm()[3], Side::Right.arm()[3], Side::Left.leg()[2], Side::Right.leg()[2]]
-            .map(|joint| world.positions[joint].to_array())
-    }
+fn extremities(world: &World) -> [[f64; 3]; 4] {
+    [Side::Left.arm()[3], Side::Right.arm()[3], Side::Left.leg()[2], Side::Right.leg()[2]]
+        .map(|joint| world.positions[joint].to_array())
 }
 
 /// Every key and both ends, with long gaps filled evenly.

@@ -23,9 +23,9 @@ const PAIRED_FRAMES: usize = 200;
 
 type Soles = [[DVec3; 3]; 2];
 
-pub fn measure(motion: &Motion, skeleton: &Skeleton) -> Metrics {
+/// `worlds` has one entry for each frame of `motion`.
+pub fn measure(motion: &Motion, worlds: &[World], skeleton: &Skeleton) -> Metrics {
     let frames = &motion.frames;
-    let worlds: Vec<World> = frames.iter().map(|pose| skeleton.world(pose)).collect();
     let soles: Vec<Soles> = worlds.iter().map(|world| Side::BOTH.map(|side| skeleton.sole(world, side))).collect();
     let lowest: Vec<f64> = soles.iter().map(|both| lowest(both.as_flattened()).y).collect();
     let speeds: Vec<f64> = frames.windows(2).map(|pair| pair[0].angles_to(&pair[1]).sum()).collect();
@@ -38,7 +38,7 @@ pub fn measure(motion: &Motion, skeleton: &Skeleton) -> Metrics {
         peak_at: (peak_step + 1) as f64 / speeds.len() as f64,
         max_deg_per_frame: frames.windows(2).map(|pair| pair[0].farthest_from(&pair[1]).1).fold(0.0, f64::max),
         asymmetry_deg: frames.iter().map(asymmetry).sum::<f64>() / frames.len() as f64,
-        head_world_range_deg: head_range(&worlds),
+        head_world_range_deg: head_range(worlds),
         planted_slide: Side::BOTH.map(|side| slide(&soles, side, motion.velocity)).into_iter().fold(0.0, f64::max),
         com_outside_cm: 100.0 * balance.fold(0.0, f64::max),
         foot_sink_cm: 100.0 * lowest.iter().fold(0.0, |deepest, height| f64::max(deepest, -height)),

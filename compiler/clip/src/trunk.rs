@@ -4,8 +4,7 @@ use glam::DVec3;
 use rigfarm_gltf::{Model, Posture};
 
 use crate::joints::{HEAD, Side};
-use crate::pose::Pose;
-use crate::skeleton::Skeleton;
+use crate::skeleton::{Skeleton, World};
 
 /// From a cube's centre to its faces, edges and corners; one of each opposite pair.
 const AXES: usize = 13;
@@ -54,9 +53,9 @@ impl Trunk {
     }
 
     /// The deepest that a wrist or a knuckle gets in any frame, if one gets in at all; of equals, the first.
-    pub fn deepest_hand(&self, frames: &[Pose], skeleton: &Skeleton) -> Option<Overlap> {
+    pub fn deepest_hand(&self, worlds: &[World]) -> Option<Overlap> {
         let mut deepest: Option<Overlap> = None;
-        for (frame, world) in frames.iter().map(|pose| skeleton.world(pose)).enumerate() {
+        for (frame, world) in worlds.iter().enumerate() {
             for (hand, knuckle) in Side::BOTH.map(|side| side.arm()[3]).into_iter().zip(self.knuckles) {
                 let points = [DVec3::ZERO, knuckle].map(|point| world.positions[hand] + world.rotations[hand] * point);
                 for (joint, point) in (0..=HEAD).flat_map(|joint| points.map(|point| (joint, point))) {

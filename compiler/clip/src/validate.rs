@@ -26,7 +26,13 @@ const CROSSFADE_DEGREES: f64 = 20.0;
 /// A hull is a little larger than the skin, so a hand that only touches may be this far into it.
 const INSIDE_METRES: f64 = 0.02;
 
-pub fn validate(motion: &Motion, metrics: &Metrics, expect: &Expect, library: &Library) -> Vec<Finding> {
+pub fn validate(
+    motion: &Motion,
+    metrics: &Metrics,
+    overlap: Option<Overlap>,
+    expect: &Expect,
+    library: &Library,
+) -> Vec<Finding> {
     let mut findings = motion.notes.clone();
     findings.extend(range(&motion.frames, library, expect.rom.map_or(0.0, |extra| extra.0)));
     if metrics.foot_sink_cm > DIP_CM {
@@ -104,11 +110,12 @@ pub fn validate(motion: &Motion, metrics: &Metrics, expect: &Expect, library: &L
         );
         warn(degrees > CROSSFADE_DEGREES && !declared, code, message);
     }
+    findings.extend(hand_inside(overlap, expect));
     findings
 }
 
 /// The usual cause is `bend` under a raised arm, which folds the forearm across the chest.
-pub fn hand_inside(overlap: Option<Overlap>, expect: &Expect) -> Option<Finding> {
+fn hand_inside(overlap: Option<Overlap>, expect: &Expect) -> Option<Finding> {
     let Overlap { metres, hand, joint, frame } =
         overlap.filter(|one| one.metres > INSIDE_METRES && !expect.hand_inside)?;
     let what = format!("{} is {:.0} cm inside the body at {} (f{frame})", NAMES[hand], 100.0 * metres, NAMES[joint]);

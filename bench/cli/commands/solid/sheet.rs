@@ -68,7 +68,8 @@ fn draw(clip: &Storyboard, backend: &dyn Backend) -> Result<Image, Failure> {
     let poses: Vec<Pose> = shown.iter().map(|&&(frame, _)| pose_at(&shot, frame)).collect();
     let undrawable =
         |error: RenderError| Failure::new(error.fault().into(), error.code(), format!("{}: {error}", clip.name));
-    let easel = Easel::new(&shot, &poses, clip, backend).map_err(undrawable)?;
+    let (side, side_name) = busier_side(clip);
+    let easel = Easel::new(&shot, &poses, clip, side, backend).map_err(undrawable)?;
     let mut columns = Vec::new();
     for (pose, &&(frame, is_key)) in poses.iter().zip(&shown) {
         let (label, color) = if is_key { (format!("f{frame} key"), INK) } else { (format!("f{frame}"), FAINT) };
@@ -76,7 +77,7 @@ fn draw(clip: &Storyboard, backend: &dyn Backend) -> Result<Image, Failure> {
     }
     let middle = pose_at(&shot, clip.paths.len() / 2);
     columns.push(column("paths", INK, easel.tiles(&middle, &clip.paths).map_err(undrawable)?));
-    Ok(page(clip, &columns))
+    Ok(page(clip, side_name, &columns))
 }
 
 /// The side to show, and its name: the right, unless the body would hide a left hand and foot that do clearly more.
@@ -105,7 +106,13 @@ struct Easel<'a> {
 }
 
 impl<'a> Easel<'a> {
-    fn new(shot: &Shot, poses: &[Pose], clip: &Storyboard, backend: &'a dyn Backend) -> Result<Self, RenderError> {
+    fn new(
+        shot: &Shot,
+        poses: &[Pose],
+        clip: &Storyboard,
+        side: View,
+        backend: &'a dyn Backend,
+    ) -> Result<Self, RenderError> {
         let meshes = &shot.scene().meshes;
         let draws = poses.iter().flat_map(|pose| pose.draws.iter().map(move |draw| (pose, draw)));
         let surface = draws.flat_map(|(pose, draw)| pose.world_vertices(&meshes[draw.mesh], draw.shape));
@@ -122,7 +129,7 @@ impl<'a> Easel<'a> {
             let area = [middle - width / 2.0, low[1] - margin, width, height];
             Ok(Camera { viewport: Viewport::of_box(area, TILE_SIDE * SUPERSAMPLE)?, view })
         };
-        let cameras = [View::FRONT, busier_side(clip).0].into_iter().map(camera).collect::<Result<_, RenderError>>()?;
+        let cameras = [View::FRONT, side].into_iter().map(camera).collect::<Result<_, RenderError>>()?;
         Ok(Self { stage: Stage::new(shot), backend, cameras })
     }
 
@@ -170,14 +177,14 @@ fn stacked(images: &[Image]) -> Image {
 }
 
 /// The name, the key to the paths and the intent, over even rows of columns.
-fn page(clip: &Storyboard, columns: &[Image]) -> Image {
+fn page(clip: &Storyboard, side_name: &str, columns: &[Image]) -> Image {
     let (step, height) = (columns[0].width() + GAP, columns[0].height());
     let rows = columns.len().div_ceil((SHEET_WIDTH / step) as usize);
     let across = columns.len().div_ceil(rows);
     let width = (across as u32 * step + GAP).max(SHEET_WIDTH / 2);
     let letter = Font::Large.cell()[0];
     let seconds = (clip.paths.len() - 1) as f64 / FPS;
-    let title = format!("{}  {seconds:.2} s  front over {} side ", clip.name, busier_side(clip).1);
+    let title = format!("{}  {seconds:.2} s  front over {side_name} side ", clip.name);
     let mut lines = Font::Large.wrap(clip.intent.as_deref().unwrap_or_default(), (width - 2 * GAP) as i32);
     lines.truncate(4);
     let top = LINE * (1 + lines.len() as u32) + GAP;
