@@ -71,7 +71,7 @@ fn measure(
 ) -> Result<(), CheckError> {
     let mut measured = each_frame(session, wardrobe, compared, async |job, port| measurer.measure(job, port).await)?;
     for set in compared {
-        let tiles = if let Opened::Sheet(sheet) = &set.sheet { sheet.compared } else { 0 };
+        let tiles = if let Opened::Sheet(sheet) = &set.sheet { sheet.grid.tiles } else { 0 };
         set.frames = measured.by_ref().take(set.reel.compared).collect();
         set.tiles = measured.by_ref().take(tiles).collect();
     }
@@ -85,6 +85,7 @@ fn blank_set(files: &rigfarm_render::frames::SetFiles) -> SetReport {
         fps: files.fps,
         view: files.view,
         reference_frames: files.frames.len(),
+        reference_length: files.sampled,
         viewport: files.viewport,
         drawn_ratio: 1.0,
         worst_mae_frame: -1,
@@ -103,9 +104,9 @@ fn comparable_reels<'a>(session: &Session<'a>, sets: &mut [SetReport]) -> Result
                 set.candidate_frames = reel.candidate_frames;
                 set.candidate_animation =
                     reel.animation.map(|index| session.studio.shot.source().animations()[index].name.clone());
-                if reel.candidate_frames != reel.files.sampled {
+                if reel.candidate_frames < reel.files.sampled {
                     set.notes.push(format!(
-                        "the candidate has {} frames and the reference {}; those in common are compared",
+                        "the candidate has {} frames and the reference {}; it holds its last pose for the rest",
                         reel.candidate_frames, reel.files.sampled
                     ));
                 }

@@ -7,6 +7,9 @@ use serde::Serialize;
 
 use crate::report::{Report, SetReport};
 
+/// Frames by which two lengths may differ: a loop is exported with or without its closing frame.
+pub const LENGTH_SLACK: usize = 1;
+
 /// The gate's limits. The defaults are rigc's.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -55,7 +58,7 @@ pub enum Outcome {
 /// One clause for one set.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Clause {
-    /// `G2`, `G3`, `G7` or `MAE`.
+    /// `G2`, `G3`, `G4`, `G7` or `MAE`.
     pub clause: &'static str,
     /// The set.
     pub set: String,
@@ -101,6 +104,7 @@ pub fn judge(report: &Report, thresholds: &Thresholds) -> Verdict {
         }
         add("G2", placement(set, thresholds));
         add("G3", motion(report, set, thresholds));
+        add("G4", length(set));
         add("G7", sheet(set, thresholds));
         if let Some(limit) = thresholds.max_mae {
             add("MAE", within(set.mean_mae <= limit, format!("mean MAE {:.2}; the limit is {limit}", set.mean_mae)));
@@ -170,6 +174,16 @@ fn motion(report: &Report, set: &SetReport, limits: &Thresholds) -> (Outcome, St
     within(
         firm.len() <= limits.max_disagreements,
         format!("one side moves while the other holds {} time(s){first}", firm.len()),
+    )
+}
+
+fn length(set: &SetReport) -> (Outcome, String) {
+    within(
+        set.candidate_frames.abs_diff(set.reference_length) <= LENGTH_SLACK,
+        format!(
+            "the animation has {} frame(s) at {} fps and the reference {}; they may differ by {LENGTH_SLACK}",
+            set.candidate_frames, set.fps, set.reference_length
+        ),
     )
 }
 

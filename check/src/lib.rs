@@ -25,7 +25,7 @@ mod track;
 
 pub use compare::check;
 pub use error::CheckError;
-pub use gate::{Clause, Outcome, Thresholds, Verdict, judge};
+pub use gate::{Clause, LENGTH_SLACK, Outcome, Thresholds, Verdict, judge};
 pub use options::{Blending, Options, Scope};
 pub use pictures::{redraw, write_pictures};
 pub use references::References;

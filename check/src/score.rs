@@ -1,22 +1,26 @@
-//! The quick measure: MAE alone, for ranking many candidates.
+//! The quick measure: pixel error alone, for ranking many candidates.
 
 use rigfarm_render::{Backend, Score};
 use rigfarm_shot::Shot;
 
 use crate::framing::{self, Framed};
-use crate::session::{Reel, Session};
+use crate::session::{Reel, Session, mean};
 use crate::{CheckError, Options, References};
 
-/// The union MAE of a candidate over all compared frames. It equals that of [`crate::check`] in the same box.
+/// A candidate's error over every reference frame. Its MAE equals that of [`crate::check`] in the same box.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scored {
-    /// The mean over frames, 0 to 255.
+    /// The total error of all frames over their total ink, in levels. It can pass 255.
+    pub score: f64,
+    /// The mean of the frames' union MAE, 0 to 255.
     pub mean_mae: f64,
     /// The largest of any frame.
     pub worst_mae: f64,
     /// How many frames were compared.
     pub frames: usize,
-    /// The same for each set.
+    /// The most frames by which an animation is longer or shorter than its set.
+    pub length_error: usize,
+    /// Each set.
     pub sets: Vec<ScoredSet>,
 }
 
@@ -25,9 +29,7 @@ pub struct Scored {
 pub struct ScoredSet {
     /// The set's name.
     pub dir: String,
-    /// How many frames were compared.
-    pub compared: usize,
-    /// The mean over them.
+    /// The mean of its frames' union MAE.
     pub mean_mae: f64,
 }
 
@@ -47,27 +49,36 @@ pub fn score(
         (0..references.folder().sets.len()).map(|set| session.reel(set)).collect::<Result<_, _>>()?;
     let reels: Vec<Reel<'_>> = reels.into_iter().filter(|reel| reel.compared > 0).collect();
     let framings = framing::settle(&mut session, &reels, fit)?;
-    let maes = frame_maes(&session, &reels, &framings)?;
-    let mut rest = &maes[..];
-    let mut set = |reel: &Reel<'_>| {
+    let sums = frame_sums(&session, &reels, &framings)?;
+    let mut sets = Vec::with_capacity(reels.len());
+    let mut rest = &sums[..];
+    for reel in &reels {
         let own = rest.split_off(..reel.compared).unwrap_or_default();
-        ScoredSet {
-            dir: reel.files.dir.clone(),
-            compared: reel.compared,
-            mean_mae: crate::session::mean(own.iter().copied()),
-        }
-    };
+        sets.push(ScoredSet { dir: reel.files.dir.clone(), mean_mae: mean(own.iter().map(Score::mae)) });
+    }
     Ok(Scored {
-        mean_mae: crate::session::mean(maes.iter().copied()),
-        worst_mae: maes.iter().copied().fold(0.0, f64::max),
-        frames: maes.len(),
-        sets: reels.iter().map(&mut set).collect(),
+        score: error_over_ink(&sums),
+        mean_mae: mean(sums.iter().map(Score::mae)),
+        worst_mae: sums.iter().map(Score::mae).fold(0.0, f64::max),
+        frames: sums.len(),
+        length_error: reels.iter().map(|reel| reel.candidate_frames.abs_diff(reel.files.sampled)).max().unwrap_or(0),
+        sets,
     })
 }
 
+/// Both totals depend on the pictures alone, so nothing that a candidate draws unseen can change the result.
+fn error_over_ink(frames: &[Score]) -> f64 {
+    let delta: u64 = frames.iter().map(|frame| frame.frame_delta).sum();
+    let ink: u64 = frames.iter().map(|frame| frame.reference_pixels).sum();
+    delta as f64 / 3.0 / ink.max(1) as f64
+}
+
 /// Short sets share a call to the back end.
-fn frame_maes(session: &Session<'_>, reels: &[Reel<'_>], framings: &[Framed]) -> Result<Vec<f64>, CheckError> {
-    let (mut maes, mut frames, mut references, mut drew) = (Vec::new(), Vec::new(), Vec::new(), false);
+fn frame_sums(session: &Session<'_>, reels: &[Reel<'_>], framings: &[Framed]) -> Result<Vec<Score>, CheckError> {
+    let mut sums = Vec::new();
+    let mut frames = Vec::new();
+    let mut references = Vec::new();
+    let mut drew = false;
     let ahead = session.studio.backend.info().frames_ahead();
     for (at, (reel, framed)) in reels.iter().zip(framings).enumerate() {
         let mut poses = session.poses(reel, 0.0)?;
@@ -80,11 +91,11 @@ fn frame_maes(session: &Session<'_>, reels: &[Reel<'_>], framings: &[Framed]) ->
             )?);
             if frames.len() >= ahead || (at + 1 == reels.len() && positions.last() == Some(&(reel.compared - 1))) {
                 drew |= frames.iter().any(|frame| !frame.sprites.is_empty());
-                maes.extend(session.scores(&frames, references.iter())?.iter().map(Score::mae));
+                sums.extend(session.scores(&frames, references.iter())?);
                 frames.clear();
                 references.clear();
             }
         }
     }
-    if drew { Ok(maes) } else { Err(CheckError::CandidateBlank) }
+    if drew { Ok(sums) } else { Err(CheckError::CandidateBlank) }
 }

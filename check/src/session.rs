@@ -18,7 +18,7 @@ pub(crate) struct Reel<'a> {
     pub animation: Option<usize>,
     /// Frames that the candidate has at the set's rate.
     pub candidate_frames: usize,
-    /// How many of the set's files, from the first, the candidate has a frame for.
+    /// The set's frames on disk. All are compared: past its end, an animation holds its last keys.
     pub compared: usize,
 }
 
@@ -107,8 +107,7 @@ impl<'a> Session<'a> {
         let wanted = self.options.play_as.as_ref().or(files.animation.as_ref());
         let animation = wanted.map(|name| self.find_animation(name)).transpose()?.flatten();
         let candidate_frames = Poses::new(self.studio.shot, animation, files.fps, 0.0)?.count();
-        let compared = files.frames.partition_point(|&(index, _)| index < candidate_frames);
-        Ok(Reel { set, files, animation, candidate_frames, compared })
+        Ok(Reel { set, files, animation, candidate_frames, compared: files.frames.len() })
     }
 
     fn find_animation(&self, wanted: &str) -> Result<Option<usize>, CheckError> {

@@ -13,7 +13,6 @@ pub(crate) struct Sheet {
     file: String,
     image: Image,
     pub grid: SheetGrid,
-    pub compared: usize,
 }
 
 pub(crate) enum Opened {
@@ -30,12 +29,7 @@ pub(crate) fn open(session: &Session<'_>, reel: &Reel<'_>, camera: &Camera) -> R
     };
     let (image, tiles) = (session.references.folder().read_image(path)?, reel.files.sampled);
     Ok(match SheetGrid::recover(&camera.viewport, tiles, image.rect()) {
-        Some(grid) => Opened::Sheet(Sheet {
-            file: path.display().to_string(),
-            image,
-            grid,
-            compared: tiles.min(reel.candidate_frames),
-        }),
+        Some(grid) => Opened::Sheet(Sheet { file: path.display().to_string(), image, grid }),
         None => Opened::Refused(format!(
             "the contact sheet is left out: no grid of {tiles} such frames is {}x{}",
             image.width(),
@@ -51,7 +45,7 @@ impl Sheet {
         background: [u8; 4],
         mut push: impl FnMut(FrameJob) -> Result<(), CheckError>,
     ) -> Result<(), CheckError> {
-        (0..self.compared).try_for_each(|index| {
+        (0..self.grid.tiles).try_for_each(|index| {
             let (mut tile, label) = (self.image.cropped(self.grid.tile_rect(index)), SheetGrid::label_rect(index));
             tile.paste(&Image::filled(label.width() as u32, label.height() as u32, background), 0, 0);
             push(maker.job(index, String::new(), Reference::new(&tile, background), Some(label))?)
@@ -78,7 +72,7 @@ impl Sheet {
             tile_height: self.grid.tile_height,
             tile_scale: self.grid.scale,
             tiles: self.grid.tiles,
-            compared: self.compared,
+            compared: self.grid.tiles,
             mean_mae: mean(frames.iter().map(|frame| frame.mae)),
             mean_mae_reference: mean(frames.iter().map(|frame| frame.mae_reference)),
             worst_mae: by_mae.first().map_or(0.0, |frame| frame.mae),

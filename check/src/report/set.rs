@@ -23,9 +23,11 @@ pub struct SetReport {
     pub view: View,
     /// Frames on disk.
     pub reference_frames: usize,
+    /// Frames that cover the reference's animation, on disk or not.
+    pub reference_length: usize,
     /// Frames that the candidate's animation has.
     pub candidate_frames: usize,
-    /// Frames that both have.
+    /// Frames that were compared: all that are on disk, or 0 if the candidate lacks the animation.
     pub compared: usize,
     /// The mean of the frames' `mae`.
     pub mean_mae: f64,
@@ -130,7 +132,7 @@ pub struct SheetReport {
     pub tile_scale: f64,
     /// Tiles in the sheet.
     pub tiles: usize,
-    /// Those that the candidate has a frame for.
+    /// Those that were compared, which is all.
     pub compared: usize,
     /// The mean of the tiles' `mae`.
     pub mean_mae: f64,

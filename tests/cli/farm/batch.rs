@@ -144,3 +144,44 @@ fn builds_and_spec_pairs_are_candidates() {
     let ranking: Vec<_> = rows.iter().map(|row| (row["candidate"].as_str().unwrap(), row["meanMae"] == 0.0)).collect();
     assert_eq!(ranking, [("./built/", true), ("tries/answer", true), ("tries/flawed", false)]);
 }
+
+#[test]
+fn a_backdrop_that_changes_no_pixel_changes_no_score() {
+    let farm = Farm::with_ranked(2);
+    let mut veiled = squares(2 * STEP);
+    let veil = json!({"name": "veil", "bone": "root", "attachment": "white", "color": "e8e8e8ff"});
+    veiled["slots"].as_array_mut().unwrap().insert(0, veil);
+    veiled["skins"][0]["attachments"]["veil"] = json!({"white": {"width": 99, "height": 99}});
+    farm.write("tries/veiled.json", veiled);
+    farm.run(&format!("{BATCH} --out out")).exits(0);
+    let last = &farm.rows("out")[2];
+    assert_eq!(last["candidate"], "tries/veiled.json");
+    // The ink is 101 px, and with the veil the union is the whole frame of 256.
+    assert!((last["score"].as_f64().unwrap() - (2 * STEP) as f64 / 3.0 / 101.0).abs() < 1e-12, "{last}");
+    assert!((last["meanMae"].as_f64().unwrap() - (2 * STEP) as f64 / 3.0 / 256.0).abs() < 1e-12, "{last}");
+}
+
+#[test]
+fn a_short_animation_is_ranked_on_every_frame_and_a_long_one_loses_a_tie() {
+    let farm = Farm::with_ranked(1);
+    let fading = |levels, keys| {
+        let mut rig = squares(levels);
+        rig["animations"]["still"] = json!({"slots": {"large": {"alpha": keys}}});
+        rig
+    };
+    let [shown, hidden] = [json!({"value": 1, "curve": "stepped"}), json!({"time": 0.24, "value": 0})];
+    farm.write("tries/right.json", fading(0, json!([shown, hidden])));
+    farm.write("tries/near.json", fading(1, json!([shown, hidden])));
+    farm.write("tries/frozen.json", fading(0, json!([shown])));
+    farm.write("tries/long.json", fading(0, json!([shown, hidden, {"time": 1, "value": 0}])));
+    fs::remove_file(farm.path(&ranked_name(0))).unwrap();
+    farm.run("render tries/right.json --viewport 0,0,16,16 --max 16 --out frames").exits(0);
+    let said = farm.run(&format!("{BATCH} --out out")).exits(0);
+    assert!((said.stdout + &said.stderr).contains("the length of tries/long.json is 9 frames out"));
+    let rows = farm.rows("out");
+    let order: Vec<_> = rows.iter().map(|row| row["candidate"].as_str().unwrap()).collect();
+    assert_eq!(order, ["tries/right.json", "tries/long.json", "tries/near.json", "tries/frozen.json"]);
+    // In the last of four frames, 100 px are white where the reference has grey 232.
+    assert_eq!((&rows[3]["frames"], &rows[3]["lengthError"]), (&json!(4), &json!(3)));
+    assert!((rows[3]["score"].as_f64().unwrap() - 100.0 * 23.0 / (3.0 * 101.0 + 1.0)).abs() < 1e-12, "{}", rows[3]);
+}

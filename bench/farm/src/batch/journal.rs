@@ -96,8 +96,15 @@ mod tests {
 
     #[test]
     fn a_line_that_is_cut_or_changed_is_forgotten_and_the_others_keep_every_bit() {
-        let figures =
-            Figures { mean_mae: 0.1 + 0.2, worst_mae: 1.0 / 3.0, frames: 7, worst_set: "walk".into(), diagnosis: None };
+        let figures = Figures {
+            score: Some(0.7),
+            length_error: Some(0),
+            mean_mae: 0.1 + 0.2,
+            worst_mae: 1.0 / 3.0,
+            frames: 7,
+            worst_set: "walk".into(),
+            diagnosis: None,
+        };
         let keys: Vec<Digest> = ["a", "b", "c"].map(|name| Digest::from_iter([name])).into();
         let whole = line(keys[1], &figures);
         for at in 0..whole.len() - 1 {

@@ -29,6 +29,9 @@ use crate::{Crew, FarmError};
 /// Pixels of each side that go on the page, over all the best candidates: 1,000 frames at the usual size.
 const PICTURED_PIXELS: usize = 1000 * 256 * 256;
 
+/// Rises when the same files would get other figures, so that none of the old are resumed or merged with them.
+const FIGURES_VERSION: &str = "batch/2";
+
 /// What to measure of every candidate.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Measures {
@@ -84,7 +87,7 @@ impl BatchRequest {
             check::Options { play_as: self.play_as.clone(), skin: self.look.skin.clone(), ..Default::default() };
         let Options { skin, slots, hide, programme, pma, .. } = &self.look;
         let look = (skin, slots, hide, &programme.play, programme.mix, &programme.overlays, pma, &self.play_as);
-        let setting = versioned("batch").add(frames_digest(references.folder())?).add_json(&look).finish();
+        let setting = versioned(FIGURES_VERSION).add(frames_digest(references.folder())?).add_json(&look).finish();
         let candidates = self.find(out)?;
         references.verify()?;
         Ok(Job::Batch(Box::new(Batch { request: self, references, options, candidates, setting })))
@@ -207,8 +210,7 @@ impl Batch {
             crew.inexact()
                 .map(|name| format!("the {name} back end is not exact: other machines may give other figures")),
         );
-        let frames = folder.sets.iter().map(|set| set.frames.len()).sum();
-        Ok((Ranking { facts, notes, frames, top: self.request.top, rows, best }, scoring.reused.into_inner()))
+        Ok((Ranking { facts, notes, top: self.request.top, rows, best }, scoring.reused.into_inner()))
     }
 }
 
@@ -241,6 +243,8 @@ impl Scoring<'_> {
             let report =
                 (request.measures == Measures::All).then(|| check::check(backend, &opened.shot, references, options));
             Ok(Figures {
+                score: Some(scored.score),
+                length_error: Some(scored.length_error),
                 mean_mae: scored.mean_mae,
                 worst_mae: scored.worst_mae,
                 frames: scored.frames,

@@ -12,6 +12,10 @@ use crate::evidence::Evidence;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Figures {
+    /// The error over the reference's ink, which ranks. Absent from a shard that was ranked by `meanMae`.
+    pub score: Option<f64>,
+    /// The most frames by which an animation is longer or shorter than its set. Absent if `score` is.
+    pub length_error: Option<usize>,
     /// The mean error over all compared frames, 0 to 255.
     pub mean_mae: f64,
     /// The error of the worst frame.
@@ -49,10 +53,20 @@ pub(crate) struct Row {
 }
 
 impl Row {
-    /// Lowest error first, ties by name, errors last.
+    /// Lowest score first and errors last. Ties go to the truer length, and then by name.
     pub fn by_rank(&self, other: &Self) -> Ordering {
-        let error = |row: &Self| row.outcome.as_ref().map_or(f64::INFINITY, |figures| figures.mean_mae);
-        error(self).total_cmp(&error(other)).then_with(|| self.candidate.cmp(&other.candidate))
+        self.score()
+            .total_cmp(&other.score())
+            .then_with(|| self.length_error().cmp(&other.length_error()))
+            .then_with(|| self.candidate.cmp(&other.candidate))
+    }
+
+    fn score(&self) -> f64 {
+        self.outcome.as_ref().map_or(f64::INFINITY, |figures| figures.score.unwrap_or(figures.mean_mae))
+    }
+
+    fn length_error(&self) -> Option<usize> {
+        self.outcome.as_ref().ok()?.length_error
     }
 }
 
@@ -74,8 +88,6 @@ pub(crate) struct Ranking {
     pub facts: Vec<(String, String)>,
     /// What was assumed about the reference.
     pub notes: Vec<String>,
-    /// How many frames the reference has.
-    pub frames: usize,
     /// How many of the best get a full check.
     pub top: usize,
     /// Every candidate.

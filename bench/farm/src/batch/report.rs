@@ -24,12 +24,16 @@ pub(crate) struct Line<'a> {
     candidate: &'a str,
     /// `ok` or `error`.
     status: &'static str,
+    /// The total error of all frames over the reference's total ink, in levels. The lowest ranks first.
+    score: Option<f64>,
     /// The mean error over all compared frames, 0 to 255.
     mean_mae: Option<f64>,
     /// The error of the worst frame.
     worst_mae: Option<f64>,
     /// How many frames were compared.
     frames: Option<usize>,
+    /// The most frames by which an animation is longer or shorter than the reference's.
+    length_error: Option<usize>,
     /// The set with the highest mean error.
     worst_set: Option<&'a str>,
     /// With `--measures all`, and for the best of `--top`.
@@ -48,9 +52,11 @@ impl<'a> Line<'a> {
             rank: figures.map(|_| at + 1),
             candidate: &row.candidate,
             status: if figures.is_some() { "ok" } else { "error" },
+            score: figures.and_then(|figures| figures.score),
             mean_mae: figures.map(|figures| figures.mean_mae),
             worst_mae: figures.map(|figures| figures.worst_mae),
             frames: figures.map(|figures| figures.frames),
+            length_error: figures.and_then(|figures| figures.length_error),
             worst_set: figures.map(|figures| figures.worst_set.as_str()),
             diagnosis: figures.and_then(|figures| figures.diagnosis.as_deref()),
             error: row.outcome.as_ref().err(),
@@ -82,32 +88,34 @@ impl Ranking {
         let errors = self.rows.len() - scored;
         summary.counts.extend([("ok".to_owned(), scored), ("error".to_owned(), errors)]);
         summary.notes.extend_from_slice(&self.notes);
-        let mut short = self.lines().filter(|line| line.frames.is_some_and(|frames| frames < self.frames));
-        if let Some(Line { candidate, frames: Some(frames), .. }) = short.next() {
-            let others = Some(short.count())
-                .filter(|&count| count > 0)
-                .map(|count| format!(", as {count} more are on fewer than all"));
-            let (all, others) = (self.frames, others.unwrap_or_default());
-            summary
-                .notes
-                .push(format!("{candidate} ends early, and is ranked on {frames} of the {all} frames{others}"));
-        }
+        summary.notes.extend(self.length_note());
         let shown = self.lines().take(scored.min(HIGHLIGHTS / 2)).chain(self.lines().skip(scored).take(HIGHLIGHTS / 2));
         summary.highlights.extend(shown.map(|line| {
             let finding =
                 line.error.map(|error| &error.message).or(line.diagnosis.and_then(|one| one.finding.as_ref()));
             let finding = finding.map_or(String::new(), |text| format!(": {}", one_line(text)));
-            match line.rank.zip(line.mean_mae) {
-                Some((rank, error)) => format!("{rank:5}  MAE {error:8.4}  {}{finding}", line.candidate),
+            match line.rank.zip(line.score.or(line.mean_mae)) {
+                Some((rank, score)) => format!("{rank:5}  score {score:8.4}  {}{finding}", line.candidate),
                 None => format!("error  {}{finding}", line.candidate),
             }
         }));
         summary.conclude(errors == 0, format!("{} ranked, {}", counted(scored, "candidate"), counted(errors, "error")));
     }
 
+    /// Names the best candidate whose length would fail the gate, since frames past the reference's end cost nothing.
+    fn length_note(&self) -> Option<String> {
+        let mut wrong = self.lines().filter(|line| line.length_error > Some(rigfarm_check::LENGTH_SLACK));
+        let first = wrong.next()?;
+        let others = match wrong.count() {
+            0 => String::new(),
+            count => format!(", and {count} more have the wrong length"),
+        };
+        Some(format!("the length of {} is {} frames out{others}", first.candidate, first.length_error?))
+    }
+
     fn csv(&self) -> Option<Vec<u8>> {
         let mut writer = csv::Writer::from_writer(Vec::new());
-        let headings = "rank,candidate,status,meanMae,worstMae,frames,worstSet,worstDrift,worstDriftSlot,gate,finding,errorCode,error";
+        let headings = "rank,candidate,status,meanMae,worstMae,frames,worstSet,worstDrift,worstDriftSlot,gate,finding,errorCode,error,score,lengthError";
         writer.write_record(headings.split(',')).ok()?;
         for line in self.lines() {
             let Line { diagnosis, error, .. } = line;
@@ -119,6 +127,7 @@ impl Ranking {
                 diagnosis.map(|one| one.gate),
                 diagnosis.and_then(|one| one.finding.as_deref()).map(inert),
                 (error.map(|error| &error.code), error.map(|error| inert(&error.message))),
+                (line.score, line.length_error),
             );
             writer.serialize(record).ok()?;
         }
@@ -127,8 +136,12 @@ impl Ranking {
 
     fn page(self, summary: &Summary) -> page::Report {
         let is_checked = self.lines().any(|line| line.diagnosis.is_some());
-        let mut columns =
-            vec![Column::number("Mean MAE", 3), Column::number("Worst MAE", 3), Column::text("Worst set")];
+        let mut columns = vec![
+            Column::number("Score", 3),
+            Column::number("Mean MAE", 3),
+            Column::number("Worst MAE", 3),
+            Column::text("Worst set"),
+        ];
         if is_checked {
             columns.extend([Column::number("Worst drift (px)", 2), Column::text("Slot"), Column::text("Gate")]);
         }
@@ -149,12 +162,13 @@ fn page_row(row: Row, detail: Option<Detail>, is_checked: bool) -> page::Row {
     let figures = match row.outcome {
         Ok(figures) => figures,
         Err(Trouble { message, .. }) => {
-            let cells = vec![Cell::Empty; if is_checked { 6 } else { 3 }];
+            let cells = vec![Cell::Empty; if is_checked { 7 } else { 4 }];
             let findings = vec![Finding::new(Tone::Bad, message)];
             return page::Row { status: "error".into(), tone: Tone::Bad, cells, findings, ..shown };
         }
     };
-    shown.cells = vec![figures.mean_mae.into(), figures.worst_mae.into(), figures.worst_set.into()];
+    shown.cells =
+        vec![figures.score.into(), figures.mean_mae.into(), figures.worst_mae.into(), figures.worst_set.into()];
     let warning = |text| Finding::new(Tone::Warn, text);
     if let Some(diagnosis) = figures.diagnosis {
         let gate = if diagnosis.gate { "pass" } else { "fail" };
