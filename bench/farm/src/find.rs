@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rigfarm_files::{FileError, decode_text, read_bytes};
-use rigfarm_open::{atlas_for, is_rig_file};
+use rigfarm_open::{atlas_for, is_other_json, is_rig_file};
 use serde::de::IgnoredAny;
 
 use crate::subject::Subject;
@@ -15,8 +15,6 @@ const RIG_SPEC: &str = "rig.json";
 const ATLAS_ENDINGS: [&str; 3] = [".atlas", ".atlas.txt", ".atlas.bytes"];
 /// With more rigs than this in a folder, their atlases are found together.
 const CROWD: usize = 8;
-/// The ends of the names of JSON files that are known not to be skeletons, even if they do not parse.
-const OTHER_JSON: [&str; 4] = ["motion.json", "manifest.json", "cuts.json", "frames.json"];
 
 /// A search of folders.
 pub(crate) struct Search {
@@ -145,7 +143,7 @@ fn looks_meant(path: &Path, suspicious: bool) -> bool {
         bones: Option<IgnoredAny>,
     }
     let name = lower(path);
-    if !name.ends_with(".json") || OTHER_JSON.iter().any(|ending| name.ends_with(ending)) {
+    if !name.ends_with(".json") || is_other_json(path) {
         return false;
     }
     let Ok(bytes) = read_bytes(path) else { return suspicious };

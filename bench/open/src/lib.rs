@@ -31,7 +31,7 @@ pub use rigfarm_spine::Warning;
 
 pub use crate::error::OpenError;
 pub use crate::inventory::Inventory;
-pub use crate::locate::{atlas_for, is_rig_file, rig_file, rigs_in};
+pub use crate::locate::{atlas_for, is_other_json, is_rig_file, rig_file, rigs_in};
 pub use crate::pages::PageCache;
 pub use crate::retexture::Retextured;
 pub use crate::sample::{MAX_SAMPLE_FRAMES, Sample};
@@ -140,8 +140,6 @@ impl Candidate {
         } else if is_called("spine") {
             "it is a Spine editor project. Exports of 3.8 to 4.3 are read: in the editor choose Export, then JSON or \
              Binary, with a packed atlas"
-        } else if bytes.starts_with(b"version https://git-lfs") {
-            "it is a Git LFS pointer, not the file itself; run `git lfs pull`"
         } else if is_called("atlas") || is_called("png") {
             "it is an atlas or a page; name the skeleton's .json or .skel"
         } else {

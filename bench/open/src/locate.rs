@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use rigfarm_files::{decode_text, did_you_mean, read_bytes};
+use rigfarm_files::{FileError, decode_text, did_you_mean, read_bytes};
 
 use crate::OpenError;
 
@@ -11,6 +11,8 @@ use crate::OpenError;
 const RIG_ENDINGS: [&str; 8] =
     [".json", ".json.txt", ".json.bytes", ".skel", ".skel.bytes", ".skel.txt", ".glb", ".gltf"];
 const ATLAS_ENDINGS: [&str; 3] = [".atlas", ".atlas.txt", ".atlas.bytes"];
+/// The ends of the names of JSON files that are known not to be skeletons, even if they do not parse.
+const OTHER_JSON: [&str; 4] = ["motion.json", "manifest.json", "cuts.json", "frames.json"];
 
 /// A name in lower case without its ending, and which ending that was.
 fn split_name(name: &str, endings: &[&str]) -> Option<(String, usize)> {
@@ -37,7 +39,7 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// Whether a file is a skeleton or a glTF model, by its name and, for JSON, a glance at its text. It may yet be
-/// refused.
+/// refused. A Git LFS pointer may stand for one, so it counts, and whoever reads it says what it is.
 pub fn is_rig_file(path: &Path) -> bool {
     let name = file_name(path);
     let Some((_, ending)) = split_name(&name, &RIG_ENDINGS).filter(|_| !name.starts_with("._") && path.is_file())
@@ -49,9 +51,19 @@ pub fn is_rig_file(path: &Path) -> bool {
     }
     let mut head = Vec::new();
     let glimpse = std::fs::File::open(path).and_then(|file| file.take(256).read_to_end(&mut head));
-    glimpse.is_ok()
-        && (names_skeleton(&String::from_utf8_lossy(&head))
-            || read_bytes(path).is_ok_and(|bytes| decode_text(&bytes).is_some_and(|text| is_skeleton(&text))))
+    if glimpse.is_ok() && names_skeleton(&String::from_utf8_lossy(&head)) {
+        return true;
+    }
+    match read_bytes(path) {
+        Ok(bytes) => decode_text(&bytes).is_some_and(|text| is_skeleton(&text)),
+        Err(FileError::LfsPointer(_)) => !is_other_json(path),
+        Err(_) => false,
+    }
+}
+
+/// Whether a file's name is that of a JSON document other than a rig, such as `motion.json`.
+pub fn is_other_json(path: &Path) -> bool {
+    split_name(&file_name(path), &OTHER_JSON).is_some()
 }
 
 /// Whether the text opens with a `skeleton` object, as every export does, even one that is cut short.

@@ -18,6 +18,9 @@ pub enum FileError {
     /// It is over [`MAX_FILE_BYTES`].
     #[error("{} holds {} bytes; the limit is {MAX_FILE_BYTES}", .0.display(), .1)]
     TooLarge(PathBuf, u64),
+    /// It is the stub of a file that Git LFS has not fetched.
+    #[error("{} is a Git LFS pointer, not the file itself; run `git lfs pull`", .0.display())]
+    LfsPointer(PathBuf),
     /// It is neither UTF-8 nor UTF-16.
     #[error("{} is not UTF-8 or UTF-16 text; save it as UTF-8", .0.display())]
     NotText(PathBuf),
@@ -35,6 +38,7 @@ impl FileError {
         match self {
             Self::Unreadable(..) | Self::NotRegular(_) => "file-unreadable",
             Self::TooLarge(..) => "file-too-large",
+            Self::LfsPointer(_) => "file-lfs-pointer",
             Self::NotText(_) => "file-not-text",
             Self::InTheWay(_) => "output-in-the-way",
             Self::Unwritable(..) => "output-unwritable",

@@ -12,5 +12,5 @@ mod write;
 pub use error::FileError;
 pub use folder::OutputFolder;
 pub use names::{did_you_mean, nearest, portable_name, printable};
-pub use read::{MAX_FILE_BYTES, decode_text, read_bytes, read_text};
+pub use read::{MAX_FILE_BYTES, decode_text, is_lfs_pointer, read_bytes, read_text};
 pub use write::write_whole;

@@ -145,9 +145,6 @@ fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Problem> {
 
 fn parse_json(bytes: &[u8]) -> Result<Value, Problem> {
     let text = decode_text(bytes).ok_or_else(|| Problem::Malformed("it is neither a GLB nor JSON text".into()))?;
-    if text.starts_with("version https://git-lfs") {
-        return Err(Problem::Malformed("it is a Git LFS pointer, not the model; run `git lfs pull`".into()));
-    }
     // Some exporters pad the JSON chunk with zeros in place of spaces.
     let mut json = serde_json::from_str(text.trim_end_matches('\0'))
         .map_err(|error| Problem::Malformed(format!("it is neither a GLB nor valid JSON: {error}")))?;

@@ -76,6 +76,31 @@ impl Farm {
         self.paint(folder, 40);
     }
 
+    /// Writes `quad.gltf`, a textured triangle whose buffer and image are `quad.bin` and `quad.png`.
+    pub fn model(&self, folder: &str) {
+        let positions = [0.0f32, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0];
+        let uvs = [0.0f32, 0.0, 1.0, 0.0, 0.0, 1.0];
+        let buffer: Vec<u8> = positions.iter().chain(&uvs).flat_map(|number| number.to_le_bytes()).collect();
+        let model = json!({
+            "asset": {"version": "2.0"},
+            "scenes": [{"nodes": [0]}],
+            "nodes": [{"mesh": 0}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "material": 0}]}],
+            "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}],
+            "textures": [{"source": 0}],
+            "images": [{"uri": "quad.png"}],
+            "accessors": [
+                {"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": [0, 0, 0], "max": [1, 1, 0]},
+                {"bufferView": 0, "byteOffset": 36, "componentType": 5126, "count": 3, "type": "VEC2"},
+            ],
+            "bufferViews": [{"buffer": 0, "byteLength": buffer.len()}],
+            "buffers": [{"uri": "quad.bin", "byteLength": buffer.len()}],
+        });
+        self.write(&format!("{folder}/quad.gltf"), model);
+        fs::write(self.path(&format!("{folder}/quad.bin")), buffer).unwrap();
+        RgbaImage::from_pixel(4, 4, Rgba([200, 40, 40, 255])).save(self.path(&format!("{folder}/quad.png"))).unwrap();
+    }
+
     /// The puppet's page, with this much blue in the hand.
     pub fn paint(&self, folder: &str, blue: u8) {
         let texel =

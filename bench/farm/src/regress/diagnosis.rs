@@ -43,9 +43,11 @@ impl Changed<'_> {
         tolerance: Tolerance,
         offer: impl Fn(&Row, Draw<'_>) -> Result<(), FarmError>,
     ) -> Result<(), FarmError> {
-        row.causes = self.causes()?;
+        let signature = Signature::read(&self.folder.join(SIGNATURE_FILE));
+        row.causes = self.causes(signature.as_ref().ok().and_then(Option::as_ref))?;
         let (backend, shot) = (self.studio.backend, self.studio.shot);
         let compared = contained(|| {
+            signature?;
             let references = References::open(self.folder, None)?;
             // Pinned, or a rig that moved as a whole would be framed afresh and pass for unmoved.
             let Viewport { x, y, width, height, .. } = self.old.viewport;
@@ -80,14 +82,12 @@ impl Changed<'_> {
         })
     }
 
-    fn causes(&self) -> Result<Vec<Cause>, FarmError> {
+    fn causes(&self, signature: Option<&Signature>) -> Result<Vec<Cause>, FarmError> {
         let mut causes =
             Vec::from_iter((self.take.sampled != self.old.frames).then(|| Cause::new(Kind::Length, Vec::new())));
         // A shorter animation has no frames to hold against the rest of the signature.
-        if let Some(old) =
-            Signature::read(&self.folder.join(SIGNATURE_FILE)).filter(|_| self.take.sampled >= self.old.frames)
-        {
-            causes.extend(self.signer.sign(self.take, self.old.frames)?.causes_since(&old));
+        if let Some(old) = signature.filter(|_| self.take.sampled >= self.old.frames) {
+            causes.extend(self.signer.sign(self.take, self.old.frames)?.causes_since(old));
         }
         causes.extend((!self.strays.is_empty()).then(|| Cause::new(Kind::Outside, self.strays.clone())));
         Ok(causes)

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::OnceLock;
 
-use rigfarm_files::read_bytes;
+use rigfarm_files::{FileError, read_bytes};
 use rigfarm_open::Opened;
 use rigfarm_render::RenderError;
 use rigfarm_render::frames::{Poses, Take};
@@ -190,8 +190,13 @@ fn texels_under(mesh: &Mesh, page: &Page) -> Digest {
 }
 
 impl Signature {
-    pub fn read(path: &Path) -> Option<Self> {
-        serde_json::from_slice(&read_bytes(path).ok()?).ok()
+    /// `None` if it is lost or damaged, which costs only the causes. One that can still be fetched is an error.
+    pub fn read(path: &Path) -> Result<Option<Self>, FileError> {
+        match read_bytes(path) {
+            Ok(bytes) => Ok(serde_json::from_slice(&bytes).ok()),
+            Err(error @ FileError::LfsPointer(_)) => Err(error),
+            Err(_) => Ok(None),
+        }
     }
 
     /// What differs from an earlier signature of as many frames.

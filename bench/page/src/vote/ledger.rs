@@ -119,6 +119,9 @@ impl<'a> Ledger<'a> {
         }
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).map_err(|error| FileError::Unreadable(path.to_owned(), error))?;
+        if rigfarm_files::is_lfs_pointer(&bytes) {
+            return Err(FileError::LfsPointer(path.to_owned()));
+        }
         Ok(Self { path, file, bytes })
     }
 
