@@ -67,11 +67,8 @@ impl BackendArgs {
             BackendName::Cpu => Choice::Cpu,
             BackendName::Gpu => Choice::Gpu,
         };
-        Ok(choice.open(
-            pixels,
-            self.adapter.as_deref(),
-            GpuTuning { timestamps: self.timings, ..GpuTuning::default() },
-        )?)
+        let tuning = GpuTuning { timestamps: self.timings, ..GpuTuning::default() };
+        Ok(choice.open(pixels, self.adapter.as_deref(), tuning, |text| console::warn(text))?)
     }
 
     /// Prints what `--timings` asks for.

@@ -1,12 +1,17 @@
 //! What a back end is, and how one is chosen.
 
+use std::panic::resume_unwind;
 use std::sync::Arc;
 
+use crate::fallback::Fallback;
+use crate::gpu::SHORT_PATIENCE;
 use crate::job::{Frame, Probe, ProbeSums, Score, ScoreJob, Survey, SurveyJob};
 use crate::{Adapter, Cpu, Gpu, GpuTuning, Image, Oracle, Raster, RenderError, self_test};
 
 /// Below this many frame pixels, opening a device and testing it takes longer than the CPU needs for the whole job.
 const PIXELS_WORTH_A_GPU: u64 = 4_000_000_000;
+
+const ASKED_FOR: &str = "asked for";
 
 /// Four integer kernels, each over a list of jobs. Exact back ends give equal results however the lists are split.
 /// Several threads may call at once.
@@ -47,7 +52,8 @@ impl BackendInfo {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Choice {
-    /// A hardware adapter that passes the self-test, if the job repays its start-up; else the CPU.
+    /// A hardware adapter that passes the self-test, if the job repays its start-up; else the CPU. If the adapter
+    /// fails later, the CPU takes over.
     #[default]
     Auto,
     /// [`Oracle`].
@@ -71,37 +77,120 @@ pub struct Chosen {
     pub gpu: Option<Arc<Gpu>>,
     /// Why it was taken.
     pub reason: String,
+    /// Whether `auto` passed over an adapter because it failed.
+    pub adapter_failed: bool,
+    /// The cards that were not tried, and that could share the work.
+    spares: Vec<Adapter>,
+    /// Under `auto`, what is told when a card fails and the CPU takes over.
+    fallback: Option<fn(&str)>,
+}
+
+impl Chosen {
+    fn plain(backend: impl Backend + 'static, reason: &str) -> Self {
+        let backend = Arc::new(backend);
+        Self { backend, gpu: None, reason: reason.into(), adapter_failed: false, spares: Vec::new(), fallback: None }
+    }
+
+    /// Opens and tests `adapter`. Spare cards are drawn from `later`.
+    fn on_gpu(
+        adapter: &Adapter,
+        later: &[Adapter],
+        tuning: GpuTuning,
+        fallback: Option<fn(&str)>,
+    ) -> Result<Self, RenderError> {
+        let gpu = Arc::new(adapter.open(tuning)?);
+        self_test::quick(&*gpu)?;
+        // One card is listed once for each graphics API that reaches it.
+        let spares = later.iter().filter(|one| !one.is_software() && one.api() == adapter.api());
+        Ok(Self {
+            backend: backed(gpu.clone(), fallback),
+            gpu: Some(gpu),
+            reason: if fallback.is_some() { "a hardware adapter passed the self-test" } else { ASKED_FOR }.into(),
+            adapter_failed: false,
+            spares: spares.cloned().collect(),
+            fallback,
+        })
+    }
+
+    /// If this is a card, opens and tests every other card. For each that fails, says why it is left out.
+    pub fn open_spares(&self) -> Vec<Result<Arc<dyn Backend>, String>> {
+        // All at once, so that hung cards cost one wait between them.
+        std::thread::scope(|scope| {
+            let threads = Vec::from_iter(self.spares.iter().map(|one| scope.spawn(|| self.open_spare(one))));
+            threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic))).collect()
+        })
+    }
+
+    fn open_spare(&self, adapter: &Adapter) -> Result<Arc<dyn Backend>, String> {
+        let left_out = |error| format!("{}; it is left out", failure(adapter, &error));
+        let gpu = adapter.open(GpuTuning::default()).map_err(left_out)?;
+        let patience = gpu.connection().replace_patience(SHORT_PATIENCE);
+        self_test::quick(&gpu).map_err(left_out)?;
+        gpu.connection().replace_patience(patience);
+        Ok(backed(Arc::new(gpu), self.fallback))
+    }
 }
 
 impl Choice {
     /// Opens a back end for a job of about `pixels` frame pixels in all.
     ///
-    /// `adapter` keeps only the adapters whose name contains it, in either case, or the one with that index.
-    pub fn open(self, pixels: u64, adapter: Option<&str>, tuning: GpuTuning) -> Result<Chosen, RenderError> {
-        let on_host = |backend: Arc<dyn Backend>, reason: &str| Chosen { backend, gpu: None, reason: reason.into() };
-        let on_gpu = |gpu: Gpu, reason: &str| {
-            let gpu = Arc::new(gpu);
-            Chosen { backend: gpu.clone(), gpu: Some(gpu), reason: reason.into() }
-        };
-        let cpu = |reason: &str| Ok(on_host(Arc::new(Cpu::default()), reason));
+    /// `adapter` keeps only the adapters whose name contains it, in either case, or the one with that index. `warn` is
+    /// told when `auto` gives up a card, now or during the job.
+    pub fn open(
+        self,
+        pixels: u64,
+        adapter: Option<&str>,
+        tuning: GpuTuning,
+        warn: fn(&str),
+    ) -> Result<Chosen, RenderError> {
         match self {
-            Self::Oracle => Ok(on_host(Arc::new(Oracle), "asked for")),
-            Self::Cpu => cpu("asked for"),
-            Self::Gpu => Ok(on_gpu(open_tested(&first_adapter(adapter)?, tuning)?, "asked for")),
-            Self::Raster { msaa } => Ok(on_host(Arc::new(Raster::open(&first_adapter(adapter)?, msaa)?), "asked for")),
-            Self::Auto if pixels < PIXELS_WORTH_A_GPU => cpu("the job is too small to repay a GPU's start-up"),
-            Self::Auto => {
-                let mut reason = "there is no hardware adapter".to_owned();
-                for hardware in matching(adapter).iter().filter(|one| !one.is_software()) {
-                    match open_tested(hardware, tuning) {
-                        Ok(gpu) => return Ok(on_gpu(gpu, "a hardware adapter passed the self-test")),
-                        Err(error) => reason = format!("{}: {error}", hardware.name()),
-                    }
-                }
-                cpu(&reason)
+            Self::Oracle => Ok(Chosen::plain(Oracle, ASKED_FOR)),
+            Self::Cpu => Ok(Chosen::plain(Cpu::default(), ASKED_FOR)),
+            Self::Gpu => {
+                let adapters = at_least_one(adapter)?;
+                Chosen::on_gpu(&adapters[0], &adapters[1..], tuning, None)
             }
+            Self::Raster { msaa } => Ok(Chosen::plain(Raster::open(&at_least_one(adapter)?[0], msaa)?, ASKED_FOR)),
+            Self::Auto if pixels < PIXELS_WORTH_A_GPU => {
+                Ok(Chosen::plain(Cpu::default(), "the job is too small to repay a GPU's start-up"))
+            }
+            Self::Auto => Ok(first_sound_card(matching(adapter), tuning, warn)),
         }
     }
+}
+
+/// The first hardware adapter that passes the self-test, or else the CPU.
+fn first_sound_card(mut adapters: Vec<Adapter>, tuning: GpuTuning, warn: fn(&str)) -> Chosen {
+    adapters.retain(|one| !one.is_software());
+    let mut reason = "there is no hardware adapter".to_owned();
+    for (at, adapter) in adapters.iter().enumerate() {
+        let later = &adapters[at + 1..];
+        match Chosen::on_gpu(adapter, later, tuning, Some(warn)) {
+            Ok(chosen) => return Chosen { adapter_failed: at > 0, ..chosen },
+            Err(error) => reason = failure(adapter, &error),
+        }
+        let next =
+            if later.is_empty() { "the CPU does the work instead, with the same results" } else { "it is left out" };
+        warn(&format!("{reason}; {next}"));
+    }
+    Chosen { adapter_failed: !adapters.is_empty(), ..Chosen::plain(Cpu::default(), &reason) }
+}
+
+/// The card, with the CPU behind it if the run may fall back.
+fn backed(gpu: Arc<Gpu>, fallback: Option<fn(&str)>) -> Arc<dyn Backend> {
+    match fallback {
+        Some(warn) => Arc::new(Fallback::new(gpu, warn)),
+        None => gpu,
+    }
+}
+
+/// What went wrong, without the error's remedy, which is for a run that has stopped.
+fn failure(adapter: &Adapter, error: &RenderError) -> String {
+    let reason = match error {
+        RenderError::Device(reason) | RenderError::NoAdapter(reason) => reason.clone(),
+        _ => error.to_string(),
+    };
+    format!("the GPU {} failed: {reason}", adapter.describe())
 }
 
 fn matching(wanted: Option<&str>) -> Vec<Adapter> {
@@ -113,13 +202,11 @@ fn matching(wanted: Option<&str>) -> Vec<Adapter> {
     Adapter::all().into_iter().enumerate().filter(|(index, one)| matches(*index, one)).map(|(_, one)| one).collect()
 }
 
-fn first_adapter(wanted: Option<&str>) -> Result<Adapter, RenderError> {
-    let missing = || wanted.map_or("none was found".into(), |text| format!("none matches {text:?}"));
-    matching(wanted).into_iter().next().ok_or_else(|| RenderError::NoAdapter(missing()))
-}
-
-fn open_tested(adapter: &Adapter, tuning: GpuTuning) -> Result<Gpu, RenderError> {
-    let gpu = adapter.open(tuning)?;
-    self_test::quick(&gpu)?;
-    Ok(gpu)
+fn at_least_one(wanted: Option<&str>) -> Result<Vec<Adapter>, RenderError> {
+    let adapters = matching(wanted);
+    if adapters.is_empty() {
+        let missing = wanted.map_or("none was found".into(), |text| format!("none matches {text:?}"));
+        return Err(RenderError::NoAdapter(missing));
+    }
+    Ok(adapters)
 }

@@ -52,8 +52,8 @@ pub enum RenderError {
     /// No adapter can be used.
     #[error("no GPU adapter can be used: {0}; `rigfarm doctor` says more")]
     NoAdapter(String),
-    /// The device was lost, ran out of memory or failed the self-test.
-    #[error("the GPU failed: {0}")]
+    /// The device was lost, hung, skipped work, ran out of memory or failed the self-test.
+    #[error("the GPU failed: {0}; `--backend cpu` does not need it")]
     Device(String),
     /// One frame needs more than the adapter can bind at once.
     #[error("one frame's {0} exceed what this adapter can bind; use `--backend cpu`")]

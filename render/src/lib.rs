@@ -7,6 +7,7 @@ mod backend;
 mod camera;
 mod cpu;
 mod error;
+mod fallback;
 pub mod frames;
 mod gpu;
 mod hull;

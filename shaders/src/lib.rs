@@ -48,6 +48,9 @@ pub fn raster_source() -> String {
     constants::wgsl() + include_str!("wgsl/raster.wgsl")
 }
 
+/// The shaders that count what a device has really run.
+pub const BREADCRUMBS_SOURCE: &str = include_str!("wgsl/breadcrumbs.wgsl");
+
 impl Stage {
     /// The complete WGSL text.
     pub fn source(self, variant: Variant) -> String {

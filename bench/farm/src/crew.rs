@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use rigfarm_render::{Adapter, Backend, Chosen, GpuTuning, self_test};
+use rigfarm_render::{Backend, Chosen};
 
 use crate::FarmError;
 
@@ -33,17 +33,10 @@ impl Crew {
     /// The back end chosen and, if that is a hardware GPU, every other that passes the self-test.
     pub fn with_every_adapter(chosen: &Chosen) -> Self {
         let mut crew = Self::of(chosen.backend.clone());
-        let adapters = if chosen.gpu.is_some() { Adapter::all() } else { Vec::new() };
-        let device = chosen.backend.info().device;
-        let Some(first) = adapters.iter().position(|one| !one.is_software() && one.describe() == device) else {
-            return crew;
-        };
-        // One card is listed once for each graphics API that reaches it.
-        let is_another = |one: &&Adapter| !one.is_software() && one.api() == adapters[first].api();
-        for adapter in adapters[first + 1..].iter().filter(is_another) {
-            match adapter.open(GpuTuning::default()).and_then(|gpu| self_test::quick(&gpu).map(|()| gpu)) {
-                Ok(gpu) => crew = crew.with(Arc::new(gpu)),
-                Err(error) => crew.notes.push(format!("{} is left out: {error}", adapter.describe())),
+        for spare in chosen.open_spares() {
+            match spare {
+                Ok(backend) => crew.backends.push(backend),
+                Err(note) => crew.notes.push(note),
             }
         }
         crew

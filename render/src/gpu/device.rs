@@ -1,10 +1,11 @@
-//! An open device: its pipelines, its pools, and whether it has failed.
+//! An open device: its pipelines and its pools.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rigfarm_shaders::{Dispatch, Stage, Variant};
 
+use super::connection::Connection;
 use super::piece::{BANKS, Limits, SliceKey};
 use super::pool::Pool;
 use super::submit::{StageTimes, Workspace};
@@ -15,8 +16,6 @@ const BINDINGS: u32 = 5 + BANKS as u32;
 
 #[derive(Debug)]
 pub(super) struct Device {
-    pub device: wgpu::Device,
-    pub queue: wgpu::Queue,
     pub limits: Limits,
     pub layout: wgpu::BindGroupLayout,
     pub timed: bool,
@@ -26,39 +25,8 @@ pub(super) struct Device {
     pub idle: Mutex<Vec<Workspace>>,
     pub times: Mutex<StageTimes>,
     pipelines: Mutex<HashMap<(Stage, Variant), wgpu::ComputePipeline>>,
-    pub health: Health,
-}
-
-/// The first error that a device reported. After one, nothing that it returns is trusted.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Health(Arc<OnceLock<String>>);
-
-impl Health {
-    pub fn check(&self) -> Result<(), RenderError> {
-        self.0.get().map_or(Ok(()), |failure| Err(RenderError::Device(failure.clone())))
-    }
-
-    pub fn fail(&self, reason: impl ToString) -> RenderError {
-        RenderError::Device(self.0.get_or_init(|| reason.to_string()).clone())
-    }
-}
-
-/// Opens a device with all that the adapter offers, and watches it for errors and loss.
-pub(crate) fn request(
-    adapter: &wgpu::Adapter,
-    features: wgpu::Features,
-) -> Result<(wgpu::Device, wgpu::Queue, Health), RenderError> {
-    let descriptor =
-        wgpu::DeviceDescriptor { required_features: features, required_limits: adapter.limits(), ..Default::default() };
-    let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
-        .map_err(|error| RenderError::NoAdapter(error.to_string()))?;
-    let health = Health::default();
-    let (on_error, on_loss) = (health.clone(), health.clone());
-    device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.fail(error))));
-    device.set_device_lost_callback(move |reason, message| {
-        drop(on_loss.fail(format!("device lost ({reason:?}) {message}")))
-    });
-    Ok((device, queue, health))
+    /// Dropped last.
+    pub connection: Connection,
 }
 
 pub(crate) fn buffer(device: &wgpu::Device, words: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
@@ -78,8 +46,8 @@ pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Device {
     pub fn open(adapter: &wgpu::Adapter, limits: Limits, timestamps: bool) -> Result<Self, RenderError> {
         let timed = timestamps && adapter.features().contains(wgpu::Features::TIMESTAMP_QUERY);
-        let (device, queue, health) =
-            request(adapter, if timed { wgpu::Features::TIMESTAMP_QUERY } else { wgpu::Features::empty() })?;
+        let features = if timed { wgpu::Features::TIMESTAMP_QUERY } else { wgpu::Features::empty() };
+        let connection = Connection::open(adapter, features)?;
         let entry = |binding: u32| wgpu::BindGroupLayoutEntry {
             binding,
             visibility: wgpu::ShaderStages::COMPUTE,
@@ -94,21 +62,20 @@ impl Device {
             count: None,
         };
         let entries: Vec<_> = (0..BINDINGS).map(entry).collect();
-        let layout =
-            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
-        health.check()?;
+        let layout = connection
+            .device
+            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+        connection.health.check()?;
         Ok(Self {
             texels: Mutex::new(Pool::new(limits.binding_words, BANKS)),
             references: Mutex::new(Pool::new(limits.binding_words, 1)),
             idle: Mutex::default(),
             times: Mutex::default(),
             pipelines: Mutex::default(),
-            device,
-            queue,
             limits,
             layout,
             timed,
-            health,
+            connection,
         })
     }
 
@@ -121,17 +88,18 @@ impl Device {
         variant.solid &= matches!(stage, Stage::Skin | Stage::Setup | Stage::Fine);
         variant.repeats &= stage == Stage::Fine;
         variant.bank_shift *= u32::from(stage == Stage::Fine);
+        let device = &self.connection.device;
         let build = || {
             let source = wgpu::ShaderSource::Wgsl(stage.source(variant).into());
-            let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+            let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
             let layout = wgpu::PipelineLayoutDescriptor {
                 label: None,
                 bind_group_layouts: &[Some(&self.layout)],
                 immediate_size: 0,
             };
-            self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(&format!("{stage:?}")),
-                layout: Some(&self.device.create_pipeline_layout(&layout)),
+                layout: Some(&device.create_pipeline_layout(&layout)),
                 module: &module,
                 entry_point: Some("main"),
                 compilation_options: Default::default(),

@@ -5,7 +5,10 @@
 
 mod adapter;
 mod batch;
+mod breadcrumbs;
+mod connection;
 mod device;
+mod health;
 mod jobs;
 mod piece;
 mod pool;
@@ -15,14 +18,15 @@ mod submit;
 use std::collections::VecDeque;
 
 pub use adapter::{Adapter, GpuTuning};
+pub(crate) use breadcrumbs::{Breadcrumbs, Recording};
+pub(crate) use connection::{Commands, Connection, PROOF_WORDS, SHORT_PATIENCE};
 pub(crate) use device::{buffer, locked};
 pub use submit::StageTimes;
-pub(crate) use submit::read_back;
 
 use crate::job::{Frame, Probe, ProbeSums, Score, ScoreJob, Survey, SurveyJob};
 use crate::{Backend, BackendInfo, Image, RenderError};
 use batch::Batch;
-use device::{Device, Health};
+use device::Device;
 use jobs::Job;
 
 /// Submissions that one call keeps going: one packed, one running, one read.
@@ -44,18 +48,18 @@ impl Gpu {
     /// Makes the device lost, as a driver reset would. Every later call fails.
     #[doc(hidden)]
     pub fn destroy(&self) {
-        self.device.device.destroy();
+        self.connection().device.destroy();
     }
 
     /// Does the host's share of [`Backend::score`] alone, so that it can be timed: jobs are packed and uploaded, and a
-    /// block of results is read back, but no shader runs.
+    /// block of results is read back, but no stage runs.
     #[doc(hidden)]
     pub fn rehearse(&self, jobs: &[ScoreJob<'_>]) -> Result<(), RenderError> {
         self.feed(jobs, false).map(drop)
     }
 
-    pub(crate) fn handles(&self) -> (&wgpu::Device, &wgpu::Queue, &Health) {
-        (&self.device.device, &self.device.queue, &self.device.health)
+    pub(crate) fn connection(&self) -> &Connection {
+        &self.device.connection
     }
 
     fn run<J: Job>(&self, jobs: &[J]) -> Result<Vec<J::Output>, RenderError> {

@@ -1,12 +1,13 @@
 //! Running one batch, and reading its answer.
 
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 
 use rigfarm_shaders::{self as shaders, Dispatch, GROUP, GROUPS_ACROSS, Stage};
 use wgpu::BufferUsages as Usage;
 
 use super::batch::Batch;
-use super::device::{Device, Health, buffer, locked};
+use super::connection::{Commands, Connection, PROOF_WORDS, Pending};
+use super::device::{Device, buffer, locked};
 use super::piece::BANKS;
 use super::pool::Upload;
 use crate::RenderError;
@@ -31,7 +32,7 @@ impl Growing {
     fn at_least(&mut self, device: &Device, words: usize, usage: Usage) -> wgpu::Buffer {
         self.0.take_if(|held| held.size() < 4 * words as u64);
         let size = words.max(1 << 10).next_power_of_two().min(device.limits.binding_words).max(words);
-        self.0.get_or_insert_with(|| buffer(&device.device, size, usage)).clone()
+        self.0.get_or_insert_with(|| buffer(&device.connection.device, size, usage)).clone()
     }
 }
 
@@ -50,9 +51,8 @@ pub(super) struct Workspace {
 pub(super) struct Submission<'a> {
     device: &'a Device,
     workspace: Workspace,
-    readback: wgpu::Buffer,
+    pending: Pending,
     words: usize,
-    index: wgpu::SubmissionIndex,
     stages: Vec<Stage>,
 }
 
@@ -98,6 +98,7 @@ fn plan(batch: &mut Batch<'_>, pass_summaries: usize) -> Plan {
 impl Device {
     /// Uploads what the batch reads that is not there yet, and gives the reference buffer followed by the texel banks.
     fn make_resident(&self, batch: &mut Batch<'_>) -> Result<Vec<wgpu::Buffer>, RenderError> {
+        let Connection { device, queue, .. } = &self.connection;
         let Batch { pages, slices, inputs, .. } = batch;
         let mut point = |pointers: &[usize], offset: u32| pointers.iter().for_each(|&at| inputs[at] = offset);
 
@@ -111,8 +112,7 @@ impl Device {
             })
             .collect();
         let mut pool = locked(&self.references);
-        let offsets =
-            pool.place(&self.device, &self.queue, &uploads).ok_or(RenderError::OverAdapterLimit("references"))?;
+        let offsets = pool.place(device, queue, &uploads).ok_or(RenderError::OverAdapterLimit("references"))?;
         slices.values().zip(offsets).for_each(|(slice, offset)| point(&slice.pointers, offset));
         let mut buffers = pool.banks.clone();
         drop(pool);
@@ -127,7 +127,7 @@ impl Device {
             })
             .collect();
         let mut pool = locked(&self.texels);
-        let offsets = pool.place(&self.device, &self.queue, &uploads).ok_or(RenderError::OverAdapterLimit("pages"))?;
+        let offsets = pool.place(device, queue, &uploads).ok_or(RenderError::OverAdapterLimit("pages"))?;
         pages.values().zip(offsets).for_each(|(page, offset)| point(&page.pointers, offset));
         buffers.extend(pool.banks.iter().cloned());
         Ok(buffers)
@@ -141,7 +141,7 @@ impl Device {
         let resources = [uniform].into_iter().chain(buffers.map(|buffer| buffer.as_entire_binding()));
         let entries: Vec<_> =
             (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+        self.connection.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout: &self.layout,
             entries: &entries,
@@ -149,8 +149,12 @@ impl Device {
     }
 
     /// Without `dispatch`, all is uploaded but no stage runs.
-    pub fn submit(&self, mut batch: Batch<'_>, dispatch: bool) -> Result<Submission<'_>, RenderError> {
-        self.health.check()?;
+    pub fn submit(&self, batch: Batch<'_>, dispatch: bool) -> Result<Submission<'_>, RenderError> {
+        self.connection.health.guard(|| self.encode_and_submit(batch, dispatch))
+    }
+
+    fn encode_and_submit(&self, mut batch: Batch<'_>, dispatch: bool) -> Result<Submission<'_>, RenderError> {
+        let Connection { device, queue, .. } = &self.connection;
         let resident = self.make_resident(&mut batch)?;
         let plan = plan(&mut batch, self.limits.pass_summaries);
         let bank_shift = if resident.len() > 2 { self.limits.binding_words.ilog2() } else { 0 };
@@ -165,13 +169,14 @@ impl Device {
         let scratch = space.scratch.at_least(self, plan.scratch_words.next_multiple_of(2), worked_on);
         let bins = space.bins.at_least(self, plan.bin_words, worked_on);
         let indirect = space.indirect.at_least(self, 3, Usage::INDIRECT | Usage::COPY_DST);
-        let readback = space.readback.at_least(self, words + TICK_WORDS, Usage::MAP_READ | Usage::COPY_DST);
+        let readback =
+            space.readback.at_least(self, words + TICK_WORDS + PROOF_WORDS, Usage::MAP_READ | Usage::COPY_DST);
         let mut uniform_words = vec![[0u32; UNIFORM_WORDS]; plan.dispatches.len()];
         for (words, (_, dispatch)) in uniform_words.iter_mut().zip(&plan.dispatches) {
             words[..size_of::<Dispatch>() / 4].copy_from_slice(bytemuck::cast_slice(&[*dispatch]));
         }
-        self.queue.write_buffer(&uniforms, 0, bytemuck::cast_slice(uniform_words.as_flattened()));
-        self.queue.write_buffer(&inputs, 0, bytemuck::cast_slice(&batch.inputs));
+        queue.write_buffer(&uniforms, 0, bytemuck::cast_slice(uniform_words.as_flattened()));
+        queue.write_buffer(&inputs, 0, bytemuck::cast_slice(&batch.inputs));
         let storage: Vec<&wgpu::Buffer> = [&inputs, &scratch, &bins].into_iter().chain(&resident).collect();
         let bindings = self.bind(&uniforms, &storage);
 
@@ -180,60 +185,55 @@ impl Device {
         stages.retain(|_| dispatch);
         let queries = (self.timed && !stages.is_empty()).then(|| {
             let count = 2 * stages.len() as u32;
-            self.device.create_query_set(&wgpu::QuerySetDescriptor {
-                label: None,
-                ty: wgpu::QueryType::Timestamp,
-                count,
-            })
+            device.create_query_set(&wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count })
         });
-        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let mut recording = self.connection.record();
         if dispatch {
-            encoder.clear_buffer(&bins, 0, Some(4 * plan.bin_words as u64));
-            encoder.clear_buffer(&scratch, 0, Some(4 * batch.plane_words as u64));
+            recording.copy(|encoder| {
+                encoder.clear_buffer(&bins, 0, Some(4 * plan.bin_words as u64));
+                encoder.clear_buffer(&scratch, 0, Some(4 * batch.plane_words as u64));
+            });
         }
         for (number, &stage) in (0..).zip(&stages) {
             if stage == Stage::Fine {
-                encoder.copy_buffer_to_buffer(&bins, 4 * plan.work as u64, &indirect, 0, 12);
+                recording.copy(|encoder| encoder.copy_buffer_to_buffer(&bins, 4 * plan.work as u64, &indirect, 0, 12));
             }
             let timestamp_writes = queries.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
                 query_set,
                 beginning_of_pass_write_index: Some(2 * number),
                 end_of_pass_write_index: Some(2 * number + 1),
             });
-            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-            pass.set_pipeline(&self.pipeline(stage, variant));
-            for (slot, (_, dispatch)) in plan.dispatches.iter().enumerate().filter(|(_, one)| one.0 == stage) {
-                pass.set_bind_group(0, &bindings, &[(4 * UNIFORM_WORDS * slot) as u32]);
-                let groups = dispatch.invocations.div_ceil(GROUP);
-                match stage {
-                    Stage::Fine => pass.dispatch_workgroups_indirect(&indirect, 0),
-                    _ => pass.dispatch_workgroups(groups.min(GROUPS_ACROSS), groups.div_ceil(GROUPS_ACROSS), 1),
+            recording.compute(&wgpu::ComputePassDescriptor { label: None, timestamp_writes }, |pass| {
+                pass.set_pipeline(&self.pipeline(stage, variant));
+                for (slot, (_, dispatch)) in plan.dispatches.iter().enumerate().filter(|(_, one)| one.0 == stage) {
+                    pass.set_bind_group(0, &bindings, &[(4 * UNIFORM_WORDS * slot) as u32]);
+                    let groups = dispatch.invocations.div_ceil(GROUP);
+                    match stage {
+                        Stage::Fine => pass.dispatch_workgroups_indirect(&indirect, 0),
+                        _ => pass.dispatch_workgroups(groups.min(GROUPS_ACROSS), groups.div_ceil(GROUPS_ACROSS), 1),
+                    }
                 }
+            });
+        }
+        let commands = recording.into_commands(readback, words + TICK_WORDS, |encoder, readback| {
+            // First, because wgpu may start a new command buffer here, and the answer must share one with its proof.
+            if let Some(queries) = &queries {
+                let ticks = space.ticks.at_least(self, TICK_WORDS, Usage::QUERY_RESOLVE | Usage::COPY_SRC);
+                encoder.resolve_query_set(queries, 0..2 * stages.len() as u32, &ticks, 0);
+                encoder.copy_buffer_to_buffer(&ticks, 0, readback, 4 * words as u64, 4 * TICK_WORDS as u64);
             }
-        }
-        encoder.copy_buffer_to_buffer(
-            if batch.reads_planes { &scratch } else { &bins },
-            0,
-            &readback,
-            0,
-            4 * words as u64,
-        );
-        if let Some(queries) = &queries {
-            let ticks = space.ticks.at_least(self, TICK_WORDS, Usage::QUERY_RESOLVE | Usage::COPY_SRC);
-            encoder.resolve_query_set(queries, 0..2 * stages.len() as u32, &ticks, 0);
-            encoder.copy_buffer_to_buffer(&ticks, 0, &readback, 4 * words as u64, 4 * TICK_WORDS as u64);
-        }
-        let commands = encoder.finish();
-        self.health.check()?;
-        let index = self.enqueue(commands)?;
-        Ok(Submission { device: self, workspace: space, readback, words, index, stages })
+            let answer = if batch.reads_planes { &scratch } else { &bins };
+            encoder.copy_buffer_to_buffer(answer, 0, readback, 0, 4 * words as u64);
+        });
+        let pending = self.enqueue(commands)?;
+        Ok(Submission { device: self, workspace: space, pending, words, stages })
     }
 
     /// Keeps uploads to the pools out meanwhile. wgpu first plans to zero what is unwritten in a bound buffer, and only
     /// then collects the pending writes: one that another thread makes in between runs first, and is wiped.
-    fn enqueue(&self, commands: wgpu::CommandBuffer) -> Result<wgpu::SubmissionIndex, RenderError> {
+    fn enqueue(&self, commands: Commands) -> Result<Pending, RenderError> {
         let _no_uploads = (locked(&self.references), locked(&self.texels));
-        self.queue.submit([commands]).ok_or_else(|| self.health.fail("a submission was refused"))
+        self.connection.submit(commands)
     }
 }
 
@@ -241,14 +241,15 @@ impl Submission<'_> {
     /// Waits for the batch, and shows `visit` its words, but only if the device is sound after it has finished.
     pub fn read(self, visit: impl FnOnce(&[u32])) -> Result<(), RenderError> {
         let device = self.device;
-        read_back(&device.device, &device.health, &self.readback, self.words + TICK_WORDS, self.index, |words| {
+        device.connection.read(self.pending, |words| {
             let (answer, ticks) = words.split_at(self.words);
             visit(answer);
             let mut times = locked(&device.times);
             for (stage, &[start, _, end, _]) in self.stages.iter().zip(ticks.as_chunks().0).filter(|_| device.timed) {
                 // A stage takes far less than 2^32 ticks, so the low words are enough.
-                let seconds =
-                    f64::from(end.wrapping_sub(start)) * f64::from(device.queue.get_timestamp_period()) * 1e-9;
+                let seconds = f64::from(end.wrapping_sub(start))
+                    * f64::from(device.connection.queue.get_timestamp_period())
+                    * 1e-9;
                 let name = format!("{stage:?}").to_lowercase();
                 match times.0.iter_mut().find(|(known, _)| *known == name) {
                     Some((_, total)) => *total += seconds,
@@ -259,33 +260,4 @@ impl Submission<'_> {
         locked(&device.idle).push(self.workspace);
         Ok(())
     }
-}
-
-/// Maps the start of a buffer once a submission has finished.
-pub(crate) fn read_back(
-    device: &wgpu::Device,
-    health: &Health,
-    buffer: &wgpu::Buffer,
-    words: usize,
-    after: wgpu::SubmissionIndex,
-    visit: impl FnOnce(&[u32]),
-) -> Result<(), RenderError> {
-    let (sender, receiver) = mpsc::channel();
-    buffer.map_async(wgpu::MapMode::Read, ..4 * words as u64, move |outcome| drop(sender.send(outcome)));
-    let mut wait = wgpu::PollType::Wait { submission_index: Some(after), timeout: None };
-    // Another thread's poll may be the one that runs the callback.
-    let mapped = loop {
-        device.poll(wait).map_err(|error| health.fail(error))?;
-        health.check()?;
-        match receiver.recv_timeout(std::time::Duration::from_millis(1)) {
-            Err(mpsc::RecvTimeoutError::Timeout) => wait = wgpu::PollType::Poll,
-            outcome => break outcome,
-        }
-    };
-    mapped.map_err(|error| health.fail(error))?.map_err(|error| health.fail(error))?;
-    let view = buffer.get_mapped_range(..4 * words as u64).map_err(|error| health.fail(error))?;
-    visit(bytemuck::cast_slice(&view));
-    drop(view);
-    buffer.unmap();
-    health.check()
 }

@@ -10,10 +10,9 @@ use std::sync::{Arc, Mutex, Weak};
 
 use rayon::prelude::*;
 use rigfarm_shot::Page;
-use wgpu::util::DeviceExt;
 use wgpu::{BufferUsages, TextureUsages};
 
-use crate::gpu::{buffer, locked, read_back};
+use crate::gpu::{Commands, Connection, PROOF_WORDS, Recording, buffer, locked};
 use crate::job::{Frame, Geometry, Probe, ProbeSums, Score, ScoreJob, Survey, SurveyJob};
 use crate::oracle::fine::Layer;
 use crate::oracle::survey::survey;
@@ -34,10 +33,11 @@ type PageKey = ([u8; 32], [bool; 2]);
 /// handed to [`Cpu`] whole.
 #[derive(Debug)]
 pub struct Raster {
-    gpu: Gpu,
     samples: u32,
     pipelines: Pipelines,
     pages: Mutex<HashMap<PageKey, (Weak<Page>, wgpu::BindGroup)>>,
+    /// Dropped last.
+    gpu: Gpu,
 }
 
 /// What frames of one size are drawn on.
@@ -60,8 +60,9 @@ fn extent(width: usize, height: usize) -> wgpu::Extent3d {
 impl Raster {
     /// Opens an adapter. With `msaa`, each pixel takes four samples of coverage.
     pub fn open(adapter: &Adapter, msaa: bool) -> Result<Self, RenderError> {
-        let (gpu, samples) = (adapter.open(GpuTuning::default())?, if msaa { 4 } else { 1 });
-        let pipelines = Pipelines::new(gpu.handles().0, samples);
+        let gpu = adapter.open(GpuTuning::default())?;
+        let samples = if msaa { 4 } else { 1 };
+        let pipelines = Pipelines::new(gpu.connection(), samples);
         Ok(Self { gpu, samples, pipelines, pages: Mutex::default() })
     }
 
@@ -72,7 +73,7 @@ impl Raster {
         samples: u32,
         usage: TextureUsages,
     ) -> wgpu::Texture {
-        self.gpu.handles().0.create_texture(&wgpu::TextureDescriptor {
+        self.gpu.connection().device.create_texture(&wgpu::TextureDescriptor {
             label: None,
             size,
             mip_level_count: 1,
@@ -100,7 +101,8 @@ impl Raster {
 
     /// Uploads a page on its first use, and drops those that no rig holds any more.
     fn page(&self, Geometry { page, repeat, .. }: &Geometry) -> wgpu::BindGroup {
-        let ((device, queue, _), key) = (self.gpu.handles(), (*page.digest(), *repeat));
+        let Connection { device, queue, .. } = self.gpu.connection();
+        let key = (*page.digest(), *repeat);
         let mut pages = locked(&self.pages);
         if let Some((_, bound)) = pages.get(&key) {
             return bound.clone();
@@ -116,33 +118,50 @@ impl Raster {
         bound
     }
 
+    /// Not `create_buffer_init`, which panics when the device is lost or full.
+    fn filled(&self, contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {
+        let Connection { device, queue, .. } = self.gpu.connection();
+        let filled = buffer(device, (contents.len() / 4).max(1), usage | BufferUsages::COPY_DST);
+        queue.write_buffer(&filled, 0, contents);
+        filled
+    }
+
+    /// The commands that draw frames of one size and copy them out.
+    fn record(&self, frames: &[&Frame], script: &Script<'_>) -> Result<Commands, RenderError> {
+        let connection = self.gpu.connection();
+        let rect = frames[0].rect;
+        let target = self.target(rect);
+        let mut recording = connection.record();
+        let skinned = self.gpu.skin(&script.sprites, &mut recording)?;
+        let corners = self.filled(bytemuck::cast_slice(&script.corners), BufferUsages::VERTEX);
+        let indices = self.filled(bytemuck::cast_slice(&script.indices), BufferUsages::INDEX);
+        let frame_words = row_words(rect) * rect.height();
+        let words = frame_words * frames.len();
+        let readback = buffer(&connection.device, words + PROOF_WORDS, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+        connection.health.check()?;
+        for (number, (frame, calls)) in frames.iter().zip(&script.calls).enumerate() {
+            self.encode(&mut recording, &target, frame, calls, [&skinned, &corners, &indices]);
+            let layout = wgpu::TexelCopyBufferLayout {
+                offset: 4 * (number * frame_words) as u64,
+                bytes_per_row: Some(4 * row_words(rect) as u32),
+                rows_per_image: None,
+            };
+            let destination = wgpu::TexelCopyBufferInfo { buffer: &readback, layout };
+            let source = target.color.as_image_copy();
+            recording.copy(|encoder| encoder.copy_texture_to_buffer(source, destination, target.color.size()));
+        }
+        Ok(recording.into_commands(readback, words, |_, _| {}))
+    }
+
     /// Draws frames of one size in one submission.
     fn draw_batch(&self, frames: &[&Frame]) -> Result<Vec<Image>, RenderError> {
-        let ((device, queue, health), rect) = (self.gpu.handles(), frames[0].rect);
-        let (script, target) = (Script::new(frames), self.target(rect));
-        let filled = |contents: &[u8], usage| {
-            let contents = if contents.is_empty() { &[0; 4] } else { contents };
-            device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
-        };
-        let mut encoder = device.create_command_encoder(&Default::default());
-        let skinned = self.gpu.skin(&script.sprites, &mut encoder)?;
-        let corners = filled(bytemuck::cast_slice(&script.corners), BufferUsages::VERTEX);
-        let indices = filled(bytemuck::cast_slice(&script.indices), BufferUsages::INDEX);
+        let connection = self.gpu.connection();
+        let script = Script::new(frames);
+        let pending = connection.health.guard(|| connection.submit(self.record(frames, &script)?))?;
+        let rect = frames[0].rect;
         let frame_words = row_words(rect) * rect.height();
-        let readback = buffer(device, frame_words * frames.len(), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
-        health.check()?;
-        for (number, (frame, calls)) in frames.iter().zip(&script.calls).enumerate() {
-            self.encode(&mut encoder, &target, frame, calls, [&skinned, &corners, &indices]);
-            let (offset, bytes_per_row) = (4 * (number * frame_words) as u64, Some(4 * row_words(rect) as u32));
-            let layout = wgpu::TexelCopyBufferLayout { offset, bytes_per_row, rows_per_image: None };
-            let destination = wgpu::TexelCopyBufferInfo { buffer: &readback, layout };
-            encoder.copy_texture_to_buffer(target.color.as_image_copy(), destination, target.color.size());
-        }
-        let commands = encoder.finish();
-        health.check()?;
-        let submission = queue.submit([commands]).ok_or_else(|| health.fail("a submission was refused"))?;
         let mut images = Vec::with_capacity(frames.len());
-        read_back(device, health, &readback, frame_words * frames.len(), submission, |words| {
+        connection.read(pending, |words| {
             images.extend(words.chunks(frame_words).map(|words| {
                 let mut image = Image::filled(rect.width() as u32, rect.height() as u32, [0; 4]);
                 for (row, words) in image.pixels_mut().chunks_mut(rect.width()).zip(words.chunks(row_words(rect))) {
@@ -156,7 +175,7 @@ impl Raster {
 
     fn encode(
         &self,
-        encoder: &mut wgpu::CommandEncoder,
+        recording: &mut Recording<'_>,
         target: &Target,
         frame: &Frame,
         calls: &[Call<'_>],
@@ -164,7 +183,7 @@ impl Raster {
     ) {
         let [r, g, b, a] = frame.background.map(|level| f64::from(level) / 255.0);
         let tested = calls.iter().any(|call| call.state.needs_depth_stencil());
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        let descriptor = wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                 view: target.multisampled.as_ref().unwrap_or(&target.color_view),
                 depth_slice: None,
@@ -180,16 +199,18 @@ impl Raster {
                 stencil_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0), store: wgpu::StoreOp::Discard }),
             }),
             ..Default::default()
-        });
+        };
         let [skinned, corners, indices] = buffers;
-        pass.set_vertex_buffer(0, skinned.slice(..));
-        pass.set_vertex_buffer(1, corners.slice(..));
-        pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
-        for call in calls {
-            pass.set_pipeline(&self.pipelines.get(self.gpu.handles().0, call.state, tested));
-            pass.set_bind_group(0, &self.page(call.geometry), &[]);
-            pass.draw_indexed(call.indices.clone(), 0, 0..1);
-        }
+        recording.render(&descriptor, self.pipelines.marker(tested), |pass| {
+            pass.set_vertex_buffer(0, skinned.slice(..));
+            pass.set_vertex_buffer(1, corners.slice(..));
+            pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
+            for call in calls {
+                pass.set_pipeline(&self.pipelines.get(&self.gpu.connection().device, call.state, tested));
+                pass.set_bind_group(0, &self.page(call.geometry), &[]);
+                pass.draw_indexed(call.indices.clone(), 0, 0..1);
+            }
+        });
     }
 
     fn draw_all(&self, frames: &[&Frame]) -> Result<Vec<Image>, RenderError> {

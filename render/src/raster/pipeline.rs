@@ -6,7 +6,7 @@ use rigfarm_shot::Blend;
 use wgpu::{BlendFactor, CompareFunction, StencilOperation};
 
 use super::script::Corner;
-use crate::gpu::locked;
+use crate::gpu::{Breadcrumbs, Connection, locked};
 use crate::job::Paint;
 
 pub(super) const COLOR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -91,11 +91,45 @@ pub(super) struct Pipelines {
     module: wgpu::ShaderModule,
     page_layout: wgpu::BindGroupLayout,
     samples: u32,
+    /// Ends a pass without a depth and stencil buffer, and a pass with one.
+    markers: [wgpu::RenderPipeline; 2],
     built: Mutex<Vec<((State, bool), wgpu::RenderPipeline)>>,
 }
 
+/// The pipeline that shows the breadcrumbs that a pass has run. It changes no attachment.
+fn marker(device: &wgpu::Device, crumbs: &Breadcrumbs, samples: u32, tested: bool) -> wgpu::RenderPipeline {
+    let target = wgpu::ColorTargetState { format: COLOR, blend: None, write_mask: wgpu::ColorWrites::empty() };
+    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: None,
+        layout: Some(&crumbs.layout),
+        vertex: wgpu::VertexState {
+            module: &crumbs.module,
+            entry_point: Some("cover"),
+            compilation_options: Default::default(),
+            buffers: &[],
+        },
+        primitive: Default::default(),
+        depth_stencil: tested.then(|| wgpu::DepthStencilState {
+            format: DEPTH_STENCIL,
+            depth_write_enabled: Some(false),
+            depth_compare: Some(CompareFunction::Always),
+            stencil: Default::default(),
+            bias: Default::default(),
+        }),
+        multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
+        fragment: Some(wgpu::FragmentState {
+            module: &crumbs.module,
+            entry_point: Some("mark_draws"),
+            compilation_options: Default::default(),
+            targets: &[Some(target)],
+        }),
+        multiview_mask: None,
+        cache: None,
+    })
+}
+
 impl Pipelines {
-    pub fn new(device: &wgpu::Device, samples: u32) -> Self {
+    pub fn new(Connection { device, crumbs, .. }: &Connection, samples: u32) -> Self {
         let source = wgpu::ShaderSource::Wgsl(rigfarm_shaders::raster_source().into());
         let entry = |binding, ty| wgpu::BindGroupLayoutEntry {
             binding,
@@ -114,8 +148,14 @@ impl Pipelines {
             page_layout: device
                 .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries }),
             samples,
+            markers: [false, true].map(|tested| marker(device, crumbs, samples, tested)),
             built: Mutex::default(),
         }
+    }
+
+    /// What [`crate::gpu::Recording::render`] ends a pass with.
+    pub fn marker(&self, tested: bool) -> &wgpu::RenderPipeline {
+        &self.markers[usize::from(tested)]
     }
 
     /// A page with its bilinear sampler.

@@ -8,7 +8,7 @@ use rigfarm_render::{Adapter, Backend, Choice, Cpu, GpuTuning, RASTER_RULES, Ren
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::console::publish;
+use crate::console::{self, publish};
 use crate::failure::{Exit, Outcome};
 
 const NO_ADAPTER: &str = "\
@@ -86,7 +86,7 @@ impl Args {
                 adapter.open(tuning).and_then(|gpu| test(&gpu, &courses)),
             )
         };
-        let chosen = Choice::Auto.open(u64::MAX, None, tuning)?;
+        let chosen = Choice::Auto.open(u64::MAX, None, tuning, |text| console::warn(text))?;
         let run = Machine {
             threads: rayon::current_num_threads(),
             cpu: Tested::new(cpu.info().device, None, test(&cpu, &courses)),
@@ -94,7 +94,7 @@ impl Args {
             auto: chosen.backend.info().name,
             auto_reason: chosen.reason,
         };
-        let sound = run.cpu.exact && run.adapters.iter().all(|adapter| adapter.exact);
+        let sound = run.cpu.exact && !chosen.adapter_failed && run.adapters.iter().all(|adapter| adapter.exact);
         let diagnosis = Diagnosis { spec: "rigfarm-doctor/1", raster_rules: RASTER_RULES, run };
         publish(&diagnosis, self.json.as_deref(), &diagnosis)?;
         Ok(if sound { Exit::Done } else { Exit::Machine })

@@ -27,8 +27,8 @@ impl Work {
         match self {
             Self::Draw { backend, longest, candidates } => {
                 let choice = if backend == "raster" { Choice::Raster { msaa: false } } else { Choice::Cpu };
-                let (chosen, pages) =
-                    (choice.open(0, Some(SOFTWARE_ADAPTER), GpuTuning::default())?, PageCache::default());
+                let chosen = choice.open(0, Some(SOFTWARE_ADAPTER), GpuTuning::default(), |_| {})?;
+                let pages = PageCache::default();
                 let load = |path: &PathBuf| open(path, &Options::default(), &pages).map(|opened| opened.shot);
                 let takes = Plan { longest, ..Plan::default() }.takes(&load(&candidates[0])?)?;
                 for path in &candidates {
