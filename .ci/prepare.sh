@@ -22,6 +22,7 @@ install_tools() {
   done
   command -v "${CHROMIUM:-chromium}" >/dev/null || missing+=(chromium fonts-dejavu-core)
   compgen -G '/usr/share/vulkan/icd.d/lvp_icd*.json' >/dev/null || missing+=(mesa-vulkan-drivers libvulkan1)
+  [[ -e /usr/include/vulkan/vulkan.h ]] || missing+=(libvulkan-dev)
   if ((${#missing[@]})); then
     ((EUID == 0)) || as_root=(sudo)
     "${as_root[@]}" apt-get update -qq || return
