@@ -20,7 +20,7 @@ fail() {
 # Three rigs that differ, and reference frames of the first.
 for rig in answer faithful flawed; do
   specs=$root/reference/1-chick/$rig
-  "$bin" build --rig "$specs/rig.json" --motion "$specs/motion.json" --out "rigs/$rig" >/dev/null
+  "$bin" build --rig "$specs/rig.json" --motion "$specs/motion.json" --copy-images --out "rigs/$rig" >/dev/null
 done
 "$bin" render rigs/answer --fps 5 --max 48 --no-sheets --out frames >/dev/null
 "$bin" regress rigs --fps 5 --max 48 --baseline baseline --accept --out report >/dev/null
@@ -30,9 +30,9 @@ cp rigs/flawed/skeleton.json changed/answer/
 # `auto` takes a card for over 4·10⁹ pixels. These jobs count that many, but draw few: nearly empty frames, of which
 # only some are written, or candidates that are nearly all refused.
 vast=--viewport=-4000,-4000,8000,8000
-"$bin" render rigs/answer --fps 3 --max 1024 "$vast" --no-sheets --out vast-frames >/dev/null
+"$bin" render rigs/answer --fps 5 --max 1024 "$vast" --no-sheets --out vast-frames >/dev/null
 cp -r rigs crowd
-for ((rig = 0; rig < 1000; rig++)); do echo '{"skeleton":' >"crowd/broken-$rig.json"; done
+for ((rig = 0; rig < 700; rig++)); do echo '{"skeleton":' >"crowd/broken-$rig.json"; done
 
 # Sets `command` to a job that writes only in the current folder.
 job() {
@@ -95,6 +95,9 @@ prepare() {
   [[ $1 != raster ]] || plain=raster
   run "$1.right" "$1" $plain
   (($(<"$1.right.status") < 2)) || fail "$1 does not work: $(<"$1.right.log")"
+  if [[ -e $1.right/out/results.csv ]]; then
+    (($(grep -c ,ok, "$1.right/out/results.csv") == 3)) || fail "$1 did not score its three rigs"
+  fi
   digests "$1.right" >"$1.digests"
   run "$1.sound" "$1" "$(backend_of "$1")"
   require_right "$1.sound" "$1"

@@ -19,8 +19,8 @@ use crate::RenderError;
 pub(crate) const PROOF_WORDS: usize = 1;
 
 /// A card that finishes no submission for this long has hung. Systems reset a busy card after 2 to 10 s, and a run
-/// should fail within a minute.
-const CARD_PATIENCE: Duration = Duration::from_secs(40);
+/// should fail within a minute, even after a [`SHORT_PATIENCE`] spent on a second card.
+const CARD_PATIENCE: Duration = Duration::from_secs(30);
 /// A software driver shares the cores with everything else, so one heavy frame can take it minutes.
 const SOFTWARE_PATIENCE: Duration = Duration::from_secs(30 * 60);
 /// For waits that it does no harm to give up: on a device that is closing, or that the run can do without.
