@@ -1,6 +1,7 @@
 //! Why a comparison could not be made.
 
 use rigfarm_files::FileError;
+use rigfarm_files::work::{Limit, OverLimit};
 use rigfarm_render::{Fault, RenderError};
 
 /// Why a comparison could not be made. Bad figures are not errors.
@@ -26,6 +27,19 @@ pub enum CheckError {
     /// No compared frame of the candidate has anything in it.
     #[error("the candidate draws nothing in any compared frame")]
     CandidateBlank,
+    /// A frame is past what the full check can do in reasonable time.
+    #[error(
+        "a frame of the candidate has {found} or more {}; the full check's limit is {}. Simplify the rig; \
+         `rigfarm regress` tells whether one of any size has changed",
+        limit.what,
+        limit.most
+    )]
+    TooLarge {
+        /// The limit that was passed.
+        limit: Limit,
+        /// The count.
+        found: u64,
+    },
     /// Drawing or reading failed.
     #[error(transparent)]
     Render(#[from] RenderError),
@@ -44,6 +58,7 @@ impl CheckError {
             Self::SkinMismatch { .. } => "skin-mismatch",
             Self::AnimationMissing { .. } => "animation-missing",
             Self::CandidateBlank => "nothing-to-draw",
+            Self::TooLarge { .. } => OverLimit::CODE,
             Self::Render(error) => error.code(),
         }
     }

@@ -10,6 +10,7 @@ mod diagnosis;
 mod error;
 mod framing;
 mod gate;
+mod limits;
 mod lockstep;
 mod measure;
 mod normal;

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use rigfarm_files::FileError;
+use rigfarm_files::work::OverLimit;
 
 /// Why a frame could not be drawn, measured or stored.
 #[derive(Debug, thiserror::Error)]
@@ -22,6 +23,9 @@ pub enum RenderError {
         /// The bound that it passes.
         reason: &'static str,
     },
+    /// An unvetted candidate's frame would take too long to draw.
+    #[error(transparent)]
+    OverLimit(#[from] OverLimit),
     /// A source of poses gave an index that its scene does not have.
     #[error("the pose names a bone, mesh, part, clip or shape that its scene does not have")]
     PoseMismatch,
@@ -80,6 +84,7 @@ impl RenderError {
         match self {
             Self::NotFinite { .. } => "pose-not-finite",
             Self::OutOfRange { .. } => "pose-out-of-range",
+            Self::OverLimit(_) => OverLimit::CODE,
             Self::PoseMismatch => "pose-mismatch",
             Self::NothingToDraw => "nothing-to-draw",
             Self::BadRequest(_) => "usage",

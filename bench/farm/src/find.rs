@@ -1,11 +1,11 @@
 //! Finding the rigs in a tree of folders: builds, exports and spec pairs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rigfarm_files::{FileError, decode_text, read_bytes};
-use rigfarm_open::{atlas_for, is_other_json, is_rig_file};
+use rigfarm_files::{Fence, FileError, Refusal, decode_text, read_bytes};
+use rigfarm_open::{atlas_for, has_rig_name, is_other_json, is_rig_file};
 use serde::de::IgnoredAny;
 
 use crate::subject::Subject;
@@ -22,43 +22,82 @@ pub(crate) struct Search {
     avoided: Vec<PathBuf>,
     /// Whether a `.json` that does not parse counts as a broken rig even with no atlas beside it.
     suspicious: bool,
+    /// A link that leads past this is not followed, and gets a row that says why.
+    fence: Fence,
+}
+
+/// What a search has met so far.
+#[derive(Default)]
+struct Trail {
+    /// The real paths of the folders on the way here, so that a link cannot lead round in a circle.
+    above: Vec<PathBuf>,
+    /// How many links are on that way.
+    links: usize,
+    /// Where links beneath other links have led. Following each again would double the work at every level.
+    followed: BTreeSet<PathBuf>,
+    found: Vec<Subject>,
 }
 
 impl Search {
     pub fn new<'a>(avoided: impl IntoIterator<Item = &'a Path>, suspicious: bool) -> Self {
-        Self { avoided: avoided.into_iter().filter_map(|path| path.canonicalize().ok()).collect(), suspicious }
+        let avoided = avoided.into_iter().filter_map(|path| path.canonicalize().ok()).collect();
+        Self { avoided, suspicious, fence: Fence::default() }
+    }
+
+    pub fn within(self, fence: &Fence) -> Self {
+        Self { fence: fence.clone(), ..self }
     }
 
     /// Every rig under a folder, in no stated order. Hidden folders and `node_modules` are passed over.
     pub fn under(&self, folder: &Path) -> Result<Vec<Subject>, FileError> {
         let real = folder.canonicalize().map_err(|error| FileError::Unreadable(folder.to_owned(), error))?;
-        let mut found = Vec::new();
-        self.visit(folder, &real, &mut Vec::new(), &mut found)?;
-        Ok(found)
+        let mut trail = Trail::default();
+        self.visit(folder, &real, &mut trail)?;
+        Ok(trail.found)
     }
 
-    /// `above` holds the real paths of the folders on the way here, so that a link cannot lead round in a circle.
-    fn visit(
-        &self,
-        folder: &Path,
-        real: &Path,
-        above: &mut Vec<PathBuf>,
-        found: &mut Vec<Subject>,
-    ) -> Result<(), FileError> {
+    fn visit(&self, folder: &Path, real: &Path, trail: &mut Trail) -> Result<(), FileError> {
         let (files, folders) = list(folder)?;
-        found.extend(self.rigs_among(folder, &files));
-        above.push(real.to_owned());
+        trail.found.extend(self.rigs_among(folder, &files));
+        trail.above.push(real.to_owned());
         for (name, is_link) in folders {
             let path = folder.join(&name);
-            let real = if is_link { path.canonicalize().unwrap_or_default() } else { real.join(&name) };
-            let is_closed = self.avoided.contains(&real) || above.iter().any(|outer| outer.starts_with(&real));
-            if !is_closed && self.visit(&path, &real, above, found).is_err() {
-                // A folder that cannot be listed may hold a rig, so it gets a row that says why.
-                found.push(Subject::new(path));
+            if is_link {
+                self.follow(path, trail);
+            } else {
+                self.enter(path, &real.join(&name), trail);
             }
         }
-        above.pop();
+        trail.above.pop();
         Ok(())
+    }
+
+    fn follow(&self, link: PathBuf, trail: &mut Trail) {
+        let real = link.canonicalize().unwrap_or_default();
+        if self.is_closed(&real, trail) || (trail.links > 0 && !trail.followed.insert(real.clone())) {
+            return;
+        }
+        match self.fence.admit(&link) {
+            Ok(()) => {
+                trail.links += 1;
+                self.enter(link, &real, trail);
+                trail.links -= 1;
+            }
+            // No candidate lies among the reference frames, so none is lost.
+            Err(Refusal::Reference(_)) => {}
+            Err(_) => trail.found.push(Subject::new(link)),
+        }
+    }
+
+    fn enter(&self, folder: PathBuf, real: &Path, trail: &mut Trail) {
+        if !self.is_closed(real, trail) && self.visit(&folder, real, trail).is_err() {
+            // A folder that cannot be listed may hold a rig, so it gets a row that says why.
+            trail.found.push(Subject::new(folder));
+        }
+    }
+
+    fn is_closed(&self, real: &Path, trail: &Trail) -> bool {
+        self.avoided.iter().any(|avoided| avoided == real) || trail.above.iter().any(|outer| outer.starts_with(real))
     }
 
     fn rigs_among(&self, folder: &Path, files: &[PathBuf]) -> Vec<Subject> {
@@ -69,7 +108,12 @@ impl Search {
             .collect();
         atlases.sort();
         let suspicious = self.suspicious || !atlases.is_empty();
-        let is_rig = |path: &PathBuf| path.ends_with(BUILT) || is_rig_file(path) || looks_meant(path, suspicious);
+        let is_rig = |path: &PathBuf| {
+            path.ends_with(BUILT)
+                || is_refused_link(path, &self.fence)
+                || is_rig_file(path)
+                || looks_meant(path, suspicious)
+        };
         let mut rigs: Vec<Subject> =
             files.iter().map(|name| folder.join(name)).filter(is_rig).map(Subject::new).collect();
         if rigs.len() > CROWD {
@@ -86,7 +130,12 @@ impl Search {
     }
 }
 
-/// The names of a folder's files, sorted, and of its folders with whether each is a link.
+/// Whether a file may be a rig by its name, and is a link to something that must not be read to find out.
+pub(crate) fn is_refused_link(path: &Path, fence: &Fence) -> bool {
+    !fence.is_open() && has_rig_name(path) && path.is_symlink() && fence.admit(path).is_err()
+}
+
+/// The sorted names of a folder's files, and of its folders with whether each is a link.
 type Listing = (Vec<PathBuf>, Vec<(PathBuf, bool)>);
 
 fn list(folder: &Path) -> Result<Listing, FileError> {
@@ -105,6 +154,7 @@ fn list(folder: &Path) -> Result<Listing, FileError> {
         }
     }
     files.sort();
+    folders.sort();
     Ok((files, folders))
 }
 

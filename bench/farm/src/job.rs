@@ -60,12 +60,11 @@ impl Job {
         }
     }
 
-    fn witness(&self, shard: Shard) -> Digest {
+    /// Covers every rig of the run, and not only a shard's own, so that any two shards can be held against each other.
+    fn witness(&self) -> Digest {
         match self {
-            Self::Batch(batch) => shard.share(&batch.candidates).map(|(_, subject)| subject.witness()).collect(),
-            Self::Regress(regress) => {
-                shard.share(&regress.rigs).flat_map(|(_, rig)| rig).map(|rig| rig.witness()).collect()
-            }
+            Self::Batch(batch) => batch.witness(),
+            Self::Regress(regress) => regress.witness(),
         }
     }
 
@@ -83,12 +82,7 @@ impl Job {
         let (started, id, share) = (Instant::now(), self.id(), shard.unwrap_or(Shard::WHOLE));
         // Begun first, so that a folder that cannot be written is found before the work is done.
         let output = begin_output(out)?;
-        let label = shard.map(|shard| Label {
-            id,
-            shard,
-            inputs: self.witness(shard),
-            next_inputs: self.witness(shard.next()),
-        });
+        let label = shard.map(|shard| Label::new(id, shard, self.witness()));
         let (results, reused) = match &self {
             Self::Batch(batch) => {
                 batch.run(crew, share, out, progress).map(|(all, reused)| (Results::Batch(all), reused))?

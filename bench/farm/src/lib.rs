@@ -37,11 +37,13 @@ mod find;
 mod job;
 pub mod ladder;
 mod merge;
+mod permit;
 mod regress;
 mod shard;
 mod slurm;
 mod subject;
 mod summary;
+mod witness;
 
 pub use batch::{Batch, BatchRequest, Measures};
 pub use crew::Crew;

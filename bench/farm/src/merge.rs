@@ -9,6 +9,8 @@ use crate::job::{Results, begin_output};
 use crate::shard::{Label, ShardFile, files_in};
 use crate::summary::{RunFacts, Summary};
 
+const RIGS_CHANGED: &str = "the rigs were changed between the two, or their atlases or images were; run both again";
+
 /// Merges the shards in these folders, or one level below them, and writes the reports into `out`.
 ///
 /// If shards are missing the reports are still written, the summary lists them, and there is no `results.jsonl`.
@@ -46,7 +48,7 @@ pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Summary, FarmError> {
         if let Some((_, other)) =
             labels.get(&label.shard.next().index()).filter(|(next, _)| next.inputs != label.next_inputs)
         {
-            return Err(foreign(other, path, "the rigs were changed between the two"));
+            return Err(foreign(other, path, RIGS_CHANGED));
         }
     }
     let mut summary =
@@ -79,9 +81,7 @@ fn admit(labels: &mut BTreeMap<usize, (Label, PathBuf)>, label: Label, path: Pat
         (Some((first, other)), _) if first.shard.count() != label.shard.count() => {
             Err(foreign(&path, other, &format!("it is shard {}, and that is {}", label.shard, first.shard)))
         }
-        (_, Some((twin, other))) if *twin != label => {
-            Err(foreign(&path, other, "the rigs were changed between the two"))
-        }
+        (_, Some((twin, other))) if *twin != label => Err(foreign(&path, other, RIGS_CHANGED)),
         (_, Some(_)) => Ok(false),
         _ => Ok(labels.insert(label.shard.index(), (label, path)).is_none()),
     }

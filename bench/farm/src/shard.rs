@@ -96,10 +96,17 @@ pub(crate) struct Label {
     pub id: Digest,
     /// Which share this is, as `I/N`.
     pub shard: Shard,
-    /// A hash of the skeletons of this share.
+    /// A hash of the rigs' files. It shows a shard that was made from an earlier state of them.
     pub inputs: Digest,
-    /// The same for the next share, as this machine saw it. It shows a shard that was made from other files.
+    /// What the next shard's `inputs` must be. The two are equal when they cover every rig of the run.
     pub next_inputs: Digest,
+}
+
+impl Label {
+    /// `inputs` covers every file of every rig of the run.
+    pub fn new(id: Digest, shard: Shard, inputs: Digest) -> Self {
+        Self { id, shard, inputs, next_inputs: inputs }
+    }
 }
 
 /// One shard's results, for `merge`.

@@ -4,19 +4,18 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use rigfarm_files::read_bytes;
+use rigfarm_files::{Fence, FileError, read_bytes};
 use rigfarm_open::{Candidate, Opened, Options, PageCache, SpineRig};
 use rigfarm_rig::{Inputs, Problem};
 
 use crate::FarmError;
-use crate::digest::Digest;
 
 /// Compiles and gates specs in memory, and reads the result as a candidate. Also returns the compiler's warnings.
 pub fn compile_specs(inputs: &Inputs) -> Result<(Candidate, Vec<Problem>), FarmError> {
     let built = rigfarm_rig::build(inputs, &Default::default())?;
     // With no output folder, the atlas names its pages from the rig's own.
     let folder = inputs.rig.parent().unwrap_or(Path::new(""));
-    let rig = SpineRig::from_text(built.skeleton(), built.atlas(), folder)?;
+    let rig = SpineRig::from_text(built.skeleton(), built.atlas(), folder)?.within(&inputs.fence.renewed())?;
     Ok((Candidate::Spine(rig), built.warnings().to_vec()))
 }
 
@@ -33,11 +32,17 @@ pub fn specs_at(path: &Path) -> Option<Inputs> {
 }
 
 /// Reads a build folder, an export, a model, or the spec pair that [`specs_at`] finds.
-fn read_candidate(path: &Path) -> Result<Candidate, FarmError> {
-    match specs_at(path) {
+fn read_candidate(path: &Path, fence: &Fence) -> Result<Candidate, FarmError> {
+    match specs_within(path, fence)? {
         Some(inputs) => Ok(compile_specs(&inputs)?.0),
-        None => Ok(Candidate::read(path)?),
+        None => Ok(Candidate::read_within(path, fence)?),
     }
+}
+
+/// As [`specs_at`], for a path that the fence admits.
+pub(crate) fn specs_within(path: &Path, fence: &Fence) -> Result<Option<Inputs>, FileError> {
+    fence.admit(path)?;
+    Ok(specs_at(path).map(|inputs| Inputs { fence: fence.clone(), ..inputs }))
 }
 
 pub(crate) fn motion_for(rig: &Path) -> Option<PathBuf> {
@@ -76,16 +81,27 @@ impl Subject {
 
     /// Reads it, and completes the options with the atlas that was found for it.
     pub fn read(&self, options: &Options) -> Result<(Candidate, Options), FarmError> {
-        let candidate = read_candidate(&self.path)?;
+        self.read_within(options, &Fence::default())
+    }
+
+    /// As [`Self::read`], for a candidate that nobody has vetted.
+    pub fn read_within(&self, options: &Options, fence: &Fence) -> Result<(Candidate, Options), FarmError> {
+        let candidate = read_candidate(&self.path, &fence.renewed())?;
         let is_export = matches!(&candidate, Candidate::Spine(rig) if rig.path() == self.path);
         let found = self.atlas.as_deref().filter(|_| is_export).map(Path::to_owned);
         Ok((candidate, Options { atlas: options.atlas.clone().or(found), ..options.clone() }))
     }
 
-    /// A hash of its own file, and of its motion if it is a spec.
-    pub fn witness(&self) -> Digest {
-        let files = [Some(self.path.clone()), motion_for(&self.path)];
-        files.iter().flatten().map(|path| read_bytes(path).unwrap_or_default()).collect()
+    /// Every file that it could be drawn from. `atlas` is one that it is told to use.
+    pub fn input_files(&self, atlas: Option<&Path>, fence: &Fence) -> Vec<PathBuf> {
+        match specs_within(&self.path, fence) {
+            Ok(Some(inputs)) => {
+                let with_atlas = atlas.map(|atlas| rigfarm_open::input_files(&self.path, Some(atlas), fence));
+                [rigfarm_rig::input_files(&inputs), with_atlas.unwrap_or_default()].concat()
+            }
+            Ok(None) => rigfarm_open::input_files(&self.path, atlas.or(self.atlas.as_deref()), fence),
+            Err(_) => Vec::new(),
+        }
     }
 }
 

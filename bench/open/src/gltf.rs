@@ -1,6 +1,5 @@
 //! A glTF model with its buffers and images.
 
-use rigfarm_files::read_bytes;
 use rigfarm_gltf::Model;
 
 use crate::{InputFile, OpenError, Opened, Options, Warning};
@@ -10,8 +9,9 @@ pub(crate) fn open(model: &Model, file: &InputFile, options: &Options) -> Result
     options.refuse_for_gltf(&file.path)?;
     let shot = model.shot()?;
     let mut files = vec![file.clone()];
+    let fence = model.fence().renewed();
     for path in model.external_files() {
-        files.push(InputFile::new(&path, &read_bytes(&path)?));
+        files.push(InputFile::new(&path, &fence.read_bytes(&path)?));
     }
     let mended = model.warnings().iter().map(|message| Warning { code: "gltf-mended", message: message.clone() });
     let empty = shot.scene().meshes.is_empty().then(|| Warning {

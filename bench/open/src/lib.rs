@@ -14,6 +14,7 @@
 
 mod error;
 mod gltf;
+mod inputs;
 mod inventory;
 mod locate;
 mod pages;
@@ -23,15 +24,16 @@ mod spine;
 
 use std::path::{Path, PathBuf};
 
-use rigfarm_files::read_bytes;
+use rigfarm_files::Fence;
 use rigfarm_gltf::{Model, is_gltf};
 pub use rigfarm_runtime::Programme;
 use rigfarm_shot::Shot;
 pub use rigfarm_spine::Warning;
 
 pub use crate::error::OpenError;
+pub use crate::inputs::input_files;
 pub use crate::inventory::Inventory;
-pub use crate::locate::{atlas_for, is_other_json, is_rig_file, rig_file, rigs_in};
+pub use crate::locate::{atlas_for, has_rig_name, is_other_json, is_rig_file, rig_file, rigs_in};
 pub use crate::pages::PageCache;
 pub use crate::retexture::Retextured;
 pub use crate::sample::{MAX_SAMPLE_FRAMES, Sample};
@@ -126,13 +128,18 @@ pub enum Candidate {
 impl Candidate {
     /// Reads a file, or the rig in a folder.
     pub fn read(path: &Path) -> Result<Self, OpenError> {
+        Self::read_within(path, &Fence::default())
+    }
+
+    /// As [`Self::read`], with every file of it read, now and later, through a fence that also limits its work.
+    pub fn read_within(path: &Path, fence: &Fence) -> Result<Self, OpenError> {
         let path = rig_file(path)?;
-        let bytes = read_bytes(&path)?;
+        let bytes = fence.read_bytes(&path)?;
         let is_called = |extension: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
-        let gltf = || Ok(Self::Gltf(Model::parse(&bytes, &path)?, InputFile::new(&path, &bytes)));
+        let gltf = || Ok(Self::Gltf(Model::parse_within(&bytes, &path, fence)?, InputFile::new(&path, &bytes)));
         let not_spine = match SpineRig::parse(&bytes, &path) {
             _ if bytes.starts_with(b"glTF") => return gltf(),
-            Ok(rig) => return Ok(Self::Spine(rig)),
+            Ok(rig) => return Ok(Self::Spine(rig.within(fence)?)),
             Err(error) => error,
         };
         let what = if is_gltf(&bytes) || is_called("glb") || is_called("gltf") {
@@ -166,10 +173,14 @@ impl Candidate {
 
     /// Reads its images and makes it ready to draw.
     pub fn open(&self, options: &Options, pages: &PageCache) -> Result<Opened, OpenError> {
-        match self {
-            Self::Spine(rig) => rig.open(options, pages),
-            Self::Gltf(model, file) => gltf::open(model, file, options),
+        let (opened, fence) = match self {
+            Self::Spine(rig) => (rig.open(options, pages)?, &rig.fence),
+            Self::Gltf(model, file) => (gltf::open(model, file, options)?, model.fence()),
+        };
+        if fence.is_open() {
+            return Ok(opened);
         }
+        Ok(Opened { shot: opened.shot.unvetted(), whole: opened.whole.unvetted(), ..opened })
     }
 }
 

@@ -38,6 +38,15 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
+/// Whether a file could be a skeleton, a rig spec or a glTF model, by its name alone.
+pub fn has_rig_name(path: &Path) -> bool {
+    split_name(&file_name(path), &RIG_ENDINGS).is_some() && !is_other_json(path)
+}
+
+pub(crate) fn is_model_name(path: &Path) -> bool {
+    split_name(&file_name(path), &[".glb", ".gltf"]).is_some()
+}
+
 /// Whether a file is a skeleton or a glTF model, by its name and, for JSON, a glance at its text. It may yet be
 /// refused. A Git LFS pointer may stand for one, so it counts, and whoever reads it says what it is.
 pub fn is_rig_file(path: &Path) -> bool {
@@ -145,8 +154,14 @@ pub fn atlas_for(skeleton: &Path) -> Result<PathBuf, OpenError> {
     Ok(best.clone())
 }
 
-/// The file for a page's name, which may have backslashes or another letter case. The error is a hint for a message.
-pub(crate) fn page_file(folder: &Path, name: &str) -> Result<PathBuf, String> {
+/// The first part of a page's path that does not exist, and the nearest names for a message.
+pub(crate) struct Missing {
+    pub path: PathBuf,
+    pub hint: String,
+}
+
+/// The file for a page's name, which may have backslashes or another letter case.
+pub(crate) fn page_file(folder: &Path, name: &str) -> Result<PathBuf, Missing> {
     let exact = folder.join(name);
     if exact.exists() {
         return Ok(exact);
@@ -159,7 +174,7 @@ pub(crate) fn page_file(folder: &Path, name: &str) -> Result<PathBuf, String> {
         found.iter().find(|path| file_name(path).to_lowercase() == wanted).cloned().ok_or_else(|| {
             let is_image = |name: &String| split_name(name, &[".png", ".jpg", ".jpeg", ".webp"]).is_some();
             let images: Vec<String> = found.iter().map(|path| file_name(path)).filter(is_image).collect();
-            did_you_mean(part, images.iter().map(String::as_str))
+            Missing { path: folder.join(part), hint: did_you_mean(part, images.iter().map(String::as_str)) }
         })
     })
 }

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rigfarm_files::{FileError, decode_text, read_bytes};
+use rigfarm_files::{Fence, FileError, decode_text, work};
 use rigfarm_runtime::{Outfit, Rig, RuntimeError, Stage, split_names};
 use rigfarm_shot::{Alpha, Page, Scene};
 use rigfarm_spine::{Atlas, AtlasPage, SkeletonData, SlotId, Version, Warning};
 
 use crate::error::quoted;
-use crate::locate::{atlas_for, file_name, folder_of, page_file};
+use crate::locate::{Missing, atlas_for, file_name, folder_of, page_file};
 use crate::{InputFile, OpenError, Opened, Options, PageCache};
 
 /// A skeleton that has been read. Its atlas and pages are read only when it is drawn.
@@ -19,6 +19,8 @@ pub struct SpineRig {
     rig: Arc<Rig>,
     /// An atlas that came with it in memory.
     pub(crate) atlas: Option<Arc<AtlasFile>>,
+    /// What its atlas and pages are read through.
+    pub(crate) fence: Fence,
 }
 
 /// An atlas that has been read. Its pages lie in the folder of its path.
@@ -29,7 +31,7 @@ pub(crate) struct AtlasFile {
 }
 
 impl AtlasFile {
-    fn parse(bytes: &[u8], path: &Path) -> Result<Arc<Self>, OpenError> {
+    pub fn parse(bytes: &[u8], path: &Path) -> Result<Arc<Self>, OpenError> {
         let text = decode_text(bytes).ok_or_else(|| FileError::NotText(path.to_owned()))?;
         let atlas = Atlas::parse(&text, &path.display().to_string())?;
         Ok(Arc::new(Self { file: InputFile::new(path, bytes), atlas }))
@@ -49,7 +51,7 @@ impl SpineRig {
     pub fn parse(bytes: &[u8], path: &Path) -> Result<Self, OpenError> {
         let data = SkeletonData::from_bytes(bytes, &path.display().to_string())?;
         let rig = Rig::new(data).map_err(|error| OpenError::Runtime(path.to_owned(), error))?;
-        Ok(Self { file: InputFile::new(path, bytes), rig, atlas: None })
+        Ok(Self { file: InputFile::new(path, bytes), rig, atlas: None, fence: Fence::default() })
     }
 
     /// Reads a skeleton and an atlas that exist only in memory, as if they were `skeleton.json` and `skeleton.atlas` in
@@ -57,6 +59,14 @@ impl SpineRig {
     pub fn from_text(skeleton: &str, atlas: &str, images: &Path) -> Result<Self, OpenError> {
         let read = Self::parse(skeleton.as_bytes(), &images.join("skeleton.json"))?;
         Ok(Self { atlas: Some(AtlasFile::parse(atlas.as_bytes(), &images.join("skeleton.atlas"))?), ..read })
+    }
+
+    /// Puts it behind a fence, which limits its work and through which its atlas and pages will be read.
+    pub fn within(self, fence: &Fence) -> Result<Self, OpenError> {
+        if !fence.is_open() {
+            self.data().check_workload().map_err(FileError::from)?;
+        }
+        Ok(Self { fence: fence.clone(), ..self })
     }
 
     /// The skeleton's file.
@@ -91,7 +101,7 @@ impl SpineRig {
             _ if self.data().attachments.iter().all(|attachment| attachment.image().is_none()) => return Ok(None),
             _ => atlas_for(self.path())?,
         };
-        AtlasFile::parse(&read_bytes(&path)?, &path).map(Some)
+        AtlasFile::parse(&self.fence.read_bytes(&path)?, &path).map(Some)
     }
 
     pub(crate) fn open(&self, options: &Options, pages: &PageCache) -> Result<Opened, OpenError> {
@@ -168,9 +178,14 @@ impl SpineRig {
         notes: &mut Notes,
     ) -> Result<Arc<Page>, OpenError> {
         let name = &declared.name;
-        let missing = |hint| OpenError::MissingPage { atlas: atlas.file.path.clone(), page: name.clone(), hint };
+        // The hint lists a folder's files, which is not for a candidate that may not look there.
+        let missing = |Missing { path, hint }| match self.fence.admit(&path) {
+            Ok(()) => OpenError::MissingPage { atlas: atlas.file.path.clone(), page: name.clone(), hint },
+            Err(refusal) => FileError::from(refusal).into(),
+        };
         let path = page_file(folder_of(&atlas.file.path), name).map_err(missing)?;
-        let bytes = read_bytes(&path)?;
+        let bytes = self.fence.read_bytes(&path)?;
+        self.fence.spend(work::IMAGE_PIXELS, Page::declared_pixels(&bytes))?;
         let file = InputFile::new(&path, &bytes);
         let decode = |pma| {
             let alpha = if pma { Alpha::Premultiplied } else { Alpha::Straight };

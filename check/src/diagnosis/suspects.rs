@@ -96,14 +96,19 @@ fn place(sighting: &Sighting) -> DVec2 {
 /// Calls `visit` with each sighting, each suspect that moves it, and its share and lever.
 pub(super) fn each_influence(scene: &Scene, frame: &Evidence, mut visit: impl FnMut(usize, Suspect, f64, DVec2)) {
     let mut pulls = Vec::<(usize, f64, DVec2)>::new();
+    // By bone, its place in `pulls`. A stale entry gives itself away, so they are never cleared.
+    let mut places = vec![0; scene.bones.len()];
     for (at, sighting) in frame.sightings.iter().enumerate() {
         visit(at, Suspect::Part(sighting.part), 1.0, place(sighting) - sighting.pivot);
         for tie in &sighting.mark.ties {
             for bone in scene.lineage(tie.bone) {
                 let lever = (tie.point - frame.bones[bone].translation) * tie.weight;
-                match pulls.iter_mut().find(|pull| pull.0 == bone) {
+                match pulls.get_mut(places[bone]).filter(|pull| pull.0 == bone) {
                     Some(pull) => *pull = (bone, pull.1 + tie.weight, pull.2 + lever),
-                    None => pulls.push((bone, tie.weight, lever)),
+                    None => {
+                        places[bone] = pulls.len();
+                        pulls.push((bone, tie.weight, lever));
+                    }
                 }
             }
         }

@@ -8,7 +8,7 @@ use rigfarm_shot::Blend;
 
 use crate::report::{ContentFit, Source};
 use crate::session::{Reel, Sample, Session, spread};
-use crate::{Blending, CheckError, Scope, lockstep, track};
+use crate::{Blending, CheckError, Scope, limits, lockstep, track};
 use content::Profile;
 use register::Registrar;
 
@@ -144,6 +144,7 @@ struct Coincidence {
 impl Coincidence {
     fn of(session: &Session<'_>, samples: &[Sample], camera: &Camera) -> Result<Self, CheckError> {
         let jobs: Vec<_> = session.frames(samples, camera)?.into_iter().zip(samples).collect();
+        jobs.iter().try_for_each(|(frame, _)| limits::admit(session.studio.shot, frame, []))?;
         let scene = session.studio.shot.scene();
         let fits = lockstep::run(session.studio.backend, &jobs, async |(frame, sample), port| {
             track::fits(frame, &sample.reference, scene, port).await

@@ -61,6 +61,8 @@ impl<'a> JobMaker<'a> {
         let (camera, name) = (&self.camera, self.poses.name());
         let (pose, projection) = (self.poses.at(index), camera.projection());
         let frame = self.session.studio.frame(pose, camera).map_err(|error| error.in_frame(name, index))?;
+        let spares = self.wardrobe.spares(&self.session.studio, pose, camera);
+        crate::limits::admit(self.session.studio.shot, &frame, spares.iter().map(|spare| &*spare.sprite))?;
         let in_pixels = |pose: &Pose| -> Vec<Affine> { pose.bones.iter().map(|bone| projection.after(bone)).collect() };
         let bones = in_pixels(pose);
         let delayed = self.delayed.as_mut().map(|poses| in_pixels(poses.at(index))).unwrap_or_default();
@@ -80,7 +82,7 @@ impl<'a> JobMaker<'a> {
             previous: previous.map(|(_, frame, reference)| (frame, reference)),
             retextured: retextured.transpose()?,
             hints: bones.iter().zip(&delayed).map(|(now, then)| displacement(now, then)).collect(),
-            spares: self.wardrobe.spares(&self.session.studio, pose, camera),
+            spares,
             strings: self.poses.puppet().map(|puppet| Strings { puppet, projection }),
             frame,
             reference,

@@ -3,7 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::MAX_FILE_BYTES;
+use crate::work::OverLimit;
+use crate::{MAX_FILE_BYTES, Refusal};
 
 /// A file that could not be read or written.
 #[derive(Debug, thiserror::Error)]
@@ -21,6 +22,9 @@ pub enum FileError {
     /// It is the stub of a file that Git LFS has not fetched.
     #[error("{} is a Git LFS pointer, not the file itself; run `git lfs pull`", .0.display())]
     LfsPointer(PathBuf),
+    /// An unvetted candidate may not read it, or is past a limit on its work.
+    #[error(transparent)]
+    Refused(#[from] Refusal),
     /// It is neither UTF-8 nor UTF-16.
     #[error("{} is not UTF-8 or UTF-16 text; save it as UTF-8", .0.display())]
     NotText(PathBuf),
@@ -32,6 +36,12 @@ pub enum FileError {
     Unwritable(PathBuf, io::Error),
 }
 
+impl From<OverLimit> for FileError {
+    fn from(over: OverLimit) -> Self {
+        Self::Refused(over.into())
+    }
+}
+
 impl FileError {
     /// A name for the kind of trouble that never changes.
     pub fn code(&self) -> &'static str {
@@ -39,6 +49,7 @@ impl FileError {
             Self::Unreadable(..) | Self::NotRegular(_) => "file-unreadable",
             Self::TooLarge(..) => "file-too-large",
             Self::LfsPointer(_) => "file-lfs-pointer",
+            Self::Refused(refusal) => refusal.code(),
             Self::NotText(_) => "file-not-text",
             Self::InTheWay(_) => "output-in-the-way",
             Self::Unwritable(..) => "output-unwritable",

@@ -36,7 +36,11 @@ pub fn is_lfs_pointer(bytes: &[u8]) -> bool {
 
 /// Reads a file as [`read_bytes`] does, and decodes it with [`decode_text`].
 pub fn read_text(path: &Path) -> Result<String, FileError> {
-    decode_text(&read_bytes(path)?).map(Cow::into_owned).ok_or_else(|| FileError::NotText(path.to_owned()))
+    into_text(&read_bytes(path)?, path)
+}
+
+pub(crate) fn into_text(bytes: &[u8], path: &Path) -> Result<String, FileError> {
+    decode_text(bytes).map(Cow::into_owned).ok_or_else(|| FileError::NotText(path.to_owned()))
 }
 
 /// Decodes UTF-8 or UTF-16, with or without a byte-order mark, which is dropped. `None` if it is neither.

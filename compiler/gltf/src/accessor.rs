@@ -158,6 +158,7 @@ impl<'a> Decoder<'a> {
     }
 
     fn spend(&mut self, numbers: usize) -> Result<(), Problem> {
+        self.container.fence.spend(rigfarm_files::work::ACCESSOR_NUMBERS, numbers as u64)?;
         self.spent = self.spent.saturating_add(numbers);
         within("numbers in its accessors", self.spent, limits::DECODED_NUMBERS)
     }

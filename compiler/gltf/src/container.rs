@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use rigfarm_files::decode_text;
+use rigfarm_files::{Fence, decode_text};
 use serde_json::Value;
 
 use crate::document::Document;
@@ -46,16 +46,15 @@ pub(crate) struct Container {
     pub path: PathBuf,
     pub json: Value,
     pub document: Document,
+    /// What its buffers and images are read through.
+    pub fence: Fence,
     buffers: Vec<Vec<u8>>,
 }
 
 impl Container {
-    pub fn open(bytes: &[u8], path: &Path) -> Result<Self, Problem> {
-        let (text, binary) = if bytes.starts_with(GLB_MAGIC) { split_glb(bytes)? } else { (bytes, None) };
-        let json = parse_json(text)?;
-        check_version_and_extensions(&json)?;
-        let document: Document =
-            serde_path_to_error::deserialize(&json).map_err(|error| Problem::invalid(error.path(), error.inner()))?;
+    pub fn open(bytes: &[u8], path: &Path, fence: &Fence) -> Result<Self, Problem> {
+        let (text, binary) = split(bytes)?;
+        let (json, document) = parse_document(text)?;
         let mut buffers = Vec::new();
         let mut total = 0_usize;
         for (index, buffer) in document.buffers.iter().enumerate() {
@@ -63,7 +62,7 @@ impl Container {
             total = total.saturating_add(buffer.byte_length);
             within("bytes of buffers", total, limits::BUFFER_BYTES)?;
             let mut data = match (&buffer.uri, binary) {
-                (Some(uri), _) => uri::read(uri, path, uri::BUFFER_ENDINGS, &object)?,
+                (Some(uri), _) => uri::read(uri, path, uri::BUFFER_ENDINGS, &object, fence)?,
                 (None, Some(binary)) if index == 0 => binary.to_vec(),
                 (None, _) => return Err(Problem::invalid(object, "it has no uri, and is not a GLB's binary chunk")),
             };
@@ -75,7 +74,7 @@ impl Container {
             data.shrink_to_fit();
             buffers.push(data);
         }
-        Ok(Self { path: path.to_owned(), json, document, buffers })
+        Ok(Self { path: path.to_owned(), json, document, fence: fence.clone(), buffers })
     }
 
     /// A buffer view's bytes and stride.
@@ -92,14 +91,7 @@ impl Container {
 
     /// The buffer and image files that the JSON names and that exist, each once.
     pub fn external_files(&self) -> Vec<PathBuf> {
-        let buffers = self.document.buffers.iter().map(|buffer| (&buffer.uri, uri::BUFFER_ENDINGS));
-        let images = self.document.images.iter().map(|image| (&image.uri, uri::IMAGE_ENDINGS));
-        let file = |(uri, endings): (&Option<String>, _)| {
-            let uri = uri.as_ref().filter(|uri| !uri.starts_with("data:"))?;
-            uri::file(uri, &self.path, endings, "").ok().filter(|path| path.is_file())
-        };
-        let mut seen = BTreeSet::new();
-        buffers.chain(images).filter_map(file).filter(|path| seen.insert(path.clone())).collect()
+        external_files(&self.document, &self.path)
     }
 
     /// An image's encoded bytes.
@@ -108,10 +100,41 @@ impl Container {
         let object = format!("images[{index}]");
         match (image.buffer_view, &image.uri) {
             (Some(view), _) => Ok(self.view(view, &object)?.0.into()),
-            (None, Some(uri)) => Ok(uri::read(uri, &self.path, uri::IMAGE_ENDINGS, &object)?.into()),
+            (None, Some(uri)) => Ok(uri::read(uri, &self.path, uri::IMAGE_ENDINGS, &object, &self.fence)?.into()),
             (None, None) => Err(Problem::invalid(object, "it needs a uri or a bufferView")),
         }
     }
+}
+
+/// As [`Container::external_files`], without reading a buffer.
+pub(crate) fn files_named(bytes: &[u8], model: &Path) -> Result<Vec<PathBuf>, Problem> {
+    let (text, _) = split(bytes)?;
+    let (_, document) = parse_document(text)?;
+    Ok(external_files(&document, model))
+}
+
+fn external_files(document: &Document, model: &Path) -> Vec<PathBuf> {
+    let buffers = document.buffers.iter().map(|buffer| (&buffer.uri, uri::BUFFER_ENDINGS));
+    let images = document.images.iter().map(|image| (&image.uri, uri::IMAGE_ENDINGS));
+    let file = |(uri, endings): (&Option<String>, _)| {
+        let uri = uri.as_ref().filter(|uri| !uri.starts_with("data:"))?;
+        uri::file(uri, model, endings, "").ok().filter(|path| path.is_file())
+    };
+    let mut seen = BTreeSet::new();
+    buffers.chain(images).filter_map(file).filter(|path| seen.insert(path.clone())).collect()
+}
+
+/// A file's JSON, and its binary chunk if it has one.
+fn split(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Problem> {
+    if bytes.starts_with(GLB_MAGIC) { split_glb(bytes) } else { Ok((bytes, None)) }
+}
+
+fn parse_document(text: &[u8]) -> Result<(Value, Document), Problem> {
+    let json = parse_json(text)?;
+    check_version_and_extensions(&json)?;
+    let document =
+        serde_path_to_error::deserialize(&json).map_err(|error| Problem::invalid(error.path(), error.inner()))?;
+    Ok((json, document))
 }
 
 fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Problem> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rigfarm_files::work;
 use rigfarm_shot::{Alpha, Cull, Opacity, Page};
 
 use crate::container::Container;
@@ -115,7 +116,10 @@ impl<'a> Palette<'a> {
 
     fn load(&mut self, image: usize, ignores_alpha: bool, mirrored: [bool; 2], user: &str) -> Result<usize, Problem> {
         let alpha = if ignores_alpha { Alpha::Ignored } else { Alpha::Straight };
-        let page = Page::decode(&self.container.image(image, user)?, alpha)
+        let bytes = self.container.image(image, user)?;
+        let copies = 1 << mirrored.iter().filter(|&&axis| axis).count();
+        self.container.fence.spend(work::IMAGE_PIXELS, Page::declared_pixels(&bytes).saturating_mul(copies))?;
+        let page = Page::decode(&bytes, alpha)
             .and_then(|page| reflect(page, mirrored))
             .map_err(|error| Problem::invalid(format!("images[{image}]"), error))?;
         self.texels += page.texels().len();

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
-use rigfarm_files::{did_you_mean, read_bytes};
+use rigfarm_files::{Fence, FileError, did_you_mean, read_bytes, work};
 
 use crate::accessor::Decoder;
-use crate::animation::{Animation, Property, read_channels};
-use crate::container::{Container, EXTENSIONS};
+use crate::animation::{Animation, Channel, Property, read_channels};
+use crate::container::{Container, EXTENSIONS, files_named};
 use crate::error::{GltfError, Problem, within};
 use crate::limits;
 use crate::mesh::{Mesh, Primitive, Skin, read_mesh, read_skin, vector_at};
@@ -65,11 +65,27 @@ impl Model {
 
     /// Reads a file's bytes. `path` names it in messages, and external buffers and images lie beside it.
     pub fn parse(bytes: &[u8], path: &Path) -> Result<Self, GltfError> {
-        Container::open(bytes, path).and_then(Self::decode).map_err(|problem| problem.at(path))
+        Self::parse_within(bytes, path, &Fence::default())
+    }
+
+    /// As [`Self::parse`], with its buffers, and later its images, read and counted through a fence.
+    pub fn parse_within(bytes: &[u8], path: &Path, fence: &Fence) -> Result<Self, GltfError> {
+        Container::open(bytes, path, fence).and_then(Self::decode).map_err(|problem| problem.at(path))
+    }
+
+    /// The [`Self::external_files`] of the model that these bytes hold, without reading any of them.
+    pub fn files_named(bytes: &[u8], path: &Path) -> Result<Vec<PathBuf>, GltfError> {
+        files_named(bytes, path).map_err(|problem| problem.at(path))
+    }
+
+    /// What its buffers and images are read through.
+    pub fn fence(&self) -> &Fence {
+        &self.body.container.fence
     }
 
     fn decode(container: Container) -> Result<Self, Problem> {
         let document = &container.document;
+        container.fence.spend(work::BONES, document.nodes.len() as u64)?;
         let mut decoder = Decoder::new(&container);
         let mut warnings = Vec::new();
         for name in document.extensions_used.iter().filter(|name| !EXTENSIONS.contains(&name.as_str())) {
@@ -93,6 +109,9 @@ impl Model {
         let rest_weights = document.nodes.iter().map(weights_of).collect();
         let body = Body { container, nodes, order, meshes, skins, rest_weights, warnings };
         body.check_placements()?;
+        if !body.container.fence.is_open() {
+            body.check_workload(&animations).map_err(FileError::from)?;
+        }
         Ok(Self { body: Arc::new(body), animations: animations.into() })
     }
 
@@ -194,6 +213,30 @@ impl Body {
                 Placed { node, mesh, index, primitive, skin }
             })
         })
+    }
+
+    /// Fails if making a Shot of it, or posing that, is more work than an unvetted candidate may cause.
+    fn check_workload(&self, animations: &[Animation]) -> Result<(), work::OverLimit> {
+        let geometry = |Placed { primitive, .. }| {
+            // Flat shading gives each corner a vertex of its own.
+            let corners = if primitive.normals.is_empty() { 3 * primitive.triangles.len() } else { 0 };
+            let vertices = primitive.positions.len().max(corners);
+            let weights = vertices * (4 * primitive.bindings.len()).max(1);
+            (primitive.triangles.len() + weights * (1 + primitive.targets.len())) as u64
+        };
+        let names = self.nodes.iter().map(|node| &node.name).chain(self.meshes.iter().map(|mesh| &mesh.name));
+        work::NAME_BYTES.check(names.map(String::len).max().unwrap_or(0) as u64)?;
+        work::ATTACHMENTS.check(self.placed().count() as u64)?;
+        work::GEOMETRY.check(self.placed().map(geometry).sum())?;
+        for animation in animations {
+            let width = |channel: &Channel| match channel.property {
+                Property::Weights => self.rest_weights[channel.node].len() as u64,
+                _ => 1,
+            };
+            work::CHANNELS.check(animation.channels.iter().map(width).sum())?;
+            work::SECONDS.check(animation.duration().ceil() as u64)?;
+        }
+        Ok(())
     }
 
     fn check_placements(&self) -> Result<(), Problem> {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use rigfarm_files::Fence;
 
 use crate::error::Problem;
 
@@ -16,7 +17,7 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
 
-pub fn read(uri: &str, model: &Path, endings: &[&str], object: &str) -> Result<Vec<u8>, Problem> {
+pub fn read(uri: &str, model: &Path, endings: &[&str], object: &str, fence: &Fence) -> Result<Vec<u8>, Problem> {
     if let Some(data) = uri.strip_prefix("data:") {
         return match data.split_once(',') {
             Some((kind, text)) if kind.ends_with(";base64") => BASE64
@@ -26,7 +27,7 @@ pub fn read(uri: &str, model: &Path, endings: &[&str], object: &str) -> Result<V
             None => Err(Problem::invalid(object, "its data: URI has no comma")),
         };
     }
-    Ok(rigfarm_files::read_bytes(&file(uri, model, endings, object)?)?)
+    Ok(fence.read_bytes(&file(uri, model, endings, object)?)?)
 }
 
 /// The file that a URI other than `data:` names.

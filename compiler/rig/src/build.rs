@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rigfarm_files::{FileError, OutputFolder, read_text};
+use rigfarm_files::{Fence, FileError, OutputFolder, read_text, work};
 use rigfarm_gate::{Emitted, Input, Profile, Report, SpecFacts};
 use rigfarm_runtime::{Outfit, Physics, Rig, Skeleton};
 use rigfarm_spine::SkeletonData;
@@ -109,6 +109,35 @@ pub fn declarations(inputs: &Inputs) -> Result<SpecFacts, BuildError> {
     Ok(Draft::open(inputs)?.compiled.facts)
 }
 
+/// The specs and every other file that they name, whether or not it exists and they compile. Nothing is gated.
+pub fn input_files(inputs: &Inputs) -> Vec<PathBuf> {
+    let mut files: Vec<PathBuf> = inputs.spec_files().chain(&inputs.atlas).cloned().collect();
+    if let Ok(sources) = inputs.sources()
+        && let Ok(library) = Library::open(inputs.atlas.as_deref(), &inputs.fence)
+    {
+        _ = read_and_compile(&sources, inputs.images.as_deref(), &library, &Problems::default());
+        files.extend(library.image_files());
+    }
+    files
+}
+
+/// `None` if a whole file is unreadable. The error is the fence's, which any faults found after it only echo.
+fn read_and_compile(
+    sources: &[Source],
+    images: Option<&Path>,
+    library: &Library,
+    problems: &Problems,
+) -> Result<Option<(Compiled, Specs)>, FileError> {
+    let Some(specs) = Specs::read(sources, images, problems) else { return Ok(None) };
+    let fence = &library.fence;
+    fence.spend(work::BONES, specs.rig.bones.len() as u64)?;
+    fence.spend(work::SLOTS, specs.rig.slots.len() as u64)?;
+    fence.spend(work::CONSTRAINTS, specs.rig.constraints.len() as u64)?;
+    let compiled = compile(&specs, library, fence, problems);
+    fence.verdict()?;
+    Ok(Some((compiled, specs)))
+}
+
 /// Specs that compile.
 pub(crate) struct Draft {
     rig_path: PathBuf,
@@ -120,13 +149,13 @@ pub(crate) struct Draft {
 
 impl Draft {
     pub fn open(inputs: &Inputs) -> Result<Self, BuildError> {
-        Self::new(&inputs.sources()?, inputs.images.as_deref(), Library::open(inputs.atlas.as_deref())?)
+        let sources = inputs.sources()?;
+        Self::new(&sources, inputs.images.as_deref(), Library::open(inputs.atlas.as_deref(), &inputs.fence)?)
     }
 
     pub fn new(sources: &[Source], images: Option<&Path>, library: Library) -> Result<Self, BuildError> {
         let problems = Problems::default();
-        let compiled =
-            Specs::read(sources, images, &problems).map(|specs| (compile(&specs, &library, &problems), specs));
+        let compiled = read_and_compile(sources, images, &library, &problems)?;
         let warnings = settle(problems, sources)?;
         let (compiled, specs) = compiled.ok_or_else(|| BuildError::Request("the specs could not be read".into()))?;
         Ok(Self { rig_path: sources[0].path.clone(), specs, library, compiled, warnings })
@@ -134,8 +163,13 @@ impl Draft {
 
     pub fn gate(mut self, options: &Options) -> Result<Build, BuildError> {
         let out = options.out.clone().unwrap_or_else(|| Path::new(".").join(beside(&self.rig_path, "")));
+        if !self.library.fence.is_open() {
+            check_workload(&self.compiled.skeleton)?;
+        }
         let (skeleton, sheets) = emit(&mut self.compiled, &self.library, options.placement, &out)?;
-        let mut again = compile(&self.specs, &self.library, &Problems::default());
+        self.library.fence.verdict()?;
+        // The first compile has shown that the work is within the limits.
+        let mut again = compile(&self.specs, &self.library, &Fence::default(), &Problems::default());
         let (second_skeleton, second_sheets) = emit(&mut again, &self.library, options.placement, &out)?;
         let report = rigfarm_gate::run(&Input {
             profile: options.profile,
@@ -149,6 +183,13 @@ impl Draft {
         let meshes = explain::meshes(&self.compiled.skins, false);
         Ok(Build { out, skeleton, atlas: sheets.atlas, pages: sheets.pages, report, warnings: self.warnings, meshes })
     }
+}
+
+/// Refuses a skeleton that would cost too much to pose and gate. Data that does not load is left to the gate.
+fn check_workload(skeleton: &Value) -> Result<(), FileError> {
+    let Ok(data) = SkeletonData::from_json(&skeleton.to_string(), SKELETON_FILE) else { return Ok(()) };
+    data.check_workload()?;
+    Ok(data.check_gate_workload()?)
 }
 
 /// Completes the header, and lays out the skeleton and the atlas.

@@ -27,7 +27,7 @@ mod read;
 mod spec;
 
 pub use art::{Packing, Page, Placement};
-pub use build::{ATLAS_FILE, Build, Options, SKELETON_FILE, build, declarations};
+pub use build::{ATLAS_FILE, Build, Options, SKELETON_FILE, build, declarations, input_files};
 pub use error::{BuildError, Problem};
 pub use explain::{Explanation, explain};
 pub use ingest::{Finding, FindingKind, Findings, IngestOptions, Ingested, ingest};

@@ -2,14 +2,14 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use rigfarm_files::read_text;
+use rigfarm_files::Fence;
 
 use crate::read::{self, Name, Named, Problems, Source, suggest};
 use crate::spec::{Cut, MOTION_TAG, Manifest, MotionSpec, RIG_TAG, RigSpec};
 use crate::{BuildError, Problem};
 
 /// Where the specs and their art are.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct Inputs {
     /// A `rigc-rig/1` file.
     pub rig: PathBuf,
@@ -21,6 +21,8 @@ pub struct Inputs {
     pub images: Option<PathBuf>,
     /// An atlas to take every region from, in place of loose images.
     pub atlas: Option<PathBuf>,
+    /// What all their files are read through, and their work is counted by.
+    pub fence: Fence,
 }
 
 impl Inputs {
@@ -31,7 +33,7 @@ impl Inputs {
 
     /// The inputs and the output folder that a `cuts.json` lists under `name`.
     pub fn from_cuts(cuts: &Path, name: &str) -> Result<(Self, PathBuf), BuildError> {
-        let (sources, problems) = ([source(cuts)?], Problems::default());
+        let (sources, problems) = ([source(cuts, &Fence::default())?], Problems::default());
         let table: Named<Cut> = read::document(&sources, 0, None, &problems).unwrap_or_default();
         settle(problems, &sources)?;
         let Some(cut) = table.get(name) else {
@@ -47,12 +49,16 @@ impl Inputs {
 
     /// The rig, the motion, and the manifest if there is one.
     pub(crate) fn sources(&self) -> Result<Vec<Source>, BuildError> {
-        [&self.rig, &self.motion].into_iter().chain(&self.manifest).map(|path| source(path)).collect()
+        self.spec_files().map(|path| source(path, &self.fence)).collect()
+    }
+
+    pub(crate) fn spec_files(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.rig, &self.motion].into_iter().chain(&self.manifest)
     }
 }
 
-fn source(path: &Path) -> Result<Source, BuildError> {
-    Ok(Source { path: path.to_owned(), text: read_text(path)? })
+fn source(path: &Path, fence: &Fence) -> Result<Source, BuildError> {
+    Ok(Source { path: path.to_owned(), text: fence.read_text(path)? })
 }
 
 /// The specs of one build, with stand-ins for whatever could not be read.

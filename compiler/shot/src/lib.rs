@@ -23,6 +23,7 @@ pub use source::{Animation, Frames, Nudge, Playback, PoseSource, Puppet, frame_c
 pub struct Shot {
     scene: Arc<Scene>,
     source: Arc<dyn PoseSource>,
+    is_unvetted: bool,
 }
 
 impl Shot {
@@ -32,7 +33,17 @@ impl Shot {
     /// If an index in the scene points at nothing, or a mesh's arrays disagree in length.
     pub fn new(scene: Scene, source: Arc<dyn PoseSource>) -> Result<Self, SceneError> {
         scene.validate()?;
-        Ok(Self { scene: Arc::new(scene), source })
+        Ok(Self { scene: Arc::new(scene), source, is_unvetted: false })
+    }
+
+    /// The same Shot, marked as one whose frames are refused if they would take too long to draw.
+    pub fn unvetted(self) -> Self {
+        Self { is_unvetted: true, ..self }
+    }
+
+    /// Whether it has been marked [`Self::unvetted`].
+    pub fn is_unvetted(&self) -> bool {
+        self.is_unvetted
     }
 
     /// What does not change. Every index in it is in range.

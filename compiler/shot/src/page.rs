@@ -65,6 +65,13 @@ impl Page {
         Self::new(width, height, image.as_chunks().0.to_vec(), alpha)
     }
 
+    /// How many pixels an image file's header declares; 0 if it has no header, and so cannot be decoded.
+    pub fn declared_pixels(bytes: &[u8]) -> u64 {
+        let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok();
+        let size = reader.and_then(|reader| reader.into_dimensions().ok());
+        size.map_or(0, |(width, height)| u64::from(width) * u64::from(height))
+    }
+
     /// One opaque white texel, for meshes that have only a colour.
     pub fn white() -> Self {
         Self { width: 1, height: 1, texels: vec![[255; 4]], digest: [255; 32] }

@@ -19,6 +19,7 @@ mod json;
 pub mod limits;
 mod model;
 mod validate;
+mod workload;
 
 pub use atlas::{Atlas, AtlasPage, AtlasRegion};
 pub use error::{ErrorKind, SpineError, Warning};

@@ -21,6 +21,8 @@ pub const MAX_SEQUENCE_DIGITS: usize = 32;
 pub const MAX_PHYSICS_FPS: usize = 1000;
 /// Bytes in a string that a binary file shares between objects.
 pub const MAX_SHARED_STRING: usize = 1024;
+/// Bytes of those strings over all their uses, each of which is a copy.
+pub const MAX_SHARED_BYTES: usize = 1 << 27;
 /// Objects in a JSON file, counted as its opening braces before anything is parsed.
 pub const MAX_JSON_OBJECTS: usize = 2_000_000;
 /// Warnings kept for one file.

@@ -179,7 +179,11 @@ impl<'a> Studio<'a> {
 
     /// Converts one pose.
     pub fn frame(&self, pose: &Pose, camera: &Camera) -> Result<Frame, RenderError> {
-        self.stage.frame(pose, camera, self.style)
+        let frame = self.stage.frame(pose, camera, self.style)?;
+        if self.shot.is_unvetted() {
+            frame.check_workload()?;
+        }
+        Ok(frame)
     }
 
     /// Converts the poses at some indices, which should ascend.

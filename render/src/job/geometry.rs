@@ -1,10 +1,11 @@
 //! Meshes in the integer formats of the raster rules.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use bytemuck::{Pod, Zeroable};
 use rigfarm_shot::{Mesh, Opacity, Page, Pose, Scene, Shape};
 
+use super::overdraw::LocalBox;
 use super::{round, to_premultiplied};
 use crate::Rgba;
 
@@ -36,6 +37,8 @@ pub(crate) struct Locals {
     pub normals: Vec<[i32; 3]>,
     /// For each bone, its largest coordinate in bone units, and `2^(40 − k)`.
     pub(super) scales: Vec<(f64, f64)>,
+    /// For each bone, the box about its positions, once that has been needed.
+    pub(super) boxes: OnceLock<Vec<LocalBox>>,
 }
 
 /// What every frame of a mesh shares.
@@ -56,13 +59,16 @@ pub(crate) struct Geometry {
     pub repeat: [bool; 2],
     /// The largest sum of weight magnitudes on any vertex.
     pub(super) heaviest: f64,
+    /// The smallest; `None` if any weight is negative.
+    pub(super) lightest: Option<f64>,
 }
 
 impl Geometry {
     /// Fails with the bound that the mesh passes.
     pub(super) fn new(scene: &Scene, mesh: &Mesh) -> Result<Self, &'static str> {
         let weight_of = |vertex| mesh.influences[mesh.influence_range(vertex)].iter().map(|one| one.weight.abs()).sum();
-        let heaviest = f64::from((0..mesh.vertex_count()).map(weight_of).fold(0.0, f32::max));
+        let widen = |[least, most]: [f32; 2], weight: f32| [least.min(weight), most.max(weight)];
+        let [lightest, heaviest] = (0..mesh.vertex_count()).map(weight_of).fold([f32::MAX, 0.0], widen).map(f64::from);
         if heaviest > MAX_WEIGHT {
             return Err("a vertex's weights add up to more than 127");
         }
@@ -94,6 +100,7 @@ impl Geometry {
             links,
             page,
             heaviest,
+            lightest: mesh.influences.iter().all(|one| one.weight >= 0.0).then_some(lightest),
         })
     }
 
@@ -159,7 +166,7 @@ impl Locals {
         };
         let positions = links.iter().zip(&shaped).map(quantise).collect();
         let normals = (0..mesh.normals.len()).map(|at| shaped_normal(mesh, pose, shape, at)).collect();
-        Some(Self { positions, normals, scales })
+        Some(Self { positions, normals, scales, boxes: OnceLock::new() })
     }
 }
 

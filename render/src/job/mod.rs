@@ -1,6 +1,7 @@
 //! The work that back ends are given, all in integers: frames to draw, references, and what to measure.
 
 mod geometry;
+mod overdraw;
 mod probe;
 mod reference;
 mod shelf;

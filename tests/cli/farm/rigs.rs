@@ -41,6 +41,14 @@ impl Farm {
         self.read(&format!("{out}/results.jsonl")).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
+    /// The `error` of a candidate's row, which is null if it was scored.
+    #[track_caller]
+    pub fn error_of(&self, out: &str, candidate: &str) -> Value {
+        let rows = self.rows(out);
+        let row = rows.iter().find(|row| row["candidate"] == candidate);
+        row.unwrap_or_else(|| panic!("no row for {candidate}: {rows:?}"))["error"].clone()
+    }
+
     /// Every file under a folder, with its bytes.
     pub fn tree(&self, name: &str) -> Vec<(PathBuf, Vec<u8>)> {
         let (mut files, mut folders) = (Vec::new(), vec![self.path(name)]);

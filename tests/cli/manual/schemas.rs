@@ -55,8 +55,8 @@ fn written_documents_have_the_keys_of_their_schemas_and_the_tags_in_the_manual()
         ("diff", "diff built/skeleton.json built/skeleton.json --json out.json", "out.json"),
         ("frames", "render built --out frames", "frames/frames.json"),
         ("check", "check built --frames reference/1-chick/frames --json out.json", "out.json"),
-        ("summary", "batch built --frames frames --out ranked", "ranked/summary.json"),
-        ("batch", "batch built --frames frames --out ranked", "ranked/results.jsonl"),
+        ("summary", "batch built --frames frames --out ranked --allow reference", "ranked/summary.json"),
+        ("batch", "batch built --frames frames --out ranked --allow reference", "ranked/results.jsonl"),
     ] {
         rigfarm(folder.path(), line.split(' ')).exits(0);
         let document: Value = serde_json::from_slice(&std::fs::read(folder.path().join(file)).unwrap()).unwrap();

@@ -28,6 +28,9 @@ pub struct Args {
     /// The same, as a flag; may be repeated
     #[arg(long, value_name = "PATH")]
     candidate: Vec<PathBuf>,
+    /// Let candidates read this folder too, such as one of shared art; may be repeated
+    #[arg(long, value_name = "DIR")]
+    allow: Vec<PathBuf>,
     /// The reference frames
     #[arg(long, value_name = "DIR")]
     frames: PathBuf,
@@ -76,6 +79,7 @@ impl Args {
         };
         let request = BatchRequest {
             paths: [self.paths, self.candidate].concat(),
+            allow: self.allow,
             frames: self.frames,
             fps: self.fps,
             measures,

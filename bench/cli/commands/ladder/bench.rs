@@ -58,8 +58,12 @@ pub fn run(arguments: &Arguments) -> Outcome {
     };
     let (started, ladder) = (Instant::now(), arguments.source.read()?);
     let (rung, chosen) = (ladder.rung(&arguments.rung)?, arguments.backend.open(PIXELS_AN_ATTEMPT)?);
-    let options =
-        BenchOptions { atlas: arguments.atlas.clone(), frames: arguments.frames.clone(), profile: arguments.profile };
+    let options = BenchOptions {
+        atlas: arguments.atlas.clone(),
+        frames: arguments.frames.clone(),
+        profile: arguments.profile,
+        ..BenchOptions::default()
+    };
     let bench = ladder.bench(&*chosen.backend, rung, &attempt, &options)?;
     arguments.backend.report_timings(&chosen, started);
     console::publish(bench.text(arguments.all_frames), arguments.json.as_deref(), &bench)?;

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use rigfarm_farm::ladder::HandedIn;
 use rigfarm_farm::{Crew, PAGE_FILE};
 
 use super::{LadderArgs, PIXELS_AN_ATTEMPT};
@@ -20,6 +21,9 @@ pub struct Arguments {
     /// Judge the attempts in this folder, each a folder or file named after its rung
     #[arg(long, value_name = "DIR")]
     candidates: Option<PathBuf>,
+    /// Let those attempts read this folder too, beside their own and their rung's art; may be repeated
+    #[arg(long, value_name = "DIR", requires = "candidates")]
+    allow: Vec<PathBuf>,
     /// Write the briefs, art and frames, but no answers, to this folder
     #[arg(long, value_name = "DIR", conflicts_with_all = ["candidates", "out", "json"])]
     export: Option<PathBuf>,
@@ -60,7 +64,8 @@ pub fn run(arguments: &Arguments) -> Outcome {
             .iter()
             .try_for_each(|folder| console::say(format_args!("rigfarm: wrote {}", folder.display())))?;
     } else {
-        let climb = ladder.climb(&crew, &rungs, arguments.candidates.as_deref(), &arguments.out)?;
+        let handed_in = arguments.candidates.clone().map(|folder| HandedIn { folder, allow: arguments.allow.clone() });
+        let climb = ladder.climb(&crew, &rungs, handed_in.as_ref(), &arguments.out)?;
         let page = arguments.out.join(PAGE_FILE);
         console::publish(
             format_args!("{climb}\nrigfarm: wrote {}", page.display()),

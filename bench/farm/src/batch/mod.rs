@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rigfarm_check::{self as check, CheckError, References, Report, Thresholds};
-use rigfarm_files::read_bytes;
+use rigfarm_files::{Fence, Permissions, read_bytes};
 use rigfarm_open::{Opened, Options};
 use rigfarm_render::frames::FrameFolder;
 use rigfarm_render::{Backend, RenderError};
@@ -22,8 +22,10 @@ use crate::error::{Trouble, contained};
 use crate::evidence::Evidence;
 use crate::find::Search;
 use crate::job::{Job, Progress, versioned};
+use crate::permit::{allow_asked, allow_named, forbid_frames};
 use crate::shard::Shard;
 use crate::subject::{SharedPages, Subject, slashed};
+use crate::witness::witness;
 use crate::{Crew, FarmError};
 
 /// Pixels of each side that go on the page, over all the best candidates: 1,000 frames at the usual size.
@@ -49,6 +51,8 @@ pub enum Measures {
 pub struct BatchRequest {
     /// Candidates, and folders to search for them.
     pub paths: Vec<PathBuf>,
+    /// Folders that candidates may read, beside those of `paths` and of the atlas.
+    pub allow: Vec<PathBuf>,
     /// The reference frames.
     pub frames: PathBuf,
     /// Their rate, if they have no `frames.json`.
@@ -68,6 +72,8 @@ pub struct Batch {
     request: BatchRequest,
     references: References,
     options: check::Options,
+    /// What each candidate is read through.
+    fence: Fence,
     /// Sorted by name.
     pub(crate) candidates: Vec<(String, Subject)>,
     /// A hash of all that a candidate's figures depend on, apart from its own files and the measures.
@@ -88,18 +94,29 @@ impl BatchRequest {
         let Options { skin, slots, hide, programme, pma, .. } = &self.look;
         let look = (skin, slots, hide, &programme.play, programme.mix, &programme.overlays, pma, &self.play_as);
         let setting = versioned(FIGURES_VERSION).add(frames_digest(references.folder())?).add_json(&look).finish();
-        let candidates = self.find(out)?;
+        let fence = self.fence(references.folder())?;
+        let candidates = self.find(out, &fence)?;
         references.verify()?;
-        Ok(Job::Batch(Box::new(Batch { request: self, references, options, candidates, setting })))
+        Ok(Job::Batch(Box::new(Batch { request: self, references, options, fence, candidates, setting })))
     }
 
-    fn find(&self, out: &Path) -> Result<Vec<(String, Subject)>, FarmError> {
+    fn fence(&self, frames: &FrameFolder) -> Result<Fence, FarmError> {
+        let mut permissions = Permissions::default();
+        allow_named(&mut permissions, self.paths.iter().map(PathBuf::as_path));
+        // Before the rest are allowed, so that only where candidates lie can keep a folder of frames open.
+        forbid_frames(&mut permissions, frames, &self.frames)?;
+        allow_named(&mut permissions, self.look.atlas.as_deref());
+        allow_asked(&mut permissions, &self.allow)?;
+        Ok(Fence::new(permissions))
+    }
+
+    fn find(&self, out: &Path, fence: &Fence) -> Result<Vec<(String, Subject)>, FarmError> {
         if let Some(Err(error)) =
             self.paths.first().filter(|_| !self.paths.iter().any(|path| path.exists())).map(|path| read_bytes(path))
         {
             return Err(error.into());
         }
-        let (search, mut found) = (Search::new([out], true), Vec::new());
+        let (search, mut found) = (Search::new([out], true).within(fence), Vec::new());
         let mut any_rig = false;
         for path in &self.paths {
             let inside = if path.is_dir() { search.under(path)? } else { Vec::new() };
@@ -156,9 +173,15 @@ impl Batch {
 
     pub(crate) fn id(&self) -> Digest {
         let names: Digest = self.candidates.iter().map(|(name, _)| name).collect();
-        let BatchRequest { measures, top, look, .. } = &self.request;
+        let BatchRequest { measures, top, look, allow, .. } = &self.request;
+        let allowed: Digest = allow.iter().map(|folder| slashed(folder)).collect();
         let atlas = look.atlas.as_deref().map(slashed);
-        Fields::default().add(self.setting).add(names).add_json(&(*measures as u8, top, atlas)).finish()
+        Fields::default().add(self.setting).add(names).add(allowed).add_json(&(*measures as u8, top, atlas)).finish()
+    }
+
+    pub(crate) fn witness(&self) -> Digest {
+        let atlas = &self.request.look.atlas;
+        witness(&Vec::from_iter(self.candidates.iter().map(|(_, subject)| (subject, atlas.clone()))), &self.fence)
     }
 
     /// Also says how many candidates had their figures from the journal.
@@ -218,7 +241,7 @@ impl Scoring<'_> {
     /// The candidate, and a hash of all its files and the setting.
     fn open(&self, subject: &Subject) -> Result<Result<(Opened, Digest), Trouble>, FarmError> {
         contained(|| {
-            let (candidate, options) = subject.read(&self.batch.request.look)?;
+            let (candidate, options) = subject.read_within(&self.batch.request.look, &self.batch.fence)?;
             let opened = self.pages.open(&candidate, &options)?;
             let files: Digest = opened.files.iter().map(|file| file.hash).collect();
             Ok((opened, Digest::from_iter([self.setting, files])))

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use rigfarm_check::{CandidateFiles, Clause, Outcome, References, Thresholds, check, judge};
+use rigfarm_files::Fence;
+use rigfarm_files::work::OverLimit;
 use rigfarm_gate::diff::{Diff, compare};
 use rigfarm_gate::{Profile, RULES, Stats, Status};
 use rigfarm_open::{Options, PageCache};
@@ -20,7 +22,7 @@ use crate::FarmError;
 pub const BENCH_SPEC: &str = "rigfarm-bench/1";
 
 /// How to judge an attempt.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct BenchOptions {
     /// The attempt's atlas, if it is not the evident one.
     pub atlas: Option<PathBuf>,
@@ -28,6 +30,8 @@ pub struct BenchOptions {
     pub frames: Option<PathBuf>,
     /// The gate's rulebook.
     pub profile: Profile,
+    /// What the attempt is read through.
+    pub fence: Fence,
 }
 
 /// All that is known of one attempt. Its JSON has rigc's fields under rigc's names, and adds the verdict.
@@ -169,7 +173,9 @@ impl Task<'_> {
     ) -> Result<Bench, FarmError> {
         let Self { rung, references, answer, .. } = self;
         let looks = Options { atlas: options.atlas.clone(), skin: rung.skin.clone(), ..Options::default() };
-        let entry = Reading { folder, options: looks, profile: Some(options.profile), pages }.read(attempt)?;
+        let entry =
+            Reading { folder, options: looks, profile: Some(options.profile), pages, fence: options.fence.renewed() }
+                .read(attempt)?;
         let candidate = CandidateFiles {
             skeleton: attempt.label(),
             atlas: options.atlas.as_ref().map(|path| path.display().to_string()),
@@ -193,7 +199,11 @@ impl Task<'_> {
                 (Some(report), Some(shot))
             }
             // A clause already says why it cannot be drawn.
-            Err(error) if error.fault() == Fault::Content && all.iter().any(clauses::fails) => {
+            Err(error)
+                if error.fault() == Fault::Content
+                    && error.code() != OverLimit::CODE
+                    && all.iter().any(clauses::fails) =>
+            {
                 all.push(Clause {
                     clause: "G2",
                     set: String::new(),

@@ -4,15 +4,16 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use rigfarm_check::Run;
-use rigfarm_files::{FileError, OutputFolder};
+use rigfarm_files::{Fence, FileError, OutputFolder};
 use rigfarm_open::{PageCache, rigs_in};
 use rigfarm_page::Clip;
 use rigfarm_render::Backend;
 
 use super::bench::Task;
 use super::report::CLIMB_SPEC;
-use super::{Attempt, BenchOptions, Climb, Ladder, Role, Rung, Source, Status};
+use super::{Attempt, BenchOptions, Climb, HandedIn, Ladder, Role, Rung, Source, Status};
 use crate::error::contained;
+use crate::find::is_refused_link;
 use crate::{Crew, FarmError, PAGE_FILE, clips, specs_at};
 
 /// The report's JSON in the output folder.
@@ -26,20 +27,22 @@ struct Job<'a> {
     role: Role,
     /// `None` if nothing was handed in.
     source: Option<Source>,
+    /// What it is read through.
+    fence: Fence,
 }
 
 impl Ladder {
-    /// Judges the attempts in the folder `candidates`, each named after its rung; or with none, the ladder's own
+    /// Judges the attempts that were handed in; or with none, the ladder's own
     /// faithful and flawed attempts. Writes `ladder.json` and `index.html` to `out`.
     pub fn climb(
         &self,
         crew: &Crew,
         rungs: &[&Rung],
-        candidates: Option<&Path>,
+        candidates: Option<&HandedIn>,
         out: &Path,
     ) -> Result<Climb, FarmError> {
         let (started, pages) = (Instant::now(), PageCache::default());
-        if let Some(folder) = candidates {
+        if let Some(HandedIn { folder, .. }) = candidates {
             folder.read_dir().map_err(|error| FileError::Unreadable(folder.to_owned(), error))?;
         } else if rungs.iter().all(|rung| rung.faithful.is_none() && rung.flawed.is_none()) {
             return Err(FarmError::NothingSelected(
@@ -48,7 +51,13 @@ impl Ladder {
         }
         let output = OutputFolder::begin(out, "ladder")?;
         let tasks = crew.map(rungs, |backend, rung| self.task(backend, rung, None, &pages))?;
-        let mut jobs = Vec::from_iter(tasks.iter().flat_map(|task| jobs_of(task, candidates)));
+        let mut jobs = Vec::new();
+        for task in &tasks {
+            match candidates {
+                Some(candidates) => jobs.push(self.job_handed_in(task, candidates)?),
+                None => jobs.extend(own_jobs(task)),
+            }
+        }
         // The top rungs take longest, so they start first.
         jobs.reverse();
         let folder = if candidates.is_some() { Path::new("") } else { &self.folder };
@@ -76,23 +85,33 @@ impl Ladder {
         output.commit(JSON_FILE)?;
         Ok(climb)
     }
-}
 
-fn jobs_of<'a>(task: &'a Task<'a>, candidates: Option<&Path>) -> Vec<Job<'a>> {
-    let Rung { name, faithful, flawed, .. } = task.rung;
-    match candidates {
-        Some(folder) => vec![Job { task, role: Role::Candidate, source: handed_in(folder, name).map(Source::Path) }],
-        None => [(Role::Faithful, faithful), (Role::Flawed, flawed)]
-            .into_iter()
-            .filter(|(_, source)| source.is_some())
-            .map(|(role, source)| Job { task, role, source: source.clone() })
-            .collect(),
+    fn job_handed_in<'a>(&self, task: &'a Task<'a>, candidates: &HandedIn) -> Result<Job<'a>, FarmError> {
+        let fence = self.fence(candidates, task.rung, task.references.folder())?;
+        let source = handed_in(&candidates.folder, &task.rung.name, &fence).map(Source::Path);
+        Ok(Job { task, role: Role::Candidate, source, fence })
     }
 }
 
+fn own_jobs<'a>(task: &'a Task<'a>) -> impl Iterator<Item = Job<'a>> {
+    let Rung { faithful, flawed, .. } = task.rung;
+    [(Role::Faithful, faithful), (Role::Flawed, flawed)]
+        .into_iter()
+        .filter(|(_, source)| source.is_some())
+        .map(|(role, source)| Job { task, role, source: source.clone(), fence: Fence::default() })
+}
+
 /// The attempt at a rung: a folder or a file with the rung's name. An exported folder that holds no rig yet is none.
-fn handed_in(candidates: &Path, rung: &str) -> Option<PathBuf> {
+fn handed_in(candidates: &Path, rung: &str, fence: &Fence) -> Option<PathBuf> {
     let folder = candidates.join(rung);
+    // What may not be looked into is handed in as it is, so that its row says why.
+    if folder.is_dir() && fence.admit(&folder).is_err() {
+        return Some(folder);
+    }
+    let entries = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    if let Some(link) = entries.filter(|path| is_refused_link(path, fence)).min() {
+        return Some(link);
+    }
     if folder.is_dir()
         && (specs_at(&folder).is_some() || folder.join("skeleton.json").is_file() || !rigs_in(&folder).is_empty())
     {
@@ -109,7 +128,8 @@ impl Job<'_> {
         let Some(source) = &self.source else { return Ok((missing, Vec::new())) };
         let unjudged = Attempt { candidate: Some(source.label()), ..missing };
         let judged = contained(|| {
-            let bench = self.task.judge(backend, folder, source, &BenchOptions::default(), pages)?;
+            let options = BenchOptions { fence: self.fence.clone(), ..BenchOptions::default() };
+            let bench = self.task.judge(backend, folder, source, &options, pages)?;
             let pixels = PIXELS_SHOWN[usize::from(bench.passed)];
             let drawn = bench.shot.as_ref().zip(bench.check.as_ref());
             let clips =

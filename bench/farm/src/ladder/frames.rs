@@ -3,7 +3,7 @@
 use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
-use rigfarm_files::{FileError, OutputFolder};
+use rigfarm_files::{Fence, FileError, OutputFolder};
 use rigfarm_open::{Options, PageCache};
 use rigfarm_render::frames::{
     Keep, Plan, SIDECAR_NAME, SetRecord, Sidecar, Studio, Take, frame_name, stage_frame_set, write_frame_set,
@@ -34,7 +34,8 @@ impl Ladder {
         let Some(source) = &rung.skeleton else { return Ok(None) };
         let atlas = rung.atlas.as_ref().map(|atlas| self.folder.join(atlas));
         let options = Options { atlas, skin: rung.skin.clone(), ..Options::default() };
-        let entry = Reading { folder: &self.folder, options, profile: None, pages }.read(source)?;
+        let entry =
+            Reading { folder: &self.folder, options, profile: None, pages, fence: Fence::default() }.read(source)?;
         Ok(Some(Answer { shot: entry.opened?.shot, skeleton: entry.skeleton }))
     }
 

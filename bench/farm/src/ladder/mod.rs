@@ -18,9 +18,11 @@ mod climb;
 mod description;
 mod entry;
 mod export;
+mod fence;
 mod frames;
 mod report;
 
 pub use bench::{Bench, BenchOptions, Comparison, Validation};
 pub use description::{Description, Ladder, Rung, Source};
+pub use fence::HandedIn;
 pub use report::{Attempt, Climb, Role, Status};

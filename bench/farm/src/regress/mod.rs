@@ -140,6 +140,15 @@ impl Regress {
         versioned("regress").add_json(&self.config).add_json(&names).add_json(&self.accepted).finish()
     }
 
+    pub(crate) fn witness(&self) -> Digest {
+        let mut rigs = Vec::new();
+        for (name, subject) in &self.rigs {
+            let Some(subject) = subject else { continue };
+            rigs.push((subject, self.config.for_rig(name).atlas.map(|atlas| subject.path.with_file_name(atlas))));
+        }
+        crate::witness::witness(&rigs, &rigfarm_files::Fence::default())
+    }
+
     pub(crate) fn changes_baseline(&self) -> bool {
         self.request.prune || !self.request.accept.is_empty()
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use image::RgbaImage;
-use rigfarm_files::{did_you_mean, read_text};
+use rigfarm_files::{Fence, did_you_mean};
 use rigfarm_spine::{Atlas, AtlasRegion};
 
 use super::{Art, siblings};
@@ -22,8 +22,8 @@ pub(super) struct GivenAtlas {
 }
 
 impl GivenAtlas {
-    pub fn open(path: &Path) -> Result<Self, BuildError> {
-        let text = read_text(path)?;
+    pub fn open(path: &Path, fence: &Fence) -> Result<Self, BuildError> {
+        let text = fence.read_text(path)?;
         let atlas = Atlas::parse(&text, &path.display().to_string())?;
         let index =
             atlas.regions.iter().enumerate().rev().map(|(index, region)| (region.name.clone(), index)).collect();

@@ -4,7 +4,7 @@ mod given;
 mod pack;
 mod pages;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
@@ -17,7 +17,7 @@ use indexmap::IndexMap;
 pub use pack::Packing;
 pub(crate) use pages::Sheets;
 pub use pages::{Page, Placement};
-use rigfarm_files::{did_you_mean, read_bytes};
+use rigfarm_files::{Fence, FileError, did_you_mean, work};
 
 use crate::BuildError;
 use crate::load::resolved;
@@ -26,6 +26,8 @@ use crate::read::{Name, Problems};
 
 /// The longest side of an image or a page, in pixels.
 pub(crate) const MAX_SIDE: u32 = 16_384;
+/// Missing images that get a near spelling, which costs a pass over their folder.
+const MOST_HINTS: usize = 32;
 
 /// An image file. Its pixels are decoded when first asked for.
 pub(crate) struct ImageFile {
@@ -36,12 +38,18 @@ pub(crate) struct ImageFile {
 }
 
 impl ImageFile {
-    fn open(path: &Path) -> Result<Self, String> {
-        let bytes: Arc<[u8]> = read_bytes(path).map_err(|error| format!("{error}{}", near_files(path)))?.into();
+    fn open(path: &Path, fence: &Fence, hints: &Cell<usize>) -> Result<Self, String> {
+        let unread = |error| match error {
+            FileError::Refused(refusal) => refusal.to_string(),
+            _ if hints.replace(hints.get() + 1) >= MOST_HINTS => error.to_string(),
+            _ => format!("{error}{}", near_files(path)),
+        };
+        let bytes: Arc<[u8]> = fence.read_bytes(path).map_err(unread)?.into();
         let (width, height) = decoder(&bytes, path)?.into_dimensions().map_err(|error| not_an_image(path, error))?;
         if !(1..=MAX_SIDE).contains(&width) || !(1..=MAX_SIDE).contains(&height) {
             return Err(format!("{} is {width} x {height}; a side must be from 1 to {MAX_SIDE}", path.display()));
         }
+        fence.spend(work::IMAGE_PIXELS, u64::from(width) * u64::from(height)).map_err(unread)?;
         Ok(Self { path: path.to_owned(), bytes, size: [width, height], pixels: OnceCell::new() })
     }
 
@@ -131,22 +139,41 @@ enum Origin {
 /// Finds and keeps images, for any number of compiles.
 pub(crate) struct Library {
     origin: Origin,
+    pub fence: Fence,
+    /// How many missing images have asked for a near spelling.
+    hints: Cell<usize>,
     files: RefCell<HashMap<PathBuf, Result<Rc<ImageFile>, String>>>,
 }
 
 impl Library {
-    pub fn open(atlas: Option<&Path>) -> Result<Self, BuildError> {
-        let origin = atlas.map(GivenAtlas::open).transpose()?.map_or(Origin::Loose, Origin::Given);
-        Ok(Self { origin, files: RefCell::default() })
+    pub fn open(atlas: Option<&Path>, fence: &Fence) -> Result<Self, BuildError> {
+        let given = atlas.map(|path| GivenAtlas::open(path, fence)).transpose()?;
+        Ok(Self {
+            origin: given.map_or(Origin::Loose, Origin::Given),
+            fence: fence.clone(),
+            hints: Cell::default(),
+            files: RefCell::default(),
+        })
     }
 
     /// For judging specs whose art is not at hand.
     pub fn assumed() -> Self {
-        Self { origin: Origin::Assumed, files: RefCell::default() }
+        Self { origin: Origin::Assumed, fence: Fence::default(), hints: Cell::default(), files: RefCell::default() }
     }
 
     pub fn image(&self, path: &Path) -> Result<Rc<ImageFile>, String> {
-        self.files.borrow_mut().entry(path.to_owned()).or_insert_with(|| ImageFile::open(path).map(Rc::new)).clone()
+        let open = || ImageFile::open(path, &self.fence, &self.hints).map(Rc::new);
+        self.files.borrow_mut().entry(path.to_owned()).or_insert_with(open).clone()
+    }
+
+    /// Every image that has been asked for, and the pages of a given atlas, sorted.
+    pub fn image_files(&self) -> Vec<PathBuf> {
+        let mut paths: Vec<PathBuf> = self.files.borrow().keys().cloned().collect();
+        if let Origin::Given(given) = &self.origin {
+            paths.extend((0..given.atlas.pages.len()).map(|page| given.page_path(page)));
+        }
+        paths.sort();
+        paths
     }
 
     /// The region that an `image` makes: its base name, or with its folders if `path` or the given atlas has it so.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use image::{ImageFormat, RgbaImage};
-use rigfarm_files::{portable_name, read_bytes};
+use rigfarm_files::{Fence, portable_name};
 
 use super::given::GivenAtlas;
 use super::{Library, MAX_SIDE, Origin, Packing, Regions, without_extension};
@@ -66,7 +66,7 @@ impl Sheets {
             (Origin::Given(_), Placement::Packed(_)) => {
                 return Err(BuildError::Request("an atlas that is given cannot be packed again".into()));
             }
-            (Origin::Given(atlas), _) => sheets.add_given(atlas, placement, out)?,
+            (Origin::Given(atlas), _) => sheets.add_given(atlas, &library.fence, placement, out)?,
             (Origin::Loose, Placement::Packed(packing)) => {
                 sheets.add_packed(regions, packing).map_err(BuildError::Pages)?
             }
@@ -126,10 +126,17 @@ impl Sheets {
         portable_name(stem, &taken) + &file[stem.len()..]
     }
 
-    fn add_given(&mut self, given: &GivenAtlas, placement: Placement, out: &Path) -> Result<(), BuildError> {
+    fn add_given(
+        &mut self,
+        given: &GivenAtlas,
+        fence: &Fence,
+        placement: Placement,
+        out: &Path,
+    ) -> Result<(), BuildError> {
         let add = |page: usize| {
             let path = given.page_path(page);
-            self.add_file(&path, read_bytes(&path).map(Arc::from).map_err(|error| error.to_string()), placement, out)
+            let bytes = fence.read_bytes(&path).map(Arc::from).map_err(|error| error.to_string());
+            self.add_file(&path, bytes, placement, out)
         };
         let names: Vec<String> = (0..given.atlas.pages.len()).map(add).collect::<Result<_, _>>()?;
         self.atlas = given.text_with(&names);

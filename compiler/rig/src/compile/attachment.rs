@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use rigfarm_files::work;
 use rigfarm_gate::Generator as GeneratorKind;
 
 use super::generated::{self, Window};
@@ -122,6 +123,9 @@ macro_rules! stated_picture {
 }
 
 pub(super) fn build(cx: &Context, site: &Site, attachment: &Attachment) -> Built {
+    if !cx.affords(work::ATTACHMENTS, 1) {
+        return Built::new(Kind::Unread, Object::new());
+    }
     let start = |word: &str, name: &Option<Name>| Object::new().put("type", word).text("name", name.as_ref());
     let finish = |built: Built, stated: &Option<Name>| Built {
         json: built.json.maybe("color", color(stated.as_ref(), true, cx.problems)),

@@ -1,6 +1,7 @@
 //! Runs a mesh generator, and binds what it makes to the rig's bones.
 
 use image::GrayImage;
+use rigfarm_files::work;
 use rigfarm_gate::Generator as GeneratorKind;
 
 use super::attachment::{Site, Soft};
@@ -12,6 +13,9 @@ use crate::mesh::{self, Layout, Link, Refusal, Sheet};
 use crate::plane::{Frame, Point, area};
 use crate::read::{Name, Place};
 use crate::spec::{DepthMap, Generator, Near, SegmentEntry, Segments, SoftMask};
+
+/// About how many times a generator that reads the art goes over each pixel.
+const PASSES_OVER_ART: usize = 16;
 
 /// Maps a part's pixels to the world at setup.
 pub(super) type Window = Frame;
@@ -26,6 +30,7 @@ pub(super) fn generate(
     window: Option<Window>,
     built: &mut Built,
 ) -> Option<Vec<Point>> {
+    cx.fence.verdict().ok()?;
     let (slot_bone, mut anchor) = (site.bone?, size.map(|side| side / 2.0));
     if let Generator::Segments(spec) = generator {
         anchor = spec.anchor.unwrap_or(anchor);
@@ -50,12 +55,13 @@ pub(super) fn generate(
             (GeneratorKind::Grid, spec.at, mesh::grid(spec, size, slot_bone), &spec.depth, &spec.soft)
         }
         Generator::Contour(spec) => {
-            let layout = mesh::contour(spec, &alpha(cx, spec.at, art, size)?, slot_bone).map(|(layout, missed)| {
-                if missed > 0 {
-                    cx.problems.warn(spec.at, format!("the mesh leaves out {missed} pixel(s) of the art"));
-                }
-                layout
-            });
+            let layout =
+                mesh::contour(spec, &alpha(cx, spec.at, art, size)?, slot_bone, cx.fence).map(|(layout, missed)| {
+                    if missed > 0 {
+                        cx.problems.warn(spec.at, format!("the mesh leaves out {missed} pixel(s) of the art"));
+                    }
+                    layout
+                });
             (GeneratorKind::Contour, spec.at, layout, &spec.depth, &spec.soft)
         }
         Generator::Segments(spec) => {
@@ -64,13 +70,14 @@ pub(super) fn generate(
             (
                 GeneratorKind::Segments,
                 spec.at,
-                mesh::segments(spec, &alpha(cx, spec.at, art, size)?, &links),
+                mesh::segments(spec, &alpha(cx, spec.at, art, size)?, &links, cx.fence),
                 &None,
                 &None,
             )
         }
     };
     let mut layout = layout.map_err(|Refusal { key, message }| cx.problems.value(at.key(key), message)).ok()?;
+    cx.affords(work::GENERATED_WEIGHTS, layout.weights.iter().map(Vec::len).sum()).then_some(())?;
     built.depths = depth.as_ref().map(|map| depths(cx, site, map, size, &layout.points));
     if let Some(mask) = soft {
         let bone = other_bones(cx, std::slice::from_ref(&mask.bone), slot_bone)?[0];
@@ -167,11 +174,17 @@ fn alpha(cx: &Context, at: Place, art: Option<&Art>, size: Point) -> Option<Gray
     if art.is_none() && cx.problems.count() == 0 {
         cx.problems.missing(at, "this generator reads the art, so the mesh needs an \"image\"");
     }
+    cx.affords(work::GENERATOR_STEPS, pixel_count(size).saturating_mul(PASSES_OVER_ART)).then_some(())?;
     cx.library.alpha(art?, size).map_err(|reason| cx.problems.art(at, reason)).ok()
+}
+
+fn pixel_count([width, height]: Point) -> usize {
+    (width * height) as usize
 }
 
 /// The level of a sheet at each point, and whether the sheet is transparent there.
 fn sample(cx: &Context, site: &Site, file: &Name, size: Point, points: &[Point]) -> Option<Vec<(f64, bool)>> {
+    cx.affords(work::GENERATOR_STEPS, pixel_count(size)).then_some(())?;
     let levels = cx.library.image(&site.folder.join(file.replace('\\', "/"))).and_then(|image| {
         let sheet = Sheet::new(image.pixels()?, size).map_err(|reason| format!("{file} {reason}"))?;
         Ok(points.iter().map(|&point| sheet.level(point)).collect())

@@ -20,6 +20,8 @@ pub(crate) use attachment::{Built, Kind};
 use bones::Bones;
 use constraints::Constraints;
 use indexmap::IndexMap;
+use rigfarm_files::Fence;
+use rigfarm_files::work::{self, Limit};
 use rigfarm_gate::SpecFacts;
 use serde_json::{Map, Value};
 pub(crate) use skins::Skins;
@@ -55,6 +57,7 @@ struct Context<'a> {
     manifest: Option<&'a Manifest>,
     problems: &'a Problems,
     library: &'a Library,
+    fence: &'a Fence,
     regions: RefCell<Regions>,
     bones: Bones<'a>,
     slots: IndexMap<&'a str, &'a Slot>,
@@ -62,6 +65,16 @@ struct Context<'a> {
 }
 
 impl Context<'_> {
+    /// Counts work that a few words of a spec can ask for, and says whether to do it. The fence keeps any refusal.
+    fn affords(&self, limit: Limit, amount: usize) -> bool {
+        self.fence.spend(limit, amount as u64).is_ok()
+    }
+
+    /// As [`Self::affords`], for a name that is about to be copied many times. Lengths do not add up.
+    fn affords_name(&self, name: &str) -> bool {
+        name.len() as u64 <= work::NAME_BYTES.most || self.affords(work::NAME_BYTES, name.len())
+    }
+
     fn bone(&self, name: &Name) -> Option<usize> {
         self.bones.find(name, self.problems)
     }
@@ -76,8 +89,8 @@ impl Context<'_> {
     }
 }
 
-/// The result means nothing if `problems` has gained any.
-pub(crate) fn compile(specs: &Specs, library: &Library, problems: &Problems) -> Compiled {
+/// The result means nothing if `problems` has gained any, or `fence` has refused something.
+pub(crate) fn compile(specs: &Specs, library: &Library, fence: &Fence, problems: &Problems) -> Compiled {
     let Specs { rig, motion, manifest, .. } = specs;
     if problems.require(!rig.name.is_empty(), rig.name.at, "an empty string", "a name") {
         let required = format_args!("the rig's name, {}", rig.name);
@@ -91,6 +104,7 @@ pub(crate) fn compile(specs: &Specs, library: &Library, problems: &Problems) -> 
         manifest: manifest.as_ref(),
         problems,
         library,
+        fence,
         regions: RefCell::default(),
         bones,
         slots: slots::table(rig, problems),

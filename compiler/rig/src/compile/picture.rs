@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use rigfarm_files::work;
 use serde_json::Value;
 
 use super::Context;
@@ -93,7 +94,7 @@ fn sequence_frames(cx: &Context, folder: &Path, stem: &Name, sequence: &Sequence
     let sound =
         problems.require((1..=MAX_FRAMES).contains(&count), at.key("count"), count, format_args!("1 to {MAX_FRAMES}"))
             && problems.require(digits <= MAX_DIGITS, at.key("digits"), digits, format_args!("at most {MAX_DIGITS}"));
-    if !sound {
+    if !sound || !cx.affords(work::ATTACHMENTS, count) || !cx.affords_name(stem) {
         return Vec::new();
     }
     problems.require(setup < count, at.key("setup"), setup, format_args!("below the count, {count}"));

@@ -1,9 +1,10 @@
 //! The `contour` generator: a polygon just outside the art, cut into triangles.
 
 use image::GrayImage;
+use rigfarm_files::Fence;
 
 use super::mask::Mask;
-use super::{Layout, Refusal, require};
+use super::{Layout, Refusal, afford, require};
 use crate::emit::round6;
 use crate::plane::{Point, area, between, distance, distance_to_segment, dot, minus};
 use crate::spec::Contour;
@@ -16,7 +17,12 @@ const MITRE_LIMIT: f64 = 4.0;
 const MAX_OUTLINE: usize = 2048;
 
 /// The mesh, and how many pixels of art it leaves out.
-pub(crate) fn contour(spec: &Contour, alpha: &GrayImage, slot_bone: usize) -> Result<(Layout, usize), Refusal> {
+pub(crate) fn contour(
+    spec: &Contour,
+    alpha: &GrayImage,
+    slot_bone: usize,
+    fence: &Fence,
+) -> Result<(Layout, usize), Refusal> {
     let Contour { tolerance, margin, max_vertices, .. } = *spec;
     require(tolerance >= 0.0, "tolerance", || format!("found {tolerance}; it must be 0 or more"))?;
     require(margin >= 0.0, "margin", || format!("found {margin}; it must be 0 or more"))?;
@@ -42,11 +48,14 @@ pub(crate) fn contour(spec: &Contour, alpha: &GrayImage, slot_bone: usize) -> Re
         return Err(Refusal { key: "alpha", message });
     }
     let boundary = without_straights(corners.iter().map(|corner| corner.map(f64::from)).collect());
+    // At worst, simplifying measures each corner against each other.
+    afford(fence, boundary.len().saturating_pow(2) / 2)?;
     let size = [alpha.width(), alpha.height()].map(f64::from);
     let points = without_straights(pushed_out(&simplified(&boundary, tolerance), margin, size));
     require((3..=max_vertices).contains(&points.len()), "tolerance", || {
         format!("the outline has {} vertices; it must have from 3 to \"maxVertices\", {max_vertices}", points.len())
     })?;
+    afford(fence, points.len().pow(3) / 6)?;
     let triangles = Some(&points).filter(|points| !crosses_itself(points)).and_then(|points| clip_ears(points));
     let triangles = triangles.ok_or_else(|| Refusal {
         key: "margin",
@@ -63,8 +72,9 @@ pub(crate) fn contour(spec: &Contour, alpha: &GrayImage, slot_bone: usize) -> Re
     })?;
     let reach = MITRE_LIMIT * margin + tolerance + 1.0;
     let is_near = |centre: Point| sides(&boundary).any(|[a, b]| distance_to_segment(centre, a, b) <= reach);
-    let mut spill = covered.members().filter(|&pixel| !body.has(pixel));
-    require(spill.all(|pixel| is_near(pixel.map(|value| f64::from(value) + 0.5))), "tolerance", || {
+    let spill = || covered.members().filter(|&pixel| !body.has(pixel));
+    afford(fence, spill().count().saturating_mul(boundary.len()) / 2)?;
+    require(spill().all(|pixel| is_near(pixel.map(|value| f64::from(value) + 0.5))), "tolerance", || {
         format!("the mesh reaches more than {reach} pixels past the art; lower \"tolerance\"")
     })?;
     Ok((Layout::pinned(points, triangles, slot_bone), missed))

@@ -12,6 +12,7 @@ pub(crate) use bands::{grid, ribbon, ring};
 pub(crate) use ceiling::turn_ceiling;
 pub(crate) use contour::contour;
 pub(crate) use outline::{edges, hull};
+use rigfarm_files::{Fence, work};
 pub(crate) use segments::{Link, segments};
 pub(crate) use sheet::Sheet;
 
@@ -46,6 +47,13 @@ pub(crate) struct Refusal {
 
 fn require(holds: bool, key: &'static str, message: impl FnOnce() -> String) -> Result<(), Refusal> {
     if holds { Ok(()) } else { Err(Refusal { key, message: message() }) }
+}
+
+/// Counts steps that are about to be taken.
+fn afford(fence: &Fence, steps: usize) -> Result<(), Refusal> {
+    fence
+        .spend(work::GENERATOR_STEPS, steps as u64)
+        .map_err(|error| Refusal { key: "kind", message: error.to_string() })
 }
 
 fn require_size(size: Point) -> Result<(), Refusal> {

@@ -4,11 +4,15 @@ use std::collections::VecDeque;
 
 use image::GrayImage;
 use indexmap::IndexSet;
+use rigfarm_files::{Fence, work};
 
 use super::mask::{Cell, Mask, STEPS};
-use super::{Layout, Refusal, require, require_vertices};
+use super::{Layout, Refusal, afford, require, require_vertices};
 use crate::plane::{Point, distance_to_segment, smoothstep};
 use crate::spec::{Falloff, Ramp, Reach, Segments};
+
+/// Weighing a vertex against one link takes a distance and a power: about this many pixel visits.
+const STEPS_A_LINK: usize = 16;
 
 /// The stretch of the image that a bone runs along.
 pub(crate) struct Link {
@@ -19,7 +23,7 @@ pub(crate) struct Link {
 }
 
 /// `links` is not empty.
-pub(crate) fn segments(spec: &Segments, alpha: &GrayImage, links: &[Link]) -> Result<Layout, Refusal> {
+pub(crate) fn segments(spec: &Segments, alpha: &GrayImage, links: &[Link], fence: &Fence) -> Result<Layout, Refusal> {
     require(spec.cell >= 1, "cell", || "found 0; it must be 1 or more".into())?;
     check_rule(spec)?;
     let (art, cell) = (Mask::of_art(alpha, spec.alpha)?, spec.cell as i32);
@@ -39,7 +43,18 @@ pub(crate) fn segments(spec: &Segments, alpha: &GrayImage, links: &[Link]) -> Re
     }
     let clipped = |line: i32, size: i32| (f64::from(line) * f64::from(cell)).min(f64::from(size));
     let points: Vec<Point> = nodes.iter().map(|&[x, y]| [clipped(x, art.width), clipped(y, art.height)]).collect();
-    let weights = points.iter().map(|&point| weigh(spec, links, point)).collect::<Result<_, _>>()?;
+    afford(fence, points.len().saturating_mul(links.len()).saturating_mul(STEPS_A_LINK))?;
+    let mut weights = Vec::with_capacity(points.len());
+    let mut made = 0;
+    for &point in &points {
+        let own = weigh(spec, links, point)?;
+        made += own.len() as u64;
+        weights.push(own);
+        // The caller refuses an unvetted mesh with this many, so the rest need not take memory.
+        if made > work::GENERATED_WEIGHTS.most && !fence.is_open() {
+            break;
+        }
+    }
     Ok(Layout { points, triangles, weights })
 }
 

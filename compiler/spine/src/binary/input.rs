@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use typed_arena::Arena;
 
 use crate::error::Result;
-use crate::limits::{MAX_SHARED_STRING, at_most};
+use crate::limits::{MAX_SHARED_BYTES, MAX_SHARED_STRING, at_most};
 use crate::model::{Color, Named};
 use crate::validate::exists;
 use crate::{ErrorKind, SpineError};
@@ -34,13 +34,15 @@ pub fn numbered<T: Named>(code: usize, what: &str) -> Result<T> {
 pub struct Input<'a> {
     rest: &'a [u8],
     strings: Vec<&'a str>,
+    /// Bytes of `strings` that have been handed out.
+    shared_bytes: usize,
     /// Holds the few strings that cannot be borrowed from the file.
     recoded: &'a Arena<u8>,
 }
 
 impl<'a> Input<'a> {
     pub fn new(bytes: &'a [u8], recoded: &'a Arena<u8>) -> Self {
-        Self { rest: bytes, strings: Vec::new(), recoded }
+        Self { rest: bytes, strings: Vec::new(), shared_bytes: 0, recoded }
     }
 
     pub fn left(&self) -> usize {
@@ -198,6 +200,9 @@ impl<'a> Input<'a> {
     /// An entry of the string table.
     pub fn shared(&mut self) -> Result<Option<&'a str>> {
         let Some(index) = self.number()?.checked_sub(1) else { return Ok(None) };
-        exists(index, self.strings.len(), "shared string").map(|()| Some(self.strings[index]))
+        exists(index, self.strings.len(), "shared string")?;
+        self.shared_bytes += self.strings[index].len();
+        at_most(self.shared_bytes, MAX_SHARED_BYTES, "or more bytes of shared strings in use")?;
+        Ok(Some(self.strings[index]))
     }
 }

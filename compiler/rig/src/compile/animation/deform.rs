@@ -1,5 +1,7 @@
 //! Deform keys: runs of offsets, stated or computed.
 
+use rigfarm_files::work;
+
 use super::keys::{Keyframe, Manner};
 use super::{Timelines, models};
 use crate::compile::vertices::Vertices;
@@ -40,7 +42,15 @@ pub(super) fn compile(timelines: &mut Timelines, track: &DeformTrack) {
     let source = keyed.link.as_ref().and_then(|link| timelines.skins.get(&link.skin, &link.slot, &link.source));
     let built = source.unwrap_or(keyed);
     let Some(vertices) = &built.vertices else { return };
-    let (pairs, order) = (vertices.pairs(), vertices.reordering());
+    // Each track goes through the vertices even if it has no keys, so none does after a refusal.
+    if cx.fence.verdict().is_err() {
+        return;
+    }
+    let pairs = vertices.pairs();
+    if !cx.affords(work::DEFORM_OFFSETS, pairs.iter().sum::<usize>().saturating_mul(track.keys.len().max(1))) {
+        return;
+    }
+    let order = vertices.reordering();
     let mut keys = Vec::new();
     for key in &track.keys {
         let mut run = match &key.transform {

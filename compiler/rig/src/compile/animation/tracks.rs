@@ -1,5 +1,7 @@
 //! Tracks: one property of a bone, slot or constraint, or of each member of a group.
 
+use rigfarm_files::work;
+
 use super::Timelines;
 use super::keys::{Keyframe, Manner};
 use super::property::{Holds, PROPERTIES, Property, Target};
@@ -19,6 +21,10 @@ struct Plan<'a> {
 pub(super) fn compile(timelines: &mut Timelines, track: &Track) {
     let cx = timelines.cx;
     let Some(plan) = plan(cx, track) else { return };
+    let is_affordable = cx.affords(work::KEYS, plan.members.len() * track.keys.len().max(1));
+    if !is_affordable || !plan.members.iter().all(|member| cx.affords_name(member)) {
+        return;
+    }
     let Property { target, name: property, in_full, .. } = *plan.property;
     for (index, member) in plan.members.iter().enumerate() {
         let exists = check_member(timelines, &plan, member);

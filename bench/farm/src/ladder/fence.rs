@@ -1,0 +1,59 @@
+//! What the attempts that are handed in at a ladder may read.
+
+use std::path::{Path, PathBuf};
+
+use rigfarm_files::{Fence, FileError, Permissions};
+use rigfarm_open::rig_file;
+use rigfarm_render::frames::FrameFolder;
+
+use super::{Ladder, Rung, Source};
+use crate::permit::{allow_asked, forbid_frames};
+use crate::specs_at;
+
+/// Attempts that nobody has vetted.
+#[derive(Clone, Debug)]
+pub struct HandedIn {
+    /// Holds the attempts, each named after its rung.
+    pub folder: PathBuf,
+    /// Other folders that they may read.
+    pub allow: Vec<PathBuf>,
+}
+
+impl Ladder {
+    /// An attempt at `rung` may read the folders named and the rung's art, and no rung's frames or answer.
+    pub(super) fn fence(&self, handed_in: &HandedIn, rung: &Rung, frames: &FrameFolder) -> Result<Fence, FileError> {
+        let mut permissions = Permissions::default();
+        permissions.allow(&handed_in.folder);
+        rung.art.iter().for_each(|art| permissions.allow(&self.folder.join(art)));
+        forbid_frames(&mut permissions, frames, &frames.root)?;
+        // Frames that were redrawn have no sheets, but the author has seen those of the ladder.
+        for stored in rung.frames.iter().map(|stored| self.folder.join(stored)) {
+            for set in frames.sets.iter().filter(|_| stored != frames.root) {
+                let entries = stored.join(&set.dir).read_dir().into_iter().flatten().flatten();
+                let mut pictures = entries.map(|entry| entry.path()).filter(|path| path.is_file());
+                pictures.try_for_each(|picture| permissions.forbid_frame(&picture))?;
+            }
+        }
+        for any in &self.description.rungs {
+            // Where `ladder --export` puts a copy.
+            permissions.forbid(&handed_in.folder.join(&any.name).join("frames"));
+            any.frames.iter().for_each(|stored| permissions.forbid_if_apart(&self.folder.join(stored)));
+            for answer in any.skeleton.iter().flat_map(|source| source_files(&self.folder, source)) {
+                permissions.forbid(&answer);
+            }
+        }
+        allow_asked(&mut permissions, &handed_in.allow)?;
+        Ok(Fence::new(permissions))
+    }
+}
+
+/// A rig's own files, without its art.
+fn source_files(folder: &Path, source: &Source) -> Vec<PathBuf> {
+    match source {
+        Source::Specs { rig, motion } => vec![folder.join(rig), folder.join(motion)],
+        Source::Path(path) => match specs_at(&folder.join(path)) {
+            Some(inputs) => vec![inputs.rig, inputs.motion],
+            None => rig_file(&folder.join(path)).into_iter().collect(),
+        },
+    }
+}

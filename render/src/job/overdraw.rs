@@ -1,0 +1,220 @@
+//! Refusing a frame that would take too long to draw, before any back end sees it.
+//!
+//! The count is exact, but a mesh is skinned for it only if two cheaper bounds cannot clear the frame.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use rigfarm_files::work::{self, OverLimit};
+
+use super::sprite::TRANSLATION_ONE;
+use super::{Frame, Locals, Mask, Sprite};
+use crate::Rect;
+use crate::oracle::skin;
+
+/// A layer has at least this many pixels, or a fine mesh in a tiny frame would count as many layers.
+const LEAST_LAYER_PIXELS: u64 = 256 * 256;
+/// Setting up a triangle takes about as long as drawing this many pixels, and so does passing over a mesh.
+const PIXELS_A_STEP: u64 = 32;
+/// Covers the rounding of positions and weights, in px.
+const ROUNDING: f64 = 1.0;
+/// A matrix entry times a local position has this many units to the pixel.
+const PRODUCT_ONE: f64 = (1u64 << 40) as f64;
+
+/// The centre of a box of local positions, and its reach from there along each axis.
+pub(super) type LocalBox = [[f64; 3]; 2];
+
+impl Frame {
+    /// Fails if the frame has more meshes, triangles or overdraw than an unvetted candidate may.
+    pub(crate) fn check_workload(&self) -> Result<(), OverLimit> {
+        work::DRAWS.check(self.sprites.len() as u64)?;
+        let triangles = self.rasterised().map(triangle_count).sum();
+        work::TRIANGLES.check(triangles)?;
+        let layer = self.layer_pixels();
+        let allowed = layer * work::OVERDRAW.most;
+        if triangles * self.rect.area() as u64 <= allowed {
+            return Ok(());
+        }
+        let at_most = |sprite| triangle_count(sprite) * loose_bounds(sprite, self.rect).area() as u64;
+        let mut bounded: Vec<(u64, &Sprite)> = self.rasterised().map(|sprite| (at_most(sprite), sprite)).collect();
+        let mut total: u64 = bounded.iter().map(|(pixels, _)| pixels).sum();
+        if total <= allowed {
+            return Ok(());
+        }
+        bounded.sort_unstable_by_key(|&(pixels, _)| Reverse(pixels));
+        for (pixels, sprite) in bounded {
+            total = total - pixels + boxed_pixels(sprite, self.rect);
+            if total <= allowed {
+                return Ok(());
+            }
+        }
+        work::OVERDRAW.check(total.div_ceil(layer))
+    }
+
+    /// Fails if trying each sprite, and each of `spares`, among the sprites that it touches would redraw more than an
+    /// unvetted candidate may.
+    pub fn check_overlap<'a>(&'a self, spares: impl IntoIterator<Item = &'a Sprite>) -> Result<(), OverLimit> {
+        let drawn: Vec<Footprint> = self.sprites.iter().map(|sprite| Footprint::of(sprite, self.rect)).collect();
+        let among_drawn = |window: Rect| drawn.iter().map(|other| other.cost_within(window)).sum::<u64>();
+        let mut total: u64 = drawn.iter().map(|own| among_drawn(own.bounds)).sum();
+        for spare in spares {
+            let own = Footprint::of(spare, self.rect);
+            total += own.cost_within(own.bounds) + among_drawn(own.bounds);
+        }
+        work::OVERLAP.check(total.div_ceil(self.layer_pixels()))
+    }
+
+    fn layer_pixels(&self) -> u64 {
+        LEAST_LAYER_PIXELS.max(self.rect.area() as u64)
+    }
+
+    /// Each sprite, and the fan of each clip once for each run of sprites that it clips.
+    fn rasterised(&self) -> impl Iterator<Item = &Sprite> {
+        let mut filled: Option<&Arc<Mask>> = None;
+        self.sprites.iter().flat_map(move |sprite| {
+            let new_mask = sprite.mask.as_ref().filter(|mask| !filled.is_some_and(|filled| Arc::ptr_eq(filled, mask)));
+            filled = new_mask.or(filled);
+            new_mask.map(|mask| &mask.fan).into_iter().chain([sprite])
+        })
+    }
+}
+
+/// Where a sprite lies in its frame, and what drawing it takes.
+struct Footprint {
+    bounds: Rect,
+    pixels: u64,
+    /// Triangles and vertex weights, those of its clip included.
+    steps: u64,
+}
+
+impl Footprint {
+    fn of(sprite: &Sprite, frame: Rect) -> Self {
+        let bounds = sprite.bounds().meet(frame);
+        let meshes = || sprite.mask.iter().map(|mask| &mask.fan).chain([sprite]);
+        Self {
+            bounds,
+            pixels: meshes().map(|mesh| boxed_pixels(mesh, bounds)).sum(),
+            steps: meshes().map(|mesh| triangle_count(mesh).max(mesh.geometry.links.len() as u64)).sum(),
+        }
+    }
+
+    /// In pixels, as if its own were spread evenly over its bounds.
+    fn cost_within(&self, window: Rect) -> u64 {
+        let shared = self.bounds.meet(window).area() as u64;
+        if shared == 0 {
+            return PIXELS_A_STEP;
+        }
+        self.pixels.saturating_mul(shared) / self.bounds.area() as u64 + PIXELS_A_STEP * self.steps
+    }
+}
+
+fn triangle_count(sprite: &Sprite) -> u64 {
+    sprite.triangles().len() as u64
+}
+
+/// The pixels of the frame in the box about each triangle, added up.
+fn boxed_pixels(sprite: &Sprite, frame: Rect) -> u64 {
+    let pixel = |vertex| {
+        let [x, y] = skin::position(sprite, vertex);
+        Rect::pixel(x >> 8, y >> 8)
+    };
+    let pixels: Vec<Rect> = (0..sprite.vertex_count()).map(pixel).collect();
+    let boxed = |corners: &[u32; 3]| {
+        let [a, b, c] = corners.map(|corner| pixels[corner as usize]);
+        a.join(b).join(c).meet(frame).area() as u64
+    };
+    sprite.triangles().iter().map(boxed).sum()
+}
+
+/// A part of the frame that holds every vertex within it, from the box that each bone carries.
+///
+/// A vertex is a weighted sum of points in those boxes. If no weight is negative, it lies in the box about them all,
+/// scaled by the sum of its weights.
+fn loose_bounds(sprite: &Sprite, frame: Rect) -> Rect {
+    let Some(lightest) = sprite.geometry.lightest else { return frame };
+    let heaviest = sprite.geometry.heaviest;
+    let boxes = sprite.locals.boxes.get_or_init(|| local_boxes(sprite, &sprite.locals));
+    let mut low = [f64::INFINITY; 2];
+    let mut high = [f64::NEG_INFINITY; 2];
+    for (matrix, [centre, reach]) in sprite.matrices.iter().zip(boxes) {
+        for axis in 0..2 {
+            let [a, b, c, shift] = matrix[axis].map(f64::from);
+            let middle = (a * centre[0] + b * centre[1] + c * centre[2]) / PRODUCT_ONE + shift / TRANSLATION_ONE;
+            let spread = (a.abs() * reach[0] + b.abs() * reach[1] + c.abs() * reach[2]) / PRODUCT_ONE;
+            low[axis] = low[axis].min(middle - spread);
+            high[axis] = high[axis].max(middle + spread);
+        }
+    }
+    // So far out, the kernels' sums may wrap round into the frame.
+    if !low.iter().chain(&high).all(|end| end.abs() < f64::from(i16::MAX)) {
+        return frame;
+    }
+    let [left, top] = low.map(|end| ((end * lightest).min(end * heaviest) - ROUNDING).floor() as i32);
+    let [right, bottom] = high.map(|end| ((end * lightest).max(end * heaviest) + ROUNDING).ceil() as i32);
+    Rect::pixel(left, top).join(Rect::pixel(right, bottom)).meet(frame)
+}
+
+/// For each of a sprite's bones, the box about the positions that it carries.
+fn local_boxes(sprite: &Sprite, locals: &Locals) -> Vec<LocalBox> {
+    let mut corners = vec![[[i32::MAX; 3], [i32::MIN; 3]]; sprite.matrices.len()];
+    for (link, position) in sprite.geometry.links.iter().zip(&locals.positions) {
+        let [low, high] = &mut corners[link.matrix as usize];
+        for axis in 0..3 {
+            low[axis] = low[axis].min(position[axis]);
+            high[axis] = high[axis].max(position[axis]);
+        }
+    }
+    let to_box = |[low, high]: [[i32; 3]; 2]| {
+        let centre = [0, 1, 2].map(|axis| f64::midpoint(low[axis].into(), high[axis].into()));
+        [centre, [0, 1, 2].map(|axis| f64::from(high[axis]) - centre[axis])]
+    };
+    corners.into_iter().map(to_box).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use rigfarm_shot::{Affine, Bone, Draw, Influence, Mesh, Part, Pose, Scene};
+
+    use super::*;
+    use crate::{Camera, Stage, Style, View, Viewport};
+
+    /// A triangle between two bones, with each vertex weighted alike.
+    fn frame(weights: [f32; 2], turn: f64) -> Frame {
+        let influences = [[0.0, 0.0], [9.0, 1.0], [-2.0, 7.0]].into_iter().flat_map(|[x, y]| {
+            [0, 1].map(|bone| Influence { bone, weight: weights[bone as usize], position: [x, y, 0.0] })
+        });
+        let mesh = Mesh {
+            starts: vec![0, 2, 4, 6],
+            influences: influences.collect(),
+            triangles: vec![[0, 1, 2]],
+            ..Mesh::default()
+        };
+        let scene = Scene {
+            meshes: vec![mesh],
+            bones: vec![Bone::default(); 2],
+            parts: vec![Part::default()],
+            ..Scene::default()
+        };
+        let (sin, cos) = libm::sincos(turn);
+        let bones = vec![
+            Affine([[cos, -sin, 0.0, 60.0], [sin, cos, 0.0, 190.0], [0.0, 0.0, 1.0, 0.0]]),
+            Affine([[2.0 * sin, cos, 0.0, 75.0], [-cos, 3.0 * sin, 0.0, 170.0], [0.0, 0.0, 1.0, 0.0]]),
+        ];
+        let pose = Pose { bones, draws: vec![Draw::new(0, 0)], ..Pose::default() };
+        let camera = Camera { viewport: Viewport::of_box([0.0, 0.0, 256.0, 256.0], 256).unwrap(), view: View::FRONT };
+        Stage::of_scene(Arc::new(scene)).frame(&pose, &camera, Style::default()).unwrap()
+    }
+
+    #[test]
+    fn the_loose_bounds_hold_every_vertex_whatever_the_weights_and_are_small_for_usual_ones() {
+        for weights in [[1.0, 0.0], [0.3, 0.7], [0.2, 0.2], [1.5, 1.0], [4.0, -3.0]] {
+            for step in 0..20 {
+                let frame = frame(weights, f64::from(step) / 3.0);
+                let exact = frame.bounds();
+                let loose = loose_bounds(&frame.sprites[0], frame.rect);
+                assert!(!exact.is_empty() && loose.meet(exact) == exact, "{weights:?}: {loose:?} for {exact:?}");
+                assert!(weights != [0.3, 0.7] || loose.area() < 64 * 64, "{loose:?}");
+            }
+        }
+    }
+}
