@@ -1,6 +1,7 @@
 //! Finding the viewport in which the candidate best matches the reference, to a fraction of a pixel.
 
 use glam::{DVec2, DVec3};
+use rigfarm_render::frames::visible_corners;
 use rigfarm_render::{BACKGROUND_TOLERANCE, Camera, Cells, Rect, Reference, SurveyJob, View, Viewport, Want};
 
 use super::content::Profile;
@@ -73,7 +74,7 @@ impl Registrar<'_> {
         Ok(best)
     }
 
-    /// A box that holds the candidate's vertices, then moved and scaled until its ink has the reference's area and middle.
+    /// A box that holds what the candidate shows, then moved and scaled until its ink has the reference's area and middle.
     fn match_ink(&self) -> Result<Option<Viewport>, CheckError> {
         let Some(mut viewport) = self.holding_box() else { return Ok(None) };
         let wanted: DVec3 = self
@@ -106,18 +107,9 @@ impl Registrar<'_> {
     }
 
     fn holding_box(&self) -> Option<Viewport> {
-        let (scene, rotation, frame) =
-            (self.session.studio.shot.scene(), self.view.rotation(), self.samples.first()?.reference.rect());
-        let (mut low, mut high) = (DVec2::INFINITY, DVec2::NEG_INFINITY);
-        for pose in self.samples.iter().map(|sample| &sample.pose) {
-            let shown = pose.draws.iter().filter(|draw| draw.tint[3] > 0.0);
-            for [x, y, _] in shown
-                .flat_map(|draw| pose.world_vertices(&scene.meshes[draw.mesh], draw.shape))
-                .map(|at| rotation.point(at))
-            {
-                (low, high) = (low.min(DVec2::new(x, y)), high.max(DVec2::new(x, y)));
-            }
-        }
+        let frame = self.samples.first()?.reference.rect();
+        let poses = self.samples.iter().map(|sample| &sample.pose);
+        let [low, high] = visible_corners(self.session.studio.shot, self.view, poses).ok()?.map(DVec2::from);
         let pixels = DVec2::new(frame.width() as f64, frame.height() as f64);
         let scale = (pixels / (high - low)).min_element();
         let (size, pixel_width, pixel_height) = (pixels / scale, frame.width() as u32, frame.height() as u32);

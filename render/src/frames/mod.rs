@@ -14,7 +14,7 @@ mod sidecar;
 mod take;
 mod write;
 
-pub use bounds::fit_viewport;
+pub use bounds::{fit_viewport, parts_outside, visible_corners};
 pub use folder::{FrameFolder, SetFiles};
 pub use sheet::{SheetGrid, SheetStyle};
 pub use sidecar::{FRAMES_SPEC, SIDECAR_NAME, SetRecord, Sidecar};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
-use rigfarm_render::frames::{Poses, Studio, Take};
+use rigfarm_render::frames::{Poses, Studio, Take, parts_outside};
 use rigfarm_render::{Frame, Image, RenderError};
 
 use crate::digest::{Digest, Fields};
@@ -18,7 +18,7 @@ const PIXELS_AT_ONCE: usize = 1 << 24;
 pub(super) struct Film {
     /// Of every pixel of every frame; `None` if all are background.
     pub digest: Option<Digest>,
-    /// The slots that reach out of the frame, sorted.
+    /// The slots that show outside the frame, sorted.
     pub outside: Vec<String>,
 }
 
@@ -39,6 +39,10 @@ pub(super) fn shoot(studio: &Studio<'_>, take: &Take) -> Result<Film, RenderErro
         }
         let sprites = frames.iter().flat_map(|frame| &frame.sprites);
         outside.extend(sprites.filter(|sprite| sprite.bounds().join(rect) != rect).map(|sprite| sprite.part()));
+    }
+    if !outside.is_empty() {
+        // A sprite's bounds also hold what is clipped away or transparent.
+        outside = &outside & &parts_outside(studio.shot, take)?;
     }
     let names: BTreeSet<&String> = outside.into_iter().map(|part| &studio.shot.scene().parts[part].name).collect();
     Ok(Film { digest: is_inked.then(|| digests.finish()), outside: names.into_iter().cloned().collect() })
