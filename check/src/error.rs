@@ -14,6 +14,22 @@ pub enum CheckError {
         /// The skin in `frames.json`.
         recorded: String,
     },
+    /// Sets are named for different skins, and a candidate wears one at a time.
+    #[error("{first}, but {other}; give each skin's frames a folder of their own, and check one at a time")]
+    SeveralSkins {
+        /// One set and its skin, in words.
+        first: String,
+        /// Another.
+        other: String,
+    },
+    /// Nothing settles the rate of the frames.
+    #[error("the frames do not record their rate: {evidence}; {}", rate_advice(likely))]
+    RateUnknown {
+        /// What was there to go by.
+        evidence: String,
+        /// Rates that the frames may well have, the likeliest first.
+        likely: Vec<f64>,
+    },
     /// The candidate lacks an animation that is needed.
     #[error("the frames show {wanted:?}, but the candidate's animations are {offered:?}{hint}")]
     AnimationMissing {
@@ -45,6 +61,15 @@ pub enum CheckError {
     Render(#[from] RenderError),
 }
 
+fn rate_advice(likely: &[f64]) -> String {
+    let flags: Vec<String> = likely.iter().map(|fps| format!("--fps {fps}")).collect();
+    let example = likely.first().copied().unwrap_or(30.0);
+    format!(
+        "give the rate that they were exported at, likely {}, or add it to their name, as @{example}fps",
+        flags.join(" or ")
+    )
+}
+
 impl From<FileError> for CheckError {
     fn from(error: FileError) -> Self {
         Self::Render(error.into())
@@ -56,6 +81,8 @@ impl CheckError {
     pub fn code(&self) -> &'static str {
         match self {
             Self::SkinMismatch { .. } => "skin-mismatch",
+            Self::SeveralSkins { .. } => "several-skins",
+            Self::RateUnknown { .. } => "rate-unknown",
             Self::AnimationMissing { .. } => "animation-missing",
             Self::CandidateBlank => "nothing-to-draw",
             Self::TooLarge { .. } => OverLimit::CODE,
@@ -65,6 +92,10 @@ impl CheckError {
 
     /// Who has to act on it.
     pub fn fault(&self) -> Fault {
-        if let Self::Render(error) = self { error.fault() } else { Fault::Content }
+        match self {
+            Self::Render(error) => error.fault(),
+            Self::RateUnknown { .. } => Fault::Usage,
+            _ => Fault::Content,
+        }
     }
 }

@@ -29,7 +29,7 @@ pub use error::CheckError;
 pub use gate::{Clause, LENGTH_SLACK, Outcome, Thresholds, Verdict, judge};
 pub use options::{Blending, Options, Scope};
 pub use pictures::{redraw, write_pictures};
-pub use references::References;
+pub use references::{Lengths, References};
 pub use report::{
     Blob, CandidateFiles, Chain, ChainReport, Change, ChangeVerdict, ContentBox, ContentFit, DeclaredBox, Finding,
     FindingCode, Fix, FrameReport, Framing, FramingKind, Place, Poser, REPORT_SPEC, Report, Run, SetReport,

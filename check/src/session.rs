@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use rigfarm_files::did_you_mean;
-use rigfarm_render::frames::{Poses, SetFiles, Studio};
+use rigfarm_render::frames::{Poses, Rate, SetFiles, Studio, USUAL_RATES};
 use rigfarm_render::{Backend, Camera, Context, Frame, Probe, Reference, Score, ScoreJob, Style, Viewport, Want};
 use rigfarm_shot::{Pose, Shot};
 
+use crate::references::find_animation;
 use crate::{Blending, CheckError, Options, References};
 
 /// A set of frames, and the candidate's animation for it.
@@ -75,6 +75,10 @@ impl<'a> Session<'a> {
         if let Some(recorded) = recorded.filter(|&recorded| options.skin.as_ref() != Some(recorded)) {
             return Err(CheckError::SkinMismatch { recorded: recorded.clone() });
         }
+        if let Some(set) = folder.sets.iter().find(|set| set.rate == Rate::Unknown) {
+            let evidence = format!("{:?} has not been timed", set.dir);
+            return Err(CheckError::RateUnknown { evidence, likely: USUAL_RATES[..2].into() });
+        }
         references.serve(backend);
         let mut session = Self {
             studio: Studio::new(backend, shot, Style { background: folder.background, normal_blend: false }),
@@ -103,37 +107,15 @@ impl<'a> Session<'a> {
 
     /// Fails if the candidate has no animation for the set.
     pub fn reel(&self, set: usize) -> Result<Reel<'a>, CheckError> {
-        let files = &self.references.folder().sets[set];
-        let wanted = self.options.play_as.as_ref().or(files.animation.as_ref());
-        let animation = wanted.map(|name| self.find_animation(name)).transpose()?.flatten();
-        let candidate_frames = Poses::new(self.studio.shot, animation, files.fps, 0.0)?.count();
+        let folder = self.references.folder();
+        let files = &folder.sets[set];
+        let animation = find_animation(folder, files, self.studio.shot, self.options.play_as.as_deref())?;
+        let mut candidate_frames = Poses::new(self.studio.shot, animation, files.fps, 0.0)?.count();
+        // Other tools leave out the frame at an animation's very end, which in a loop is the first again.
+        if folder.sidecar.is_none() && files.sampled > 1 && candidate_frames == files.sampled + 1 {
+            candidate_frames = files.sampled;
+        }
         Ok(Reel { set, files, animation, candidate_frames, compared: files.frames.len() })
-    }
-
-    fn find_animation(&self, wanted: &str) -> Result<Option<usize>, CheckError> {
-        let (shot, folder) = (self.studio.shot, self.references.folder());
-        let names: Vec<&str> = shot.source().animations().iter().map(|one| one.name.as_str()).collect();
-        if let Some(found) = shot.find_animation(wanted) {
-            return Ok(Some(found));
-        }
-        // Without a sidecar the name is a guess from file names, such as the Spine editor's `hero-walk_07.png`.
-        if folder.sidecar.is_none() && self.options.play_as.is_none() {
-            let ends = |name: &str| wanted.strip_suffix(name).is_some_and(|rest| rest.ends_with(['-', '_']));
-            let longest = (0..names.len()).filter(|&at| ends(names[at])).max_by_key(|&at| names[at].len());
-            let of_folder = || folder.root.file_name().and_then(|name| shot.find_animation(name.to_str()?));
-            let guess = longest.or_else(of_folder).or((names.len() == 1 && folder.sets.len() == 1).then_some(0));
-            if guess.is_some() || names.is_empty() {
-                return Ok(guess);
-            }
-        }
-        let near = did_you_mean(wanted, names.iter().copied());
-        let hint =
-            if near.is_empty() && self.options.play_as.is_none() { "; --as NAME plays another".into() } else { near };
-        Err(CheckError::AnimationMissing {
-            wanted: wanted.into(),
-            offered: names.into_iter().map(Into::into).collect(),
-            hint,
-        })
     }
 
     pub fn poses(&self, reel: &Reel<'_>, offset: f64) -> Result<Poses<'a>, CheckError> {

@@ -1,8 +1,13 @@
 //! `render`, `check` and `doctor`, on the ladder's fox with faults planted in it.
 
 mod causes;
+mod exported;
+mod framing;
+mod hero;
 mod measures;
+mod rates;
 mod references;
+mod whole;
 
 use std::fs;
 use std::path::PathBuf;

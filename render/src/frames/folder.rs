@@ -1,40 +1,19 @@
-//! Opening a folder of reference frames. Nothing is read but `frames.json` and PNG files inside it.
+//! Opening reference frames. Nothing is read but `frames.json` and picture files inside their folder.
 
 use std::path::{Path, PathBuf};
 
 use rigfarm_files::{FileError, read_bytes};
 
+use super::file_names::split_extension;
+use super::picture_file::PictureFile;
 use super::write::SHEET_NAME;
-use super::{SIDECAR_NAME, SetRecord, Sidecar, loose};
-use crate::{Image, Rect, Reference, RenderError, Rgba, Style, View, Viewport};
+use super::{Rate, SIDECAR_NAME, SetFiles, SetRecord, Sidecar, frame_name, loose};
+use crate::{Image, Reference, RenderError, Rgba, Style};
 
-/// The files of one set.
-#[derive(Clone, Debug, PartialEq)]
-pub struct SetFiles {
-    /// The set's name: its folder, or without a sidecar perhaps the start of its file names.
-    pub dir: String,
-    /// The animation; `None` for the setup pose. Without a sidecar it is a guess from the names.
-    pub animation: Option<String>,
-    /// Frames a second.
-    pub fps: f64,
-    /// How many frames cover the animation; not all need be on disk.
-    pub sampled: usize,
-    /// The size of every frame.
-    pub rect: Rect,
-    /// The box that the frames show, if a sidecar says.
-    pub viewport: Option<Viewport>,
-    /// The direction that they are seen from.
-    pub view: View,
-    /// Index and file of each frame on disk, ascending.
-    pub frames: Vec<(usize, PathBuf)>,
-    /// The contact sheet, if there is one.
-    pub sheet: Option<PathBuf>,
-}
-
-/// A folder of frames, listed but not yet decoded.
+/// A folder of frames. Only animated files have been decoded.
 #[derive(Clone, Debug)]
 pub struct FrameFolder {
-    /// The folder that holds the sidecar, or the one given if there is none.
+    /// The folder that holds the sidecar, or the folder or file given if there is none.
     pub root: PathBuf,
     /// The sidecar, if there is one.
     pub sidecar: Option<Sidecar>,
@@ -45,7 +24,7 @@ pub struct FrameFolder {
     /// What had to be assumed.
     pub notes: Vec<String>,
     /// The root with its links followed.
-    fence: PathBuf,
+    pub(super) fence: PathBuf,
 }
 
 pub(super) fn refuse(path: &Path, problem: impl Into<String>) -> RenderError {
@@ -65,12 +44,25 @@ pub(super) fn list(folder: &Path) -> Result<Vec<String>, FileError> {
 }
 
 impl FrameFolder {
-    /// Opens a frame set, one set of it, or a folder of numbered PNG files. `fps` is for frames without a sidecar.
-    pub fn open(folder: &Path, fps: Option<f64>) -> Result<Self, RenderError> {
-        let (sets, notes, background) = (Vec::new(), Vec::new(), Style::default().background);
-        let mut opened =
-            Self { root: folder.to_owned(), sidecar: None, background, sets, notes, fence: resolve(folder)? };
-        if folder.join(SIDECAR_NAME).exists() {
+    /// Opens a frame set or its `frames.json`, one set of it, an animated file, or a folder of those or of numbered
+    /// pictures. `fps` is for frames without a sidecar.
+    ///
+    /// # Errors
+    /// Also if the reference is not whole.
+    pub fn open(path: &Path, fps: Option<f64>) -> Result<Self, RenderError> {
+        resolve(path)?;
+        let root = Self::root_for(path);
+        let mut opened = Self {
+            root: root.to_owned(),
+            sidecar: None,
+            background: Style::default().background,
+            sets: Vec::new(),
+            notes: Vec::new(),
+            fence: resolve(root)?,
+        };
+        if !root.is_dir() {
+            loose::take_file(&mut opened, fps)?;
+        } else if root.join(SIDECAR_NAME).exists() {
             opened.adopt(opened.read_sidecar()?, None, fps)?;
         } else if let Some((mut parent, sidecar, dir)) = opened.listed_by_parent()? {
             parent.adopt(sidecar, Some(&dir), fps)?;
@@ -78,10 +70,19 @@ impl FrameFolder {
         } else {
             loose::discover(&mut opened, fps)?;
         }
-        if opened.sets.iter().all(|set| set.frames.is_empty()) {
-            return Err(refuse(folder, "there are no frames here: expected PNG files such as f0000.png"));
+        if opened.sets.is_empty() {
+            let wanted = "frames.json, numbered pictures such as walk_01.png, or an animated GIF, PNG or WebP";
+            return Err(refuse(path, format!("there are no frames here: expected {wanted}")));
         }
         Ok(opened)
+    }
+
+    /// The folder of a `frames.json`; any other path as it is.
+    pub fn root_for(path: &Path) -> &Path {
+        match path.parent().filter(|_| path.ends_with(SIDECAR_NAME) && !path.is_dir()) {
+            Some(parent) if parent.as_os_str().is_empty() => Path::new("."),
+            parent => parent.unwrap_or(path),
+        }
     }
 
     fn read_sidecar(&self) -> Result<Sidecar, RenderError> {
@@ -131,12 +132,7 @@ impl FrameFolder {
                     path.display()
                 )));
             }
-            let files = self.listed_set(set, set.viewport.unwrap_or(sidecar.viewport))?;
-            if files.frames.len() < set.written {
-                let (dir, found, written) = (&set.dir, files.frames.len(), set.written);
-                self.notes.push(format!("set {dir:?} has {found} frames on disk, but {written} were written"));
-            }
-            self.sets.push(files);
+            self.sets.push(self.listed_set(&sidecar, set)?);
         }
         let mut background = Image::filled(1, 1, crate::premultiply(sidecar.background));
         if !background.is_opaque() {
@@ -147,53 +143,69 @@ impl FrameFolder {
         Ok(())
     }
 
-    fn listed_set(&self, set: &SetRecord, viewport: Viewport) -> Result<SetFiles, RenderError> {
+    fn listed_set(&self, sidecar: &Sidecar, set: &SetRecord) -> Result<SetFiles, RenderError> {
         let folder = self.root.join(&set.dir);
         let names = match resolve(&folder) {
             Ok(real) if real.starts_with(&self.fence) => list(&folder)?,
             Ok(_) => return Err(refuse(&folder, "this set lies outside the frames folder")),
             Err(_) => Vec::new(),
         };
-        let frame = |name: &String| {
-            loose::split_number(name).filter(|(prefix, _)| *prefix == "f").map(|(_, index)| (index, folder.join(name)))
-        };
-        Ok(SetFiles {
+        let frames = names.iter().filter_map(|name| Some((frame_index(name)?, folder.join(name))));
+        let viewport = set.viewport.unwrap_or(sidecar.viewport);
+        let files = SetFiles {
             dir: set.dir.clone(),
             animation: set.animation.clone(),
+            folders: Vec::new(),
             fps: set.fps,
+            rate: Rate::Known,
             sampled: set.sampled,
             rect: viewport.rect(),
             viewport: Some(viewport),
             view: set.view.unwrap_or_default(),
-            frames: in_order(names.iter().filter_map(frame).collect())?,
+            frames: in_order(frames.collect())?,
             sheet: names.iter().any(|name| name == SHEET_NAME).then(|| folder.join(SHEET_NAME)),
-        })
+            lossy: false,
+            animated: None,
+        };
+        match shortfall(sidecar, set, &files) {
+            Some(lack) => Err(refuse(
+                &self.root.join(SIDECAR_NAME),
+                format!("the reference is not whole: {lack}; restore what is missing, or draw the frames again"),
+            )),
+            None => Ok(files),
+        }
     }
 
     /// Refuses a file that, with links followed, is outside the root or has another kind of name.
     fn guard(&self, path: &Path, is_allowed: impl Fn(&str) -> bool) -> Result<(), RenderError> {
         let real = resolve(path)?;
-        if real.starts_with(&self.fence) && real.file_name().and_then(|name| name.to_str()).is_some_and(is_allowed) {
+        let is_inside = real.starts_with(&self.fence);
+        if real == self.fence || (is_inside && real.file_name().and_then(|name| name.to_str()).is_some_and(is_allowed))
+        {
             return Ok(());
         }
-        Err(refuse(path, "it leads to something other than a PNG file or frames.json inside the frames folder"))
+        Err(refuse(path, "it leads to something other than a picture or frames.json inside the frames folder"))
     }
 
-    /// Decodes a PNG file of this folder as it is.
-    pub(super) fn read_png(&self, path: &Path) -> Result<Image, RenderError> {
-        self.guard(path, |name| name.to_ascii_lowercase().ends_with(".png"))?;
-        Image::from_png(&read_bytes(path)?).map_err(|problem| refuse(path, problem))
+    /// Reads a picture file of this folder, as far as its headers.
+    pub(super) fn read_picture(&self, path: &Path) -> Result<PictureFile, RenderError> {
+        self.guard(path, |name| split_extension(name).is_some())?;
+        PictureFile::new(read_bytes(path)?).map_err(|problem| refuse(path, problem))
     }
 
-    /// Decodes a PNG file of this folder, laid over the background.
+    /// Decodes a still picture of this folder, laid over the background.
     pub fn read_image(&self, path: &Path) -> Result<Image, RenderError> {
-        let mut image = self.read_png(path)?;
+        let mut image = self.read_picture(path)?.still().map_err(|problem| refuse(path, problem))?;
         image.flatten(self.background);
         Ok(image)
     }
 
-    /// Decodes one frame of a set, which must have the set's size.
-    pub fn read_frame(&self, set: &SetFiles, path: &Path) -> Result<Reference, RenderError> {
+    /// Decodes the frame at a position in a set's list, which must have the set's size.
+    pub fn read_frame(&self, set: &SetFiles, position: usize) -> Result<Reference, RenderError> {
+        if let Some((animated, shown)) = &set.animated {
+            return animated.picture(shown[position]);
+        }
+        let path = &set.frames[position].1;
         let image = self.read_image(path)?;
         if image.rect() != set.rect {
             let (found, expected) = (image.rect(), set.rect);
@@ -203,6 +215,30 @@ impl FrameFolder {
         }
         Ok(Reference::new(&image, self.background))
     }
+}
+
+/// 7 for `f0007.png`.
+fn frame_index(name: &str) -> Option<usize> {
+    let (stem, extension) = name.strip_prefix('f')?.rsplit_once('.')?;
+    let is_frame = extension.eq_ignore_ascii_case("png") && stem.bytes().all(|byte| byte.is_ascii_digit());
+    stem.parse().ok().filter(|&index| is_frame && index < super::MAX_FRAMES)
+}
+
+/// What a sidecar promises of a set and is not on disk, in words.
+fn shortfall(sidecar: &Sidecar, set: &SetRecord, files: &SetFiles) -> Option<String> {
+    let dir = &set.dir;
+    let strided: Vec<usize> = set.stored_indices(sidecar.range).collect();
+    let is_absent = |index: &&usize| files.frames.binary_search_by_key(*index, |frame| frame.0).is_err();
+    let found = files.frames.iter().filter(|frame| frame.0 < set.sampled).count();
+    // A count that the stride does not give is a choice of frames made by hand, and only the count is promised.
+    let promised = if set.written == 0 { strided.len().max(1) } else { set.written };
+    let absent = strided.iter().find(is_absent).filter(|_| promised == strided.len());
+    if absent.is_some() || found < promised {
+        let first = absent.map(|&index| format!(", and lacks {dir}/{}", frame_name(index))).unwrap_or_default();
+        return Some(format!("set {dir:?} has {found} of its {promised} frames on disk{first}"));
+    }
+    (set.sheet == Some(true) && found < set.sampled && files.sheet.is_none())
+        .then(|| format!("set {dir:?} lacks {dir}/{SHEET_NAME}, which shows the frames between those on disk"))
 }
 
 /// Sorts frames by index, and refuses two files with one index.

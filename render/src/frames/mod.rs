@@ -6,17 +6,24 @@
 //! <root>/<set>/contact.png
 //! ```
 
+mod animated;
 mod bounds;
+mod file_names;
 mod folder;
 mod loose;
+mod picture_file;
+mod set_files;
 mod sheet;
 mod sidecar;
 mod take;
+mod timing;
 mod write;
 
 pub use bounds::{fit_viewport, parts_outside, visible_corners};
-pub use folder::{FrameFolder, SetFiles};
+pub use folder::FrameFolder;
+pub use set_files::{Rate, SetFiles};
 pub use sheet::{SheetGrid, SheetStyle};
 pub use sidecar::{FRAMES_SPEC, SIDECAR_NAME, SetRecord, Sidecar};
 pub use take::{MAX_FRAMES, Plan, Poses, Studio, Take};
+pub use timing::{Timing, USUAL_RATES};
 pub use write::{Keep, frame_name, stage_frame_set, write_frame_set};

@@ -73,6 +73,9 @@ pub struct SetRecord {
     /// Every frame whose index is a multiple of this is on disk, and the last.
     #[serde(default)]
     pub stride: usize,
+    /// Whether a contact sheet was written. Absent if every frame was.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sheet: Option<bool>,
     /// The time of the last sample, in seconds.
     #[serde(default)]
     pub duration: f64,
@@ -85,6 +88,20 @@ pub struct SetRecord {
     /// A digest of the pixels of each frame on disk, in order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub digests: Vec<String>,
+}
+
+impl SetRecord {
+    /// The indices that the stride and the sidecar's `range` put on disk, ascending.
+    pub fn stored_indices(&self, range: Option<[usize; 2]>) -> impl Iterator<Item = usize> + use<> {
+        stored_indices(self.sampled, self.stride, range)
+    }
+}
+
+/// Each multiple of the stride within the range, and both its ends.
+pub(super) fn stored_indices(sampled: usize, stride: usize, range: Option<[usize; 2]>) -> impl Iterator<Item = usize> {
+    let [first, last] = range.unwrap_or([0, usize::MAX]);
+    let last = last.min(sampled.saturating_sub(1));
+    (first..=last).filter(move |index| index % stride.max(1) == 0 || [first, last].contains(index))
 }
 
 /// The keys that decide whether the rest is read at all.

@@ -8,6 +8,7 @@ use rigfarm_files::OutputFolder;
 use rigfarm_shot::Space;
 
 use super::sheet::contact_sheet;
+use super::sidecar::stored_indices;
 use super::{FRAMES_SPEC, SIDECAR_NAME, SetRecord, SheetStyle, Sidecar, Studio, Take};
 use crate::{Image, RASTER_RULES, RenderError};
 
@@ -111,10 +112,7 @@ pub fn stage_frame_set(
 /// Also says whether any frame shows something.
 fn stage_take(studio: &Studio<'_>, take: &Take, keep: &Keep, sink: Sink<'_>) -> Result<(SetRecord, bool), RenderError> {
     let stride = keep.stride.max(1);
-    let [first, last] = keep.range.unwrap_or([0, usize::MAX]);
-    let last = last.min(take.sampled.saturating_sub(1));
-    let indices: Vec<usize> =
-        (first..=last).filter(|index| index % stride == 0 || [first, last].contains(index)).collect();
+    let indices: Vec<usize> = stored_indices(take.sampled, stride, keep.range).collect();
     let store = |index, image: Image| {
         let png = if keep.small { image.to_small_png() } else { image.to_png() };
         sink(&format!("{}/{}", take.dir, frame_name(index)), &mut &png[..])?;
@@ -132,6 +130,7 @@ fn stage_take(studio: &Studio<'_>, take: &Take, keep: &Keep, sink: Sink<'_>) -> 
         sampled: take.sampled,
         written: indices.len(),
         stride,
+        sheet: (indices.len() < take.sampled).then_some(keep.sheet.is_some()),
         duration: take.sampled.saturating_sub(1) as f64 * (1.0 / take.fps),
         view: (studio.shot.scene().space == Space::Solid).then_some(take.camera.view),
         viewport: Some(take.camera.viewport),

@@ -11,7 +11,7 @@ fn smooth_transparent_frames_numbered_from_one_are_checked_as_an_editor_writes_t
     let studio = Studio::new();
     studio.run("render fox --animation walk --max 200 --supersample 3 --background transparent --out drawn").exits(0);
     fs::create_dir(studio.path("export")).unwrap();
-    for index in [0, 4, 8, 12] {
+    for index in 0..=12 {
         let [from, to] = [format!("drawn/walk/f{index:04}.png"), format!("export/fox-walk_{:02}.png", index + 1)];
         fs::rename(studio.path(&from), studio.path(&to)).unwrap();
     }

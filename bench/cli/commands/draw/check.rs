@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use rigfarm_check::{Blending, CandidateFiles, CheckError, Options, References, Scope, TextureFrom, Thresholds};
+use rigfarm_check::{Blending, CandidateFiles, CheckError, Lengths, Options, Scope, TextureFrom, Thresholds};
+use rigfarm_farm::{open_references, skin_in_names};
 use rigfarm_open::{Candidate, Opened, PageCache};
 use rigfarm_render::RenderError;
 use rigfarm_shot::Shot;
@@ -22,8 +23,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A frame set, one set of it, or a folder of numbered PNG files
-    #[arg(long, value_name = "DIR")]
+    /// A frame set or one set of it, a folder of numbered pictures, or an animated GIF, PNG or WebP
+    #[arg(long, value_name = "PATH")]
     frames: PathBuf,
     /// Write the report as JSON; - is stdout
     #[arg(long, value_name = "FILE")]
@@ -37,7 +38,7 @@ pub struct Args {
     /// Play this animation against every set
     #[arg(long = "as", value_name = "NAME")]
     play_as: Option<String>,
-    /// The rate of frames that have no frames.json [default: 12]
+    /// The rate of frames that have no frames.json [default: from their names, delays or number]
     #[arg(long, value_parser = parse_fps)]
     fps: Option<f64>,
     /// Measure in this world box, and fit none
@@ -127,19 +128,25 @@ impl GateArgs {
 }
 
 impl Args {
-    pub fn run(self) -> Outcome {
+    pub fn run(mut self) -> Outcome {
         let started = Instant::now();
         self.backend.start_threads();
-        let references = References::open(&self.frames, self.fps)
-            .map_err(|error| Failure::new(error.fault().into(), error.code(), error))?;
+        let references = open_references(&self.frames, self.fps).map_err(failure)?;
         self.out.iter().try_for_each(|out| refuse_overlap(out, &references.folder().root))?;
         let candidate = self.subject.read()?;
+        let look = &mut self.subject.candidate.look;
+        let named_skin =
+            if look.skin.is_none() { skin_in_names(&references, &candidate).map_err(failure)? } else { None };
+        look.skin = look.skin.take().or(named_skin.clone());
         let opened = self.subject.open(&candidate)?;
+        let references =
+            references.timed([opened.shot.clone()], self.play_as.as_deref(), Lengths::UnderTest).map_err(failure)?;
         let (texture_shot, texture_from) = self.retextured(&candidate)?.unzip();
         let chosen = self.backend.open(references.pixels())?;
         let blame = |error| blame(error, &opened);
         let mut report = rigfarm_check::check(&*chosen.backend, &opened.shot, &references, &self.options(texture_shot))
             .map_err(blame)?;
+        report.notes.extend(named_skin.map(|skin| format!("the skin {skin:?} is taken from the frames' names")));
         let atlas =
             opened.files.get(1).filter(|_| matches!(candidate, Candidate::Spine(_)) && opened.path == candidate.path());
         report.candidate = CandidateFiles {
@@ -197,6 +204,10 @@ fn refuse_overlap(out: &Path, frames: &Path) -> Result<(), Failure> {
         }
         _ => Ok(()),
     }
+}
+
+fn failure(error: CheckError) -> Failure {
+    Failure::new(error.fault().into(), error.code(), error)
 }
 
 /// Names the candidate in an error that is its fault.

@@ -38,7 +38,7 @@ fn parse_box(text: &str) -> Result<[f64; 4], String> {
     }
 }
 
-fn parse_fps(text: &str) -> Result<f64, String> {
+pub(super) fn parse_fps(text: &str) -> Result<f64, String> {
     text.parse()
         .ok()
         .filter(|fps| (1.0..=1000.0).contains(fps))

@@ -31,8 +31,8 @@ pub struct Args {
     /// Let candidates read this folder too, such as one of shared art; may be repeated
     #[arg(long, value_name = "DIR")]
     allow: Vec<PathBuf>,
-    /// The reference frames
-    #[arg(long, value_name = "DIR")]
+    /// The reference frames, in any form that `check` takes
+    #[arg(long, value_name = "PATH")]
     frames: PathBuf,
     /// The folder for the page, results.jsonl and results.csv
     #[arg(long, value_name = "DIR")]

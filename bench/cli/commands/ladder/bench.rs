@@ -9,6 +9,7 @@ use rigfarm_gate::Profile;
 use super::{LadderArgs, PIXELS_AN_ATTEMPT};
 use crate::backend_args::BackendArgs;
 use crate::candidate_args::CandidatePath;
+use crate::commands::draw::parse_fps;
 use crate::console;
 use crate::failure::{Exit, Outcome};
 
@@ -34,8 +35,11 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     atlas: Option<PathBuf>,
     /// Check against these frames, in place of the rung's
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "PATH")]
     frames: Option<PathBuf>,
+    /// Their rate, if they have no frames.json [default: from their names, delays or number]
+    #[arg(long, requires = "frames", value_parser = parse_fps)]
+    fps: Option<f64>,
     /// The gate's rulebook: spine or rig-play
     #[arg(long, value_name = "NAME", default_value_t)]
     profile: Profile,
@@ -61,6 +65,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let options = BenchOptions {
         atlas: arguments.atlas.clone(),
         frames: arguments.frames.clone(),
+        fps: arguments.fps,
         profile: arguments.profile,
         ..BenchOptions::default()
     };

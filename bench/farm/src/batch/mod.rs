@@ -3,6 +3,7 @@
 mod journal;
 mod ranking;
 mod report;
+mod timing;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -26,7 +27,7 @@ use crate::permit::{allow_asked, allow_named, forbid_frames};
 use crate::shard::Shard;
 use crate::subject::{SharedPages, Subject, slashed};
 use crate::witness::witness;
-use crate::{Crew, FarmError};
+use crate::{Crew, FarmError, open_references, skin_in_names};
 
 /// Pixels of each side that go on the page, over all the best candidates: 1,000 frames at the usual size.
 const PICTURED_PIXELS: usize = 1000 * 256 * 256;
@@ -83,7 +84,7 @@ pub struct Batch {
 impl BatchRequest {
     /// Finds the candidates and lists the reference frames. `out` is not searched.
     pub fn prepare(mut self, out: &Path) -> Result<Job, FarmError> {
-        let references = References::open(&self.frames, self.fps)?.kept();
+        let references = open_references(&self.frames, self.fps)?.kept();
         let recorded = references.folder().sidecar.as_ref().and_then(|sidecar| sidecar.skin.clone());
         self.look.skin = self.look.skin.or(recorded.clone());
         if let Some(recorded) = recorded.filter(|recorded| self.look.skin.as_ref() != Some(recorded)) {
@@ -93,9 +94,10 @@ impl BatchRequest {
             check::Options { play_as: self.play_as.clone(), skin: self.look.skin.clone(), ..Default::default() };
         let Options { skin, slots, hide, programme, pma, .. } = &self.look;
         let look = (skin, slots, hide, &programme.play, programme.mix, &programme.overlays, pma, &self.play_as);
-        let setting = versioned(FIGURES_VERSION).add(frames_digest(references.folder())?).add_json(&look).finish();
         let fence = self.fence(references.folder())?;
         let candidates = self.find(out, &fence)?;
+        let references = self.time(&references, &candidates, &fence)?;
+        let setting = versioned(FIGURES_VERSION).add(frames_digest(references.folder())?).add_json(&look).finish();
         references.verify()?;
         Ok(Job::Batch(Box::new(Batch { request: self, references, options, fence, candidates, setting })))
     }
@@ -146,10 +148,8 @@ fn frames_digest(folder: &FrameFolder) -> Result<Digest, FarmError> {
     let mut fields = Fields::default();
     fields.add_json(&folder.sidecar).add(folder.background);
     for set in &folder.sets {
-        fields.add_json(&(&set.dir, &set.animation, set.fps, set.sampled));
-        for (index, path) in
-            set.frames.iter().map(|(index, path)| (Some(index), path)).chain(set.sheet.iter().map(|path| (None, path)))
-        {
+        fields.add_json(&(&set.dir, &set.animation, set.folders.get(1..), set.fps, set.sampled));
+        for (index, path) in set.files() {
             fields.add_json(&index).add(read_bytes(path)?);
         }
     }
@@ -242,9 +242,11 @@ impl Scoring<'_> {
     fn open(&self, subject: &Subject) -> Result<Result<(Opened, Digest), Trouble>, FarmError> {
         contained(|| {
             let (candidate, options) = subject.read_within(&self.batch.request.look, &self.batch.fence)?;
-            let opened = self.pages.open(&candidate, &options)?;
+            let skin =
+                options.skin.map_or_else(|| skin_in_names(&self.batch.references, &candidate), |own| Ok(Some(own)))?;
+            let opened = self.pages.open(&candidate, &Options { skin: skin.clone(), ..options })?;
             let files: Digest = opened.files.iter().map(|file| file.hash).collect();
-            Ok((opened, Digest::from_iter([self.setting, files])))
+            Ok((opened, Fields::default().add(self.setting).add(files).add_json(&skin).finish()))
         })
     }
 

@@ -1,8 +1,9 @@
 //! One attempt at one rung: validate, diff, check, and the verdict.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use rigfarm_check::{CandidateFiles, Clause, Outcome, References, Thresholds, check, judge};
+use rigfarm_check::{CandidateFiles, Clause, Lengths, Outcome, References, Thresholds, check, judge};
 use rigfarm_files::Fence;
 use rigfarm_files::work::OverLimit;
 use rigfarm_gate::diff::{Diff, compare};
@@ -13,10 +14,10 @@ use rigfarm_shot::Shot;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::entry::Reading;
+use super::entry::{Entry, Reading};
 use super::frames::{Answer, Frames};
 use super::{Ladder, Rung, Source, clauses};
-use crate::FarmError;
+use crate::{FarmError, open_references};
 
 /// The `spec` tag of a [`Bench`].
 pub const BENCH_SPEC: &str = "rigfarm-bench/1";
@@ -28,6 +29,8 @@ pub struct BenchOptions {
     pub atlas: Option<PathBuf>,
     /// Frames to check against, in place of the rung's.
     pub frames: Option<PathBuf>,
+    /// Their rate, if they have no `frames.json`.
+    pub fps: Option<f64>,
     /// The gate's rulebook.
     pub profile: Profile,
     /// What the attempt is read through.
@@ -58,6 +61,9 @@ pub struct Bench {
     pub check: Option<rigfarm_check::Report>,
     #[serde(skip)]
     pub(super) shot: Option<Shot>,
+    /// The frames, at the rate that they were compared at.
+    #[serde(skip)]
+    pub(super) references: Arc<References>,
 }
 
 /// The gate's verdicts, by outcome.
@@ -118,7 +124,7 @@ pub struct Comparison {
 /// A rung that is ready to judge attempts.
 pub(super) struct Task<'a> {
     pub rung: &'a Rung,
-    pub references: References,
+    pub references: Arc<References>,
     answer: Option<Answer>,
     /// What reports call the frames, whose folder may be a temporary one.
     frames_label: String,
@@ -135,7 +141,7 @@ impl Ladder {
         options: &BenchOptions,
     ) -> Result<Bench, FarmError> {
         let pages = PageCache::default();
-        self.task(backend, rung, options.frames.as_deref(), &pages)?.judge(
+        self.task(backend, rung, options.frames.as_deref().map(|path| (path, options.fps)), &pages)?.judge(
             backend,
             Path::new(""),
             attempt,
@@ -144,24 +150,37 @@ impl Ladder {
         )
     }
 
+    /// `given` are frames to take in place of the rung's, and their rate.
     pub(super) fn task<'a>(
         &self,
         backend: &dyn Backend,
         rung: &'a Rung,
-        given: Option<&Path>,
+        given: Option<(&Path, Option<f64>)>,
         pages: &PageCache,
     ) -> Result<Task<'a>, FarmError> {
+        let fps = given.map_or(rung.fps, |(_, fps)| fps);
+        let given = given.map(|(path, _)| path);
         let answer = self.answer(rung, pages)?;
         let frames = given.is_none().then(|| self.frames(backend, rung, answer.as_ref(), false)).transpose()?;
         let folder = given.or(frames.as_ref().map(|frames| &*frames.folder)).unwrap_or(Path::new(""));
-        let references = References::open(folder, rung.fps.filter(|_| given.is_none()))?.kept();
+        let mut references = open_references(folder, fps)?.kept();
+        if let Some(answer) = &answer {
+            references = references.timed([answer.shot.clone()], None, Lengths::Trusted)?;
+        }
         let frames_label =
             given.or(rung.frames.as_deref()).map_or(rung.name.clone(), |path| path.display().to_string());
-        Ok(Task { rung, references, answer, frames_label, _frames: frames })
+        Ok(Task { rung, references: Arc::new(references), answer, frames_label, _frames: frames })
     }
 }
 
 impl Task<'_> {
+    /// The rung's skin, or else the one that the frames are named for.
+    fn skin_for(&self, entry: &Entry) -> Result<Option<String>, FarmError> {
+        let (Ok(opened), None) = (&entry.opened, &self.rung.skin) else { return Ok(self.rung.skin.clone()) };
+        let animations: Vec<&str> = opened.shot.source().animations().iter().map(|one| one.name.as_str()).collect();
+        Ok(self.references.named_skin(&opened.path, &animations, &opened.skins)?)
+    }
+
     /// `folder` is where the attempt's paths start from.
     pub fn judge(
         &self,
@@ -171,11 +190,18 @@ impl Task<'_> {
         options: &BenchOptions,
         pages: &PageCache,
     ) -> Result<Bench, FarmError> {
-        let Self { rung, references, answer, .. } = self;
-        let looks = Options { atlas: options.atlas.clone(), skin: rung.skin.clone(), ..Options::default() };
-        let entry =
+        let Self { rung, answer, .. } = self;
+        let mut references = self.references.clone();
+        let read = |skin| {
+            let looks = Options { atlas: options.atlas.clone(), skin, ..Options::default() };
             Reading { folder, options: looks, profile: Some(options.profile), pages, fence: options.fence.renewed() }
-                .read(attempt)?;
+                .read(attempt)
+        };
+        let mut entry = read(rung.skin.clone())?;
+        let skin = self.skin_for(&entry)?;
+        if skin != rung.skin {
+            entry = read(skin.clone())?;
+        }
         let candidate = CandidateFiles {
             skeleton: attempt.label(),
             atlas: options.atlas.as_ref().map(|path| path.display().to_string()),
@@ -186,9 +212,12 @@ impl Task<'_> {
 
         let checked = entry.opened.and_then(|opened| {
             let answer = answer.as_ref().map(|answer| &answer.shot);
+            if !references.is_timed() {
+                references = Arc::new(references.timed([opened.shot.clone()], None, Lengths::UnderTest)?);
+            }
             all.push(clauses::animations(&opened.shot, answer, &references.folder().sets));
-            let options = rigfarm_check::Options { skin: rung.skin.clone(), ..Default::default() };
-            Ok((check(backend, &opened.shot, references, &options)?, opened.shot))
+            let options = rigfarm_check::Options { skin, ..Default::default() };
+            Ok((check(backend, &opened.shot, &references, &options)?, opened.shot))
         });
         let (report, shot) = match checked {
             Ok((mut report, shot)) => {
@@ -232,6 +261,7 @@ impl Task<'_> {
             })),
             check: report,
             shot,
+            references,
         })
     }
 }

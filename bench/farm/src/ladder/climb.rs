@@ -133,7 +133,7 @@ impl Job<'_> {
             let pixels = PIXELS_SHOWN[usize::from(bench.passed)];
             let drawn = bench.shot.as_ref().zip(bench.check.as_ref());
             let clips =
-                drawn.map(|(shot, report)| clips(backend, shot, &self.task.references, report, pixels)).transpose()?;
+                drawn.map(|(shot, report)| clips(backend, shot, &bench.references, report, pixels)).transpose()?;
             Ok((bench, clips.unwrap_or_default()))
         })?;
         Ok(match judged {

@@ -64,7 +64,8 @@ fn copy_pictures(from: &Path, to: &str, output: &OutputFolder) -> Result<(), Fil
     for entry in WalkDir::new(from).sort_by_file_name() {
         let entry = entry.map_err(|error| FileError::Unreadable(from.to_owned(), error.into()))?;
         let name = entry.file_name().to_string_lossy().to_lowercase();
-        let is_picture = [".png", ".jpg", ".jpeg", ".webp", ".atlas"].iter().any(|ending| name.ends_with(ending));
+        let is_picture =
+            [".png", ".apng", ".gif", ".jpg", ".jpeg", ".webp", ".atlas"].iter().any(|ending| name.ends_with(ending));
         if entry.path().is_file()
             && (entry.depth() == 0 || is_picture || name == SIDECAR_NAME || name.starts_with("licen"))
         {

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use rigfarm_files::{Fence, FileError, OutputFolder};
 use rigfarm_open::{Options, PageCache};
 use rigfarm_render::frames::{
-    Keep, Plan, SIDECAR_NAME, SetRecord, Sidecar, Studio, Take, frame_name, stage_frame_set, write_frame_set,
+    FrameFolder, Keep, Plan, SIDECAR_NAME, SetRecord, Sidecar, Studio, Take, frame_name, stage_frame_set,
+    write_frame_set,
 };
 use rigfarm_render::{Backend, Camera, RASTER_RULES, RenderError, Style, View, premultiply};
 use rigfarm_shot::Shot;
@@ -47,11 +48,10 @@ impl Ladder {
         answer: Option<&Answer>,
         with_sheets: bool,
     ) -> Result<Frames, FarmError> {
-        let stored = rung.frames.as_ref().map(|frames| self.folder.join(frames));
+        let stored = rung.frames.as_ref().map(|frames| FrameFolder::root_for(&self.folder.join(frames)).to_owned());
         let sidecar_path = stored.as_ref().map(|folder| folder.join(SIDECAR_NAME));
         let sidecar = sidecar_path.as_deref().filter(|path| path.is_file()).map(Sidecar::read).transpose()?;
-        let is_whole =
-            |folder: &Path| sidecar.iter().flat_map(|sidecar| &sidecar.sets).all(|set| is_on_disk(folder, set));
+        let is_whole = |folder: &Path| sidecar.as_ref().is_none_or(|sidecar| is_on_disk(folder, sidecar));
         if let Some(folder) = stored.filter(|folder| is_whole(folder)) {
             return Ok(Frames { folder, _redrawn: None });
         }
@@ -114,13 +114,11 @@ fn plan(rung: &Rung) -> Result<Plan, FarmError> {
     Ok(Plan { fps: rung.fps.unwrap_or(usual.fps), longest: rung.max.unwrap_or(usual.longest), views, ..usual })
 }
 
-/// The indices of the frames that a set stores, which are those that it has digests of.
-fn stored_indices(set: &SetRecord) -> impl Iterator<Item = usize> {
-    (0..set.sampled).filter(|index| index % set.stride.max(1) == 0 || index + 1 == set.sampled)
-}
-
-fn is_on_disk(folder: &Path, set: &SetRecord) -> bool {
-    stored_indices(set).all(|index| folder.join(&set.dir).join(frame_name(index)).is_file())
+fn is_on_disk(folder: &Path, sidecar: &Sidecar) -> bool {
+    let has_frames = |set: &SetRecord| {
+        set.stored_indices(sidecar.range).all(|index| folder.join(&set.dir).join(frame_name(index)).is_file())
+    };
+    sidecar.sets.iter().all(has_frames)
 }
 
 fn recorded_style(sidecar: &Sidecar) -> Style {
@@ -129,7 +127,7 @@ fn recorded_style(sidecar: &Sidecar) -> Style {
 
 fn recorded_takes(sidecar: &Sidecar, shot: &Shot) -> Result<Vec<Take>, String> {
     let take = |set: &SetRecord| {
-        if set.digests.len() != stored_indices(set).count() {
+        if set.digests.len() != set.stored_indices(sidecar.range).count() {
             return Err(format!(
                 "frames of {:?} are missing, and it lacks the digests to verify a redraw against",
                 set.dir
@@ -155,8 +153,10 @@ fn recorded_takes(sidecar: &Sidecar, shot: &Shot) -> Result<Vec<Take>, String> {
 fn verify(recorded: &Sidecar, drawn: &Sidecar) -> Result<(), String> {
     for set in &recorded.sets {
         let redrawn = drawn.sets.iter().find(|other| other.dir == set.dir).map_or(&[][..], |other| &other.digests);
-        if let Some((index, _)) =
-            stored_indices(set).zip(&set.digests).find(|&(index, digest)| redrawn.get(index) != Some(digest))
+        if let Some((index, _)) = set
+            .stored_indices(recorded.range)
+            .zip(&set.digests)
+            .find(|&(index, digest)| redrawn.get(index) != Some(digest))
         {
             let cause = match recorded.raster_rules {
                 Some(RASTER_RULES) => "the skeleton or its art has changed since it was recorded",

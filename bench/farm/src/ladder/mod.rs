@@ -12,6 +12,7 @@
 //! # Ok::<(), rigfarm_farm::FarmError>(())
 //! ```
 
+mod advice;
 mod bench;
 mod clauses;
 mod climb;
@@ -22,6 +23,7 @@ mod fence;
 mod frames;
 mod report;
 
+pub(crate) use advice::export_advice;
 pub use bench::{Bench, BenchOptions, Comparison, Validation};
 pub use description::{Description, Ladder, Rung, Source};
 pub use fence::HandedIn;

@@ -1,13 +1,19 @@
 //! The frames that candidates are measured against.
 
+mod naming;
+mod rate;
+
 use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
-use rigfarm_render::frames::FrameFolder;
+use rigfarm_files::did_you_mean;
+use rigfarm_render::frames::{FrameFolder, SetFiles};
 use rigfarm_render::{Backend, Reference, Shelf, Shelved};
+use rigfarm_shot::Shot;
 
+pub use self::rate::Lengths;
 use crate::CheckError;
 
 /// Kept frames beyond this many bytes go to a temporary file, so that memory does not grow with their number.
@@ -34,10 +40,30 @@ struct Kept {
 }
 
 impl References {
-    /// Opens a frame set, one set of it, or a folder of numbered PNG files. `fps` is for frames without a sidecar.
-    pub fn open(folder: &Path, fps: Option<f64>) -> Result<Self, CheckError> {
-        let folder = FrameFolder::open(folder, fps)?;
-        Ok(Self { folder, kept: Vec::new(), room: MEMORY_BYTES.into(), shelf: OnceLock::new() })
+    /// Opens whatever [`FrameFolder::open`] does. `fps` is for frames without a sidecar.
+    pub fn open(path: &Path, fps: Option<f64>) -> Result<Self, CheckError> {
+        Ok(Self::of(FrameFolder::open(path, fps)?))
+    }
+
+    fn of(folder: FrameFolder) -> Self {
+        Self { folder, kept: Vec::new(), room: MEMORY_BYTES.into(), shelf: OnceLock::new() }
+    }
+
+    /// Other frames, kept if these are.
+    fn with_folder(&self, folder: FrameFolder) -> Self {
+        if self.kept.is_empty() { Self::of(folder) } else { Self::of(folder).kept() }
+    }
+
+    /// The one of a rig's skins that frames without a sidecar are named for. `rig` is the skeleton's file.
+    ///
+    /// # Errors
+    /// If the sets are named for different skins.
+    pub fn named_skin(&self, rig: &Path, animations: &[&str], skins: &[String]) -> Result<Option<String>, CheckError> {
+        if self.folder.sidecar.is_some() {
+            return Ok(None);
+        }
+        let file_name = rig.file_name().unwrap_or_default().to_string_lossy();
+        naming::guess_skin(&self.folder, file_name.split('.').next().unwrap_or_default(), animations, skins)
     }
 
     /// Decodes each frame once and keeps it, on the host and on any GPU, for measuring many candidates.
@@ -73,7 +99,7 @@ impl References {
     /// The frame at a position in a set's list of files.
     pub(crate) fn load(&self, set: usize, position: usize) -> Result<Reference, CheckError> {
         let files = &self.folder.sets[set];
-        let decode = || self.folder.read_frame(files, &files.frames[position].1);
+        let decode = || self.folder.read_frame(files, position);
         let Some(kept) = self.kept.get(set).map(|frames| &frames[position]) else { return Ok(decode()?) };
         if let Some(reference) = kept.in_memory.get() {
             return Ok(reference.clone());
@@ -98,4 +124,27 @@ impl References {
         }
         positions.par_iter().map(|&position| self.load(set, position)).collect::<Vec<_>>().into_iter().collect()
     }
+}
+
+/// The rig's animation for a set; `None` for the setup pose.
+pub(crate) fn find_animation(
+    folder: &FrameFolder,
+    set: &SetFiles,
+    shot: &Shot,
+    play_as: Option<&str>,
+) -> Result<Option<usize>, CheckError> {
+    let Some(wanted) = play_as.or(set.animation.as_deref()) else { return Ok(None) };
+    let names: Vec<&str> = shot.source().animations().iter().map(|one| one.name.as_str()).collect();
+    let is_guess = folder.sidecar.is_none() && play_as.is_none();
+    let found = if is_guess { naming::guess_animation(folder, set, &names) } else { shot.find_animation(wanted) };
+    if found.is_some() || (is_guess && names.is_empty()) {
+        return Ok(found);
+    }
+    let near = did_you_mean(wanted, names.iter().copied());
+    let hint = if near.is_empty() && play_as.is_none() { "; --as NAME plays another".into() } else { near };
+    Err(CheckError::AnimationMissing {
+        wanted: wanted.into(),
+        offered: names.into_iter().map(Into::into).collect(),
+        hint,
+    })
 }
