@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-use rigfarm_files::{printable, write_whole};
+use rigfarm_files::{OutputKind, claim_output, printable, write_output};
 use serde::Serialize;
 
 use crate::failure::{Exit, Failure};
@@ -31,12 +31,26 @@ pub fn is_stdout(json: Option<&Path>) -> bool {
     json == Some(Path::new("-"))
 }
 
+/// Fails now if [`write_file`] would refuse the path.
+pub fn claim_file(path: &Path, kind: OutputKind) -> Result<(), Failure> {
+    if is_stdout(Some(path)) { Ok(()) } else { Ok(claim_output(path, kind)?) }
+}
+
+/// Writes a file that the user named, or stdout for `-`.
+pub fn write_file(path: &Path, kind: OutputKind, bytes: &[u8]) -> Result<(), Failure> {
+    // Opened afresh, a redirected stdout would have an offset of its own, and later text would land on these bytes.
+    if is_stdout(Some(path)) || path == Path::new("/dev/stdout") {
+        return write_stdout(bytes);
+    }
+    Ok(write_output(path, kind, bytes)?)
+}
+
 /// Writes a JSON document to a file, or to stdout for `-`.
 pub fn write_json(path: &Path, document: &impl Serialize) -> Result<(), Failure> {
     let mut bytes =
         serde_json::to_vec_pretty(document).map_err(|error| Failure::new(Exit::Machine, "output-unwritable", error))?;
     bytes.push(b'\n');
-    if is_stdout(Some(path)) { write_stdout(&bytes) } else { Ok(write_whole(path, &bytes)?) }
+    write_file(path, OutputKind::Report, &bytes)
 }
 
 /// Writes the JSON if it was asked for, and prints the text unless the JSON took stdout.

@@ -7,9 +7,13 @@ mod console;
 mod failure;
 mod subject_args;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
+use rigfarm_files::OutputKind;
+
+use crate::failure::Outcome;
 
 /// Headless render and verification farm for skeletal animation, bit-exact on GPU and CPU.
 #[derive(Parser)]
@@ -25,8 +29,8 @@ const KEPT_BYTES: usize = 8 << 20;
 
 fn main() -> ExitCode {
     drop(std::hint::black_box(Vec::<u8>::with_capacity(KEPT_BYTES)));
-    let outcome = match Arguments::try_parse() {
-        Ok(arguments) => arguments.command.run(),
+    let outcome = match Arguments::command().try_get_matches() {
+        Ok(matches) => run(&matches),
         Err(error) => Err(commands::refusal(&error).unwrap_or_else(|| error.exit())),
     };
     match outcome {
@@ -36,4 +40,16 @@ fn main() -> ExitCode {
             failure.exit.into()
         }
     }
+}
+
+fn run(matches: &ArgMatches) -> Outcome {
+    let arguments = Arguments::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
+    rigfarm_files::begin_run();
+    // A report is written last, so the path of any command's `--json` is tried before the work.
+    if let Some((_, flags)) = matches.subcommand()
+        && let Ok(Some(report)) = flags.try_get_one::<PathBuf>("json")
+    {
+        console::claim_file(report, OutputKind::Report)?;
+    }
+    arguments.command.run()
 }

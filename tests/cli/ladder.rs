@@ -146,6 +146,7 @@ fn each_clause_that_pictures_cannot_judge_fails_alone() {
     ];
     let folder = own_ladder("skeleton = \"answer\"\nmax = 96");
     for (clause, change) in changes {
+        let _ = fs::remove_dir_all(folder.path().join("spine"));
         run(folder.path(), "build --rig answer/rig.json --motion answer/motion.json --out spine").exits(0);
         edit(&folder.path().join("spine/skeleton.json"), change);
         assert_eq!(

@@ -1,5 +1,6 @@
 //! Whatever befalls a run, nothing of the user's is lost and no partial result looks whole.
 
+mod replacing;
 #[cfg(unix)]
 mod unix;
 

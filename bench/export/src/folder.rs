@@ -76,6 +76,7 @@ impl Job {
     ) -> Result<(), ExportError> {
         self.formats.allow(self.plan.fps)?;
         let index = OutputFolder::begin(out, "index")?;
+        index.reserve(&[INDEX_NAME])?;
         let (mut taken, mut exhibits, mut drawn, mut failed) = (vec![INDEX_NAME.to_owned()], Vec::new(), 0, 0);
         for path in rigs {
             let parts = path.strip_prefix(folder).unwrap_or(path).iter().map(|part| part.to_string_lossy());

@@ -41,6 +41,9 @@ pub enum FarmError {
     /// A baseline's index is refused.
     #[error("{}: {}", .0.display(), .1)]
     Baseline(PathBuf, String),
+    /// `--prune` would drop the frames of rigs that may only be out of sight.
+    #[error("nothing was pruned: {0}")]
+    Prune(String),
     /// A back end that is not exact was asked to make or judge a baseline.
     #[error("the {0} back end is not exact, so it can neither make nor judge a baseline; use cpu or gpu")]
     Inexact(&'static str),
@@ -71,6 +74,7 @@ impl FarmError {
             Self::Request(_) => "usage",
             Self::Config(..) => "config-refused",
             Self::Baseline(..) => "baseline-refused",
+            Self::Prune(_) => "prune-refused",
             Self::Inexact(_) => "inexact-backend",
             Self::ForeignShard(_) => "shard-foreign",
             Self::MissingShard(_) => "shard-missing",

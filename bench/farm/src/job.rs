@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::digest::{Digest, Fields};
 use crate::shard::{self, Label, Shard};
-use crate::summary::{RunFacts, SUMMARY_FILE, Summary};
+use crate::summary::{PAGE_FILE, RunFacts, SUMMARY_FILE, Summary};
 use crate::{Crew, FarmError, batch, regress};
 
 /// Told of a run's progress, from any thread.
@@ -80,8 +80,7 @@ impl Job {
         progress: &dyn Progress,
     ) -> Result<Summary, FarmError> {
         let (started, id, share) = (Instant::now(), self.id(), shard.unwrap_or(Shard::WHOLE));
-        // Begun first, so that a folder that cannot be written is found before the work is done.
-        let output = begin_output(out)?;
+        let output = self.begin_reports(out)?;
         let label = shard.map(|shard| Label::new(id, shard, self.witness()));
         let (results, reused) = match &self {
             Self::Batch(batch) => {
@@ -97,6 +96,17 @@ impl Job {
         }
         let run = RunFacts { backends: crew.describe(), seconds: started.elapsed().as_secs_f64(), reused };
         results.publish(output, Summary { shard, ..Summary::blank(id, run) })
+    }
+
+    /// Comes first, so that a report that cannot be written is found before any work is done or any frame accepted.
+    pub(crate) fn begin_reports(&self, out: &Path) -> Result<OutputFolder, FarmError> {
+        let output = begin_output(out)?;
+        output.reserve(&[SUMMARY_FILE, PAGE_FILE, "results.jsonl"])?;
+        output.reserve(match self {
+            Self::Batch(_) => &["results.csv"],
+            Self::Regress(_) => &regress::CI_FILES,
+        })?;
+        Ok(output)
     }
 
     pub(crate) fn changes_baseline(&self) -> bool {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use rigfarm_files::{FileError, read_bytes, write_whole};
+use rigfarm_files::{FileError, OutputKind, read_bytes, write_output};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -142,7 +142,7 @@ pub(crate) fn publish(folder: &Path, label: Label, results: &Results) -> Result<
         }
     }
     let file = ShardFile { spec: ShardSpec::Current, label, results };
-    write_whole(&own, &serde_json::to_vec(&file).unwrap_or_default())
+    write_output(&own, OutputKind::Shard, &serde_json::to_vec(&file).unwrap_or_default())
 }
 
 /// The shard files directly in a folder, sorted.

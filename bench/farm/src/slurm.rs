@@ -7,7 +7,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use rigfarm_files::{FileError, write_whole};
+use rigfarm_files::{FileError, OutputKind, write_output};
 
 use crate::job::{Job, Progress};
 use crate::shard::{Heading, files_in};
@@ -54,6 +54,8 @@ impl Cluster {
         let count = self.shards.unwrap_or(usual.min(job.rig_count())).clamp(1, MAX_SHARDS);
         let out = std::path::absolute(out).map_err(|error| FileError::Unwritable(out.to_owned(), error))?;
         let work = out.join(WORK_FOLDER);
+        // The merge writes them, once the cluster has done its work.
+        drop(job.begin_reports(&out)?);
         self.write_scripts(&out, count)?;
         // An earlier run's shards go, and its journals stay: each task decides for itself what is still true.
         let folders = work.read_dir().into_iter().flatten().flatten();
@@ -112,9 +114,13 @@ impl Cluster {
         let mut words: Vec<Vec<u8>> = self.arguments.iter().map(quoted).collect();
         words.insert(words.len().min(1), format!("--slurm-task \"$SLURM_ARRAY_TASK_ID/{count}\"").into());
         let work = out.join(WORK_FOLDER);
-        write_whole(&work.join("task.sh"), &[&start[..], b" ", &words.join(&b' '), b"\n"].concat())?;
+        write_output(
+            &work.join("task.sh"),
+            OutputKind::Script,
+            &[&start[..], b" ", &words.join(&b' '), b"\n"].concat(),
+        )?;
         let merge = [&start[..], b" merge ", &quoted(&work), b" --out ", &quoted(out), b"\n"].concat();
-        Ok(write_whole(&work.join("merge.sh"), &merge)?)
+        Ok(write_output(&work.join("merge.sh"), OutputKind::Script, &merge)?)
     }
 
     /// Submits the shards and a merge, and returns when the merge has ended, however it ended.

@@ -28,9 +28,30 @@ pub enum FileError {
     /// It is neither UTF-8 nor UTF-16.
     #[error("{} is not UTF-8 or UTF-16 text; save it as UTF-8", .0.display())]
     NotText(PathBuf),
-    /// Writing would replace something that rigfarm did not write.
-    #[error("{} is in the way, and rigfarm did not write it; move it, or choose another output folder", .0.display())]
+    /// Writing would replace something that is not an earlier output of this kind.
+    #[error(
+        "{} is in the way: it is not an earlier output of this kind, and would be overwritten; write to another path, or move it",
+        .0.display()
+    )]
     InTheWay(PathBuf),
+    /// Writing would replace an earlier output that someone has changed.
+    #[error(
+        "{} was edited since rigfarm wrote it, and would be overwritten; write to another path, or move or delete it",
+        .0.display()
+    )]
+    Edited(PathBuf),
+    /// As [`Self::Edited`], where the ledger has no digest to tell by.
+    #[error(
+        "{} may have been edited since an older rigfarm wrote it, and would be overwritten; write to another path, or move or delete it",
+        .0.display()
+    )]
+    PerhapsEdited(PathBuf),
+    /// Writing would replace a file that the run has read.
+    #[error("{} is an input of this run, and would be overwritten; write to another path", .0.display())]
+    IsInput(PathBuf),
+    /// Two outputs of one run need the same path.
+    #[error("{} is needed by two outputs, and one would be overwritten; give each its own path", .0.display())]
+    NamedTwice(PathBuf),
     /// The disk is full, the folder is read-only, or the like.
     #[error("cannot write {}: {}", .0.display(), .1)]
     Unwritable(PathBuf, io::Error),
@@ -52,6 +73,9 @@ impl FileError {
             Self::Refused(refusal) => refusal.code(),
             Self::NotText(_) => "file-not-text",
             Self::InTheWay(_) => "output-in-the-way",
+            Self::Edited(_) | Self::PerhapsEdited(_) => "output-edited",
+            Self::IsInput(_) => "output-is-input",
+            Self::NamedTwice(_) => "output-named-twice",
             Self::Unwritable(..) => "output-unwritable",
         }
     }

@@ -1,18 +1,21 @@
 //! An output folder whose files appear together, and which may also hold the user's own.
 //!
-//! Files are staged in a hidden folder and moved into place under a lock. The ledger `.rigfarm-<kind>` lists what
-//! earlier runs wrote, one path a line: only those files are ever replaced or removed.
+//! Files are staged in a hidden folder and moved into place under the ledger's lock. Only a file that the ledger lists,
+//! and that nobody has edited since, is ever replaced or removed.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, BufRead, Read, Seek, Write};
-use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::io::{self, BufRead, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError, RwLock};
 
 use tempfile::TempDir;
 
-use crate::FileError;
+use crate::digest::Digest;
 use crate::error::unwritable;
+use crate::ledger::{Entries, Ledger, lock, stays_inside};
+use crate::occupant::{Inspector, Occupant};
+use crate::{FileError, run};
 
 const STAGING_PREFIX: &str = ".rigfarm-staging-";
 /// A running writer holds a lock on this file in its staging folder.
@@ -23,11 +26,30 @@ const ALIVE: &str = ".alive";
 pub struct OutputFolder {
     root: PathBuf,
     ledger: PathBuf,
-    staged: Mutex<BTreeSet<String>>,
+    /// The ledger as it was last read. Another run may have changed it since.
+    listed: RwLock<Entries>,
+    is_editable: fn(&str) -> bool,
+    staged: Mutex<BTreeMap<String, Staged>>,
     // Dropped in this order: the lock, the staging folder, then the root if it is new and empty.
     _alive: File,
     staging: TempDir,
     _made: MadeFolder,
+}
+
+#[derive(Debug)]
+struct Staged {
+    digest: Digest,
+    /// What was in its place when it was staged.
+    occupant: Occupant,
+}
+
+/// What a commit does to the folder.
+#[derive(Default)]
+struct Changes {
+    placed: Entries,
+    removed: Vec<String>,
+    /// Files of earlier runs that stay, and stay listed.
+    kept: Entries,
 }
 
 #[derive(Debug)]
@@ -46,21 +68,28 @@ impl OutputFolder {
         if root.exists() && !root.is_dir() {
             return Err(FileError::InTheWay(root.to_owned()));
         }
+        run::require_unclaimed(root, [STAGING_PREFIX])?;
         let made = MadeFolder((!root.exists()).then(|| root.to_owned()));
-        let start = || {
-            fs::create_dir_all(root)?;
-            sweep_abandoned(root);
-            let staging = tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir_in(root)?;
-            // Locked before it gets its name, so that no sweep finds it free.
-            let unnamed = staging.path().join(".starting");
-            let alive = File::create(&unnamed)?;
-            lock(&alive)?;
-            fs::rename(unnamed, staging.path().join(ALIVE))?;
-            Ok((staging, alive))
-        };
-        let (staging, alive) = start().map_err(unwritable(root))?;
-        let ledger = root.join(format!(".rigfarm-{kind}"));
-        Ok(Self { root: root.to_owned(), ledger, staged: Mutex::default(), _alive: alive, staging, _made: made })
+        let (staging, alive) = start_staging(root).map_err(unwritable(root))?;
+        let ledger = Ledger::path(root, kind);
+        let earlier = ledger.exists().then(|| Ledger::create(&ledger)).transpose().map_err(unwritable(&ledger))?;
+        let listed = earlier.map(|earlier| earlier.entries).unwrap_or_default();
+        Ok(Self {
+            root: root.to_owned(),
+            ledger,
+            listed: RwLock::new(listed),
+            is_editable: |_| false,
+            staged: Mutex::default(),
+            _alive: alive,
+            staging,
+            _made: made,
+        })
+    }
+
+    /// Says which files are written for a person to edit. The first version's ledger has no digests; such a file that it
+    /// lists is taken to have been edited, and any other is not.
+    pub fn with_editable(self, is_editable: fn(&str) -> bool) -> Self {
+        Self { is_editable, ..self }
     }
 
     /// The folder that the files will appear in.
@@ -68,29 +97,27 @@ impl OutputFolder {
         &self.root
     }
 
+    /// Fails now if files of these names could not be written later. Call it before long work.
+    pub fn reserve(&self, names: &[&str]) -> Result<(), FileError> {
+        run::require_unclaimed(&self.root, names.iter().copied())?;
+        names.iter().try_for_each(|name| self.inspect_early(name, None).map(drop))
+    }
+
     /// Stages one file. `name` is a relative path with `/` between its parts. Threads may call this at once.
+    ///
+    /// # Errors
+    /// If a file that may not be replaced has that name, or the disk fails.
     pub fn write(&self, name: &str, mut bytes: &[u8]) -> Result<(), FileError> {
         self.copy(name, &mut bytes)
     }
 
     /// As [`Self::write`], for content that is not in memory.
     pub fn copy(&self, name: &str, content: &mut dyn BufRead) -> Result<(), FileError> {
-        let path = self.staging.path().join(name);
-        let mut write = || {
-            if !stays_inside(name) {
-                return Err(io::Error::new(io::ErrorKind::InvalidInput, "the name leaves the output folder"));
-            }
-            let mut file = File::create(&path).or_else(|_| make_parent(&path).and_then(|()| File::create(&path)))?;
-            // In the reader's own pieces, so that bytes in memory take one call.
-            while let piece @ [_, ..] = content.fill_buf()? {
-                let length = piece.len();
-                file.write_all(piece)?;
-                content.consume(length);
-            }
-            Ok(())
-        };
-        write().map_err(unwritable(&self.root.join(name)))?;
-        self.staged.lock().unwrap_or_else(PoisonError::into_inner).insert(name.to_owned());
+        let digest = self.stage(name, content).map_err(unwritable(&self.root.join(name)))?;
+        // Here the old files are hashed on every thread, and a refusal does not wait for the last frame.
+        let occupant = self.inspect_early(name, Some(&digest))?;
+        let mut staged = self.staged.lock().unwrap_or_else(PoisonError::into_inner);
+        staged.insert(name.to_owned(), Staged { digest, occupant });
         Ok(())
     }
 
@@ -99,38 +126,94 @@ impl OutputFolder {
     /// `seal` names the file that marks the output as whole. It goes first and returns last, so an interrupted commit
     /// never looks finished.
     pub fn commit(self, seal: &str) -> Result<(), FileError> {
-        let staged = std::mem::take(&mut *self.staged.lock().unwrap_or_else(PoisonError::into_inner));
-        let (mut ledger, earlier) = self.open_ledger().map_err(unwritable(&self.ledger))?;
-        let is_theirs = |name: &&String| {
-            let (old, new) = (self.root.join(name), self.staging.path().join(name));
-            old.symlink_metadata().is_ok() && !earlier.contains(*name) && !same_bytes(&old, &new)
-        };
-        if let Some(name) = staged.iter().find(is_theirs) {
-            if earlier.is_empty() {
-                let _ = fs::remove_file(&self.ledger);
-            }
-            return Err(FileError::InTheWay(self.root.join(name)));
-        }
-        let mut swap = || {
-            ledger.write_all(lines(staged.difference(&earlier)).as_bytes())?;
-            let seals = earlier.iter().filter(|name| *name == seal);
-            seals.chain(earlier.difference(&staged)).try_for_each(|name| self.remove(name))?;
-            let (seals, others): (Vec<_>, Vec<_>) = staged.iter().partition(|name| *name == seal);
-            others.into_iter().chain(seals).try_for_each(|name| self.place(name))?;
-            let text = lines(staged.iter());
-            ledger.rewind()?;
-            ledger.write_all(text.as_bytes())?;
-            ledger.set_len(text.len() as u64)
-        };
-        swap().map_err(unwritable(&self.root))
+        self.commit_keeping(seal, |_| false)
     }
 
-    fn open_ledger(&self) -> io::Result<(File, BTreeSet<String>)> {
-        let mut ledger = File::options().read(true).write(true).create(true).truncate(false).open(&self.ledger)?;
-        lock(&ledger)?;
-        let mut text = String::new();
-        ledger.read_to_string(&mut text)?;
-        Ok((ledger, text.lines().filter(|name| stays_inside(name)).map(str::to_owned).collect()))
+    /// As [`Self::commit`], but the last run's files stay where `is_needed` says so.
+    pub fn commit_keeping(self, seal: &str, is_needed: impl Fn(&str) -> bool) -> Result<(), FileError> {
+        let staged = std::mem::take(&mut *self.staged.lock().unwrap_or_else(PoisonError::into_inner));
+        run::require_unclaimed(&self.root, staged.keys().map(String::as_str))?;
+        let ledger = Ledger::create(&self.ledger).map_err(unwritable(&self.ledger))?;
+        let changes = self.plan(staged, &ledger.entries, &is_needed);
+        if changes.is_err() && ledger.entries.is_empty() {
+            let _ = fs::remove_file(&self.ledger);
+        }
+        self.apply(changes?, seal, ledger).map_err(unwritable(&self.root))
+    }
+
+    fn stage(&self, name: &str, content: &mut dyn BufRead) -> io::Result<Digest> {
+        if !stays_inside(name) {
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, "the name leaves the output folder"));
+        }
+        let path = self.staging.path().join(name);
+        let mut file = File::create(&path).or_else(|_| make_parent(&path).and_then(|()| File::create(&path)))?;
+        let mut hasher = blake3::Hasher::new();
+        // In the reader's own pieces, so that bytes in memory take one call.
+        while let piece @ [_, ..] = content.fill_buf()? {
+            let length = piece.len();
+            file.write_all(piece)?;
+            hasher.update(piece);
+            content.consume(length);
+        }
+        Ok(Digest::finish(&hasher))
+    }
+
+    fn inspector<'a>(&'a self, listed: &'a Entries) -> Inspector<'a> {
+        Inspector { root: &self.root, listed, is_editable: self.is_editable }
+    }
+
+    /// Looks at a name's place without the lock. A refusal is confirmed under it, since another run may be publishing.
+    fn inspect_early(&self, name: &str, new: Option<&Digest>) -> Result<Occupant, FileError> {
+        let listed = self.listed.read().unwrap_or_else(PoisonError::into_inner);
+        let first_look = self.inspector(&listed).inspect(name, new, Occupant::Nothing);
+        drop(listed);
+        let Err(refusal) = first_look else { return first_look };
+        let ledger = Ledger::existing(&self.ledger).ok_or(refusal)?;
+        let occupant = self.inspector(&ledger.entries).inspect(name, new, Occupant::Nothing)?;
+        *self.listed.write().unwrap_or_else(PoisonError::into_inner) = ledger.entries;
+        Ok(occupant)
+    }
+
+    fn plan(
+        &self,
+        staged: BTreeMap<String, Staged>,
+        listed: &Entries,
+        is_needed: &dyn Fn(&str) -> bool,
+    ) -> Result<Changes, FileError> {
+        let inspector = self.inspector(listed);
+        let mut changes = Changes::default();
+        for (name, entry) in listed.iter().filter(|(name, _)| !staged.contains_key(*name)) {
+            // One that was edited stays too, and is listed so that no later run takes it for its own.
+            if is_needed(name) || inspector.inspect(name, None, Occupant::Nothing).is_err() {
+                changes.kept.insert(name.clone(), entry.clone());
+            } else {
+                changes.removed.push(name.clone());
+            }
+        }
+        for (name, Staged { digest, occupant }) in staged {
+            if inspector.inspect(&name, Some(&digest), occupant)? != Occupant::SameInput {
+                changes.placed.insert(name, digest.into());
+            } else if let Some(entry) = listed.get(&name) {
+                changes.kept.insert(name, entry.clone());
+            }
+        }
+        Ok(changes)
+    }
+
+    fn apply(&self, changes: Changes, seal: &str, mut ledger: Ledger) -> io::Result<()> {
+        let Changes { mut placed, removed, mut kept } = changes;
+        ledger.announce(&placed)?;
+        let has_seal = placed.contains_key(seal);
+        if has_seal {
+            self.remove(seal)?;
+        }
+        removed.iter().try_for_each(|name| self.remove(name))?;
+        placed.keys().filter(|name| *name != seal).try_for_each(|name| self.place(name))?;
+        if has_seal {
+            self.place(seal)?;
+        }
+        placed.append(&mut kept);
+        ledger.rewrite(&placed)
     }
 
     fn place(&self, name: &str) -> io::Result<()> {
@@ -151,9 +234,17 @@ impl OutputFolder {
     }
 }
 
-/// Some network file systems have no locks; there, runs into one folder must not overlap.
-fn lock(file: &File) -> io::Result<()> {
-    file.lock().or_else(|error| if error.kind() == io::ErrorKind::Unsupported { Ok(()) } else { Err(error) })
+/// Makes a staging folder, and the locked file that shows it to be in use.
+fn start_staging(root: &Path) -> io::Result<(TempDir, File)> {
+    fs::create_dir_all(root)?;
+    sweep_abandoned(root);
+    let staging = tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir_in(root)?;
+    // Locked before it gets its name, so that no sweep finds it free.
+    let unnamed = staging.path().join(".starting");
+    let alive = File::create(&unnamed)?;
+    lock(&alive)?;
+    fs::rename(unnamed, staging.path().join(ALIVE))?;
+    Ok((staging, alive))
 }
 
 /// Removes the staging folders of runs that were killed.
@@ -166,22 +257,8 @@ fn sweep_abandoned(root: &Path) {
     }
 }
 
-fn stays_inside(name: &str) -> bool {
-    !name.is_empty()
-        && !name.contains(['\n', '\r'])
-        && Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
-}
-
-fn same_bytes(old: &Path, new: &Path) -> bool {
-    matches!((crate::read_bytes(old), fs::read(new)), (Ok(old), Ok(new)) if old == new)
-}
-
 fn make_parent(path: &Path) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)
-}
-
-fn lines<'a>(names: impl Iterator<Item = &'a String>) -> String {
-    names.flat_map(|name| [name.as_str(), "\n"]).collect()
 }
 
 #[cfg(test)]
@@ -211,6 +288,38 @@ mod tests {
         assert!(matches!(run(root.path(), &["a", "index"]), Err(FileError::InTheWay(_))));
         assert_eq!(fs::read_to_string(root.path().join("index")).unwrap(), "theirs");
         assert_eq!(fs::read_dir(root.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn an_edit_made_while_a_run_works_stops_its_commit() {
+        let root = tempfile::tempdir().unwrap();
+        run(root.path(), &["index"]).unwrap();
+        let output = OutputFolder::begin(root.path(), "test").unwrap();
+        output.write("index", b"new").unwrap();
+        fs::write(root.path().join("index"), "edited").unwrap();
+        assert!(matches!(output.commit("index"), Err(FileError::Edited(_))));
+    }
+
+    #[test]
+    fn a_commit_that_stopped_half_way_is_finished_by_the_next_run() {
+        let root = tempfile::tempdir().unwrap();
+        run(root.path(), &["a", "b", "index"]).unwrap();
+        let output = OutputFolder::begin(root.path(), "test").unwrap();
+        ["a", "b", "index"].iter().for_each(|name| output.write(name, b"second").unwrap());
+        fs::remove_file(output.staging.path().join("b")).unwrap();
+        assert!(output.commit("index").is_err());
+        assert_eq!(["a", "b"].map(|name| fs::read_to_string(root.path().join(name)).unwrap()), ["second", "ours"]);
+        run(root.path(), &["index"]).unwrap();
+        assert!(!root.path().join("a").exists() && !root.path().join("b").exists());
+    }
+
+    #[test]
+    fn a_users_file_where_a_folder_must_go_stops_the_run_before_the_seal_is_removed() {
+        let root = tempfile::tempdir().unwrap();
+        run(root.path(), &["index"]).unwrap();
+        fs::write(root.path().join("a"), "theirs").unwrap();
+        assert!(matches!(run(root.path(), &["a/1", "index"]), Err(FileError::InTheWay(_))));
+        assert!(root.path().join("index").exists());
     }
 
     #[test]

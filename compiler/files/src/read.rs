@@ -21,6 +21,7 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, FileError> {
     if facts.len() > MAX_FILE_BYTES {
         return Err(FileError::TooLarge(path.to_owned(), facts.len()));
     }
+    crate::run::note_input(path, &facts);
     let bytes = std::fs::read(path).map_err(unreadable)?;
     if is_lfs_pointer(&bytes) {
         return Err(FileError::LfsPointer(path.to_owned()));

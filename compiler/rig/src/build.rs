@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rigfarm_files::{Fence, FileError, OutputFolder, read_text, work};
+use rigfarm_files::{Fence, FileError, OutputFolder, work};
 use rigfarm_gate::{Emitted, Input, Profile, Report, SpecFacts};
 use rigfarm_runtime::{Outfit, Physics, Rig, Skeleton};
 use rigfarm_spine::SkeletonData;
@@ -85,13 +85,12 @@ impl Build {
     /// Writes the files together, in place of an earlier build's, and returns their paths.
     pub fn write(&self) -> Result<Vec<PathBuf>, FileError> {
         let folder = OutputFolder::begin(&self.out, OUTPUT_KIND)?;
-        // An earlier build's page that this one reads from would otherwise be cleared away as stale.
-        let earlier = read_text(&self.out.join(format!(".rigfarm-{OUTPUT_KIND}"))).unwrap_or_default();
-        let pages = self.pages.iter().filter(|page| page.is_written || earlier.lines().any(|name| name == page.name));
+        let pages = self.pages.iter().filter(|page| page.is_written);
         let texts = [(SKELETON_FILE, self.skeleton.as_bytes()), (ATLAS_FILE, self.atlas.as_bytes())];
         let files: Vec<_> = texts.into_iter().chain(pages.map(|page| (page.name.as_str(), &*page.bytes))).collect();
         files.iter().try_for_each(|(name, bytes)| folder.write(name, bytes))?;
-        folder.commit(SKELETON_FILE)?;
+        // An earlier build's page that this one links to is not stale.
+        folder.commit_keeping(SKELETON_FILE, |name| self.page(name).is_some())?;
         Ok(files.iter().map(|(name, _)| self.out.join(name)).collect())
     }
 }

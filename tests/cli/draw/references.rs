@@ -31,6 +31,7 @@ fn frames_drawn_without_blend_modes_are_recognised() {
     let studio = Studio::new();
     studio.change(|fox| named(&mut fox["slots"], "satchel")["blend"] = json!("additive"));
     for drawn in ["spine", "normal"] {
+        let _ = fs::remove_dir_all(studio.path("frames"));
         studio.run(&format!("render fox/changed.json --animation walk --max 96 --blend {drawn} --out frames")).exits(0);
         // rigc's sidecar has neither key.
         let mut sidecar = studio.read("frames/frames.json");

@@ -1,7 +1,7 @@
 //! Faults that a test can bring about only on Unix.
 
 use std::fs::{self, Permissions};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::Command;
 
@@ -42,9 +42,11 @@ fn a_disk_that_fills_keeps_the_last_result() {
 fn a_disk_that_fills_keeps_the_file_that_was_to_be_replaced() {
     let desk = Desk::new();
     for line in ["info spine --json out/file.html", "preview spine --out out/file.html"] {
-        desk.write("out/file.html", "earlier");
+        desk.run(line).exits(0);
+        let before = desk.files("out");
         assert_unwritable(&mut with_one_block_a_file(&desk), line);
-        assert_eq!(desk.files("out"), [("file.html".to_owned(), b"earlier".to_vec())].into(), "{line}");
+        assert!(desk.files("out") == before, "{line}");
+        desk.clear("out");
     }
 }
 
@@ -92,4 +94,27 @@ fn ctrl_c_ends_the_run_at_once_and_keeps_the_last_result() {
     // Death by the signal is what makes a shell's loop stop too.
     assert_eq!((output.status.signal(), &*String::from_utf8_lossy(&output.stderr)), (Some(SIGINT), ""));
     assert!(desk.visible("out") == before);
+}
+
+#[test]
+fn a_link_is_judged_by_what_it_leads_to() {
+    let desk = Desk::new();
+    symlink("spine/skeleton.json", desk.path("link.json")).unwrap();
+    desk.refuses("info spine --json link.json", "output-in-the-way", "link.json");
+    symlink("reports/info.json", desk.path("latest.json")).unwrap();
+    desk.run("info spine --json latest.json").exits(0);
+    desk.run("validate spine --json latest.json").exits(0);
+    assert!(desk.path("latest.json").is_symlink() && desk.path("reports/info.json").is_file());
+}
+
+#[test]
+fn a_log_that_the_shell_appends_to_keeps_its_text() {
+    let desk = Desk::new();
+    for redirected in ["/dev/stdout >> log", "/dev/stderr 2>> log", "/dev/fd/3 3>> log"] {
+        desk.write("log", "earlier\n");
+        let script = format!(r#""$0" info spine --json {redirected}"#);
+        assert!(desk.command("sh").args(["-c", &script, BINARY]).output().unwrap().status.success());
+        let log = fs::read_to_string(desk.path("log")).unwrap();
+        assert!(log.starts_with("earlier\n{") && log.contains("rigfarm-info/1"), "{redirected}: {log}");
+    }
 }

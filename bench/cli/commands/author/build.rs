@@ -26,8 +26,8 @@ pub struct Args {
     #[arg(long, default_value = "spine")]
     profile: Profile,
     /// Write the gate's verdicts as JSON, green or red; - is stdout
-    #[arg(long, visible_alias = "json", value_name = "FILE")]
-    report: Option<PathBuf>,
+    #[arg(long = "report", visible_alias = "json", value_name = "FILE")]
+    json: Option<PathBuf>,
     /// Copy the page images into the output folder
     #[arg(long)]
     copy_images: bool,
@@ -85,7 +85,7 @@ impl Args {
         let placement = self.placement()?;
         let (inputs, listed_out) = self.specs.resolve()?;
         let options = Options { profile: self.profile, out: self.out.or(listed_out), placement };
-        let json = self.report.as_deref();
+        let json = self.json.as_deref();
         let built = match rigfarm_rig::build(&inputs, &options) {
             Err(BuildError::Gate(report)) => {
                 publish(&report, json, &report)?;

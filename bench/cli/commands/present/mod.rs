@@ -6,10 +6,10 @@ mod vote;
 
 use std::path::{Path, PathBuf};
 
-use rigfarm_files::{FileError, write_whole};
+use rigfarm_files::OutputKind;
 use rigfarm_open::Candidate;
 
-use crate::console::{is_stdout, say, write_stdout};
+use crate::console::{is_stdout, say, write_file};
 use crate::failure::{Failure, Outcome};
 
 /// A page's time goes on compressing its frames, so `auto` is told that no GPU is worth starting.
@@ -53,25 +53,11 @@ impl Candidates {
     }
 }
 
-/// Refuses to put a page in place of a file that is not one, such as a candidate named after `--out` by mistake.
-fn guard_page(out: &Path) -> Result<(), Failure> {
-    let is_html =
-        out.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("html") || ending.eq_ignore_ascii_case("htm"));
-    let holds_data = out.metadata().is_ok_and(|facts| facts.is_file() && facts.len() > 0);
-    if holds_data && !is_html {
-        return Err(Failure::usage(format_args!(
-            "--out {} would replace a file that is not a page; end the name in .html",
-            out.display()
-        )));
-    }
-    if out.is_dir() { Err(FileError::InTheWay(out.to_owned()).into()) } else { Ok(()) }
-}
-
 /// Writes a page and says so, or for `-` prints it.
 fn write_page(out: &Path, html: &str, then: impl std::fmt::Display) -> Result<(), Failure> {
+    write_file(out, OutputKind::Page, html.as_bytes())?;
     if is_stdout(Some(out)) {
-        return write_stdout(html.as_bytes());
+        return Ok(());
     }
-    write_whole(out, html.as_bytes())?;
     say(format_args!("rigfarm: wrote {} ({:.1} MB){then}", out.display(), html.len() as f64 / 1e6))
 }

@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use rigfarm_files::OutputKind;
+
 use super::picture_args::ShowingArgs;
-use super::{Candidates, PIXELS_OF_A_PAGE, guard_page, write_page};
+use super::{Candidates, PIXELS_OF_A_PAGE, write_page};
 use crate::backend_args::BackendArgs;
 use crate::candidate_args::LookArgs;
 use crate::console;
@@ -40,7 +42,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Outcome {
         let started = Instant::now();
-        guard_page(&self.out)?;
+        console::claim_file(&self.out, OutputKind::Page)?;
         let (candidates, chosen) = (self.candidates.read(1)?, self.backend.open(PIXELS_OF_A_PAGE)?);
         let wanted = (&self.animation[..], &self.skins[..]);
         let preview = self.showing.showing().preview(&candidates, &self.look.options(), wanted, &*chosen.backend)?;

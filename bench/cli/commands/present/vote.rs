@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use rigfarm_export::BallotPage;
-use rigfarm_files::read_text;
+use rigfarm_files::{OutputKind, read_text};
 use rigfarm_open::Options;
 use rigfarm_page::vote::{Ballot, Recording, VoteError, record};
 
 use super::picture_args::ShowingArgs;
-use super::{Candidates, PIXELS_OF_A_PAGE, guard_page, write_page};
+use super::{Candidates, PIXELS_OF_A_PAGE, write_page};
 use crate::backend_args::BackendArgs;
-use crate::console::{say, warn};
+use crate::console::{claim_file, say, warn};
 use crate::failure::{Exit, Failure, Outcome};
 
 const EXAMPLES: &str = "\
@@ -66,7 +66,7 @@ impl Args {
 
     fn write_ballot(&self) -> Outcome {
         let started = Instant::now();
-        guard_page(&self.out)?;
+        claim_file(&self.out, OutputKind::Page)?;
         let (candidates, chosen) = (self.candidates.read(2)?, self.backend.open(PIXELS_OF_A_PAGE)?);
         let options = Options { skin: self.skin.clone(), ..Options::default() };
         let BallotPage { ballot, html, warnings } =

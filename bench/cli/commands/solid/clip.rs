@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use rigfarm_clip::{ClipError, Compiler, Library, SpecFile};
-use rigfarm_files::write_whole;
+use rigfarm_files::{OutputKind, claim_output, write_output};
 use rigfarm_gltf::Model;
 
 use super::sheet;
@@ -67,8 +67,6 @@ impl Arguments {
         }
         let paths = spec_files(&self.specs)?;
         let sheets = self.sheet.clone().map(|given| given.unwrap_or_else(|| self.default_sheets()));
-        let inputs: Vec<&PathBuf> = paths.iter().chain(&self.library).chain(&self.model).collect();
-        refuse_overwriting(&inputs, &[&self.out, &self.json, &sheets])?;
         let specs = paths.iter().map(|path| SpecFile::open(path)).collect::<Result<Vec<_>, _>>()?;
         let library = Library::open(&self.library)?;
         let body = self.model.as_deref().map(Model::open).transpose().map_err(ClipError::from)?;
@@ -76,6 +74,10 @@ impl Arguments {
 
         let mut text = batch.report().to_string();
         let glb = batch.to_glb();
+        // Before the sheets, so that a refusal changes nothing.
+        if let (Some(path), Ok(_)) = (&self.out, &glb) {
+            claim_output(path, OutputKind::Model)?;
+        }
         if let Some(path) = sheets.filter(|_| !batch.storyboards().is_empty()) {
             let chosen = self.backend.open(sheet::pixels(batch.storyboards()))?;
             sheet::write(&path, batch.storyboards(), &*chosen.backend)?;
@@ -83,7 +85,7 @@ impl Arguments {
             text += &format!("sheets: {}\n", path.display());
         }
         if let (Some(path), Ok(glb)) = (&self.out, &glb) {
-            write_whole(path, glb)?;
+            write_output(path, OutputKind::Model, glb)?;
             text += &format!("wrote {}\n", path.display());
         }
         console::publish(text, self.json.as_deref(), batch.report())?;
@@ -128,20 +130,6 @@ fn spec_files(named: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
         files.append(&mut found);
     }
     if files.is_empty() { Err(Failure::usage("name at least one clip spec, before the flags")) } else { Ok(files) }
-}
-
-fn refuse_overwriting(inputs: &[&PathBuf], outputs: &[&Option<PathBuf>]) -> Result<(), Failure> {
-    let identity = |path: &PathBuf| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    let mut taken: Vec<PathBuf> = inputs.iter().copied().filter_map(identity).collect();
-    for output in outputs.iter().copied().flatten() {
-        if identity(output).is_some_and(|output| taken.contains(&output)) {
-            let message =
-                format!("{} is named twice, and would be overwritten; write to another path", output.display());
-            return Err(Failure::usage(message));
-        }
-        taken.extend(identity(output));
-    }
-    Ok(())
 }
 
 fn listing(library: &Library) -> String {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 use rigfarm_clip::{FPS, Storyboard};
-use rigfarm_files::{OutputFolder, portable_name, write_whole};
+use rigfarm_files::{OutputFolder, OutputKind, portable_name, write_output};
 use rigfarm_render::{Backend, Camera, Font, Image, Pen, RenderError, Rgba, Stage, Style, View, Viewport};
 use rigfarm_shot::{Playback, Pose, Shot};
 
@@ -50,7 +50,7 @@ pub fn write(path: &Path, clips: &[Storyboard], backend: &dyn Backend) -> Result
             return Err(Failure::usage(message));
         }
         let sheets = clips.par_iter().map(draw).collect::<Result<Vec<_>, _>>()?;
-        return Ok(write_whole(path, &stacked(&sheets).to_png())?);
+        return Ok(write_output(path, OutputKind::Picture, &stacked(&sheets).to_png())?);
     }
     let mut stems = Vec::new();
     for clip in clips {

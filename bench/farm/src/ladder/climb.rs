@@ -50,6 +50,7 @@ impl Ladder {
             ));
         }
         let output = OutputFolder::begin(out, "ladder")?;
+        output.reserve(&[PAGE_FILE, JSON_FILE])?;
         let tasks = crew.map(rungs, |backend, rung| self.task(backend, rung, None, &pages))?;
         let mut jobs = Vec::new();
         for task in &tasks {

@@ -29,7 +29,9 @@ and lengths and the numbers of slots and attachments.
 impl Ladder {
     /// Writes each rung's brief, images and whole frame set to `out`, with a `ladder.toml` that names no skeleton.
     pub fn export(&self, crew: &Crew, rungs: &[&Rung], out: &Path) -> Result<(), FarmError> {
-        let (output, pages) = (OutputFolder::begin(out, "ladder-export")?, PageCache::default());
+        let output = OutputFolder::begin(out, "ladder-export")?.with_editable(|name| rung_of_frame(name).is_none());
+        let pages = PageCache::default();
+        let exported: Vec<&str> = rungs.iter().map(|rung| rung.name.as_str()).collect();
         let rungs = crew.map(rungs, |backend, rung| {
             let name = &rung.name;
             let frames = self.frames(backend, rung, self.answer(rung, &pages)?.as_ref(), true)?;
@@ -55,8 +57,16 @@ impl Ladder {
         let description = toml::to_string(&Description { rungs, ..self.description.clone() }).unwrap_or_default();
         output.write("README.md", INSTRUCTIONS.as_bytes())?;
         output.write(DESCRIPTION, description.as_bytes())?;
-        Ok(output.commit(DESCRIPTION)?)
+        // An author's rig may use any art of an earlier export. Only frames that would mix with the new ones go.
+        Ok(output
+            .commit_keeping(DESCRIPTION, |name| rung_of_frame(name).is_none_or(|rung| !exported.contains(&rung)))?)
     }
+}
+
+/// The rung whose frame set holds an exported file, if one does.
+fn rung_of_frame(name: &str) -> Option<&str> {
+    let (rung, within) = name.split_once('/')?;
+    within.starts_with("frames/").then_some(rung)
 }
 
 /// Copies one file, or a folder's images, atlases, licences and `frames.json`. Anything else that lies among them could be an answer.

@@ -13,9 +13,10 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
-use rigfarm_files::{FileError, portable_name, read_text, write_whole};
-use rigfarm_render::frames::{Keep, SIDECAR_NAME, Studio, Take, stage_frame_set};
-use rigfarm_render::{RASTER_RULES, Viewport};
+use rayon::prelude::*;
+use rigfarm_files::{FileError, portable_name, read_bytes, read_text, write_whole};
+use rigfarm_render::frames::{Keep, SIDECAR_NAME, Sidecar, Studio, Take, stage_frame_set};
+use rigfarm_render::{Image, RASTER_RULES, Viewport};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +30,8 @@ const FRAMES_FOLDER: &str = "frames";
 pub(super) const SIGNATURE_FILE: &str = "slots.json";
 /// Locked by the one writer. It lists the folders that a writer has begun or given up, so that the next can clear them.
 const LEDGER_FILE: &str = ".accepting";
+/// Begins the name of a file that a killed writer had yet to rename.
+const STAGED_PREFIX: &str = ".rigfarm-";
 
 spec_tag!(BaselineSpec, "rigfarm-baseline/1");
 
@@ -226,21 +229,50 @@ impl Writer {
     }
 }
 
-/// Removes the files that [`Writer::store`] writes, and no others. One that stays costs only its space.
+/// Removes the files that [`Writer::store`] wrote, and no others. One that stays costs only its space.
 fn remove_frame_set(folder: &Path) {
-    let is_frame = |name: &str| Some(name.strip_prefix('f')?.strip_suffix(".png")?.parse::<usize>().is_ok());
+    let sidecar = Sidecar::read(&folder.join(SIDECAR_NAME)).ok();
     for entry in folder.read_dir().into_iter().flatten().flatten() {
         let name = entry.file_name().to_string_lossy().into_owned();
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            remove_frame_set(&entry.path());
-            drop(fs::remove_dir(entry.path()));
-        } else if is_frame(&name) == Some(true)
-            || [SIDECAR_NAME, SIGNATURE_FILE].contains(&&*name)
-            || name.starts_with(".rigfarm-")
-        {
+            // The sidecar is written last. Without it, all that can be known is that an accept was cut short here.
+            let digests = sidecar.as_ref().map(|sidecar| digests_of(sidecar, &name));
+            remove_frames(&entry.path(), digests);
+        } else if [SIDECAR_NAME, SIGNATURE_FILE].contains(&&*name) || name.starts_with(STAGED_PREFIX) {
             drop(fs::remove_file(entry.path()));
         }
     }
+}
+
+fn digests_of<'a>(sidecar: &'a Sidecar, dir: &str) -> &'a [String] {
+    sidecar.sets.iter().find(|set| set.dir == dir).map_or(&[], |set| &set.digests)
+}
+
+/// Removes an animation's frames, except any that `digests` shows to have been added or painted over.
+fn remove_frames(folder: &Path, digests: Option<&[String]>) {
+    let entries: Vec<_> = folder.read_dir().into_iter().flatten().flatten().collect();
+    entries.par_iter().for_each(|entry| {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        let is_own = match (frame_index(&name), digests) {
+            (Some(index), Some(digests)) => digests.get(index).is_some_and(|digest| !differs(&entry.path(), digest)),
+            (Some(_), None) => true,
+            (None, _) => name.starts_with(STAGED_PREFIX),
+        };
+        if is_own {
+            drop(fs::remove_file(entry.path()));
+        }
+    });
+    drop(fs::remove_dir(folder));
+}
+
+fn frame_index(name: &str) -> Option<usize> {
+    name.strip_prefix('f')?.strip_suffix(".png")?.parse().ok()
+}
+
+/// Whether a file is a picture with other pixels. A Git LFS pointer or a damaged file is nobody's work.
+fn differs(path: &Path, digest: &str) -> bool {
+    let image = read_bytes(path).ok().and_then(|bytes| Image::from_png(&bytes).ok());
+    image.is_some_and(|image| image.digest() != digest)
 }
 
 #[cfg(test)]

@@ -71,6 +71,11 @@ impl Pattern {
         Self { text: text.to_owned(), glob: Glob::new(text).ok().map(|glob| glob.compile_matcher()) }
     }
 
+    /// Whether it is the pattern of a bare `--accept`.
+    pub(super) fn is_everything(&self) -> bool {
+        self.text == "*"
+    }
+
     pub(super) fn matches(&self, name: &str) -> bool {
         let cuts = || name.match_indices(['/', ':', '@', '.']).map(|(at, _)| at);
         let covers = |run: &str| run == self.text || self.glob.as_ref().is_some_and(|glob| glob.is_match(run));

@@ -6,6 +6,7 @@ mod config;
 mod diagnosis;
 mod film;
 mod outcome;
+mod prune;
 mod report;
 mod signature;
 mod visit;
@@ -23,6 +24,7 @@ use self::config::CONFIG_FILE;
 pub(crate) use self::config::Config;
 use self::outcome::Status;
 pub(crate) use self::outcome::{Outcome, Row};
+pub(crate) use self::report::CI_FILES;
 pub(crate) use self::signature::Signature;
 use self::visit::Visit;
 use crate::digest::Digest;
@@ -112,9 +114,21 @@ impl RegressRequest {
         for entry in index.into_iter().flat_map(|index| index.entries) {
             // A rig that is no longer recognised, but is still there, gets to say what is wrong with it.
             let name = &entry.case.rig;
-            let is_there = |path: &PathBuf| path.is_file() && !exclusions.iter().any(|pattern| pattern.matches(name));
+            let is_there =
+                |path: &PathBuf| !prune::is_deleted(path) && !exclusions.iter().any(|pattern| pattern.matches(name));
             rigs.entry(name.clone()).or_insert_with(|| Some(self.assets.join(name)).filter(is_there).map(Subject::new));
             accepted.entry(name.clone()).or_default().push(entry);
+        }
+        if self.prune && rigs.values().all(Option::is_none) {
+            return Err(FarmError::Prune(format!(
+                "there is no rig under {}, as when a drive is not mounted; name the folder of rigs, or to start \
+                 afresh, delete {}",
+                self.assets.display(),
+                self.baseline.display()
+            )));
+        }
+        for (name, entries) in accepted.iter().filter(|(name, _)| rigs[*name].is_none()) {
+            self.require_mounted(name, entries)?;
         }
         Ok(Job::Regress(Box::new(Regress { request: self, config, rigs: rigs.into_iter().collect(), accepted, notes })))
     }
@@ -186,6 +200,7 @@ impl Regress {
             let names = || rows.iter().map(|row| row.name.as_str());
             // A pattern that matches nothing is a mistake, and the others may have been meant to go with it.
             let chosen = self.request.accept.iter().try_for_each(|pattern| pattern.require_among(names()));
+            let chosen = chosen.and_then(|()| self.request.require_intended(&rows, &self.accepted));
             writer.commit(changes.into_iter().flatten().filter(|_| chosen.is_ok()))?;
             chosen?;
         }

@@ -13,6 +13,8 @@ use crate::summary::{HIGHLIGHTS, PAGE_FILE, Summary, counted, one_line};
 
 const JUNIT_FILE: &str = "junit.xml";
 const MARKDOWN_FILE: &str = "summary.md";
+/// The reports that `batch` does not have.
+pub(crate) const CI_FILES: [&str; 2] = [JUNIT_FILE, MARKDOWN_FILE];
 /// With messages cut to one line, this many stay under the 1 MiB that GitHub shows of a step's summary.
 const MARKDOWN_ROWS: usize = 300;
 

@@ -15,6 +15,7 @@ use super::config::Settings;
 use super::diagnosis::Changed;
 use super::film::{Film, shoot};
 use super::outcome::{Gallery, Row, Status};
+use super::prune::NOT_ASKED_FOR;
 use super::signature::{Cause, Kind, Signer};
 use crate::FarmError;
 use crate::error::{Trouble, contained};
@@ -143,7 +144,7 @@ impl Visit<'_> {
             let reason = match (is_worn || is_owned, animations.contains(&entry.case.animation)) {
                 (false, _) => "the skin is gone",
                 (_, false) => "the animation is gone",
-                _ => "the settings no longer ask for it",
+                _ => NOT_ASKED_FOR,
             };
             self.missing(entry, reason)
         }));

@@ -53,11 +53,12 @@ pub struct Ingested {
 }
 
 impl Ingested {
-    /// Writes `rig.json`, `motion.json` and `findings.json` together, and returns their paths.
+    /// Writes `rig.json`, `motion.json` and `findings.json` together, and returns their paths. A spec that was
+    /// edited since an earlier ingest wrote it is not replaced.
     pub fn write(&self) -> Result<Vec<PathBuf>, FileError> {
         let findings = spec_text(&serde_json::to_value(&self.findings).unwrap_or_default());
         let files = [(RIG_FILE, &self.rig), (MOTION_FILE, &self.motion), (FINDINGS_FILE, &findings)];
-        let folder = OutputFolder::begin(&self.out, "ingest")?;
+        let folder = OutputFolder::begin(&self.out, "ingest")?.with_editable(|name| name != FINDINGS_FILE);
         files.iter().try_for_each(|(name, text)| folder.write(name, text.as_bytes()))?;
         folder.commit(FINDINGS_FILE)?;
         Ok(files.iter().map(|(name, _)| self.out.join(name)).collect())
