@@ -39,6 +39,7 @@ pub fn claim_file(path: &Path, kind: OutputKind) -> Result<(), Failure> {
 /// Writes a file that the user named, or stdout for `-`.
 pub fn write_file(path: &Path, kind: OutputKind, bytes: &[u8]) -> Result<(), Failure> {
     // Opened afresh, a redirected stdout would have an offset of its own, and later text would land on these bytes.
+    // The name is Unix's; elsewhere it will match nothing.
     if is_stdout(Some(path)) || path == Path::new("/dev/stdout") {
         return write_stdout(bytes);
     }

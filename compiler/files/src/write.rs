@@ -14,6 +14,7 @@ use crate::{FileError, OutputKind, run};
 /// The ledger of a folder's single files.
 const LEDGER_KIND: &str = "files";
 /// Names for what the process has open. One may lead to a regular file, such as a log that the shell appends to.
+/// They are Unix's; elsewhere they match nothing.
 const DESCRIPTORS: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
 
 /// Fails now if [`write_output`] would refuse, and keeps the run's other outputs off the path. Call it before long work.
