@@ -88,6 +88,7 @@ fn blank_set(files: &rigfarm_render::frames::SetFiles) -> SetReport {
         reference_length: files.sampled,
         viewport: files.viewport,
         drawn_ratio: 1.0,
+        ink_ratio: 1.0,
         worst_mae_frame: -1,
         worst_drift_frame: -1,
         worst_change_frame: -1,

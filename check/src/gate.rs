@@ -1,4 +1,4 @@
-//! The gate: the clauses of rigc's pass mark that need only pictures.
+//! The gate: the clauses of rigc's pass mark that need only pictures, and G8, which covers the whole reference.
 
 use std::fmt;
 
@@ -10,7 +10,7 @@ use crate::report::{Report, SetReport};
 /// Frames by which two lengths may differ: a loop is exported with or without its closing frame.
 pub const LENGTH_SLACK: usize = 1;
 
-/// The gate's limits. The defaults are rigc's.
+/// The gate's limits. The defaults are rigc's, where it has the clause.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Thresholds {
@@ -20,10 +20,12 @@ pub struct Thresholds {
     pub max_unplaced: usize,
     /// G3: frames in a set where one side moves and the other holds.
     pub max_disagreements: usize,
-    /// G3: the candidate's pixels over the reference's ink.
+    /// G3: the candidate's ink over the reference's ink.
     pub max_overdraw: f64,
     /// G7: a sheet's worst tile MAE over its mean.
     pub max_tile_ratio: f64,
+    /// G8: the share of a frame's ink that may be unexplained, 0 to 1.
+    pub max_unexplained: f64,
     /// The largest mean MAE of a set. rigc has no such clause, so by default there is none.
     pub max_mae: Option<f64>,
 }
@@ -36,6 +38,7 @@ impl Default for Thresholds {
             max_disagreements: 0,
             max_overdraw: 1.5,
             max_tile_ratio: 3.5,
+            max_unexplained: 0.01,
             max_mae: None,
         }
     }
@@ -58,7 +61,7 @@ pub enum Outcome {
 /// One clause for one set.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Clause {
-    /// `G2`, `G3`, `G4`, `G7` or `MAE`.
+    /// `G2`, `G3`, `G4`, `G7`, `G8` or `MAE`.
     pub clause: &'static str,
     /// The set.
     pub set: String,
@@ -106,6 +109,7 @@ pub fn judge(report: &Report, thresholds: &Thresholds) -> Verdict {
         add("G3", motion(report, set, thresholds));
         add("G4", length(set));
         add("G7", sheet(set, thresholds));
+        add("G8", coverage(set, thresholds));
         if let Some(limit) = thresholds.max_mae {
             add("MAE", within(set.mean_mae <= limit, format!("mean MAE {:.2}; the limit is {limit}", set.mean_mae)));
         }
@@ -147,11 +151,10 @@ fn placement(set: &SetReport, limits: &Thresholds) -> (Outcome, String) {
 }
 
 fn motion(report: &Report, set: &SetReport, limits: &Thresholds) -> (Outcome, String) {
-    // Against its own render a faint or pale rig draws more pixels than count as ink, and is still right.
-    if set.drawn_ratio > limits.max_overdraw && set.mean_mae_frame > 0.0 {
+    if set.ink_ratio > limits.max_overdraw && set.mean_mae_frame > 0.0 {
         return (
             Outcome::Fail,
-            format!("it draws {:.2} times the reference's ink; the limit is {}", set.drawn_ratio, limits.max_overdraw),
+            format!("it draws {:.2} times the reference's ink; the limit is {}", set.ink_ratio, limits.max_overdraw),
         );
     }
     if set.change_pairs == 0 {
@@ -167,7 +170,7 @@ fn motion(report: &Report, set: &SetReport, limits: &Thresholds) -> (Outcome, St
     let firm: Vec<usize> = set
         .frames
         .iter()
-        .filter(|frame| frame.change.is_some_and(|change| change.disagrees_firmly()))
+        .filter(|frame| frame.change.is_some_and(|change| change.firm))
         .map(|frame| frame.index)
         .collect();
     let first = firm.first().map(|index| format!(", first in frame {index}")).unwrap_or_default();
@@ -199,6 +202,14 @@ fn sheet(set: &SetReport, limits: &Thresholds) -> (Outcome, String) {
         None if set.sheet_refused => (Outcome::Hole, "the contact sheet could not be read as a grid".into()),
         None => (Outcome::Skip, "no sheet is needed".into()),
     }
+}
+
+fn coverage(set: &SetReport, limits: &Thresholds) -> (Outcome, String) {
+    let Some((unexplained, words)) = set.most_unexplained() else {
+        return (Outcome::Pass, "all of the reference is explained".into());
+    };
+    let limit = (1e6 * limits.max_unexplained).round() / 1e4;
+    within(unexplained.share <= limits.max_unexplained, format!("{words}; the limit is {limit}%"))
 }
 
 impl fmt::Display for Verdict {

@@ -33,6 +33,6 @@ pub use references::{Lengths, References};
 pub use report::{
     Blob, CandidateFiles, Chain, ChainReport, Change, ChangeVerdict, ContentBox, ContentFit, DeclaredBox, Finding,
     FindingCode, Fix, FrameReport, Framing, FramingKind, Place, Poser, REPORT_SPEC, Report, Run, SetReport,
-    SheetReport, Size, SlotReport, Source, Span, Text, TextureFloor, TextureFrom, TileReport, Units,
+    SheetReport, Size, SlotReport, Source, Span, Text, TextureFloor, TextureFrom, TileReport, Unexplained, Units,
 };
 pub use score::{Scored, ScoredSet, score};

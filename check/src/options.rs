@@ -4,6 +4,8 @@ use rigfarm_shot::Shot;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::Thresholds;
+
 /// Settings for [`crate::check`] and [`crate::score`]. The defaults suit most uses.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -19,6 +21,8 @@ pub struct Options {
     pub blend: Option<Blending>,
     /// The candidate with another atlas's texels, to tell error in the art from error in the rig.
     pub texture_from: Option<Shot>,
+    /// The gate's limits. The drift that they allow is undone before what is unexplained is measured.
+    pub thresholds: Thresholds,
 }
 
 /// Whether sets may be framed apart.

@@ -52,6 +52,11 @@ impl PlaneMap {
         }
     }
 
+    /// The map that moves every point by `share` of what this one does.
+    pub fn partly(self, share: f64) -> Self {
+        Self { factor: DVec2::X.lerp(self.factor, share), skew: self.skew * share, shift: self.shift * share }
+    }
+
     pub fn rows(self) -> [[f64; 3]; 2] {
         let (x, y) = (self.turn(DVec2::X), self.turn(DVec2::Y));
         [[x.x, y.x, self.shift.x], [x.y, y.y, self.shift.y]]

@@ -43,7 +43,7 @@ fn the_built_in_ladder_passes_every_faithful_attempt_and_catches_every_flaw() {
     assert_eq!(column(&report, "status"), ["pass", "fail"].repeat(10));
     for flawed in report["attempts"].as_array().unwrap().iter().skip(1).step_by(2) {
         let failed = failed_clauses(flawed);
-        assert!(!failed.is_empty() && failed.iter().all(|clause| ["G2", "G3"].contains(clause)), "{flawed}");
+        assert!(!failed.is_empty() && failed.iter().all(|clause| ["G2", "G3", "G8"].contains(clause)), "{flawed}");
     }
     let page = fs::read_to_string(folder.path().join("rigfarm-out/ladder/index.html")).unwrap();
     assert!(page.contains("Planted: The bone arm-far is turned by 12 degrees."));

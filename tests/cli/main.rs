@@ -13,3 +13,4 @@ mod run;
 mod solid;
 mod speed;
 mod stored;
+mod verdicts;

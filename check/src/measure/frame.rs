@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 
 use glam::DVec2;
-use rigfarm_render::{BACKGROUND_TOLERANCE, Frame, Rect, Reference, Survey};
+use rigfarm_render::{BACKGROUND_TOLERANCE, Backend, Cpu, Frame, Image, Rect, Reference, Survey};
 use rigfarm_shot::{Affine, Scene};
 
 use super::Measurer;
 use super::chains::Attribution;
 use super::change::change;
 use super::sharpen::sharpened;
+use super::unexplained::{Coverage, coverage};
 use crate::diagnosis::{self, Evidence};
 use crate::framing::content::Profile;
 use crate::lockstep::{Port, SurveyRequest};
@@ -42,6 +43,10 @@ pub(crate) struct FrameJob {
     pub spares: Vec<diagnosis::Spare>,
     /// The label of a sheet's tile; `None` for a whole frame.
     pub label: Option<Rect>,
+    /// How far a part may be moved to explain the reference, in px of this frame.
+    pub allowed_drift: f64,
+    /// The reference was compressed with loss, or cut down to a palette.
+    pub is_lossy: bool,
 }
 
 pub(crate) struct Measured {
@@ -63,6 +68,19 @@ impl FrameJob {
     pub fn sharpened(&self) -> Cow<'_, Self> {
         let Some(fine) = &self.fine else { return Cow::Borrowed(self) };
         Cow::Owned(Self { reference: sharpened(&self.frame, fine, &self.reference), fine: None, ..self.clone() })
+    }
+
+    /// An area of a frame, with `samples` by `samples` to a pixel. A tile's label is blanked, as in the reference.
+    pub(super) fn picture(&self, frame: &Frame, samples: u32, area: Rect) -> Option<Image> {
+        let mut image = Cpu::default().draw(&[frame.zoomed(area, samples)?]).ok()?.pop()?;
+        if samples > 1 {
+            image = image.shrunk(samples);
+        }
+        if let Some(label) = self.label {
+            let blank = Image::filled(label.width() as u32, label.height() as u32, self.reference.background());
+            image.paste(&blank, label.left - area.left, label.top - area.top);
+        }
+        Some(image)
     }
 
     /// A survey of some picture against its reference, with the map.
@@ -110,7 +128,11 @@ impl Measurer<'_> {
         let (judged, score, rect) = (job.sharpened(), survey.score, frame.rect());
         let sharp_survey = if job.fine.is_some() { Some(judged.survey(frame.clone(), port).await) } else { None };
         let judged_survey = sharp_survey.as_ref().unwrap_or(&survey);
-        let parts = judged.track(self.scene, judged_survey, port).await;
+        let mut parts = judged.track(self.scene, judged_survey, port).await;
+        let coverage = match score.frame_delta {
+            0 => Coverage { candidate_ink: score.reference_pixels, unexplained: None },
+            _ => coverage(job, &mut parts, score.reference_pixels),
+        };
         let slots = slot_reports(self.scene, &job.listed, &parts);
         let report = FrameReport {
             index: job.index,
@@ -121,14 +143,13 @@ impl Measurer<'_> {
             union_pixels: score.union_pixels,
             candidate_pixels: score.candidate_pixels,
             reference_pixels: score.reference_pixels,
+            candidate_ink: coverage.candidate_ink,
+            unexplained: coverage.unexplained,
             worst_slot: worst(&slots, |slot| slot.drift.unwrap_or(0.0)).map(|slot| slot.slot.clone()),
             worst_drift: slots.iter().filter_map(|slot| slot.drift).reduce(f64::max),
             attributed: slots.iter().filter(|slot| slot.drift.is_some()).count(),
             drawn: slots.iter().filter(|slot| slot.candidate.is_some()).count(),
-            change: job
-                .previous
-                .as_ref()
-                .map(|(_, before)| change(job.index - 1, &survey, before, reference, label.unwrap_or_default())),
+            change: job.previous.as_ref().map(|before| change(job, before, &survey)),
             texture_floor: floor,
             slots,
             ..FrameReport::default()

@@ -22,6 +22,9 @@ pub(crate) struct JobMaker<'a> {
     delayed: Option<Poses<'a>>,
     retextured: Option<(Studio<'a>, Poses<'a>)>,
     last: Option<(usize, Frame, Reference)>,
+    is_lossy: bool,
+    /// Pixels of its frames for each of the set's own: under 1 for a sheet's tiles.
+    pub scale: f64,
 }
 
 impl<'a> JobMaker<'a> {
@@ -47,6 +50,8 @@ impl<'a> JobMaker<'a> {
             delayed,
             retextured: retextured.transpose()?,
             last: None,
+            is_lossy: reel.files.lossy,
+            scale: 1.0,
         })
     }
 
@@ -89,6 +94,8 @@ impl<'a> JobMaker<'a> {
             bones,
             listed,
             label,
+            allowed_drift: self.scale * self.session.options.thresholds.max_drift,
+            is_lossy: self.is_lossy,
         })
     }
 }

@@ -2,12 +2,15 @@
 
 pub(crate) mod chains;
 mod change;
+mod envelope;
 mod frame;
 mod jobs;
+mod patches;
 pub(crate) mod sets;
 mod sharpen;
 pub(crate) mod sheet;
 pub(crate) mod summary;
+mod unexplained;
 
 use rigfarm_render::Backend;
 use rigfarm_shot::Scene;

@@ -17,10 +17,19 @@ const PLAIN: u32 = 24;
 /// A pixel bears it out if, within this many px, the smooth picture leaves under half of the sharp one's error.
 const REACH: i32 = 2;
 
-/// The camera with several samples to a pixel: 4 by 4 in a small frame, 2 by 2 in a large one, and none in a huge one.
+/// Samples along each side of a pixel for antialiasing: 4 in a small frame, 2 in a large one, and none in a huge one.
+pub(super) fn samples_a_side(frame: Rect) -> Option<u32> {
+    match frame.width().max(frame.height()) {
+        ..=512 => Some(4),
+        513..=2048 => Some(2),
+        _ => None,
+    }
+}
+
+/// The camera with a pixel for each sample.
 fn fine_camera(camera: &Camera) -> Option<Camera> {
     let (width, height) = (camera.viewport.pixel_width, camera.viewport.pixel_height);
-    let factor = [4, 2].into_iter().find(|factor| factor * width.max(height) <= 8192 / factor)?;
+    let factor = samples_a_side(camera.viewport.rect())?;
     let viewport = camera.viewport.resized(factor.into(), factor * width, factor * height).validated().ok()?;
     Some(Camera { viewport, ..*camera })
 }

@@ -3,6 +3,7 @@
 use rigfarm_render::frames::SheetGrid;
 use rigfarm_render::{Camera, Image, Reference};
 
+use super::summary::most_unexplained;
 use super::{FrameJob, JobMaker, Measured};
 use crate::CheckError;
 use crate::report::{ChangeVerdict, FrameReport, SheetReport, TileReport, index_or_none, worst};
@@ -45,6 +46,7 @@ impl Sheet {
         background: [u8; 4],
         mut push: impl FnMut(FrameJob) -> Result<(), CheckError>,
     ) -> Result<(), CheckError> {
+        maker.scale = self.grid.scale;
         (0..self.grid.tiles).try_for_each(|index| {
             let (mut tile, label) = (self.image.cropped(self.grid.tile_rect(index)), SheetGrid::label_rect(index));
             tile.paste(&Image::filled(label.width() as u32, label.height() as u32, background), 0, 0);
@@ -79,6 +81,7 @@ impl Sheet {
             worst_tile: index_or_none(worst(&frames, |frame| frame.mae).map(|frame| frame.index)),
             worst: by_mae.iter().take(8).map(tile).collect(),
             worst_drift: worst(&frames, |frame| frame.worst_drift.unwrap_or(0.0)).map(tile),
+            unexplained: most_unexplained(&frames),
             change_disagreements: frames.iter().filter(disagrees).map(tile).collect(),
         }
     }

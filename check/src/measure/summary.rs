@@ -19,6 +19,10 @@ pub(crate) fn summarise(set: &mut SetReport, measured: &[Measured], chains: &Cha
     set.drawn_ratio = average(|frame| {
         if frame.reference_pixels == 0 { 1.0 } else { frame.candidate_pixels as f64 / frame.reference_pixels as f64 }
     });
+    let candidate_ink: u64 = frames.iter().map(|frame| frame.candidate_ink).sum();
+    let reference_ink: u64 = frames.iter().map(|frame| frame.reference_pixels).sum();
+    set.ink_ratio = candidate_ink.max(1) as f64 / reference_ink.max(1) as f64;
+    set.unexplained = most_unexplained(&frames);
     set.texture_floor = mean_floor(&frames.iter().filter_map(|frame| frame.texture_floor).collect::<Vec<_>>());
 
     let by_mae = worst(&frames, |frame| frame.mae);
@@ -56,6 +60,11 @@ pub(crate) fn summarise(set: &mut SetReport, measured: &[Measured], chains: &Cha
         }
     };
     set.chains = with_slots.map(report).collect();
+}
+
+/// The frame that leaves the largest share unexplained.
+pub(super) fn most_unexplained(frames: &[&FrameReport]) -> Option<Unexplained> {
+    worst(frames.iter().filter_map(|frame| frame.unexplained), |unexplained| unexplained.share)
 }
 
 fn mean_floor(floors: &[TextureFloor]) -> Option<TextureFloor> {

@@ -24,6 +24,10 @@ pub struct FrameReport {
     pub candidate_pixels: u64,
     /// Pixels where the reference has ink.
     pub reference_pixels: u64,
+    /// Pixels where the candidate has ink, by the same rule.
+    pub candidate_ink: u64,
+    /// What differs once each part's allowed drift is undone; `null` if nothing does.
+    pub unexplained: Option<Unexplained>,
     /// Always `null`: only rigc's component search fills it.
     pub components: Option<u32>,
     /// Always `null`, likewise.
@@ -42,6 +46,20 @@ pub struct FrameReport {
     pub change: Option<Change>,
     /// The error that the art alone accounts for, if another atlas was given.
     pub texture_floor: Option<TextureFloor>,
+}
+
+/// The pixels of a frame that no allowed move of a part accounts for.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Unexplained {
+    /// The frame's index.
+    pub frame: usize,
+    /// How many there are.
+    pub pixels: u64,
+    /// That over the reference's ink, or over an eighth of the frame if that is less. At most 1.
+    pub share: f64,
+    /// The box of the largest patch of them: x, y, width and height.
+    pub largest_patch: [i32; 4],
 }
 
 /// Where one slot is, and where it should be.
@@ -126,6 +144,8 @@ pub struct Change {
     pub reference_step: u8,
     /// Whether one moves far more than the other.
     pub verdict: ChangeVerdict,
+    /// Whether that is more than rounding, antialiasing or compression could make. Only then does it fail the gate.
+    pub firm: bool,
 }
 
 /// Whether one side moves far more than the other.

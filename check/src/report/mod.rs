@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use finding::{Finding, FindingCode, Fix, Place, Span};
-pub use frame::{Blob, Change, ChangeVerdict, FrameReport, SlotReport, TextureFloor};
+pub use frame::{Blob, Change, ChangeVerdict, FrameReport, SlotReport, TextureFloor, Unexplained};
 pub use framing::{ContentBox, ContentFit, DeclaredBox, Framing, FramingKind, Size, Source, Units};
 pub use set::{ChainReport, SetReport, SheetReport, TileReport};
 pub use text::Text;

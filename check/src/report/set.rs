@@ -4,7 +4,7 @@ use rigfarm_render::{View, Viewport};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Change, DeclaredBox, FrameReport, Framing, FramingKind, TextureFloor};
+use super::{Change, DeclaredBox, FrameReport, Framing, FramingKind, TextureFloor, Unexplained};
 
 /// One animation at one rate. With `compared` 0, its zeros are no score.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
@@ -33,8 +33,12 @@ pub struct SetReport {
     pub mean_mae: f64,
     /// The mean of their `maeReference`.
     pub mean_mae_reference: f64,
-    /// The mean of candidate pixels over reference pixels. Above 1.5 is overdraw.
+    /// The mean of candidate pixels over reference pixels.
     pub drawn_ratio: f64,
+    /// The candidate's ink over the reference's, on all frames. Above 1.5 is overdraw.
+    pub ink_ratio: f64,
+    /// The frame with the largest share unexplained; `null` if all is explained.
+    pub unexplained: Option<Unexplained>,
     /// The mean of their `maeFrame`.
     pub mean_mae_frame: f64,
     /// The mean of their texture floors.
@@ -146,6 +150,8 @@ pub struct SheetReport {
     pub worst: Vec<TileReport>,
     /// The tile with the largest drift, if tiles are large enough to have any.
     pub worst_drift: Option<TileReport>,
+    /// The tile with the largest share unexplained, in its own pixels; `null` if all is explained.
+    pub unexplained: Option<Unexplained>,
     /// Tiles where one side moves far more than the other.
     pub change_disagreements: Vec<TileReport>,
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Formatter};
 
-use super::{ChangeVerdict, FrameReport, Report, SetReport, Source};
+use super::{ChangeVerdict, FrameReport, Report, SetReport, Source, Unexplained, worst};
 use crate::Blending;
 
 /// Findings that the text lists; the JSON has them all.
@@ -32,7 +32,22 @@ impl fmt::Display for Report {
 }
 
 impl SetReport {
-    /// The frames worth a look, in order: all of a short set, or else the worst by MAE and by drift, and each whose
+    /// The frame or tile with the largest share unexplained, and the same in words.
+    pub(crate) fn most_unexplained(&self) -> Option<(Unexplained, String)> {
+        let frame = self.unexplained.map(|frame| (frame, "frame"));
+        let tile = self.sheet.as_ref().and_then(|sheet| sheet.unexplained).map(|tile| (tile, "the sheet's tile"));
+        let (most, noun) = worst(frame.into_iter().chain(tile), |(one, _)| one.share)?;
+        let [x, y, width, height] = most.largest_patch;
+        let words = format!(
+            "{} px ({:.1}%) are unexplained in {noun} {}; the largest patch is {width}x{height} px at ({x}, {y})",
+            most.pixels,
+            100.0 * most.share,
+            most.frame
+        );
+        Some((most, words))
+    }
+
+    /// The frames worth a look, in order: all of a short set, or else the worst by each measure, and each whose
     /// change disagrees.
     pub fn listed_frames(&self, all: bool) -> Vec<&FrameReport> {
         let mut listed: Vec<&FrameReport> = self.frames.iter().collect();
@@ -41,9 +56,11 @@ impl SetReport {
             let disagrees =
                 |frame: &FrameReport| frame.change.is_some_and(|change| change.verdict != ChangeVerdict::Agrees);
             let rest = listed.split_off(WORST_SHOWN);
-            listed.extend(
-                rest.into_iter().filter(|frame| disagrees(frame) || frame.index as i64 == self.worst_drift_frame),
-            );
+            let is_worst = |frame: &FrameReport| {
+                frame.index as i64 == self.worst_drift_frame
+                    || self.unexplained.is_some_and(|most| most.frame == frame.index)
+            };
+            listed.extend(rest.into_iter().filter(|frame| disagrees(frame) || is_worst(frame)));
             listed.sort_by_key(|frame| frame.index);
         }
         listed
@@ -74,16 +91,7 @@ fn diagnosis(f: &mut Formatter<'_>, report: &Report) -> fmt::Result {
     let (mae, drift) = (report.mean_mae(), report.worst_drift());
     writeln!(f, "diagnosis   MAE {mae:.2} and worst drift {drift:.1} px, over {frames} frame(s)")?;
     if report.findings.is_empty() {
-        let identical = report.animations.iter().all(|set| set.mean_mae_frame == 0.0);
-        writeln!(
-            f,
-            "  {}",
-            if identical {
-                "every compared frame is identical"
-            } else {
-                "no part is misplaced, missing, tinted or late"
-            }
-        )?;
+        writeln!(f, "  {}", without_findings(report))?;
     }
     for (number, finding) in (1..).zip(&report.findings).take(FINDINGS_SHOWN) {
         let share =
@@ -94,6 +102,18 @@ fn diagnosis(f: &mut Formatter<'_>, report: &Report) -> fmt::Result {
         writeln!(f, "  and {more} more, which --json lists")?;
     }
     writeln!(f)
+}
+
+/// What can be said when no cause was found.
+fn without_findings(report: &Report) -> String {
+    let unexplained = report.animations.iter().filter_map(|set| Some((set, set.most_unexplained()?)));
+    match worst(unexplained, |(_, (most, _))| most.share) {
+        Some((set, (_, words))) => format!("no cause was found, but in {:?}, {words}", set.dir),
+        None if report.animations.iter().all(|set| set.mean_mae_frame == 0.0) => {
+            "every compared frame is identical".into()
+        }
+        None => "no part is misplaced, missing, tinted or late".into(),
+    }
 }
 
 fn header(f: &mut Formatter<'_>, report: &Report) -> fmt::Result {
@@ -158,8 +178,8 @@ fn framing(f: &mut Formatter<'_>, set: &SetReport) -> fmt::Result {
 }
 
 fn figures(f: &mut Formatter<'_>, set: &SetReport) -> fmt::Result {
-    let overdraw = if set.drawn_ratio > 1.5 {
-        format!("; OVERDRAW: {:.2} times the reference's ink", set.drawn_ratio)
+    let overdraw = if set.ink_ratio > 1.5 {
+        format!("; OVERDRAW: {:.2} times the reference's ink", set.ink_ratio)
     } else {
         String::new()
     };
@@ -180,6 +200,7 @@ fn figures(f: &mut Formatter<'_>, set: &SetReport) -> fmt::Result {
         .map(|slot| format!(" {slot:?} at {}", frame_name(set.worst_drift_frame)))
         .unwrap_or_default();
     writeln!(f, "slot drift  worst {:.1} px{place}; {attributed} of {drawn} placed", set.worst_drift)?;
+    set.most_unexplained().iter().try_for_each(|(_, words)| writeln!(f, "left over   {words}"))?;
     if set.time_offset != 0.0 {
         writeln!(
             f,

@@ -73,12 +73,33 @@ pub(crate) struct Tracked {
     pub fit: Fit,
     /// It cannot be placed, and does not match where it is.
     pub misfit: bool,
+    /// It was found far from where it is, and from where its relatives would put it.
+    pub is_alone: bool,
     /// Where it was found; where the candidate has it if it was not.
     pub sprites: Vec<Arc<Sprite>>,
+    /// What takes it there: one map for all its bones, or one for each.
+    warp: Warp,
+    /// The farthest that this moves what shows of it, in px.
+    travel: f64,
     /// Empty if it is blank.
     pub marks: Vec<Mark>,
     /// The colour sums of a census at its best place.
     pub color: [[i64; 2]; 4],
+}
+
+impl Tracked {
+    /// Takes back a drift or a misfit that the rest of the picture does not bear out.
+    pub fn withdraw(&mut self) {
+        self.motion = self.motion.and(Err(Blank::LookAlike));
+        self.misfit = false;
+        self.marks.clear();
+    }
+
+    /// One of its sprites, moved towards where it was found, but by no more than `limit` px where it shows.
+    pub fn moved_at_most(&self, sprite: &Sprite, limit: f64) -> Option<Sprite> {
+        let share = if self.travel > limit { limit / self.travel } else { 1.0 };
+        sprite.moved(|bone| self.warp[bone.min(self.warp.len() - 1)].partly(share).rows())
+    }
 }
 
 impl Tracker<'_> {
@@ -94,6 +115,7 @@ impl Tracker<'_> {
             };
             let trusted = motion.is_ok() || matches!(motion, Err(Blank::Covered | Blank::Featureless));
             let placed = trusted || (fit.gain > 0.5 * fit.own && motion.err() != Some(Blank::Hiding));
+            let warp = if placed { piece.warp.clone() } else { piece.subject.still() };
             all.push(Tracked {
                 part: piece.subject.part,
                 footprint: piece.census.footprint,
@@ -103,13 +125,26 @@ impl Tracker<'_> {
                 motion,
                 is_stretched: piece.warp.iter().any(|map| map.skew.length() >= LEAST_SKEW),
                 fit,
+                is_alone: motion.is_ok_and(|motion| self.is_alone(own, motion.drift)),
                 misfit: is_misfit(piece, motion.err(), fit),
                 sprites: if placed { &piece.sprites } else { &piece.subject.sprites }.clone(),
+                travel: piece.census.travel(&piece.subject, &warp),
+                warp,
                 marks: if motion.is_ok() { piece.census.marks(&piece.subject, &piece.warp) } else { Vec::new() },
                 color: if placed { color } else { piece.color },
             });
         }
         all
+    }
+
+    /// Whether a drift is far both from none and from what the part's surest relatives suggest.
+    fn is_alone(&self, own: usize, drift: DVec2) -> bool {
+        if drift.length() <= STRAY_PX {
+            return false;
+        }
+        let Piece { subject, census, .. } = &self.pieces[own];
+        let guesses = seeds(self.skeleton, &self.pieces, own, |other| !other.is_in_doubt());
+        guesses.first().is_none_or(|guess| census.motion(subject, guess).0.distance(drift) > STRAY_PX)
     }
 
     /// Judges an estimate among the final ones of all the others.
@@ -133,12 +168,7 @@ impl Tracker<'_> {
         let fit = Fit::of(&sums[0]);
         let uncertainty = census.standard_error(subject, warp, &sums[0]) * (fit.loss + 0.05).min(1.0).sqrt();
         let is_rivalled = sums[2..].iter().any(|rival| fit.is_rivalled_by(&Fit::of(rival)));
-        let guesses = seeds(self.skeleton, &self.pieces, own, |other| !other.is_in_doubt())
-            .into_iter()
-            .take(1)
-            .chain([subject.still()]);
-        let is_stray = uncertainty > STRAY_UNCERTAINTY
-            && guesses.map(|guess| census.motion(subject, &guess).0).all(|guess| guess.distance(drift) > STRAY_PX);
+        let is_stray = uncertainty > STRAY_UNCERTAINTY && self.is_alone(own, drift);
         let is_slight = drift.length() < SLIGHT_PX && factor.distance(DVec2::X) * census.visible.sqrt() < SLIGHT_PX;
         let motion = match () {
             () if is_still(warp) && fit.loss < 0.02 && fit.gain > 0.85 * fit.own && !is_rivalled => {

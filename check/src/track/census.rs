@@ -96,6 +96,16 @@ impl Census {
         })
     }
 
+    /// The farthest that a warp moves any of the points that stand for what shows, in px.
+    pub fn travel(&self, subject: &Subject, warp: &[PlaneMap]) -> f64 {
+        let moved = subject.positions(warp);
+        let distance = |&(triangle, corner_shares, _): &(usize, DVec3, f64)| {
+            let shifts = subject.triangles[triangle].map(|at| moved[at as usize] - subject.rest[at as usize]);
+            shifts.into_iter().zip(corner_shares.to_array()).map(|(shift, share)| shift * share).sum::<DVec2>().length()
+        };
+        self.points.iter().map(distance).fold(0.0, f64::max)
+    }
+
     /// The standard error of the drift along its least certain direction, in px, for residuals of unit loss.
     pub fn standard_error(&self, subject: &Subject, warp: &[PlaneMap], step: &ProbeSums) -> f64 {
         let mut slopes = vec![DVec2::ZERO; UNKNOWNS * warp.len()];

@@ -147,6 +147,15 @@ impl Sprite {
         Self { paint, twin: OnceLock::new(), ..self.clone() }
     }
 
+    /// As [`Self::moved`] with one map for all bones, but its clip goes with it.
+    pub(super) fn mapped(&self, map: [[f64; 3]; 2]) -> Option<Self> {
+        let mut sprite = self.moved(|_| map)?;
+        if let Some(mask) = &self.mask {
+            sprite.mask = Some(Arc::new(Mask { fan: mask.fan.mapped(map)?, inverse: mask.inverse }));
+        }
+        Some(sprite)
+    }
+
     /// The sprite with a map of the pixel plane after each bone: `map(i)` gives the rows `[a, b, x]` and `[c, d, y]`
     /// for entry `i` of [`Self::bones`]. Its clip stays. `None` if the result does not fit the integer formats.
     pub fn moved(&self, map: impl Fn(usize) -> [[f64; 3]; 2]) -> Option<Self> {

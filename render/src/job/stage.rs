@@ -8,7 +8,7 @@ use super::geometry::NORMAL_ONE;
 use super::sprite::{ENTRY_LIMITS, TRANSLATION_ONE};
 use super::{Geometry, Locals, Mask, Paint, Sprite, Surface, round, to_byte, to_premultiplied};
 use crate::hull::convex_hull;
-use crate::{Camera, Rect, RenderError, Rgba};
+use crate::{Camera, MAX_FRAME_SIDE, Rect, RenderError, Rgba};
 
 /// Vertices stay within ±this many pixels, so that they fit 24 bits in Q8.
 const GUARD_BAND: f64 = 32767.0;
@@ -48,6 +48,20 @@ impl Frame {
     /// A frame of the same size and background that draws other sprites.
     pub fn with_sprites(&self, sprites: Vec<Sprite>) -> Self {
         Self { rect: self.rect, background: self.background, sprites }
+    }
+
+    /// An area of the picture, with `factor` times as many pixels a side. `None` if the area is empty, or the result
+    /// does not fit the integer formats.
+    pub fn zoomed(&self, area: Rect, factor: u32) -> Option<Self> {
+        let [width, height] = [area.width(), area.height()].map(|side| (side as u32).saturating_mul(factor));
+        if area.is_empty() || width.max(height) > MAX_FRAME_SIDE {
+            return None;
+        }
+        let scale = f64::from(factor);
+        let map = [[scale, 0.0, -scale * f64::from(area.left)], [0.0, scale, -scale * f64::from(area.top)]];
+        let near = self.sprites.iter().filter(|sprite| sprite.bounds().grown(1).touches(area));
+        let sprites = near.map(|sprite| sprite.mapped(map)).collect::<Option<_>>()?;
+        Some(Self { rect: Rect::sized(width, height), background: self.background, sprites })
     }
 
     /// A rectangle of the frame that holds every pixel drawn.

@@ -62,7 +62,8 @@ fn rounded_and_merged_delays_give_the_rate_that_they_came_from() {
             Frame::from_parts(equal[0].clone(), 0, 0, Delay::from_numer_denom_ms(delay * equal.len() as u32, 1))
         });
         let file = fs::File::create(hero.path("wave.gif")).unwrap();
-        GifEncoder::new_with_speed(file, 10).encode_frames(merged).unwrap();
+        // At higher speeds the encoder samples so few pixels that the black eye comes out green.
+        GifEncoder::new_with_speed(file, 1).encode_frames(merged).unwrap();
         let report = hero.run("check pausing --frames wave.gif --gate --json -").exits(0).json();
         let set = &report["animations"][0];
         assert_eq!((number(&set["fps"]), &set["compared"]), (f64::from(fps), &json!(fps + 1)));

@@ -83,7 +83,7 @@ const GATE: &str = "Gate";
 
 #[derive(clap::Args)]
 struct GateArgs {
-    /// Exit 1 unless the report meets clauses G2, G3 and G7. Without it there is no pass mark
+    /// Exit 1 unless the report meets every clause of the gate. Without it there is no pass mark
     #[arg(long, help_heading = GATE)]
     gate: bool,
     /// G2: the largest drift [default: 6]
@@ -95,12 +95,15 @@ struct GateArgs {
     /// G3: frames in a set where one side moves and the other holds [default: 0]
     #[arg(long, value_name = "N", requires = "gate", help_heading = GATE)]
     max_disagreements: Option<usize>,
-    /// G3: the candidate's pixels over the reference's ink [default: 1.5]
+    /// G3: the candidate's ink over the reference's ink [default: 1.5]
     #[arg(long, value_name = "RATIO", requires = "gate", value_parser = parse_limit, help_heading = GATE)]
     max_overdraw: Option<f64>,
     /// G7: a sheet's worst tile MAE over its mean [default: 3.5]
     #[arg(long, value_name = "RATIO", requires = "gate", value_parser = parse_limit, help_heading = GATE)]
     max_tile_ratio: Option<f64>,
+    /// G8: how much of a frame's ink may differ once the allowed drift is undone [default: 1]
+    #[arg(long, value_name = "PERCENT", requires = "gate", value_parser = parse_limit, help_heading = GATE)]
+    max_unexplained: Option<f64>,
     /// Also limit each set's mean MAE
     #[arg(long, value_name = "LEVELS", requires = "gate", value_parser = parse_limit, help_heading = GATE)]
     max_mae: Option<f64>,
@@ -122,6 +125,7 @@ impl GateArgs {
             max_disagreements: self.max_disagreements.unwrap_or(usual.max_disagreements),
             max_overdraw: self.max_overdraw.unwrap_or(usual.max_overdraw),
             max_tile_ratio: self.max_tile_ratio.unwrap_or(usual.max_tile_ratio),
+            max_unexplained: self.max_unexplained.map_or(usual.max_unexplained, |percent| percent / 100.0),
             max_mae: self.max_mae,
         })
     }
@@ -182,6 +186,7 @@ impl Args {
                 Blend::Auto => None,
             },
             texture_from,
+            thresholds: self.gate.thresholds().unwrap_or_default(),
         }
     }
 

@@ -47,7 +47,7 @@ pub struct Bench {
     pub rung: String,
     /// Whether no clause fails or has a hole.
     pub passed: bool,
-    /// G1 to G5 and G7. Those about the whole rig have an empty `set`.
+    /// G1 to G5, G7 and G8. Those about the whole rig have an empty `set`.
     pub clauses: Vec<Clause>,
     /// The gate's rulebook.
     pub profile: Profile,
