@@ -1,4 +1,4 @@
-// What the three benchmarks share: their arguments, a work folder for each rig, and their exit codes.
+// What the benchmarks share: their arguments, a work folder for each rig, and their exit codes.
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';

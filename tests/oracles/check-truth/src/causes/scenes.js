@@ -9,14 +9,14 @@ import { fullestSkin, pagesOf, readJson } from '../reference.js';
 
 const MIN_FRAMES = 6;
 const STRIDES = 5;
-const SUPERSAMPLING = 3;
+export const SUPERSAMPLING = 3;
 
 export const frameFile = (dir, animation, index) => join(dir, animation, `f${String(index).padStart(4, '0')}.png`);
 
 const hasEffects = (poses) => poses.some(({ draws }) => draws.some((one) => one.color[3] > 0 && (one.blend !== 'normal' || one.clip)));
 
 /** The mean of each square of pixels. */
-function shrink({ width, height, rgba }, size) {
+export function shrink({ width, height, rgba }, size) {
   const small = new Uint8Array(4 * size.width * size.height);
   for (let at = 0; at < small.length; at++) {
     const [x, y] = [(at >> 2) % size.width, Math.floor((at >> 2) / size.width)];
