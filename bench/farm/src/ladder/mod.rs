@@ -3,11 +3,13 @@
 //! ```no_run
 //! use std::sync::Arc;
 //!
-//! use rigfarm_farm::{Crew, ladder::Ladder};
+//! use rigfarm_farm::Crew;
+//! use rigfarm_farm::ladder::{HandedIn, Ladder};
 //!
 //! let ladder = Ladder::built_in()?;
 //! let crew = Crew::of(Arc::new(rigfarm_render::Cpu::default()));
-//! let climb = ladder.climb(&crew, &ladder.select(&[])?, Some("attempts".as_ref()), "report".as_ref())?;
+//! let attempts = HandedIn { folder: "attempts".into(), allow: Vec::new() };
+//! let climb = ladder.climb(&crew, &ladder.select(&[])?, Some(&attempts), "report".as_ref())?;
 //! println!("{climb}");
 //! # Ok::<(), rigfarm_farm::FarmError>(())
 //! ```
