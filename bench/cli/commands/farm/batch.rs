@@ -62,7 +62,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum MeasuresName {
-    /// The mean error alone, in the reference's own viewport
+    /// The score and the mean error, in the reference's own viewport
     Mae,
     /// The full check: framing, drift of each slot, and the gate
     All,

@@ -38,10 +38,10 @@ const FIGURES_VERSION: &str = "batch/2";
 /// What to measure of every candidate.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Measures {
-    /// The mean error, in the reference's own viewport.
+    /// The score and the mean error, in the reference's own viewport.
     #[default]
     Mae,
-    /// The mean error, after fitting the framing.
+    /// The same, after fitting the framing.
     FittedMae,
     /// The full check.
     All,
@@ -223,8 +223,8 @@ impl Batch {
             .keep_only(scored.iter().filter_map(|(row, _, key)| Some((*key, row.outcome.as_ref().ok()?))), &details)?;
         let (folder, rows) = (self.references.folder(), scored.into_iter().map(|(row, ..)| row).collect());
         let measures = match self.request.measures {
-            Measures::Mae => "mean error, in the reference's viewport",
-            Measures::FittedMae => "mean error, with the framing fitted",
+            Measures::Mae => "pixel error, in the reference's viewport",
+            Measures::FittedMae => "pixel error, with the framing fitted",
             Measures::All => "the full check",
         };
         let facts = vec![("Reference".into(), slashed(&self.request.frames)), ("Measures".into(), measures.into())];
