@@ -5,17 +5,25 @@ use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     let mut files = vec![PathBuf::from("ladder.toml")];
-    for folder in listing(Path::new("."))?.into_iter().filter(|folder| folder.join("brief.md").is_file()) {
+    for folder in listing(Path::new("."))?
+        .into_iter()
+        .filter(|folder| folder.join("brief.md").is_file())
+    {
         gather(&folder, &mut files)?;
     }
     println!("cargo::rerun-if-changed=.");
     let entry = |file: &PathBuf| {
         let name = file.to_string_lossy().replace('\\', "/");
         let name = name.trim_start_matches("./");
-        format!("({name:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {name:?}))),\n")
+        format!(
+            "({name:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {name:?}))),\n"
+        )
     };
     let out = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
-    fs::write(out.join("files.rs"), format!("&[\n{}]\n", files.iter().map(entry).collect::<String>()))
+    fs::write(
+        out.join("files.rs"),
+        format!("&[\n{}]\n", files.iter().map(entry).collect::<String>()),
+    )
 }
 
 /// Sorted, and without hidden files.
@@ -28,7 +36,11 @@ fn listing(folder: &Path) -> io::Result<Vec<PathBuf>> {
 
 fn gather(folder: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
     for path in listing(folder)? {
-        if path.is_dir() { gather(&path, files)? } else { files.push(path) }
+        if path.is_dir() {
+            gather(&path, files)?
+        } else {
+            files.push(path)
+        }
     }
     Ok(())
 }

@@ -48,7 +48,9 @@ impl BackendArgs {
     pub fn start_threads(&self) {
         if let Some(threads) = self.threads {
             // Fails only if the pool is running already, from an earlier call with the same count.
-            let _ = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
+            let _ = rayon::ThreadPoolBuilder::new()
+                .num_threads(threads.into())
+                .build_global();
         }
     }
 
@@ -67,8 +69,15 @@ impl BackendArgs {
             BackendName::Cpu => Choice::Cpu,
             BackendName::Gpu => Choice::Gpu,
         };
-        let tuning = GpuTuning { timestamps: self.timings, ..GpuTuning::default() };
-        Ok(choice.open(pixels, self.adapter.as_deref(), tuning, |text| console::warn(text))?)
+        let tuning = GpuTuning {
+            timestamps: self.timings,
+            ..GpuTuning::default()
+        };
+        Ok(
+            choice.open(pixels, self.adapter.as_deref(), tuning, |text| {
+                console::warn(text)
+            })?,
+        )
     }
 
     /// Prints what `--timings` asks for.
@@ -77,9 +86,17 @@ impl BackendArgs {
             return;
         }
         let info = chosen.backend.info();
-        console::note(format_args!("{:.3} s on {} ({})", started.elapsed().as_secs_f64(), info.name, info.device));
+        console::note(format_args!(
+            "{:.3} s on {} ({})",
+            started.elapsed().as_secs_f64(),
+            info.name,
+            info.device
+        ));
         for (stage, seconds) in chosen.gpu.iter().flat_map(|gpu| gpu.stage_times().0) {
-            console::note(format_args!("{:9.3} ms in the {stage} stage", 1e3 * seconds));
+            console::note(format_args!(
+                "{:9.3} ms in the {stage} stage",
+                1e3 * seconds
+            ));
         }
     }
 }

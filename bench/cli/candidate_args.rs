@@ -67,8 +67,9 @@ impl CandidatePath {
     }
 
     pub fn path(&self) -> Result<&Path, Failure> {
-        self.given()
-            .ok_or_else(|| Failure::usage("name a candidate: a build folder, a .json or .skel, or a .glb or .gltf"))
+        self.given().ok_or_else(|| {
+            Failure::usage("name a candidate: a build folder, a .json or .skel, or a .glb or .gltf")
+        })
     }
 
     pub fn read(&self) -> Result<Candidate, Failure> {
@@ -100,13 +101,23 @@ impl LookArgs {
             ));
         }
         let opened = candidate.open(&self.options(), &PageCache::default())?;
-        opened.warnings.iter().for_each(|warning| console::warn(format_args!("{}: {warning}", opened.path.display())));
+        opened.warnings.iter().for_each(|warning| {
+            console::warn(format_args!("{}: {warning}", opened.path.display()))
+        });
         Ok(opened)
     }
 }
 
 impl From<OpenError> for Failure {
     fn from(error: OpenError) -> Self {
-        Self::new(if error.is_usage() { Exit::Usage } else { Exit::Refused }, error.code(), &error)
+        Self::new(
+            if error.is_usage() {
+                Exit::Usage
+            } else {
+                Exit::Refused
+            },
+            error.code(),
+            &error,
+        )
     }
 }

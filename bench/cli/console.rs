@@ -19,9 +19,11 @@ pub fn say(text: impl Display) -> Result<(), Failure> {
 pub fn write_stdout(bytes: &[u8]) -> Result<(), Failure> {
     let mut stdout = io::stdout().lock();
     match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Failure::new(Exit::Machine, "output-unwritable", format!("cannot write to stdout: {error}")))
-        }
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure::new(
+            Exit::Machine,
+            "output-unwritable",
+            format!("cannot write to stdout: {error}"),
+        )),
         _ => Ok(()),
     }
 }
@@ -33,7 +35,11 @@ pub fn is_stdout(json: Option<&Path>) -> bool {
 
 /// Fails now if [`write_file`] would refuse the path.
 pub fn claim_file(path: &Path, kind: OutputKind) -> Result<(), Failure> {
-    if is_stdout(Some(path)) { Ok(()) } else { Ok(claim_output(path, kind)?) }
+    if is_stdout(Some(path)) {
+        Ok(())
+    } else {
+        Ok(claim_output(path, kind)?)
+    }
 }
 
 /// Writes a file that the user named, or stdout for `-`.
@@ -48,14 +54,18 @@ pub fn write_file(path: &Path, kind: OutputKind, bytes: &[u8]) -> Result<(), Fai
 
 /// Writes a JSON document to a file, or to stdout for `-`.
 pub fn write_json(path: &Path, document: &impl Serialize) -> Result<(), Failure> {
-    let mut bytes =
-        serde_json::to_vec_pretty(document).map_err(|error| Failure::new(Exit::Machine, "output-unwritable", error))?;
+    let mut bytes = serde_json::to_vec_pretty(document)
+        .map_err(|error| Failure::new(Exit::Machine, "output-unwritable", error))?;
     bytes.push(b'\n');
     write_file(path, OutputKind::Report, &bytes)
 }
 
 /// Writes the JSON if it was asked for, and prints the text unless the JSON took stdout.
-pub fn publish(text: impl Display, json: Option<&Path>, document: &impl Serialize) -> Result<(), Failure> {
+pub fn publish(
+    text: impl Display,
+    json: Option<&Path>,
+    document: &impl Serialize,
+) -> Result<(), Failure> {
     json.map_or(Ok(()), |path| write_json(path, document))?;
     if is_stdout(json) { Ok(()) } else { say(text) }
 }
@@ -81,8 +91,13 @@ const YELLOW: &str = "\x1b[1;33m";
 
 fn write_stderr(label: &str, color: &str, text: &str) {
     let mut stderr = io::stderr().lock();
-    let colored = stderr.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    let (on, off) = if colored { (color, "\x1b[0m") } else { ("", "") };
+    let colored =
+        stderr.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let (on, off) = if colored {
+        (color, "\x1b[0m")
+    } else {
+        ("", "")
+    };
     // There is nowhere left to report a failure of stderr.
     let _ = writeln!(stderr, "{on}{label}{off}: {}", printable(text));
 }

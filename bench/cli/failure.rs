@@ -45,12 +45,19 @@ pub struct Failure {
 
 impl Failure {
     pub fn new(exit: Exit, code: &'static str, message: impl Display) -> Self {
-        Self { exit, code, message: message.to_string() }
+        Self {
+            exit,
+            code,
+            message: message.to_string(),
+        }
     }
 
     /// Says which file the trouble is in.
     pub fn in_file(self, path: &std::path::Path) -> Self {
-        Self { message: format!("{}: {}", path.display(), self.message), ..self }
+        Self {
+            message: format!("{}: {}", path.display(), self.message),
+            ..self
+        }
     }
 
     pub fn usage(message: impl Display) -> Self {
@@ -60,6 +67,14 @@ impl Failure {
 
 impl From<FileError> for Failure {
     fn from(error: FileError) -> Self {
-        Self::new(if error.is_machine_fault() { Exit::Machine } else { Exit::Usage }, error.code(), &error)
+        Self::new(
+            if error.is_machine_fault() {
+                Exit::Machine
+            } else {
+                Exit::Usage
+            },
+            error.code(),
+            &error,
+        )
     }
 }

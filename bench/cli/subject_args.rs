@@ -38,7 +38,9 @@ const HEADING: &str = "Specs";
 
 impl SubjectArgs {
     pub fn read(&self) -> Result<Candidate, Failure> {
-        let Some(inputs) = self.specs() else { return self.candidate.named.read() };
+        let Some(inputs) = self.specs() else {
+            return self.candidate.named.read();
+        };
         let (candidate, warnings) = compile_specs(&inputs)?;
         warnings.iter().for_each(console::warn);
         Ok(candidate)
@@ -49,8 +51,17 @@ impl SubjectArgs {
         let Some((rig, motion)) = self.rig.as_ref().zip(self.motion.as_ref()) else {
             return specs_at(self.candidate.named.given()?);
         };
-        let (manifest, images, atlas) = (self.manifest.clone(), self.images.clone(), self.atlas_in.clone());
-        Some(Inputs { manifest, images, atlas, ..Inputs::new(rig, motion) })
+        let (manifest, images, atlas) = (
+            self.manifest.clone(),
+            self.images.clone(),
+            self.atlas_in.clone(),
+        );
+        Some(Inputs {
+            manifest,
+            images,
+            atlas,
+            ..Inputs::new(rig, motion)
+        })
     }
 
     /// Makes what [`Self::read`] gave ready to draw, and prints its warnings.

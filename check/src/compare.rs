@@ -34,8 +34,15 @@ pub fn check(
     let framings = framing::settle(&mut session, &reels, true)?;
     let chains = Chains::new(shot.scene());
     let mut compared = prepare(&session, &reels, &framings)?;
-    let (edge_level, wardrobe) = (content::edge_level(&session, &reels)?, Wardrobe::new(&session.studio));
-    let measurer = Measurer { scene: shot.scene(), chains: &chains, edge_level };
+    let (edge_level, wardrobe) = (
+        content::edge_level(&session, &reels)?,
+        Wardrobe::new(&session.studio),
+    );
+    let measurer = Measurer {
+        scene: shot.scene(),
+        chains: &chains,
+        edge_level,
+    };
     measure(&session, &wardrobe, &measurer, &mut compared)?;
     for set in &mut compared {
         if parts_refute_delay(set.frames.iter().map(|frame| &frame.evidence)) {
@@ -51,15 +58,30 @@ pub fn check(
     {
         return Err(CheckError::CandidateBlank);
     }
-    compared.iter().for_each(|one| one.summarise(&mut sets[one.reel.set], &chains));
+    compared
+        .iter()
+        .for_each(|one| one.summarise(&mut sets[one.reel.set], &chains));
     let mut report = header(&session, &compared);
     report.findings = diagnose(&session, &wardrobe, &sets, &mut compared)?;
     for one in compared {
-        sets[one.reel.set].frames = one.frames.into_iter().map(|measured| measured.report).collect();
+        sets[one.reel.set].frames = one
+            .frames
+            .into_iter()
+            .map(|measured| measured.report)
+            .collect();
     }
     let info = backend.info();
-    let run = Run { backend: info.name.into(), device: info.device, seconds: started.elapsed().as_secs_f64() };
-    Ok(Report { animations: sets, chains: chains.roster, run, ..report })
+    let run = Run {
+        backend: info.name.into(),
+        device: info.device,
+        seconds: started.elapsed().as_secs_f64(),
+    };
+    Ok(Report {
+        animations: sets,
+        chains: chains.roster,
+        run,
+        ..report
+    })
 }
 
 /// Fills in each set's frames and tiles.
@@ -69,9 +91,15 @@ fn measure(
     measurer: &Measurer<'_>,
     compared: &mut [Compared<'_>],
 ) -> Result<(), CheckError> {
-    let mut measured = each_frame(session, wardrobe, compared, async |job, port| measurer.measure(job, port).await)?;
+    let mut measured = each_frame(session, wardrobe, compared, async |job, port| {
+        measurer.measure(job, port).await
+    })?;
     for set in compared {
-        let tiles = if let Opened::Sheet(sheet) = &set.sheet { sheet.grid.tiles } else { 0 };
+        let tiles = if let Opened::Sheet(sheet) = &set.sheet {
+            sheet.grid.tiles
+        } else {
+            0
+        };
         set.frames = measured.by_ref().take(set.reel.compared).collect();
         set.tiles = measured.by_ref().take(tiles).collect();
     }
@@ -97,14 +125,20 @@ fn blank_set(files: &rigfarm_render::frames::SetFiles) -> SetReport {
 }
 
 /// The sets that have a frame to compare. Why the others have none goes in their notes.
-fn comparable_reels<'a>(session: &Session<'a>, sets: &mut [SetReport]) -> Result<Vec<Reel<'a>>, CheckError> {
+fn comparable_reels<'a>(
+    session: &Session<'a>,
+    sets: &mut [SetReport],
+) -> Result<Vec<Reel<'a>>, CheckError> {
     let (mut reels, mut first_missing) = (Vec::new(), None);
     for (at, set) in sets.iter_mut().enumerate() {
         match session.reel(at) {
             Ok(reel) => {
                 set.candidate_frames = reel.candidate_frames;
-                set.candidate_animation =
-                    reel.animation.map(|index| session.studio.shot.source().animations()[index].name.clone());
+                set.candidate_animation = reel.animation.map(|index| {
+                    session.studio.shot.source().animations()[index]
+                        .name
+                        .clone()
+                });
                 if reel.candidate_frames < reel.files.sampled {
                     set.notes.push(format!(
                         "the candidate has {} frames and the reference {}; it holds its last pose for the rest",
@@ -120,22 +154,44 @@ fn comparable_reels<'a>(session: &Session<'a>, sets: &mut [SetReport]) -> Result
             Err(other) => return Err(other),
         }
     }
-    if reels.is_empty() { Err(first_missing.unwrap_or(CheckError::CandidateBlank)) } else { Ok(reels) }
+    if reels.is_empty() {
+        Err(first_missing.unwrap_or(CheckError::CandidateBlank))
+    } else {
+        Ok(reels)
+    }
 }
 
 /// The report without its findings and sets.
 fn header(session: &Session<'_>, compared: &[Compared<'_>]) -> Report {
     let (folder, options) = (session.references.folder(), session.options);
-    let lead = compared.iter().find(|one| one.framed.declined.is_some()).unwrap_or(&compared[0]);
-    let sharing = compared.iter().filter(|one| one.framed.viewport == lead.framed.viewport);
-    let boxes: Vec<_> = sharing.flat_map(|one| &one.frames).filter_map(|frame| frame.boxes).collect();
+    let lead = compared
+        .iter()
+        .find(|one| one.framed.declined.is_some())
+        .unwrap_or(&compared[0]);
+    let sharing = compared
+        .iter()
+        .filter(|one| one.framed.viewport == lead.framed.viewport);
+    let boxes: Vec<_> = sharing
+        .flat_map(|one| &one.frames)
+        .filter_map(|frame| frame.boxes)
+        .collect();
     let (pooled, declared_box) = summary::framing(&lead.framed, lead.reel.files.viewport, &boxes);
-    let apart = options.scope == Scope::PerShot && options.viewport.is_none() && folder.sets.len() > 1;
+    let apart =
+        options.scope == Scope::PerShot && options.viewport.is_none() && folder.sets.len() > 1;
     let (sidecar, mut notes) = (folder.sidecar.as_ref(), folder.notes.clone());
-    if let Some(skin) = options.skin.as_ref().filter(|_| sidecar.is_none_or(|sidecar| sidecar.skin.is_none())) {
-        notes.push(format!("the candidate wears {skin:?}, and the frames record no skin"));
+    if let Some(skin) = options
+        .skin
+        .as_ref()
+        .filter(|_| sidecar.is_none_or(|sidecar| sidecar.skin.is_none()))
+    {
+        notes.push(format!(
+            "the candidate wears {skin:?}, and the frames record no skin"
+        ));
     }
-    if let Some(rules) = sidecar.and_then(|sidecar| sidecar.raster_rules).filter(|&rules| rules != RASTER_RULES) {
+    if let Some(rules) = sidecar
+        .and_then(|sidecar| sidecar.raster_rules)
+        .filter(|&rules| rules != RASTER_RULES)
+    {
         notes.push(format!("the frames were drawn by raster rules {rules} and the candidate by {RASTER_RULES}, so even a faithful one may not read 0"));
     }
     Report {
@@ -143,7 +199,10 @@ fn header(session: &Session<'_>, compared: &[Compared<'_>]) -> Report {
         findings: Vec::new(),
         gate: None,
         candidate: CandidateFiles::default(),
-        poser: Poser { name: "rigfarm", note: "rigfarm's own poser, in f64" },
+        poser: Poser {
+            name: "rigfarm",
+            note: "rigfarm's own poser, in f64",
+        },
         frames_dir: folder.root.display().to_string(),
         frames_root: folder.root.display().to_string(),
         skin: options.skin.clone(),

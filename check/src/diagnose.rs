@@ -15,47 +15,113 @@ pub(crate) fn diagnose(
     sets: &[SetReport],
     compared: &mut [Compared<'_>],
 ) -> Result<Vec<Finding>, CheckError> {
-    let (scene, circumstances) = (&**session.studio.shot.scene(), circumstances(sets, compared));
-    let case = Case { scene, sets, circumstances: &circumstances, exhibits: exhibits(compared) };
+    let (scene, circumstances) = (
+        &**session.studio.shot.scene(),
+        circumstances(sets, compared),
+    );
+    let case = Case {
+        scene,
+        sets,
+        circumstances: &circumstances,
+        exhibits: exhibits(compared),
+    };
     let findings = case.findings();
-    let (first, mut jobs) = (findings.iter().find(|one| !one.spans.is_empty()), Vec::new());
+    let (first, mut jobs) = (
+        findings.iter().find(|one| !one.spans.is_empty()),
+        Vec::new(),
+    );
     let samples = inquest::samples(&case, &findings);
     for sample in &samples {
-        let Some(set) = compared.iter().find(|one| one.reel.set == sample.set) else { continue };
+        let Some(set) = compared.iter().find(|one| one.reel.set == sample.set) else {
+            continue;
+        };
         let index = sample.evidence.index;
-        let reference =
-            session.references.load(sample.set, set.reel.files.frames.partition_point(|frame| frame.0 < index))?;
+        let reference = session.references.load(
+            sample.set,
+            set.reel
+                .files
+                .frames
+                .partition_point(|frame| frame.0 < index),
+        )?;
         jobs.push(
-            set.job_maker(session, wardrobe)?.job(index, String::new(), reference, None)?.sharpened().into_owned(),
+            set.job_maker(session, wardrobe)?
+                .job(index, String::new(), reference, None)?
+                .sharpened()
+                .into_owned(),
         );
     }
-    let Some(verdict) = inquest::hold(session.studio.backend, scene, &jobs, &samples, first)? else {
+    let Some(verdict) = inquest::hold(session.studio.backend, scene, &jobs, &samples, first)?
+    else {
         return Ok(findings);
     };
     let revisions = each_frame(session, wardrobe, compared, async |job, port| {
         let is_late = !job.hints.is_empty();
-        if is_late { Revision::default() } else { verdict.revise(scene, &job.sharpened(), port).await }
+        if is_late {
+            Revision::default()
+        } else {
+            verdict.revise(scene, &job.sharpened(), port).await
+        }
     })?;
-    let measured = compared.iter_mut().flat_map(|set| set.frames.iter_mut().chain(&mut set.tiles));
-    revisions.zip(measured).for_each(|(revision, measured)| revision.enter(&mut measured.evidence));
-    Ok(Case { scene, sets, circumstances: &circumstances, exhibits: exhibits(compared) }.findings())
+    let measured = compared
+        .iter_mut()
+        .flat_map(|set| set.frames.iter_mut().chain(&mut set.tiles));
+    revisions
+        .zip(measured)
+        .for_each(|(revision, measured)| revision.enter(&mut measured.evidence));
+    Ok(Case {
+        scene,
+        sets,
+        circumstances: &circumstances,
+        exhibits: exhibits(compared),
+    }
+    .findings())
 }
 
 fn circumstances(sets: &[SetReport], compared: &[Compared<'_>]) -> Vec<Circumstances> {
-    let mut circumstances: Vec<_> =
-        sets.iter().map(|set| Circumstances { sampled: set.candidate_frames, ..Circumstances::default() }).collect();
-    for &Compared { reel, framed, delay, .. } in compared {
-        circumstances[reel.set] =
-            Circumstances { framed: Some(framed), declared: reel.files.viewport, delay, sampled: reel.files.sampled };
+    let mut circumstances: Vec<_> = sets
+        .iter()
+        .map(|set| Circumstances {
+            sampled: set.candidate_frames,
+            ..Circumstances::default()
+        })
+        .collect();
+    for &Compared {
+        reel,
+        framed,
+        delay,
+        ..
+    } in compared
+    {
+        circumstances[reel.set] = Circumstances {
+            framed: Some(framed),
+            declared: reel.files.viewport,
+            delay,
+            sampled: reel.files.sampled,
+        };
     }
     circumstances
 }
 
 fn exhibits<'a>(compared: &'a [Compared<'_>]) -> Vec<Exhibit<'a>> {
     let mut exhibits = Vec::new();
-    for Compared { reel, delay, sheet, frames, tiles, .. } in compared {
-        let tile_scale = if let Opened::Sheet(sheet) = sheet { Some(sheet.grid.scale) } else { None };
-        let scaled = frames.iter().map(|frame| (frame, None)).chain(tiles.iter().map(|tile| (tile, tile_scale)));
+    for Compared {
+        reel,
+        delay,
+        sheet,
+        frames,
+        tiles,
+        ..
+    } in compared
+    {
+        let tile_scale = if let Opened::Sheet(sheet) = sheet {
+            Some(sheet.grid.scale)
+        } else {
+            None
+        };
+        let scaled = frames
+            .iter()
+            .map(|frame| (frame, None))
+            .chain(tiles.iter().map(|tile| (tile, tile_scale)));
         exhibits.extend(scaled.map(|(one, tile_scale)| Exhibit {
             set: reel.set,
             evidence: &one.evidence,

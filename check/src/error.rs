@@ -15,7 +15,9 @@ pub enum CheckError {
         recorded: String,
     },
     /// Sets are named for different skins, and a candidate wears one at a time.
-    #[error("{first}, but {other}; give each skin's frames a folder of their own, and check one at a time")]
+    #[error(
+        "{first}, but {other}; give each skin's frames a folder of their own, and check one at a time"
+    )]
     SeveralSkins {
         /// One set and its skin, in words.
         first: String,
@@ -23,7 +25,10 @@ pub enum CheckError {
         other: String,
     },
     /// Nothing settles the rate of the frames.
-    #[error("the frames do not record their rate: {evidence}; {}", rate_advice(likely))]
+    #[error(
+        "the frames do not record their rate: {evidence}; {}",
+        rate_advice(likely)
+    )]
     RateUnknown {
         /// What was there to go by.
         evidence: String,

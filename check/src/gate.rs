@@ -99,8 +99,14 @@ impl Verdict {
 pub fn judge(report: &Report, thresholds: &Thresholds) -> Verdict {
     let mut clauses = Vec::new();
     for set in &report.animations {
-        let mut add =
-            |clause, (outcome, detail)| clauses.push(Clause { clause, set: set.dir.clone(), outcome, detail });
+        let mut add = |clause, (outcome, detail)| {
+            clauses.push(Clause {
+                clause,
+                set: set.dir.clone(),
+                outcome,
+                detail,
+            })
+        };
         if set.compared == 0 {
             add("G2", (Outcome::Hole, "no frame could be compared".into()));
             continue;
@@ -111,10 +117,20 @@ pub fn judge(report: &Report, thresholds: &Thresholds) -> Verdict {
         add("G7", sheet(set, thresholds));
         add("G8", coverage(set, thresholds));
         if let Some(limit) = thresholds.max_mae {
-            add("MAE", within(set.mean_mae <= limit, format!("mean MAE {:.2}; the limit is {limit}", set.mean_mae)));
+            add(
+                "MAE",
+                within(
+                    set.mean_mae <= limit,
+                    format!("mean MAE {:.2}; the limit is {limit}", set.mean_mae),
+                ),
+            );
         }
     }
-    Verdict { passed: !clauses.iter().any(Clause::fails), thresholds: *thresholds, clauses }
+    Verdict {
+        passed: !clauses.iter().any(Clause::fails),
+        thresholds: *thresholds,
+        clauses,
+    }
 }
 
 fn within(holds: bool, detail: String) -> (Outcome, String) {
@@ -122,7 +138,11 @@ fn within(holds: bool, detail: String) -> (Outcome, String) {
 }
 
 fn placement(set: &SetReport, limits: &Thresholds) -> (Outcome, String) {
-    let slots = || set.frames.iter().flat_map(|frame| frame.slots.iter().map(move |slot| (frame.index, slot)));
+    let slots = || {
+        set.frames
+            .iter()
+            .flat_map(|frame| frame.slots.iter().map(move |slot| (frame.index, slot)))
+    };
     let unplaced: Vec<_> = slots().filter(|(_, slot)| slot.misfit).collect();
     let place = set
         .worst_drift_slot
@@ -131,9 +151,15 @@ fn placement(set: &SetReport, limits: &Thresholds) -> (Outcome, String) {
         .unwrap_or_default();
     let drift = within(
         set.worst_drift <= limits.max_drift,
-        format!("worst drift {:.1} px{place}; the limit is {}", set.worst_drift, limits.max_drift),
+        format!(
+            "worst drift {:.1} px{place}; the limit is {}",
+            set.worst_drift, limits.max_drift
+        ),
     );
-    if let Some((index, slot)) = unplaced.get(limits.max_unplaced).filter(|_| drift.0 == Outcome::Pass) {
+    if let Some((index, slot)) = unplaced
+        .get(limits.max_unplaced)
+        .filter(|_| drift.0 == Outcome::Pass)
+    {
         return (
             Outcome::Fail,
             format!(
@@ -154,17 +180,26 @@ fn motion(report: &Report, set: &SetReport, limits: &Thresholds) -> (Outcome, St
     if set.ink_ratio > limits.max_overdraw && set.mean_mae_frame > 0.0 {
         return (
             Outcome::Fail,
-            format!("it draws {:.2} times the reference's ink; the limit is {}", set.ink_ratio, limits.max_overdraw),
+            format!(
+                "it draws {:.2} times the reference's ink; the limit is {}",
+                set.ink_ratio, limits.max_overdraw
+            ),
         );
     }
     if set.change_pairs == 0 {
-        let mut kin = report.animations.iter().filter(|other| other.animation == set.animation);
+        let mut kin = report
+            .animations
+            .iter()
+            .filter(|other| other.animation == set.animation);
         let covered = set.mean_mae_frame == 0.0
             || kin.any(|other| other.change_pairs > 0 || sheet(other, limits).0 == Outcome::Pass);
         return match () {
             () if set.reference_frames == 1 => (Outcome::Skip, "one frame".into()),
             () if covered => (Outcome::Skip, "no two frames are adjacent".into()),
-            () => (Outcome::Hole, "no two frames are adjacent, and no sheet of this animation meets G7".into()),
+            () => (
+                Outcome::Hole,
+                "no two frames are adjacent, and no sheet of this animation meets G7".into(),
+            ),
         };
     }
     let firm: Vec<usize> = set
@@ -173,10 +208,16 @@ fn motion(report: &Report, set: &SetReport, limits: &Thresholds) -> (Outcome, St
         .filter(|frame| frame.change.is_some_and(|change| change.firm))
         .map(|frame| frame.index)
         .collect();
-    let first = firm.first().map(|index| format!(", first in frame {index}")).unwrap_or_default();
+    let first = firm
+        .first()
+        .map(|index| format!(", first in frame {index}"))
+        .unwrap_or_default();
     within(
         firm.len() <= limits.max_disagreements,
-        format!("one side moves while the other holds {} time(s){first}", firm.len()),
+        format!(
+            "one side moves while the other holds {} time(s){first}",
+            firm.len()
+        ),
     )
 }
 
@@ -199,7 +240,10 @@ fn sheet(set: &SetReport, limits: &Thresholds) -> (Outcome, String) {
                 sheet.worst_mae, sheet.mean_mae, limits.max_tile_ratio
             ),
         ),
-        None if set.sheet_refused => (Outcome::Hole, "the contact sheet could not be read as a grid".into()),
+        None if set.sheet_refused => (
+            Outcome::Hole,
+            "the contact sheet could not be read as a grid".into(),
+        ),
         None => (Outcome::Skip, "no sheet is needed".into()),
     }
 }
@@ -209,16 +253,37 @@ fn coverage(set: &SetReport, limits: &Thresholds) -> (Outcome, String) {
         return (Outcome::Pass, "all of the reference is explained".into());
     };
     let limit = (1e6 * limits.max_unexplained).round() / 1e4;
-    within(unexplained.share <= limits.max_unexplained, format!("{words}; the limit is {limit}%"))
+    within(
+        unexplained.share <= limits.max_unexplained,
+        format!("{words}; the limit is {limit}%"),
+    )
 }
 
 impl fmt::Display for Verdict {
     /// The verdict, and each clause that fails.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Clause { clause, set, outcome, detail } in self.failures() {
-            writeln!(f, "{} {clause} {set:?}: {detail}", if *outcome == Outcome::Hole { "HOLE" } else { "FAIL" })?;
+        for Clause {
+            clause,
+            set,
+            outcome,
+            detail,
+        } in self.failures()
+        {
+            writeln!(
+                f,
+                "{} {clause} {set:?}: {detail}",
+                if *outcome == Outcome::Hole {
+                    "HOLE"
+                } else {
+                    "FAIL"
+                }
+            )?;
         }
-        let held = self.clauses.iter().filter(|clause| clause.outcome == Outcome::Pass).count();
+        let held = self
+            .clauses
+            .iter()
+            .filter(|clause| clause.outcome == Outcome::Pass)
+            .count();
         writeln!(
             f,
             "gate        {}: {held} clause(s) hold, {} do not",

@@ -31,8 +31,9 @@ pub use options::{Blending, Options, Scope};
 pub use pictures::{redraw, write_pictures};
 pub use references::{Lengths, References};
 pub use report::{
-    Blob, CandidateFiles, Chain, ChainReport, Change, ChangeVerdict, ContentBox, ContentFit, DeclaredBox, Finding,
-    FindingCode, Fix, FrameReport, Framing, FramingKind, Place, Poser, REPORT_SPEC, Report, Run, SetReport,
-    SheetReport, Size, SlotReport, Source, Span, Text, TextureFloor, TextureFrom, TileReport, Unexplained, Units,
+    Blob, CandidateFiles, Chain, ChainReport, Change, ChangeVerdict, ContentBox, ContentFit,
+    DeclaredBox, Finding, FindingCode, Fix, FrameReport, Framing, FramingKind, Place, Poser,
+    REPORT_SPEC, Report, Run, SetReport, SheetReport, Size, SlotReport, Source, Span, Text,
+    TextureFloor, TextureFrom, TileReport, Unexplained, Units,
 };
 pub use score::{Scored, ScoredSet, score};

@@ -10,9 +10,15 @@ use rigfarm_shot::{Shot, Space};
 use crate::CheckError;
 
 /// So many take tens of seconds a frame if they are all out of place. A Spine character has under 200.
-const PARTS: Limit = Limit { what: "parts", most: 1500 };
+const PARTS: Limit = Limit {
+    what: "parts",
+    most: 1500,
+};
 /// Each takes about 2 KB for the diagnosis of a set.
-const SUSPECTS: Limit = Limit { what: "bones above its parts, counted again for each", most: 1 << 17 };
+const SUSPECTS: Limit = Limit {
+    what: "bones above its parts, counted again for each",
+    most: 1 << 17,
+};
 
 /// Fails if a frame's parts, and the `spares` that may be tried in it, are too many to track.
 pub(crate) fn admit<'a>(
@@ -27,9 +33,18 @@ pub(crate) fn admit<'a>(
     within(PARTS, parts.len())?;
 
     // A solid part is tracked as a whole, and a flat one by each of its bones.
-    let skinning = frame.sprites.iter().filter(|_| scene.space == Space::Flat).flat_map(Sprite::bones).copied();
+    let skinning = frame
+        .sprites
+        .iter()
+        .filter(|_| scene.space == Space::Flat)
+        .flat_map(Sprite::bones)
+        .copied();
     let mut suspects = 0;
-    for bone in parts.iter().map(|&part| scene.parts[part].bone).chain(skinning) {
+    for bone in parts
+        .iter()
+        .map(|&part| scene.parts[part].bone)
+        .chain(skinning)
+    {
         suspects += scene.lineage(bone).count();
         within(SUSPECTS, suspects)?;
     }
@@ -41,5 +56,10 @@ pub(crate) fn admit<'a>(
 }
 
 fn within(limit: Limit, count: usize) -> Result<(), CheckError> {
-    limit.check(count as u64).map_err(|over| CheckError::TooLarge { limit, found: over.found })
+    limit
+        .check(count as u64)
+        .map_err(|over| CheckError::TooLarge {
+            limit,
+            found: over.found,
+        })
 }

@@ -10,7 +10,8 @@ use std::task::{Context, Poll, Waker};
 
 use rayon::prelude::*;
 use rigfarm_render::{
-    Backend, Frame, Probe, ProbeSums, Rect, Reference, RenderError, Score, ScoreJob, Survey, SurveyJob,
+    Backend, Frame, Probe, ProbeSums, Rect, Reference, RenderError, Score, ScoreJob, Survey,
+    SurveyJob,
 };
 
 /// A [`SurveyJob`] that owns its frames.
@@ -46,7 +47,10 @@ struct Tray<R, A> {
 
 impl<R, A> Default for Tray<R, A> {
     fn default() -> Self {
-        Self { requests: RefCell::default(), answers: RefCell::default() }
+        Self {
+            requests: RefCell::default(),
+            answers: RefCell::default(),
+        }
     }
 }
 
@@ -54,7 +58,14 @@ impl<R, A> Tray<R, A> {
     async fn ask(&self, requests: Vec<R>) -> Vec<A> {
         let mut waiting = !requests.is_empty();
         self.requests.replace(requests);
-        poll_fn(|_| if std::mem::take(&mut waiting) { Poll::Pending } else { Poll::Ready(()) }).await;
+        poll_fn(|_| {
+            if std::mem::take(&mut waiting) {
+                Poll::Pending
+            } else {
+                Poll::Ready(())
+            }
+        })
+        .await;
         self.answers.take()
     }
 
@@ -65,13 +76,19 @@ impl<R, A> Tray<R, A> {
     where
         Self: 'a,
     {
-        let counts: Vec<usize> = trays.clone().map(|tray| tray.requests.borrow().len()).collect();
-        let requests: Vec<R> = trays.clone().flat_map(|tray| tray.requests.take()).collect();
+        let counts: Vec<usize> = trays
+            .clone()
+            .map(|tray| tray.requests.borrow().len())
+            .collect();
+        let requests: Vec<R> = trays
+            .clone()
+            .flat_map(|tray| tray.requests.take())
+            .collect();
         if !requests.is_empty() {
             let mut answers = kernel(&requests)?.into_iter();
-            trays
-                .zip(counts)
-                .for_each(|(tray, count)| *tray.answers.borrow_mut() = answers.by_ref().take(count).collect());
+            trays.zip(counts).for_each(|(tray, count)| {
+                *tray.answers.borrow_mut() = answers.by_ref().take(count).collect()
+            });
         }
         Ok(())
     }
@@ -91,11 +108,22 @@ impl Port {
     }
 
     pub async fn score(&self, frames: Vec<Frame>, reference: &Reference) -> Vec<Score> {
-        self.scores.ask(frames.into_iter().map(|frame| (frame, reference.clone())).collect()).await
+        self.scores
+            .ask(
+                frames
+                    .into_iter()
+                    .map(|frame| (frame, reference.clone()))
+                    .collect(),
+            )
+            .await
     }
 
     pub async fn survey(&self, request: SurveyRequest) -> Survey {
-        self.surveys.ask(vec![request]).await.pop().unwrap_or_default()
+        self.surveys
+            .ask(vec![request])
+            .await
+            .pop()
+            .unwrap_or_default()
     }
 }
 
@@ -105,10 +133,22 @@ pub(crate) fn run<J: Sync, T: Send>(
     jobs: &[J],
     work: impl AsyncFn(&J, &Port) -> T + Sync,
 ) -> Result<Vec<T>, RenderError> {
-    let together = backend.info().batch_frames.min(jobs.len().div_ceil(rayon::current_num_threads())).max(1);
-    let groups: Vec<_> =
-        jobs.par_chunks(together).with_max_len(1).map(|group| run_group(backend, group, &work)).collect();
-    Ok(groups.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
+    let together = backend
+        .info()
+        .batch_frames
+        .min(jobs.len().div_ceil(rayon::current_num_threads()))
+        .max(1);
+    let groups: Vec<_> = jobs
+        .par_chunks(together)
+        .with_max_len(1)
+        .map(|group| run_group(backend, group, &work))
+        .collect();
+    Ok(groups
+        .into_iter()
+        .collect::<Result<Vec<_>, _>>()?
+        .into_iter()
+        .flatten()
+        .collect())
 }
 
 fn run_group<J, T>(
@@ -117,19 +157,31 @@ fn run_group<J, T>(
     work: &impl AsyncFn(&J, &Port) -> T,
 ) -> Result<Vec<T>, RenderError> {
     let ports: Vec<Port> = jobs.iter().map(|_| Port::default()).collect();
-    let mut tasks: Vec<_> = jobs.iter().zip(&ports).map(|(job, port)| (Box::pin(work(job, port)), None)).collect();
+    let mut tasks: Vec<_> = jobs
+        .iter()
+        .zip(&ports)
+        .map(|(job, port)| (Box::pin(work(job, port)), None))
+        .collect();
     loop {
         for (task, result) in tasks.iter_mut().filter(|(_, result)| result.is_none()) {
-            if let Poll::Ready(value) = task.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            if let Poll::Ready(value) = task.as_mut().poll(&mut Context::from_waker(Waker::noop()))
+            {
                 *result = Some(value);
             }
         }
         if tasks.iter().all(|(_, result)| result.is_some()) {
             return Ok(tasks.into_iter().filter_map(|(_, result)| result).collect());
         }
-        Tray::serve(ports.iter().map(|port| &port.probes), |probes| backend.probe(probes))?;
+        Tray::serve(ports.iter().map(|port| &port.probes), |probes| {
+            backend.probe(probes)
+        })?;
         Tray::serve(ports.iter().map(|port| &port.scores), |pairs| {
-            backend.score(&pairs.iter().map(|(frame, reference)| ScoreJob { frame, reference }).collect::<Vec<_>>())
+            backend.score(
+                &pairs
+                    .iter()
+                    .map(|(frame, reference)| ScoreJob { frame, reference })
+                    .collect::<Vec<_>>(),
+            )
         })?;
         Tray::serve(ports.iter().map(|port| &port.surveys), |requests| {
             backend.survey(&requests.iter().map(SurveyRequest::job).collect::<Vec<_>>())

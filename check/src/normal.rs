@@ -26,14 +26,19 @@ pub(crate) struct Normal {
 
 impl Normal {
     pub fn new(size: usize) -> Self {
-        Self { size, matrix: vec![0.0; size * size], gradient: vec![0.0; size] }
+        Self {
+            size,
+            matrix: vec![0.0; size * size],
+            gradient: vec![0.0; size],
+        }
     }
 
     /// Adds one cell, whose pixels move by these fields of these unknowns.
     pub fn add_cell(&mut self, cell: &[i64; CELL_SUMS], fields: &[(usize, Field)]) {
         let [xx, xy, yy] = [0, 6, 12].map(|start| moment_matrix(&cell[start..]) / STEP_UNIT);
-        let [along_x, along_y] =
-            [18, 21].map(|start| DVec3::from_array([0, 1, 2].map(|at| cell[start + at] as f64)) / STEP_UNIT);
+        let [along_x, along_y] = [18, 21].map(|start| {
+            DVec3::from_array([0, 1, 2].map(|at| cell[start + at] as f64)) / STEP_UNIT
+        });
         for &(row, Field([u, v])) in fields {
             self.gradient[row] += u.dot(along_x) + v.dot(along_y);
             let (on_u, on_v) = (xx * u + xy * v, xy * u + yy * v);
@@ -47,23 +52,29 @@ impl Normal {
     pub fn add_penalty(&mut self, weight: f64, value: DVec2, slopes: &[(usize, DVec2)]) {
         for &(row, slope) in slopes {
             self.gradient[row] += weight * slope.dot(value);
-            slopes
-                .iter()
-                .for_each(|&(column, other)| self.matrix[row * self.size + column] += weight * slope.dot(other));
+            slopes.iter().for_each(|&(column, other)| {
+                self.matrix[row * self.size + column] += weight * slope.dot(other)
+            });
         }
     }
 
     /// Adds `δᵀ·matrix·δ + 2·gradient·δ`.
-    pub fn add_form(&mut self, matrix: impl Fn(usize, usize) -> f64, gradient: impl Fn(usize) -> f64) {
+    pub fn add_form(
+        &mut self,
+        matrix: impl Fn(usize, usize) -> f64,
+        gradient: impl Fn(usize) -> f64,
+    ) {
         for row in 0..self.size {
             self.gradient[row] += gradient(row);
-            (0..self.size).for_each(|column| self.matrix[row * self.size + column] += matrix(row, column));
+            (0..self.size)
+                .for_each(|column| self.matrix[row * self.size + column] += matrix(row, column));
         }
     }
 
     /// The best step, with `damping(unknown)` added to the diagonal.
     pub fn step(&self, damping: impl Fn(usize) -> f64) -> Vec<f64> {
-        self.factor(damping).solve(self.gradient.iter().map(|value| -value).collect())
+        self.factor(damping)
+            .solve(self.gradient.iter().map(|value| -value).collect())
     }
 
     /// The Cholesky factor of the damped matrix.
@@ -72,11 +83,16 @@ impl Normal {
         for row in 0..size {
             lower[row * size + row] += damping(row);
             for column in 0..=row {
-                let known: f64 = (0..column).map(|at| lower[row * size + at] * lower[column * size + at]).sum();
+                let known: f64 = (0..column)
+                    .map(|at| lower[row * size + at] * lower[column * size + at])
+                    .sum();
                 let rest = lower[row * size + column] - known;
                 // Sums are rounded pixel by pixel, so a flat direction can come out slightly negative.
-                lower[row * size + column] =
-                    if row == column { rest.max(damping(row)).sqrt() } else { rest / lower[column * size + column] };
+                lower[row * size + column] = if row == column {
+                    rest.max(damping(row)).sqrt()
+                } else {
+                    rest / lower[column * size + column]
+                };
             }
         }
         Factor { size, lower }
@@ -93,16 +109,25 @@ impl Factor {
     pub fn whiten(&self, mut values: Vec<f64>) -> Vec<f64> {
         let at = |row: usize, column: usize| self.lower[row * self.size + column];
         for row in 0..self.size {
-            values[row] =
-                (values[row] - (0..row).map(|column| at(row, column) * values[column]).sum::<f64>()) / at(row, row);
+            values[row] = (values[row]
+                - (0..row)
+                    .map(|column| at(row, column) * values[column])
+                    .sum::<f64>())
+                / at(row, row);
         }
         values
     }
 
     pub fn solve(&self, values: Vec<f64>) -> Vec<f64> {
-        let (at, mut values) = (|row: usize, column: usize| self.lower[row * self.size + column], self.whiten(values));
+        let (at, mut values) = (
+            |row: usize, column: usize| self.lower[row * self.size + column],
+            self.whiten(values),
+        );
         for row in (0..self.size).rev() {
-            values[row] = (values[row] - (row + 1..self.size).map(|later| at(later, row) * values[later]).sum::<f64>())
+            values[row] = (values[row]
+                - (row + 1..self.size)
+                    .map(|later| at(later, row) * values[later])
+                    .sum::<f64>())
                 / at(row, row);
         }
         values
@@ -117,8 +142,15 @@ mod tests {
     fn penalties_alone_are_solved_exactly() {
         // |(-3, 1) + a·(1, 0) + b·(1, 1)|² is 0 at a = 4, b = -1.
         let mut normal = Normal::new(2);
-        normal.add_penalty(2.0, DVec2::new(-3.0, 1.0), &[(0, DVec2::X), (1, DVec2::ONE)]);
+        normal.add_penalty(
+            2.0,
+            DVec2::new(-3.0, 1.0),
+            &[(0, DVec2::X), (1, DVec2::ONE)],
+        );
         let step = normal.step(|_| 1e-12);
-        assert!((step[0] - 4.0).abs() < 1e-9 && (step[1] + 1.0).abs() < 1e-9, "{step:?}");
+        assert!(
+            (step[0] - 4.0).abs() < 1e-9 && (step[1] + 1.0).abs() < 1e-9,
+            "{step:?}"
+        );
     }
 }

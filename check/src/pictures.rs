@@ -35,16 +35,42 @@ pub fn redraw(
     indices: &[usize],
 ) -> Result<Vec<(Image, Image)>, CheckError> {
     let unknown = || RenderError::BadRequest("the report compared no such frame".into());
-    let checked = report.animations.get(set).filter(|_| set < references.folder().sets.len()).ok_or_else(unknown)?;
+    let checked = report
+        .animations
+        .get(set)
+        .filter(|_| set < references.folder().sets.len())
+        .ok_or_else(unknown)?;
     let (play_as, skin) = (checked.candidate_animation.clone(), report.skin.clone());
-    let options = Options { play_as, skin, blend: Some(report.blend), ..Options::default() };
+    let options = Options {
+        play_as,
+        skin,
+        blend: Some(report.blend),
+        ..Options::default()
+    };
     let session = Session::new(backend, shot, references, &options)?;
     let reel = session.reel(set)?;
-    let position =
-        |index: &usize| reel.files.frames.binary_search_by_key(index, |frame| frame.0).map_err(|_| unknown());
-    let samples = session.samples(&reel, &indices.iter().map(position).collect::<Result<Vec<_>, _>>()?)?;
-    let drawn = backend.draw(&session.frames(&samples, &reel.camera(checked.viewport.ok_or_else(unknown)?))?)?;
-    Ok(samples.iter().map(|sample| sample.reference.to_image()).zip(drawn).collect())
+    let position = |index: &usize| {
+        reel.files
+            .frames
+            .binary_search_by_key(index, |frame| frame.0)
+            .map_err(|_| unknown())
+    };
+    let samples = session.samples(
+        &reel,
+        &indices
+            .iter()
+            .map(position)
+            .collect::<Result<Vec<_>, _>>()?,
+    )?;
+    let drawn = backend.draw(&session.frames(
+        &samples,
+        &reel.camera(checked.viewport.ok_or_else(unknown)?),
+    )?)?;
+    Ok(samples
+        .iter()
+        .map(|sample| sample.reference.to_image())
+        .zip(drawn)
+        .collect())
 }
 
 /// Writes a picture of each [listed frame](SetReport::listed_frames), and `worst.png` for the one with the largest MAE.
@@ -56,8 +82,10 @@ pub fn write_pictures(
     all_frames: bool,
     folder: &Path,
 ) -> Result<(), CheckError> {
-    let (output, mut taken) =
-        (OutputFolder::begin(folder, "check")?, vec![SIDECAR_NAME.to_owned(), "worst.png".to_owned()]);
+    let (output, mut taken) = (
+        OutputFolder::begin(folder, "check")?,
+        vec![SIDECAR_NAME.to_owned(), "worst.png".to_owned()],
+    );
     let by_mae = report
         .animations
         .iter()
@@ -74,21 +102,29 @@ pub fn write_pictures(
                 at,
                 &frames.iter().map(|frame| frame.index).collect::<Vec<_>>(),
             )?;
-            frames.par_iter().zip(pairs).try_for_each(|(&frame, (reference, candidate))| {
-                let png = compose(report, set, frame, &reference, &candidate).to_png();
-                if by_mae.is_some_and(|worst| std::ptr::eq(worst, frame)) {
-                    output.write("worst.png", &png)?;
-                }
-                output.write(&format!("{dir}/{}", frame_name(frame.index)), &png)
-            })?;
+            frames
+                .par_iter()
+                .zip(pairs)
+                .try_for_each(|(&frame, (reference, candidate))| {
+                    let png = compose(report, set, frame, &reference, &candidate).to_png();
+                    if by_mae.is_some_and(|worst| std::ptr::eq(worst, frame)) {
+                        output.write("worst.png", &png)?;
+                    }
+                    output.write(&format!("{dir}/{}", frame_name(frame.index)), &png)
+                })?;
         }
         taken.push(dir);
     }
     // The mark keeps these pictures from being taken for reference frames.
-    let comparison = serde_json::json!({ "candidate": report.candidate.skeleton, "frames": report.frames_dir });
+    let comparison =
+        serde_json::json!({ "candidate": report.candidate.skeleton, "frames": report.frames_dir });
     output.write(
         SIDECAR_NAME,
-        format!("{:#}\n", serde_json::json!({ "spec": "rigfarm-comparison/1", "comparison": comparison })).as_bytes(),
+        format!(
+            "{:#}\n",
+            serde_json::json!({ "spec": "rigfarm-comparison/1", "comparison": comparison })
+        )
+        .as_bytes(),
     )?;
     Ok(output.commit(SIDECAR_NAME)?)
 }
@@ -102,11 +138,20 @@ struct Lens {
 impl Lens {
     fn new(pictures: [&Image; 2], background: Rgba) -> Self {
         let whole = pictures[0].rect();
-        let inked =
-            whole.pixels().filter(|&(x, y)| pictures.iter().any(|picture| picture.get(x, y) != Some(background)));
-        let content = inked.fold(Rect::default(), |all, (x, y)| all.join(Rect::pixel(x, y))).grown(6).meet(whole);
+        let inked = whole.pixels().filter(|&(x, y)| {
+            pictures
+                .iter()
+                .any(|picture| picture.get(x, y) != Some(background))
+        });
+        let content = inked
+            .fold(Rect::default(), |all, (x, y)| all.join(Rect::pixel(x, y)))
+            .grown(6)
+            .meet(whole);
         let crop = if content.is_empty() { whole } else { content };
-        Self { crop, zoom: (PANE_PX / crop.width().max(crop.height())).clamp(1, 12) as i32 }
+        Self {
+            crop,
+            zoom: (PANE_PX / crop.width().max(crop.height())).clamp(1, 12) as i32,
+        }
     }
 
     fn pane(&self, color: impl Fn(i32, i32) -> Rgba) -> Image {
@@ -116,7 +161,14 @@ impl Lens {
             PAPER,
         );
         for (x, y) in pane.rect().pixels() {
-            pane.set(x, y, color(self.crop.left + x / self.zoom, self.crop.top + y / self.zoom));
+            pane.set(
+                x,
+                y,
+                color(
+                    self.crop.left + x / self.zoom,
+                    self.crop.top + y / self.zoom,
+                ),
+            );
         }
         pane
     }
@@ -127,7 +179,9 @@ impl Lens {
 }
 
 fn mix(a: Rgba, b: Rgba, share_of_b: f64) -> Rgba {
-    std::array::from_fn(|c| (f64::from(a[c]) + (f64::from(b[c]) - f64::from(a[c])) * share_of_b + 0.5) as u8)
+    std::array::from_fn(|c| {
+        (f64::from(a[c]) + (f64::from(b[c]) - f64::from(a[c])) * share_of_b + 0.5) as u8
+    })
 }
 
 /// Black where the two agree, then through red and yellow to white.
@@ -137,27 +191,64 @@ fn heat(a: Rgba, b: Rgba) -> Rgba {
     [level, level - 1.0, level - 2.0, 1.0].map(|channel| (channel.clamp(0.0, 1.0) * 255.0) as u8)
 }
 
-fn compose(report: &Report, set: &SetReport, frame: &FrameReport, reference: &Image, candidate: &Image) -> Image {
+fn compose(
+    report: &Report,
+    set: &SetReport,
+    frame: &FrameReport,
+    reference: &Image,
+    candidate: &Image,
+) -> Image {
     let lens = Lens::new([reference, candidate], report.background);
-    let both = |x, y| (reference.get(x, y).unwrap_or(PAPER), candidate.get(x, y).unwrap_or(PAPER));
-    let mut off: Vec<&SlotReport> =
-        frame.slots.iter().filter(|slot| slot.misfit || slot.drift >= Some(NOTICEABLE_PX)).collect();
-    off.sort_by(|a, b| b.drift.unwrap_or(f64::MAX).total_cmp(&a.drift.unwrap_or(f64::MAX)));
+    let both = |x, y| {
+        (
+            reference.get(x, y).unwrap_or(PAPER),
+            candidate.get(x, y).unwrap_or(PAPER),
+        )
+    };
+    let mut off: Vec<&SlotReport> = frame
+        .slots
+        .iter()
+        .filter(|slot| slot.misfit || slot.drift >= Some(NOTICEABLE_PX))
+        .collect();
+    off.sort_by(|a, b| {
+        b.drift
+            .unwrap_or(f64::MAX)
+            .total_cmp(&a.drift.unwrap_or(f64::MAX))
+    });
     let mut arrows = lens.pane(|x, y| mix(mix(both(x, y).0, both(x, y).1, 0.6), PAPER, 0.45));
-    off.iter().enumerate().for_each(|(at, slot)| mark(&mut arrows, &lens, slot, (at < SLOTS_SHOWN).then_some(at + 1)));
+    off.iter().enumerate().for_each(|(at, slot)| {
+        mark(
+            &mut arrows,
+            &lens,
+            slot,
+            (at < SLOTS_SHOWN).then_some(at + 1),
+        )
+    });
     let panes = [
         ("reference", lens.pane(|x, y| both(x, y).0)),
         ("candidate", lens.pane(|x, y| both(x, y).1)),
-        ("difference", lens.pane(|x, y| mix(heat(both(x, y).0, both(x, y).1), both(x, y).0, 0.08))),
+        (
+            "difference",
+            lens.pane(|x, y| mix(heat(both(x, y).0, both(x, y).1), both(x, y).0, 0.08)),
+        ),
         ("drift", arrows),
     ];
 
     let shows_here = |finding: &&crate::Finding| {
-        finding.spans.iter().any(|span| span.set == set.dir && span.frames.contains(&frame.index))
+        finding
+            .spans
+            .iter()
+            .any(|span| span.set == set.dir && span.frames.contains(&frame.index))
     };
-    let (pitch, height) = ((panes[0].1.width() as i32).max(150) + GAP, panes[0].1.height() as i32);
+    let (pitch, height) = (
+        (panes[0].1.width() as i32).max(150) + GAP,
+        panes[0].1.height() as i32,
+    );
     let text_width = 4 * pitch - 2 * Font::Large.cell()[0];
-    let mut lines = vec![(format!("{} frame {}: MAE {:.2}", set.dir, frame.index, frame.mae), INK)];
+    let mut lines = vec![(
+        format!("{} frame {}: MAE {:.2}", set.dir, frame.index, frame.mae),
+        INK,
+    )];
     lines.extend(
         report
             .findings
@@ -167,14 +258,18 @@ fn compose(report: &Report, set: &SetReport, frame: &FrameReport, reference: &Im
             .flat_map(|finding| Font::Large.wrap(&finding.message, text_width))
             .map(|line| (line, INK)),
     );
-    lines.extend(
-        (1..=SLOTS_SHOWN).zip(off).map(|(number, slot)| {
-            (format!("{number}  {}", describe(slot)), if slot.misfit { UNPLACED } else { ARROW })
-        }),
-    );
+    lines.extend((1..=SLOTS_SHOWN).zip(off).map(|(number, slot)| {
+        (
+            format!("{number}  {}", describe(slot)),
+            if slot.misfit { UNPLACED } else { ARROW },
+        )
+    }));
     let text_top = GAP + LINE + height + GAP;
-    let mut picture =
-        Image::filled((4 * pitch + GAP) as u32, (text_top + LINE * lines.len() as i32 + GAP) as u32, PAPER);
+    let mut picture = Image::filled(
+        (4 * pitch + GAP) as u32,
+        (text_top + LINE * lines.len() as i32 + GAP) as u32,
+        PAPER,
+    );
     for (left, (title, pane)) in (GAP..).step_by(pitch as usize).zip(&panes) {
         Pen::new(&mut picture, INK).text(title, [left, GAP], Font::Large);
         picture.paste(pane, left, GAP + LINE);
@@ -186,9 +281,18 @@ fn compose(report: &Report, set: &SetReport, frame: &FrameReport, reference: &Im
 }
 
 fn describe(slot: &SlotReport) -> String {
-    match (slot.drift, slot.drift_x, slot.drift_y, slot.rotation_deg, slot.scale) {
+    match (
+        slot.drift,
+        slot.drift_x,
+        slot.drift_y,
+        slot.rotation_deg,
+        slot.scale,
+    ) {
         (Some(drift), Some(x), Some(y), Some(turn), Some(scale)) => {
-            format!("{}: {drift:.1} px ({x:+.1}, {y:+.1}), {turn:+.1}°, x{scale:.2}", slot.slot)
+            format!(
+                "{}: {drift:.1} px ({x:+.1}, {y:+.1}), {turn:+.1}°, x{scale:.2}",
+                slot.slot
+            )
         }
         _ => format!("{}: {}", slot.slot, slot.ambiguity.unwrap_or_default()),
     }
@@ -196,17 +300,36 @@ fn describe(slot: &SlotReport) -> String {
 
 /// An arrow from where a slot is to where it should be, or a cross on one that could not be placed.
 fn mark(pane: &mut Image, lens: &Lens, slot: &SlotReport, number: Option<usize>) {
-    let Some(centre) = slot.visible_centre.map(DVec2::from) else { return };
-    let (from, drift) = (lens.place(centre), slot.drift_x.zip(slot.drift_y).map(DVec2::from));
+    let Some(centre) = slot.visible_centre.map(DVec2::from) else {
+        return;
+    };
+    let (from, drift) = (
+        lens.place(centre),
+        slot.drift_x.zip(slot.drift_y).map(DVec2::from),
+    );
     let to = lens.place(centre + drift.unwrap_or_default());
     let back = (from - to).normalize_or_zero() * 6.0;
     let (color, strokes) = match drift {
-        Some(_) => (ARROW, vec![(from, to), (to, to + back + back.perp() * 0.6), (to, to + back - back.perp() * 0.6)]),
-        None => (UNPLACED, [DVec2::splat(5.0), DVec2::splat(5.0).perp()].map(|arm| (from - arm, from + arm)).into()),
+        Some(_) => (
+            ARROW,
+            vec![
+                (from, to),
+                (to, to + back + back.perp() * 0.6),
+                (to, to + back - back.perp() * 0.6),
+            ],
+        ),
+        None => (
+            UNPLACED,
+            [DVec2::splat(5.0), DVec2::splat(5.0).perp()]
+                .map(|arm| (from - arm, from + arm))
+                .into(),
+        ),
     };
     let pixel = |point: DVec2| point.as_ivec2().to_array();
     for (ink, width) in [(PAPER, 4), (color, 2)] {
-        strokes.iter().for_each(|&(a, b)| Pen::new(pane, ink).line(pixel(a), pixel(b), width));
+        strokes
+            .iter()
+            .for_each(|&(a, b)| Pen::new(pane, ink).line(pixel(a), pixel(b), width));
     }
     if let Some(number) = number {
         let [x, y] = pixel(from + back.normalize_or(DVec2::X) * 11.0 - DVec2::new(4.0, 6.0));

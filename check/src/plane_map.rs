@@ -20,18 +20,30 @@ pub(crate) fn degrees(factor: DVec2) -> f64 {
 }
 
 impl PlaneMap {
-    pub const IDENTITY: Self = Self { factor: DVec2::X, skew: DVec2::ZERO, shift: DVec2::ZERO };
+    pub const IDENTITY: Self = Self {
+        factor: DVec2::X,
+        skew: DVec2::ZERO,
+        shift: DVec2::ZERO,
+    };
 
     /// Scales by `e^growth.x` and turns by `growth.y` radians about `centre`, then moves by `shift`.
     pub fn about(centre: DVec2, growth: DVec2, shift: DVec2) -> Self {
         let (sin, cos) = libm::sincos(growth.y);
         let factor = DVec2::new(cos, sin) * libm::exp(growth.x);
-        Self { factor, shift: centre + shift - factor.rotate(centre), ..Self::IDENTITY }
+        Self {
+            factor,
+            shift: centre + shift - factor.rotate(centre),
+            ..Self::IDENTITY
+        }
     }
 
     /// About `centre`, lengthens by `|skew|` along half its angle, and shortens as much across that.
     pub fn skewing(centre: DVec2, skew: DVec2) -> Self {
-        Self { skew, shift: -skew.rotate(conjugate(centre)), ..Self::IDENTITY }
+        Self {
+            skew,
+            shift: -skew.rotate(conjugate(centre)),
+            ..Self::IDENTITY
+        }
     }
 
     /// What it does to the difference of two points.
@@ -54,7 +66,11 @@ impl PlaneMap {
 
     /// The map that moves every point by `share` of what this one does.
     pub fn partly(self, share: f64) -> Self {
-        Self { factor: DVec2::X.lerp(self.factor, share), skew: self.skew * share, shift: self.shift * share }
+        Self {
+            factor: DVec2::X.lerp(self.factor, share),
+            skew: self.skew * share,
+            shift: self.shift * share,
+        }
     }
 
     pub fn rows(self) -> [[f64; 3]; 2] {
@@ -67,10 +83,23 @@ impl PlaneMap {
         let count = pairs.len().max(1) as f64;
         let (from, to) = pairs
             .iter()
-            .fold((DVec2::ZERO, DVec2::ZERO), |(from, to), pair| (from + pair.0 / count, to + pair.1 / count));
+            .fold((DVec2::ZERO, DVec2::ZERO), |(from, to), pair| {
+                (from + pair.0 / count, to + pair.1 / count)
+            });
         let spread: f64 = pairs.iter().map(|pair| pair.0.distance_squared(from)).sum();
-        let product: DVec2 = pairs.iter().map(|pair| conjugate(pair.0 - from).rotate(pair.1 - to)).sum();
-        let factor = if spread > 1e-9 { product / spread } else { DVec2::X };
-        Self { factor, shift: to - factor.rotate(from), ..Self::IDENTITY }
+        let product: DVec2 = pairs
+            .iter()
+            .map(|pair| conjugate(pair.0 - from).rotate(pair.1 - to))
+            .sum();
+        let factor = if spread > 1e-9 {
+            product / spread
+        } else {
+            DVec2::X
+        };
+        Self {
+            factor,
+            shift: to - factor.rotate(from),
+            ..Self::IDENTITY
+        }
     }
 }

@@ -45,8 +45,9 @@ pub fn score(
     fit: bool,
 ) -> Result<Scored, CheckError> {
     let mut session = Session::new(backend, shot, references, options)?;
-    let reels: Vec<Reel<'_>> =
-        (0..references.folder().sets.len()).map(|set| session.reel(set)).collect::<Result<_, _>>()?;
+    let reels: Vec<Reel<'_>> = (0..references.folder().sets.len())
+        .map(|set| session.reel(set))
+        .collect::<Result<_, _>>()?;
     let reels: Vec<Reel<'_>> = reels.into_iter().filter(|reel| reel.compared > 0).collect();
     let framings = framing::settle(&mut session, &reels, fit)?;
     let sums = frame_sums(&session, &reels, &framings)?;
@@ -54,14 +55,21 @@ pub fn score(
     let mut rest = &sums[..];
     for reel in &reels {
         let own = rest.split_off(..reel.compared).unwrap_or_default();
-        sets.push(ScoredSet { dir: reel.files.dir.clone(), mean_mae: mean(own.iter().map(Score::mae)) });
+        sets.push(ScoredSet {
+            dir: reel.files.dir.clone(),
+            mean_mae: mean(own.iter().map(Score::mae)),
+        });
     }
     Ok(Scored {
         score: error_over_ink(&sums),
         mean_mae: mean(sums.iter().map(Score::mae)),
         worst_mae: sums.iter().map(Score::mae).fold(0.0, f64::max),
         frames: sums.len(),
-        length_error: reels.iter().map(|reel| reel.candidate_frames.abs_diff(reel.files.sampled)).max().unwrap_or(0),
+        length_error: reels
+            .iter()
+            .map(|reel| reel.candidate_frames.abs_diff(reel.files.sampled))
+            .max()
+            .unwrap_or(0),
         sets,
     })
 }
@@ -74,7 +82,11 @@ fn error_over_ink(frames: &[Score]) -> f64 {
 }
 
 /// Short sets share a call to the back end.
-fn frame_sums(session: &Session<'_>, reels: &[Reel<'_>], framings: &[Framed]) -> Result<Vec<Score>, CheckError> {
+fn frame_sums(
+    session: &Session<'_>,
+    reels: &[Reel<'_>],
+    framings: &[Framed],
+) -> Result<Vec<Score>, CheckError> {
     let mut sums = Vec::new();
     let mut frames = Vec::new();
     let mut references = Vec::new();
@@ -89,7 +101,9 @@ fn frame_sums(session: &Session<'_>, reels: &[Reel<'_>], framings: &[Framed]) ->
                 &reel.camera(framed.viewport),
                 &reel.indices(positions),
             )?);
-            if frames.len() >= ahead || (at + 1 == reels.len() && positions.last() == Some(&(reel.compared - 1))) {
+            if frames.len() >= ahead
+                || (at + 1 == reels.len() && positions.last() == Some(&(reel.compared - 1)))
+            {
                 drew |= frames.iter().any(|frame| !frame.sprites.is_empty());
                 sums.extend(session.scores(&frames, references.iter())?);
                 frames.clear();
@@ -97,5 +111,9 @@ fn frame_sums(session: &Session<'_>, reels: &[Reel<'_>], framings: &[Framed]) ->
             }
         }
     }
-    if drew { Ok(sums) } else { Err(CheckError::CandidateBlank) }
+    if drew {
+        Ok(sums)
+    } else {
+        Err(CheckError::CandidateBlank)
+    }
 }

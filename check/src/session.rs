@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use rigfarm_render::frames::{Poses, Rate, SetFiles, Studio, USUAL_RATES};
-use rigfarm_render::{Backend, Camera, Context, Frame, Probe, Reference, Score, ScoreJob, Style, Viewport, Want};
+use rigfarm_render::{
+    Backend, Camera, Context, Frame, Probe, Reference, Score, ScoreJob, Style, Viewport, Want,
+};
 use rigfarm_shot::{Pose, Shot};
 
 use crate::references::find_animation;
@@ -37,30 +39,48 @@ pub(crate) struct Session<'a> {
 
 impl Reel<'_> {
     pub fn camera(&self, viewport: Viewport) -> Camera {
-        Camera { viewport, view: self.files.view }
+        Camera {
+            viewport,
+            view: self.files.view,
+        }
     }
 
     /// The frame indices at some positions.
     pub fn indices(&self, positions: &[usize]) -> Vec<usize> {
-        positions.iter().map(|&position| self.files.frames[position].0).collect()
+        positions
+            .iter()
+            .map(|&position| self.files.frames[position].0)
+            .collect()
     }
 }
 
 /// At most `wanted` of `0..count`, evenly spread and ascending.
 pub(crate) fn spread(count: usize, wanted: usize) -> Vec<usize> {
     let taken = wanted.min(count);
-    (0..taken).map(|step| (2 * step + 1) * count / (2 * taken)).collect()
+    (0..taken)
+        .map(|step| (2 * step + 1) * count / (2 * taken))
+        .collect()
 }
 
 /// A probe whose subject is all that a frame draws.
 pub(crate) fn whole_frame(frame: Frame, reference: &Reference, want: Want) -> Probe {
     let context = Context::new(Vec::new(), Vec::new(), reference.clone());
-    Probe::new(&context, frame.sprites.into_iter().map(Arc::new).collect(), want)
+    Probe::new(
+        &context,
+        frame.sprites.into_iter().map(Arc::new).collect(),
+        want,
+    )
 }
 
 pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
-    let (sum, count) = values.into_iter().fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
-    if count == 0 { 0.0 } else { sum / f64::from(count) }
+    let (sum, count) = values
+        .into_iter()
+        .fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
+    if count == 0 {
+        0.0
+    } else {
+        sum / f64::from(count)
+    }
 }
 
 impl<'a> Session<'a> {
@@ -71,17 +91,33 @@ impl<'a> Session<'a> {
         options: &'a Options,
     ) -> Result<Self, CheckError> {
         let folder = references.folder();
-        let recorded = folder.sidecar.as_ref().and_then(|sidecar| sidecar.skin.as_ref());
-        if let Some(recorded) = recorded.filter(|&recorded| options.skin.as_ref() != Some(recorded)) {
-            return Err(CheckError::SkinMismatch { recorded: recorded.clone() });
+        let recorded = folder
+            .sidecar
+            .as_ref()
+            .and_then(|sidecar| sidecar.skin.as_ref());
+        if let Some(recorded) = recorded.filter(|&recorded| options.skin.as_ref() != Some(recorded))
+        {
+            return Err(CheckError::SkinMismatch {
+                recorded: recorded.clone(),
+            });
         }
         if let Some(set) = folder.sets.iter().find(|set| set.rate == Rate::Unknown) {
             let evidence = format!("{:?} has not been timed", set.dir);
-            return Err(CheckError::RateUnknown { evidence, likely: USUAL_RATES[..2].into() });
+            return Err(CheckError::RateUnknown {
+                evidence,
+                likely: USUAL_RATES[..2].into(),
+            });
         }
         references.serve(backend);
         let mut session = Self {
-            studio: Studio::new(backend, shot, Style { background: folder.background, normal_blend: false }),
+            studio: Studio::new(
+                backend,
+                shot,
+                Style {
+                    background: folder.background,
+                    normal_blend: false,
+                },
+            ),
             references,
             options,
         };
@@ -91,14 +127,27 @@ impl<'a> Session<'a> {
 
     /// How blend modes are to be drawn, if the options or the frames say.
     pub fn known_blending(&self) -> Option<Blending> {
-        let own = self.references.folder().sidecar.as_ref().filter(|sidecar| sidecar.raster_rules.is_some());
-        self.options
-            .blend
-            .or(own.map(|sidecar| if sidecar.blend.is_some() { Blending::Normal } else { Blending::Spine }))
+        let own = self
+            .references
+            .folder()
+            .sidecar
+            .as_ref()
+            .filter(|sidecar| sidecar.raster_rules.is_some());
+        self.options.blend.or(own.map(|sidecar| {
+            if sidecar.blend.is_some() {
+                Blending::Normal
+            } else {
+                Blending::Spine
+            }
+        }))
     }
 
     pub fn blending(&self) -> Blending {
-        if self.studio.style.normal_blend { Blending::Normal } else { Blending::Spine }
+        if self.studio.style.normal_blend {
+            Blending::Normal
+        } else {
+            Blending::Spine
+        }
     }
 
     pub fn set_blending(&mut self, blending: Blending) {
@@ -109,33 +158,69 @@ impl<'a> Session<'a> {
     pub fn reel(&self, set: usize) -> Result<Reel<'a>, CheckError> {
         let folder = self.references.folder();
         let files = &folder.sets[set];
-        let animation = find_animation(folder, files, self.studio.shot, self.options.play_as.as_deref())?;
+        let animation = find_animation(
+            folder,
+            files,
+            self.studio.shot,
+            self.options.play_as.as_deref(),
+        )?;
         let mut candidate_frames = Poses::new(self.studio.shot, animation, files.fps, 0.0)?.count();
         // Other tools leave out the frame at an animation's very end, which in a loop is the first again.
         if folder.sidecar.is_none() && files.sampled > 1 && candidate_frames == files.sampled + 1 {
             candidate_frames = files.sampled;
         }
-        Ok(Reel { set, files, animation, candidate_frames, compared: files.frames.len() })
+        Ok(Reel {
+            set,
+            files,
+            animation,
+            candidate_frames,
+            compared: files.frames.len(),
+        })
     }
 
     pub fn poses(&self, reel: &Reel<'_>, offset: f64) -> Result<Poses<'a>, CheckError> {
-        Ok(Poses::new(self.studio.shot, reel.animation, reel.files.fps, offset)?)
+        Ok(Poses::new(
+            self.studio.shot,
+            reel.animation,
+            reel.files.fps,
+            offset,
+        )?)
     }
 
     /// Decodes and poses the frames at some ascending positions.
     pub fn samples(&self, reel: &Reel<'_>, positions: &[usize]) -> Result<Vec<Sample>, CheckError> {
-        let (references, mut poses) = (self.references.load_all(reel.set, positions)?, self.poses(reel, 0.0)?);
-        let sample = |(index, reference)| Sample { pose: poses.at(index).clone(), reference };
-        Ok(reel.indices(positions).into_iter().zip(references).map(sample).collect())
+        let (references, mut poses) = (
+            self.references.load_all(reel.set, positions)?,
+            self.poses(reel, 0.0)?,
+        );
+        let sample = |(index, reference)| Sample {
+            pose: poses.at(index).clone(),
+            reference,
+        };
+        Ok(reel
+            .indices(positions)
+            .into_iter()
+            .zip(references)
+            .map(sample)
+            .collect())
     }
 
     /// At most `wanted` frames, spread evenly over some reels.
-    pub fn spread_samples(&self, reels: &[Reel<'_>], wanted: usize) -> Result<Vec<Sample>, CheckError> {
-        let (picks, mut before, mut samples) =
-            (spread(reels.iter().map(|reel| reel.compared).sum(), wanted), 0, Vec::new());
+    pub fn spread_samples(
+        &self,
+        reels: &[Reel<'_>],
+        wanted: usize,
+    ) -> Result<Vec<Sample>, CheckError> {
+        let (picks, mut before, mut samples) = (
+            spread(reels.iter().map(|reel| reel.compared).sum(), wanted),
+            0,
+            Vec::new(),
+        );
         for reel in reels {
-            let own =
-                picks.iter().filter_map(|pick| pick.checked_sub(before)).filter(|&position| position < reel.compared);
+            let own = picks
+                .iter()
+                .filter_map(|pick| pick.checked_sub(before))
+                .filter(|&position| position < reel.compared);
             samples.extend(self.samples(reel, &own.collect::<Vec<_>>())?);
             before += reel.compared;
         }
@@ -143,7 +228,10 @@ impl<'a> Session<'a> {
     }
 
     pub fn frames(&self, samples: &[Sample], camera: &Camera) -> Result<Vec<Frame>, CheckError> {
-        Ok(samples.iter().map(|sample| self.studio.frame(&sample.pose, camera)).collect::<Result<_, _>>()?)
+        Ok(samples
+            .iter()
+            .map(|sample| self.studio.frame(&sample.pose, camera))
+            .collect::<Result<_, _>>()?)
     }
 
     /// Scores frames against references, pair by pair. The references repeat if there are more frames.
@@ -152,14 +240,23 @@ impl<'a> Session<'a> {
         frames: &[Frame],
         references: impl Iterator<Item = &'r Reference> + Clone,
     ) -> Result<Vec<Score>, CheckError> {
-        let jobs: Vec<_> =
-            frames.iter().zip(references.cycle()).map(|(frame, reference)| ScoreJob { frame, reference }).collect();
+        let jobs: Vec<_> = frames
+            .iter()
+            .zip(references.cycle())
+            .map(|(frame, reference)| ScoreJob { frame, reference })
+            .collect();
         Ok(self.studio.backend.score(&jobs)?)
     }
 
     /// The mean MAE of samples through a camera; infinite if the camera cannot draw them.
     pub fn mean_mae(&self, samples: &[Sample], camera: &Camera) -> Result<f64, CheckError> {
-        let Ok(frames) = self.frames(samples, camera) else { return Ok(f64::INFINITY) };
-        Ok(mean(self.scores(&frames, samples.iter().map(|sample| &sample.reference))?.iter().map(Score::mae)))
+        let Ok(frames) = self.frames(samples, camera) else {
+            return Ok(f64::INFINITY);
+        };
+        Ok(mean(
+            self.scores(&frames, samples.iter().map(|sample| &sample.reference))?
+                .iter()
+                .map(Score::mae),
+        ))
     }
 }

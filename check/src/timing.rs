@@ -37,8 +37,14 @@ impl Scan<'_> {
     fn maes(&self, offsets: impl IntoIterator<Item = f64>) -> Result<Vec<(f64, f64)>, CheckError> {
         let (mut drawable, mut frames) = (Vec::new(), Vec::new());
         for offset in offsets {
-            let mut poses = self.session.poses(self.reel, offset / self.reel.files.fps)?;
-            if let Ok(shifted) = self.session.studio.frames(&mut poses, self.camera, &self.indices) {
+            let mut poses = self
+                .session
+                .poses(self.reel, offset / self.reel.files.fps)?;
+            if let Ok(shifted) = self
+                .session
+                .studio
+                .frames(&mut poses, self.camera, &self.indices)
+            {
                 drawable.push(offset);
                 frames.extend(shifted);
             }
@@ -46,20 +52,36 @@ impl Scan<'_> {
         let scores = self.session.scores(&frames, self.references.iter())?;
         Ok(drawable
             .into_iter()
-            .zip(scores.chunks(self.indices.len()).map(|scores| mean(scores.iter().map(Score::mae))))
+            .zip(
+                scores
+                    .chunks(self.indices.len())
+                    .map(|scores| mean(scores.iter().map(Score::mae))),
+            )
             .collect())
     }
 
     /// The blurred loss at an offset. Another renderer's rounding and antialiasing can drown the MAE, but not this.
     fn misfit(&self, offset: f64) -> Result<f64, CheckError> {
-        let mut poses = self.session.poses(self.reel, offset / self.reel.files.fps)?;
-        let frames = self.session.studio.frames(&mut poses, self.camera, &self.indices)?;
+        let mut poses = self
+            .session
+            .poses(self.reel, offset / self.reel.files.fps)?;
+        let frames = self
+            .session
+            .studio
+            .frames(&mut poses, self.camera, &self.indices)?;
         let probes: Vec<_> = frames
             .into_iter()
             .zip(&self.references)
             .map(|(frame, wanted)| whole_frame(frame, wanted, Want::Totals))
             .collect();
-        Ok(self.session.studio.backend.probe(&probes)?.iter().map(|sums| sums.misfit as f64).sum())
+        Ok(self
+            .session
+            .studio
+            .backend
+            .probe(&probes)?
+            .iter()
+            .map(|sums| sums.misfit as f64)
+            .sum())
     }
 
     /// Halves the spacing about an offset down to 1/64 of a frame.
@@ -74,10 +96,20 @@ impl Scan<'_> {
 
 /// The offset with the least MAE; of equals, the nearest to 0.
 fn least(tried: Vec<(f64, f64)>, best: (f64, f64)) -> (f64, f64) {
-    tried.into_iter().fold(best, |best, one| if (one.1, one.0.abs()) < (best.1, best.0.abs()) { one } else { best })
+    tried.into_iter().fold(best, |best, one| {
+        if (one.1, one.0.abs()) < (best.1, best.0.abs()) {
+            one
+        } else {
+            best
+        }
+    })
 }
 
-pub(crate) fn find_delay(session: &Session<'_>, reel: &Reel<'_>, camera: &Camera) -> Result<Delay, CheckError> {
+pub(crate) fn find_delay(
+    session: &Session<'_>,
+    reel: &Reel<'_>,
+    camera: &Camera,
+) -> Result<Delay, CheckError> {
     if reel.animation.is_none() || reel.compared < 2 {
         return Ok(Delay::default());
     }
@@ -95,17 +127,40 @@ pub(crate) fn find_delay(session: &Session<'_>, reel: &Reel<'_>, camera: &Camera
     let side = |halves: RangeInclusive<i32>| scan.maes(halves.map(|half| f64::from(half) / 2.0));
     let coarse = [side(-REACH..=-1)?, vec![on_time], side(1..=REACH)?].concat();
     // A quick cycle has several valleys, and the true one may be the narrowest.
-    let is_valley =
-        |&at: &usize| coarse[at.saturating_sub(1)..coarse.len().min(at + 2)].iter().all(|near| near.1 >= coarse[at].1);
-    let mut valleys: Vec<(f64, f64)> = (0..coarse.len()).filter(is_valley).map(|at| coarse[at]).collect();
+    let is_valley = |&at: &usize| {
+        coarse[at.saturating_sub(1)..coarse.len().min(at + 2)]
+            .iter()
+            .all(|near| near.1 >= coarse[at].1)
+    };
+    let mut valleys: Vec<(f64, f64)> = (0..coarse.len())
+        .filter(is_valley)
+        .map(|at| coarse[at])
+        .collect();
     valleys.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.abs().total_cmp(&b.0.abs())));
-    let (offset, mae) =
-        least(valleys.into_iter().take(3).map(|valley| scan.refine(valley)).collect::<Result<_, _>>()?, on_time);
+    let (offset, mae) = least(
+        valleys
+            .into_iter()
+            .take(3)
+            .map(|valley| scan.refine(valley))
+            .collect::<Result<_, _>>()?,
+        on_time,
+    );
     let mut left = mae / on_time.1;
     if left >= BETTER && offset.abs() >= 0.25 {
         left = scan.misfit(offset)? / scan.misfit(0.0)?.max(1.0);
     }
     // A part that is a little off along its own path looks a little late, but that leaves much unexplained.
-    let bar = if offset.abs() < 0.5 { BETTER * BETTER } else { BETTER };
-    Ok(if left < bar { Delay { seconds: offset / reel.files.fps, explains: 1.0 - left } } else { Delay::default() })
+    let bar = if offset.abs() < 0.5 {
+        BETTER * BETTER
+    } else {
+        BETTER
+    };
+    Ok(if left < bar {
+        Delay {
+            seconds: offset / reel.files.fps,
+            explains: 1.0 - left,
+        }
+    } else {
+        Delay::default()
+    })
 }

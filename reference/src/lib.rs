@@ -32,8 +32,10 @@ mod tests {
     #[test]
     fn every_image_has_its_drawing_and_every_drawing_its_image() {
         let stems = |folder: &str, ending: &str| -> Vec<_> {
-            let mut stems: Vec<_> =
-                FILES.iter().filter_map(|(name, _)| name.strip_suffix(ending)?.split_once(folder)).collect();
+            let mut stems: Vec<_> = FILES
+                .iter()
+                .filter_map(|(name, _)| name.strip_suffix(ending)?.split_once(folder))
+                .collect();
             stems.sort_unstable();
             stems
         };

@@ -88,7 +88,14 @@ pub struct Chosen {
 impl Chosen {
     fn plain(backend: impl Backend + 'static, reason: &str) -> Self {
         let backend = Arc::new(backend);
-        Self { backend, gpu: None, reason: reason.into(), adapter_failed: false, spares: Vec::new(), fallback: None }
+        Self {
+            backend,
+            gpu: None,
+            reason: reason.into(),
+            adapter_failed: false,
+            spares: Vec::new(),
+            fallback: None,
+        }
     }
 
     /// Opens and tests `adapter`. Spare cards are drawn from `later`.
@@ -101,11 +108,18 @@ impl Chosen {
         let gpu = Arc::new(adapter.open(tuning)?);
         self_test::quick(&*gpu)?;
         // One card is listed once for each graphics API that reaches it.
-        let spares = later.iter().filter(|one| !one.is_software() && one.api() == adapter.api());
+        let spares = later
+            .iter()
+            .filter(|one| !one.is_software() && one.api() == adapter.api());
         Ok(Self {
             backend: backed(gpu.clone(), fallback),
             gpu: Some(gpu),
-            reason: if fallback.is_some() { "a hardware adapter passed the self-test" } else { ASKED_FOR }.into(),
+            reason: if fallback.is_some() {
+                "a hardware adapter passed the self-test"
+            } else {
+                ASKED_FOR
+            }
+            .into(),
             adapter_failed: false,
             spares: spares.cloned().collect(),
             fallback,
@@ -116,8 +130,15 @@ impl Chosen {
     pub fn open_spares(&self) -> Vec<Result<Arc<dyn Backend>, String>> {
         // All at once, so that hung cards cost one wait between them.
         std::thread::scope(|scope| {
-            let threads = Vec::from_iter(self.spares.iter().map(|one| scope.spawn(|| self.open_spare(one))));
-            threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic))).collect()
+            let threads = Vec::from_iter(
+                self.spares
+                    .iter()
+                    .map(|one| scope.spawn(|| self.open_spare(one))),
+            );
+            threads
+                .into_iter()
+                .map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)))
+                .collect()
         })
     }
 
@@ -150,10 +171,14 @@ impl Choice {
                 let adapters = at_least_one(adapter)?;
                 Chosen::on_gpu(&adapters[0], &adapters[1..], tuning, None)
             }
-            Self::Raster { msaa } => Ok(Chosen::plain(Raster::open(&at_least_one(adapter)?[0], msaa)?, ASKED_FOR)),
-            Self::Auto if pixels < PIXELS_WORTH_A_GPU => {
-                Ok(Chosen::plain(Cpu::default(), "the job is too small to repay a GPU's start-up"))
-            }
+            Self::Raster { msaa } => Ok(Chosen::plain(
+                Raster::open(&at_least_one(adapter)?[0], msaa)?,
+                ASKED_FOR,
+            )),
+            Self::Auto if pixels < PIXELS_WORTH_A_GPU => Ok(Chosen::plain(
+                Cpu::default(),
+                "the job is too small to repay a GPU's start-up",
+            )),
             Self::Auto => Ok(first_sound_card(matching(adapter), tuning, warn)),
         }
     }
@@ -166,14 +191,25 @@ fn first_sound_card(mut adapters: Vec<Adapter>, tuning: GpuTuning, warn: fn(&str
     for (at, adapter) in adapters.iter().enumerate() {
         let later = &adapters[at + 1..];
         match Chosen::on_gpu(adapter, later, tuning, Some(warn)) {
-            Ok(chosen) => return Chosen { adapter_failed: at > 0, ..chosen },
+            Ok(chosen) => {
+                return Chosen {
+                    adapter_failed: at > 0,
+                    ..chosen
+                };
+            }
             Err(error) => reason = failure(adapter, &error),
         }
-        let next =
-            if later.is_empty() { "the CPU does the work instead, with the same results" } else { "it is left out" };
+        let next = if later.is_empty() {
+            "the CPU does the work instead, with the same results"
+        } else {
+            "it is left out"
+        };
         warn(&format!("{reason}; {next}"));
     }
-    Chosen { adapter_failed: !adapters.is_empty(), ..Chosen::plain(Cpu::default(), &reason) }
+    Chosen {
+        adapter_failed: !adapters.is_empty(),
+        ..Chosen::plain(Cpu::default(), &reason)
+    }
 }
 
 /// The card, with the CPU behind it if the run may fall back.
@@ -194,18 +230,26 @@ fn failure(adapter: &Adapter, error: &RenderError) -> String {
 }
 
 fn matching(wanted: Option<&str>) -> Vec<Adapter> {
-    let matches = |index: usize, adapter: &Adapter| match wanted.map(|text| (text, text.parse::<usize>())) {
-        None => true,
-        Some((_, Ok(number))) => number == index,
-        Some((text, Err(_))) => adapter.name().to_lowercase().contains(&text.to_lowercase()),
-    };
-    Adapter::all().into_iter().enumerate().filter(|(index, one)| matches(*index, one)).map(|(_, one)| one).collect()
+    let matches =
+        |index: usize, adapter: &Adapter| match wanted.map(|text| (text, text.parse::<usize>())) {
+            None => true,
+            Some((_, Ok(number))) => number == index,
+            Some((text, Err(_))) => adapter.name().to_lowercase().contains(&text.to_lowercase()),
+        };
+    Adapter::all()
+        .into_iter()
+        .enumerate()
+        .filter(|(index, one)| matches(*index, one))
+        .map(|(_, one)| one)
+        .collect()
 }
 
 fn at_least_one(wanted: Option<&str>) -> Result<Vec<Adapter>, RenderError> {
     let adapters = matching(wanted);
     if adapters.is_empty() {
-        let missing = wanted.map_or("none was found".into(), |text| format!("none matches {text:?}"));
+        let missing = wanted.map_or("none was found".into(), |text| {
+            format!("none matches {text:?}")
+        });
         return Err(RenderError::NoAdapter(missing));
     }
     Ok(adapters)

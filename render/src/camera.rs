@@ -34,19 +34,45 @@ impl Viewport {
     pub fn of_box([x, y, width, height]: [f64; 4], longest: u32) -> Result<Self, RenderError> {
         let scale = f64::from(longest) / width.max(height);
         let pixels = |units: f64| ((units * scale + 0.5).floor() as u32).max(1);
-        Self { x, y, width, height, scale, pixel_width: pixels(width), pixel_height: pixels(height) }.validated()
+        Self {
+            x,
+            y,
+            width,
+            height,
+            scale,
+            pixel_width: pixels(width),
+            pixel_height: pixels(height),
+        }
+        .validated()
     }
 
     /// Refuses a box that is empty or not finite, and a frame over [`MAX_FRAME_SIDE`].
     pub fn validated(self) -> Result<Self, RenderError> {
-        let Self { x, y, width, height, scale, pixel_width, pixel_height } = self;
-        let finite = [x, y, width, height, scale].iter().all(|value| value.is_finite());
+        let Self {
+            x,
+            y,
+            width,
+            height,
+            scale,
+            pixel_width,
+            pixel_height,
+        } = self;
+        let finite = [x, y, width, height, scale]
+            .iter()
+            .all(|value| value.is_finite());
         if !finite || width <= 0.0 || height <= 0.0 || scale <= 0.0 {
             let found = format!("{x},{y},{width},{height} at {scale} px a unit");
-            return Err(RenderError::BadRequest(format!("the viewport {found} needs a finite, positive size")));
+            return Err(RenderError::BadRequest(format!(
+                "the viewport {found} needs a finite, positive size"
+            )));
         }
-        if [pixel_width, pixel_height].iter().any(|side| !(1..=MAX_FRAME_SIDE).contains(side)) {
-            let problem = format!("the frame is {pixel_width}x{pixel_height}; each side must be 1 to {MAX_FRAME_SIDE}");
+        if [pixel_width, pixel_height]
+            .iter()
+            .any(|side| !(1..=MAX_FRAME_SIDE).contains(side))
+        {
+            let problem = format!(
+                "the frame is {pixel_width}x{pixel_height}; each side must be 1 to {MAX_FRAME_SIDE}"
+            );
             return Err(RenderError::BadRequest(problem));
         }
         Ok(self)
@@ -62,12 +88,24 @@ impl Viewport {
         let new_scale = self.scale * scale;
         let (width, height) = (self.width / scale, self.height / scale);
         let top = self.y + self.height + dy / new_scale;
-        Self { x: self.x - dx / new_scale, y: top - height, width, height, scale: new_scale, ..*self }
+        Self {
+            x: self.x - dx / new_scale,
+            y: top - height,
+            width,
+            height,
+            scale: new_scale,
+            ..*self
+        }
     }
 
     /// The same box and top-left corner at `factor` times the scale, on a frame of the given size.
     pub fn resized(&self, factor: f64, pixel_width: u32, pixel_height: u32) -> Self {
-        Self { scale: self.scale * factor, pixel_width, pixel_height, ..*self }
+        Self {
+            scale: self.scale * factor,
+            pixel_width,
+            pixel_height,
+            ..*self
+        }
     }
 }
 
@@ -80,21 +118,47 @@ pub struct View {
     pub pitch: f64,
 }
 
-const NAMED_VIEWS: [(&str, View); 4] =
-    [("front", View::FRONT), ("side", View::SIDE), ("back", View { yaw: 180.0, pitch: 0.0 }), ("top", View::TOP)];
+const NAMED_VIEWS: [(&str, View); 4] = [
+    ("front", View::FRONT),
+    ("side", View::SIDE),
+    (
+        "back",
+        View {
+            yaw: 180.0,
+            pitch: 0.0,
+        },
+    ),
+    ("top", View::TOP),
+];
 
 impl View {
     /// From +z.
-    pub const FRONT: Self = Self { yaw: 0.0, pitch: 0.0 };
+    pub const FRONT: Self = Self {
+        yaw: 0.0,
+        pitch: 0.0,
+    };
     /// From +x.
-    pub const SIDE: Self = Self { yaw: 90.0, pitch: 0.0 };
+    pub const SIDE: Self = Self {
+        yaw: 90.0,
+        pitch: 0.0,
+    };
     /// From above, with +z towards the bottom of the frame.
-    pub const TOP: Self = Self { yaw: 0.0, pitch: 90.0 };
+    pub const TOP: Self = Self {
+        yaw: 0.0,
+        pitch: 90.0,
+    };
 
     /// World space to view space: x right, y up, z towards the eye.
     pub fn rotation(&self) -> Affine {
-        let ((sy, cy), (sp, cp)) = (libm::sincos(self.yaw.to_radians()), libm::sincos(self.pitch.to_radians()));
-        Affine([[cy, 0.0, -sy, 0.0], [-sp * sy, cp, -sp * cy, 0.0], [cp * sy, sp, cp * cy, 0.0]])
+        let ((sy, cy), (sp, cp)) = (
+            libm::sincos(self.yaw.to_radians()),
+            libm::sincos(self.pitch.to_radians()),
+        );
+        Affine([
+            [cy, 0.0, -sy, 0.0],
+            [-sp * sy, cp, -sp * cy, 0.0],
+            [cp * sy, sp, cp * cy, 0.0],
+        ])
     }
 }
 
@@ -103,11 +167,27 @@ impl FromStr for View {
 
     /// Reads `front`, `side`, `back`, `top`, or `YAW:PITCH`.
     fn from_str(text: &str) -> Result<Self, String> {
-        let angle = |text: &str| text.trim().parse::<f64>().ok().filter(|value| value.is_finite());
-        let angles =
-            || text.split_once(':').and_then(|(yaw, pitch)| Some(Self { yaw: angle(yaw)?, pitch: angle(pitch)? }));
-        let named = NAMED_VIEWS.iter().find(|(name, _)| *name == text).map(|&(_, view)| view);
-        named.or_else(angles).ok_or_else(|| "a view is front, side, back, top, or YAW:PITCH in degrees".to_owned())
+        let angle = |text: &str| {
+            text.trim()
+                .parse::<f64>()
+                .ok()
+                .filter(|value| value.is_finite())
+        };
+        let angles = || {
+            text.split_once(':').and_then(|(yaw, pitch)| {
+                Some(Self {
+                    yaw: angle(yaw)?,
+                    pitch: angle(pitch)?,
+                })
+            })
+        };
+        let named = NAMED_VIEWS
+            .iter()
+            .find(|(name, _)| *name == text)
+            .map(|&(_, view)| view);
+        named
+            .or_else(angles)
+            .ok_or_else(|| "a view is front, side, back, top, or YAW:PITCH in degrees".to_owned())
     }
 }
 
@@ -132,16 +212,32 @@ pub struct Camera {
 impl Camera {
     /// World space to pixels: x right, y down, z towards the eye. The frame's top-left corner is the origin.
     pub fn projection(&self) -> Affine {
-        let Viewport { x, y, height, scale, .. } = self.viewport;
-        let to_pixels =
-            Affine([[scale, 0.0, 0.0, -x * scale], [0.0, -scale, 0.0, (y + height) * scale], [0.0, 0.0, scale, 0.0]]);
-        if self.view == View::FRONT { to_pixels } else { to_pixels.after(&self.view.rotation()) }
+        let Viewport {
+            x,
+            y,
+            height,
+            scale,
+            ..
+        } = self.viewport;
+        let to_pixels = Affine([
+            [scale, 0.0, 0.0, -x * scale],
+            [0.0, -scale, 0.0, (y + height) * scale],
+            [0.0, 0.0, scale, 0.0],
+        ]);
+        if self.view == View::FRONT {
+            to_pixels
+        } else {
+            to_pixels.after(&self.view.rotation())
+        }
     }
 }
 
 impl From<Viewport> for Camera {
     fn from(viewport: Viewport) -> Self {
-        Self { viewport, view: View::FRONT }
+        Self {
+            viewport,
+            view: View::FRONT,
+        }
     }
 }
 
@@ -151,21 +247,33 @@ mod tests {
 
     #[test]
     fn a_box_gives_the_frame_size_that_rigc_records() {
-        let viewport = Viewport::of_box([0.0, 0.0, 2176.3545350924305, 990.1468401930714], 256).unwrap();
-        assert_eq!((viewport.scale, viewport.pixel_width, viewport.pixel_height), (0.11762789374256415, 256, 116));
+        let viewport =
+            Viewport::of_box([0.0, 0.0, 2176.3545350924305, 990.1468401930714], 256).unwrap();
+        assert_eq!(
+            (viewport.scale, viewport.pixel_width, viewport.pixel_height),
+            (0.11762789374256415, 256, 116)
+        );
     }
 
     #[test]
     fn refitting_moves_pixels_as_asked() {
         let viewport = Viewport::of_box([-8.0, 4.0, 64.0, 32.0], 128).unwrap();
         let place = |viewport| Camera::from(viewport).projection().point([10.0, 20.0, 0.0]);
-        let ([x, y, _], [moved_x, moved_y, _]) = (place(viewport), place(viewport.refitted(2.0, 3.0, -5.0)));
+        let ([x, y, _], [moved_x, moved_y, _]) =
+            (place(viewport), place(viewport.refitted(2.0, 3.0, -5.0)));
         assert_eq!((moved_x, moved_y), (2.0 * x + 3.0, 2.0 * y - 5.0));
     }
 
     #[test]
     fn the_side_view_looks_from_positive_x() {
-        assert_eq!("side".parse::<View>().unwrap().rotation().point([1.0, 0.0, 0.0])[2], 1.0);
+        assert_eq!(
+            "side"
+                .parse::<View>()
+                .unwrap()
+                .rotation()
+                .point([1.0, 0.0, 0.0])[2],
+            1.0
+        );
         assert_eq!(View::TOP.rotation().point([0.0, 1.0, 0.0])[2], 1.0);
         assert!("left".parse::<View>().is_err());
     }

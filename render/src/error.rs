@@ -10,7 +10,9 @@ use rigfarm_files::work::OverLimit;
 #[non_exhaustive]
 pub enum RenderError {
     /// A pose holds an infinite or NaN number.
-    #[error("part {part:?} has a position or colour that is not a finite number; look for a scale or length of 0")]
+    #[error(
+        "part {part:?} has a position or colour that is not a finite number; look for a scale or length of 0"
+    )]
     NotFinite {
         /// The part's name.
         part: String,
@@ -110,6 +112,10 @@ impl RenderError {
 
     /// Says in which frame of which animation this arose.
     pub fn in_frame(self, set: &str, index: usize) -> Self {
-        Self::InFrame { set: set.to_owned(), index, source: Box::new(self) }
+        Self::InFrame {
+            set: set.to_owned(),
+            index,
+            source: Box::new(self),
+        }
     }
 }

@@ -18,17 +18,29 @@ pub(crate) struct Fallback {
 
 impl Fallback {
     pub fn new(card: Arc<dyn Backend>, warn: fn(&str)) -> Self {
-        Self { card, cpu: Cpu::default(), warn, failed: OnceLock::new(), outgrown: OnceLock::new() }
+        Self {
+            card,
+            cpu: Cpu::default(),
+            warn,
+            failed: OnceLock::new(),
+            outgrown: OnceLock::new(),
+        }
     }
 
-    fn run<T>(&self, call: impl Fn(&dyn Backend) -> Result<T, RenderError>) -> Result<T, RenderError> {
+    fn run<T>(
+        &self,
+        call: impl Fn(&dyn Backend) -> Result<T, RenderError>,
+    ) -> Result<T, RenderError> {
         if self.failed.get().is_none() {
             match call(&*self.card) {
                 Err(RenderError::Device(reason)) => {
-                    self.failed.get_or_init(|| self.say(&format!("failed: {reason}")));
+                    self.failed
+                        .get_or_init(|| self.say(&format!("failed: {reason}")));
                 }
                 Err(RenderError::OverAdapterLimit(what)) => {
-                    self.outgrown.get_or_init(|| self.say(&format!("cannot bind the {what} of some frames")));
+                    self.outgrown.get_or_init(|| {
+                        self.say(&format!("cannot bind the {what} of some frames"))
+                    });
                 }
                 outcome => return outcome,
             }
@@ -38,7 +50,9 @@ impl Fallback {
 
     fn say(&self, trouble: &str) {
         let card = self.card.info().device;
-        (self.warn)(&format!("the GPU {card} {trouble}; the CPU does that work instead, with the same results"));
+        (self.warn)(&format!(
+            "the GPU {card} {trouble}; the CPU does that work instead, with the same results"
+        ));
     }
 }
 
@@ -47,9 +61,15 @@ impl Backend for Fallback {
         let card = self.card.info();
         let cpu = self.cpu.info();
         if self.failed.get().is_some() {
-            BackendInfo { device: format!("{}, after {} failed", cpu.device, card.device), ..cpu }
+            BackendInfo {
+                device: format!("{}, after {} failed", cpu.device, card.device),
+                ..cpu
+            }
         } else if self.outgrown.get().is_some() {
-            BackendInfo { device: format!("{}, and the CPU for frames too large for it", card.device), ..card }
+            BackendInfo {
+                device: format!("{}, and the CPU for frames too large for it", card.device),
+                ..card
+            }
         } else {
             card
         }
@@ -87,7 +107,10 @@ mod tests {
 
     impl Broken {
         fn new(error: fn() -> RenderError) -> Arc<Self> {
-            Arc::new(Self { error, calls: AtomicUsize::new(0) })
+            Arc::new(Self {
+                error,
+                calls: AtomicUsize::new(0),
+            })
         }
 
         fn refuse<T>(&self) -> Result<T, RenderError> {
@@ -98,7 +121,12 @@ mod tests {
 
     impl Backend for Broken {
         fn info(&self) -> BackendInfo {
-            BackendInfo { name: "gpu", device: "Broken".into(), exact: true, batch_frames: 256 }
+            BackendInfo {
+                name: "gpu",
+                device: "Broken".into(),
+                exact: true,
+                batch_frames: 256,
+            }
         }
 
         fn draw(&self, _: &[Frame]) -> Result<Vec<Image>, RenderError> {

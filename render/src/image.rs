@@ -21,12 +21,20 @@ pub struct Image {
 impl Image {
     /// A picture of one colour.
     pub fn filled(width: u32, height: u32, color: Rgba) -> Self {
-        Self { width, height, pixels: vec![color; width as usize * height as usize] }
+        Self {
+            width,
+            height,
+            pixels: vec![color; width as usize * height as usize],
+        }
     }
 
     /// There must be one pixel a position.
     pub(crate) fn from_pixels(rect: Rect, pixels: Vec<Rgba>) -> Self {
-        Self { width: rect.width() as u32, height: rect.height() as u32, pixels }
+        Self {
+            width: rect.width() as u32,
+            height: rect.height() as u32,
+            pixels,
+        }
     }
 
     /// Pixels in a row.
@@ -56,7 +64,9 @@ impl Image {
 
     /// One pixel, if it is inside.
     pub fn get(&self, x: i32, y: i32) -> Option<Rgba> {
-        self.rect().contains(x, y).then(|| self.pixels[self.rect().index(x, y)])
+        self.rect()
+            .contains(x, y)
+            .then(|| self.pixels[self.rect().index(x, y)])
     }
 
     /// Sets one pixel, if it is inside.
@@ -69,7 +79,12 @@ impl Image {
 
     /// Copies `other` in with its top-left corner at (x, y). What falls outside is dropped.
     pub fn paste(&mut self, other: &Self, x: i32, y: i32) {
-        let placed = Rect { left: x, top: y, right: x + other.width as i32, bottom: y + other.height as i32 };
+        let placed = Rect {
+            left: x,
+            top: y,
+            right: x + other.width as i32,
+            bottom: y + other.height as i32,
+        };
         let (own, shared) = (self.rect(), placed.meet(self.rect()));
         for row in shared.rows().filter(|_| !shared.is_empty()) {
             let source = &other.pixels[placed.index(shared.left, row)..][..shared.width()];
@@ -93,7 +108,8 @@ impl Image {
     pub fn flatten(&mut self, background: Rgba) {
         for pixel in self.pixels.iter_mut().filter(|pixel| pixel[3] != 255) {
             let through = 255 - u32::from(pixel[3]);
-            let under = background.map(|channel| ((u32::from(channel) * through + 127) / 255) as u8);
+            let under =
+                background.map(|channel| ((u32::from(channel) * through + 127) / 255) as u8);
             *pixel = std::array::from_fn(|c| pixel[c].saturating_add(under[c]));
         }
     }
@@ -101,14 +117,24 @@ impl Image {
     /// The mean of each `factor`×`factor` square. Squares at the right and bottom edges may be partial.
     pub fn shrunk(&self, factor: u32) -> Self {
         let factor = factor.max(1);
-        let mut small = Self::filled(self.width.div_ceil(factor), self.height.div_ceil(factor), [0; 4]);
+        let mut small = Self::filled(
+            self.width.div_ceil(factor),
+            self.height.div_ceil(factor),
+            [0; 4],
+        );
         let (side, places) = (factor as i32, small.rect().pixels());
         for (pixel, (x, y)) in small.pixels.iter_mut().zip(places) {
-            let square = Rect { left: x * side, top: y * side, right: (x + 1) * side, bottom: (y + 1) * side };
+            let square = Rect {
+                left: x * side,
+                top: y * side,
+                right: (x + 1) * side,
+                bottom: (y + 1) * side,
+            };
             let square = square.meet(self.rect());
             let mut sum = [0; 4];
             for row in square.rows() {
-                for source in &self.pixels[self.rect().index(square.left, row)..][..square.width()] {
+                for source in &self.pixels[self.rect().index(square.left, row)..][..square.width()]
+                {
                     sum = std::array::from_fn(|c| sum[c] + usize::from(source[c]));
                 }
             }
@@ -120,7 +146,10 @@ impl Image {
     /// 32 hex digits that change with any pixel: BLAKE3 of width and height (u32, little-endian) and the RGBA rows.
     pub fn digest(&self) -> String {
         let mut hasher = blake3::Hasher::new();
-        hasher.update(&self.width.to_le_bytes()).update(&self.height.to_le_bytes()).update(self.pixels.as_flattened());
+        hasher
+            .update(&self.width.to_le_bytes())
+            .update(&self.height.to_le_bytes())
+            .update(self.pixels.as_flattened());
         hasher.finalize().to_hex()[..32].to_owned()
     }
 
@@ -129,7 +158,10 @@ impl Image {
         if self.is_opaque() {
             return self.pixels.as_flattened().into();
         }
-        self.pixels.iter().flat_map(|&pixel| unpremultiply(pixel)).collect()
+        self.pixels
+            .iter()
+            .flat_map(|&pixel| unpremultiply(pixel))
+            .collect()
     }
 
     /// An 8-bit RGBA PNG, compressed for speed.
@@ -153,7 +185,9 @@ impl Image {
         encoder.set_color(png::ColorType::Rgba);
         encoder.set_deflate_compression(compression);
         encoder.set_filter(png::Filter::Up);
-        let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(&self.to_straight()));
+        let written = encoder
+            .write_header()
+            .and_then(|mut writer| writer.write_image_data(&self.to_straight()));
         // Writing to memory fails only for a picture with no pixels, which has no PNG form.
         if written.is_ok() { bytes } else { Vec::new() }
     }
@@ -169,16 +203,26 @@ impl Image {
         let mut reader = decoder.read_info().map_err(refuse)?;
         let (width, height) = reader.info().size();
         if width.max(height) > MAX_SHEET_SIDE || width as usize * height as usize > MAX_PIXELS {
-            return Err(format!("the picture is {width}x{height}; the limit is {MAX_PIXELS} pixels"));
+            return Err(format!(
+                "the picture is {width}x{height}; the limit is {MAX_PIXELS} pixels"
+            ));
         }
         let mut image = Self::filled(width, height, [0; 4]);
-        let layout = reader.next_frame(image.pixels.as_flattened_mut()).map_err(refuse)?;
+        let layout = reader
+            .next_frame(image.pixels.as_flattened_mut())
+            .map_err(refuse)?;
         if layout.color_type == png::ColorType::GrayscaleAlpha {
             let pairs = &image.pixels.as_flattened().as_chunks().0[..image.pixels.len()];
-            image.pixels = pairs.iter().map(|&[grey, alpha]| [grey, grey, grey, alpha]).collect();
+            image.pixels = pairs
+                .iter()
+                .map(|&[grey, alpha]| [grey, grey, grey, alpha])
+                .collect();
         }
         if !image.is_opaque() {
-            image.pixels.iter_mut().for_each(|pixel| *pixel = premultiply(*pixel));
+            image
+                .pixels
+                .iter_mut()
+                .for_each(|pixel| *pixel = premultiply(*pixel));
         }
         Ok(image)
     }
@@ -190,19 +234,31 @@ const MAX_PIXELS: usize = 1 << 28;
 
 impl std::fmt::Debug for Image {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Image({}x{}, {})", self.width, self.height, self.digest())
+        write!(
+            f,
+            "Image({}x{}, {})",
+            self.width,
+            self.height,
+            self.digest()
+        )
     }
 }
 
 /// Colour multiplied by alpha.
 pub fn premultiply([r, g, b, a]: Rgba) -> Rgba {
-    let [r, g, b] = [r, g, b].map(|channel| ((u32::from(channel) * u32::from(a) + 127) / 255) as u8);
+    let [r, g, b] =
+        [r, g, b].map(|channel| ((u32::from(channel) * u32::from(a) + 127) / 255) as u8);
     [r, g, b, a]
 }
 
 /// Colour divided by alpha; black where alpha is 0.
 pub(crate) fn unpremultiply([r, g, b, a]: Rgba) -> Rgba {
     let alpha = u32::from(a);
-    let [r, g, b] = [r, g, b].map(|c| (u32::from(c) * 255 + alpha / 2).checked_div(alpha).unwrap_or(0).min(255) as u8);
+    let [r, g, b] = [r, g, b].map(|c| {
+        (u32::from(c) * 255 + alpha / 2)
+            .checked_div(alpha)
+            .unwrap_or(0)
+            .min(255) as u8
+    });
     [r, g, b, a]
 }

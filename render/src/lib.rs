@@ -27,8 +27,8 @@ pub use error::{Fault, RenderError};
 pub use gpu::{Adapter, Gpu, GpuTuning, StageTimes};
 pub use image::{Image, MAX_FRAME_SIDE, Rgba, premultiply};
 pub use job::{
-    Anchor, BACKGROUND_TOLERANCE, CELL_SUMS, Cells, Context, Frame, LOSS_UNIT, Pairing, Probe, ProbeSums, Reference,
-    Score, ScoreJob, Sprite, Stage, Style, Survey, SurveyJob, Sweep, Want,
+    Anchor, BACKGROUND_TOLERANCE, CELL_SUMS, Cells, Context, Frame, LOSS_UNIT, Pairing, Probe,
+    ProbeSums, Reference, Score, ScoreJob, Sprite, Stage, Style, Survey, SurveyJob, Sweep, Want,
 };
 pub use oracle::Oracle;
 pub use raster::Raster;

@@ -22,7 +22,10 @@ pub enum Font {
 impl Font {
     fn face(self) -> MonoFont<'static> {
         match self {
-            Self::Small => MonoFont { character_spacing: 1, ..iso_8859_1::FONT_5X7 },
+            Self::Small => MonoFont {
+                character_spacing: 1,
+                ..iso_8859_1::FONT_5X7
+            },
             Self::Large => iso_8859_1::FONT_7X13,
         }
     }
@@ -30,7 +33,11 @@ impl Font {
     /// The width and height of one character's cell.
     pub fn cell(self) -> [i32; 2] {
         let face = self.face();
-        [face.character_size.width + face.character_spacing, face.character_size.height].map(|side| side as i32)
+        [
+            face.character_size.width + face.character_spacing,
+            face.character_size.height,
+        ]
+        .map(|side| side as i32)
     }
 
     /// Breaks text into lines of at most `width` px: between words, and within one that is too long by itself.
@@ -39,7 +46,10 @@ impl Font {
         let mut lines: Vec<String> = Vec::new();
         for word in text.split_whitespace() {
             let letters: Vec<char> = word.chars().collect();
-            match lines.last_mut().filter(|line| line.chars().count() + letters.len() < columns) {
+            match lines
+                .last_mut()
+                .filter(|line| line.chars().count() + letters.len() < columns)
+            {
                 Some(line) => line.extend([' '].iter().chain(&letters)),
                 None => lines.extend(letters.chunks(columns).map(String::from_iter)),
             }
@@ -60,21 +70,26 @@ struct Ink<'a>(&'a mut Image, Rgba);
 impl<'a> Pen<'a> {
     /// Takes up a pen.
     pub fn new(image: &'a mut Image, color: Rgba) -> Self {
-        Self { ink: Ink(image, color) }
+        Self {
+            ink: Ink(image, color),
+        }
     }
 
     /// Writes text with its top-left corner at (x, y).
     pub fn text(&mut self, text: &str, [x, y]: [i32; 2], font: Font) {
         let face = font.face();
         let style = MonoTextStyle::new(&face, BinaryColor::On);
-        let Ok(_) = Text::with_baseline(text, Point::new(x, y), style, Baseline::Top).draw(&mut self.ink);
+        let Ok(_) =
+            Text::with_baseline(text, Point::new(x, y), style, Baseline::Top).draw(&mut self.ink);
     }
 
     /// Draws a line. Ends more than 16,000 px from the corner are brought in to that.
     pub fn line(&mut self, from: [i32; 2], to: [i32; 2], width: u32) {
         let point = |end: [i32; 2]| Point::from(end.map(|value| value.clamp(-16_000, 16_000)));
         let style = PrimitiveStyle::with_stroke(BinaryColor::On, width);
-        let Ok(()) = Line::new(point(from), point(to)).into_styled(style).draw(&mut self.ink);
+        let Ok(()) = Line::new(point(from), point(to))
+            .into_styled(style)
+            .draw(&mut self.ink);
     }
 }
 
@@ -88,8 +103,13 @@ impl DrawTarget for Ink<'_> {
     type Color = BinaryColor;
     type Error = Infallible;
 
-    fn draw_iter<I: IntoIterator<Item = Pixel<BinaryColor>>>(&mut self, pixels: I) -> Result<(), Infallible> {
-        pixels.into_iter().for_each(|Pixel(at, _)| self.0.set(at.x, at.y, self.1));
+    fn draw_iter<I: IntoIterator<Item = Pixel<BinaryColor>>>(
+        &mut self,
+        pixels: I,
+    ) -> Result<(), Infallible> {
+        pixels
+            .into_iter()
+            .for_each(|Pixel(at, _)| self.0.set(at.x, at.y, self.1));
         Ok(())
     }
 }

@@ -18,13 +18,23 @@ pub struct Rect {
 impl Rect {
     /// A whole frame.
     pub fn sized(width: u32, height: u32) -> Self {
-        Self { left: 0, top: 0, right: width as i32, bottom: height as i32 }
+        Self {
+            left: 0,
+            top: 0,
+            right: width as i32,
+            bottom: height as i32,
+        }
     }
 
     /// One pixel.
     #[inline]
     pub fn pixel(x: i32, y: i32) -> Self {
-        Self { left: x, top: y, right: x + 1, bottom: y + 1 }
+        Self {
+            left: x,
+            top: y,
+            right: x + 1,
+            bottom: y + 1,
+        }
     }
 
     /// How many columns.
@@ -89,7 +99,12 @@ impl Rect {
         if self.is_empty() {
             return Self::default();
         }
-        Self { left: self.left - by, top: self.top - by, right: self.right + by, bottom: self.bottom + by }
+        Self {
+            left: self.left - by,
+            top: self.top - by,
+            right: self.right + by,
+            bottom: self.bottom + by,
+        }
     }
 
     /// Whether it holds this pixel.
@@ -113,7 +128,8 @@ impl Rect {
     /// Every (x, y), by rows.
     #[inline]
     pub fn pixels(self) -> impl Iterator<Item = (i32, i32)> {
-        self.rows().flat_map(move |y| self.columns().map(move |x| (x, y)))
+        self.rows()
+            .flat_map(move |y| self.columns().map(move |x| (x, y)))
     }
 
     /// Where a pixel lies in an array that stores this rectangle by rows.

@@ -54,10 +54,20 @@ pub const BREADCRUMBS_SOURCE: &str = include_str!("wgsl/breadcrumbs.wgsl");
 impl Stage {
     /// The complete WGSL text.
     pub fn source(self, variant: Variant) -> String {
-        let Variant { tile: [width, height], solid, repeats, bank_shift } = variant;
-        let mut text = format!("const TILE = vec2({width}u, {height}u);\nconst BANK_SHIFT = {bank_shift}u;\n");
+        let Variant {
+            tile: [width, height],
+            solid,
+            repeats,
+            bank_shift,
+        } = variant;
+        let mut text =
+            format!("const TILE = vec2({width}u, {height}u);\nconst BANK_SHIFT = {bank_shift}u;\n");
         let _ = writeln!(text, "const SOLID = {solid};\nconst REPEATS = {repeats};");
-        let _ = writeln!(text, "const LIGHT = vec3({}i, {}i, {}i);", LIGHT[0], LIGHT[1], LIGHT[2]);
+        let _ = writeln!(
+            text,
+            "const LIGHT = vec3({}i, {}i, {}i);",
+            LIGHT[0], LIGHT[1], LIGHT[2]
+        );
         text += &constants::wgsl();
         text += &records::wgsl();
         text.extend([
@@ -71,7 +81,10 @@ impl Stage {
             match self {
                 Self::Skin => &[include_str!("wgsl/skin.wgsl")][..],
                 Self::Setup => &[include_str!("wgsl/setup.wgsl")],
-                Self::Fine => &[include_str!("wgsl/shared/paint.wgsl"), include_str!("wgsl/fine.wgsl")],
+                Self::Fine => &[
+                    include_str!("wgsl/shared/paint.wgsl"),
+                    include_str!("wgsl/fine.wgsl"),
+                ],
                 Self::Survey => &[include_str!("wgsl/survey.wgsl")],
                 Self::Contrast => &[include_str!("wgsl/contrast.wgsl")],
                 Self::Probe => &[include_str!("wgsl/probe.wgsl")],

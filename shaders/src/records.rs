@@ -19,8 +19,13 @@ macro_rules! records {
 
 /// A WGSL struct, and the function `read_<name>` that loads one from the inputs.
 fn declare(name: &str, fields: &[(&str, &str)]) -> String {
-    let members: Vec<String> = fields.iter().map(|(field, kind)| format!("{field}: {kind}")).collect();
-    let load = |(index, (_, kind)): (usize, &(&str, &str))| format!("bitcast<{kind}>(inputs[at + {index}u])");
+    let members: Vec<String> = fields
+        .iter()
+        .map(|(field, kind)| format!("{field}: {kind}"))
+        .collect();
+    let load = |(index, (_, kind)): (usize, &(&str, &str))| {
+        format!("bitcast<{kind}>(inputs[at + {index}u])")
+    };
     let loads: Vec<String> = fields.iter().enumerate().map(load).collect();
     format!(
         "struct {name} {{ {} }}\nfn read_{}(at: u32) -> {name} {{ return {name}({}); }}\n",

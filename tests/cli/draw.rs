@@ -22,10 +22,24 @@ struct Studio(tempfile::TempDir);
 impl Studio {
     fn new() -> Self {
         let studio = Self(tempfile::tempdir().unwrap());
-        let [rig, motion] = ["rig", "motion"].map(|spec| in_checkout(&format!("reference/fox/answer/{spec}.json")));
-        let specs = ["--rig", rig.to_str().unwrap(), "--motion", motion.to_str().unwrap()];
-        rigfarm(studio.0.path(), ["build", "--out", "fox", "--copy-images"].into_iter().chain(specs)).exits(0);
-        studio.run("render fox --animation walk --stride 3 --no-sheets --out frames").exits(0);
+        let [rig, motion] =
+            ["rig", "motion"].map(|spec| in_checkout(&format!("reference/fox/answer/{spec}.json")));
+        let specs = [
+            "--rig",
+            rig.to_str().unwrap(),
+            "--motion",
+            motion.to_str().unwrap(),
+        ];
+        rigfarm(
+            studio.0.path(),
+            ["build", "--out", "fox", "--copy-images"]
+                .into_iter()
+                .chain(specs),
+        )
+        .exits(0);
+        studio
+            .run("render fox --animation walk --stride 3 --no-sheets --out frames")
+            .exits(0);
         studio
     }
 
@@ -51,7 +65,9 @@ impl Studio {
     /// The report on a changed fox.
     fn check(&self, change: impl FnOnce(&mut Value)) -> Value {
         self.change(change);
-        self.run("check fox/changed.json --frames frames --json -").exits(0).json()
+        self.run("check fox/changed.json --frames frames --json -")
+            .exits(0)
+            .json()
     }
 
     /// Pixels a unit.
@@ -61,7 +77,9 @@ impl Studio {
 }
 
 fn number(value: &Value) -> f64 {
-    value.as_f64().unwrap_or_else(|| panic!("{value} is not a number"))
+    value
+        .as_f64()
+        .unwrap_or_else(|| panic!("{value} is not a number"))
 }
 
 fn list(value: &Value) -> &[Value] {
@@ -69,7 +87,11 @@ fn list(value: &Value) -> &[Value] {
 }
 
 fn named<'a>(list: &'a mut Value, name: &str) -> &'a mut Value {
-    list.as_array_mut().unwrap().iter_mut().find(|one| one["name"] == name).unwrap()
+    list.as_array_mut()
+        .unwrap()
+        .iter_mut()
+        .find(|one| one["name"] == name)
+        .unwrap()
 }
 
 fn add(field: &mut Value, amount: f64) {
@@ -83,15 +105,27 @@ fn attachment<'a>(skeleton: &'a mut Value, slot: &str) -> &'a mut Value {
 
 #[test]
 fn doctor_passes_its_self_test_and_says_what_auto_takes() {
-    let report = rigfarm(&std::env::temp_dir(), ["doctor", "--json", "-"]).exits(0).json();
+    let report = rigfarm(&std::env::temp_dir(), ["doctor", "--json", "-"])
+        .exits(0)
+        .json();
     assert_eq!(report["run"]["cpu"]["exact"], true);
-    assert!(list(&report["run"]["adapters"]).iter().all(|adapter| adapter["exact"] == true));
+    assert!(
+        list(&report["run"]["adapters"])
+            .iter()
+            .all(|adapter| adapter["exact"] == true)
+    );
     assert!(!report["run"]["autoReason"].as_str().unwrap().is_empty());
 }
 
 #[test]
 fn a_gpu_that_is_not_there_is_an_error_and_no_fall_back() {
     let studio = Studio::new();
-    let refusal = studio.run("render fox --backend gpu --adapter no-such-card --out none").exits(3).stderr;
-    assert!(refusal.contains("no-such-card") && !studio.path("none/frames.json").exists(), "{refusal}");
+    let refusal = studio
+        .run("render fox --backend gpu --adapter no-such-card --out none")
+        .exits(3)
+        .stderr;
+    assert!(
+        refusal.contains("no-such-card") && !studio.path("none/frames.json").exists(),
+        "{refusal}"
+    );
 }

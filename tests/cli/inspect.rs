@@ -33,7 +33,11 @@ impl Folder {
     /// A clean export: `hero.json`, `hero.atlas` and `hero.png`.
     fn hero() -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
-        ordinary::paint_page(folder.write("hero.json", SKELETON).write("hero.atlas", ATLAS));
+        ordinary::paint_page(
+            folder
+                .write("hero.json", SKELETON)
+                .write("hero.atlas", ATLAS),
+        );
         folder
     }
 
@@ -43,7 +47,9 @@ impl Folder {
 
     fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
         let path = self.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, content)).unwrap();
+        fs::create_dir_all(path.parent().unwrap())
+            .and_then(|()| fs::write(path, content))
+            .unwrap();
         self
     }
 

@@ -38,7 +38,11 @@ fn put(path: &Path, skeleton: &Value) {
     let folder = path.parent().unwrap();
     fs::create_dir_all(folder).unwrap();
     for name in ["shapes.atlas", "shapes.png"] {
-        fs::copy(in_checkout("tests/synthetic/4.3").join(name), folder.join(name)).unwrap();
+        fs::copy(
+            in_checkout("tests/synthetic/4.3").join(name),
+            folder.join(name),
+        )
+        .unwrap();
     }
     fs::write(path, skeleton.to_string()).unwrap();
 }

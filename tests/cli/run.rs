@@ -17,7 +17,11 @@ impl Ran {
     /// Asserts the exit code, showing the output if it differs.
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, code, "\nstdout: {}\nstderr: {}", self.stdout, self.stderr);
+        assert_eq!(
+            self.code, code,
+            "\nstdout: {}\nstderr: {}",
+            self.stdout, self.stderr
+        );
         self
     }
 
@@ -29,9 +33,17 @@ impl Ran {
 
 /// Runs `rigfarm` in `folder`.
 pub fn rigfarm(folder: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Ran {
-    let output = Command::new(env!("CARGO_BIN_EXE_rigfarm")).current_dir(folder).args(arguments).output().unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_rigfarm"))
+        .current_dir(folder)
+        .args(arguments)
+        .output()
+        .unwrap();
     let text = |bytes: Vec<u8>| String::from_utf8(bytes).unwrap();
-    Ran { code: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+    Ran {
+        code: output.status.code().unwrap_or(-1),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
 }
 
 /// A path in the checkout.
@@ -43,7 +55,10 @@ pub fn in_checkout(path: &str) -> PathBuf {
 pub fn copy(from: &Path, to: &Path) {
     if from.is_dir() {
         fs::create_dir_all(to).unwrap();
-        from.read_dir().unwrap().map(Result::unwrap).for_each(|entry| copy(&entry.path(), &to.join(entry.file_name())));
+        from.read_dir()
+            .unwrap()
+            .map(Result::unwrap)
+            .for_each(|entry| copy(&entry.path(), &to.join(entry.file_name())));
     } else {
         fs::copy(from, to).unwrap();
     }

@@ -13,17 +13,31 @@ impl Task {
     /// The answer of a rung, drawn with some flags of `render`.
     fn of_rung(rung: &str, flags: &str) -> Self {
         let task = Self(tempfile::tempdir().unwrap());
-        let [rig, motion] = ["rig", "motion"].map(|spec| in_checkout(&format!("reference/{rung}/answer/{spec}.json")));
-        let specs = ["--rig", rig.to_str().unwrap(), "--motion", motion.to_str().unwrap()];
-        rigfarm(task.0.path(), ["build", "--out", "rig", "--copy-images"].into_iter().chain(specs)).exits(0);
-        task.run(&format!("render rig --out frames {flags}")).exits(0);
+        let [rig, motion] = ["rig", "motion"]
+            .map(|spec| in_checkout(&format!("reference/{rung}/answer/{spec}.json")));
+        let specs = [
+            "--rig",
+            rig.to_str().unwrap(),
+            "--motion",
+            motion.to_str().unwrap(),
+        ];
+        rigfarm(
+            task.0.path(),
+            ["build", "--out", "rig", "--copy-images"]
+                .into_iter()
+                .chain(specs),
+        )
+        .exits(0);
+        task.run(&format!("render rig --out frames {flags}"))
+            .exits(0);
         task
     }
 
     /// Flat squares, given as name, colour, x, y and side, in a frame of 128 px with a pixel to each unit.
     fn of_squares(squares: &[(&str, &str, f64, f64, f64)]) -> Self {
         let task = Self(tempfile::tempdir().unwrap());
-        let mut skeleton = json!({"skeleton": {"spine": "4.3.0"}, "bones": [{"name": "root"}], "slots": []});
+        let mut skeleton =
+            json!({"skeleton": {"spine": "4.3.0"}, "bones": [{"name": "root"}], "slots": []});
         let mut attachments = json!({});
         for &(name, color, x, y, side) in squares {
             list(&mut skeleton["slots"])
@@ -35,9 +49,16 @@ impl Task {
         let rig = task.0.path().join("rig");
         fs::create_dir(&rig).unwrap();
         fs::write(rig.join("skeleton.json"), skeleton.to_string()).unwrap();
-        fs::write(rig.join("skeleton.atlas"), "white.png\nsize: 4, 4\nwhite\nbounds: 0, 0, 4, 4\n").unwrap();
-        image::RgbaImage::from_pixel(4, 4, image::Rgba([255; 4])).save(rig.join("white.png")).unwrap();
-        task.run("render rig --viewport 0,0,128,128 --max 128 --out frames").exits(0);
+        fs::write(
+            rig.join("skeleton.atlas"),
+            "white.png\nsize: 4, 4\nwhite\nbounds: 0, 0, 4, 4\n",
+        )
+        .unwrap();
+        image::RgbaImage::from_pixel(4, 4, image::Rgba([255; 4]))
+            .save(rig.join("white.png"))
+            .unwrap();
+        task.run("render rig --viewport 0,0,128,128 --max 128 --out frames")
+            .exits(0);
         task
     }
 
@@ -48,7 +69,8 @@ impl Task {
     /// Writes the skeleton with a change, as `rig/changed.json`.
     fn change(&self, change: impl FnOnce(&mut Value)) {
         let rig = self.0.path().join("rig");
-        let mut skeleton = serde_json::from_slice(&fs::read(rig.join("skeleton.json")).unwrap()).unwrap();
+        let mut skeleton =
+            serde_json::from_slice(&fs::read(rig.join("skeleton.json")).unwrap()).unwrap();
         change(&mut skeleton);
         fs::write(rig.join("changed.json"), skeleton.to_string()).unwrap();
     }
@@ -69,8 +91,11 @@ fn list(value: &mut Value) -> &mut Vec<Value> {
 
 fn failed(report: &Value) -> Vec<&str> {
     let clauses = report["gate"]["clauses"].as_array().unwrap().iter();
-    let failed = clauses.filter(|clause| clause["outcome"] == "FAIL" || clause["outcome"] == "HOLE");
-    failed.map(|clause| clause["clause"].as_str().unwrap()).collect()
+    let failed =
+        clauses.filter(|clause| clause["outcome"] == "FAIL" || clause["outcome"] == "HOLE");
+    failed
+        .map(|clause| clause["clause"].as_str().unwrap())
+        .collect()
 }
 
 #[track_caller]
@@ -80,11 +105,18 @@ fn assert_passes(report: &Value) {
 
 #[track_caller]
 fn assert_unexplained(report: &Value, fault: &str) {
-    assert!(failed(report).contains(&"G8"), "{fault}: {:#}", report["gate"]["clauses"]);
+    assert!(
+        failed(report).contains(&"G8"),
+        "{fault}: {:#}",
+        report["gate"]["clauses"]
+    );
 }
 
 fn slot<'a>(skeleton: &'a mut Value, name: &str) -> &'a mut Value {
-    list(&mut skeleton["slots"]).iter_mut().find(|one| one["name"] == name).unwrap()
+    list(&mut skeleton["slots"])
+        .iter_mut()
+        .find(|one| one["name"] == name)
+        .unwrap()
 }
 
 fn attachment<'a>(skeleton: &'a mut Value, slot: &str, name: &str) -> &'a mut Value {
@@ -116,7 +148,10 @@ fn a_missing_part_is_unexplained_to_the_pixel() {
 fn a_missing_part_counts_against_a_backdrop_that_fills_the_frame() {
     let sky = ("sky", "80c0ffff", 64.0, 64.0, 200.0);
     let bird = ("bird", "202020ff", 100.0, 100.0, 8.0);
-    assert_eq!(failed(&Task::of_squares(&[sky, BODY, bird]).judge(|rig| hide(rig, "bird"))), ["G8"]);
+    assert_eq!(
+        failed(&Task::of_squares(&[sky, BODY, bird]).judge(|rig| hide(rig, "bird"))),
+        ["G8"]
+    );
 }
 
 #[test]
@@ -127,9 +162,13 @@ fn the_allowed_drift_is_undone_and_no_more() {
     assert!(report["animations"][0]["unexplained"].is_null());
 
     // Its middle stays where it is, so it has no drift, but each side is 12 px out.
-    let task = Task::of_squares(&[("head", "c02020ff", 110.0, 110.0, 20.0), ("body", "2040c0ff", 50.0, 50.0, 70.0)]);
-    let report =
-        task.judge(|rig| *attachment(rig, "body", "white") = json!({"x": 50, "y": 50, "width": 94, "height": 94}));
+    let task = Task::of_squares(&[
+        ("head", "c02020ff", 110.0, 110.0, 20.0),
+        ("body", "2040c0ff", 50.0, 50.0, 70.0),
+    ]);
+    let report = task.judge(|rig| {
+        *attachment(rig, "body", "white") = json!({"x": 50, "y": 50, "width": 94, "height": 94})
+    });
     assert_unexplained(&report, "a part a third too large");
 }
 
@@ -137,9 +176,17 @@ fn the_allowed_drift_is_undone_and_no_more() {
 fn the_limit_on_what_is_unexplained_can_be_set() {
     let task = Task::of_squares(&[BODY, HEAD]);
     task.change(|rig| hide(rig, "head"));
-    let check =
-        |percent| task.run(&format!("check rig/changed.json --frames frames --gate --max-unexplained {percent}"));
-    assert!(check(19).exits(1).stdout.contains("FAIL G8 \"still\": 400 px (19.5%) are unexplained in frame 0"));
+    let check = |percent| {
+        task.run(&format!(
+            "check rig/changed.json --frames frames --gate --max-unexplained {percent}"
+        ))
+    };
+    assert!(
+        check(19)
+            .exits(1)
+            .stdout
+            .contains("FAIL G8 \"still\": 400 px (19.5%) are unexplained in frame 0")
+    );
     check(20).exits(0);
 }
 
@@ -150,13 +197,23 @@ fn each_kind_of_wrong_fox_fails() {
         ("no head", |fox| hide(fox, "head")),
         ("no body", |fox| hide(fox, "coat")),
         ("an extra part", |fox| {
-            list(&mut fox["slots"]).push(json!({"name": "hat", "bone": "head", "attachment": "satchel"}));
-            fox["skins"][0]["attachments"]["hat"] = fox["skins"][0]["attachments"]["satchel"].clone();
+            list(&mut fox["slots"])
+                .push(json!({"name": "hat", "bone": "head", "attachment": "satchel"}));
+            fox["skins"][0]["attachments"]["hat"] =
+                fox["skins"][0]["attachments"]["satchel"].clone();
         }),
-        ("swapped art", |fox| attachment(fox, "satchel", "satchel")["path"] = json!("letter")),
-        ("a tint", |fox| slot(fox, "satchel")["color"] = json!("ffb0b0ff")),
-        ("the tail in front", |fox| list(&mut fox["slots"])[1..].rotate_left(1)),
-        ("a mirror image", |fox| fox["bones"][0]["scaleX"] = json!(-1)),
+        ("swapped art", |fox| {
+            attachment(fox, "satchel", "satchel")["path"] = json!("letter")
+        }),
+        ("a tint", |fox| {
+            slot(fox, "satchel")["color"] = json!("ffb0b0ff")
+        }),
+        ("the tail in front", |fox| {
+            list(&mut fox["slots"])[1..].rotate_left(1)
+        }),
+        ("a mirror image", |fox| {
+            fox["bones"][0]["scaleX"] = json!(-1)
+        }),
     ];
     let task = Task::of_rung("fox", FOX_WALK);
     for (fault, change) in faults {
@@ -168,7 +225,13 @@ fn each_kind_of_wrong_fox_fails() {
 fn a_lost_deform_or_sequence_fails() {
     for (rung, animation) in [("6-jellyfish", "drift"), ("5-porthole", "swim")] {
         let lose = |rig: &mut Value| {
-            drop(rig["animations"][animation].as_object_mut().unwrap().remove("attachments").unwrap())
+            drop(
+                rig["animations"][animation]
+                    .as_object_mut()
+                    .unwrap()
+                    .remove("attachments")
+                    .unwrap(),
+            )
         };
         assert_unexplained(&Task::of_rung(rung, "--fps 4").judge(lose), rung);
     }
@@ -177,8 +240,17 @@ fn a_lost_deform_or_sequence_fails() {
 #[test]
 fn a_clock_that_is_only_its_pendulum_fails_the_ladder() {
     let task = Task::of_rung("2-clock", "--fps 1");
-    task.change(|clock| ["weight", "case", "hand", "bird"].into_iter().for_each(|name| hide(clock, name)));
-    assert!(task.run("bench 2 rig/changed.json").exits(1).stdout.contains("G8"));
+    task.change(|clock| {
+        ["weight", "case", "hand", "bird"]
+            .into_iter()
+            .for_each(|name| hide(clock, name))
+    });
+    assert!(
+        task.run("bench 2 rig/changed.json")
+            .exits(1)
+            .stdout
+            .contains("G8")
+    );
 }
 
 #[test]
@@ -210,10 +282,14 @@ fn a_faithful_fox_passes_against_sharp_and_antialiased_frames() {
 fn slow_motion_agrees_with_its_own_antialiased_frames() {
     let task = Task::of_squares(&[BODY]);
     let creep = |rig: &mut Value| {
-        rig["animations"]["still"] = json!({"bones": {"root": {"translate": [{}, {"time": 0.5, "x": 1.5}]}}});
+        rig["animations"]["still"] =
+            json!({"bones": {"root": {"translate": [{}, {"time": 0.5, "x": 1.5}]}}});
     };
     task.change(creep);
-    task.run("render rig/changed.json --viewport 0,0,128,128 --max 128 --supersample 4 --out frames").exits(0);
+    task.run(
+        "render rig/changed.json --viewport 0,0,128,128 --max 128 --supersample 4 --out frames",
+    )
+    .exits(0);
     // The square moves a quarter of a pixel a frame: in each for the reference, and in one of four without antialiasing.
     let report = task.judge(creep);
     assert!(report["animations"][0]["changeDisagreements"].as_u64() >= Some(4));
@@ -226,18 +302,30 @@ fn art_too_pale_to_be_ink_is_not_overdraw() {
     let cloud = ("cloud", "eeeeeeff", 50.0, 50.0, 80.0);
     let task = Task::of_squares(&[cloud, HEAD]);
     let report = task.judge(|rig| add(&mut attachment(rig, "head", "white")["x"], 1.0));
-    assert_eq!(report["animations"][0]["drawnRatio"], (80.0 * 80.0 + 400.0) / 400.0);
+    assert_eq!(
+        report["animations"][0]["drawnRatio"],
+        (80.0 * 80.0 + 400.0) / 400.0
+    );
     assert_passes(&report);
-    assert!(failed(&task.judge(|rig| slot(rig, "cloud")["color"] = json!("ffffffff"))).contains(&"G3"));
+    assert!(
+        failed(&task.judge(|rig| slot(rig, "cloud")["color"] = json!("ffffffff"))).contains(&"G3")
+    );
 }
 
 #[test]
 fn a_length_that_is_over_a_frame_out_fails_either_way() {
     let task = Task::of_squares(&[BODY]);
-    for (frames_out, failures) in [(-6, &["G4"][..]), (-2, &["G4"]), (-1, &[]), (1, &[]), (2, &["G4"])] {
+    for (frames_out, failures) in [
+        (-6, &["G4"][..]),
+        (-2, &["G4"]),
+        (-1, &[]),
+        (1, &[]),
+        (2, &["G4"]),
+    ] {
         let seconds = f64::from(6 + frames_out) / 12.0;
-        let report =
-            task.judge(|rig| rig["animations"]["still"]["bones"]["root"]["rotate"][0]["time"] = json!(seconds));
+        let report = task.judge(|rig| {
+            rig["animations"]["still"]["bones"]["root"]["rotate"][0]["time"] = json!(seconds)
+        });
         assert_eq!(failed(&report), failures, "{frames_out} frames out");
         assert_eq!(report["animations"][0]["compared"], 7);
     }

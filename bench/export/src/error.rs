@@ -57,10 +57,16 @@ impl ExportError {
             RenderError::NothingToDraw if !opened.skins.is_empty() => {
                 format!("; choose a --skin from {:?}", opened.skins)
             }
-            _ if error.fault() == Fault::Machine || matches!(error, RenderError::File(_)) => return error.into(),
+            _ if error.fault() == Fault::Machine || matches!(error, RenderError::File(_)) => {
+                return error.into();
+            }
             _ => String::new(),
         };
-        Self::Rig { path: opened.path.clone(), error, hint }
+        Self::Rig {
+            path: opened.path.clone(),
+            error,
+            hint,
+        }
     }
 }
 

@@ -30,21 +30,35 @@ pub struct Rendered {
 /// The rigs in a folder and all below it, sorted. Hidden folders are passed over, and so is the binary twin of a JSON
 /// skeleton.
 pub fn find_rigs(folder: &Path) -> Vec<PathBuf> {
-    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-    let shown =
-        walk.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    let rigs: Vec<PathBuf> = shown.flatten().map(|entry| entry.into_path()).filter(|path| is_rig_file(path)).collect();
+    let walk = WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter();
+    let shown = walk.filter_entry(|entry| {
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    });
+    let rigs: Vec<PathBuf> = shown
+        .flatten()
+        .map(|entry| entry.into_path())
+        .filter(|path| is_rig_file(path))
+        .collect();
     let stem = |path: &Path, kind: &str| {
         let name = path.file_name()?.to_string_lossy().to_lowercase();
         Some(path.with_file_name(name.rsplit_once(kind)?.0))
     };
-    let texts: std::collections::BTreeSet<PathBuf> = rigs.iter().filter_map(|path| stem(path, ".json")).collect();
-    rigs.into_iter().filter(|path| !stem(path, ".skel").is_some_and(|stem| texts.contains(&stem))).collect()
+    let texts: std::collections::BTreeSet<PathBuf> =
+        rigs.iter().filter_map(|path| stem(path, ".json")).collect();
+    rigs.into_iter()
+        .filter(|path| !stem(path, ".skel").is_some_and(|stem| texts.contains(&stem)))
+        .collect()
 }
 
 /// Whether a rig needs a skin to be seen whole.
 pub(crate) fn wants_a_skin(opened: &Opened) -> bool {
-    let is_bare = opened.warnings.iter().any(|warning| matches!(warning.code, "nothing-visible" | "no-skin-chosen"));
+    let is_bare = opened
+        .warnings
+        .iter()
+        .any(|warning| matches!(warning.code, "nothing-visible" | "no-skin-chosen"));
     is_bare && !opened.skins.is_empty()
 }
 
@@ -53,9 +67,15 @@ fn dir_for(name: &str, taken: &[String]) -> String {
     let mut parts: Vec<&str> = name.split('/').collect();
     let file = parts.pop().unwrap_or_default();
     let lower = file.to_ascii_lowercase();
-    let ending = [".json", ".skel", ".gl"].iter().filter_map(|ending| lower.rfind(ending)).max();
+    let ending = [".json", ".skel", ".gl"]
+        .iter()
+        .filter_map(|ending| lower.rfind(ending))
+        .max();
     let stem = &file[..ending.unwrap_or(file.len())];
-    if parts.last().is_none_or(|parent| stem != "skeleton" && stem != *parent) {
+    if parts
+        .last()
+        .is_none_or(|parent| stem != "skeleton" && stem != *parent)
+    {
         parts.push(stem);
     }
     portable_name(&parts.join("_"), taken)
@@ -77,31 +97,57 @@ impl Job {
         self.formats.allow(self.plan.fps)?;
         let index = OutputFolder::begin(out, "index")?;
         index.reserve(&[INDEX_NAME])?;
-        let (mut taken, mut exhibits, mut drawn, mut failed) = (vec![INDEX_NAME.to_owned()], Vec::new(), 0, 0);
+        let (mut taken, mut exhibits, mut drawn, mut failed) =
+            (vec![INDEX_NAME.to_owned()], Vec::new(), 0, 0);
         for path in rigs {
-            let parts = path.strip_prefix(folder).unwrap_or(path).iter().map(|part| part.to_string_lossy());
+            let parts = path
+                .strip_prefix(folder)
+                .unwrap_or(path)
+                .iter()
+                .map(|part| part.to_string_lossy());
             let name = Vec::from_iter(parts).join("/");
             let (dir, mut warnings) = (dir_for(&name, &taken), Vec::new());
             taken.push(dir.clone());
-            let result = match self.write_rig(path, options, backend, &out.join(&dir), &mut warnings) {
-                Err(error) if error.fault() == Fault::Machine => return Err(error),
-                result => result,
-            };
+            let result =
+                match self.write_rig(path, options, backend, &out.join(&dir), &mut warnings) {
+                    Err(error) if error.fault() == Fault::Machine => return Err(error),
+                    result => result,
+                };
             drawn += usize::from(matches!(result, Ok(Some(_))));
             failed += usize::from(result.is_err());
-            let rendered = Rendered { name, dir, warnings, result };
+            let rendered = Rendered {
+                name,
+                dir,
+                warnings,
+                result,
+            };
             report(&rendered);
             exhibits.extend(self.exhibit(&rendered));
         }
         if exhibits.is_empty() {
-            let problem = format!("no rig in {} has an animation among {:?}", folder.display(), self.plan.animations);
+            let problem = format!(
+                "no rig in {} has an animation among {:?}",
+                folder.display(),
+                self.plan.animations
+            );
             return Err(RenderError::BadRequest(problem).into());
         }
-        let facts = vec![("Rigs".into(), drawn.to_string()), ("Rate".into(), format!("{} fps", self.plan.fps))];
-        let failure = (failed > 0)
-            .then(|| Finding::new(Tone::Bad, format!("{failed} of {} could not be drawn.", drawn + failed)));
-        let gallery =
-            Gallery { title: folder.display().to_string(), facts, findings: Vec::from_iter(failure), exhibits };
+        let facts = vec![
+            ("Rigs".into(), drawn.to_string()),
+            ("Rate".into(), format!("{} fps", self.plan.fps)),
+        ];
+        let failure = (failed > 0).then(|| {
+            Finding::new(
+                Tone::Bad,
+                format!("{failed} of {} could not be drawn.", drawn + failed),
+            )
+        });
+        let gallery = Gallery {
+            title: folder.display().to_string(),
+            facts,
+            findings: Vec::from_iter(failure),
+            exhibits,
+        };
         index.write(INDEX_NAME, gallery.html().as_bytes())?;
         Ok(index.commit(INDEX_NAME)?)
     }
@@ -114,14 +160,20 @@ impl Job {
         out: &Path,
         warnings: &mut Vec<String>,
     ) -> Result<Option<Written>, ExportError> {
-        let (candidate, pages, mut options) = (Candidate::read(path)?, PageCache::default(), options.clone());
+        let (candidate, pages, mut options) = (
+            Candidate::read(path)?,
+            PageCache::default(),
+            options.clone(),
+        );
         let mut opened = candidate.open(&options, &pages)?;
         if options.skin.is_none() && wants_a_skin(&opened) {
             options.skin = opened.skins.first().cloned();
             opened = candidate.open(&options, &pages)?;
         }
         let mut job = self.clone();
-        job.plan.animations.retain(|name| opened.shot.find_animation(name).is_some());
+        job.plan
+            .animations
+            .retain(|name| opened.shot.find_animation(name).is_some());
         if job.plan.animations.is_empty() && !self.plan.animations.is_empty() {
             return Ok(None);
         }
@@ -129,34 +181,73 @@ impl Job {
             job.plan.views.clear();
         }
         warnings.extend(opened.warnings.iter().map(ToString::to_string));
-        job.prepare(&candidate, &options, opened)?.write(backend, out).map(Some)
+        job.prepare(&candidate, &options, opened)?
+            .write(backend, out)
+            .map(Some)
     }
 
-    fn exhibit(&self, Rendered { name, dir, warnings, result }: &Rendered) -> Option<Exhibit> {
-        let mut findings: Vec<Finding> = warnings.iter().map(|warning| Finding::new(Tone::Warn, warning)).collect();
+    fn exhibit(
+        &self,
+        Rendered {
+            name,
+            dir,
+            warnings,
+            result,
+        }: &Rendered,
+    ) -> Option<Exhibit> {
+        let mut findings: Vec<Finding> = warnings
+            .iter()
+            .map(|warning| Finding::new(Tone::Warn, warning))
+            .collect();
         let sheets = match result {
             Ok(None) => return None,
             Ok(Some(written)) => {
-                findings
-                    .extend(written.sidecar.skin.iter().map(|skin| Finding::new(Tone::Plain, format!("Skin: {skin}"))));
-                written.sidecar.sets.iter().map(|set| self.sheet(dir, set, &written.exports)).collect()
+                findings.extend(
+                    written
+                        .sidecar
+                        .skin
+                        .iter()
+                        .map(|skin| Finding::new(Tone::Plain, format!("Skin: {skin}"))),
+                );
+                written
+                    .sidecar
+                    .sets
+                    .iter()
+                    .map(|set| self.sheet(dir, set, &written.exports))
+                    .collect()
             }
             Err(error) => {
                 findings.push(Finding::new(Tone::Bad, error.to_string()));
                 Vec::new()
             }
         };
-        Some(Exhibit { name: name.clone(), findings, sheets })
+        Some(Exhibit {
+            name: name.clone(),
+            findings,
+            sheets,
+        })
     }
 
     fn sheet(&self, dir: &str, set: &SetRecord, exports: &[String]) -> Sheet {
         let has_sheet = self.sheet.is_some() && set.sampled > 1;
-        let file = if has_sheet { "contact.png".into() } else { frame_name(self.range.unwrap_or_default()[0]) };
-        let link =
-            |path: &String| Some((path.strip_prefix(&set.dir)?.strip_prefix('/')?.into(), format!("{dir}/{path}")));
+        let file = if has_sheet {
+            "contact.png".into()
+        } else {
+            frame_name(self.range.unwrap_or_default()[0])
+        };
+        let link = |path: &String| {
+            Some((
+                path.strip_prefix(&set.dir)?.strip_prefix('/')?.into(),
+                format!("{dir}/{path}"),
+            ))
+        };
         let view = set.view.map_or(String::new(), |view| format!(", {view}"));
         Sheet {
-            caption: format!("{}{view} · {:.2} s", set.animation.as_deref().unwrap_or("setup pose"), set.duration),
+            caption: format!(
+                "{}{view} · {:.2} s",
+                set.animation.as_deref().unwrap_or("setup pose"),
+                set.duration
+            ),
             picture: format!("{dir}/{}/{file}", set.dir),
             links: exports.iter().filter_map(link).collect(),
         }
@@ -169,11 +260,22 @@ mod tests {
 
     #[test]
     fn folders_are_named_for_their_rigs_and_never_alike() {
-        let names = ["heroes/fox.json", "fox/skeleton.json", "fox/fox.SKEL.bytes", "skeleton.glb", "index.html.json"];
-        let dirs = names.iter().fold(vec![INDEX_NAME.to_owned()], |mut taken, name| {
-            taken.push(dir_for(name, &taken));
-            taken
-        });
-        assert_eq!(dirs[1..], ["heroes_fox", "fox", "fox~2", "skeleton", "index.html~2"]);
+        let names = [
+            "heroes/fox.json",
+            "fox/skeleton.json",
+            "fox/fox.SKEL.bytes",
+            "skeleton.glb",
+            "index.html.json",
+        ];
+        let dirs = names
+            .iter()
+            .fold(vec![INDEX_NAME.to_owned()], |mut taken, name| {
+                taken.push(dir_for(name, &taken));
+                taken
+            });
+        assert_eq!(
+            dirs[1..],
+            ["heroes_fox", "fox", "fox~2", "skeleton", "index.html~2"]
+        );
     }
 }

@@ -5,7 +5,9 @@ use std::path::Path;
 use rayon::prelude::*;
 use rigfarm_files::OutputFolder;
 use rigfarm_open::{Candidate, Opened, Options};
-use rigfarm_render::frames::{Keep, Plan, SIDECAR_NAME, SheetStyle, Sidecar, Studio, Take, stage_frame_set};
+use rigfarm_render::frames::{
+    Keep, Plan, SIDECAR_NAME, SheetStyle, Sidecar, Studio, Take, stage_frame_set,
+};
 use rigfarm_render::{Backend, RenderError, Style};
 
 use crate::formats::Film;
@@ -74,14 +76,27 @@ impl Job {
         mut opened: Opened,
     ) -> Result<Prepared<'_>, ExportError> {
         self.formats.allow(self.plan.fps)?;
-        let warmed = self.warm_up.map_or(Ok(false), |warm_up| warm_up.apply(candidate, options, &mut opened))?;
-        let mut takes = self.plan.takes(&opened.whole).map_err(|error| ExportError::about(&opened, error))?;
-        let (longest, [first, _]) =
-            (takes.iter().map(|take| take.sampled).max().unwrap_or(1), self.range.unwrap_or_default());
+        let warmed = self.warm_up.map_or(Ok(false), |warm_up| {
+            warm_up.apply(candidate, options, &mut opened)
+        })?;
+        let mut takes = self
+            .plan
+            .takes(&opened.whole)
+            .map_err(|error| ExportError::about(&opened, error))?;
+        let (longest, [first, _]) = (
+            takes.iter().map(|take| take.sampled).max().unwrap_or(1),
+            self.range.unwrap_or_default(),
+        );
         takes.retain(|take| take.sampled > first);
         if takes.is_empty() {
-            let problem = format!("the range starts at frame {first}, but the last frame is {}", longest - 1);
-            return Err(ExportError::about(&opened, RenderError::BadRequest(problem)));
+            let problem = format!(
+                "the range starts at frame {first}, but the last frame is {}",
+                longest - 1
+            );
+            return Err(ExportError::about(
+                &opened,
+                RenderError::BadRequest(problem),
+            ));
         }
         let names = |hidden: bool| {
             let parts = opened.shot.scene().parts.iter().enumerate();
@@ -97,18 +112,31 @@ impl Job {
             skin: options.skin.clone(),
             slots: (!options.slots.is_empty()).then(|| names(false)),
             hidden: (!options.hide.is_empty()).then(|| names(true)),
-            warm_up: self.warm_up.filter(|_| warmed).map(|warm_up| warm_up.to_string()),
+            warm_up: self
+                .warm_up
+                .filter(|_| warmed)
+                .map(|warm_up| warm_up.to_string()),
             ..Keep::default()
         };
-        Ok(Prepared { job: self, opened, takes, keep })
+        Ok(Prepared {
+            job: self,
+            opened,
+            takes,
+            keep,
+        })
     }
 }
 
 impl Prepared<'_> {
     /// About how many pixels it draws, for choosing a back end.
     pub fn pixels(&self) -> u64 {
-        let frames = self.takes.iter().map(|take| (take.sampled * take.camera.viewport.rect().area()) as u64);
-        frames.sum::<u64>().saturating_mul(u64::from(self.job.supersample).pow(2))
+        let frames = self
+            .takes
+            .iter()
+            .map(|take| (take.sampled * take.camera.viewport.rect().area()) as u64);
+        frames
+            .sum::<u64>()
+            .saturating_mul(u64::from(self.job.supersample).pow(2))
     }
 
     /// Writes everything into a folder, replacing what an earlier run wrote there and nothing else.
@@ -116,19 +144,28 @@ impl Prepared<'_> {
         let mut studio = Studio::new(backend, &self.opened.shot, self.job.style);
         studio.supersample = self.job.supersample;
         let output = OutputFolder::begin(folder, "frames")?;
-        let written = self.stage(&studio, &output).map_err(|error| ExportError::about(&self.opened, error))?;
+        let written = self
+            .stage(&studio, &output)
+            .map_err(|error| ExportError::about(&self.opened, error))?;
         output.commit(SIDECAR_NAME)?;
         Ok(written)
     }
 
     fn stage(&self, studio: &Studio<'_>, output: &OutputFolder) -> Result<Written, RenderError> {
-        let sidecar =
-            stage_frame_set(studio, &self.takes, &self.keep, &|name, content| Ok(output.copy(name, content)?))?;
-        let was_looped = self.keep.warm_up.is_some() && matches!(self.job.warm_up, Some(WarmUp::Loops(_)));
+        let sidecar = stage_frame_set(studio, &self.takes, &self.keep, &|name, content| {
+            Ok(output.copy(name, content)?)
+        })?;
+        let was_looped =
+            self.keep.warm_up.is_some() && matches!(self.job.warm_up, Some(WarmUp::Loops(_)));
         let comes_round = was_looped && self.job.range.is_none();
         let export = |take: &Take| {
             let [first, last] = self.job.range.unwrap_or([0, usize::MAX]);
-            let film = Film { studio, take, frames: (first..=last.min(take.sampled - 1)).collect(), comes_round };
+            let film = Film {
+                studio,
+                take,
+                frames: (first..=last.min(take.sampled - 1)).collect(),
+                comes_round,
+            };
             let mut paths = Vec::new();
             self.job.formats.write(&film, &mut |name, bytes| {
                 let path = format!("{}/{name}", take.dir);
@@ -138,7 +175,11 @@ impl Prepared<'_> {
             })?;
             Ok(paths)
         };
-        let exports: Vec<Result<Vec<String>, RenderError>> = self.takes.par_iter().map(export).collect();
-        Ok(Written { sidecar, exports: exports.into_iter().collect::<Result<Vec<_>, _>>()?.concat() })
+        let exports: Vec<Result<Vec<String>, RenderError>> =
+            self.takes.par_iter().map(export).collect();
+        Ok(Written {
+            sidecar,
+            exports: exports.into_iter().collect::<Result<Vec<_>, _>>()?.concat(),
+        })
     }
 }

@@ -31,10 +31,16 @@ impl FromStr for WarmUp {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let read = match text.strip_suffix('x') {
-            Some(count) => count.parse().ok().filter(|count| (1..=MOST_LOOPS).contains(count)).map(Self::Loops),
+            Some(count) => count
+                .parse()
+                .ok()
+                .filter(|count| (1..=MOST_LOOPS).contains(count))
+                .map(Self::Loops),
             None => {
                 let seconds = text.strip_suffix('s').unwrap_or(text).parse().ok();
-                seconds.filter(|&seconds| seconds > 0.0 && seconds <= MOST_SECONDS).map(Self::Hold)
+                seconds
+                    .filter(|&seconds| seconds > 0.0 && seconds <= MOST_SECONDS)
+                    .map(Self::Hold)
             }
         };
         read.ok_or_else(|| {
@@ -60,14 +66,24 @@ impl WarmUp {
         options: &Options,
         opened: &mut Opened,
     ) -> Result<bool, ExportError> {
-        let is_physics = |constraint: &rigfarm_spine::Constraint| matches!(constraint.kind, ConstraintKind::Physics(_));
-        if !matches!(candidate, Candidate::Spine(rig) if rig.data().constraints.iter().any(is_physics)) {
+        let is_physics = |constraint: &rigfarm_spine::Constraint| {
+            matches!(constraint.kind, ConstraintKind::Physics(_))
+        };
+        if !matches!(candidate, Candidate::Spine(rig) if rig.data().constraints.iter().any(is_physics))
+        {
             return Ok(false);
         }
-        let looped =
-            if let Self::Loops(count) = self { open_looped(candidate, options, opened, count)? } else { Vec::new() };
+        let looped = if let Self::Loops(count) = self {
+            open_looped(candidate, options, opened, count)?
+        } else {
+            Vec::new()
+        };
         let warm = |cold: &Shot, looped: Vec<Shot>| {
-            let source = Arc::new(Warm { cold: cold.clone(), looped, warm_up: self });
+            let source = Arc::new(Warm {
+                cold: cold.clone(),
+                looped,
+                warm_up: self,
+            });
             Shot::new(Scene::clone(cold.scene()), source).map_err(|_| RenderError::PoseMismatch)
         };
         let (shots, wholes) = looped.into_iter().map(|one| (one.shot, one.whole)).unzip();
@@ -83,19 +99,35 @@ fn open_looped(
     opened: &Opened,
     count: u32,
 ) -> Result<Vec<Opened>, ExportError> {
-    let refuse = |problem: String| Err(ExportError::about(opened, RenderError::BadRequest(problem)));
+    let refuse =
+        |problem: String| Err(ExportError::about(opened, RenderError::BadRequest(problem)));
     if options.programme != Programme::default() {
         return refuse(format!(
             "--warm-up {count}x loops a single animation; with --play or --overlay give seconds, as in 2s"
         ));
     }
     let (animations, pages) = (opened.shot.source().animations(), PageCache::default());
-    if let Some(long) = animations.iter().find(|one| one.duration * f64::from(count) * 60.0 > MAX_FRAMES as f64) {
-        return refuse(format!("{count} loops of {:?} are over {MAX_FRAMES} frames at 60 fps", long.name));
+    if let Some(long) = animations
+        .iter()
+        .find(|one| one.duration * f64::from(count) * 60.0 > MAX_FRAMES as f64)
+    {
+        return refuse(format!(
+            "{count} loops of {:?} are over {MAX_FRAMES} frames at 60 fps",
+            long.name
+        ));
     }
     let open = |animation: &Animation| {
-        let programme = Programme { play: Some(format!("{}:loop", animation.name)), ..Programme::default() };
-        Ok(candidate.open(&Options { programme, ..options.clone() }, &pages)?)
+        let programme = Programme {
+            play: Some(format!("{}:loop", animation.name)),
+            ..Programme::default()
+        };
+        Ok(candidate.open(
+            &Options {
+                programme,
+                ..options.clone()
+            },
+            &pages,
+        )?)
     };
     animations.iter().map(open).collect()
 }
@@ -113,8 +145,17 @@ impl PoseSource for Warm {
     }
 
     fn play(&self, playback: Playback) -> Box<dyn Frames + '_> {
-        let Playback { animation, fps, offset } = playback;
-        let cycle = animation.and_then(|index| Some((self.looped.get(index)?, self.animations().get(index)?.duration)));
+        let Playback {
+            animation,
+            fps,
+            offset,
+        } = playback;
+        let cycle = animation.and_then(|index| {
+            Some((
+                self.looped.get(index)?,
+                self.animations().get(index)?.duration,
+            ))
+        });
         // The Shot, its animation, the seconds of warm-up, and the time on its clock at frame 0.
         let (shot, animation, seconds, start) = match (self.warm_up, cycle) {
             (WarmUp::Hold(seconds), _) => (&self.cold, animation, seconds, 0.0),
@@ -127,7 +168,11 @@ impl PoseSource for Warm {
         let skipped = (seconds * fps) as usize;
         // Summed as the player's clock is, so that the two cancel exactly.
         let elapsed = (0..skipped).fold(0.0, |clock, _| clock + 1.0 / fps);
-        let mut frames = shot.source().play(Playback { animation, fps, offset: offset + start - elapsed });
+        let mut frames = shot.source().play(Playback {
+            animation,
+            fps,
+            offset: offset + start - elapsed,
+        });
         (0..skipped).for_each(|_| frames.skip());
         frames
     }

@@ -21,7 +21,10 @@ pub struct Crew {
 impl Crew {
     /// One back end alone.
     pub fn of(backend: Arc<dyn Backend>) -> Self {
-        Self { backends: vec![backend], notes: Vec::new() }
+        Self {
+            backends: vec![backend],
+            notes: Vec::new(),
+        }
     }
 
     /// Adds another back end.
@@ -49,12 +52,20 @@ impl Crew {
 
     /// Each back end, with its device.
     pub(crate) fn describe(&self) -> Vec<String> {
-        self.backends.iter().map(|one| one.info()).map(|info| format!("{}: {}", info.name, info.device)).collect()
+        self.backends
+            .iter()
+            .map(|one| one.info())
+            .map(|info| format!("{}: {}", info.name, info.device))
+            .collect()
     }
 
     /// The name of a back end that is not exact, if there is one.
     pub(crate) fn inexact(&self) -> Option<&'static str> {
-        self.backends.iter().map(|one| one.info()).find(|info| !info.exact).map(|info| info.name)
+        self.backends
+            .iter()
+            .map(|one| one.info())
+            .find(|info| !info.exact)
+            .map(|info| info.name)
     }
 
     /// Works on each item, and returns the results in order. Every thread takes the next item when it is free, so only
@@ -81,13 +92,23 @@ impl Crew {
             }
         };
         // A thread that waits for a GPU leaves its core idle, so those need more threads than there are cores.
-        let waiting = RIGS_A_GPU * self.backends.iter().filter(|one| one.info().batch_frames > 1).count();
+        let waiting = RIGS_A_GPU
+            * self
+                .backends
+                .iter()
+                .filter(|one| one.info().batch_frames > 1)
+                .count();
         let threads = rayon::current_num_threads() + waiting;
         match (waiting > 0).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build()) {
             Some(Ok(pool)) => pool.broadcast(worker),
             _ => rayon::broadcast(worker),
         };
-        Ok(results.into_inner().unwrap_or_else(PoisonError::into_inner)?.into_iter().map_while(|one| one).collect())
+        Ok(results
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner)?
+            .into_iter()
+            .map_while(|one| one)
+            .collect())
     }
 }
 
@@ -103,7 +124,10 @@ mod tests {
     #[test]
     fn every_back_end_takes_a_share_and_results_keep_their_order() {
         let crew = Crew::of(Arc::new(Cpu::default())).with(Arc::new(Oracle));
-        let (seen, changed) = (Mutex::new(std::collections::BTreeSet::new()), Condvar::new());
+        let (seen, changed) = (
+            Mutex::new(std::collections::BTreeSet::new()),
+            Condvar::new(),
+        );
         let work = |backend: &dyn Backend, item: &usize| {
             let mut seen = seen.lock().unwrap();
             seen.insert(backend.info().name);
@@ -111,9 +135,18 @@ mod tests {
             drop(changed.wait_timeout_while(seen, Duration::from_secs(10), |seen| seen.len() < 2));
             Ok(item * 2)
         };
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
-        assert_eq!(pool.install(|| crew.map(&[1, 2, 3], work)).unwrap(), [2, 4, 6]);
-        assert_eq!(Vec::from_iter(seen.into_inner().unwrap()), ["cpu", "oracle"]);
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(2)
+            .build()
+            .unwrap();
+        assert_eq!(
+            pool.install(|| crew.map(&[1, 2, 3], work)).unwrap(),
+            [2, 4, 6]
+        );
+        assert_eq!(
+            Vec::from_iter(seen.into_inner().unwrap()),
+            ["cpu", "oracle"]
+        );
     }
 
     #[test]

@@ -6,7 +6,20 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// 128 bits of BLAKE3, written as 32 hexadecimal digits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+)]
 #[serde(into = "String", try_from = "String")]
 #[schemars(with = "String")]
 pub struct Digest([u8; 16]);
@@ -27,8 +40,12 @@ impl TryFrom<String> for Digest {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let number = u128::from_str_radix(&text, 16).ok().filter(|_| text.len() == 32);
-        number.map(|number| Self(number.to_be_bytes())).ok_or_else(|| format!("{text:?} is not 32 hexadecimal digits"))
+        let number = u128::from_str_radix(&text, 16)
+            .ok()
+            .filter(|_| text.len() == 32);
+        number
+            .map(|number| Self(number.to_be_bytes()))
+            .ok_or_else(|| format!("{text:?} is not 32 hexadecimal digits"))
     }
 }
 
@@ -45,7 +62,9 @@ pub(crate) struct Fields(blake3::Hasher);
 impl Fields {
     pub fn add(&mut self, field: impl AsRef<[u8]>) -> &mut Self {
         let field = field.as_ref();
-        self.0.update(&(field.len() as u64).to_le_bytes()).update(field);
+        self.0
+            .update(&(field.len() as u64).to_le_bytes())
+            .update(field);
         self
     }
 
@@ -62,6 +81,9 @@ impl Fields {
 
 impl<T: AsRef<[u8]>> FromIterator<T> for Digest {
     fn from_iter<I: IntoIterator<Item = T>>(fields: I) -> Self {
-        fields.into_iter().fold(&mut Fields::default(), Fields::add).finish()
+        fields
+            .into_iter()
+            .fold(&mut Fields::default(), Fields::add)
+            .finish()
     }
 }

@@ -45,7 +45,9 @@ pub enum FarmError {
     #[error("nothing was pruned: {0}")]
     Prune(String),
     /// A back end that is not exact was asked to make or judge a baseline.
-    #[error("the {0} back end is not exact, so it can neither make nor judge a baseline; use cpu or gpu")]
+    #[error(
+        "the {0} back end is not exact, so it can neither make nor judge a baseline; use cpu or gpu"
+    )]
     Inexact(&'static str),
     /// The shards given are not those of one run.
     #[error("{0}")]
@@ -111,11 +113,19 @@ pub struct Trouble {
 const MESSAGE_CHARS: usize = 2000;
 
 /// Runs the work for one rig. What is the rig's fault comes back as a [`Trouble`]; only the machine's stops the run.
-pub(crate) fn contained<T>(work: impl FnOnce() -> Result<T, FarmError>) -> Result<Result<T, Trouble>, FarmError> {
-    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        Err(FarmError::Defect(text.unwrap_or("no reason was given").to_owned()))
-    });
+pub(crate) fn contained<T>(
+    work: impl FnOnce() -> Result<T, FarmError>,
+) -> Result<Result<T, Trouble>, FarmError> {
+    let outcome =
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+            let text = panic
+                .downcast_ref::<String>()
+                .map(String::as_str)
+                .or(panic.downcast_ref::<&str>().copied());
+            Err(FarmError::Defect(
+                text.unwrap_or("no reason was given").to_owned(),
+            ))
+        });
     match outcome {
         Ok(value) => Ok(Ok(value)),
         Err(error) if error.fault() == Fault::Machine => Err(error),
@@ -124,7 +134,10 @@ pub(crate) fn contained<T>(work: impl FnOnce() -> Result<T, FarmError>) -> Resul
             if let Some((end, _)) = message.char_indices().nth(MESSAGE_CHARS) {
                 message = format!("{}…", &message[..end]);
             }
-            Ok(Err(Trouble { code: error.code().to_owned(), message }))
+            Ok(Err(Trouble {
+                code: error.code().to_owned(),
+                message,
+            }))
         }
     }
 }
@@ -135,7 +148,9 @@ mod tests {
 
     #[test]
     fn a_panic_costs_one_row_and_a_lost_device_stops_the_run() {
-        let panicked = contained::<()>(|| panic!("index out of range")).unwrap().unwrap_err();
+        let panicked = contained::<()>(|| panic!("index out of range"))
+            .unwrap()
+            .unwrap_err();
         assert_eq!(panicked.code, "internal");
         assert!(panicked.message.ends_with("index out of range"));
         assert!(contained::<()>(|| Err(RenderError::Device("lost".into()).into())).is_err());

@@ -29,7 +29,12 @@ pub fn clips(
     report: &Report,
     pixels: usize,
 ) -> Result<Vec<Clip>, CheckError> {
-    Ok(Evidence::of_report(backend, shot, references, report, pixels)?.into_iter().map(Clip::from).collect())
+    Ok(
+        Evidence::of_report(backend, shot, references, report, pixels)?
+            .into_iter()
+            .map(Clip::from)
+            .collect(),
+    )
 }
 
 /// One animation, as the page shows it.
@@ -73,21 +78,38 @@ impl Evidence {
             let (mut wanted, mut drawn) = (Vec::new(), Vec::new());
             for indices in pictured.chunks(AT_ONCE) {
                 let pairs = rigfarm_check::redraw(backend, shot, references, report, at, indices)?;
-                let encoded: Vec<_> =
-                    pairs.par_iter().map(|(reference, candidate)| (encode(reference), encode(candidate))).collect();
+                let encoded: Vec<_> = pairs
+                    .par_iter()
+                    .map(|(reference, candidate)| (encode(reference), encode(candidate)))
+                    .collect();
                 for (reference, candidate) in encoded {
                     wanted.push(reference);
                     drawn.push(candidate);
                 }
             }
-            let arrows =
-                set.frames.iter().filter(|frame| pictured.binary_search(&frame.index).is_ok()).flat_map(|frame| {
-                    frame.slots.iter().filter(|slot| slot.drift >= Some(LEAST_ARROW)).filter_map(|slot| {
-                        let centre = slot.visible_centre?;
-                        Some((frame.index, slot.slot.clone(), centre, [slot.drift_x?, slot.drift_y?]))
-                    })
+            let arrows = set
+                .frames
+                .iter()
+                .filter(|frame| pictured.binary_search(&frame.index).is_ok())
+                .flat_map(|frame| {
+                    frame
+                        .slots
+                        .iter()
+                        .filter(|slot| slot.drift >= Some(LEAST_ARROW))
+                        .filter_map(|slot| {
+                            let centre = slot.visible_centre?;
+                            Some((
+                                frame.index,
+                                slot.slot.clone(),
+                                centre,
+                                [slot.drift_x?, slot.drift_y?],
+                            ))
+                        })
                 });
-            let findings = report.findings.iter().filter(|finding| finding.set.as_ref() == Some(&set.dir));
+            let findings = report
+                .findings
+                .iter()
+                .filter(|finding| finding.set.as_ref() == Some(&set.dir));
             all.push(Self {
                 name: set.dir.clone(),
                 fps: set.fps,
@@ -95,7 +117,11 @@ impl Evidence {
                 worst,
                 arrows: arrows.collect(),
                 pictured,
-                measures: set.frames.iter().map(|frame| (frame.index, frame.mae, frame.worst_drift)).collect(),
+                measures: set
+                    .frames
+                    .iter()
+                    .map(|frame| (frame.index, frame.mae, frame.worst_drift))
+                    .collect(),
                 findings: findings.map(|finding| finding.message.clone()).collect(),
             });
         }
@@ -103,26 +129,52 @@ impl Evidence {
     }
 
     /// A take that has nothing to be compared with.
-    pub fn of_take(studio: &Studio<'_>, take: &Take, label: &str, pixels: usize) -> Result<Self, FarmError> {
+    pub fn of_take(
+        studio: &Studio<'_>,
+        take: &Take,
+        label: &str,
+        pixels: usize,
+    ) -> Result<Self, FarmError> {
         let step = (take.sampled * take.camera.viewport.rect().area()).div_ceil(pixels.max(1));
         let pictured: Vec<usize> = (0..take.sampled).step_by(step.max(1)).collect();
-        let sides = vec![(label.to_owned(), studio.draw(take, &pictured, |_, image| Ok(encode(&image)))?)];
-        Ok(Self { name: take.dir.clone(), fps: take.fps, sides, pictured, ..Self::default() })
+        let sides = vec![(
+            label.to_owned(),
+            studio.draw(take, &pictured, |_, image| Ok(encode(&image)))?,
+        )];
+        Ok(Self {
+            name: take.dir.clone(),
+            fps: take.fps,
+            sides,
+            pictured,
+            ..Self::default()
+        })
     }
 
     /// Gives the sides other names.
     pub fn labelled(mut self, labels: [&str; 2]) -> Self {
-        self.sides.iter_mut().zip(labels).for_each(|((own, _), label)| *own = label.into());
+        self.sides
+            .iter_mut()
+            .zip(labels)
+            .for_each(|((own, _), label)| *own = label.into());
         self
     }
 
     fn plot(&self, title: &str, value: impl Fn(f64, Option<f64>) -> Option<f64>) -> Option<Plot> {
-        let length = self.measures.last()?.0.min(rigfarm_render::frames::MAX_FRAMES) + 1;
+        let length = self
+            .measures
+            .last()?
+            .0
+            .min(rigfarm_render::frames::MAX_FRAMES)
+            + 1;
         let mut values = vec![f64::NAN; length];
         for &(index, error, drift) in self.measures.iter().filter(|measure| measure.0 < length) {
             values[index] = value(error, drift).unwrap_or(f64::NAN);
         }
-        Some(Plot { title: title.into(), values, limit: None })
+        Some(Plot {
+            title: title.into(),
+            values,
+            limit: None,
+        })
     }
 }
 
@@ -132,14 +184,22 @@ fn encode(image: &Image) -> String {
 
 impl From<Evidence> for Clip {
     fn from(evidence: Evidence) -> Self {
-        let plots =
-            [evidence.plot("Error (MAE)", |error, _| Some(error)), evidence.plot("Worst drift (px)", |_, drift| drift)];
+        let plots = [
+            evidence.plot("Error (MAE)", |error, _| Some(error)),
+            evidence.plot("Worst drift (px)", |_, drift| drift),
+        ];
         let picture = |text: String| Picture::Png(STANDARD.decode(text).unwrap_or_default());
-        let side =
-            |(label, frames): (String, Vec<String>)| Side { label, frames: frames.into_iter().map(picture).collect() };
+        let side = |(label, frames): (String, Vec<String>)| Side {
+            label,
+            frames: frames.into_iter().map(picture).collect(),
+        };
         Self {
             name: evidence.name,
-            tone: if evidence.findings.is_empty() { Tone::Plain } else { Tone::Warn },
+            tone: if evidence.findings.is_empty() {
+                Tone::Plain
+            } else {
+                Tone::Warn
+            },
             fps: evidence.fps,
             sides: evidence.sides.into_iter().map(side).collect(),
             frame_numbers: evidence.pictured,
@@ -147,10 +207,20 @@ impl From<Evidence> for Clip {
             arrows: evidence
                 .arrows
                 .into_iter()
-                .map(|(frame, part, centre, [dx, dy])| Arrow { frame, part, centre, dx, dy })
+                .map(|(frame, part, centre, [dx, dy])| Arrow {
+                    frame,
+                    part,
+                    centre,
+                    dx,
+                    dy,
+                })
                 .collect(),
             plots: plots.into_iter().flatten().collect(),
-            findings: evidence.findings.into_iter().map(|text| Finding::new(Tone::Warn, text)).collect(),
+            findings: evidence
+                .findings
+                .into_iter()
+                .map(|text| Finding::new(Tone::Warn, text))
+                .collect(),
             ..Self::default()
         }
     }

@@ -40,17 +40,29 @@ struct Trail {
 
 impl Search {
     pub fn new<'a>(avoided: impl IntoIterator<Item = &'a Path>, suspicious: bool) -> Self {
-        let avoided = avoided.into_iter().filter_map(|path| path.canonicalize().ok()).collect();
-        Self { avoided, suspicious, fence: Fence::default() }
+        let avoided = avoided
+            .into_iter()
+            .filter_map(|path| path.canonicalize().ok())
+            .collect();
+        Self {
+            avoided,
+            suspicious,
+            fence: Fence::default(),
+        }
     }
 
     pub fn within(self, fence: &Fence) -> Self {
-        Self { fence: fence.clone(), ..self }
+        Self {
+            fence: fence.clone(),
+            ..self
+        }
     }
 
     /// Every rig under a folder, in no stated order. Hidden folders and `node_modules` are passed over.
     pub fn under(&self, folder: &Path) -> Result<Vec<Subject>, FileError> {
-        let real = folder.canonicalize().map_err(|error| FileError::Unreadable(folder.to_owned(), error))?;
+        let real = folder
+            .canonicalize()
+            .map_err(|error| FileError::Unreadable(folder.to_owned(), error))?;
         let mut trail = Trail::default();
         self.visit(folder, &real, &mut trail)?;
         Ok(trail.found)
@@ -74,7 +86,8 @@ impl Search {
 
     fn follow(&self, link: PathBuf, trail: &mut Trail) {
         let real = link.canonicalize().unwrap_or_default();
-        if self.is_closed(&real, trail) || (trail.links > 0 && !trail.followed.insert(real.clone())) {
+        if self.is_closed(&real, trail) || (trail.links > 0 && !trail.followed.insert(real.clone()))
+        {
             return;
         }
         match self.fence.admit(&link) {
@@ -97,7 +110,8 @@ impl Search {
     }
 
     fn is_closed(&self, real: &Path, trail: &Trail) -> bool {
-        self.avoided.iter().any(|avoided| avoided == real) || trail.above.iter().any(|outer| outer.starts_with(real))
+        self.avoided.iter().any(|avoided| avoided == real)
+            || trail.above.iter().any(|outer| outer.starts_with(real))
     }
 
     fn rigs_among(&self, folder: &Path, files: &[PathBuf]) -> Vec<Subject> {
@@ -114,8 +128,12 @@ impl Search {
                 || is_rig_file(path)
                 || looks_meant(path, suspicious)
         };
-        let mut rigs: Vec<Subject> =
-            files.iter().map(|name| folder.join(name)).filter(is_rig).map(Subject::new).collect();
+        let mut rigs: Vec<Subject> = files
+            .iter()
+            .map(|name| folder.join(name))
+            .filter(is_rig)
+            .map(Subject::new)
+            .collect();
         if rigs.len() > CROWD {
             pair_crowd(&mut rigs, files, &atlases);
         }
@@ -159,7 +177,10 @@ fn list(folder: &Path) -> Result<Listing, FileError> {
 }
 
 fn lower(name: &Path) -> String {
-    name.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
+    name.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
 }
 
 /// Finds the atlases of many skeletons in one folder. [`atlas_for`] lists the folder, so asking it for each would take
@@ -169,18 +190,36 @@ fn pair_crowd(rigs: &mut [Subject], sorted_files: &[PathBuf], sorted_atlases: &[
     for rig in rigs {
         let name = lower(&rig.path);
         let own = rig.path.file_name().map(Path::new).unwrap_or(&rig.path);
-        let own = if name.ends_with(".bytes") || name.ends_with(".txt") { own.with_extension("") } else { own.into() };
-        let mut namesakes = ATLAS_ENDINGS.iter().map(|ending| own.with_extension(&ending[1..]));
+        let own = if name.ends_with(".bytes") || name.ends_with(".txt") {
+            own.with_extension("")
+        } else {
+            own.into()
+        };
+        let mut namesakes = ATLAS_ENDINGS
+            .iter()
+            .map(|ending| own.with_extension(&ending[1..]));
         if let Some(atlas) = namesakes.find(|atlas| sorted_files.binary_search(atlas).is_ok()) {
             rig.atlas = Some(rig.path.with_file_name(atlas).into());
             continue;
         }
         let place = sorted_atlases.partition_point(|atlas| *atlas < name);
-        let agreeing = |atlas: &String| atlas.chars().zip(name.chars()).take_while(|(a, b)| a == b).count();
-        let reach =
-            sorted_atlases.iter().skip(place.saturating_sub(1)).take(2).map(agreeing).max().map_or(0, |most| most + 1);
-        let atlas =
-            known.entry(name.chars().take(reach).collect()).or_insert_with(|| atlas_for(&rig.path).ok().map(Arc::from));
+        let agreeing = |atlas: &String| {
+            atlas
+                .chars()
+                .zip(name.chars())
+                .take_while(|(a, b)| a == b)
+                .count()
+        };
+        let reach = sorted_atlases
+            .iter()
+            .skip(place.saturating_sub(1))
+            .take(2)
+            .map(agreeing)
+            .max()
+            .map_or(0, |most| most + 1);
+        let atlas = known
+            .entry(name.chars().take(reach).collect())
+            .or_insert_with(|| atlas_for(&rig.path).ok().map(Arc::from));
         rig.atlas.clone_from(atlas);
     }
 }
@@ -196,14 +235,24 @@ fn looks_meant(path: &Path, suspicious: bool) -> bool {
     if !name.ends_with(".json") || is_other_json(path) {
         return false;
     }
-    let Ok(bytes) = read_bytes(path) else { return suspicious };
-    let Some(text) = decode_text(&bytes) else { return suspicious };
-    if name.ends_with(RIG_SPEC) && (text.contains("rigc-rig/") || crate::subject::motion_for(path).is_some()) {
+    let Ok(bytes) = read_bytes(path) else {
+        return suspicious;
+    };
+    let Some(text) = decode_text(&bytes) else {
+        return suspicious;
+    };
+    if name.ends_with(RIG_SPEC)
+        && (text.contains("rigc-rig/") || crate::subject::motion_for(path).is_some())
+    {
         return true;
     }
     match serde_json::from_str::<Keys>(&text) {
         Ok(keys) => keys.bones.is_some() && keys.spec.is_none() && text.contains("\"slots\""),
-        Err(_) => suspicious && serde_json::from_str::<IgnoredAny>(&text).is_err() && !text.contains("\"spec\""),
+        Err(_) => {
+            suspicious
+                && serde_json::from_str::<IgnoredAny>(&text).is_err()
+                && !text.contains("\"spec\"")
+        }
     }
 }
 
@@ -218,8 +267,11 @@ mod tests {
         }
         #[cfg(unix)]
         std::os::unix::fs::symlink(root.path(), root.path().join("circle")).unwrap();
-        let subjects = Search::new([&*root.path().join("out")], suspicious).under(root.path()).unwrap();
-        let name = |one: &Subject| crate::subject::slashed(one.shown().strip_prefix(root.path()).unwrap());
+        let subjects = Search::new([&*root.path().join("out")], suspicious)
+            .under(root.path())
+            .unwrap();
+        let name =
+            |one: &Subject| crate::subject::slashed(one.shown().strip_prefix(root.path()).unwrap());
         let mut names: Vec<String> = subjects.iter().map(name).collect();
         names.sort();
         names
@@ -242,14 +294,25 @@ mod tests {
         ];
         assert_eq!(
             found(&files, true),
-            ["build", "deep/er/hero.json", "deep/er/hero.skel.bytes", "deep/model.GLB", "specs"]
+            [
+                "build",
+                "deep/er/hero.json",
+                "deep/er/hero.skel.bytes",
+                "deep/model.GLB",
+                "specs"
+            ]
         );
     }
 
     #[test]
     fn a_crowd_gets_the_atlases_that_each_would_get_alone() {
         let root = tempfile::tempdir().unwrap();
-        let atlases = ["hero.atlas", "hero-pma.atlas", "Hero-Big.atlas.txt", "heron.atlas"];
+        let atlases = [
+            "hero.atlas",
+            "hero-pma.atlas",
+            "Hero-Big.atlas.txt",
+            "heron.atlas",
+        ];
         let stems = [
             "hero",
             "hero-1",
@@ -271,12 +334,23 @@ mod tests {
         }
         let rigs = Search::new([], true).under(root.path()).unwrap();
         assert_eq!(rigs.iter().filter(|rig| rig.atlas.is_some()).count(), 16);
-        rigs.iter().for_each(|rig| assert_eq!(rig.atlas.as_deref(), atlas_for(&rig.path).ok().as_deref(), "{rig:?}"));
+        rigs.iter().for_each(|rig| {
+            assert_eq!(
+                rig.atlas.as_deref(),
+                atlas_for(&rig.path).ok().as_deref(),
+                "{rig:?}"
+            )
+        });
     }
 
     #[test]
     fn a_broken_rig_is_not_passed_over() {
-        let files = [("a/x.json", "oops"), ("b/x.json", ""), ("b/x.atlas", ""), ("c/skeleton.atlas", "")];
+        let files = [
+            ("a/x.json", "oops"),
+            ("b/x.json", ""),
+            ("b/x.atlas", ""),
+            ("c/skeleton.atlas", ""),
+        ];
         assert_eq!(found(&files, true), ["a/x.json", "b/x.json", "c"]);
         assert_eq!(found(&files, false), ["b/x.json", "c"]);
     }

@@ -83,10 +83,12 @@ impl Job {
         let output = self.begin_reports(out)?;
         let label = shard.map(|shard| Label::new(id, shard, self.witness()));
         let (results, reused) = match &self {
-            Self::Batch(batch) => {
-                batch.run(crew, share, out, progress).map(|(all, reused)| (Results::Batch(all), reused))?
+            Self::Batch(batch) => batch
+                .run(crew, share, out, progress)
+                .map(|(all, reused)| (Results::Batch(all), reused))?,
+            Self::Regress(_) if shard.is_some() && self.changes_baseline() => {
+                return Err(Self::one_writer());
             }
-            Self::Regress(_) if shard.is_some() && self.changes_baseline() => return Err(Self::one_writer()),
             Self::Regress(regress) => (Results::Regress(regress.run(crew, share, progress)?), 0),
         };
         // The reports reuse the memory of the reference and of the list of rigs.
@@ -94,8 +96,18 @@ impl Job {
         if let Some(label) = label {
             shard::publish(out, label, &results)?;
         }
-        let run = RunFacts { backends: crew.describe(), seconds: started.elapsed().as_secs_f64(), reused };
-        results.publish(output, Summary { shard, ..Summary::blank(id, run) })
+        let run = RunFacts {
+            backends: crew.describe(),
+            seconds: started.elapsed().as_secs_f64(),
+            reused,
+        };
+        results.publish(
+            output,
+            Summary {
+                shard,
+                ..Summary::blank(id, run)
+            },
+        )
     }
 
     /// Comes first, so that a report that cannot be written is found before any work is done or any frame accepted.
@@ -114,14 +126,19 @@ impl Job {
     }
 
     pub(crate) fn one_writer() -> FarmError {
-        FarmError::Request("a baseline has one writer: use --accept and --prune without --shard or --slurm".into())
+        FarmError::Request(
+            "a baseline has one writer: use --accept and --prune without --shard or --slurm".into(),
+        )
     }
 }
 
 /// The start of every hash that says whether results can be reused or merged.
 pub(crate) fn versioned(kind: &str) -> Fields {
     let mut fields = Fields::default();
-    fields.add(kind).add(env!("CARGO_PKG_VERSION")).add(RASTER_RULES.to_le_bytes());
+    fields
+        .add(kind)
+        .add(env!("CARGO_PKG_VERSION"))
+        .add(RASTER_RULES.to_le_bytes());
     fields
 }
 
@@ -145,7 +162,11 @@ impl Results {
         match (self, other) {
             (Self::Batch(own), Self::Batch(other)) => own.absorb(other),
             (Self::Regress(own), Self::Regress(other)) => own.absorb(other),
-            _ => return Err(FarmError::ForeignShard("shards of batch and of regress cannot be merged".into())),
+            _ => {
+                return Err(FarmError::ForeignShard(
+                    "shards of batch and of regress cannot be merged".into(),
+                ));
+            }
         }
         Ok(())
     }

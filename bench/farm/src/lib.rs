@@ -20,7 +20,15 @@
 macro_rules! spec_tag {
     ($name:ident, $tag:literal) => {
         /// The format and its version.
-        #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[derive(
+            Clone,
+            Copy,
+            Debug,
+            PartialEq,
+            serde::Serialize,
+            serde::Deserialize,
+            schemars::JsonSchema,
+        )]
         pub(crate) enum $name {
             #[serde(rename = $tag)]
             Current,

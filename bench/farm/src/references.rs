@@ -14,13 +14,29 @@ pub fn open_references(path: &Path, fps: Option<f64>) -> Result<References, Chec
     References::open(path, fps).map_err(|error| {
         let is_refused = matches!(error, CheckError::Render(RenderError::BadFrames { .. }));
         let advice = is_refused.then(|| export_advice(path)).flatten();
-        advice.map_or(error, |problem| RenderError::BadFrames { path: path.to_owned(), problem }.into())
+        advice.map_or(error, |problem| {
+            RenderError::BadFrames {
+                path: path.to_owned(),
+                problem,
+            }
+            .into()
+        })
     })
 }
 
 /// The candidate's skin that frames without a `frames.json` are named for, as `hero-gold-wave_00.png` is for `gold`.
-pub fn skin_in_names(references: &References, candidate: &Candidate) -> Result<Option<String>, CheckError> {
-    let Candidate::Spine(rig) = candidate else { return Ok(None) };
-    let animations: Vec<&str> = rig.data().animations.iter().map(|animation| animation.name.as_str()).collect();
+pub fn skin_in_names(
+    references: &References,
+    candidate: &Candidate,
+) -> Result<Option<String>, CheckError> {
+    let Candidate::Spine(rig) = candidate else {
+        return Ok(None);
+    };
+    let animations: Vec<&str> = rig
+        .data()
+        .animations
+        .iter()
+        .map(|animation| animation.name.as_str())
+        .collect();
     references.named_skin(rig.path(), &animations, &rig.skins())
 }

@@ -44,7 +44,10 @@ impl Shard {
 
     /// The one after it; after the last comes the first.
     pub(crate) fn next(self) -> Self {
-        Self { index: self.index % self.count + 1, ..self }
+        Self {
+            index: self.index % self.count + 1,
+            ..self
+        }
     }
 
     /// `2-of-8`, for the names of files.
@@ -57,12 +60,20 @@ impl FromStr for Shard {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let parse =
-            |(index, count): (&str, &str)| Some(Self { index: index.parse().ok()?, count: count.parse().ok()? });
+        let parse = |(index, count): (&str, &str)| {
+            Some(Self {
+                index: index.parse().ok()?,
+                count: count.parse().ok()?,
+            })
+        };
         let shard = text.split_once('/').and_then(parse);
         shard
             .filter(|shard| (1..=shard.count).contains(&shard.index) && shard.count <= MAX_SHARDS)
-            .ok_or_else(|| format!("a shard is I/N, such as 2/8, with I from 1 to N and N at most {MAX_SHARDS}"))
+            .ok_or_else(|| {
+                format!(
+                    "a shard is I/N, such as 2/8, with I from 1 to N and N at most {MAX_SHARDS}"
+                )
+            })
     }
 }
 
@@ -105,7 +116,12 @@ pub(crate) struct Label {
 impl Label {
     /// `inputs` covers every file of every rig of the run.
     pub fn new(id: Digest, shard: Shard, inputs: Digest) -> Self {
-        Self { id, shard, inputs, next_inputs: inputs }
+        Self {
+            id,
+            shard,
+            inputs,
+            next_inputs: inputs,
+        }
     }
 }
 
@@ -127,7 +143,8 @@ impl<R: serde::de::DeserializeOwned> ShardFile<R> {
     /// The error says what is wrong, in words.
     pub fn read(path: &Path) -> Result<Self, String> {
         let bytes = read_bytes(path).map_err(|error| error.to_string())?;
-        serde_json::from_slice(&bytes).map_err(|error| format!("{} is not a whole shard: {error}", path.display()))
+        serde_json::from_slice(&bytes)
+            .map_err(|error| format!("{} is not a whole shard: {error}", path.display()))
     }
 }
 
@@ -141,15 +158,30 @@ pub(crate) fn publish(folder: &Path, label: Label, results: &Results) -> Result<
             Err(_) => {}
         }
     }
-    let file = ShardFile { spec: ShardSpec::Current, label, results };
-    write_output(&own, OutputKind::Shard, &serde_json::to_vec(&file).unwrap_or_default())
+    let file = ShardFile {
+        spec: ShardSpec::Current,
+        label,
+        results,
+    };
+    write_output(
+        &own,
+        OutputKind::Shard,
+        &serde_json::to_vec(&file).unwrap_or_default(),
+    )
 }
 
 /// The shard files directly in a folder, sorted.
 pub(crate) fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let is_shard = |name: &str| Some(name.strip_prefix("shard-")?.strip_suffix(".json")?.contains("-of-"));
+    let is_shard = |name: &str| {
+        Some(
+            name.strip_prefix("shard-")?
+                .strip_suffix(".json")?
+                .contains("-of-"),
+        )
+    };
     let entries = folder.read_dir().into_iter().flatten().flatten();
-    let shards = entries.filter(|entry| entry.file_name().to_str().and_then(is_shard) == Some(true));
+    let shards =
+        entries.filter(|entry| entry.file_name().to_str().and_then(is_shard) == Some(true));
     let mut paths: Vec<PathBuf> = shards.map(|entry| entry.path()).collect();
     paths.sort();
     paths
@@ -162,7 +194,9 @@ mod tests {
     #[test]
     fn every_split_deals_each_item_once() {
         for count in 1..10 {
-            let mut dealt: Vec<usize> = (1..=count).flat_map(|index| Shard { index, count }.share(0..7)).collect();
+            let mut dealt: Vec<usize> = (1..=count)
+                .flat_map(|index| Shard { index, count }.share(0..7))
+                .collect();
             dealt.sort_unstable();
             assert_eq!(dealt, Vec::from_iter(0..7));
         }

@@ -19,9 +19,25 @@ const WORK_FOLDER: &str = "slurm";
 /// The most shards that are chosen unasked. Slurm's default bound on an array's indices is 1,000.
 const MOST_BY_DEFAULT: usize = 64;
 /// The options that rigfarm sets itself.
-const RESERVED: [&str; 8] = ["--array", "-a", "--wait", "-W", "--wrap", "--chdir", "-D", "--test-only"];
+const RESERVED: [&str; 8] = [
+    "--array",
+    "-a",
+    "--wait",
+    "-W",
+    "--wrap",
+    "--chdir",
+    "-D",
+    "--test-only",
+];
 /// The starts of the options that ask for GPUs, which the merge does not need.
-const FOR_GPUS: [&str; 6] = ["--gres", "--gpu", "-G", "--cpus-per-gpu", "--mem-per-gpu", "--ntasks-per-gpu"];
+const FOR_GPUS: [&str; 6] = [
+    "--gres",
+    "--gpu",
+    "-G",
+    "--cpus-per-gpu",
+    "--mem-per-gpu",
+    "--ntasks-per-gpu",
+];
 
 /// How to run a job on a Slurm cluster. The nodes must see the same files at the same paths.
 #[derive(Clone, Debug, Default)]
@@ -47,25 +63,44 @@ impl Cluster {
     }
 
     /// Submits the job, waits for it, and returns the merged verdict. It lists any shards that were lost every time.
-    pub fn run(&self, job: &Job, out: &Path, progress: &dyn Progress) -> Result<Summary, FarmError> {
+    pub fn run(
+        &self,
+        job: &Job,
+        out: &Path,
+        progress: &dyn Progress,
+    ) -> Result<Summary, FarmError> {
         self.validate(job)?;
         let rigs_a_task = if matches!(job, Job::Batch(_)) { 200 } else { 8 };
-        let usual = job.rig_count().div_ceil(rigs_a_task).clamp(2, MOST_BY_DEFAULT);
-        let count = self.shards.unwrap_or(usual.min(job.rig_count())).clamp(1, MAX_SHARDS);
-        let out = std::path::absolute(out).map_err(|error| FileError::Unwritable(out.to_owned(), error))?;
+        let usual = job
+            .rig_count()
+            .div_ceil(rigs_a_task)
+            .clamp(2, MOST_BY_DEFAULT);
+        let count = self
+            .shards
+            .unwrap_or(usual.min(job.rig_count()))
+            .clamp(1, MAX_SHARDS);
+        let out = std::path::absolute(out)
+            .map_err(|error| FileError::Unwritable(out.to_owned(), error))?;
         let work = out.join(WORK_FOLDER);
         // The merge writes them, once the cluster has done its work.
         drop(job.begin_reports(&out)?);
         self.write_scripts(&out, count)?;
         // An earlier run's shards go, and its journals stay: each task decides for itself what is still true.
         let folders = work.read_dir().into_iter().flatten().flatten();
-        for path in folders.flat_map(|folder| files_in(&folder.path())).filter(|path| Heading::read(path).is_ok()) {
+        for path in folders
+            .flat_map(|folder| files_in(&folder.path()))
+            .filter(|path| Heading::read(path).is_ok())
+        {
             remove(&path)?;
         }
         let id = job.id();
         let is_published = |index: &usize| {
-            let headings = files_in(&Self::task_folder(&out, *index)).into_iter().flat_map(|path| Heading::read(&path));
-            headings.map(|file| file.label).any(|label| label.id == id && label.shard.count() == count)
+            let headings = files_in(&Self::task_folder(&out, *index))
+                .into_iter()
+                .flat_map(|path| Heading::read(&path));
+            headings
+                .map(|file| file.label)
+                .any(|label| label.id == id && label.shard.count() == count)
         };
         let mut lost: Vec<usize> = (1..=count).collect();
         for round in 0..=self.retries {
@@ -76,7 +111,9 @@ impl Cluster {
             lost = (1..=count).filter(|index| !is_published(index)).collect();
             let is_final = lost.is_empty() || round == self.retries;
             let is_current = |summary: &Summary| summary.id == id && summary.missing_shards == lost;
-            if let Some(summary) = Summary::read(&out).filter(|summary| is_final && is_current(summary)) {
+            if let Some(summary) =
+                Summary::read(&out).filter(|summary| is_final && is_current(summary))
+            {
                 return Ok(summary);
             }
         }
@@ -86,7 +123,10 @@ impl Cluster {
             format!("shards {} are missing", ranges(&lost))
         };
         let tries = counted(self.retries + 1, "submission");
-        Err(FarmError::Slurm(format!("{what} after {tries}; the logs are in {}", work.display())))
+        Err(FarmError::Slurm(format!(
+            "{what} after {tries}; the logs are in {}",
+            work.display()
+        )))
     }
 
     fn validate(&self, job: &Job) -> Result<(), FarmError> {
@@ -94,10 +134,16 @@ impl Cluster {
             return Err(Job::one_writer());
         }
         for option in &self.options {
-            let name = if option.starts_with("--") { option.split('=').next() } else { option.get(..2) };
+            let name = if option.starts_with("--") {
+                option.split('=').next()
+            } else {
+                option.get(..2)
+            };
             if !option.starts_with('-') {
                 let hint = "give each option as one word, such as --sbatch=--partition=gpu";
-                return Err(FarmError::Request(format!("{option:?} is not an option of sbatch; {hint}")));
+                return Err(FarmError::Request(format!(
+                    "{option:?} is not an option of sbatch; {hint}"
+                )));
             } else if let Some(name) = name.filter(|name| RESERVED.contains(name)) {
                 return Err(FarmError::Request(format!(
                     "sbatch's {name} cannot be passed on: rigfarm decides that itself"
@@ -108,41 +154,88 @@ impl Cluster {
     }
 
     fn write_scripts(&self, out: &Path, count: usize) -> Result<(), FarmError> {
-        let here = std::env::current_dir().map_err(|error| FileError::Unreadable(".".into(), error))?;
+        let here =
+            std::env::current_dir().map_err(|error| FileError::Unreadable(".".into(), error))?;
         // Candidates keep the names that they were typed with, so tasks start where the command did.
-        let start = [b"#!/bin/sh\ncd ", &quoted(&here)[..], b" || exit 3\nexec ", &quoted(&self.program)].concat();
+        let start = [
+            b"#!/bin/sh\ncd ",
+            &quoted(&here)[..],
+            b" || exit 3\nexec ",
+            &quoted(&self.program),
+        ]
+        .concat();
         let mut words: Vec<Vec<u8>> = self.arguments.iter().map(quoted).collect();
-        words.insert(words.len().min(1), format!("--slurm-task \"$SLURM_ARRAY_TASK_ID/{count}\"").into());
+        words.insert(
+            words.len().min(1),
+            format!("--slurm-task \"$SLURM_ARRAY_TASK_ID/{count}\"").into(),
+        );
         let work = out.join(WORK_FOLDER);
         write_output(
             &work.join("task.sh"),
             OutputKind::Script,
             &[&start[..], b" ", &words.join(&b' '), b"\n"].concat(),
         )?;
-        let merge = [&start[..], b" merge ", &quoted(&work), b" --out ", &quoted(out), b"\n"].concat();
-        Ok(write_output(&work.join("merge.sh"), OutputKind::Script, &merge)?)
+        let merge = [
+            &start[..],
+            b" merge ",
+            &quoted(&work),
+            b" --out ",
+            &quoted(out),
+            b"\n",
+        ]
+        .concat();
+        Ok(write_output(
+            &work.join("merge.sh"),
+            OutputKind::Script,
+            &merge,
+        )?)
     }
 
     /// Submits the shards and a merge, and returns when the merge has ended, however it ended.
-    fn submit(&self, work: &Path, shards: &[usize], round: usize, progress: &dyn Progress) -> Result<(), FarmError> {
+    fn submit(
+        &self,
+        work: &Path,
+        shards: &[usize],
+        round: usize,
+        progress: &dyn Progress,
+    ) -> Result<(), FarmError> {
         let mut merge = sbatch(work, "merge", "%j");
-        merge.args(self.options.iter().filter(|option| !FOR_GPUS.iter().any(|start| option.starts_with(start))));
+        merge.args(
+            self.options
+                .iter()
+                .filter(|option| !FOR_GPUS.iter().any(|start| option.starts_with(start))),
+        );
         let mut array = None;
         if !shards.is_empty() {
-            let throttle = self.at_once.map_or(String::new(), |tasks| format!("%{tasks}"));
+            let throttle = self
+                .at_once
+                .map_or(String::new(), |tasks| format!("%{tasks}"));
             let mut tasks = sbatch(work, "task", "%A_%a");
-            tasks.args(&self.options).arg(format!("--array={}{throttle}", ranges(shards))).arg(work.join("task.sh"));
+            tasks
+                .args(&self.options)
+                .arg(format!("--array={}{throttle}", ranges(shards)))
+                .arg(work.join("task.sh"));
             let id = job_id(&mut tasks)?;
-            let verb = if round == 0 { "submitted" } else { "resubmitted lost" };
-            progress.note(&format!("{verb} shards {} as job {id}; the logs are in {}", ranges(shards), work.display()));
+            let verb = if round == 0 {
+                "submitted"
+            } else {
+                "resubmitted lost"
+            };
+            progress.note(&format!(
+                "{verb} shards {} as job {id}; the logs are in {}",
+                ranges(shards),
+                work.display()
+            ));
             // `afterok` would wait for ever on a task that failed once.
             merge.arg(format!("--dependency=afterany:{id}"));
             array = Some(id);
         }
-        job_id(merge.arg("--wait").arg(work.join("merge.sh"))).map(drop).map_err(|error| match array {
-            Some(id) => FarmError::Slurm(format!("{error}; job {id} goes on without a merge")),
-            None => error,
-        })
+        job_id(merge.arg("--wait").arg(work.join("merge.sh")))
+            .map(drop)
+            .map_err(|error| match array {
+                Some(id) => FarmError::Slurm(format!("{error}; job {id} goes on without a merge")),
+                None => error,
+            })
     }
 }
 
@@ -153,27 +246,42 @@ fn remove(path: &Path) -> Result<(), FileError> {
 /// The user's options come after these, and so override them.
 fn sbatch(work: &Path, role: &str, log_pattern: &str) -> Command {
     let mut command = Command::new("sbatch");
-    command.args(["--parsable", "--requeue", "--open-mode=append"]).arg(format!("--job-name=rigfarm-{role}"));
+    command
+        .args(["--parsable", "--requeue", "--open-mode=append"])
+        .arg(format!("--job-name=rigfarm-{role}"));
     // The log is named from the job's folder, since Slurm would expand a `%` in a whole path.
-    command.arg("--chdir").arg(work).arg(format!("--output={role}-{log_pattern}.log"));
+    command
+        .arg("--chdir")
+        .arg(work)
+        .arg(format!("--output={role}-{log_pattern}.log"));
     command
 }
 
 /// Runs `sbatch`. A job that was accepted has an id, whatever its exit code turns out to be.
 fn job_id(command: &mut Command) -> Result<u64, FarmError> {
     let output = command.stdin(Stdio::null()).output().map_err(|error| {
-        FarmError::Slurm(format!("cannot run sbatch: {error}; --slurm needs Slurm's commands on the PATH"))
+        FarmError::Slurm(format!(
+            "cannot run sbatch: {error}; --slurm needs Slurm's commands on the PATH"
+        ))
     })?;
-    let id =
-        String::from_utf8_lossy(&output.stdout).lines().find_map(|line| line.split(';').next()?.trim().parse().ok());
+    let id = String::from_utf8_lossy(&output.stdout)
+        .lines()
+        .find_map(|line| line.split(';').next()?.trim().parse().ok());
     id.ok_or_else(|| {
-        FarmError::Slurm(format!("sbatch refused the job: {}", String::from_utf8_lossy(&output.stderr).trim()))
+        FarmError::Slurm(format!(
+            "sbatch refused the job: {}",
+            String::from_utf8_lossy(&output.stderr).trim()
+        ))
     })
 }
 
 /// One word for `sh`, in which nothing is special.
 fn quoted(word: impl AsRef<OsStr>) -> Vec<u8> {
-    let pieces: Vec<&[u8]> = word.as_ref().as_encoded_bytes().split(|&byte| byte == b'\'').collect();
+    let pieces: Vec<&[u8]> = word
+        .as_ref()
+        .as_encoded_bytes()
+        .split(|&byte| byte == b'\'')
+        .collect();
     [b"'", &pieces.join(&br"'\''"[..])[..], b"'"].concat()
 }
 
@@ -183,7 +291,11 @@ fn ranges(numbers: &[usize]) -> String {
         [first, .., last] => format!("{first}-{last}"),
         _ => run.iter().map(usize::to_string).collect(),
     };
-    numbers.chunk_by(|a, b| a + 1 == *b).map(text).collect::<Vec<_>>().join(",")
+    numbers
+        .chunk_by(|a, b| a + 1 == *b)
+        .map(text)
+        .collect::<Vec<_>>()
+        .join(",")
 }
 
 #[cfg(test)]

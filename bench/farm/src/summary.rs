@@ -81,11 +81,20 @@ impl Summary {
 
     /// Says which shards are missing, if any are.
     pub fn shortfall(&self) -> Option<String> {
-        let listed: Vec<String> = self.missing_shards.iter().take(HIGHLIGHTS).map(usize::to_string).collect();
+        let listed: Vec<String> = self
+            .missing_shards
+            .iter()
+            .take(HIGHLIGHTS)
+            .map(usize::to_string)
+            .collect();
         let subject = match self.missing_shards.len() {
             0 => return None,
             1 => format!("shard {} is", listed[0]),
-            count if count > HIGHLIGHTS => format!("shards {} and {} more are", listed.join(", "), count - HIGHLIGHTS),
+            count if count > HIGHLIGHTS => format!(
+                "shards {} and {} more are",
+                listed.join(", "),
+                count - HIGHLIGHTS
+            ),
             _ => format!("shards {} are", listed.join(", ")),
         };
         Some(format!("{subject} missing, so the results are incomplete"))
@@ -93,17 +102,30 @@ impl Summary {
 
     pub(crate) fn conclude(&mut self, passes: bool, headline: String) {
         self.passes = passes && self.missing_shards.is_empty();
-        self.headline = self.shard.map_or(String::new(), |shard| format!("shard {shard}: ")) + &headline;
+        self.headline = self
+            .shard
+            .map_or(String::new(), |shard| format!("shard {shard}: "))
+            + &headline;
     }
 
     /// `results.jsonl`, or a name that nothing can take for it while shards are missing.
     pub(crate) fn results_name(&self, extension: &str) -> String {
-        format!("{}.{extension}", if self.missing_shards.is_empty() { "results" } else { "incomplete" })
+        format!(
+            "{}.{extension}",
+            if self.missing_shards.is_empty() {
+                "results"
+            } else {
+                "incomplete"
+            }
+        )
     }
 
     /// What a page says under its heading.
     pub(crate) fn page_findings(&self) -> Vec<Finding> {
-        let verdict = Finding::new(if self.passes { Tone::Good } else { Tone::Bad }, &self.headline);
+        let verdict = Finding::new(
+            if self.passes { Tone::Good } else { Tone::Bad },
+            &self.headline,
+        );
         let shortfall = self.shortfall().map(|text| Finding::new(Tone::Bad, text));
         shortfall
             .into_iter()
@@ -115,8 +137,12 @@ impl Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.highlights.iter().try_for_each(|line| writeln!(f, "{line}"))?;
-        self.notes.iter().try_for_each(|note| writeln!(f, "note: {note}"))?;
+        self.highlights
+            .iter()
+            .try_for_each(|line| writeln!(f, "{line}"))?;
+        self.notes
+            .iter()
+            .try_for_each(|note| writeln!(f, "note: {note}"))?;
         f.write_str(&self.headline)
     }
 }
@@ -130,5 +156,8 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
 pub(crate) fn one_line(text: &str) -> String {
     const CHARS: usize = 400;
     let joined = text.lines().map(str::trim).collect::<Vec<_>>().join(" ");
-    joined.char_indices().nth(CHARS).map_or_else(|| joined.clone(), |(end, _)| format!("{}…", &joined[..end]))
+    joined
+        .char_indices()
+        .nth(CHARS)
+        .map_or_else(|| joined.clone(), |(end, _)| format!("{}…", &joined[..end]))
 }

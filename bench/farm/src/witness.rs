@@ -21,9 +21,18 @@ pub(crate) fn witness(rigs: &[(&Subject, Option<PathBuf>)], fence: &Fence) -> Di
         // A defect that one rig brings out costs its row later, and not the shard now.
         let files = contained(|| Ok(subject.input_files(atlas.as_deref(), &fence.renewed())));
         let fence = fence.renewed();
-        files.into_iter().flatten().flatten().map(|path| hashes.of(&path, &fence)).collect()
+        files
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|path| hashes.of(&path, &fence))
+            .collect()
     };
-    rigs.par_iter().map(of_rig).collect::<Vec<Digest>>().into_iter().collect()
+    rigs.par_iter()
+        .map(of_rig)
+        .collect::<Vec<Digest>>()
+        .into_iter()
+        .collect()
 }
 
 #[derive(Default)]

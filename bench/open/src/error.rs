@@ -72,7 +72,11 @@ pub enum OpenError {
 /// Names for a message; only the first of very many.
 pub(crate) fn quoted(names: &[String]) -> String {
     const LISTED: usize = 40;
-    let listed: Vec<String> = names.iter().take(LISTED).map(|name| format!("{name:?}")).collect();
+    let listed: Vec<String> = names
+        .iter()
+        .take(LISTED)
+        .map(|name| format!("{name:?}"))
+        .collect();
     match names.len().saturating_sub(LISTED) {
         0 => listed.join(", "),
         more => format!("{} and {more} more", listed.join(", ")),
@@ -104,10 +108,16 @@ impl OpenError {
     pub fn is_usage(&self) -> bool {
         match self {
             Self::Spine(error) => {
-                matches!(error.kind, ErrorKind::NotSkeleton | ErrorKind::Syntax | ErrorKind::Truncated)
+                matches!(
+                    error.kind,
+                    ErrorKind::NotSkeleton | ErrorKind::Syntax | ErrorKind::Truncated
+                )
             }
             Self::Gltf(error) => error.is_usage(),
-            Self::Runtime(_, error) => matches!(error, RuntimeError::UnknownName { .. } | RuntimeError::Programme(_)),
+            Self::Runtime(_, error) => matches!(
+                error,
+                RuntimeError::UnknownName { .. } | RuntimeError::Programme(_)
+            ),
             Self::Page(_, PageError::Size(..)) | Self::NotFinite { .. } => false,
             _ => true,
         }

@@ -5,7 +5,11 @@ use rigfarm_gltf::Model;
 use crate::{InputFile, OpenError, Opened, Options, Warning};
 
 /// Decodes the textures of a model that was read from `file`, and makes it ready to draw.
-pub(crate) fn open(model: &Model, file: &InputFile, options: &Options) -> Result<Opened, OpenError> {
+pub(crate) fn open(
+    model: &Model,
+    file: &InputFile,
+    options: &Options,
+) -> Result<Opened, OpenError> {
     options.refuse_for_gltf(&file.path)?;
     let shot = model.shot()?;
     let mut files = vec![file.clone()];
@@ -13,11 +17,22 @@ pub(crate) fn open(model: &Model, file: &InputFile, options: &Options) -> Result
     for path in model.external_files() {
         files.push(InputFile::new(&path, &fence.read_bytes(&path)?));
     }
-    let mended = model.warnings().iter().map(|message| Warning { code: "gltf-mended", message: message.clone() });
+    let mended = model.warnings().iter().map(|message| Warning {
+        code: "gltf-mended",
+        message: message.clone(),
+    });
     let empty = shot.scene().meshes.is_empty().then(|| Warning {
         code: "nothing-visible",
         message: "nothing is visible: the default scene has no triangles".into(),
     });
     let (path, warnings) = (file.path.clone(), mended.chain(empty).collect());
-    Ok(Opened { whole: shot.clone(), shot, hidden: Vec::new(), path, skins: Vec::new(), files, warnings })
+    Ok(Opened {
+        whole: shot.clone(),
+        shot,
+        hidden: Vec::new(),
+        path,
+        skins: Vec::new(),
+        files,
+        warnings,
+    })
 }

@@ -27,5 +27,11 @@ fn model_files(model: &Path, fence: &Fence) -> Option<Vec<PathBuf>> {
 
 fn page_files(atlas: &Path, fence: &Fence) -> Option<Vec<PathBuf>> {
     let read = AtlasFile::parse(&fence.read_bytes(atlas).ok()?, atlas).ok()?;
-    Some(read.atlas.pages.iter().filter_map(|page| page_file(folder_of(atlas), &page.name).ok()).collect())
+    Some(
+        read.atlas
+            .pages
+            .iter()
+            .filter_map(|page| page_file(folder_of(atlas), &page.name).ok())
+            .collect(),
+    )
 }

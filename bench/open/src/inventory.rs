@@ -100,27 +100,53 @@ impl SpineRig {
     /// Counts, names and diagnostics. A missing or broken atlas or page is a diagnostic, not a failure.
     pub fn inventory(&self, options: &Options) -> Result<Inventory, OpenError> {
         let mut inventory = Inventory::of(self.data());
-        let mut notes = Notes { files: vec![self.file.clone()], warnings: self.data().warnings.clone() };
+        let mut notes = Notes {
+            files: vec![self.file.clone()],
+            warnings: self.data().warnings.clone(),
+        };
         match self.atlas(options.atlas.as_deref()) {
             Ok(Some(atlas)) => self.inspect_atlas(&atlas, options, &mut inventory, &mut notes),
             Ok(None) => {}
             Err(error @ OpenError::File(_)) if options.atlas.is_some() => return Err(error),
             Err(error) => inventory.refuse(&error, options.atlas.as_deref().unwrap_or(self.path())),
         }
-        notes.warnings.extend(self.skin_warning(&*self.outfit(options)?));
+        notes
+            .warnings
+            .extend(self.skin_warning(&*self.outfit(options)?));
         inventory.drawable = inventory.diagnostics.is_empty();
-        let warning = |Warning { code, message }| Diagnostic { severity: "warning", code, message };
-        inventory.diagnostics.extend(notes.warnings.into_iter().map(warning));
-        let facts = |file: &InputFile| FileFacts { name: file_name(&file.path), bytes: file.size, blake3: file.hex() };
+        let warning = |Warning { code, message }| Diagnostic {
+            severity: "warning",
+            code,
+            message,
+        };
+        inventory
+            .diagnostics
+            .extend(notes.warnings.into_iter().map(warning));
+        let facts = |file: &InputFile| FileFacts {
+            name: file_name(&file.path),
+            bytes: file.size,
+            blake3: file.hex(),
+        };
         inventory.files = notes.files.iter().map(facts).collect();
         Ok(inventory)
     }
 
-    fn inspect_atlas(&self, file: &AtlasFile, options: &Options, inventory: &mut Inventory, notes: &mut Notes) {
+    fn inspect_atlas(
+        &self,
+        file: &AtlasFile,
+        options: &Options,
+        inventory: &mut Inventory,
+        notes: &mut Notes,
+    ) {
         let (atlas, cache) = (&file.atlas, PageCache::default());
         notes.files.push(file.file.clone());
         for page in &atlas.pages {
-            inventory.pages.push(PageFacts { name: page.name.clone(), size: page.size, pma: page.pma, regions: 0 });
+            inventory.pages.push(PageFacts {
+                name: page.name.clone(),
+                size: page.size,
+                pma: page.pma,
+                regions: 0,
+            });
             if let Err(error) = self.load_page(file, page, options.pma, &cache, notes) {
                 inventory.refuse(&error, &file.file.path);
             }
@@ -128,12 +154,17 @@ impl SpineRig {
         for region in &atlas.regions {
             inventory.pages[region.page].regions += 1;
             let fits = |size: [u32; 2]| {
-                let end = |axis: usize| i64::from(region.position[axis]) + i64::from(region.packed_size()[axis]);
+                let end = |axis: usize| {
+                    i64::from(region.position[axis]) + i64::from(region.packed_size()[axis])
+                };
                 (0..2).all(|axis| region.position[axis] >= 0 && end(axis) <= size[axis].into())
             };
             if !atlas.pages[region.page].size.is_none_or(fits) {
                 let message = format!("region {:?} reaches outside its page", region.name);
-                notes.warnings.push(Warning { code: "region-off-page", message });
+                notes.warnings.push(Warning {
+                    code: "region-off-page",
+                    message,
+                });
             }
         }
         let mut missing = missing_regions(self.data(), atlas);
@@ -145,8 +176,13 @@ impl SpineRig {
             });
         }
         if let Some(error) = missing.next() {
-            let message = format!("more attachments than these {LISTED_REGIONS} lack their regions");
-            inventory.diagnostics.push(Diagnostic { severity: "error", code: error.code(), message });
+            let message =
+                format!("more attachments than these {LISTED_REGIONS} lack their regions");
+            inventory.diagnostics.push(Diagnostic {
+                severity: "error",
+                code: error.code(),
+                message,
+            });
         }
     }
 }
@@ -154,7 +190,9 @@ impl SpineRig {
 impl Inventory {
     fn of(data: &SkeletonData) -> Self {
         let mut attachments = BTreeMap::new();
-        data.attachments.iter().for_each(|one| *attachments.entry(one.type_of().name()).or_default() += 1);
+        data.attachments
+            .iter()
+            .for_each(|one| *attachments.entry(one.type_of().name()).or_default() += 1);
         let triangles = |attachment: &Attachment| match &attachment.kind {
             AttachmentKind::Mesh(mesh) => mesh.geometry.triangles.len(),
             AttachmentKind::Region(_) => 2,
@@ -176,12 +214,18 @@ impl Inventory {
             bones: data.bones.iter().map(|bone| bone.name.clone()).collect(),
             slots: data.slots.iter().map(|slot| slot.name.clone()).collect(),
             constraints: constraints
-                .map(|one| ConstraintFacts { name: one.name.clone(), kind: one.kind.type_of().name() })
+                .map(|one| ConstraintFacts {
+                    name: one.name.clone(),
+                    kind: one.kind.type_of().name(),
+                })
                 .collect(),
             skins: data
                 .skins
                 .iter()
-                .map(|skin| SkinFacts { name: skin.name.clone(), attachments: skin.attachments.len() })
+                .map(|skin| SkinFacts {
+                    name: skin.name.clone(),
+                    attachments: skin.attachments.len(),
+                })
                 .collect(),
             attachments,
             triangles: data.attachments.iter().map(triangles).sum(),
@@ -196,49 +240,127 @@ impl Inventory {
     fn refuse(&mut self, error: &OpenError, neighbour: &Path) {
         let folder = folder_of(neighbour).join("").display().to_string();
         let message = error.to_string().replacen(&folder, "", 1);
-        self.diagnostics.push(Diagnostic { severity: "error", code: error.code(), message });
+        self.diagnostics.push(Diagnostic {
+            severity: "error",
+            code: error.code(),
+            message,
+        });
     }
 }
 
 /// `  (2 ik, 1 path)`, or nothing.
 fn breakdown(counts: &BTreeMap<&str, usize>) -> String {
-    let parts: Vec<String> = counts.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
-    if parts.is_empty() { String::new() } else { format!(" ({})", parts.join(", ")) }
+    let parts: Vec<String> = counts
+        .iter()
+        .map(|(kind, count)| format!("{count} {kind}"))
+        .collect();
+    if parts.is_empty() {
+        String::new()
+    } else {
+        format!(" ({})", parts.join(", "))
+    }
 }
 
 /// A heading with a count, and then a name and a remark on each line.
 fn list(f: &mut fmt::Formatter<'_>, heading: &str, rows: Vec<(&str, String)>) -> fmt::Result {
-    let width = rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0).min(48);
+    let width = rows
+        .iter()
+        .map(|(name, _)| name.chars().count())
+        .max()
+        .unwrap_or(0)
+        .min(48);
     writeln!(f, "{heading:<12} {}", rows.len())?;
-    rows.iter().try_for_each(|(name, remark)| writeln!(f, "{}", format!("  {name:<width$}  {remark}").trim_end()))
+    rows.iter().try_for_each(|(name, remark)| {
+        writeln!(f, "{}", format!("  {name:<width$}  {remark}").trim_end())
+    })
 }
 
 impl fmt::Display for Inventory {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut constraints = BTreeMap::new();
-        self.constraints.iter().for_each(|one| *constraints.entry(one.kind).or_default() += 1);
+        self.constraints
+            .iter()
+            .for_each(|one| *constraints.entry(one.kind).or_default() += 1);
         writeln!(f, "format       Spine {}, {}", self.version, self.format)?;
         writeln!(f, "bones        {}", self.bones.len())?;
         writeln!(f, "slots        {}", self.slots.len())?;
-        writeln!(f, "constraints  {}{}", self.constraints.len(), breakdown(&constraints))?;
-        writeln!(f, "attachments  {}{}", self.attachments.values().sum::<usize>(), breakdown(&self.attachments))?;
+        writeln!(
+            f,
+            "constraints  {}{}",
+            self.constraints.len(),
+            breakdown(&constraints)
+        )?;
+        writeln!(
+            f,
+            "attachments  {}{}",
+            self.attachments.values().sum::<usize>(),
+            breakdown(&self.attachments)
+        )?;
         writeln!(f, "triangles    {}", self.triangles)?;
         list(
             f,
             "skins",
-            self.skins.iter().map(|one| (&*one.name, format!("{} attachments", one.attachments))).collect(),
+            self.skins
+                .iter()
+                .map(|one| (&*one.name, format!("{} attachments", one.attachments)))
+                .collect(),
         )?;
-        list(f, "events", self.events.iter().map(|name| (&**name, String::new())).collect())?;
-        let timing =
-            |one: &AnimationFacts| format!("{:.3} s, {} timelines, {} keys", one.duration, one.timelines, one.keys);
-        list(f, "animations", self.animations.iter().map(|one| (&*one.name, timing(one))).collect())?;
-        let packing = |page: &PageFacts| {
-            let size = page.size.map_or(String::new(), |[width, height]| format!("{width}x{height}, "));
-            format!("{size}{} regions{}", page.regions, if page.pma == Some(true) { ", premultiplied" } else { "" })
+        list(
+            f,
+            "events",
+            self.events
+                .iter()
+                .map(|name| (&**name, String::new()))
+                .collect(),
+        )?;
+        let timing = |one: &AnimationFacts| {
+            format!(
+                "{:.3} s, {} timelines, {} keys",
+                one.duration, one.timelines, one.keys
+            )
         };
-        list(f, "pages", self.pages.iter().map(|page| (&*page.name, packing(page))).collect())?;
-        let content = |file: &FileFacts| format!("blake3 {}, {} bytes", &file.blake3[..16], file.bytes);
-        list(f, "files", self.files.iter().map(|file| (&*file.name, content(file))).collect())?;
-        self.diagnostics.iter().try_for_each(|one| writeln!(f, "{}[{}]: {}", one.severity, one.code, one.message))
+        list(
+            f,
+            "animations",
+            self.animations
+                .iter()
+                .map(|one| (&*one.name, timing(one)))
+                .collect(),
+        )?;
+        let packing = |page: &PageFacts| {
+            let size = page.size.map_or(String::new(), |[width, height]| {
+                format!("{width}x{height}, ")
+            });
+            format!(
+                "{size}{} regions{}",
+                page.regions,
+                if page.pma == Some(true) {
+                    ", premultiplied"
+                } else {
+                    ""
+                }
+            )
+        };
+        list(
+            f,
+            "pages",
+            self.pages
+                .iter()
+                .map(|page| (&*page.name, packing(page)))
+                .collect(),
+        )?;
+        let content =
+            |file: &FileFacts| format!("blake3 {}, {} bytes", &file.blake3[..16], file.bytes);
+        list(
+            f,
+            "files",
+            self.files
+                .iter()
+                .map(|file| (&*file.name, content(file)))
+                .collect(),
+        )?;
+        self.diagnostics
+            .iter()
+            .try_for_each(|one| writeln!(f, "{}[{}]: {}", one.severity, one.code, one.message))
     }
 }

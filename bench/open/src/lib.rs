@@ -71,7 +71,9 @@ impl Options {
         given
             .into_iter()
             .find(|&(_, is_given)| is_given)
-            .map_or(Ok(()), |(flag, _)| Err(OpenError::SpineOnly(path.to_owned(), flag)))
+            .map_or(Ok(()), |(flag, _)| {
+                Err(OpenError::SpineOnly(path.to_owned(), flag))
+            })
     }
 }
 
@@ -88,7 +90,11 @@ pub struct InputFile {
 
 impl InputFile {
     fn new(path: &Path, bytes: &[u8]) -> Self {
-        Self { path: path.to_owned(), size: bytes.len(), hash: blake3::hash(bytes).into() }
+        Self {
+            path: path.to_owned(),
+            size: bytes.len(),
+            hash: blake3::hash(bytes).into(),
+        }
     }
 
     /// The hash in hexadecimal.
@@ -135,8 +141,16 @@ impl Candidate {
     pub fn read_within(path: &Path, fence: &Fence) -> Result<Self, OpenError> {
         let path = rig_file(path)?;
         let bytes = fence.read_bytes(&path)?;
-        let is_called = |extension: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
-        let gltf = || Ok(Self::Gltf(Model::parse_within(&bytes, &path, fence)?, InputFile::new(&path, &bytes)));
+        let is_called = |extension: &str| {
+            path.extension()
+                .is_some_and(|own| own.eq_ignore_ascii_case(extension))
+        };
+        let gltf = || {
+            Ok(Self::Gltf(
+                Model::parse_within(&bytes, &path, fence)?,
+                InputFile::new(&path, &bytes),
+            ))
+        };
         let not_spine = match SpineRig::parse(&bytes, &path) {
             _ if bytes.starts_with(b"glTF") => return gltf(),
             Ok(rig) => return Ok(Self::Spine(rig.within(fence)?)),
@@ -180,7 +194,11 @@ impl Candidate {
         if fence.is_open() {
             return Ok(opened);
         }
-        Ok(Opened { shot: opened.shot.unvetted(), whole: opened.whole.unvetted(), ..opened })
+        Ok(Opened {
+            shot: opened.shot.unvetted(),
+            whole: opened.whole.unvetted(),
+            ..opened
+        })
     }
 }
 

@@ -8,8 +8,16 @@ use rigfarm_files::{FileError, decode_text, did_you_mean, read_bytes};
 use crate::OpenError;
 
 /// In order of preference among files of one stem.
-const RIG_ENDINGS: [&str; 8] =
-    [".json", ".json.txt", ".json.bytes", ".skel", ".skel.bytes", ".skel.txt", ".glb", ".gltf"];
+const RIG_ENDINGS: [&str; 8] = [
+    ".json",
+    ".json.txt",
+    ".json.bytes",
+    ".skel",
+    ".skel.bytes",
+    ".skel.txt",
+    ".glb",
+    ".gltf",
+];
 const ATLAS_ENDINGS: [&str; 3] = [".atlas", ".atlas.txt", ".atlas.bytes"];
 /// The ends of the names of JSON files that are known not to be skeletons, even if they do not parse.
 const OTHER_JSON: [&str; 4] = ["motion.json", "manifest.json", "cuts.json", "frames.json"];
@@ -17,11 +25,17 @@ const OTHER_JSON: [&str; 4] = ["motion.json", "manifest.json", "cuts.json", "fra
 /// A name in lower case without its ending, and which ending that was.
 fn split_name(name: &str, endings: &[&str]) -> Option<(String, usize)> {
     let name = name.to_lowercase();
-    endings.iter().enumerate().find_map(|(index, ending)| Some((name.strip_suffix(ending)?.to_owned(), index)))
+    endings
+        .iter()
+        .enumerate()
+        .find_map(|(index, ending)| Some((name.strip_suffix(ending)?.to_owned(), index)))
 }
 
 pub(crate) fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+    path.file_name()
+        .unwrap_or(path.as_os_str())
+        .to_string_lossy()
+        .into_owned()
 }
 
 pub(crate) fn folder_of(path: &Path) -> &Path {
@@ -30,10 +44,20 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 
 /// Sorted, and without the `._` twins that macOS leaves on foreign disks.
 fn entries(folder: &Path) -> Vec<PathBuf> {
-    let listing = std::fs::read_dir(if folder.as_os_str().is_empty() { Path::new(".") } else { folder });
-    let names = listing.into_iter().flatten().flatten().map(|entry| entry.file_name());
-    let mut paths: Vec<PathBuf> =
-        names.filter(|name| !name.as_encoded_bytes().starts_with(b"._")).map(|name| folder.join(name)).collect();
+    let listing = std::fs::read_dir(if folder.as_os_str().is_empty() {
+        Path::new(".")
+    } else {
+        folder
+    });
+    let names = listing
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.file_name());
+    let mut paths: Vec<PathBuf> = names
+        .filter(|name| !name.as_encoded_bytes().starts_with(b"._"))
+        .map(|name| folder.join(name))
+        .collect();
     paths.sort();
     paths
 }
@@ -51,7 +75,8 @@ pub(crate) fn is_model_name(path: &Path) -> bool {
 /// refused. A Git LFS pointer may stand for one, so it counts, and whoever reads it says what it is.
 pub fn is_rig_file(path: &Path) -> bool {
     let name = file_name(path);
-    let Some((_, ending)) = split_name(&name, &RIG_ENDINGS).filter(|_| !name.starts_with("._") && path.is_file())
+    let Some((_, ending)) =
+        split_name(&name, &RIG_ENDINGS).filter(|_| !name.starts_with("._") && path.is_file())
     else {
         return false;
     };
@@ -77,7 +102,9 @@ pub fn is_other_json(path: &Path) -> bool {
 
 /// Whether the text opens with a `skeleton` object, as every export does, even one that is cut short.
 fn names_skeleton(text: &str) -> bool {
-    let head = text.chars().filter(|c| !c.is_whitespace() && !matches!(c, '"' | '\0' | '\u{feff}' | '\u{fffd}'));
+    let head = text
+        .chars()
+        .filter(|c| !c.is_whitespace() && !matches!(c, '"' | '\0' | '\u{feff}' | '\u{fffd}'));
     head.take(11).eq("{skeleton:{".chars())
 }
 
@@ -91,12 +118,16 @@ fn is_skeleton(text: &str) -> bool {
     struct Header {
         spine: Option<String>,
     }
-    text.contains("\"spine\"") && serde_json::from_str::<Head>(text).is_ok_and(|head| head.skeleton.spine.is_some())
+    text.contains("\"spine\"")
+        && serde_json::from_str::<Head>(text).is_ok_and(|head| head.skeleton.spine.is_some())
 }
 
 /// The rig files directly in a folder, sorted.
 pub fn rigs_in(folder: &Path) -> Vec<PathBuf> {
-    entries(folder).into_iter().filter(|path| is_rig_file(path)).collect()
+    entries(folder)
+        .into_iter()
+        .filter(|path| is_rig_file(path))
+        .collect()
 }
 
 /// The file that a path stands for: itself, or a folder's `skeleton.json`, or its only rig.
@@ -109,13 +140,18 @@ pub fn rig_file(path: &Path) -> Result<PathBuf, OpenError> {
         return Ok(built);
     }
     let rigs = rigs_in(path);
-    let mut ranked: Vec<_> =
-        rigs.iter().filter_map(|rig| Some((split_name(&file_name(rig), &RIG_ENDINGS)?, rig))).collect();
+    let mut ranked: Vec<_> = rigs
+        .iter()
+        .filter_map(|rig| Some((split_name(&file_name(rig), &RIG_ENDINGS)?, rig)))
+        .collect();
     ranked.sort();
     match (ranked.first(), ranked.last()) {
         // One rig, perhaps exported in both forms.
         (Some(((first, _), rig)), Some(((last, _), _))) if first == last => Ok((*rig).clone()),
-        (Some(_), _) => Err(OpenError::SeveralRigs(path.to_owned(), rigs.iter().map(|rig| file_name(rig)).collect())),
+        (Some(_), _) => Err(OpenError::SeveralRigs(
+            path.to_owned(),
+            rigs.iter().map(|rig| file_name(rig)).collect(),
+        )),
         (None, _) => Err(OpenError::NotCandidate(
             path.to_owned(),
             "the folder holds no Spine .json or .skel, and no .glb or .gltf",
@@ -127,12 +163,17 @@ pub fn rig_file(path: &Path) -> Result<PathBuf, OpenError> {
 /// only one. A straight-alpha atlas is preferred to its `-pma` twin.
 pub fn atlas_for(skeleton: &Path) -> Result<PathBuf, OpenError> {
     let name = file_name(skeleton);
-    let stem = split_name(&name, &RIG_ENDINGS).map_or_else(|| name.to_lowercase(), |(stem, _)| stem);
+    let stem =
+        split_name(&name, &RIG_ENDINGS).map_or_else(|| name.to_lowercase(), |(stem, _)| stem);
     let rank = |path: PathBuf| {
         let (own, ending) = split_name(&file_name(&path), &ATLAS_ENDINGS)?;
-        let straight =
-            own.strip_suffix("pma").and_then(|rest| rest.strip_suffix(['-', '_', '.'])).filter(|_| own != stem);
-        let rest = stem.strip_prefix(straight.unwrap_or(&own)).filter(|rest| !rest.starts_with(char::is_alphanumeric));
+        let straight = own
+            .strip_suffix("pma")
+            .and_then(|rest| rest.strip_suffix(['-', '_', '.']))
+            .filter(|_| own != stem);
+        let rest = stem
+            .strip_prefix(straight.unwrap_or(&own))
+            .filter(|rest| !rest.starts_with(char::is_alphanumeric));
         Some((
             (rest.map_or(usize::MAX, str::len), straight.is_some()),
             straight.unwrap_or(&own).to_owned(),
@@ -140,7 +181,10 @@ pub fn atlas_for(skeleton: &Path) -> Result<PathBuf, OpenError> {
             path,
         ))
     };
-    let mut ranked: Vec<_> = entries(folder_of(skeleton)).into_iter().filter_map(rank).collect();
+    let mut ranked: Vec<_> = entries(folder_of(skeleton))
+        .into_iter()
+        .filter_map(rank)
+        .collect();
     ranked.sort();
     let Some(((distance, _), base, _, best)) = ranked.first() else {
         return Err(OpenError::NoAtlas(skeleton.to_owned()));
@@ -166,15 +210,29 @@ pub(crate) fn page_file(folder: &Path, name: &str) -> Result<PathBuf, Missing> {
     if exact.exists() {
         return Ok(exact);
     }
-    name.split(['/', '\\']).try_fold(folder.to_owned(), |folder, part| {
-        if folder.join(part).exists() {
-            return Ok(folder.join(part));
-        }
-        let (found, wanted) = (entries(&folder), part.to_lowercase());
-        found.iter().find(|path| file_name(path).to_lowercase() == wanted).cloned().ok_or_else(|| {
-            let is_image = |name: &String| split_name(name, &[".png", ".jpg", ".jpeg", ".webp"]).is_some();
-            let images: Vec<String> = found.iter().map(|path| file_name(path)).filter(is_image).collect();
-            Missing { path: folder.join(part), hint: did_you_mean(part, images.iter().map(String::as_str)) }
+    name.split(['/', '\\'])
+        .try_fold(folder.to_owned(), |folder, part| {
+            if folder.join(part).exists() {
+                return Ok(folder.join(part));
+            }
+            let (found, wanted) = (entries(&folder), part.to_lowercase());
+            found
+                .iter()
+                .find(|path| file_name(path).to_lowercase() == wanted)
+                .cloned()
+                .ok_or_else(|| {
+                    let is_image = |name: &String| {
+                        split_name(name, &[".png", ".jpg", ".jpeg", ".webp"]).is_some()
+                    };
+                    let images: Vec<String> = found
+                        .iter()
+                        .map(|path| file_name(path))
+                        .filter(is_image)
+                        .collect();
+                    Missing {
+                        path: folder.join(part),
+                        hint: did_you_mean(part, images.iter().map(String::as_str)),
+                    }
+                })
         })
-    })
 }

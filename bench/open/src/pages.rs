@@ -26,7 +26,12 @@ type Entries = HashMap<([u8; 32], Alpha), Entry>;
 pub struct PageCache(Arc<Mutex<Entries>>);
 
 impl PageCache {
-    pub(crate) fn decode(&self, bytes: &[u8], hash: [u8; 32], alpha: Alpha) -> Result<Decoded, PageError> {
+    pub(crate) fn decode(
+        &self,
+        bytes: &[u8],
+        hash: [u8; 32],
+        alpha: Alpha,
+    ) -> Result<Decoded, PageError> {
         let entry = {
             let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
             if !entries.contains_key(&(hash, alpha)) {
@@ -40,19 +45,35 @@ impl PageCache {
             return Ok(decoded.clone());
         }
         let page = Page::decode(bytes, alpha)?;
-        let looks_otherwise =
-            if alpha == Alpha::Straight { looks_premultiplied(page.texels()) } else { looks_straight(page.texels()) };
-        Ok(slot.insert(Decoded { page: Arc::new(page), looks_otherwise }).clone())
+        let looks_otherwise = if alpha == Alpha::Straight {
+            looks_premultiplied(page.texels())
+        } else {
+            looks_straight(page.texels())
+        };
+        Ok(slot
+            .insert(Decoded {
+                page: Arc::new(page),
+                looks_otherwise,
+            })
+            .clone())
     }
 }
 
 /// Keeps memory flat over any number of candidates.
 fn drop_idle(entries: &mut Entries) {
-    let idle_bytes = |entry: &Entry| match &*entry.try_lock().ok().filter(|_| Arc::strong_count(entry) == 1)? {
-        Some(Decoded { page, .. }) => (Arc::strong_count(page) == 1).then(|| size_of_val(page.texels())),
+    let idle_bytes = |entry: &Entry| match &*entry
+        .try_lock()
+        .ok()
+        .filter(|_| Arc::strong_count(entry) == 1)?
+    {
+        Some(Decoded { page, .. }) => {
+            (Arc::strong_count(page) == 1).then(|| size_of_val(page.texels()))
+        }
         None => Some(0),
     };
-    if entries.len() > ENTRIES || entries.values().filter_map(idle_bytes).sum::<usize>() > IDLE_BYTES {
+    if entries.len() > ENTRIES
+        || entries.values().filter_map(idle_bytes).sum::<usize>() > IDLE_BYTES
+    {
         entries.retain(|_, entry| idle_bytes(entry).is_none());
     }
 }
@@ -67,7 +88,8 @@ fn brightest([red, green, blue, _]: [u8; 4]) -> u32 {
 /// Of a page that was taken as straight and multiplied: whether its colour was already nowhere above its alpha, even in
 /// faint texels that have some. Straight art is as bright at a soft edge as inside it.
 fn looks_premultiplied(texels: &[[u8; 4]]) -> bool {
-    let is_within = |texel: &[u8; 4]| brightest(*texel) <= (u32::from(texel[3]).pow(2) + 127) / 255 + 1;
+    let is_within =
+        |texel: &[u8; 4]| brightest(*texel) <= (u32::from(texel[3]).pow(2) + 127) / 255 + 1;
     let is_faint = |texel: &&[u8; 4]| (16..=64).contains(&texel[3]) && brightest(**texel) > 0;
     texels.iter().all(is_within) && texels.iter().filter(is_faint).nth(EVIDENCE).is_some()
 }

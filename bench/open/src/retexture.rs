@@ -25,7 +25,11 @@ pub struct Retextured {
 }
 
 fn scales(atlas: &Atlas) -> Vec<f64> {
-    let mut scales: Vec<f64> = atlas.pages.iter().map(|page| page.scale.unwrap_or(1.0)).collect();
+    let mut scales: Vec<f64> = atlas
+        .pages
+        .iter()
+        .map(|page| page.scale.unwrap_or(1.0))
+        .collect();
     scales.sort_by(f64::total_cmp);
     scales.dedup();
     scales
@@ -33,22 +37,29 @@ fn scales(atlas: &Atlas) -> Vec<f64> {
 
 impl SpineRig {
     /// Takes each region from the atlas at `other`, if it has one of that name.
-    pub fn retextured(&self, other: &Path, options: &Options, pages: &PageCache) -> Result<Retextured, OpenError> {
+    pub fn retextured(
+        &self,
+        other: &Path,
+        options: &Options,
+        pages: &PageCache,
+    ) -> Result<Retextured, OpenError> {
         let (mut merged, mut both) = (Atlas::default(), Vec::new());
         // The first region of a name wins.
-        let sources = [self.atlas(Some(other))?, self.atlas(options.atlas.as_deref())?];
+        let sources = [
+            self.atlas(Some(other))?,
+            self.atlas(options.atlas.as_deref())?,
+        ];
         for source in sources.iter().flatten() {
             let path = &source.file.path;
             let folder = std::path::absolute(Path::new(".").join(folder_of(path)))
                 .map_err(|error| FileError::Unreadable(path.clone(), error))?;
             let first_page = merged.pages.len();
-            merged.regions.extend(
-                source
-                    .atlas
-                    .regions
-                    .iter()
-                    .map(|region| AtlasRegion { page: first_page + region.page, ..region.clone() }),
-            );
+            merged
+                .regions
+                .extend(source.atlas.regions.iter().map(|region| AtlasRegion {
+                    page: first_page + region.page,
+                    ..region.clone()
+                }));
             merged.pages.extend(source.atlas.pages.iter().cloned());
             merged.pages[first_page..]
                 .iter_mut()
@@ -56,11 +67,25 @@ impl SpineRig {
             both.push(&source.atlas);
         }
         let (theirs, own) = (both[0], both.get(1).copied());
-        let (known, own_regions) = (theirs.by_name(), own.into_iter().flat_map(|own| &own.regions));
+        let (known, own_regions) = (
+            theirs.by_name(),
+            own.into_iter().flat_map(|own| &own.regions),
+        );
         let mut rig = self.clone();
-        rig.atlas = Some(Arc::new(AtlasFile { file: self.file.clone(), atlas: merged }));
+        rig.atlas = Some(Arc::new(AtlasFile {
+            file: self.file.clone(),
+            atlas: merged,
+        }));
         Ok(Retextured {
-            shot: rig.open(&Options { atlas: None, ..options.clone() }, pages)?.shot,
+            shot: rig
+                .open(
+                    &Options {
+                        atlas: None,
+                        ..options.clone()
+                    },
+                    pages,
+                )?
+                .shot,
             scales: scales(theirs),
             own_scales: own.map(scales).unwrap_or_default(),
             unmatched: own_regions

@@ -97,40 +97,94 @@ struct Frames {
 impl SpineRig {
     /// Samples an animation, or the play list, or else the setup pose. Pages are read only if the atlas omits their
     /// size.
-    pub fn sample(&self, options: &Options, animation: Option<&str>, fps: f64) -> Result<Sample, OpenError> {
+    pub fn sample(
+        &self,
+        options: &Options,
+        animation: Option<&str>,
+        fps: f64,
+    ) -> Result<Sample, OpenError> {
         let outfit = self.outfit(options)?;
-        let take = self.take(options, animation).map_err(|error| self.refusal(error))?;
+        let take = self
+            .take(options, animation)
+            .map_err(|error| self.refusal(error))?;
         let atlas = self.atlas(options.atlas.as_deref())?;
         let (blank, mut page_names) = (Arc::new(Page::white()), Vec::new());
         let (mut stage, scene) = self.stage(&outfit, atlas.as_deref(), |atlas, page| {
             page_names.push(page.name.clone());
-            let load = || self.load_page(atlas, page, None, &PageCache::default(), &mut Notes::default());
-            if page.size.is_some() { Ok(Arc::clone(&blank)) } else { load() }
+            let load = || {
+                self.load_page(
+                    atlas,
+                    page,
+                    None,
+                    &PageCache::default(),
+                    &mut Notes::default(),
+                )
+            };
+            if page.size.is_some() {
+                Ok(Arc::clone(&blank))
+            } else {
+                load()
+            }
         })?;
-        self.hidden_slots(options)?.into_iter().for_each(|slot| stage.hide(slot));
+        self.hidden_slots(options)?
+            .into_iter()
+            .for_each(|slot| stage.hide(slot));
         let duration = take.as_ref().map_or(0.0, |take| take.duration);
         let count = frame_count(duration, fps);
         if count > MAX_SAMPLE_FRAMES {
             return Err(OpenError::TooManyFrames(self.path().to_owned(), count));
         }
-        let frames =
-            Frames { player: Player::new(&outfit, take.as_ref(), fps, 0.0), stage, scene, page_names, fps, count };
+        let frames = Frames {
+            player: Player::new(&outfit, take.as_ref(), fps, 0.0),
+            stage,
+            scene,
+            page_names,
+            fps,
+            count,
+        };
         let animation = take.map(|take| take.name);
         frames.each(|frame| {
-            let Some(object) = frame.not_finite(self.data()) else { return Ok(()) };
-            let take = animation.as_ref().map_or("the setup pose".to_owned(), |name| format!("{name:?}"));
-            Err(OpenError::NotFinite { path: self.path().to_owned(), object, frame: frame.index, take })
+            let Some(object) = frame.not_finite(self.data()) else {
+                return Ok(());
+            };
+            let take = animation
+                .as_ref()
+                .map_or("the setup pose".to_owned(), |name| format!("{name:?}"));
+            Err(OpenError::NotFinite {
+                path: self.path().to_owned(),
+                object,
+                frame: frame.index,
+                take,
+            })
         })?;
         let (version, skin) = (self.data().header.spine.clone(), options.skin.clone());
-        Ok(Sample { spec: "rigfarm-sample/1", version, animation, skin, fps, duration, frames })
+        Ok(Sample {
+            spec: "rigfarm-sample/1",
+            version,
+            animation,
+            skin,
+            fps,
+            duration,
+            frames,
+        })
     }
 
-    fn take(&self, options: &Options, animation: Option<&str>) -> Result<Option<Take>, RuntimeError> {
+    fn take(
+        &self,
+        options: &Options,
+        animation: Option<&str>,
+    ) -> Result<Option<Take>, RuntimeError> {
         let mut takes = options.programme.takes(self.rig())?;
-        let Some(name) = animation.or(options.programme.play.as_deref()) else { return Ok(None) };
+        let Some(name) = animation.or(options.programme.play.as_deref()) else {
+            return Ok(None);
+        };
         match takes.iter().position(|take| take.name == name) {
             Some(index) => Ok(Some(takes.swap_remove(index))),
-            None => Err(RuntimeError::unknown("animation", name, takes.iter().map(|take| take.name.as_str()))),
+            None => Err(RuntimeError::unknown(
+                "animation",
+                name,
+                takes.iter().map(|take| take.name.as_str()),
+            )),
         }
     }
 }
@@ -139,38 +193,62 @@ impl Frame<'_> {
     /// The first bone or slot with a number that JSON cannot hold.
     fn not_finite(&self, data: &SkeletonData) -> Option<String> {
         let is_bad = |numbers: &[f64]| !numbers.iter().all(|number| number.is_finite());
-        let bone = data.bones.iter().find(|bone| self.bones[&*bone.name].is_some_and(|matrix| is_bad(&matrix)));
+        let bone = data
+            .bones
+            .iter()
+            .find(|bone| self.bones[&*bone.name].is_some_and(|matrix| is_bad(&matrix)));
         let is_bad_draw = |draw: &&Drawn| {
             is_bad(&draw.vertices)
                 || is_bad(&draw.color)
                 || draw.clip.as_ref().is_some_and(|clip| is_bad(&clip.polygon))
         };
-        let slot = || self.draws.iter().find(is_bad_draw).map(|draw| format!("slot {:?}", draw.slot));
-        bone.map(|bone| format!("bone {:?}", bone.name)).or_else(slot)
+        let slot = || {
+            self.draws
+                .iter()
+                .find(is_bad_draw)
+                .map(|draw| format!("slot {:?}", draw.slot))
+        };
+        bone.map(|bone| format!("bone {:?}", bone.name))
+            .or_else(slot)
     }
 }
 
 impl Frames {
     fn each<E>(&self, mut visit: impl FnMut(&Frame) -> Result<(), E>) -> Result<(), E> {
-        let (rig, mut player, mut pose) = (self.stage.outfit().rig(), self.player.clone(), Pose::default());
+        let (rig, mut player, mut pose) = (
+            self.stage.outfit().rig(),
+            self.player.clone(),
+            Pose::default(),
+        );
         let data = rig.data();
         (0..self.count).try_for_each(|index| {
             player.next_frame();
             self.stage.draw(player.skeleton(), &mut pose);
-            let bones =
-                data.bones.iter().enumerate().map(|(at, bone)| (&*bone.name, player.skeleton().world(BoneId(at))));
-            let events = player.events().iter().map(|&fired| rig.event(fired)).map(|key| Event {
-                name: &data.events[key.value.event].name,
-                time: key.time,
-                int: key.value.payload.int,
-                float: key.value.payload.float,
-                string: &key.value.payload.string,
-            });
+            let bones = data
+                .bones
+                .iter()
+                .enumerate()
+                .map(|(at, bone)| (&*bone.name, player.skeleton().world(BoneId(at))));
+            let events = player
+                .events()
+                .iter()
+                .map(|&fired| rig.event(fired))
+                .map(|key| Event {
+                    name: &data.events[key.value.event].name,
+                    time: key.time,
+                    int: key.value.payload.int,
+                    float: key.value.payload.float,
+                    string: &key.value.payload.string,
+                });
             visit(&Frame {
                 index,
                 time: index as f64 / self.fps,
                 bones: bones.collect(),
-                draws: pose.draws.iter().map(|draw| self.drawn(data, &pose, draw)).collect(),
+                draws: pose
+                    .draws
+                    .iter()
+                    .map(|draw| self.drawn(data, &pose, draw))
+                    .collect(),
                 events: events.collect(),
             })
         })
@@ -179,9 +257,12 @@ impl Frames {
     fn drawn<'a>(&'a self, data: &'a SkeletonData, pose: &Pose, draw: &Draw) -> Drawn<'a> {
         let (mesh, slot) = (&self.scene.meshes[draw.mesh], &data.slots[draw.part]);
         let world = |mesh: usize, shape: Shape| {
-            pose.world_vertices(&self.scene.meshes[mesh], shape).flat_map(|[x, y, _]| [x, y]).collect()
+            pose.world_vertices(&self.scene.meshes[mesh], shape)
+                .flat_map(|[x, y, _]| [x, y])
+                .collect()
         };
-        let slot_of = |attachment: AttachmentId| &*data.slots[data.attachments[attachment].slot].name;
+        let slot_of =
+            |attachment: AttachmentId| &*data.slots[data.attachments[attachment].slot].name;
         Drawn {
             slot: &slot.name,
             attachment: &mesh.name,

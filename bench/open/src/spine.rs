@@ -34,7 +34,10 @@ impl AtlasFile {
     pub fn parse(bytes: &[u8], path: &Path) -> Result<Arc<Self>, OpenError> {
         let text = decode_text(bytes).ok_or_else(|| FileError::NotText(path.to_owned()))?;
         let atlas = Atlas::parse(&text, &path.display().to_string())?;
-        Ok(Arc::new(Self { file: InputFile::new(path, bytes), atlas }))
+        Ok(Arc::new(Self {
+            file: InputFile::new(path, bytes),
+            atlas,
+        }))
     }
 }
 
@@ -51,14 +54,25 @@ impl SpineRig {
     pub fn parse(bytes: &[u8], path: &Path) -> Result<Self, OpenError> {
         let data = SkeletonData::from_bytes(bytes, &path.display().to_string())?;
         let rig = Rig::new(data).map_err(|error| OpenError::Runtime(path.to_owned(), error))?;
-        Ok(Self { file: InputFile::new(path, bytes), rig, atlas: None, fence: Fence::default() })
+        Ok(Self {
+            file: InputFile::new(path, bytes),
+            rig,
+            atlas: None,
+            fence: Fence::default(),
+        })
     }
 
     /// Reads a skeleton and an atlas that exist only in memory, as if they were `skeleton.json` and `skeleton.atlas` in
     /// the folder `images`.
     pub fn from_text(skeleton: &str, atlas: &str, images: &Path) -> Result<Self, OpenError> {
         let read = Self::parse(skeleton.as_bytes(), &images.join("skeleton.json"))?;
-        Ok(Self { atlas: Some(AtlasFile::parse(atlas.as_bytes(), &images.join("skeleton.atlas"))?), ..read })
+        Ok(Self {
+            atlas: Some(AtlasFile::parse(
+                atlas.as_bytes(),
+                &images.join("skeleton.atlas"),
+            )?),
+            ..read
+        })
     }
 
     /// Puts it behind a fence, which limits its work and through which its atlas and pages will be read.
@@ -66,7 +80,10 @@ impl SpineRig {
         if !fence.is_open() {
             self.data().check_workload().map_err(FileError::from)?;
         }
-        Ok(Self { fence: fence.clone(), ..self })
+        Ok(Self {
+            fence: fence.clone(),
+            ..self
+        })
     }
 
     /// The skeleton's file.
@@ -86,7 +103,12 @@ impl SpineRig {
 
     /// The names of its skins other than `default`, in file order.
     pub fn skins(&self) -> Vec<String> {
-        self.data().skins.iter().map(|skin| skin.name.clone()).filter(|name| name != "default").collect()
+        self.data()
+            .skins
+            .iter()
+            .map(|skin| skin.name.clone())
+            .filter(|name| name != "default")
+            .collect()
     }
 
     pub(crate) fn refusal(&self, error: RuntimeError) -> OpenError {
@@ -98,7 +120,14 @@ impl SpineRig {
         let path: PathBuf = match (named, &self.atlas) {
             (Some(path), _) => path.to_owned(),
             (None, Some(own)) => return Ok(Some(Arc::clone(own))),
-            _ if self.data().attachments.iter().all(|attachment| attachment.image().is_none()) => return Ok(None),
+            _ if self
+                .data()
+                .attachments
+                .iter()
+                .all(|attachment| attachment.image().is_none()) =>
+            {
+                return Ok(None);
+            }
             _ => atlas_for(self.path())?,
         };
         AtlasFile::parse(&self.fence.read_bytes(&path)?, &path).map(Some)
@@ -106,24 +135,44 @@ impl SpineRig {
 
     pub(crate) fn open(&self, options: &Options, pages: &PageCache) -> Result<Opened, OpenError> {
         let outfit = self.outfit(options)?;
-        let takes = options.programme.takes(&self.rig).map_err(|error| self.refusal(error))?;
+        let takes = options
+            .programme
+            .takes(&self.rig)
+            .map_err(|error| self.refusal(error))?;
         let hidden = self.hidden_slots(options)?;
         let atlas = self.atlas(options.atlas.as_deref())?;
-        let mut notes = Notes { files: vec![self.file.clone()], warnings: self.data().warnings.clone() };
-        notes.files.extend(atlas.iter().map(|atlas| atlas.file.clone()));
+        let mut notes = Notes {
+            files: vec![self.file.clone()],
+            warnings: self.data().warnings.clone(),
+        };
+        notes
+            .files
+            .extend(atlas.iter().map(|atlas| atlas.file.clone()));
         let (mut stage, scene) = self.stage(&outfit, atlas.as_deref(), |atlas, page| {
             self.load_page(atlas, page, options.pma, pages, &mut notes)
         })?;
         notes.warnings.extend(self.skin_warning(&outfit));
-        let whole = stage.shot(scene, takes.clone()).map_err(|error| self.refusal(error))?;
+        let whole = stage
+            .shot(scene, takes.clone())
+            .map_err(|error| self.refusal(error))?;
         hidden.iter().for_each(|&slot| stage.hide(slot));
         let shot = match hidden.is_empty() {
             true => whole.clone(),
-            false => stage.shot(Scene::clone(whole.scene()), takes).map_err(|error| self.refusal(error))?,
+            false => stage
+                .shot(Scene::clone(whole.scene()), takes)
+                .map_err(|error| self.refusal(error))?,
         };
         let Notes { files, warnings } = notes;
         let hidden = hidden.iter().map(|slot| slot.0).collect();
-        Ok(Opened { shot, whole, hidden, path: self.path().to_owned(), skins: self.skins(), files, warnings })
+        Ok(Opened {
+            shot,
+            whole,
+            hidden,
+            path: self.path().to_owned(),
+            skins: self.skins(),
+            files,
+            warnings,
+        })
     }
 
     pub(crate) fn outfit(&self, options: &Options) -> Result<Arc<Outfit>, OpenError> {
@@ -133,12 +182,21 @@ impl SpineRig {
     /// In setup order.
     pub(crate) fn hidden_slots(&self, options: &Options) -> Result<Vec<SlotId>, OpenError> {
         let listed = |lists: &[String]| {
-            let slots = lists.iter().map(|list| split_names(list, ',', |name| self.rig.slot(name)));
-            slots.collect::<Result<Vec<_>, _>>().map(|slots| slots.concat()).map_err(|error| self.refusal(error))
+            let slots = lists
+                .iter()
+                .map(|list| split_names(list, ',', |name| self.rig.slot(name)));
+            slots
+                .collect::<Result<Vec<_>, _>>()
+                .map(|slots| slots.concat())
+                .map_err(|error| self.refusal(error))
         };
         let (kept, hidden) = (listed(&options.slots)?, listed(&options.hide)?);
-        let is_hidden = |slot: &SlotId| hidden.contains(slot) || !(kept.is_empty() || kept.contains(slot));
-        Ok((0..self.data().slots.len()).map(SlotId).filter(is_hidden).collect())
+        let is_hidden =
+            |slot: &SlotId| hidden.contains(slot) || !(kept.is_empty() || kept.contains(slot));
+        Ok((0..self.data().slots.len())
+            .map(SlotId)
+            .filter(is_hidden)
+            .collect())
     }
 
     pub(crate) fn stage(
@@ -156,16 +214,20 @@ impl SpineRig {
                 Self::Runtime(error)
             }
         }
-        let none = AtlasFile { file: self.file.clone(), atlas: Atlas::default() };
+        let none = AtlasFile {
+            file: self.file.clone(),
+            atlas: Atlas::default(),
+        };
         let atlas = atlas.unwrap_or(&none);
-        Stage::new(outfit, &atlas.atlas, |page| load(atlas, page).map_err(Stopped::Page)).map_err(|stopped| {
-            match stopped {
-                Stopped::Runtime(error @ RuntimeError::MissingRegion { .. }) => {
-                    OpenError::Runtime(atlas.file.path.clone(), error)
-                }
-                Stopped::Runtime(error) => self.refusal(error),
-                Stopped::Page(error) => error,
+        Stage::new(outfit, &atlas.atlas, |page| {
+            load(atlas, page).map_err(Stopped::Page)
+        })
+        .map_err(|stopped| match stopped {
+            Stopped::Runtime(error @ RuntimeError::MissingRegion { .. }) => {
+                OpenError::Runtime(atlas.file.path.clone(), error)
             }
+            Stopped::Runtime(error) => self.refusal(error),
+            Stopped::Page(error) => error,
         })
     }
 
@@ -180,16 +242,27 @@ impl SpineRig {
         let name = &declared.name;
         // The hint lists a folder's files, which is not for a candidate that may not look there.
         let missing = |Missing { path, hint }| match self.fence.admit(&path) {
-            Ok(()) => OpenError::MissingPage { atlas: atlas.file.path.clone(), page: name.clone(), hint },
+            Ok(()) => OpenError::MissingPage {
+                atlas: atlas.file.path.clone(),
+                page: name.clone(),
+                hint,
+            },
             Err(refusal) => FileError::from(refusal).into(),
         };
         let path = page_file(folder_of(&atlas.file.path), name).map_err(missing)?;
         let bytes = self.fence.read_bytes(&path)?;
-        self.fence.spend(work::IMAGE_PIXELS, Page::declared_pixels(&bytes))?;
+        self.fence
+            .spend(work::IMAGE_PIXELS, Page::declared_pixels(&bytes))?;
         let file = InputFile::new(&path, &bytes);
         let decode = |pma| {
-            let alpha = if pma { Alpha::Premultiplied } else { Alpha::Straight };
-            cache.decode(&bytes, file.hash, alpha).map_err(|error| OpenError::Page(path.clone(), error))
+            let alpha = if pma {
+                Alpha::Premultiplied
+            } else {
+                Alpha::Straight
+            };
+            cache
+                .decode(&bytes, file.hash, alpha)
+                .map_err(|error| OpenError::Page(path.clone(), error))
         };
         let pma = forced_pma.or(declared.pma);
         let mut decoded = decode(pma == Some(true))?;
@@ -204,15 +277,23 @@ impl SpineRig {
             let message = format!(
                 "page {name:?} is drawn as {taken} alpha but looks {looks}; if edges have a {rim} rim, give {flag}"
             );
-            notes.warnings.push(Warning { code: "page-alpha", message });
+            notes.warnings.push(Warning {
+                code: "page-alpha",
+                message,
+            });
         }
         let (width, height) = (decoded.page.width(), decoded.page.height());
-        if let Some([said_width, said_height]) = declared.size.filter(|&size| size != [width, height]) {
+        if let Some([said_width, said_height]) =
+            declared.size.filter(|&size| size != [width, height])
+        {
             let message = format!(
                 "page {name:?} is {width}x{height}, but {} says {said_width}x{said_height}; regions are placed by the size it says",
                 file_name(&atlas.file.path)
             );
-            notes.warnings.push(Warning { code: "page-size", message });
+            notes.warnings.push(Warning {
+                code: "page-size",
+                message,
+            });
         }
         notes.files.push(file);
         Ok(decoded.page)
@@ -225,7 +306,10 @@ impl SpineRig {
             [] => String::new(),
             skins => format!("; choose with --skin from {}", quoted(skins)),
         };
-        if outfit.attachments().all(|id| data.attachments[id].image().is_none()) {
+        if outfit
+            .attachments()
+            .all(|id| data.attachments[id].image().is_none())
+        {
             let reason = match (outfit.skins(), data.default_skin()) {
                 ([], None) => "there is no default skin",
                 ([], Some(_)) => "the default skin has no images",
@@ -238,7 +322,9 @@ impl SpineRig {
         }
         let is_unfilled = |attachment: &rigfarm_spine::Attachment| {
             data.slots[attachment.slot].attachment.as_ref() == Some(&attachment.placeholder)
-                && outfit.attachment(attachment.slot, &attachment.placeholder).is_none()
+                && outfit
+                    .attachment(attachment.slot, &attachment.placeholder)
+                    .is_none()
         };
         (outfit.skins().is_empty() && data.attachments.iter().any(is_unfilled)).then(|| Warning {
             code: "no-skin-chosen",

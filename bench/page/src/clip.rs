@@ -32,7 +32,11 @@ pub struct Finding {
 impl Finding {
     /// A finding about no frame in particular.
     pub fn new(tone: Tone, text: impl Into<String>) -> Self {
-        Self { tone, text: text.into(), frame: None }
+        Self {
+            tone,
+            text: text.into(),
+            frame: None,
+        }
     }
 }
 

@@ -64,7 +64,11 @@ impl<'a> Pictures<'a> {
     fn store_clip(&mut self, clip: &'a Clip) -> StoredClip<'a> {
         let sides = clip.sides.iter().map(|side| StoredSide {
             label: &side.label,
-            frames: side.frames.iter().map(|picture| self.store(picture)).collect(),
+            frames: side
+                .frames
+                .iter()
+                .map(|picture| self.store(picture))
+                .collect(),
         });
         StoredClip {
             name: &clip.name,
@@ -99,13 +103,16 @@ impl Document {
 
     /// Adds a block of JSON. No `<` is left in it, so nothing in it can end the block.
     pub(crate) fn embed(&mut self, id: &str, value: &impl Serialize) {
-        let json = serde_json::to_string(value).unwrap_or_default().replace('<', "\\u003c");
+        let json = serde_json::to_string(value)
+            .unwrap_or_default()
+            .replace('<', "\\u003c");
         let _ = writeln!(self.0, "{}{json}</script>", opening_tag(id));
     }
 
     /// Adds the pictures, the viewer and the page's own `modules`.
     pub(crate) fn finish(mut self, pictures: &Pictures, modules: &[&str]) -> String {
-        self.0.push_str("<script type=\"text/plain\" id=\"pictures\">");
+        self.0
+            .push_str("<script type=\"text/plain\" id=\"pictures\">");
         for picture in &pictures.in_order {
             match picture {
                 Picture::Png(bytes) => {
@@ -118,7 +125,10 @@ impl Document {
         }
         // Browsers refuse to import from a local file, so the modules are joined into one.
         self.0.push_str("</script>\n<script type=\"module\">\n");
-        let lines = VIEWER.iter().chain(modules).flat_map(|module| module.lines());
+        let lines = VIEWER
+            .iter()
+            .chain(modules)
+            .flat_map(|module| module.lines());
         for line in lines.filter(|line| !line.starts_with("import ")) {
             self.0.push_str(line);
             self.0.push('\n');

@@ -47,7 +47,11 @@ fn as_url<S: Serializer>(path: &str, serializer: S) -> Result<S::Ok, S::Error> {
 }
 
 fn as_links<S: Serializer>(links: &[(String, String)], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(links.iter().map(|(label, path)| (label, relative_url(path))))
+    serializer.collect_seq(
+        links
+            .iter()
+            .map(|(label, path)| (label, relative_url(path))),
+    )
 }
 
 impl Gallery {

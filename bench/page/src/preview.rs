@@ -23,7 +23,10 @@ impl Preview {
     pub fn html(&self) -> String {
         let (mut document, mut pictures) = (Document::new(&self.title), Pictures::default());
         let clips = pictures.store_clips(&self.clips);
-        document.embed("data", &json!({"facts": self.facts, "findings": self.findings, "clips": clips}));
+        document.embed(
+            "data",
+            &json!({"facts": self.facts, "findings": self.findings, "clips": clips}),
+        );
         document.finish(&pictures, &[include_str!("web/preview.js")])
     }
 }

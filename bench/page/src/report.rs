@@ -34,12 +34,18 @@ pub struct Column {
 impl Column {
     /// A column of words.
     pub fn text(title: impl Into<String>) -> Self {
-        Self { title: title.into(), decimals: None }
+        Self {
+            title: title.into(),
+            decimals: None,
+        }
     }
 
     /// A column of numbers.
     pub fn number(title: impl Into<String>, decimals: u8) -> Self {
-        Self { title: title.into(), decimals: Some(decimals) }
+        Self {
+            title: title.into(),
+            decimals: Some(decimals),
+        }
     }
 }
 
@@ -114,14 +120,28 @@ struct StoredReport<'a> {
 }
 
 /// Name, status, tone, cells, findings and clips: an array, because there may be a great many.
-type StoredRow<'a> = (&'a str, &'a str, Tone, &'a [Cell], &'a [Finding], Vec<StoredClip<'a>>);
+type StoredRow<'a> = (
+    &'a str,
+    &'a str,
+    Tone,
+    &'a [Cell],
+    &'a [Finding],
+    Vec<StoredClip<'a>>,
+);
 
 impl Report {
     /// The whole page.
     pub fn html(&self) -> String {
         let mut pictures = Pictures::default();
         let rows = self.rows.iter().map(|row| -> StoredRow {
-            (&row.name, &row.status, row.tone, &row.cells, &row.findings, pictures.store_clips(&row.clips))
+            (
+                &row.name,
+                &row.status,
+                row.tone,
+                &row.cells,
+                &row.findings,
+                pictures.store_clips(&row.clips),
+            )
         });
         let stored = StoredReport {
             findings: &self.findings,
@@ -132,6 +152,9 @@ impl Report {
         };
         let mut document = Document::new(&self.title);
         document.embed("data", &stored);
-        document.finish(&pictures, &[include_str!("web/table.js"), include_str!("web/report.js")])
+        document.finish(
+            &pictures,
+            &[include_str!("web/table.js"), include_str!("web/report.js")],
+        )
     }
 }

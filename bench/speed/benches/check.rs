@@ -13,18 +13,32 @@ use rigfarm_speed::{Outcome, candidates};
 
 fn checks(criterion: &mut Criterion, skeleton: &Path) -> Outcome<()> {
     let (cpu, scratch) = (Cpu::default(), tempfile::tempdir()?);
-    let load = |path: &Path| open(path, &Options::default(), &PageCache::default()).map(|opened| opened.shot);
+    let load = |path: &Path| {
+        open(path, &Options::default(), &PageCache::default()).map(|opened| opened.shot)
+    };
     let (shot, frames) = (load(skeleton)?, scratch.path().join("frames"));
     let takes = Plan::default().takes(&shot)?;
-    write_frame_set(&Studio::new(&cpu, &shot, Style::default()), &takes, &Keep::default(), &frames)?;
+    write_frame_set(
+        &Studio::new(&cpu, &shot, Style::default()),
+        &takes,
+        &Keep::default(),
+        &frames,
+    )?;
     let loose = candidates(skeleton, 1, &scratch.path().join("loose"))?.remove(0);
     let run = |path: &Path| -> Outcome<_> {
-        Ok(check(&cpu, &load(path)?, &References::open(&frames, None)?, &Default::default())?)
+        Ok(check(
+            &cpu,
+            &load(path)?,
+            &References::open(&frames, None)?,
+            &Default::default(),
+        )?)
     };
     let mut group = criterion.benchmark_group("check");
     group.sampling_mode(SamplingMode::Flat).sample_size(10);
     for (name, path) in [("faithful", skeleton), ("loose", &loose)] {
-        group.bench_function(name, |bencher| bencher.iter(|| run(path).expect("it can be checked")));
+        group.bench_function(name, |bencher| {
+            bencher.iter(|| run(path).expect("it can be checked"))
+        });
     }
     group.finish();
     Ok(())

@@ -15,11 +15,17 @@ use crate::Outcome;
 pub fn candidates(skeleton: &Path, count: usize, folder: &Path) -> Outcome<Vec<PathBuf>> {
     fs::create_dir_all(folder)?;
     for file in &open(skeleton, &Options::default(), &PageCache::default())?.files[1..] {
-        fs::write(folder.join(file.path.file_name().ok_or("a file has no name")?), fs::read(&file.path)?)?;
+        fs::write(
+            folder.join(file.path.file_name().ok_or("a file has no name")?),
+            fs::read(&file.path)?,
+        )?;
     }
     let text = fs::read_to_string(skeleton)?;
     let sections: BTreeMap<String, &RawValue> = serde_json::from_str(&text)?;
-    let original = sections.get("bones").ok_or("the skeleton has no bones")?.get();
+    let original = sections
+        .get("bones")
+        .ok_or("the skeleton has no bones")?
+        .get();
     let write = |number: usize| {
         let mut bones: Vec<Value> = serde_json::from_str(original)?;
         for (index, bone) in bones.iter_mut().enumerate() {
@@ -27,7 +33,10 @@ pub fn candidates(skeleton: &Path, count: usize, folder: &Path) -> Outcome<Vec<P
             bone["rotation"] = (bone["rotation"].as_f64().unwrap_or(0.0) + turn).into();
         }
         let path = folder.join(format!("candidate-{number:04}.json"));
-        fs::write(&path, text.replacen(original, &serde_json::to_string(&bones)?, 1))?;
+        fs::write(
+            &path,
+            text.replacen(original, &serde_json::to_string(&bones)?, 1),
+        )?;
         Ok(path)
     };
     (0..count).map(write).collect()
@@ -40,7 +49,9 @@ pub fn frames_in(folder: &Path) -> Outcome<Vec<PathBuf>> {
         let path = entry?.path();
         if path.is_dir() {
             frames.extend(frames_in(&path)?);
-        } else if path.extension().is_some_and(|extension| extension == "png") && !path.ends_with("contact.png") {
+        } else if path.extension().is_some_and(|extension| extension == "png")
+            && !path.ends_with("contact.png")
+        {
             frames.push(path);
         }
     }

@@ -8,7 +8,9 @@ use std::sync::Arc;
 
 use rigfarm_open::{Options, PageCache, open};
 use rigfarm_render::frames::{Plan, Poses, Take};
-use rigfarm_render::{Backend, Context, Cpu, Frame, Probe, Reference, ScoreJob, Sprite, Stage, Style, Want};
+use rigfarm_render::{
+    Backend, Context, Cpu, Frame, Probe, Reference, ScoreJob, Sprite, Stage, Style, Want,
+};
 use rigfarm_shot::Shot;
 
 pub use fixture::{candidates, frames_in};
@@ -37,15 +39,30 @@ impl Workload {
     pub fn new(path: &Path, longest: u32) -> Outcome<Self> {
         let pages = PageCache::default();
         let shot = open(path, &Options::default(), &pages)?.shot;
-        let takes = Plan { longest, ..Plan::default() }.takes(&shot)?;
+        let takes = Plan {
+            longest,
+            ..Plan::default()
+        }
+        .takes(&shot)?;
         let frames = pose_all(&shot, &takes)?;
         let mut references = Vec::new();
         for frames in frames.chunks(16) {
             let images = Cpu::default().draw(frames)?;
-            references.extend(images.iter().map(|image| Reference::new(image, Style::default().background)));
+            references.extend(
+                images
+                    .iter()
+                    .map(|image| Reference::new(image, Style::default().background)),
+            );
         }
         references.rotate_left(1);
-        Ok(Self { path: path.to_owned(), pages, shot, takes, frames, references })
+        Ok(Self {
+            path: path.to_owned(),
+            pages,
+            shot,
+            takes,
+            frames,
+            references,
+        })
     }
 
     /// Reads the rig again, as `batch` reads a candidate whose pages it has seen.
@@ -55,15 +72,28 @@ impl Workload {
 
     /// Each of `frames` against its reference.
     pub fn jobs<'a>(&'a self, frames: &'a [Frame]) -> Vec<ScoreJob<'a>> {
-        frames.iter().zip(&self.references).map(|(frame, reference)| ScoreJob { frame, reference }).collect()
+        frames
+            .iter()
+            .zip(&self.references)
+            .map(|(frame, reference)| ScoreJob { frame, reference })
+            .collect()
     }
 
     /// A probe of each sprite of one frame, among all the others.
     pub fn probes(&self, frame: usize, want: Want) -> Vec<Probe> {
-        let sprites: Vec<Arc<Sprite>> = self.frames[frame].sprites.iter().cloned().map(Arc::new).collect();
+        let sprites: Vec<Arc<Sprite>> = self.frames[frame]
+            .sprites
+            .iter()
+            .cloned()
+            .map(Arc::new)
+            .collect();
         let probe = |at: usize| {
             let (beneath, above) = (sprites[..at].to_vec(), sprites[at + 1..].to_vec());
-            Probe::new(&Context::new(beneath, above, self.references[frame].clone()), vec![sprites[at].clone()], want)
+            Probe::new(
+                &Context::new(beneath, above, self.references[frame].clone()),
+                vec![sprites[at].clone()],
+                want,
+            )
         };
         (0..sprites.len()).map(probe).collect()
     }

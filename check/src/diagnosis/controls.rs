@@ -39,21 +39,53 @@ struct Response<'a> {
 }
 
 /// The few controls that may explain much of `shifts`.
-pub(super) fn controls<'a>(scene: &'a Scene, frames: &[&'a Evidence], shifts: &'a [Vec<DVec2>]) -> Vec<Control<'a>> {
+pub(super) fn controls<'a>(
+    scene: &'a Scene,
+    frames: &[&'a Evidence],
+    shifts: &'a [Vec<DVec2>],
+) -> Vec<Control<'a>> {
     let control = |bone: usize, chosen: &[usize]| {
-        let frames = chosen.par_iter().map(|&at| Response::new(scene, bone, frames[at], &shifts[at])).collect();
-        Control { bone, scene, frames }
+        let frames = chosen
+            .par_iter()
+            .map(|&at| Response::new(scene, bone, frames[at], &shifts[at]))
+            .collect();
+        Control {
+            bone,
+            scene,
+            frames,
+        }
     };
     let all: Vec<usize> = (0..frames.len()).collect();
-    let energies: Vec<f64> = all.iter().map(|&at| frames[at].energy(&shifts[at])).collect();
-    let mut worst: Vec<usize> = all.iter().copied().filter(|&at| frames[at].strings.is_some()).collect();
+    let energies: Vec<f64> = all
+        .iter()
+        .map(|&at| frames[at].energy(&shifts[at]))
+        .collect();
+    let mut worst: Vec<usize> = all
+        .iter()
+        .copied()
+        .filter(|&at| frames[at].strings.is_some())
+        .collect();
     worst.sort_by(|&a, &b| energies[b].total_cmp(&energies[a]));
     worst.truncate(SCREENED_FRAMES);
     let least = PROMISING * worst.iter().map(|&at| energies[at]).sum::<f64>();
-    let promise = |bone: usize| (bone, control(bone, &worst).frames.iter().map(Response::promise).sum::<f64>());
+    let promise = |bone: usize| {
+        (
+            bone,
+            control(bone, &worst)
+                .frames
+                .iter()
+                .map(Response::promise)
+                .sum::<f64>(),
+        )
+    };
     let mut ranked: Vec<(usize, f64)> = control_bones(scene).into_par_iter().map(promise).collect();
     ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
-    ranked.into_iter().take(MOST).filter(|one| one.1 > least).map(|(bone, _)| control(bone, &all)).collect()
+    ranked
+        .into_iter()
+        .take(MOST)
+        .filter(|one| one.1 > least)
+        .map(|(bone, _)| control(bone, &all))
+        .collect()
 }
 
 /// How each sighting moves with each of a control's amounts.
@@ -63,7 +95,11 @@ pub(super) fn slopes(scene: &Scene, bone: usize, evidence: &Evidence) -> Vec<[DV
     let reach = SPAN_PX / outer.x_axis.length().max(outer.y_axis.length());
     for (unknown, span) in [reach, reach, SPAN, SPAN].into_iter().enumerate() {
         let [ahead, behind] = [span, -span].map(|amount| {
-            displacements(evidence, bone, std::array::from_fn(|at| if at == unknown { amount } else { 0.0 }))
+            displacements(
+                evidence,
+                bone,
+                std::array::from_fn(|at| if at == unknown { amount } else { 0.0 }),
+            )
         });
         for ((slopes, ahead), behind) in slopes.iter_mut().zip(ahead).zip(behind) {
             slopes[unknown] = (ahead - behind) / (2.0 * span);
@@ -73,26 +109,52 @@ pub(super) fn slopes(scene: &Scene, bone: usize, evidence: &Evidence) -> Vec<[DV
 }
 
 /// How far each sighting moves, in px.
-fn displacements(Evidence { strings, bones, sightings, .. }: &Evidence, bone: usize, amounts: Amounts) -> Vec<DVec2> {
-    let Some(strings) = strings else { return vec![DVec2::ZERO; sightings.len()] };
+fn displacements(
+    Evidence {
+        strings,
+        bones,
+        sightings,
+        ..
+    }: &Evidence,
+    bone: usize,
+    amounts: Amounts,
+) -> Vec<DVec2> {
+    let Some(strings) = strings else {
+        return vec![DVec2::ZERO; sightings.len()];
+    };
     let maps = strings.maps(bones, bone, amounts);
     let moved = |tie: &Tie| (maps[tie.bone].transform_point2(tie.point) - tie.point) * tie.weight;
-    sightings.iter().map(|sighting| sighting.mark.ties.iter().map(moved).sum()).collect()
+    sightings
+        .iter()
+        .map(|sighting| sighting.mark.ties.iter().map(moved).sum())
+        .collect()
 }
 
 /// Amounts in pixels, for a suspect that is placed in the `outer` axes.
 pub(super) fn as_move([x, y, growth, turn]: Amounts, outer: DMat2) -> Move {
     let factor = Move::turn(turn * outer.determinant().signum()).factor() * libm::exp(growth);
-    Move { shift: outer * DVec2::new(x, y), growth: factor - DVec2::X, ..Move::default() }
+    Move {
+        shift: outer * DVec2::new(x, y),
+        growth: factor - DVec2::X,
+        ..Move::default()
+    }
 }
 
 impl<'a> Response<'a> {
     fn new(scene: &Scene, bone: usize, evidence: &'a Evidence, shifts: &'a [DVec2]) -> Self {
-        Self { evidence, shifts, slopes: slopes(scene, bone, evidence) }
+        Self {
+            evidence,
+            shifts,
+            slopes: slopes(scene, bone, evidence),
+        }
     }
 
     fn left_by(&self, displacements: &[DVec2]) -> Vec<DVec2> {
-        self.shifts.iter().zip(displacements).map(|(shift, moved)| shift - moved).collect()
+        self.shifts
+            .iter()
+            .zip(displacements)
+            .map(|(shift, moved)| shift - moved)
+            .collect()
     }
 
     fn explained_by(&self, displacements: &[DVec2]) -> f64 {
@@ -102,7 +164,9 @@ impl<'a> Response<'a> {
     /// Adds the equations for a step in some of the amounts, which is to explain what is `left`.
     fn add_to(&self, normal: &mut Normal, unknowns: &[usize], left: &[DVec2]) {
         let mut row = Vec::new();
-        for ((sighting, slopes), &left) in self.evidence.sightings.iter().zip(&self.slopes).zip(left) {
+        for ((sighting, slopes), &left) in
+            self.evidence.sightings.iter().zip(&self.slopes).zip(left)
+        {
             row.clear();
             row.extend(unknowns.iter().map(|&unknown| (unknown, slopes[unknown])));
             normal.add_penalty(sighting.weight, -left, &row);
@@ -114,7 +178,13 @@ impl<'a> Response<'a> {
         let mut normal = Normal::new(4);
         self.add_to(&mut normal, unknowns(Kind::Any), self.shifts);
         let step = normal.step(damping);
-        let linear = |slopes: &[DVec2; 4]| slopes.iter().zip(&step).map(|(slope, &amount)| slope * amount).sum();
+        let linear = |slopes: &[DVec2; 4]| {
+            slopes
+                .iter()
+                .zip(&step)
+                .map(|(slope, &amount)| slope * amount)
+                .sum()
+        };
         self.explained_by(&self.slopes.iter().map(linear).collect::<Vec<_>>())
     }
 
@@ -123,8 +193,19 @@ impl<'a> Response<'a> {
         let reach = |slopes: &[DVec2; 4]| slopes[0].length_squared() + slopes[1].length_squared();
         let most = self.slopes.iter().map(reach).fold(1e-12, f64::max);
         let turns = |slopes: &[DVec2; 4]| if slopes[3].length() > 1.0 { 1.0 } else { 0.0 };
-        let share = |slopes: &[DVec2; 4]| if most > 1e-9 { reach(slopes) / most } else { turns(slopes) };
-        self.evidence.sightings.iter().zip(&self.slopes).map(|(sighting, slopes)| sighting.weight * share(slopes)).sum()
+        let share = |slopes: &[DVec2; 4]| {
+            if most > 1e-9 {
+                reach(slopes) / most
+            } else {
+                turns(slopes)
+            }
+        };
+        self.evidence
+            .sightings
+            .iter()
+            .zip(&self.slopes)
+            .map(|(sighting, slopes)| sighting.weight * share(slopes))
+            .sum()
     }
 }
 
@@ -150,28 +231,42 @@ impl Control<'_> {
 
     /// The best change of a kind: one for all frames if it is `constant`, or else one for each.
     pub fn fit(&self, kind: Kind, constant: bool) -> Vec<Fitted> {
-        let together = if constant { self.frames.len().max(1) } else { 1 };
-        self.frames.par_chunks(together).flat_map_iter(|frames| self.fit_together(frames, unknowns(kind))).collect()
+        let together = if constant {
+            self.frames.len().max(1)
+        } else {
+            1
+        };
+        self.frames
+            .par_chunks(together)
+            .flat_map_iter(|frames| self.fit_together(frames, unknowns(kind)))
+            .collect()
     }
 
     /// Steps by the first slopes from where the rig's true response leaves off, for as long as that helps.
     fn fit_together(&self, frames: &[Response<'_>], unknowns: &[usize]) -> Vec<Fitted> {
         let still = |frame: &Response<'_>| vec![DVec2::ZERO; frame.shifts.len()];
-        let (mut amounts, mut moved, mut explained) = ([0.0; 4], Vec::from_iter(frames.iter().map(still)), 0.0);
+        let (mut amounts, mut moved, mut explained) =
+            ([0.0; 4], Vec::from_iter(frames.iter().map(still)), 0.0);
         for _ in 0..STEPS {
             let mut normal = Normal::new(4);
-            frames
-                .iter()
-                .zip(&moved)
-                .for_each(|(frame, moved)| frame.add_to(&mut normal, unknowns, &frame.left_by(moved)));
+            frames.iter().zip(&moved).for_each(|(frame, moved)| {
+                frame.add_to(&mut normal, unknowns, &frame.left_by(moved))
+            });
             let step = normal.step(damping);
             let next: Amounts = std::array::from_fn(|at| amounts[at] + step[at]);
             if next == amounts {
                 break;
             }
-            let trial: Vec<_> = frames.par_iter().map(|frame| displacements(frame.evidence, self.bone, next)).collect();
-            let gain =
-                frames.iter().zip(&trial).map(|(frame, moved)| frame.explained_by(moved)).sum::<f64>() - explained;
+            let trial: Vec<_> = frames
+                .par_iter()
+                .map(|frame| displacements(frame.evidence, self.bone, next))
+                .collect();
+            let gain = frames
+                .iter()
+                .zip(&trial)
+                .map(|(frame, moved)| frame.explained_by(moved))
+                .sum::<f64>()
+                - explained;
             if gain > 0.0 {
                 (amounts, moved, explained) = (next, trial, explained + gain);
             }
@@ -180,7 +275,10 @@ impl Control<'_> {
             }
         }
         let fitted = |(frame, displacements): (&Response<'_>, Vec<DVec2>)| Fitted {
-            found: as_move(amounts, self.suspect().axes(self.scene, frame.evidence).outer),
+            found: as_move(
+                amounts,
+                self.suspect().axes(self.scene, frame.evidence).outer,
+            ),
             explains: frame.explained_by(&displacements),
             mass: frame.mass(),
             displacements: Some(displacements),

@@ -58,16 +58,42 @@ struct Cast<'a> {
 
 /// `None` unless it takes two suspects or more.
 pub(super) fn fit(scene: &Scene, frames: &[&Evidence]) -> Option<Ensemble> {
-    let mut suspects: Vec<Suspect> =
-        (0..scene.bones.len()).map(Suspect::Bone).chain((0..scene.parts.len()).map(Suspect::Part)).collect();
+    let mut suspects: Vec<Suspect> = (0..scene.bones.len())
+        .map(Suspect::Bone)
+        .chain((0..scene.parts.len()).map(Suspect::Part))
+        .collect();
     suspects.sort_by_cached_key(|suspect| suspect.precedence(scene));
-    let cast = Cast { scene, suspects, controls: control_bones(scene) };
-    let sighted: Vec<&Evidence> = frames.iter().copied().filter(|frame| !frame.sightings.is_empty()).collect();
-    let members = cast.choose(&Vec::from_iter(spread(sighted.len(), SAMPLES).into_iter().map(|at| sighted[at])))?;
+    let cast = Cast {
+        scene,
+        suspects,
+        controls: control_bones(scene),
+    };
+    let sighted: Vec<&Evidence> = frames
+        .iter()
+        .copied()
+        .filter(|frame| !frame.sightings.is_empty())
+        .collect();
+    let members = cast.choose(&Vec::from_iter(
+        spread(sighted.len(), SAMPLES)
+            .into_iter()
+            .map(|at| sighted[at]),
+    ))?;
 
-    let (left, shares): (Vec<_>, Vec<_>) = frames.par_iter().map(|frame| cast.share_out(&members, frame)).unzip();
-    let account = |(at, Member { suspect, kind, equivalents, .. }): (usize, Member)| {
-        let (frames, travels): (Vec<Fitted>, Vec<f64>) = shares.iter().map(|all| all[at].clone()).unzip();
+    let (left, shares): (Vec<_>, Vec<_>) = frames
+        .par_iter()
+        .map(|frame| cast.share_out(&members, frame))
+        .unzip();
+    let account = |(
+        at,
+        Member {
+            suspect,
+            kind,
+            equivalents,
+            ..
+        },
+    ): (usize, Member)| {
+        let (frames, travels): (Vec<Fitted>, Vec<f64>) =
+            shares.iter().map(|all| all[at].clone()).unzip();
         let total = |of: fn(&Fitted) -> f64| frames.iter().map(of).sum::<f64>();
         let (explains, mass) = (total(|fitted| fitted.explains), total(|fitted| fitted.mass));
         (travels.iter().sum::<f64>() > LEAST_PX * mass).then_some(Account {
@@ -83,7 +109,14 @@ pub(super) fn fit(scene: &Scene, frames: &[&Evidence]) -> Option<Ensemble> {
             seen: 0,
         })
     };
-    Some(Ensemble { accounts: members.into_iter().enumerate().filter_map(account).collect(), left })
+    Some(Ensemble {
+        accounts: members
+            .into_iter()
+            .enumerate()
+            .filter_map(account)
+            .collect(),
+        left,
+    })
 }
 
 impl Cast<'_> {
@@ -95,22 +128,42 @@ impl Cast<'_> {
             first..first + unknowns(kind).len()
         };
         let mut problem = Problem::new(
-            frames.par_iter().flat_map_iter(|frame| self.rows(frame, &places)).collect(),
-            (0..self.suspects.len()).flat_map(|place| KINDS.map(|kind| group(place, kind))).collect(),
+            frames
+                .par_iter()
+                .flat_map_iter(|frame| self.rows(frame, &places))
+                .collect(),
+            (0..self.suspects.len())
+                .flat_map(|place| KINDS.map(|kind| group(place, kind)))
+                .collect(),
         );
         let seen: Vec<DVec2> = frames.iter().flat_map(|frame| frame.shifts()).collect();
         let total = problem.energy(seen.iter().copied());
         let (mut targets, mut left, mut members) = (seen.clone(), total, Vec::new());
         for _ in 0..PASSES {
-            let price = (ABOVE_NOISE * left).min(PRICES[1] * total).max(PRICES[0] * total);
+            let price = (ABOVE_NOISE * left)
+                .min(PRICES[1] * total)
+                .max(PRICES[0] * total);
             let (chosen, amounts) = problem.solve(&targets, price, MOST);
             members = self.members(chosen, &amounts);
-            let moved = frames.iter().flat_map(|frame| self.displacements(&members, frame).0);
-            let rest: Vec<DVec2> = seen.iter().zip(moved).map(|(seen, moved)| seen - moved).collect();
-            targets = rest.iter().zip(problem.predict(&amounts)).map(|(rest, straight)| rest + straight).collect();
+            let moved = frames
+                .iter()
+                .flat_map(|frame| self.displacements(&members, frame).0);
+            let rest: Vec<DVec2> = seen
+                .iter()
+                .zip(moved)
+                .map(|(seen, moved)| seen - moved)
+                .collect();
+            targets = rest
+                .iter()
+                .zip(problem.predict(&amounts))
+                .map(|(rest, straight)| rest + straight)
+                .collect();
             left = problem.energy(rest.into_iter());
         }
-        let is_sound = |Member { amounts: [.., growth, turn], .. }: &Member| growth.abs().max(turn.abs()) < WILD;
+        let is_sound = |Member {
+                            amounts: [.., growth, turn],
+                            ..
+                        }: &Member| growth.abs().max(turn.abs()) < WILD;
         (members.len() > 1 && members.iter().all(is_sound)).then_some(members)
     }
 
@@ -118,46 +171,79 @@ impl Cast<'_> {
         chosen.sort_by_key(|choice| choice.group);
         let member = |own: &[Choice]| {
             let place = own[0].group / KINDS.len();
-            let alike = |choice: &Choice| Vec::from_iter(choice.equivalents.iter().map(|group| group / KINDS.len()));
+            let alike = |choice: &Choice| {
+                Vec::from_iter(choice.equivalents.iter().map(|group| group / KINDS.len()))
+            };
             let mut equivalents = alike(&own[0]);
-            equivalents.retain(|other| *other != place && own.iter().all(|choice| alike(choice).contains(other)));
+            equivalents.retain(|other| {
+                *other != place && own.iter().all(|choice| alike(choice).contains(other))
+            });
             equivalents.dedup();
             Member {
                 suspect: self.suspects[place],
-                kind: if let [only] = own { KINDS[only.group % KINDS.len()] } else { Kind::Any },
+                kind: if let [only] = own {
+                    KINDS[only.group % KINDS.len()]
+                } else {
+                    Kind::Any
+                },
                 amounts: amounts.as_chunks().0[place],
-                equivalents: equivalents.into_iter().map(|other| self.suspects[other]).collect(),
+                equivalents: equivalents
+                    .into_iter()
+                    .map(|other| self.suspects[other])
+                    .collect(),
             }
         };
-        let mut members: Vec<Member> =
-            chosen.chunk_by(|a, b| a.group / KINDS.len() == b.group / KINDS.len()).map(member).collect();
+        let mut members: Vec<Member> = chosen
+            .chunk_by(|a, b| a.group / KINDS.len() == b.group / KINDS.len())
+            .map(member)
+            .collect();
         members.sort_by_key(|member| matches!(member.suspect, Suspect::Bone(_)));
         members
     }
 
     /// The bone, if it acts through the constraints of this frame.
     fn control(&self, suspect: Suspect, frame: &Evidence) -> Option<usize> {
-        let Suspect::Bone(bone) = suspect else { return None };
+        let Suspect::Bone(bone) = suspect else {
+            return None;
+        };
         (frame.strings.is_some() && self.controls.binary_search(&bone).is_ok()).then_some(bone)
     }
 
     /// A row for each sighting.
     fn rows(&self, frame: &Evidence, places: &BTreeMap<Suspect, usize>) -> Vec<Row> {
-        let mut rows = Vec::from_iter(frame.sightings.iter().map(|one| Row { weight: one.weight, slopes: Vec::new() }));
-        let mut add =
-            |at: usize, suspect, slopes: [DVec2; 4]| rows[at].slopes.extend((4 * places[&suspect]..).zip(slopes));
+        let mut rows = Vec::from_iter(frame.sightings.iter().map(|one| Row {
+            weight: one.weight,
+            slopes: Vec::new(),
+        }));
+        let mut add = |at: usize, suspect, slopes: [DVec2; 4]| {
+            rows[at].slopes.extend((4 * places[&suspect]..).zip(slopes))
+        };
         each_influence(self.scene, frame, |at, suspect, share, lever| {
             if self.control(suspect, frame).is_none() {
                 let units = suspect.axes(self.scene, frame).units();
-                add(at, suspect, std::array::from_fn(|unknown| units[unknown].displacement(share, lever)));
+                add(
+                    at,
+                    suspect,
+                    std::array::from_fn(|unknown| units[unknown].displacement(share, lever)),
+                );
             }
         });
-        for bone in self.controls.iter().filter_map(|&bone| self.control(Suspect::Bone(bone), frame)) {
-            let moves = |(_, slopes): &(usize, [DVec2; 4])| slopes.iter().any(|slope| slope.length_squared() > 1e-12);
-            let moved = slopes(self.scene, bone, frame).into_iter().enumerate().filter(moves);
+        for bone in self
+            .controls
+            .iter()
+            .filter_map(|&bone| self.control(Suspect::Bone(bone), frame))
+        {
+            let moves = |(_, slopes): &(usize, [DVec2; 4])| {
+                slopes.iter().any(|slope| slope.length_squared() > 1e-12)
+            };
+            let moved = slopes(self.scene, bone, frame)
+                .into_iter()
+                .enumerate()
+                .filter(moves);
             moved.for_each(|(at, slopes)| add(at, Suspect::Bone(bone), slopes));
         }
-        rows.iter_mut().for_each(|row| row.slopes.sort_unstable_by_key(|slope| slope.0));
+        rows.iter_mut()
+            .for_each(|row| row.slopes.sort_unstable_by_key(|slope| slope.0));
         rows
     }
 
@@ -166,7 +252,11 @@ impl Cast<'_> {
     }
 
     /// Where a member puts a point of a sighting that is tied to a bone.
-    fn mover(&self, member: &Member, frame: &Evidence) -> impl Fn(&Sighting, usize, DVec2) -> DVec2 {
+    fn mover(
+        &self,
+        member: &Member,
+        frame: &Evidence,
+    ) -> impl Fn(&Sighting, usize, DVec2) -> DVec2 {
         let (suspect, found) = (member.suspect, self.found(member, frame));
         let posed = self.control(suspect, frame).zip(frame.strings.as_ref());
         let maps = posed.map(|(bone, strings)| strings.maps(&frame.bones, bone, member.amounts));
@@ -188,31 +278,63 @@ impl Cast<'_> {
         let mut each = vec![vec![DVec2::ZERO; frame.sightings.len()]; members.len()];
         for (at, sighting) in frame.sightings.iter().enumerate() {
             for tie in &sighting.mark.ties {
-                movers.iter().zip(&mut each).fold(tie.point, |point, (mover, own)| {
-                    let moved = mover(sighting, tie.bone, point);
-                    own[at] += (moved - point) * tie.weight;
-                    moved
-                });
+                movers
+                    .iter()
+                    .zip(&mut each)
+                    .fold(tie.point, |point, (mover, own)| {
+                        let moved = mover(sighting, tie.bone, point);
+                        own[at] += (moved - point) * tie.weight;
+                        moved
+                    });
             }
         }
-        ((0..frame.sightings.len()).map(|at| each.iter().map(|own| own[at]).sum()).collect(), each)
+        (
+            (0..frame.sightings.len())
+                .map(|at| each.iter().map(|own| own[at]).sum())
+                .collect(),
+            each,
+        )
     }
 
     /// What the members leave of a frame's displacements. Then each one's part in the rest, and its *travel*: the
     /// weighted sum of how far it moves the sightings. The error grows with distance, so parts go by travel.
     fn share_out(&self, members: &[Member], frame: &Evidence) -> (Vec<DVec2>, Vec<(Fitted, f64)>) {
         let ((together, each), seen) = (self.displacements(members, frame), frame.shifts());
-        let left: Vec<DVec2> = seen.iter().zip(together).map(|(seen, moved)| seen - moved).collect();
+        let left: Vec<DVec2> = seen
+            .iter()
+            .zip(together)
+            .map(|(seen, moved)| seen - moved)
+            .collect();
         let explained = (frame.energy(&seen) - frame.energy(&left)).max(0.0);
         let travel = |own: &Vec<DVec2>| {
-            frame.sightings.iter().zip(own).map(|(sighting, moved)| sighting.weight * moved.length()).sum::<f64>()
+            frame
+                .sightings
+                .iter()
+                .zip(own)
+                .map(|(sighting, moved)| sighting.weight * moved.length())
+                .sum::<f64>()
         };
         let total = each.iter().map(travel).sum::<f64>().max(1e-300);
         let fitted = |(member, own): (&Member, Vec<DVec2>)| {
             let least = MOVES * own.iter().map(|moved| moved.length()).fold(1e-3, f64::max);
-            let moved = frame.sightings.iter().zip(&own).filter(|(_, moved)| moved.length() > least);
-            let (found, mass) = (self.found(member, frame), moved.map(|(sighting, _)| sighting.weight).sum());
-            (Fitted { found, explains: explained * travel(&own) / total, mass, displacements: None }, travel(&own))
+            let moved = frame
+                .sightings
+                .iter()
+                .zip(&own)
+                .filter(|(_, moved)| moved.length() > least);
+            let (found, mass) = (
+                self.found(member, frame),
+                moved.map(|(sighting, _)| sighting.weight).sum(),
+            );
+            (
+                Fitted {
+                    found,
+                    explains: explained * travel(&own) / total,
+                    mass,
+                    displacements: None,
+                },
+                travel(&own),
+            )
         };
         (left, members.iter().zip(each).map(fitted).collect())
     }

@@ -72,12 +72,19 @@ pub(super) struct Patch {
 impl Evidence {
     /// The displacement of each sighting.
     pub(super) fn shifts(&self) -> Vec<DVec2> {
-        self.sightings.iter().map(|sighting| sighting.mark.shift).collect()
+        self.sightings
+            .iter()
+            .map(|sighting| sighting.mark.shift)
+            .collect()
     }
 
     /// The weighted sum of the squares of one displacement for each sighting.
     pub(super) fn energy(&self, shifts: &[DVec2]) -> f64 {
-        self.sightings.iter().zip(shifts).map(|(sighting, shift)| sighting.weight * shift.length_squared()).sum()
+        self.sightings
+            .iter()
+            .zip(shifts)
+            .map(|(sighting, shift)| sighting.weight * shift.length_squared())
+            .sum()
     }
 }
 
@@ -92,25 +99,46 @@ pub(crate) async fn gather(
     let mut evidence = Evidence {
         index: job.index,
         error: first.error,
-        heat: if flat && first.error > 0.0 { Heat::of(survey).total() } else { 0.0 },
+        heat: if flat && first.error > 0.0 {
+            Heat::of(survey).total()
+        } else {
+            0.0
+        },
         bones: job.bones.iter().map(in_plane).collect(),
         delayed: if flat { job.hints.clone() } else { Vec::new() },
         strings: job.strings.clone(),
-        shown: parts.iter().filter(|part| part.visible >= LEAST_TINTED_PX).map(|part| part.part).collect(),
+        shown: parts
+            .iter()
+            .filter(|part| part.visible >= LEAST_TINTED_PX)
+            .map(|part| part.part)
+            .collect(),
         ..Evidence::default()
     };
     if parts.is_empty() && !job.frame.sprites.is_empty() {
         return evidence;
     }
     let layers: Layers = parts.iter().map(|part| part.sprites.clone()).collect();
-    let anything_moved = parts.iter().flat_map(|part| &part.marks).any(|mark| mark.shift != DVec2::ZERO);
-    let placed = if anything_moved { residue_of(job, &layers, port).await } else { first.clone() };
+    let anything_moved = parts
+        .iter()
+        .flat_map(|part| &part.marks)
+        .any(|mark| mark.shift != DVec2::ZERO);
+    let placed = if anything_moved {
+        residue_of(job, &layers, port).await
+    } else {
+        first.clone()
+    };
     let tints = tints(job, &parts, &layers, &placed, port).await;
     // A fault of another kind can drag parts out of place, so a cure that works on the frame as it is comes first.
     if flat && (1..=MOST_PATCHES_CURED).contains(&first.patches().len()) {
-        let unmoved: Layers = job.frame.sprites.iter().map(|sprite| vec![Arc::new(sprite.clone())]).collect();
+        let unmoved: Layers = job
+            .frame
+            .sprites
+            .iter()
+            .map(|sprite| vec![Arc::new(sprite.clone())])
+            .collect();
         let cured = repair(job, unmoved, first.clone(), flat, port).await;
-        let is_best = cured.residue.error <= placed.error - tints.iter().map(|tint| tint.2).sum::<f64>();
+        let is_best =
+            cured.residue.error <= placed.error - tints.iter().map(|tint| tint.2).sum::<f64>();
         if cured.residue.patch_error() < 0.2 * first.patch_error() && is_best {
             evidence.cures = cured.cures;
             return evidence;
@@ -118,7 +146,11 @@ pub(crate) async fn gather(
     }
     evidence.moved = (first.error - placed.error).max(0.0);
     let layers = tinted(&layers, &tints);
-    let placed = if tints.is_empty() { placed } else { residue_of(job, &layers, port).await };
+    let placed = if tints.is_empty() {
+        placed
+    } else {
+        residue_of(job, &layers, port).await
+    };
     let Repaired { cures, residue } = repair(job, layers, placed, flat, port).await;
     (evidence.cures, evidence.tints) = (cures, tints);
     evidence.patches = residue
@@ -129,7 +161,11 @@ pub(crate) async fn gather(
             let nearest = parts
                 .iter()
                 .filter(|part| part.visible > 0.0)
-                .min_by(|a, b| a.centre.distance(centre).total_cmp(&b.centre.distance(centre)));
+                .min_by(|a, b| {
+                    a.centre
+                        .distance(centre)
+                        .total_cmp(&b.centre.distance(centre))
+                });
             Patch {
                 near: owner.or(nearest.map(|part| part.part)),
                 pixels: stain.patch_pixels,
@@ -142,20 +178,35 @@ pub(crate) async fn gather(
     for part in parts {
         if part.misfit {
             // What lies beneath a glow or a shade shows through it, so a patch there is not laid on it.
-            let covers = part.sprites.iter().all(|sprite| sprite.blend() == Blend::Normal);
-            let stain = residue.stains.get(&Some(part.part)).copied().unwrap_or_default();
-            evidence.misfits.push((part.part, covers, stain.error - if covers { 0.0 } else { stain.fault_error() }));
+            let covers = part
+                .sprites
+                .iter()
+                .all(|sprite| sprite.blend() == Blend::Normal);
+            let stain = residue
+                .stains
+                .get(&Some(part.part))
+                .copied()
+                .unwrap_or_default();
+            evidence.misfits.push((
+                part.part,
+                covers,
+                stain.error - if covers { 0.0 } else { stain.fault_error() },
+            ));
         }
-        let doubt = part.motion.map_or(0.0, |motion| motion.uncertainty / HALF_WEIGHT_UNCERTAINTY);
+        let doubt = part
+            .motion
+            .map_or(0.0, |motion| motion.uncertainty / HALF_WEIGHT_UNCERTAINTY);
         // The square root keeps one large part from outvoting all the small ones.
         let weight = part.visible.sqrt() / (1.0 + doubt * doubt);
-        evidence.sightings.extend(part.marks.into_iter().map(|mark| Sighting {
-            part: part.part,
-            pivot: part.pivot,
-            is_stretched: part.is_stretched,
-            weight: weight * mark.share,
-            mark,
-        }));
+        evidence
+            .sightings
+            .extend(part.marks.into_iter().map(|mark| Sighting {
+                part: part.part,
+                pivot: part.pivot,
+                is_stretched: part.is_stretched,
+                weight: weight * mark.share,
+                mark,
+            }));
     }
     evidence
 }

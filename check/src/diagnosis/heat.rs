@@ -12,14 +12,27 @@ pub(super) struct Heat(Vec<(i32, i32, f64)>);
 impl Heat {
     pub fn of(survey: &Survey) -> Self {
         let (area, width) = (survey.area, survey.area.width().max(1));
-        let signed = |&entry: &u32| Survey::delta(entry) as i32 * if Survey::is_lighter(entry) { 1 } else { -1 };
+        let signed = |&entry: &u32| {
+            Survey::delta(entry) as i32 * if Survey::is_lighter(entry) { 1 } else { -1 }
+        };
         let (rows, mut hot): (Vec<&[u32]>, _) = (survey.map.chunks(width).collect(), Vec::new());
         for (y, row) in rows.iter().enumerate() {
             let near = &rows[y.saturating_sub(1)..rows.len().min(y + 2)];
             for x in (0..width).filter(|&x| Survey::delta(row[x]) as i32 > NOISE) {
-                let across = |row: &&[u32]| row[x.saturating_sub(1)..width.min(x + 2)].iter().map(signed).sum::<i32>();
+                let across = |row: &&[u32]| {
+                    row[x.saturating_sub(1)..width.min(x + 2)]
+                        .iter()
+                        .map(signed)
+                        .sum::<i32>()
+                };
                 let excess = near.iter().map(across).sum::<i32>().abs() - 9 * NOISE;
-                hot.extend((excess > 0).then(|| (area.left + x as i32, area.top + y as i32, f64::from(excess) / 9.0)));
+                hot.extend((excess > 0).then(|| {
+                    (
+                        area.left + x as i32,
+                        area.top + y as i32,
+                        f64::from(excess) / 9.0,
+                    )
+                }));
             }
         }
         Self(hot)
@@ -30,6 +43,10 @@ impl Heat {
     }
 
     pub fn within(&self, rect: Rect) -> f64 {
-        self.0.iter().filter(|&&(x, y, _)| rect.contains(x, y)).map(|spot| spot.2).sum()
+        self.0
+            .iter()
+            .filter(|&&(x, y, _)| rect.contains(x, y))
+            .map(|spot| spot.2)
+            .sum()
     }
 }

@@ -28,21 +28,36 @@ pub(crate) fn parts_refute_delay<'a>(frames: impl Iterator<Item = &'a Evidence>)
     let mut drifts = BTreeMap::<usize, Vec<Drift>>::new();
     for frame in frames.filter(|frame| !frame.delayed.is_empty()) {
         for own in frame.sightings.chunk_by(|a, b| a.part == b.part) {
-            drifts.entry(own[0].part).or_default().push(drift(frame, own));
+            drifts
+                .entry(own[0].part)
+                .or_default()
+                .push(drift(frame, own));
         }
     }
-    let (late, on_time): (Vec<bool>, Vec<bool>) =
-        drifts.values().filter_map(|own| is_late(own)).partition(|&late| late);
+    let (late, on_time): (Vec<bool>, Vec<bool>) = drifts
+        .values()
+        .filter_map(|own| is_late(own))
+        .partition(|&late| late);
     on_time.len() > late.len()
 }
 
 fn drift(frame: &Evidence, sightings: &[Sighting]) -> Drift {
     let mut drift = Drift::default();
     for Sighting { mark, .. } in sightings {
-        let Some(main) = mark.ties.iter().max_by(|a, b| a.weight.total_cmp(&b.weight)) else { continue };
-        let to_bone = conjugate(frame.bones[main.bone].matrix2.x_axis.normalize_or_zero()) * mark.share;
-        let expected: DVec2 =
-            mark.ties.iter().map(|tie| (frame.delayed[tie.bone].apply(tie.point) - tie.point) * tie.weight).sum();
+        let Some(main) = mark
+            .ties
+            .iter()
+            .max_by(|a, b| a.weight.total_cmp(&b.weight))
+        else {
+            continue;
+        };
+        let to_bone =
+            conjugate(frame.bones[main.bone].matrix2.x_axis.normalize_or_zero()) * mark.share;
+        let expected: DVec2 = mark
+            .ties
+            .iter()
+            .map(|tie| (frame.delayed[tie.bone].apply(tie.point) - tie.point) * tie.weight)
+            .sum();
         drift.expected += to_bone.rotate(expected);
         drift.measured += to_bone.rotate(mark.shift);
     }
@@ -53,8 +68,15 @@ fn drift(frame: &Evidence, sightings: &[Sighting]) -> Drift {
 fn is_late(drifts: &[Drift]) -> Option<bool> {
     let count = drifts.len() as f64;
     let steady = drifts.iter().map(|drift| drift.expected).sum::<DVec2>() / count;
-    let expected: f64 = drifts.iter().map(|drift| drift.expected.distance_squared(steady)).sum();
-    let measured: f64 = drifts.iter().map(|drift| drift.measured.dot(drift.expected - steady)).sum();
-    let can_tell = drifts.len() >= LEAST_FRAMES && expected >= count * LEAST_UNEVENNESS * LEAST_UNEVENNESS;
+    let expected: f64 = drifts
+        .iter()
+        .map(|drift| drift.expected.distance_squared(steady))
+        .sum();
+    let measured: f64 = drifts
+        .iter()
+        .map(|drift| drift.measured.dot(drift.expected - steady))
+        .sum();
+    let can_tell =
+        drifts.len() >= LEAST_FRAMES && expected >= count * LEAST_UNEVENNESS * LEAST_UNEVENNESS;
     can_tell.then_some(measured > 0.5 * expected)
 }

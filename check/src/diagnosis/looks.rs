@@ -22,9 +22,12 @@ fn collect<'a, K: Ord, T>(
 ) -> BTreeMap<K, Dossier<'a, T>> {
     let mut dossiers = BTreeMap::<K, Dossier<'a, T>>::new();
     for exhibit in case.exhibits.iter().filter(|exhibit| !exhibit.late) {
-        clues(exhibit)
-            .into_iter()
-            .for_each(|(key, clue, error)| dossiers.entry(key).or_default().push((exhibit, clue, error)));
+        clues(exhibit).into_iter().for_each(|(key, clue, error)| {
+            dossiers
+                .entry(key)
+                .or_default()
+                .push((exhibit, clue, error))
+        });
     }
     dossiers
 }
@@ -38,11 +41,23 @@ impl Case<'_> {
         dossier: &Dossier<'_, T>,
         words: impl Fn(&str, &str) -> String,
     ) -> Finding {
-        let mut finding =
-            self.finding(code, &dossier.iter().map(|&(exhibit, _, error)| (exhibit, error)).collect::<Vec<_>>());
+        let mut finding = self.finding(
+            code,
+            &dossier
+                .iter()
+                .map(|&(exhibit, _, error)| (exhibit, error))
+                .collect::<Vec<_>>(),
+        );
         finding.slot = part.map(|part| self.scene.parts[part].name.clone());
-        let name = finding.slot.as_ref().map(|slot| format!("{} {slot:?}", self.part_noun())).unwrap_or_default();
-        Finding { message: words(&name, &self.when(&finding.spans)), ..finding }
+        let name = finding
+            .slot
+            .as_ref()
+            .map(|slot| format!("{} {slot:?}", self.part_noun()))
+            .unwrap_or_default();
+        Finding {
+            message: words(&name, &self.when(&finding.spans)),
+            ..finding
+        }
     }
 }
 
@@ -50,12 +65,20 @@ pub(super) fn findings<'a>(case: &'a Case<'a>) -> Vec<Finding> {
     let mut findings = cures(case);
     findings.extend(tints(case));
     let is_named = |findings: &[Finding], part: usize| {
-        findings.iter().any(|one| one.slot.as_ref() == Some(&case.scene.parts[part].name))
+        findings
+            .iter()
+            .any(|one| one.slot.as_ref() == Some(&case.scene.parts[part].name))
     };
     let misfits = collect(case, |exhibit| exhibit.evidence.misfits.clone());
-    for (&part, dossier) in misfits.iter().filter(|(part, _)| !is_named(&findings, **part)).collect::<Vec<_>>() {
+    for (&part, dossier) in misfits
+        .iter()
+        .filter(|(part, _)| !is_named(&findings, **part))
+        .collect::<Vec<_>>()
+    {
         let words = |name: &str, when: &str| {
-            format!("{name} matches nothing near it in the reference {when}: it is far off, covered, or has other art")
+            format!(
+                "{name} matches nothing near it in the reference {when}: it is far off, covered, or has other art"
+            )
         };
         findings.push(case.about(FindingCode::SlotUnplaced, Some(part), dossier, words));
     }
@@ -63,12 +86,20 @@ pub(super) fn findings<'a>(case: &'a Case<'a>) -> Vec<Finding> {
         // A patch that is mostly on one part which matches nowhere is that part's fault. One across several is not.
         let is_misfit = |(patch, first_error): &(Patch, f64)| {
             *first_error > 0.7 * patch.error
-                && patch.near.is_some_and(|part| misfits.get(&part).is_some_and(|own| own[0].1))
+                && patch
+                    .near
+                    .is_some_and(|part| misfits.get(&part).is_some_and(|own| own[0].1))
         };
         let groups = merged(exhibit.evidence.patches.iter());
         // What lies beneath a missing part changes as it moves, so it is known by its rank.
-        let ranked = groups.into_iter().filter(|group| !is_misfit(group)).enumerate();
-        ranked.take(MOST_PATCHES).map(|(rank, (patch, _))| (rank, patch, patch.error)).collect()
+        let ranked = groups
+            .into_iter()
+            .filter(|group| !is_misfit(group))
+            .enumerate();
+        ranked
+            .take(MOST_PATCHES)
+            .map(|(rank, (patch, _))| (rank, patch, patch.error))
+            .collect()
     });
     for dossier in patches.values() {
         let Some(&(exhibit, patch, _)) =
@@ -76,17 +107,25 @@ pub(super) fn findings<'a>(case: &'a Case<'a>) -> Vec<Finding> {
         else {
             continue;
         };
-        let (centre, pixels) =
-            (patch.centre / exhibit.tile_scale, patch.pixels / (exhibit.tile_scale * exhibit.tile_scale));
-        let place =
-            format!("about {pixels:.0} px at ({:.0}, {:.0}) in frame {}", centre.x, centre.y, exhibit.evidence.index);
+        let (centre, pixels) = (
+            patch.centre / exhibit.tile_scale,
+            patch.pixels / (exhibit.tile_scale * exhibit.tile_scale),
+        );
+        let place = format!(
+            "about {pixels:.0} px at ({:.0}, {:.0}) in frame {}",
+            centre.x, centre.y, exhibit.evidence.index
+        );
         let mut finding = case.about(FindingCode::PartMissing, patch.near, dossier, |name, when| {
             let beside = if name.is_empty() { String::new() } else { format!(" on or beside {name}") };
             format!("the reference shows something{beside} that the candidate does not draw, {when} ({place})")
         });
         finding.other_slot = finding.slot.take();
         finding.set = Some(case.sets[exhibit.set].dir.clone());
-        finding.place = Some(Place { frame: exhibit.evidence.index, x: centre.x, y: centre.y });
+        finding.place = Some(Place {
+            frame: exhibit.evidence.index,
+            x: centre.x,
+            y: centre.y,
+        });
         findings.push(finding);
     }
     findings
@@ -96,9 +135,13 @@ pub(super) fn findings<'a>(case: &'a Case<'a>) -> Vec<Finding> {
 fn merged<'a>(patches: impl Iterator<Item = &'a Patch>) -> Vec<(Patch, f64)> {
     let mut groups: Vec<(Patch, f64)> = Vec::new();
     for patch in patches {
-        match groups.iter_mut().find(|(group, _)| group.bounds.grown(3).touches(patch.bounds)) {
+        match groups
+            .iter_mut()
+            .find(|(group, _)| group.bounds.grown(3).touches(patch.bounds))
+        {
             Some((group, _)) => {
-                (group.pixels, group.error) = (group.pixels + patch.pixels, group.error + patch.error);
+                (group.pixels, group.error) =
+                    (group.pixels + patch.pixels, group.error + patch.error);
                 group.bounds = group.bounds.join(patch.bounds);
             }
             None => groups.push((*patch, patch.error)),
@@ -111,28 +154,57 @@ fn merged<'a>(patches: impl Iterator<Item = &'a Patch>) -> Vec<(Patch, f64)> {
 fn cures<'a>(case: &'a Case<'a>) -> Vec<Finding> {
     // A slot in the wrong layer crosses different ones in different frames, and is still one fault.
     let key = |cure: Cure| match cure {
-        Cure::Reorder { moves, front, .. } => Cure::Reorder { moves, front: usize::from(moves == front), back: 0 },
+        Cure::Reorder { moves, front, .. } => Cure::Reorder {
+            moves,
+            front: usize::from(moves == front),
+            back: 0,
+        },
         other => other,
     };
-    let dossiers =
-        collect(case, |exhibit| exhibit.evidence.cures.iter().map(|&(cure, saved)| (key(cure), cure, saved)).collect());
-    let (name, mesh_name) = (|part: usize| &case.scene.parts[part].name, |mesh: usize| &case.scene.meshes[mesh].name);
+    let dossiers = collect(case, |exhibit| {
+        exhibit
+            .evidence
+            .cures
+            .iter()
+            .map(|&(cure, saved)| (key(cure), cure, saved))
+            .collect()
+    });
+    let (name, mesh_name) = (
+        |part: usize| &case.scene.parts[part].name,
+        |mesh: usize| &case.scene.meshes[mesh].name,
+    );
     let describe = |dossier: &Dossier<'_, Cure>| {
         Some(match worst(dossier, |one| one.2)?.1 {
-            Cure::Remove { part } => case.about(FindingCode::PartExtra, Some(part), dossier, |name, when| {
-                format!("{name} is not in the reference {when}")
-            }),
-            Cure::Show { part, mesh } => case.about(FindingCode::PartMissing, Some(part), dossier, |name, when| {
-                format!("{name} is missing {when}: the reference shows {:?} there", mesh_name(mesh))
-            }),
-            Cure::Swap { part, mesh } => case.about(FindingCode::WrongAttachment, Some(part), dossier, |name, when| {
-                format!("{name} should show {:?} {when}", mesh_name(mesh))
-            }),
+            Cure::Remove { part } => {
+                case.about(FindingCode::PartExtra, Some(part), dossier, |name, when| {
+                    format!("{name} is not in the reference {when}")
+                })
+            }
+            Cure::Show { part, mesh } => case.about(
+                FindingCode::PartMissing,
+                Some(part),
+                dossier,
+                |name, when| {
+                    format!(
+                        "{name} is missing {when}: the reference shows {:?} there",
+                        mesh_name(mesh)
+                    )
+                },
+            ),
+            Cure::Swap { part, mesh } => case.about(
+                FindingCode::WrongAttachment,
+                Some(part),
+                dossier,
+                |name, when| format!("{name} should show {:?} {when}", mesh_name(mesh)),
+            ),
             Cure::Reorder { front, back, .. } => Finding {
                 other_slot: Some(name(back).clone()),
-                ..case.about(FindingCode::DrawOrder, Some(front), dossier, |front, when| {
-                    format!("{front} should be in front of {:?} {when}", name(back))
-                })
+                ..case.about(
+                    FindingCode::DrawOrder,
+                    Some(front),
+                    dossier,
+                    |front, when| format!("{front} should be in front of {:?} {when}", name(back)),
+                )
             },
         })
     };
@@ -143,21 +215,28 @@ fn tints<'a>(case: &'a Case<'a>) -> Vec<Finding> {
     let dossiers = collect(case, |exhibit| exhibit.evidence.tints.clone());
     let describe = |(&part, dossier): (&usize, &Dossier<'_, [f64; 4]>)| {
         let total: f64 = dossier.iter().map(|one| one.2).sum();
-        let factors: [f64; 4] =
-            std::array::from_fn(|c| dossier.iter().map(|one| one.1[c] * one.2).sum::<f64>() / total);
+        let factors: [f64; 4] = std::array::from_fn(|c| {
+            dossier.iter().map(|one| one.1[c] * one.2).sum::<f64>() / total
+        });
         let strength = strength(factors);
         // A slight tint that comes and goes is more likely the reference's filtering.
         let shown = case.exhibits.iter().filter(|exhibit| {
-            dossier.iter().any(|one| one.0.set == exhibit.set) && exhibit.evidence.shown.contains(&part)
+            dossier.iter().any(|one| one.0.set == exhibit.set)
+                && exhibit.evidence.shown.contains(&part)
         });
         if strength < 0.015 || (strength < PLAIN_TINT && 2 * dossier.len() < shown.count()) {
             return None;
         }
         let [r, g, b, a] = factors;
         let fault = if (a - 1.0).abs() == strength {
-            format!("is too {} {{}}: multiply its alpha by {a:.2}", if a < 1.0 { "opaque" } else { "transparent" })
+            format!(
+                "is too {} {{}}: multiply its alpha by {a:.2}",
+                if a < 1.0 { "opaque" } else { "transparent" }
+            )
         } else {
-            format!("has the wrong tint {{}}: multiply its red, green and blue by {r:.2}, {g:.2} and {b:.2}")
+            format!(
+                "has the wrong tint {{}}: multiply its red, green and blue by {r:.2}, {g:.2} and {b:.2}"
+            )
         };
         let mut finding = case.about(FindingCode::Tint, Some(part), dossier, |name, when| {
             format!("{name} {}", fault.replacen("{}", when, 1))

@@ -35,7 +35,10 @@ pub(super) struct Move {
 impl Move {
     pub fn turn(radians: f64) -> Self {
         let (sin, cos) = libm::sincos(radians);
-        Self { growth: DVec2::new(cos - 1.0, sin), ..Self::default() }
+        Self {
+            growth: DVec2::new(cos - 1.0, sin),
+            ..Self::default()
+        }
     }
 
     pub fn factor(&self) -> DVec2 {
@@ -96,26 +99,50 @@ impl Form {
     /// The same for two moves.
     fn inner(&self, a: Move, b: Move) -> f64 {
         let across = |a: Move, b: Move| {
-            a.shift.dot(b.displacement(0.0, self.moment)) + self.elongation.rotate(a.growth).dot(b.skew)
+            a.shift.dot(b.displacement(0.0, self.moment))
+                + self.elongation.rotate(a.growth).dot(b.skew)
         };
-        let direct = self.mass * a.shift.dot(b.shift) + self.inertia * (a.growth.dot(b.growth) + a.skew.dot(b.skew));
+        let direct = self.mass * a.shift.dot(b.shift)
+            + self.inertia * (a.growth.dot(b.growth) + a.skew.dot(b.skew));
         direct + across(a, b) + across(b, a)
     }
 
     pub fn best(&self, kind: Kind) -> Move {
         let (mass, inertia) = (self.mass + 1e-9, self.inertia + 1e-6);
         match kind {
-            Kind::Turn => Move::turn(Move { growth: self.torque / inertia, ..Move::default() }.radians()),
-            Kind::Scale => Move { growth: DVec2::X * self.torque.x / inertia, ..Move::default() },
-            Kind::Shift => Move { shift: self.push / mass, ..Move::default() },
+            Kind::Turn => Move::turn(
+                Move {
+                    growth: self.torque / inertia,
+                    ..Move::default()
+                }
+                .radians(),
+            ),
+            Kind::Scale => Move {
+                growth: DVec2::X * self.torque.x / inertia,
+                ..Move::default()
+            },
+            Kind::Shift => Move {
+                shift: self.push / mass,
+                ..Move::default()
+            },
             Kind::Any => {
                 let spread = inertia - self.moment.length_squared() / mass + LEAST_SPREAD * mass;
-                let growth = (self.torque - conjugate(self.moment).rotate(self.push) / mass) / spread;
-                Move { shift: (self.push - self.moment.rotate(growth)) / mass, growth, ..Move::default() }
+                let growth =
+                    (self.torque - conjugate(self.moment).rotate(self.push) / mass) / spread;
+                Move {
+                    shift: (self.push - self.moment.rotate(growth)) / mass,
+                    growth,
+                    ..Move::default()
+                }
             }
-            Kind::Stretch => {
-                constant_moves(kind, &[*self], &[Axes { outer: DMat2::IDENTITY, own: DMat2::IDENTITY }])[0]
-            }
+            Kind::Stretch => constant_moves(
+                kind,
+                &[*self],
+                &[Axes {
+                    outer: DMat2::IDENTITY,
+                    own: DMat2::IDENTITY,
+                }],
+            )[0],
         }
     }
 }
@@ -135,12 +162,27 @@ impl Axes {
         let (still, along) = (Move::default(), self.own.x_axis.normalize_or(DVec2::X));
         let skew = along.rotate(along);
         [
-            Move { shift: self.outer.x_axis, ..still },
-            Move { shift: self.outer.y_axis, ..still },
-            Move { growth: DVec2::X, ..still },
-            Move { growth: DVec2::Y * self.outer.determinant().signum(), ..still },
+            Move {
+                shift: self.outer.x_axis,
+                ..still
+            },
+            Move {
+                shift: self.outer.y_axis,
+                ..still
+            },
+            Move {
+                growth: DVec2::X,
+                ..still
+            },
+            Move {
+                growth: DVec2::Y * self.outer.determinant().signum(),
+                ..still
+            },
             Move { skew, ..still },
-            Move { skew: skew.perp() * self.own.determinant().signum(), ..still },
+            Move {
+                skew: skew.perp() * self.own.determinant().signum(),
+                ..still
+            },
         ]
     }
 }
@@ -150,10 +192,20 @@ pub(super) fn constant_moves(kind: Kind, forms: &[Form], axes: &[Axes]) -> Vec<M
     let unknowns = match kind {
         Kind::Turn => {
             let side = |axes: &Axes| axes.outer.determinant().signum();
-            let turns =
-                forms.iter().zip(axes).map(|(form, axes)| form.inertia * form.best(kind).radians() * side(axes));
-            let radians = turns.sum::<f64>() / forms.iter().map(|form| form.inertia).sum::<f64>().max(1e-300);
-            return axes.iter().map(|axes| Move::turn(radians * side(axes))).collect();
+            let turns = forms
+                .iter()
+                .zip(axes)
+                .map(|(form, axes)| form.inertia * form.best(kind).radians() * side(axes));
+            let radians = turns.sum::<f64>()
+                / forms
+                    .iter()
+                    .map(|form| form.inertia)
+                    .sum::<f64>()
+                    .max(1e-300);
+            return axes
+                .iter()
+                .map(|axes| Move::turn(radians * side(axes)))
+                .collect();
         }
         Kind::Scale => 2..3,
         Kind::Shift => 0..2,
@@ -175,7 +227,14 @@ pub(super) fn constant_moves(kind: Kind, forms: &[Form], axes: &[Axes]) -> Vec<M
         growth: sum.growth + unit.growth * amount,
         skew: sum.skew + unit.skew * amount,
     };
-    axes.iter().map(|axes| axes.units()[unknowns.clone()].iter().zip(&solved).fold(Move::default(), add)).collect()
+    axes.iter()
+        .map(|axes| {
+            axes.units()[unknowns.clone()]
+                .iter()
+                .zip(&solved)
+                .fold(Move::default(), add)
+        })
+        .collect()
 }
 
 #[cfg(test)]
@@ -185,7 +244,11 @@ mod tests {
     #[test]
     fn a_turn_about_the_pivot_is_explained_by_a_turn_and_not_by_a_shift() {
         let (truth, mut form, mut total) = (Move::turn(0.3), Form::default(), 0.0);
-        for lever in [DVec2::new(10.0, 0.0), DVec2::new(30.0, 5.0), DVec2::new(-4.0, 12.0)] {
+        for lever in [
+            DVec2::new(10.0, 0.0),
+            DVec2::new(30.0, 5.0),
+            DVec2::new(-4.0, 12.0),
+        ] {
             form.add(2.0, 1.0, lever, truth.displacement(1.0, lever));
             total += 2.0 * truth.displacement(1.0, lever).length_squared();
         }
@@ -197,10 +260,18 @@ mod tests {
     #[test]
     fn a_stretch_along_one_axis_is_recovered() {
         let (along, mut form) = (DVec2::new(0.6, 0.8), Form::default());
-        for lever in [DVec2::new(40.0, 0.0), DVec2::new(30.0, 50.0), DVec2::new(-40.0, 12.0), DVec2::new(5.0, -30.0)] {
+        for lever in [
+            DVec2::new(40.0, 0.0),
+            DVec2::new(30.0, 50.0),
+            DVec2::new(-40.0, 12.0),
+            DVec2::new(5.0, -30.0),
+        ] {
             form.add(1.0, 1.0, lever, along * 0.2 * lever.dot(along));
         }
         let found = form.best(Kind::Stretch);
-        assert!((found.scale_along(along) - 1.2).abs() < 1e-3 && (found.scale_along(along.perp()) - 1.0).abs() < 1e-3);
+        assert!(
+            (found.scale_along(along) - 1.2).abs() < 1e-3
+                && (found.scale_along(along.perp()) - 1.0).abs() < 1e-3
+        );
     }
 }

@@ -39,33 +39,61 @@ pub(super) struct Residue {
 
 /// Of the deltas of the pixels that the candidate draws.
 fn upper_quartile(survey: &Survey) -> u32 {
-    let drawn = survey.map.iter().filter(|&&entry| Survey::owner(entry).is_some());
+    let drawn = survey
+        .map
+        .iter()
+        .filter(|&&entry| Survey::owner(entry).is_some());
     let mut deltas: Vec<u32> = drawn.map(|&entry| Survey::delta(entry)).collect();
     let rank = 3 * deltas.len() / 4;
-    if deltas.is_empty() { 0 } else { *deltas.select_nth_unstable(rank).1 }
+    if deltas.is_empty() {
+        0
+    } else {
+        *deltas.select_nth_unstable(rank).1
+    }
 }
 
 impl Residue {
     pub fn of(survey: &Survey) -> Self {
         let (area, mut stains) = (survey.area, BTreeMap::<Option<usize>, Stain>::new());
         let far_off = (ABOVE_NOISE * upper_quartile(survey)).clamp(FAR_OFF[0], FAR_OFF[1]);
-        let side = |entry: u32| (Survey::delta(entry) >= far_off).then(|| Survey::is_lighter(entry));
-        for ((x, y), &entry) in area.pixels().zip(&survey.map).filter(|(_, entry)| Survey::delta(**entry) > 0) {
-            let (stain, delta) = (stains.entry(Survey::owner(entry)).or_default(), f64::from(Survey::delta(entry)));
+        let side =
+            |entry: u32| (Survey::delta(entry) >= far_off).then(|| Survey::is_lighter(entry));
+        for ((x, y), &entry) in area
+            .pixels()
+            .zip(&survey.map)
+            .filter(|(_, entry)| Survey::delta(**entry) > 0)
+        {
+            let (stain, delta) = (
+                stains.entry(Survey::owner(entry)).or_default(),
+                f64::from(Survey::delta(entry)),
+            );
             stain.error += delta;
             let agrees = |&(x, y): &(i32, i32)| side(survey.map[area.index(x, y)]) == side(entry);
-            if side(entry).is_some() && Rect::pixel(x, y).grown(1).meet(area).pixels().filter(agrees).count() >= CROWD {
+            if side(entry).is_some()
+                && Rect::pixel(x, y)
+                    .grown(1)
+                    .meet(area)
+                    .pixels()
+                    .filter(agrees)
+                    .count()
+                    >= CROWD
+            {
                 stain.patch_error += delta;
                 stain.patch_pixels += 1.0;
                 stain.patch_sum += DVec2::new(x.into(), y.into()) + 0.5;
                 stain.patch_box = stain.patch_box.join(Rect::pixel(x, y));
             }
         }
-        Self { error: survey.score.frame_delta as f64, stains }
+        Self {
+            error: survey.score.frame_delta as f64,
+            stains,
+        }
     }
 
     pub fn error_on(&self, part: usize) -> f64 {
-        self.stains.get(&Some(part)).map_or(0.0, |stain| stain.error)
+        self.stains
+            .get(&Some(part))
+            .map_or(0.0, |stain| stain.error)
     }
 
     pub fn patch_error(&self) -> f64 {

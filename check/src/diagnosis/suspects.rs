@@ -82,24 +82,44 @@ impl Suspect {
             Self::Part(part) => (scene.parts[part].bone, scene.parts[part].bone),
         };
         let of = |bone: usize| {
-            let is_usable = |axes: &DMat2| scene.space == Space::Flat && axes.determinant().is_normal();
-            Some(frame.bones[bone].matrix2).filter(is_usable).unwrap_or(DMat2::from_diagonal(DVec2::new(1.0, -1.0)))
+            let is_usable =
+                |axes: &DMat2| scene.space == Space::Flat && axes.determinant().is_normal();
+            Some(frame.bones[bone].matrix2)
+                .filter(is_usable)
+                .unwrap_or(DMat2::from_diagonal(DVec2::new(1.0, -1.0)))
         };
-        Axes { outer: of(outer), own: of(own) }
+        Axes {
+            outer: of(outer),
+            own: of(own),
+        }
     }
 }
 
 fn place(sighting: &Sighting) -> DVec2 {
-    sighting.mark.ties.iter().map(|tie| tie.point * tie.weight).sum()
+    sighting
+        .mark
+        .ties
+        .iter()
+        .map(|tie| tie.point * tie.weight)
+        .sum()
 }
 
 /// Calls `visit` with each sighting, each suspect that moves it, and its share and lever.
-pub(super) fn each_influence(scene: &Scene, frame: &Evidence, mut visit: impl FnMut(usize, Suspect, f64, DVec2)) {
+pub(super) fn each_influence(
+    scene: &Scene,
+    frame: &Evidence,
+    mut visit: impl FnMut(usize, Suspect, f64, DVec2),
+) {
     let mut pulls = Vec::<(usize, f64, DVec2)>::new();
     // By bone, its place in `pulls`. A stale entry gives itself away, so they are never cleared.
     let mut places = vec![0; scene.bones.len()];
     for (at, sighting) in frame.sightings.iter().enumerate() {
-        visit(at, Suspect::Part(sighting.part), 1.0, place(sighting) - sighting.pivot);
+        visit(
+            at,
+            Suspect::Part(sighting.part),
+            1.0,
+            place(sighting) - sighting.pivot,
+        );
         for tie in &sighting.mark.ties {
             for bone in scene.lineage(tie.bone) {
                 let lever = (tie.point - frame.bones[bone].translation) * tie.weight;
@@ -112,29 +132,54 @@ pub(super) fn each_influence(scene: &Scene, frame: &Evidence, mut visit: impl Fn
                 }
             }
         }
-        pulls.drain(..).for_each(|(bone, share, lever)| visit(at, Suspect::Bone(bone), share, lever));
+        pulls
+            .drain(..)
+            .for_each(|(bone, share, lever)| visit(at, Suspect::Bone(bone), share, lever));
     }
 }
 
 /// The suspects, taken one at a time; or several faults of the setup pose together, if they explain clearly more.
 pub(super) fn accounts(scene: &Scene, frames: &[&Evidence]) -> Vec<Account> {
     let shifts: Vec<Vec<DVec2>> = frames.iter().map(|frame| frame.shifts()).collect();
-    let energies: Vec<f64> = frames.iter().zip(&shifts).map(|(frame, shifts)| frame.energy(shifts)).collect();
-    let docket = Docket { scene, frames, energies };
-    let (singly, total) = (docket.one_by_one(shifts, Vec::new()), docket.energies.iter().sum::<f64>());
+    let energies: Vec<f64> = frames
+        .iter()
+        .zip(&shifts)
+        .map(|(frame, shifts)| frame.energy(shifts))
+        .collect();
+    let docket = Docket {
+        scene,
+        frames,
+        energies,
+    };
+    let (singly, total) = (
+        docket.one_by_one(shifts, Vec::new()),
+        docket.energies.iter().sum::<f64>(),
+    );
     let left_by_first = total - singly.first().map_or(total, |first| first.explains);
     if scene.space != Space::Flat || left_by_first <= SETTLED * total {
         return singly;
     }
-    let Some(Ensemble { mut accounts, left }) = ensemble::fit(scene, frames) else { return singly };
-    let left_together: f64 = frames.iter().zip(&left).map(|(frame, left)| frame.energy(left)).sum();
+    let Some(Ensemble { mut accounts, left }) = ensemble::fit(scene, frames) else {
+        return singly;
+    };
+    let left_together: f64 = frames
+        .iter()
+        .zip(&left)
+        .map(|(frame, left)| frame.energy(left))
+        .sum();
     if left_together > (MOST_LEFT * total).min(CLEARLY * left_by_first) {
         return singly;
     }
-    accounts.iter_mut().for_each(|account| docket.note_shows(account, 0.0));
+    accounts
+        .iter_mut()
+        .for_each(|account| docket.note_shows(account, 0.0));
     accounts.retain(|account| !account.shows.is_empty());
     accounts.sort_by(|a, b| b.explains.total_cmp(&a.explains));
-    if accounts.is_empty() { singly } else { docket.one_by_one(left, accounts) }
+    if accounts.is_empty() {
+        singly
+    } else {
+        docket.one_by_one(left, accounts)
+    }
 }
 
 /// The frames, and the weighted sum of each one's squared displacements.
@@ -151,19 +196,34 @@ impl Docket<'_> {
         while accounts.len() < MOST && self.energies.iter().any(|&energy| energy > 0.0) {
             let mut models = rigid_models(scene, frames, &shifts);
             if accounts.len() < MOST_THROUGH_CONSTRAINTS {
-                models.extend(controls(scene, frames, &shifts).into_iter().map(Model::Rigged));
+                models.extend(
+                    controls(scene, frames, &shifts)
+                        .into_iter()
+                        .map(Model::Rigged),
+                );
             }
-            models.retain(|model| accounts.iter().all(|account| account.suspect != model.suspect()));
-            let Some(mut account) = simplest(scene, frames, models) else { break };
+            models.retain(|model| {
+                accounts
+                    .iter()
+                    .all(|account| account.suspect != model.suspect())
+            });
+            let Some(mut account) = simplest(scene, frames, models) else {
+                break;
+            };
             let least = NOTICEABLE_PX * if account.constant { 1.0 } else { 2.0 };
             self.note_shows(&mut account, least);
-            let is_slight = accounts.first().is_some_and(|first| account.explains < 0.01 * first.explains);
+            let is_slight = accounts
+                .first()
+                .is_some_and(|first| account.explains < 0.01 * first.explains);
             if account.shows.is_empty() || is_slight {
                 break;
             }
             for ((frame, shifts), fitted) in frames.iter().zip(&mut shifts).zip(&account.frames) {
                 match &fitted.displacements {
-                    Some(moved) => shifts.iter_mut().zip(moved).for_each(|(shift, moved)| *shift -= moved),
+                    Some(moved) => shifts
+                        .iter_mut()
+                        .zip(moved)
+                        .for_each(|(shift, moved)| *shift -= moved),
                     None => each_influence(scene, frame, |at, suspect, share, lever| {
                         if suspect == account.suspect {
                             shifts[at] -= fitted.found.displacement(share, lever);
@@ -178,11 +238,19 @@ impl Docket<'_> {
 
     /// Fills in the frames in which an account is seen, and those in which it moves its parts by `least` px rms.
     fn note_shows(&self, account: &mut Account, least: f64) {
-        for (number, fitted) in account.frames.iter().enumerate().filter(|(_, fitted)| fitted.mass > 0.5) {
+        for (number, fitted) in account
+            .frames
+            .iter()
+            .enumerate()
+            .filter(|(_, fitted)| fitted.mass > 0.5)
+        {
             account.seen += 1;
             if fitted.explains >= least * least * fitted.mass {
-                let error = self.frames[number].moved * (fitted.explains / self.energies[number].max(1e-300)).min(1.0);
-                account.shows.push((number, error, (fitted.explains / fitted.mass).sqrt()));
+                let error = self.frames[number].moved
+                    * (fitted.explains / self.energies[number].max(1e-300)).min(1.0);
+                account
+                    .shows
+                    .push((number, error, (fitted.explains / fitted.mass).sqrt()));
             }
         }
     }
@@ -200,13 +268,26 @@ fn rigid_models(scene: &Scene, frames: &[&Evidence], shifts: &[Vec<DVec2>]) -> V
     let mut forms: BTreeMap<Suspect, Vec<Form>> = BTreeMap::new();
     for (number, (frame, shifts)) in frames.iter().zip(shifts).enumerate() {
         each_influence(scene, frame, |at, suspect, share, lever| {
-            let form = &mut forms.entry(suspect).or_insert_with(|| vec![Form::default(); frames.len()])[number];
-            let Sighting { weight, is_stretched, .. } = frame.sightings[at];
+            let form = &mut forms
+                .entry(suspect)
+                .or_insert_with(|| vec![Form::default(); frames.len()])[number];
+            let Sighting {
+                weight,
+                is_stretched,
+                ..
+            } = frame.sightings[at];
             form.add(weight, share, lever, shifts[at]);
-            form.stretched_mass += if is_stretched { weight * share * share } else { 0.0 };
+            form.stretched_mass += if is_stretched {
+                weight * share * share
+            } else {
+                0.0
+            };
         });
     }
-    forms.into_iter().map(|(suspect, forms)| Model::Rigid(suspect, forms)).collect()
+    forms
+        .into_iter()
+        .map(|(suspect, forms)| Model::Rigid(suspect, forms))
+        .collect()
 }
 
 impl Model<'_> {
@@ -219,12 +300,25 @@ impl Model<'_> {
 
     /// The fullest kind. Only parts that were seen to be stretched can show that, and then nothing less will do.
     fn fullest(&self) -> Kind {
-        let Self::Rigid(_, forms) = self else { return Kind::Any };
+        let Self::Rigid(_, forms) = self else {
+            return Kind::Any;
+        };
         let stretched: f64 = forms.iter().map(|form| form.stretched_mass).sum();
-        let has_moved =
-            |form: &&Form| form.explains(form.best(Kind::Stretch)) > NOTICEABLE_PX * NOTICEABLE_PX * form.mass;
-        let moved = || forms.iter().filter(has_moved).map(|form| form.mass).sum::<f64>();
-        if stretched > 0.0 && stretched > STRETCHED * moved() { Kind::Stretch } else { Kind::Any }
+        let has_moved = |form: &&Form| {
+            form.explains(form.best(Kind::Stretch)) > NOTICEABLE_PX * NOTICEABLE_PX * form.mass
+        };
+        let moved = || {
+            forms
+                .iter()
+                .filter(has_moved)
+                .map(|form| form.mass)
+                .sum::<f64>()
+        };
+        if stretched > 0.0 && stretched > STRETCHED * moved() {
+            Kind::Stretch
+        } else {
+            Kind::Any
+        }
     }
 
     fn account(&self, scene: &Scene, frames: &[&Evidence], kind: Kind, constant: bool) -> Account {
@@ -232,7 +326,11 @@ impl Model<'_> {
             Self::Rigged(control) => control.fit(kind, constant),
             Self::Rigid(suspect, forms) => {
                 let moves = if constant {
-                    constant_moves(kind, forms, &Vec::from_iter(frames.iter().map(|frame| suspect.axes(scene, frame))))
+                    constant_moves(
+                        kind,
+                        forms,
+                        &Vec::from_iter(frames.iter().map(|frame| suspect.axes(scene, frame))),
+                    )
                 } else {
                     forms.iter().map(|form| form.best(kind)).collect()
                 };
@@ -261,10 +359,20 @@ impl Model<'_> {
 }
 
 fn simplest(scene: &Scene, frames: &[&Evidence], models: Vec<Model<'_>>) -> Option<Account> {
-    let most: Vec<f64> =
-        models.iter().map(|model| model.account(scene, frames, model.fullest(), false).explains).collect();
+    let most: Vec<f64> = models
+        .iter()
+        .map(|model| {
+            model
+                .account(scene, frames, model.fullest(), false)
+                .explains
+        })
+        .collect();
     let bar = GOOD_ENOUGH * most.iter().copied().fold(0.0, f64::max);
-    let contenders: Vec<_> = models.iter().zip(most).filter(|&(_, most)| bar > 0.0 && most >= bar).collect();
+    let contenders: Vec<_> = models
+        .iter()
+        .zip(most)
+        .filter(|&(_, most)| bar > 0.0 && most >= bar)
+        .collect();
     let by_simplicity: [&[(Kind, bool)]; 5] = [
         &[(Kind::Turn, true), (Kind::Shift, true), (Kind::Scale, true)],
         &[(Kind::Any, true), (Kind::Stretch, true)],
@@ -275,15 +383,25 @@ fn simplest(scene: &Scene, frames: &[&Evidence], models: Vec<Model<'_>>) -> Opti
     by_simplicity.into_iter().find_map(|ways| {
         let all = contenders.iter().flat_map(|&(model, _)| {
             let is_stretched = model.fullest() == Kind::Stretch;
-            let suited = ways.iter().filter(move |way| (way.0 == Kind::Stretch) == is_stretched);
-            suited.map(move |&(kind, constant)| (model.account(scene, frames, kind, constant), model))
+            let suited = ways
+                .iter()
+                .filter(move |way| (way.0 == Kind::Stretch) == is_stretched);
+            suited
+                .map(move |&(kind, constant)| (model.account(scene, frames, kind, constant), model))
         });
-        let mut good: Vec<(Account, &Model<'_>)> = all.filter(|(account, _)| account.explains >= bar).collect();
-        let best = good.iter().map(|(account, _)| account.explains).reduce(f64::max)?;
+        let mut good: Vec<(Account, &Model<'_>)> =
+            all.filter(|(account, _)| account.explains >= bar).collect();
+        let best = good
+            .iter()
+            .map(|(account, _)| account.explains)
+            .reduce(f64::max)?;
         good.retain(|(account, _)| account.explains >= (1.0 - EQUIVALENT) * best);
         // Of equals, name one whose pivot stays put.
         good.sort_by_key(|(account, _)| {
-            let slides = account.frames.iter().any(|fitted| fitted.found.shift.length() > 2.0 * NOTICEABLE_PX);
+            let slides = account
+                .frames
+                .iter()
+                .any(|fitted| fitted.found.shift.length() > 2.0 * NOTICEABLE_PX);
             (slides, account.suspect.precedence(scene))
         });
         let mut equivalents: Vec<Suspect> = Vec::new();
@@ -294,6 +412,10 @@ fn simplest(scene: &Scene, frames: &[&Evidence], models: Vec<Model<'_>>) -> Opti
         }
         let (chosen, model) = good.swap_remove(0);
         let steady = model.account(scene, frames, model.fullest(), true);
-        Some(Account { equivalents, steadiness: steady.explains / chosen.explains, ..chosen })
+        Some(Account {
+            equivalents,
+            steadiness: steady.explains / chosen.explains,
+            ..chosen
+        })
     })
 }

@@ -23,7 +23,10 @@ pub(super) type Tint = (usize, [f64; 4], f64);
 
 /// The farthest that a factor is from 1.
 pub(super) fn strength(factors: [f64; 4]) -> f64 {
-    factors.iter().map(|factor| (factor - 1.0).abs()).fold(0.0, f64::max)
+    factors
+        .iter()
+        .map(|factor| (factor - 1.0).abs())
+        .fold(0.0, f64::max)
 }
 
 /// The layers with some parts tinted.
@@ -32,7 +35,10 @@ pub(super) fn tinted(layers: &Layers, tints: &[Tint]) -> Layers {
         Some(&(_, factors, _)) => Arc::new(sprite.tinted(factors)),
         None => sprite.clone(),
     };
-    layers.iter().map(|layer| layer.iter().map(paint).collect()).collect()
+    layers
+        .iter()
+        .map(|layer| layer.iter().map(paint).collect())
+        .collect()
 }
 
 /// `residue` is that of `layers`.
@@ -43,15 +49,29 @@ pub(super) async fn tints(
     residue: &Residue,
     port: &Port,
 ) -> Vec<Tint> {
-    let mut guesses: Vec<Tint> = parts.iter().flat_map(|part| guesses(part, residue.error_on(part.part))).collect();
+    let mut guesses: Vec<Tint> = parts
+        .iter()
+        .flat_map(|part| guesses(part, residue.error_on(part.part)))
+        .collect();
     guesses.sort_by(|a, b| b.2.total_cmp(&a.2));
     guesses.truncate(MOST);
-    let trials: Vec<Layers> = guesses.iter().map(|&guess| tinted(layers, &[guess])).collect();
+    let trials: Vec<Layers> = guesses
+        .iter()
+        .map(|&guess| tinted(layers, &[guess]))
+        .collect();
     // Something that lies on a part shifts its mean colour too, but then a tint spoils as much as it mends.
-    let proven = guesses.iter().zip(savings(job, layers, trials.iter(), port).await);
+    let proven = guesses
+        .iter()
+        .zip(savings(job, layers, trials.iter(), port).await);
     // Antialiasing fades a thin part a little, so a slight tint has to explain much more of its error.
-    let least =
-        |&(part, factors, _): &Tint| residue.error_on(part) * if strength(factors) < PLAIN_TINT { 0.35 } else { 0.08 };
+    let least = |&(part, factors, _): &Tint| {
+        residue.error_on(part)
+            * if strength(factors) < PLAIN_TINT {
+                0.35
+            } else {
+                0.08
+            }
+    };
     let mut tints: Vec<Tint> = proven
         .filter(|&(guess, saved)| saved >= 0.4 * guess.2 && saved >= least(guess))
         .map(|(&(part, factors, _), saved)| (part, factors, saved))
@@ -66,18 +86,23 @@ fn guesses(part: &Tracked, error: f64) -> impl Iterator<Item = Tint> {
     let sums = part.color.map(|pair| pair.map(|sum| sum as f64));
     // A nearly black channel says little about its factor.
     let excess = sums.map(|[product, square]| product / (square + 16.0 * part.visible));
-    let size =
-        |channel: usize, samples: f64| excess[channel].abs() * (sums[channel][1] * samples * part.fit.visible).sqrt();
-    let of_color =
-        ([1.0 + excess[0], 1.0 + excess[1], 1.0 + excess[2], 1.0], size(0, 1.0) + size(1, 1.0) + size(2, 1.0));
+    let size = |channel: usize, samples: f64| {
+        excess[channel].abs() * (sums[channel][1] * samples * part.fit.visible).sqrt()
+    };
+    let of_color = (
+        [1.0 + excess[0], 1.0 + excess[1], 1.0 + excess[2], 1.0],
+        size(0, 1.0) + size(1, 1.0) + size(2, 1.0),
+    );
     let of_alpha = ([1.0, 1.0, 1.0, 1.0 + excess[3]], size(3, 3.0));
-    [of_color, of_alpha].into_iter().filter_map(move |(factors, promised)| {
-        let noticeable = part.visible >= LEAST_TINTED_PX && strength(factors) >= LEAST_TINT;
-        // Less alpha than this is a part that should not be there, or should be behind another.
-        (noticeable && factors[3] > 0.25 && error > 0.0 && promised >= 0.2 * error).then_some((
-            part.part,
-            factors,
-            promised.min(error),
-        ))
-    })
+    [of_color, of_alpha]
+        .into_iter()
+        .filter_map(move |(factors, promised)| {
+            let noticeable = part.visible >= LEAST_TINTED_PX && strength(factors) >= LEAST_TINT;
+            // Less alpha than this is a part that should not be there, or should be behind another.
+            (noticeable && factors[3] > 0.25 && error > 0.0 && promised >= 0.2 * error).then_some((
+                part.part,
+                factors,
+                promised.min(error),
+            ))
+        })
 }

@@ -30,13 +30,36 @@ impl Wardrobe {
         if studio.shot.scene().space == Space::Solid {
             return wardrobe;
         }
-        for animation in [None].into_iter().chain((0..source.animations().len()).map(Some)) {
-            let Ok(mut poses) = rigfarm_render::frames::Poses::new(studio.shot, animation, 12.0, 0.0) else { continue };
-            (0..poses.count().min(120))
-                .for_each(|index| poses.at(index).draws.iter().for_each(|draw| wardrobe.add(draw)));
+        for animation in [None]
+            .into_iter()
+            .chain((0..source.animations().len()).map(Some))
+        {
+            let Ok(mut poses) =
+                rigfarm_render::frames::Poses::new(studio.shot, animation, 12.0, 0.0)
+            else {
+                continue;
+            };
+            (0..poses.count().min(120)).for_each(|index| {
+                poses
+                    .at(index)
+                    .draws
+                    .iter()
+                    .for_each(|draw| wardrobe.add(draw))
+            });
         }
-        studio.shot.scene().parts.iter().flat_map(|part| &part.choices).for_each(|draw| wardrobe.add(draw));
-        wardrobe.0.values_mut().flatten().filter(|draw| draw.tint[3] <= FAINT).for_each(|draw| draw.tint[3] = 1.0);
+        studio
+            .shot
+            .scene()
+            .parts
+            .iter()
+            .flat_map(|part| &part.choices)
+            .for_each(|draw| wardrobe.add(draw));
+        wardrobe
+            .0
+            .values_mut()
+            .flatten()
+            .filter(|draw| draw.tint[3] <= FAINT)
+            .for_each(|draw| draw.tint[3] = 1.0);
         wardrobe
     }
 
@@ -45,20 +68,37 @@ impl Wardrobe {
         if let Some(same) = known.iter_mut().find(|other| other.mesh == draw.mesh) {
             same.tint[3] = same.tint[3].max(draw.tint[3]);
         } else if known.len() < MESHES_A_PART {
-            known.push(Draw { shape: Shape::Rest, clip: None, ..*draw });
+            known.push(Draw {
+                shape: Shape::Rest,
+                clip: None,
+                ..*draw
+            });
         }
     }
 
     /// All that is not showing in a pose.
     pub fn spares(&self, studio: &Studio<'_>, pose: &Pose, camera: &Camera) -> Vec<Spare> {
         let shows = |spare: &&Draw| {
-            pose.draws.iter().any(|draw| (draw.part, draw.mesh) == (spare.part, spare.mesh) && draw.tint[3] > FAINT)
+            pose.draws.iter().any(|draw| {
+                (draw.part, draw.mesh) == (spare.part, spare.mesh) && draw.tint[3] > FAINT
+            })
         };
-        let mut alone = Pose { bones: pose.bones.clone(), ..Pose::default() };
+        let mut alone = Pose {
+            bones: pose.bones.clone(),
+            ..Pose::default()
+        };
         let place = |&draw: &Draw| {
             alone.draws = vec![draw];
-            Some(Spare { mesh: draw.mesh, sprite: Arc::new(studio.frame(&alone, camera).ok()?.sprites.pop()?) })
+            Some(Spare {
+                mesh: draw.mesh,
+                sprite: Arc::new(studio.frame(&alone, camera).ok()?.sprites.pop()?),
+            })
         };
-        self.0.values().flatten().filter(|spare| !shows(spare)).filter_map(place).collect()
+        self.0
+            .values()
+            .flatten()
+            .filter(|spare| !shows(spare))
+            .filter_map(place)
+            .collect()
     }
 }

@@ -32,29 +32,62 @@ pub(crate) struct Framed {
 
 impl Framed {
     pub fn given(viewport: Viewport, source: Source) -> Self {
-        Self { viewport, source, steps: 0, settled: true, declined: None }
+        Self {
+            viewport,
+            source,
+            steps: 0,
+            settled: true,
+            declined: None,
+        }
     }
 }
 
 /// The box that needs no fitting, if there is one: the pinned one, or with `declared` the set's own.
-pub(crate) fn given(session: &Session<'_>, reel: &Reel<'_>, declared: bool) -> Result<Option<Framed>, CheckError> {
+pub(crate) fn given(
+    session: &Session<'_>,
+    reel: &Reel<'_>,
+    declared: bool,
+) -> Result<Option<Framed>, CheckError> {
     let Some([x, y, width, height]) = session.options.viewport else {
-        return Ok(reel.files.viewport.filter(|_| declared).map(|viewport| Framed::given(viewport, Source::Declared)));
+        return Ok(reel
+            .files
+            .viewport
+            .filter(|_| declared)
+            .map(|viewport| Framed::given(viewport, Source::Declared)));
     };
-    if let Some(own) = reel.files.viewport.filter(|own| [own.x, own.y, own.width, own.height] == [x, y, width, height])
+    if let Some(own) = reel
+        .files
+        .viewport
+        .filter(|own| [own.x, own.y, own.width, own.height] == [x, y, width, height])
     {
         return Ok(Some(Framed::given(own, Source::Pinned)));
     }
-    let (pixel_width, pixel_height) = (reel.files.rect.width() as u32, reel.files.rect.height() as u32);
+    let (pixel_width, pixel_height) = (
+        reel.files.rect.width() as u32,
+        reel.files.rect.height() as u32,
+    );
     let scale = f64::from(pixel_width.max(pixel_height)) / width.max(height);
     Ok(Some(Framed::given(
-        Viewport { x, y, width, height, scale, pixel_width, pixel_height }.validated()?,
+        Viewport {
+            x,
+            y,
+            width,
+            height,
+            scale,
+            pixel_width,
+            pixel_height,
+        }
+        .validated()?,
         Source::Pinned,
     )))
 }
 
 /// A box for each reel, and the session's blending settled. Without `fit`, declared boxes are taken as they are.
-pub(crate) fn settle(session: &mut Session<'_>, reels: &[Reel<'_>], fit: bool) -> Result<Vec<Framed>, CheckError> {
+pub(crate) fn settle(
+    session: &mut Session<'_>,
+    reels: &[Reel<'_>],
+    fit: bool,
+) -> Result<Vec<Framed>, CheckError> {
     let framings = frame_all(session, reels, fit)?;
     if session.known_blending().is_some() || !prefers_normal_blending(session, reels, &framings)? {
         return Ok(framings);
@@ -63,22 +96,31 @@ pub(crate) fn settle(session: &mut Session<'_>, reels: &[Reel<'_>], fit: bool) -
     frame_all(session, reels, fit)
 }
 
-fn frame_all(session: &Session<'_>, reels: &[Reel<'_>], fit: bool) -> Result<Vec<Framed>, CheckError> {
-    let mut framings: Vec<Option<Framed>> =
-        reels.iter().map(|reel| given(session, reel, !fit)).collect::<Result<_, _>>()?;
+fn frame_all(
+    session: &Session<'_>,
+    reels: &[Reel<'_>],
+    fit: bool,
+) -> Result<Vec<Framed>, CheckError> {
+    let mut framings: Vec<Option<Framed>> = reels
+        .iter()
+        .map(|reel| given(session, reel, !fit))
+        .collect::<Result<_, _>>()?;
     let per_shot = session.options.scope == Scope::PerShot;
     while let Some(first) = framings.iter().position(Option::is_none) {
         let lead = reels[first].files;
         let shares_box = |&at: &usize| {
             let files = reels[at].files;
-            let alike = (files.rect, files.view, files.viewport) == (lead.rect, lead.view, lead.viewport);
+            let alike =
+                (files.rect, files.view, files.viewport) == (lead.rect, lead.view, lead.viewport);
             at == first || (alike && (lead.viewport.is_some() || !per_shot))
         };
         let members: Vec<usize> = (first..reels.len()).filter(shares_box).collect();
         let group: Vec<Reel<'_>> = members.iter().map(|&at| reels[at]).collect();
         let shared = frame_group(session, &group)?;
         for (&at, reel) in members.iter().zip(&group) {
-            let own = lead.viewport.filter(|_| per_shot && group.len() > 1 && shared.source == Source::Derived);
+            let own = lead
+                .viewport
+                .filter(|_| per_shot && group.len() > 1 && shared.source == Source::Derived);
             let suits = |declared| -> Result<bool, CheckError> {
                 let samples = session.spread_samples(&[*reel], SAMPLES)?;
                 Ok(session.mean_mae(&samples, &reel.camera(declared))?
@@ -96,7 +138,11 @@ fn frame_all(session: &Session<'_>, reels: &[Reel<'_>], fit: bool) -> Result<Vec
 /// One box for reels of one size, view and declared box.
 fn frame_group(session: &Session<'_>, reels: &[Reel<'_>]) -> Result<Framed, CheckError> {
     let (samples, lead) = (session.spread_samples(reels, SAMPLES)?, reels[0]);
-    let registrar = Registrar { session, samples: &samples, view: lead.files.view };
+    let registrar = Registrar {
+        session,
+        samples: &samples,
+        view: lead.files.view,
+    };
     let derived = |found: register::Found, declined| Framed {
         viewport: found.viewport,
         source: Source::Derived,
@@ -107,27 +153,46 @@ fn frame_group(session: &Session<'_>, reels: &[Reel<'_>]) -> Result<Framed, Chec
     let Some(declared) = lead.files.viewport else {
         // A pose that cannot be drawn at any scale is named now, rather than taken for a blank one.
         let anywhere = Viewport::of_box([0.0, 0.0, 1e12, 1e12], 1)?;
-        session.studio.frames(&mut session.poses(&lead, 0.0)?, &lead.camera(anywhere), &[0])?;
-        return registrar.register(None)?.map(|found| derived(found, None)).ok_or(CheckError::CandidateBlank);
+        session.studio.frames(
+            &mut session.poses(&lead, 0.0)?,
+            &lead.camera(anywhere),
+            &[0],
+        )?;
+        return registrar
+            .register(None)?
+            .map(|found| derived(found, None))
+            .ok_or(CheckError::CandidateBlank);
     };
-    let (kept, camera, mae) =
-        (Framed::given(declared, Source::Declared), lead.camera(declared), registrar.mae(declared)?);
+    let (kept, camera, mae) = (
+        Framed::given(declared, Source::Declared),
+        lead.camera(declared),
+        registrar.mae(declared)?,
+    );
     if mae == 0.0 {
         return Ok(kept);
     }
-    let coincide = if mae.is_finite() { Coincidence::of(session, &samples, &camera)? } else { Coincidence::default() };
+    let coincide = if mae.is_finite() {
+        Coincidence::of(session, &samples, &camera)?
+    } else {
+        Coincidence::default()
+    };
     if coincide.is_decisive {
         return Ok(kept);
     }
     // One large part that is wrong can pull the box away from many small ones that are right.
     let loses_parts = |viewport| -> Result<bool, CheckError> {
         Ok(coincide.parts >= 2 * samples.len()
-            && coincide.parts > 2 * Coincidence::of(session, &samples, &lead.camera(viewport))?.parts)
+            && coincide.parts
+                > 2 * Coincidence::of(session, &samples, &lead.camera(viewport))?.parts)
     };
     Ok(match registrar.register(Some(declared))? {
-        Some(found) if found.mae < BETTER * mae && !loses_parts(found.viewport)? => {
-            derived(found, Some((content_fit(session, &samples, &camera)?, 1.0 - found.mae / mae)))
-        }
+        Some(found) if found.mae < BETTER * mae && !loses_parts(found.viewport)? => derived(
+            found,
+            Some((
+                content_fit(session, &samples, &camera)?,
+                1.0 - found.mae / mae,
+            )),
+        ),
         _ => kept,
     })
 }
@@ -143,31 +208,67 @@ struct Coincidence {
 
 impl Coincidence {
     fn of(session: &Session<'_>, samples: &[Sample], camera: &Camera) -> Result<Self, CheckError> {
-        let jobs: Vec<_> = session.frames(samples, camera)?.into_iter().zip(samples).collect();
-        jobs.iter().try_for_each(|(frame, _)| limits::admit(session.studio.shot, frame, []))?;
+        let jobs: Vec<_> = session
+            .frames(samples, camera)?
+            .into_iter()
+            .zip(samples)
+            .collect();
+        jobs.iter()
+            .try_for_each(|(frame, _)| limits::admit(session.studio.shot, frame, []))?;
         let scene = session.studio.shot.scene();
-        let fits = lockstep::run(session.studio.backend, &jobs, async |(frame, sample), port| {
-            track::fits(frame, &sample.reference, scene, port).await
-        })?;
-        let shown: Vec<_> = fits.into_iter().flatten().filter(|fit| fit.visible >= 16.0 && fit.own > 10.0).collect();
-        let exact: Vec<_> = shown.iter().filter(|fit| fit.is_exact(fit.visible)).collect();
-        let (exact_ink, ink) =
-            (exact.iter().map(|fit| fit.visible).sum::<f64>(), shown.iter().map(|fit| fit.visible).sum::<f64>());
-        let is_decisive = !exact.is_empty() && (3 * exact.len() >= shown.len() || 2.0 * exact_ink >= ink);
-        Ok(Self { parts: exact.len(), is_decisive })
+        let fits = lockstep::run(
+            session.studio.backend,
+            &jobs,
+            async |(frame, sample), port| track::fits(frame, &sample.reference, scene, port).await,
+        )?;
+        let shown: Vec<_> = fits
+            .into_iter()
+            .flatten()
+            .filter(|fit| fit.visible >= 16.0 && fit.own > 10.0)
+            .collect();
+        let exact: Vec<_> = shown
+            .iter()
+            .filter(|fit| fit.is_exact(fit.visible))
+            .collect();
+        let (exact_ink, ink) = (
+            exact.iter().map(|fit| fit.visible).sum::<f64>(),
+            shown.iter().map(|fit| fit.visible).sum::<f64>(),
+        );
+        let is_decisive =
+            !exact.is_empty() && (3 * exact.len() >= shown.len() || 2.0 * exact_ink >= ink);
+        Ok(Self {
+            parts: exact.len(),
+            is_decisive,
+        })
     }
 }
 
-fn content_fit(session: &Session<'_>, samples: &[Sample], camera: &Camera) -> Result<Option<ContentFit>, CheckError> {
+fn content_fit(
+    session: &Session<'_>,
+    samples: &[Sample],
+    camera: &Camera,
+) -> Result<Option<ContentFit>, CheckError> {
     let frames = session.frames(samples, camera).unwrap_or_default();
-    let jobs: Vec<_> =
-        frames.iter().zip(samples).map(|(frame, sample)| SurveyJob::new(frame, &sample.reference)).collect();
+    let jobs: Vec<_> = frames
+        .iter()
+        .zip(samples)
+        .map(|(frame, sample)| SurveyJob::new(frame, &sample.reference))
+        .collect();
     let boxes = |(survey, sample): (&_, &Sample)| {
         Profile::of_candidate(survey)
             .content_box()
             .zip(Profile::of_reference(&sample.reference, BACKGROUND_TOLERANCE).content_box())
     };
-    Ok(ContentFit::of(&session.studio.backend.survey(&jobs)?.iter().zip(samples).filter_map(boxes).collect::<Vec<_>>()))
+    Ok(ContentFit::of(
+        &session
+            .studio
+            .backend
+            .survey(&jobs)?
+            .iter()
+            .zip(samples)
+            .filter_map(boxes)
+            .collect::<Vec<_>>(),
+    ))
 }
 
 /// Whether the frames that have blended parts match better with those drawn as normal, as rigc draws them.
@@ -187,8 +288,13 @@ fn prefers_normal_blending(
                 .any(|draw| draw.blend != Blend::Normal && draw.tint[3] > 0.1)
         };
         let positions: Vec<usize> = (0..reel.compared).filter(&mut blended).collect();
-        let samples = session
-            .samples(reel, &spread(positions.len(), 4).into_iter().map(|at| positions[at]).collect::<Vec<_>>())?;
+        let samples = session.samples(
+            reel,
+            &spread(positions.len(), 4)
+                .into_iter()
+                .map(|at| positions[at])
+                .collect::<Vec<_>>(),
+        )?;
         for (blending, sign) in [(Blending::Normal, -1.0), (Blending::Spine, 1.0)] {
             session.set_blending(blending);
             lead += sign * session.mean_mae(&samples, &reel.camera(framed.viewport))?;

@@ -2,7 +2,9 @@
 
 use glam::{DVec2, DVec3};
 use rigfarm_render::frames::visible_corners;
-use rigfarm_render::{BACKGROUND_TOLERANCE, Camera, Cells, Rect, Reference, SurveyJob, View, Viewport, Want};
+use rigfarm_render::{
+    BACKGROUND_TOLERANCE, Camera, Cells, Rect, Reference, SurveyJob, View, Viewport, Want,
+};
 
 use super::content::Profile;
 use crate::CheckError;
@@ -41,11 +43,17 @@ struct Attempt {
 
 impl Registrar<'_> {
     fn camera(&self, viewport: Viewport) -> Camera {
-        Camera { viewport, view: self.view }
+        Camera {
+            viewport,
+            view: self.view,
+        }
     }
 
     fn content(&self) -> Rect {
-        self.samples.iter().map(|sample| sample.reference.bounds()).fold(Rect::default(), Rect::join)
+        self.samples
+            .iter()
+            .map(|sample| sample.reference.bounds())
+            .fold(Rect::default(), Rect::join)
     }
 
     pub fn mae(&self, viewport: Viewport) -> Result<f64, CheckError> {
@@ -55,43 +63,73 @@ impl Registrar<'_> {
     /// Registers from the declared box, and from one that matches the ink's area and middle. `None` if nothing is drawn.
     pub fn register(&self, declared: Option<Viewport>) -> Result<Option<Found>, CheckError> {
         let content = self.content();
-        let factors = [16, 8, 4, 2, 1]
-            .into_iter()
-            .filter(|&by| by == 1 || content.width().max(content.height()) / by as usize >= COARSEST_PX);
-        let shrink = |by: u32| self.samples.iter().map(move |sample| shrunk(&sample.reference, by)).collect();
+        let factors = [16, 8, 4, 2, 1].into_iter().filter(|&by| {
+            by == 1 || content.width().max(content.height()) / by as usize >= COARSEST_PX
+        });
+        let shrink = |by: u32| {
+            self.samples
+                .iter()
+                .map(move |sample| shrunk(&sample.reference, by))
+                .collect()
+        };
         let levels: Vec<(u32, Vec<Reference>)> = factors.map(|by| (by, shrink(by))).collect();
         let mut best: Option<Found> = None;
         let matched = self.match_ink()?;
         // A coarse level can lose a start that was nearly right, so the matched one is also tried without.
-        let starts = [(matched, &levels[..]), (matched, &levels[levels.len() - 1..]), (declared, &levels[..])];
+        let starts = [
+            (matched, &levels[..]),
+            (matched, &levels[levels.len() - 1..]),
+            (declared, &levels[..]),
+        ];
         for (start, levels) in starts {
-            let Some(viewport) = start.filter(|_| best.is_none_or(|best| best.mae > 1.0)) else { continue };
-            let mut found = Found { viewport, mae: 0.0, steps: 0, settled: false };
-            levels.iter().try_for_each(|(by, references)| self.descend(&mut found, *by, references))?;
+            let Some(viewport) = start.filter(|_| best.is_none_or(|best| best.mae > 1.0)) else {
+                continue;
+            };
+            let mut found = Found {
+                viewport,
+                mae: 0.0,
+                steps: 0,
+                settled: false,
+            };
+            levels
+                .iter()
+                .try_for_each(|(by, references)| self.descend(&mut found, *by, references))?;
             found.mae = self.mae(found.viewport)?;
-            best = Some(found).filter(|found| best.is_none_or(|best| found.mae < best.mae)).or(best);
+            best = Some(found)
+                .filter(|found| best.is_none_or(|best| found.mae < best.mae))
+                .or(best);
         }
         Ok(best)
     }
 
     /// A box that holds what the candidate shows, then moved and scaled until its ink has the reference's area and middle.
     fn match_ink(&self) -> Result<Option<Viewport>, CheckError> {
-        let Some(mut viewport) = self.holding_box() else { return Ok(None) };
+        let Some(mut viewport) = self.holding_box() else {
+            return Ok(None);
+        };
         let wanted: DVec3 = self
             .samples
             .iter()
             .map(|sample| Profile::of_reference(&sample.reference, BACKGROUND_TOLERANCE).moments())
             .sum();
         for _ in 0..4 {
-            let Ok(frames) = self.session.frames(self.samples, &self.camera(viewport)) else { break };
+            let Ok(frames) = self.session.frames(self.samples, &self.camera(viewport)) else {
+                break;
+            };
             let job = |(frame, sample): (_, &'_ Sample)| (frame, sample.reference.clone());
             let pairs: Vec<_> = frames.iter().zip(self.samples).map(job).collect();
             let jobs: Vec<_> = pairs
                 .iter()
-                .map(|(frame, reference)| SurveyJob { drawn_is_ink: true, ..SurveyJob::new(frame, reference) })
+                .map(|(frame, reference)| SurveyJob {
+                    drawn_is_ink: true,
+                    ..SurveyJob::new(frame, reference)
+                })
                 .collect();
             let surveys = self.session.studio.backend.survey(&jobs)?;
-            let drawn: DVec3 = surveys.iter().map(|survey| Profile::of_candidate(survey).moments()).sum();
+            let drawn: DVec3 = surveys
+                .iter()
+                .map(|survey| Profile::of_candidate(survey).moments())
+                .sum();
             if drawn.x == 0.0 || wanted.x == 0.0 {
                 break;
             }
@@ -109,38 +147,75 @@ impl Registrar<'_> {
     fn holding_box(&self) -> Option<Viewport> {
         let frame = self.samples.first()?.reference.rect();
         let poses = self.samples.iter().map(|sample| &sample.pose);
-        let [low, high] = visible_corners(self.session.studio.shot, self.view, poses).ok()?.map(DVec2::from);
+        let [low, high] = visible_corners(self.session.studio.shot, self.view, poses)
+            .ok()?
+            .map(DVec2::from);
         let pixels = DVec2::new(frame.width() as f64, frame.height() as f64);
         let scale = (pixels / (high - low)).min_element();
-        let (size, pixel_width, pixel_height) = (pixels / scale, frame.width() as u32, frame.height() as u32);
+        let (size, pixel_width, pixel_height) =
+            (pixels / scale, frame.width() as u32, frame.height() as u32);
         let DVec2 { x, y } = low.midpoint(high) - size / 2.0;
-        Viewport { x, y, width: size.x, height: size.y, scale, pixel_width, pixel_height }.validated().ok()
+        Viewport {
+            x,
+            y,
+            width: size.x,
+            height: size.y,
+            scale,
+            pixel_width,
+            pixel_height,
+        }
+        .validated()
+        .ok()
     }
 
     /// Gauss-Newton steps on references that are shrunk `by` times.
-    fn descend(&self, found: &mut Found, by: u32, references: &[Reference]) -> Result<(), CheckError> {
+    fn descend(
+        &self,
+        found: &mut Found,
+        by: u32,
+        references: &[Reference],
+    ) -> Result<(), CheckError> {
         let (content, by) = (self.content(), f64::from(by));
-        let middle = DVec2::new(f64::from(content.left + content.right), f64::from(content.top + content.bottom)) / 2.0;
+        let middle = DVec2::new(
+            f64::from(content.left + content.right),
+            f64::from(content.top + content.bottom),
+        ) / 2.0;
         let reach = content.width().max(content.height()) as f64 / 2.0;
-        let Some(mut best) = self.attempt(found.viewport, by, middle / by, references)? else { return Ok(()) };
+        let Some(mut best) = self.attempt(found.viewport, by, middle / by, references)? else {
+            return Ok(());
+        };
         let (mut length, tolerance) = (1.5, if by > 1.0 { 0.05 * by } else { SETTLED_PX });
         found.settled = false;
         for _ in 0..MAX_STEPS {
-            let (shift, growth) =
-                (DVec2::new(best.step[0], best.step[1]) * by * length, (best.step[2] * length).clamp(-0.2, 0.2));
+            let (shift, growth) = (
+                DVec2::new(best.step[0], best.step[1]) * by * length,
+                (best.step[2] * length).clamp(-0.2, 0.2),
+            );
             found.settled = shift.length() + growth.abs() * reach < tolerance || length < 0.2;
             if found.settled {
                 break;
             }
             let DVec2 { x: dx, y: dy } = shift - middle * growth;
             found.steps += 1;
-            match self.attempt(best.viewport.refitted(1.0 + growth, dx, dy), by, middle / by, references)? {
+            match self.attempt(
+                best.viewport.refitted(1.0 + growth, dx, dy),
+                by,
+                middle / by,
+                references,
+            )? {
                 Some(next) if next.gain > best.gain => {
                     let onwards = next.step[0] * best.step[0]
                         + next.step[1] * best.step[1]
                         + next.step[2] * best.step[2] * reach * reach
                         > 0.0;
-                    (best, length) = (next, if onwards { (length * 1.5).min(4.0) } else { 1.0 });
+                    (best, length) = (
+                        next,
+                        if onwards {
+                            (length * 1.5).min(4.0)
+                        } else {
+                            1.0
+                        },
+                    );
                 }
                 _ => length = if length > 1.0 { 0.6 } else { length / 2.0 },
             }
@@ -156,26 +231,47 @@ impl Registrar<'_> {
         middle: DVec2,
         references: &[Reference],
     ) -> Result<Option<Attempt>, CheckError> {
-        let Some(rect) = references.first().map(Reference::rect) else { return Ok(None) };
+        let Some(rect) = references.first().map(Reference::rect) else {
+            return Ok(None);
+        };
         let small = viewport.resized(1.0 / by, rect.width() as u32, rect.height() as u32);
-        let Ok(frames) = self.session.frames(self.samples, &self.camera(small)) else { return Ok(None) };
+        let Ok(frames) = self.session.frames(self.samples, &self.camera(small)) else {
+            return Ok(None);
+        };
         let probe = |(frame, reference)| whole_frame(frame, reference, Want::Step(Cells::One));
-        let sums =
-            self.session.studio.backend.probe(&frames.into_iter().zip(references).map(probe).collect::<Vec<_>>())?;
+        let sums = self.session.studio.backend.probe(
+            &frames
+                .into_iter()
+                .zip(references)
+                .map(probe)
+                .collect::<Vec<_>>(),
+        )?;
         let mut normal = Normal::new(3);
         for sums in &sums {
             let lever = DVec2::from(sums.origin.map(f64::from)) + 0.5 - middle;
             let growth = Field([DVec3::new(lever.x, 1.0, 0.0), DVec3::new(lever.y, 0.0, 1.0)]);
             normal.add_cell(
                 &sums.cells[0],
-                &[(0, Field([DVec3::X, DVec3::ZERO])), (1, Field([DVec3::ZERO, DVec3::X])), (2, growth)],
+                &[
+                    (0, Field([DVec3::X, DVec3::ZERO])),
+                    (1, Field([DVec3::ZERO, DVec3::X])),
+                    (2, growth),
+                ],
             );
         }
         let step = normal.step(|unknown| if unknown < 2 { 0.05 } else { 10.0 });
-        Ok(Some(Attempt { viewport, gain: sums.iter().map(|sums| sums.gain).sum(), step }))
+        Ok(Some(Attempt {
+            viewport,
+            gain: sums.iter().map(|sums| sums.gain).sum(),
+            step,
+        }))
     }
 }
 
 fn shrunk(reference: &Reference, by: u32) -> Reference {
-    if by == 1 { reference.clone() } else { Reference::new(&reference.to_image().shrunk(by), reference.background()) }
+    if by == 1 {
+        reference.clone()
+    } else {
+        Reference::new(&reference.to_image().shrunk(by), reference.background())
+    }
 }

@@ -27,16 +27,28 @@ impl Chains {
     /// itself joins its parent's.
     pub fn new(scene: &Scene) -> Self {
         let mut children = vec![0; scene.bones.len()];
-        scene.bones.iter().filter_map(|bone| bone.parent).for_each(|parent| children[parent] += 1);
-        let starts_chain =
-            |&bone: &usize| scene.bones[bone].parent.is_none_or(|parent| children[parent] > 1 && children[bone] < 2);
+        scene
+            .bones
+            .iter()
+            .filter_map(|bone| bone.parent)
+            .for_each(|parent| children[parent] += 1);
+        let starts_chain = |&bone: &usize| {
+            scene.bones[bone]
+                .parent
+                .is_none_or(|parent| children[parent] > 1 && children[bone] < 2)
+        };
         let head_of = |bone: usize| scene.lineage(bone).find(starts_chain).unwrap_or(bone);
         let heads: Vec<usize> = (0..scene.bones.len()).filter(starts_chain).collect();
-        let of_bone: Vec<usize> =
-            (0..scene.bones.len()).map(|bone| heads.partition_point(|&head| head < head_of(bone))).collect();
+        let of_bone: Vec<usize> = (0..scene.bones.len())
+            .map(|bone| heads.partition_point(|&head| head < head_of(bone)))
+            .collect();
         let mut roster: Vec<Chain> = heads
             .iter()
-            .map(|&head| Chain { name: scene.bones[head].name.clone(), bones: Vec::new(), slots: Vec::new() })
+            .map(|&head| Chain {
+                name: scene.bones[head].name.clone(),
+                bones: Vec::new(),
+                slots: Vec::new(),
+            })
             .collect();
         let (mut has_slot, mut named) = (vec![false; scene.bones.len()], vec![false; heads.len()]);
         for part in &scene.parts {
@@ -49,29 +61,49 @@ impl Chains {
                 roster[chain].name.clone_from(&bone.name);
             }
         }
-        Self { roster, of_part: scene.parts.iter().map(|part| of_bone[part.bone]).collect() }
+        Self {
+            roster,
+            of_part: scene.parts.iter().map(|part| of_bone[part.bone]).collect(),
+        }
     }
 
     /// Gives each pixel of the reference's ink to the chain that drew nearest to it, if that is within the chain's reach.
-    pub fn attribute(&self, survey: &Survey, reference: &Reference, parts: &[Tracked]) -> Attribution {
+    pub fn attribute(
+        &self,
+        survey: &Survey,
+        reference: &Reference,
+        parts: &[Tracked],
+    ) -> Attribution {
         let mut boxes = vec![Rect::default(); self.roster.len()];
         for part in parts {
             let chain = self.of_part[part.part];
             boxes[chain] = boxes[chain].join(part.footprint.ink);
         }
         let reach = |chain: usize| {
-            (0.75 * boxes[chain].width().max(boxes[chain].height()) as f32 + 0.5).floor().clamp(4.0, 32.0)
+            (0.75 * boxes[chain].width().max(boxes[chain].height()) as f32 + 0.5)
+                .floor()
+                .clamp(4.0, 32.0)
         };
         let labelled = |&entry: &u32| {
-            Survey::owner(entry).map_or((f32::INFINITY, UNLABELLED), |part| (0.0, self.of_part[part] as u32))
+            Survey::owner(entry).map_or((f32::INFINITY, UNLABELLED), |part| {
+                (0.0, self.of_part[part] as u32)
+            })
         };
         let mut nearest: Vec<(f32, u32)> = survey.map.iter().map(labelled).collect();
         // Only ink that the candidate does not cover needs a label from elsewhere.
         if survey.score.union_pixels > survey.score.candidate_pixels {
             spread_labels(&mut nearest, survey.area.width());
         }
-        let mut attribution = Attribution { by_chain: vec![(0, 0); self.roster.len()], unattributed: 0 };
-        for ((pixel, &entry), (distance, chain)) in reference.pixels(survey.area).iter().zip(&survey.map).zip(nearest) {
+        let mut attribution = Attribution {
+            by_chain: vec![(0, 0); self.roster.len()],
+            unattributed: 0,
+        };
+        for ((pixel, &entry), (distance, chain)) in reference
+            .pixels(survey.area)
+            .iter()
+            .zip(&survey.map)
+            .zip(nearest)
+        {
             if pixel[3] <= BACKGROUND_TOLERANCE {
                 continue;
             }
@@ -106,10 +138,14 @@ fn spread_labels(nearest: &mut [(f32, u32)], width: usize) {
                     (above.get(west), DIAGONAL),
                     (above.get(x + 1), DIAGONAL),
                 ];
-                row[x] = neighbours.into_iter().fold(row[x], |best, (neighbour, step)| match neighbour {
-                    Some(&(distance, label)) if distance + step < best.0 => (distance + step, label),
-                    _ => best,
-                });
+                row[x] = neighbours
+                    .into_iter()
+                    .fold(row[x], |best, (neighbour, step)| match neighbour {
+                        Some(&(distance, label)) if distance + step < best.0 => {
+                            (distance + step, label)
+                        }
+                        _ => best,
+                    });
             }
             above = row;
         }
@@ -134,16 +170,37 @@ mod tests {
             ("tail", Some(2)),
         ];
         let scene = Scene {
-            bones: tree.map(|(name, parent)| Bone { name: name.into(), parent, ..Bone::default() }).into(),
+            bones: tree
+                .map(|(name, parent)| Bone {
+                    name: name.into(),
+                    parent,
+                    ..Bone::default()
+                })
+                .into(),
             parts: [("belt", 2), ("boot", 4)]
-                .map(|(name, bone)| Part { name: name.into(), bone, choices: Vec::new() })
+                .map(|(name, bone)| Part {
+                    name: name.into(),
+                    bone,
+                    choices: Vec::new(),
+                })
                 .into(),
             ..Scene::default()
         };
         let chains = Chains::new(&scene);
-        let listed: Vec<_> =
-            chains.roster.iter().map(|chain| format!("{}: {}", chain.name, chain.bones.join(" "))).collect();
-        assert_eq!(listed, ["hip: root hip", "target: target", "shin: thigh shin", "tail: tail"]);
+        let listed: Vec<_> = chains
+            .roster
+            .iter()
+            .map(|chain| format!("{}: {}", chain.name, chain.bones.join(" ")))
+            .collect();
+        assert_eq!(
+            listed,
+            [
+                "hip: root hip",
+                "target: target",
+                "shin: thigh shin",
+                "tail: tail"
+            ]
+        );
         assert_eq!(chains.of_part, [0, 2]);
     }
 
@@ -152,7 +209,10 @@ mod tests {
         let mut nearest = vec![(f32::INFINITY, UNLABELLED); 10];
         (nearest[0], nearest[9]) = ((0.0, 7), (0.0, 8));
         spread_labels(&mut nearest, 5);
-        assert_eq!(nearest.iter().map(|pixel| pixel.1).collect::<Vec<_>>(), [7, 7, 7, 8, 8, 7, 7, 8, 8, 8]);
+        assert_eq!(
+            nearest.iter().map(|pixel| pixel.1).collect::<Vec<_>>(),
+            [7, 7, 7, 8, 8, 7, 7, 8, 8, 8]
+        );
         assert_eq!(nearest[6].0, std::f32::consts::SQRT_2);
     }
 }

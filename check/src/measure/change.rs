@@ -24,8 +24,11 @@ struct Movement {
 
 /// Compares the candidate's change, from a survey against its frame before, with the reference's.
 pub(super) fn change(job: &FrameJob, before: &(Frame, Reference), survey: &Survey) -> Change {
-    let candidate =
-        Movement { pixels: survey.changed_pixels, delta: survey.to_other.frame, step: survey.largest_change };
+    let candidate = Movement {
+        pixels: survey.changed_pixels,
+        delta: survey.to_other.frame,
+        step: survey.largest_change,
+    };
     let reference = reference_movement(job, &before.1, BACKGROUND_TOLERANCE);
     let frame_pixels = job.frame.rect().area() as f64;
     let exceeds = |a: u64, b: u64| a > 0 && (b == 0 || dwarfs(a, b));
@@ -42,20 +45,38 @@ pub(super) fn change(job: &FrameJob, before: &(Frame, Reference), survey: &Surve
             () if exceeds(reference.pixels, candidate.pixels) => ChangeVerdict::Holds,
             () => ChangeVerdict::Agrees,
         },
-        firm: disagree(candidate, reference, BACKGROUND_TOLERANCE) && survives_filtering(job, before),
+        firm: disagree(candidate, reference, BACKGROUND_TOLERANCE)
+            && survives_filtering(job, before),
     }
 }
 
 /// Whether a disagreement is still there with the candidate antialiased, and above the noise of lossy frames.
-fn survives_filtering(job: &FrameJob, (frame_before, reference_before): &(Frame, Reference)) -> bool {
-    let tolerance = if job.is_lossy { LOSSY_TOLERANCE } else { BACKGROUND_TOLERANCE };
+fn survives_filtering(
+    job: &FrameJob,
+    (frame_before, reference_before): &(Frame, Reference),
+) -> bool {
+    let tolerance = if job.is_lossy {
+        LOSSY_TOLERANCE
+    } else {
+        BACKGROUND_TOLERANCE
+    };
     let reference = reference_movement(job, reference_before, tolerance);
     let area = frame_before.bounds().join(job.frame.bounds());
-    let mut samplings = job.is_lossy.then_some(1).into_iter().chain(samples_a_side(job.frame.rect()));
+    let mut samplings = job
+        .is_lossy
+        .then_some(1)
+        .into_iter()
+        .chain(samples_a_side(job.frame.rect()));
     samplings.all(|samples| {
-        let pictures = job.picture(frame_before, samples, area).zip(job.picture(&job.frame, samples, area));
+        let pictures = job
+            .picture(frame_before, samples, area)
+            .zip(job.picture(&job.frame, samples, area));
         pictures.is_none_or(|(earlier, later)| {
-            disagree(movement(earlier.pixels(), later.pixels(), tolerance), reference, tolerance)
+            disagree(
+                movement(earlier.pixels(), later.pixels(), tolerance),
+                reference,
+                tolerance,
+            )
         })
     })
 }
@@ -65,7 +86,11 @@ fn reference_movement(job: &FrameJob, before: &Reference, tolerance: u8) -> Move
     let area = before.bounds().join(job.reference.bounds());
     let earlier = before.pixels(area);
     let mut later = job.reference.pixels(area);
-    for (x, y) in job.label.map_or(Rect::default(), |label| label.meet(area)).pixels() {
+    for (x, y) in job
+        .label
+        .map_or(Rect::default(), |label| label.meet(area))
+        .pixels()
+    {
         later[area.index(x, y)] = earlier[area.index(x, y)];
     }
     movement(&earlier, &later, tolerance)
@@ -78,7 +103,11 @@ fn movement(earlier: &[Rgba], later: &[Rgba], tolerance: u8) -> Movement {
         let mut delta = 0;
         let mut largest = 0;
         // Whole words and no branches, so that the compiler takes several pixels at a time.
-        for (a, b) in earlier.iter().zip(later).map(|(&a, &b)| (i32::from_le_bytes(a), i32::from_le_bytes(b))) {
+        for (a, b) in earlier
+            .iter()
+            .zip(later)
+            .map(|(&a, &b)| (i32::from_le_bytes(a), i32::from_le_bytes(b)))
+        {
             let apart = |shift: u32| ((a >> shift & 255) - (b >> shift & 255)).abs();
             let step = apart(0).max(apart(8)).max(apart(16));
             pixels += u32::from(step > i32::from(tolerance));
@@ -112,8 +141,20 @@ mod tests {
     #[test]
     fn the_gate_forgives_rounding_but_not_a_hold() {
         let firm = |pixels, step, other_pixels, other_step| {
-            let other = Movement { pixels: other_pixels, step: other_step, delta: 0 };
-            disagree(Movement { pixels, step, delta: 0 }, other, BACKGROUND_TOLERANCE)
+            let other = Movement {
+                pixels: other_pixels,
+                step: other_step,
+                delta: 0,
+            };
+            disagree(
+                Movement {
+                    pixels,
+                    step,
+                    delta: 0,
+                },
+                other,
+                BACKGROUND_TOLERANCE,
+            )
         };
         assert!(!firm(0, 8, 3, 12));
         assert!(!firm(0, 0, 3, 9));

@@ -15,9 +15,15 @@ pub(super) struct Tolerance {
 
 impl Tolerance {
     /// Filtering changes single pixels more than their means. White differs from the usual background by 23.
-    pub const LOSSLESS: Self = Self { sharp: 40, blurred: 16 };
+    pub const LOSSLESS: Self = Self {
+        sharp: 40,
+        blurred: 16,
+    };
     /// Over the ringing and the colour bleed of a JPEG of quality 75, and the dither of a GIF.
-    pub const LOSSY: Self = Self { sharp: 72, blurred: 28 };
+    pub const LOSSY: Self = Self {
+        sharp: 72,
+        blurred: 28,
+    };
 }
 
 /// Pixels that the blur reaches on each side.
@@ -54,7 +60,9 @@ impl Envelopes {
             // The blur spreads a fault over pixels that are right.
             *flag = self.sharp.differs(&other.sharp, pixel, tolerance.blurred)
                 && (self.sharp.excludes(&other.sharp, pixel, tolerance.sharp)
-                    || self.blurred.excludes(&other.blurred, pixel, tolerance.blurred));
+                    || self
+                        .blurred
+                        .excludes(&other.blurred, pixel, tolerance.blurred));
         }
     }
 }
@@ -63,7 +71,11 @@ impl Envelope {
     fn new(levels: Vec<u8>, width: usize, reach: usize) -> Self {
         let least = over_squares(&levels, width, reach, u8::min);
         let most = over_squares(&levels, width, reach, u8::max);
-        Self { levels, least, most }
+        Self {
+            levels,
+            least,
+            most,
+        }
     }
 
     fn differs(&self, other: &Self, pixel: usize, tolerance: u8) -> bool {
@@ -72,12 +84,17 @@ impl Envelope {
 
     /// Whether either picture's colour lies outside the other's envelope.
     fn excludes(&self, other: &Self, pixel: usize, tolerance: u8) -> bool {
-        colour_bytes(pixel)
-            .any(|at| self.excess(other.levels[at], at).max(other.excess(self.levels[at], at)) > tolerance)
+        colour_bytes(pixel).any(|at| {
+            self.excess(other.levels[at], at)
+                .max(other.excess(self.levels[at], at))
+                > tolerance
+        })
     }
 
     fn excess(&self, level: u8, at: usize) -> u8 {
-        level.saturating_sub(self.most[at]).max(self.least[at].saturating_sub(level))
+        level
+            .saturating_sub(self.most[at])
+            .max(self.least[at].saturating_sub(level))
     }
 }
 
@@ -90,11 +107,18 @@ fn blurred(levels: &[u8], width: usize) -> Vec<u8> {
     const AREA: u16 = (2 * BLUR_RADIUS as u16 + 1).pow(2);
     let wide: Vec<u16> = levels.iter().map(|&level| level.into()).collect();
     let sums = over_squares(&wide, width, BLUR_RADIUS, |sum, level| sum + level);
-    sums.into_iter().map(|sum| ((sum + AREA / 2) / AREA) as u8).collect()
+    sums.into_iter()
+        .map(|sum| ((sum + AREA / 2) / AREA) as u8)
+        .collect()
 }
 
 /// Folds each channel over the square that reaches `radius` px from its pixel.
-fn over_squares<T: Copy>(values: &[T], width: usize, radius: usize, fold: impl Fn(T, T) -> T + Copy) -> Vec<T> {
+fn over_squares<T: Copy>(
+    values: &[T],
+    width: usize,
+    radius: usize,
+    fold: impl Fn(T, T) -> T + Copy,
+) -> Vec<T> {
     let row = width * CHANNELS;
     let mut across = values.to_vec();
     for (folded, values) in across.chunks_mut(row).zip(values.chunks(row)) {
@@ -106,7 +130,13 @@ fn over_squares<T: Copy>(values: &[T], width: usize, radius: usize, fold: impl F
 }
 
 /// Folds in the values that lie 1 to `radius` strides away on each side. Past an end, a value stands in for its own.
-fn fold_line<T: Copy>(folded: &mut [T], values: &[T], stride: usize, radius: usize, fold: impl Fn(T, T) -> T + Copy) {
+fn fold_line<T: Copy>(
+    folded: &mut [T],
+    values: &[T],
+    stride: usize,
+    radius: usize,
+    fold: impl Fn(T, T) -> T + Copy,
+) {
     for step in 1..=radius {
         let offset = (step * stride).min(values.len());
         let rest = values.len() - offset;
@@ -131,7 +161,10 @@ mod tests {
 
     fn picture(colour: impl Fn(usize, usize) -> [u8; 3]) -> Envelopes {
         let pixel = |at| colour(at % SIDE, at / SIDE);
-        let pixels: Vec<Rgba> = (0..SIDE * SIDE).map(pixel).map(|[r, g, b]| [r, g, b, 255]).collect();
+        let pixels: Vec<Rgba> = (0..SIDE * SIDE)
+            .map(pixel)
+            .map(|[r, g, b]| [r, g, b, 255])
+            .collect();
         Envelopes::new(&pixels, SIDE, 1)
     }
 
@@ -162,8 +195,10 @@ mod tests {
 
     #[test]
     fn a_tint_counts_on_art_whose_detail_hides_it_from_the_sharp_envelope() {
-        let checks = |light: u8| picture(move |x, y| [0, if (x + y) % 2 == 0 { light } else { 0 }, 0]);
-        let dotted = |level: u8| picture(move |x, y| [0, [[0, level], [level, 255]][x % 2][y % 2], 0]);
+        let checks =
+            |light: u8| picture(move |x, y| [0, if (x + y) % 2 == 0 { light } else { 0 }, 0]);
+        let dotted =
+            |level: u8| picture(move |x, y| [0, [[0, level], [level, 255]][x % 2][y % 2], 0]);
         assert_eq!(disagreements(&checks(200), &checks(210)), 0);
         assert!(disagreements(&dotted(200), &dotted(60)) >= (SIDE - 6).pow(2) / 2);
     }

@@ -60,24 +60,41 @@ pub(crate) struct Measured {
 const LEAST_TRACKED_TILE: usize = 96;
 
 fn share(total: u64, pixels: u64) -> f64 {
-    if pixels == 0 { 0.0 } else { total as f64 / 3.0 / pixels as f64 }
+    if pixels == 0 {
+        0.0
+    } else {
+        total as f64 / 3.0 / pixels as f64
+    }
 }
 
 impl FrameJob {
     /// The job as tracking and the diagnosis see it: with antialiasing taken out of its reference.
     pub fn sharpened(&self) -> Cow<'_, Self> {
-        let Some(fine) = &self.fine else { return Cow::Borrowed(self) };
-        Cow::Owned(Self { reference: sharpened(&self.frame, fine, &self.reference), fine: None, ..self.clone() })
+        let Some(fine) = &self.fine else {
+            return Cow::Borrowed(self);
+        };
+        Cow::Owned(Self {
+            reference: sharpened(&self.frame, fine, &self.reference),
+            fine: None,
+            ..self.clone()
+        })
     }
 
     /// An area of a frame, with `samples` by `samples` to a pixel. A tile's label is blanked, as in the reference.
     pub(super) fn picture(&self, frame: &Frame, samples: u32, area: Rect) -> Option<Image> {
-        let mut image = Cpu::default().draw(&[frame.zoomed(area, samples)?]).ok()?.pop()?;
+        let mut image = Cpu::default()
+            .draw(&[frame.zoomed(area, samples)?])
+            .ok()?
+            .pop()?;
         if samples > 1 {
             image = image.shrunk(samples);
         }
         if let Some(label) = self.label {
-            let blank = Image::filled(label.width() as u32, label.height() as u32, self.reference.background());
+            let blank = Image::filled(
+                label.width() as u32,
+                label.height() as u32,
+                self.reference.background(),
+            );
             image.paste(&blank, label.left - area.left, label.top - area.top);
         }
         Some(image)
@@ -85,8 +102,17 @@ impl FrameJob {
 
     /// A survey of some picture against its reference, with the map.
     pub async fn survey(&self, frame: Frame, port: &Port) -> Survey {
-        let (reference, label, edge_level) = (self.reference.clone(), self.label, BACKGROUND_TOLERANCE);
-        port.survey(SurveyRequest { frame, reference, other: None, edge_level, label, want_map: true }).await
+        let (reference, label, edge_level) =
+            (self.reference.clone(), self.label, BACKGROUND_TOLERANCE);
+        port.survey(SurveyRequest {
+            frame,
+            reference,
+            other: None,
+            edge_level,
+            label,
+            want_map: true,
+        })
+        .await
     }
 
     async fn track(&self, scene: &Scene, survey: &Survey, port: &Port) -> Vec<Tracked> {
@@ -94,21 +120,49 @@ impl FrameJob {
         if self.label.is_some() && rect.width().max(rect.height()) < LEAST_TRACKED_TILE {
             return Vec::new();
         }
-        let joints = self.bones.iter().map(Affine::origin).map(|[x, y, _]| DVec2::new(x, y)).collect();
-        let skeleton = Skeleton { scene, joints, hints: &self.hints };
-        track(&self.frame, &self.reference, &skeleton, survey.score.frame_delta == 0, port).await
+        let joints = self
+            .bones
+            .iter()
+            .map(Affine::origin)
+            .map(|[x, y, _]| DVec2::new(x, y))
+            .collect();
+        let skeleton = Skeleton {
+            scene,
+            joints,
+            hints: &self.hints,
+        };
+        track(
+            &self.frame,
+            &self.reference,
+            &skeleton,
+            survey.score.frame_delta == 0,
+            port,
+        )
+        .await
     }
 
     /// What it gives the diagnosis, and no other measure.
     pub async fn evidence(&self, scene: &Scene, port: &Port) -> Evidence {
         let survey = self.survey(self.frame.clone(), port).await;
-        diagnosis::gather(self, &survey, self.track(scene, &survey, port).await, scene, port).await
+        diagnosis::gather(
+            self,
+            &survey,
+            self.track(scene, &survey, port).await,
+            scene,
+            port,
+        )
+        .await
     }
 }
 
 impl Measurer<'_> {
     pub async fn measure(&self, job: &FrameJob, port: &Port) -> Measured {
-        let FrameJob { frame, reference, label, .. } = job;
+        let FrameJob {
+            frame,
+            reference,
+            label,
+            ..
+        } = job;
         let request = SurveyRequest {
             frame: frame.clone(),
             reference: reference.clone(),
@@ -118,19 +172,37 @@ impl Measurer<'_> {
             want_map: false,
         };
         let floor = match job.retextured.clone() {
-            Some(other) => {
-                Some(texture_floor(&port.survey(SurveyRequest { other: Some(other), ..request.clone() }).await))
-            }
+            Some(other) => Some(texture_floor(
+                &port
+                    .survey(SurveyRequest {
+                        other: Some(other),
+                        ..request.clone()
+                    })
+                    .await,
+            )),
             None => None,
         };
         let other = job.previous.as_ref().map(|(frame, _)| frame.clone());
-        let survey = port.survey(SurveyRequest { other, want_map: true, ..request }).await;
+        let survey = port
+            .survey(SurveyRequest {
+                other,
+                want_map: true,
+                ..request
+            })
+            .await;
         let (judged, score, rect) = (job.sharpened(), survey.score, frame.rect());
-        let sharp_survey = if job.fine.is_some() { Some(judged.survey(frame.clone(), port).await) } else { None };
+        let sharp_survey = if job.fine.is_some() {
+            Some(judged.survey(frame.clone(), port).await)
+        } else {
+            None
+        };
         let judged_survey = sharp_survey.as_ref().unwrap_or(&survey);
         let mut parts = judged.track(self.scene, judged_survey, port).await;
         let coverage = match score.frame_delta {
-            0 => Coverage { candidate_ink: score.reference_pixels, unexplained: None },
+            0 => Coverage {
+                candidate_ink: score.reference_pixels,
+                unexplained: None,
+            },
             _ => coverage(job, &mut parts, score.reference_pixels),
         };
         let slots = slot_reports(self.scene, &job.listed, &parts);
@@ -145,11 +217,15 @@ impl Measurer<'_> {
             reference_pixels: score.reference_pixels,
             candidate_ink: coverage.candidate_ink,
             unexplained: coverage.unexplained,
-            worst_slot: worst(&slots, |slot| slot.drift.unwrap_or(0.0)).map(|slot| slot.slot.clone()),
+            worst_slot: worst(&slots, |slot| slot.drift.unwrap_or(0.0))
+                .map(|slot| slot.slot.clone()),
             worst_drift: slots.iter().filter_map(|slot| slot.drift).reduce(f64::max),
             attributed: slots.iter().filter(|slot| slot.drift.is_some()).count(),
             drawn: slots.iter().filter(|slot| slot.candidate.is_some()).count(),
-            change: job.previous.as_ref().map(|before| change(job, before, &survey)),
+            change: job
+                .previous
+                .as_ref()
+                .map(|before| change(job, before, &survey)),
             texture_floor: floor,
             slots,
             ..FrameReport::default()
@@ -177,12 +253,21 @@ fn texture_floor(survey: &Survey) -> TextureFloor {
 
 fn slot_reports(scene: &Scene, listed: &[usize], parts: &[Tracked]) -> Vec<SlotReport> {
     let report = |&part: &usize| {
-        let unmeasured = SlotReport { slot: scene.parts[part].name.clone(), method: "none", ..SlotReport::default() };
-        match parts.iter().find(|tracked| tracked.part == part && tracked.footprint.pixels > 0.0) {
+        let unmeasured = SlotReport {
+            slot: scene.parts[part].name.clone(),
+            method: "none",
+            ..SlotReport::default()
+        };
+        match parts
+            .iter()
+            .find(|tracked| tracked.part == part && tracked.footprint.pixels > 0.0)
+        {
             Some(tracked) => slot_report(tracked, unmeasured),
-            None => {
-                SlotReport { blank: Some("not-drawn"), ambiguity: Some("it draws no pixel of the frame"), ..unmeasured }
-            }
+            None => SlotReport {
+                blank: Some("not-drawn"),
+                ambiguity: Some("it draws no pixel of the frame"),
+                ..unmeasured
+            },
         }
     };
     let mut slots: Vec<SlotReport> = listed.iter().map(report).collect();
@@ -192,9 +277,19 @@ fn slot_reports(scene: &Scene, listed: &[usize], parts: &[Tracked]) -> Vec<SlotR
 
 fn slot_report(tracked: &Tracked, unmeasured: SlotReport) -> SlotReport {
     let (footprint, fit) = (tracked.footprint, tracked.fit);
-    let (width, height, pixels) = (footprint.ink.width(), footprint.ink.height(), (footprint.pixels + 0.5) as u64);
+    let (width, height, pixels) = (
+        footprint.ink.width(),
+        footprint.ink.height(),
+        (footprint.pixels + 0.5) as u64,
+    );
     let drawn = SlotReport {
-        candidate: Some(Blob { cx: footprint.centre.x, cy: footprint.centre.y, width, height, pixels }),
+        candidate: Some(Blob {
+            cx: footprint.centre.x,
+            cy: footprint.centre.y,
+            width,
+            height,
+            pixels,
+        }),
         confidence: (fit.own > 0.0).then(|| (fit.gain / fit.own).clamp(0.0, 1.0)),
         visible_pixels: tracked.visible,
         visible_centre: (tracked.visible > 0.0).then(|| tracked.centre.to_array()),
@@ -212,6 +307,10 @@ fn slot_report(tracked: &Tracked, unmeasured: SlotReport) -> SlotReport {
             uncertainty: Some(motion.uncertainty),
             ..drawn
         },
-        Err(blank) => SlotReport { blank: Some(blank.describe().0), ambiguity: Some(blank.describe().1), ..drawn },
+        Err(blank) => SlotReport {
+            blank: Some(blank.describe().0),
+            ambiguity: Some(blank.describe().1),
+            ..drawn
+        },
     }
 }

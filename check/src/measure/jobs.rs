@@ -40,7 +40,9 @@ impl<'a> JobMaker<'a> {
             let studio = Studio::new(session.studio.backend, shot, session.studio.style);
             Poses::new(shot, reel.animation, reel.files.fps, 0.0).map(|poses| (studio, poses))
         });
-        let delayed = (delay != 0.0).then(|| session.poses(reel, delay)).transpose()?;
+        let delayed = (delay != 0.0)
+            .then(|| session.poses(reel, delay))
+            .transpose()?;
         Ok(Self {
             session,
             wardrobe,
@@ -65,12 +67,29 @@ impl<'a> JobMaker<'a> {
     ) -> Result<FrameJob, CheckError> {
         let (camera, name) = (&self.camera, self.poses.name());
         let (pose, projection) = (self.poses.at(index), camera.projection());
-        let frame = self.session.studio.frame(pose, camera).map_err(|error| error.in_frame(name, index))?;
+        let frame = self
+            .session
+            .studio
+            .frame(pose, camera)
+            .map_err(|error| error.in_frame(name, index))?;
         let spares = self.wardrobe.spares(&self.session.studio, pose, camera);
-        crate::limits::admit(self.session.studio.shot, &frame, spares.iter().map(|spare| &*spare.sprite))?;
-        let in_pixels = |pose: &Pose| -> Vec<Affine> { pose.bones.iter().map(|bone| projection.after(bone)).collect() };
+        crate::limits::admit(
+            self.session.studio.shot,
+            &frame,
+            spares.iter().map(|spare| &*spare.sprite),
+        )?;
+        let in_pixels = |pose: &Pose| -> Vec<Affine> {
+            pose.bones
+                .iter()
+                .map(|bone| projection.after(bone))
+                .collect()
+        };
         let bones = in_pixels(pose);
-        let delayed = self.delayed.as_mut().map(|poses| in_pixels(poses.at(index))).unwrap_or_default();
+        let delayed = self
+            .delayed
+            .as_mut()
+            .map(|poses| in_pixels(poses.at(index)))
+            .unwrap_or_default();
         let retextured = self
             .retextured
             .as_mut()
@@ -79,16 +98,28 @@ impl<'a> JobMaker<'a> {
         let mut listed: Vec<usize> = pose.draws.iter().map(|draw| draw.part).collect();
         listed.sort_unstable();
         listed.dedup();
-        let previous = self.last.replace((index, frame.clone(), reference.clone())).filter(|last| last.0 + 1 == index);
+        let previous = self
+            .last
+            .replace((index, frame.clone(), reference.clone()))
+            .filter(|last| last.0 + 1 == index);
         Ok(FrameJob {
             index,
             file,
-            fine: self.fine.and_then(|fine| self.session.studio.frame(pose, &fine).ok()),
+            fine: self
+                .fine
+                .and_then(|fine| self.session.studio.frame(pose, &fine).ok()),
             previous: previous.map(|(_, frame, reference)| (frame, reference)),
             retextured: retextured.transpose()?,
-            hints: bones.iter().zip(&delayed).map(|(now, then)| displacement(now, then)).collect(),
+            hints: bones
+                .iter()
+                .zip(&delayed)
+                .map(|(now, then)| displacement(now, then))
+                .collect(),
             spares,
-            strings: self.poses.puppet().map(|puppet| Strings { puppet, projection }),
+            strings: self
+                .poses
+                .puppet()
+                .map(|puppet| Strings { puppet, projection }),
             frame,
             reference,
             bones,

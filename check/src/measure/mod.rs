@@ -44,17 +44,28 @@ pub(crate) struct Queue<'a, W, T> {
 
 impl<'a, W: AsyncFn(&FrameJob, &Port) -> T + Sync, T: Send> Queue<'a, W, T> {
     pub fn new(backend: &'a dyn Backend, work: W) -> Self {
-        Self { backend, work, waiting: Vec::new(), pixels: 0, done: Vec::new() }
+        Self {
+            backend,
+            work,
+            waiting: Vec::new(),
+            pixels: 0,
+            done: Vec::new(),
+        }
     }
 
     pub fn push(&mut self, job: FrameJob) -> Result<(), CheckError> {
         self.pixels += job.frame.rect().area();
         self.waiting.push(job);
-        if self.waiting.len() >= QUEUE_FRAMES || self.pixels >= QUEUE_PIXELS { self.flush() } else { Ok(()) }
+        if self.waiting.len() >= QUEUE_FRAMES || self.pixels >= QUEUE_PIXELS {
+            self.flush()
+        } else {
+            Ok(())
+        }
     }
 
     fn flush(&mut self) -> Result<(), CheckError> {
-        self.done.extend(lockstep::run(self.backend, &self.waiting, &self.work)?);
+        self.done
+            .extend(lockstep::run(self.backend, &self.waiting, &self.work)?);
         self.waiting.clear();
         self.pixels = 0;
         Ok(())

@@ -19,12 +19,16 @@ pub(super) fn patches(flags: &[bool], area: Rect, least: usize) -> Vec<Patch> {
             continue;
         }
         let mut patch = Patch::default();
-        frontier.push((area.left + (start % area.width()) as i32, area.top + (start / area.width()) as i32));
+        frontier.push((
+            area.left + (start % area.width()) as i32,
+            area.top + (start / area.width()) as i32,
+        ));
         while let Some((x, y)) = frontier.pop() {
             patch.pixels += 1;
             patch.bounds = patch.bounds.join(Rect::pixel(x, y));
             let around = Rect::pixel(x, y).grown(1).meet(area).pixels();
-            frontier.extend(around.filter(|&(x, y)| std::mem::take(&mut unvisited[area.index(x, y)])));
+            frontier
+                .extend(around.filter(|&(x, y)| std::mem::take(&mut unvisited[area.index(x, y)])));
         }
         if patch.pixels >= least {
             found.push(patch);
@@ -39,10 +43,39 @@ mod tests {
 
     #[test]
     fn corners_join_a_patch_and_the_ends_of_rows_do_not() {
-        let flags: Vec<bool> = ["#..#", "#..#", ".#..", "...#"].concat().chars().map(|mark| mark == '#').collect();
-        let found = patches(&flags, Rect { left: 10, top: 20, right: 14, bottom: 24 }, 2);
-        let left = Patch { pixels: 3, bounds: Rect { left: 10, top: 20, right: 12, bottom: 23 } };
-        let right = Patch { pixels: 2, bounds: Rect { left: 13, top: 20, right: 14, bottom: 22 } };
+        let flags: Vec<bool> = ["#..#", "#..#", ".#..", "...#"]
+            .concat()
+            .chars()
+            .map(|mark| mark == '#')
+            .collect();
+        let found = patches(
+            &flags,
+            Rect {
+                left: 10,
+                top: 20,
+                right: 14,
+                bottom: 24,
+            },
+            2,
+        );
+        let left = Patch {
+            pixels: 3,
+            bounds: Rect {
+                left: 10,
+                top: 20,
+                right: 12,
+                bottom: 23,
+            },
+        };
+        let right = Patch {
+            pixels: 2,
+            bounds: Rect {
+                left: 13,
+                top: 20,
+                right: 14,
+                bottom: 22,
+            },
+        };
         assert_eq!(found, [left, right]);
     }
 }

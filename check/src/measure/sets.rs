@@ -37,11 +37,28 @@ pub(crate) fn prepare<'a>(
 ) -> Result<Vec<Compared<'a>>, CheckError> {
     let one = |(&reel, &framed): (&Reel<'a>, &Framed)| {
         let camera = reel.camera(framed.viewport);
-        let (delay, fine) = (find_delay(session, &reel, &camera)?, sharpen::camera_for(session, &reel, &camera)?);
+        let (delay, fine) = (
+            find_delay(session, &reel, &camera)?,
+            sharpen::camera_for(session, &reel, &camera)?,
+        );
         let sheet = sheet::open(session, &reel, &camera)?;
-        Ok(Compared { reel, framed, delay, fine, sheet, frames: Vec::new(), tiles: Vec::new() })
+        Ok(Compared {
+            reel,
+            framed,
+            delay,
+            fine,
+            sheet,
+            frames: Vec::new(),
+            tiles: Vec::new(),
+        })
     };
-    reels.par_iter().zip(framings).map(one).collect::<Vec<_>>().into_iter().collect()
+    reels
+        .par_iter()
+        .zip(framings)
+        .map(one)
+        .collect::<Vec<_>>()
+        .into_iter()
+        .collect()
 }
 
 /// The results of some work on each set's frames, and then on its tiles.
@@ -52,10 +69,20 @@ pub(crate) fn each_frame<T: Send>(
     work: impl AsyncFn(&FrameJob, &Port) -> T + Sync,
 ) -> Result<std::vec::IntoIter<T>, CheckError> {
     let mut queue = Queue::new(session.studio.backend, work);
-    for set @ Compared { reel, framed, delay, sheet, .. } in compared {
+    for set @ Compared {
+        reel,
+        framed,
+        delay,
+        sheet,
+        ..
+    } in compared
+    {
         let mut maker = set.job_maker(session, wardrobe)?;
         for positions in Vec::from_iter(0..reel.compared).chunks(DECODE_AHEAD) {
-            for (&position, reference) in positions.iter().zip(session.references.load_all(reel.set, positions)?) {
+            for (&position, reference) in positions
+                .iter()
+                .zip(session.references.load_all(reel.set, positions)?)
+            {
                 let (index, path) = &reel.files.frames[position];
                 queue.push(maker.job(*index, path.display().to_string(), reference, None)?)?;
             }
@@ -63,14 +90,20 @@ pub(crate) fn each_frame<T: Send>(
         if let Opened::Sheet(sheet) = sheet {
             let camera = sheet.grid.camera(&reel.camera(framed.viewport));
             let maker = JobMaker::new(session, wardrobe, reel, camera, None, delay.seconds)?;
-            sheet.enqueue(maker, session.studio.style.background, |job| queue.push(job))?;
+            sheet.enqueue(maker, session.studio.style.background, |job| {
+                queue.push(job)
+            })?;
         }
     }
     Ok(queue.finish()?.into_iter())
 }
 
 impl Compared<'_> {
-    pub fn job_maker<'s>(&self, session: &'s Session<'s>, wardrobe: &'s Wardrobe) -> Result<JobMaker<'s>, CheckError> {
+    pub fn job_maker<'s>(
+        &self,
+        session: &'s Session<'s>,
+        wardrobe: &'s Wardrobe,
+    ) -> Result<JobMaker<'s>, CheckError> {
         JobMaker::new(
             session,
             wardrobe,
@@ -84,9 +117,13 @@ impl Compared<'_> {
     pub fn summarise(&self, set: &mut SetReport, chains: &Chains) {
         summary::summarise(set, &self.frames, chains);
         let boxes: Vec<_> = self.frames.iter().filter_map(|frame| frame.boxes).collect();
-        (set.framing_fit, set.declared_box) = summary::framing(&self.framed, self.reel.files.viewport, &boxes);
-        (set.viewport, set.framing, set.time_offset) =
-            (Some(self.framed.viewport), Some(self.framed.source.into()), self.delay.seconds);
+        (set.framing_fit, set.declared_box) =
+            summary::framing(&self.framed, self.reel.files.viewport, &boxes);
+        (set.viewport, set.framing, set.time_offset) = (
+            Some(self.framed.viewport),
+            Some(self.framed.source.into()),
+            self.delay.seconds,
+        );
         match &self.sheet {
             Opened::NotNeeded => {}
             Opened::Refused(reason) => {

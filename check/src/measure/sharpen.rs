@@ -30,8 +30,15 @@ pub(super) fn samples_a_side(frame: Rect) -> Option<u32> {
 fn fine_camera(camera: &Camera) -> Option<Camera> {
     let (width, height) = (camera.viewport.pixel_width, camera.viewport.pixel_height);
     let factor = samples_a_side(camera.viewport.rect())?;
-    let viewport = camera.viewport.resized(factor.into(), factor * width, factor * height).validated().ok()?;
-    Some(Camera { viewport, ..*camera })
+    let viewport = camera
+        .viewport
+        .resized(factor.into(), factor * width, factor * height)
+        .validated()
+        .ok()?;
+    Some(Camera {
+        viewport,
+        ..*camera
+    })
 }
 
 /// The finer camera for a set, if its frames are antialiased.
@@ -41,16 +48,24 @@ pub(crate) fn camera_for(
     camera: &Camera,
 ) -> Result<Option<Camera>, CheckError> {
     let sidecar = session.references.folder().sidecar.as_ref();
-    let is_known_sharp = sidecar.is_some_and(|sidecar| sidecar.raster_rules.is_some() && sidecar.supersample.is_none());
-    let Some(fine) = fine_camera(camera).filter(|_| !is_known_sharp) else { return Ok(None) };
+    let is_known_sharp = sidecar
+        .is_some_and(|sidecar| sidecar.raster_rules.is_some() && sidecar.supersample.is_none());
+    let Some(fine) = fine_camera(camera).filter(|_| !is_known_sharp) else {
+        return Ok(None);
+    };
     let samples = session.samples(reel, &spread(reel.compared, SAMPLES))?;
     // A pose that cannot be drawn is reported when its turn comes.
-    let (Ok(frames), Ok(fines)) = (session.frames(&samples, camera), session.frames(&samples, &fine)) else {
+    let (Ok(frames), Ok(fines)) = (
+        session.frames(&samples, camera),
+        session.frames(&samples, &fine),
+    ) else {
         return Ok(None);
     };
     let (mut plain, mut borne_out) = (0.0, 0.0);
     for ((frame, fine), sample) in frames.iter().zip(&fines).zip(&samples) {
-        let Some(pictures) = Pictures::new(frame, fine, &sample.reference) else { continue };
+        let Some(pictures) = Pictures::new(frame, fine, &sample.reference) else {
+            continue;
+        };
         for (x, y) in pictures.changed(PLAIN) {
             plain += 1.0;
             borne_out += f64::from(pictures.bears_out(x, y));
@@ -61,14 +76,23 @@ pub(crate) fn camera_for(
 
 /// The reference as it would be without antialiasing, as far as the candidate can tell. `fine` is `frame` enlarged.
 pub(crate) fn sharpened(frame: &Frame, fine: &Frame, reference: &Reference) -> Reference {
-    let Some(pictures) = Pictures::new(frame, fine, reference) else { return reference.clone() };
+    let Some(pictures) = Pictures::new(frame, fine, reference) else {
+        return reference.clone();
+    };
     let mut image = reference.to_image();
-    for (x, y) in pictures.changed(1).filter(|&(x, y)| pictures.bears_out(x, y)) {
+    for (x, y) in pictures
+        .changed(1)
+        .filter(|&(x, y)| pictures.bears_out(x, y))
+    {
         let at = image.rect().index(x, y);
-        let (sharp, smooth, pixel) =
-            (pictures.sharp.pixels()[at], pictures.smooth.pixels()[at], &mut image.pixels_mut()[at]);
+        let (sharp, smooth, pixel) = (
+            pictures.sharp.pixels()[at],
+            pictures.smooth.pixels()[at],
+            &mut image.pixels_mut()[at],
+        );
         for channel in 0..3 {
-            let level = i32::from(pixel[channel]) + i32::from(sharp[channel]) - i32::from(smooth[channel]);
+            let level =
+                i32::from(pixel[channel]) + i32::from(sharp[channel]) - i32::from(smooth[channel]);
             pixel[channel] = level.clamp(0, 255) as u8;
         }
     }
@@ -85,32 +109,56 @@ struct Pictures {
 }
 
 fn delta(a: Rgba, b: Rgba) -> u32 {
-    (0..3).map(|channel| u32::from(a[channel].abs_diff(b[channel]))).sum()
+    (0..3)
+        .map(|channel| u32::from(a[channel].abs_diff(b[channel])))
+        .sum()
 }
 
 impl Pictures {
     fn new(frame: &Frame, fine: &Frame, reference: &Reference) -> Option<Self> {
-        let [sharp, large]: [Image; 2] = Cpu::default().draw(&[frame.clone(), fine.clone()]).ok()?.try_into().ok()?;
+        let [sharp, large]: [Image; 2] = Cpu::default()
+            .draw(&[frame.clone(), fine.clone()])
+            .ok()?
+            .try_into()
+            .ok()?;
         let (smooth, rect) = (large.shrunk(large.width() / sharp.width()), sharp.rect());
         let lead = |((x, y), (&sharp, &smooth))| {
             let wanted = reference.pixel(x, y);
             delta(sharp, wanted) as i32 - 2 * delta(smooth, wanted) as i32
         };
-        let lead = rect.pixels().zip(sharp.pixels().iter().zip(smooth.pixels())).map(lead).collect();
-        Some(Self { drawn: frame.bounds().grown(1).meet(rect), sharp, smooth, lead })
+        let lead = rect
+            .pixels()
+            .zip(sharp.pixels().iter().zip(smooth.pixels()))
+            .map(lead)
+            .collect();
+        Some(Self {
+            drawn: frame.bounds().grown(1).meet(rect),
+            sharp,
+            smooth,
+            lead,
+        })
     }
 
     /// The pixels that antialiasing changes by at least this delta.
     fn changed(&self, least: u32) -> impl Iterator<Item = (i32, i32)> {
         let rect = self.sharp.rect();
         let is_changed = move |&(x, y): &(i32, i32)| {
-            delta(self.sharp.pixels()[rect.index(x, y)], self.smooth.pixels()[rect.index(x, y)]) >= least
+            delta(
+                self.sharp.pixels()[rect.index(x, y)],
+                self.smooth.pixels()[rect.index(x, y)],
+            ) >= least
         };
         self.drawn.pixels().filter(is_changed)
     }
 
     fn bears_out(&self, x: i32, y: i32) -> bool {
         let rect = self.sharp.rect();
-        Rect::pixel(x, y).grown(REACH).meet(rect).pixels().map(|(x, y)| self.lead[rect.index(x, y)]).sum::<i32>() > 0
+        Rect::pixel(x, y)
+            .grown(REACH)
+            .meet(rect)
+            .pixels()
+            .map(|(x, y)| self.lead[rect.index(x, y)])
+            .sum::<i32>()
+            > 0
     }
 }

@@ -24,19 +24,37 @@ pub(crate) enum Opened {
     Sheet(Sheet),
 }
 
-pub(crate) fn open(session: &Session<'_>, reel: &Reel<'_>, camera: &Camera) -> Result<Opened, CheckError> {
-    let Some(path) = reel.files.sheet.as_ref().filter(|_| reel.files.frames.len() < reel.files.sampled) else {
+pub(crate) fn open(
+    session: &Session<'_>,
+    reel: &Reel<'_>,
+    camera: &Camera,
+) -> Result<Opened, CheckError> {
+    let Some(path) = reel
+        .files
+        .sheet
+        .as_ref()
+        .filter(|_| reel.files.frames.len() < reel.files.sampled)
+    else {
         return Ok(Opened::NotNeeded);
     };
-    let (image, tiles) = (session.references.folder().read_image(path)?, reel.files.sampled);
-    Ok(match SheetGrid::recover(&camera.viewport, tiles, image.rect()) {
-        Some(grid) => Opened::Sheet(Sheet { file: path.display().to_string(), image, grid }),
-        None => Opened::Refused(format!(
-            "the contact sheet is left out: no grid of {tiles} such frames is {}x{}",
-            image.width(),
-            image.height()
-        )),
-    })
+    let (image, tiles) = (
+        session.references.folder().read_image(path)?,
+        reel.files.sampled,
+    );
+    Ok(
+        match SheetGrid::recover(&camera.viewport, tiles, image.rect()) {
+            Some(grid) => Opened::Sheet(Sheet {
+                file: path.display().to_string(),
+                image,
+                grid,
+            }),
+            None => Opened::Refused(format!(
+                "the contact sheet is left out: no grid of {tiles} such frames is {}x{}",
+                image.width(),
+                image.height()
+            )),
+        },
+    )
 }
 
 impl Sheet {
@@ -48,9 +66,21 @@ impl Sheet {
     ) -> Result<(), CheckError> {
         maker.scale = self.grid.scale;
         (0..self.grid.tiles).try_for_each(|index| {
-            let (mut tile, label) = (self.image.cropped(self.grid.tile_rect(index)), SheetGrid::label_rect(index));
-            tile.paste(&Image::filled(label.width() as u32, label.height() as u32, background), 0, 0);
-            push(maker.job(index, String::new(), Reference::new(&tile, background), Some(label))?)
+            let (mut tile, label) = (
+                self.image.cropped(self.grid.tile_rect(index)),
+                SheetGrid::label_rect(index),
+            );
+            tile.paste(
+                &Image::filled(label.width() as u32, label.height() as u32, background),
+                0,
+                0,
+            );
+            push(maker.job(
+                index,
+                String::new(),
+                Reference::new(&tile, background),
+                Some(label),
+            )?)
         })
     }
 
@@ -65,8 +95,11 @@ impl Sheet {
         };
         let mut by_mae = frames.clone();
         by_mae.sort_by(|a, b| b.mae.total_cmp(&a.mae));
-        let disagrees =
-            |frame: &&&FrameReport| frame.change.is_some_and(|change| change.verdict != ChangeVerdict::Agrees);
+        let disagrees = |frame: &&&FrameReport| {
+            frame
+                .change
+                .is_some_and(|change| change.verdict != ChangeVerdict::Agrees)
+        };
         SheetReport {
             file: self.file.clone(),
             columns: self.grid.columns,

@@ -17,17 +17,28 @@ pub(crate) fn summarise(set: &mut SetReport, measured: &[Measured], chains: &Cha
     set.mean_mae_reference = average(|frame| frame.mae_reference);
     set.mean_mae_frame = average(|frame| frame.mae_frame);
     set.drawn_ratio = average(|frame| {
-        if frame.reference_pixels == 0 { 1.0 } else { frame.candidate_pixels as f64 / frame.reference_pixels as f64 }
+        if frame.reference_pixels == 0 {
+            1.0
+        } else {
+            frame.candidate_pixels as f64 / frame.reference_pixels as f64
+        }
     });
     let candidate_ink: u64 = frames.iter().map(|frame| frame.candidate_ink).sum();
     let reference_ink: u64 = frames.iter().map(|frame| frame.reference_pixels).sum();
     set.ink_ratio = candidate_ink.max(1) as f64 / reference_ink.max(1) as f64;
     set.unexplained = most_unexplained(&frames);
-    set.texture_floor = mean_floor(&frames.iter().filter_map(|frame| frame.texture_floor).collect::<Vec<_>>());
+    set.texture_floor = mean_floor(
+        &frames
+            .iter()
+            .filter_map(|frame| frame.texture_floor)
+            .collect::<Vec<_>>(),
+    );
 
     let by_mae = worst(&frames, |frame| frame.mae);
-    (set.worst_mae, set.worst_mae_frame) =
-        (by_mae.map_or(0.0, |frame| frame.mae), index_or_none(by_mae.map(|frame| frame.index)));
+    (set.worst_mae, set.worst_mae_frame) = (
+        by_mae.map_or(0.0, |frame| frame.mae),
+        index_or_none(by_mae.map(|frame| frame.index)),
+    );
     let by_drift = worst(&frames, |frame| frame.worst_drift.unwrap_or(0.0));
     set.worst_drift = by_drift.and_then(|frame| frame.worst_drift).unwrap_or(0.0);
     set.worst_drift_frame = index_or_none(by_drift.map(|frame| frame.index));
@@ -35,21 +46,37 @@ pub(crate) fn summarise(set: &mut SetReport, measured: &[Measured], chains: &Cha
     set.frames_without_drift = frames.iter().filter(|frame| frame.attributed == 0).count();
 
     let changes: Vec<Change> = frames.iter().filter_map(|frame| frame.change).collect();
-    let disagreements = changes.iter().filter(|change| change.verdict != ChangeVerdict::Agrees);
+    let disagreements = changes
+        .iter()
+        .filter(|change| change.verdict != ChangeVerdict::Agrees);
     (set.change_pairs, set.change_disagreements) = (changes.len(), disagreements.clone().count());
-    let widest = worst(disagreements, |change| change.candidate.abs_diff(change.reference) as f64);
+    let widest = worst(disagreements, |change| {
+        change.candidate.abs_diff(change.reference) as f64
+    });
     set.worst_change_frame = index_or_none(widest.map(|change| change.previous + 1));
 
     let total = |delta: &dyn Fn(&Measured) -> u64| measured.iter().map(delta).sum::<u64>();
     set.unattributed_error = total(&|one| one.attribution.unattributed) as f64 / 3.0;
-    set.chain_denominator =
-        total(&|one| one.attribution.unattributed + one.attribution.by_chain.iter().map(|chain| chain.0).sum::<u64>())
-            as f64
-            / 3.0;
-    let with_slots = chains.roster.iter().enumerate().filter(|(_, chain)| !chain.slots.is_empty());
+    set.chain_denominator = total(&|one| {
+        one.attribution.unattributed
+            + one
+                .attribution
+                .by_chain
+                .iter()
+                .map(|chain| chain.0)
+                .sum::<u64>()
+    }) as f64
+        / 3.0;
+    let with_slots = chains
+        .roster
+        .iter()
+        .enumerate()
+        .filter(|(_, chain)| !chain.slots.is_empty());
     let report = |(at, chain): (usize, &Chain)| {
-        let (error, pixels) =
-            (total(&|one| one.attribution.by_chain[at].0) as f64 / 3.0, total(&|one| one.attribution.by_chain[at].1));
+        let (error, pixels) = (
+            total(&|one| one.attribution.by_chain[at].0) as f64 / 3.0,
+            total(&|one| one.attribution.by_chain[at].1),
+        );
         let over = |divisor: f64| if divisor > 0.0 { error / divisor } else { 0.0 };
         ChainReport {
             error,
@@ -64,7 +91,10 @@ pub(crate) fn summarise(set: &mut SetReport, measured: &[Measured], chains: &Cha
 
 /// The frame that leaves the largest share unexplained.
 pub(super) fn most_unexplained(frames: &[&FrameReport]) -> Option<Unexplained> {
-    worst(frames.iter().filter_map(|frame| frame.unexplained), |unexplained| unexplained.share)
+    worst(
+        frames.iter().filter_map(|frame| frame.unexplained),
+        |unexplained| unexplained.share,
+    )
 }
 
 fn mean_floor(floors: &[TextureFloor]) -> Option<TextureFloor> {
@@ -82,13 +112,23 @@ fn chain_drifts(chain: &Chain, frames: &[&FrameReport]) -> ChainReport {
     let slots: Vec<(usize, &SlotReport)> = frames
         .iter()
         .flat_map(|frame| {
-            frame.slots.iter().filter(|slot| chain.slots.contains(&slot.slot)).map(move |slot| (own(frame), slot))
+            frame
+                .slots
+                .iter()
+                .filter(|slot| chain.slots.contains(&slot.slot))
+                .map(move |slot| (own(frame), slot))
         })
         .collect();
-    let drifts: Vec<(usize, &str, f64)> =
-        slots.iter().filter_map(|&(index, slot)| Some((index, slot.slot.as_str(), slot.drift?))).collect();
+    let drifts: Vec<(usize, &str, f64)> = slots
+        .iter()
+        .filter_map(|&(index, slot)| Some((index, slot.slot.as_str(), slot.drift?)))
+        .collect();
     let largest = worst(&drifts, |drift| drift.2);
-    let drew = |name: &&String| slots.iter().any(|(_, slot)| slot.slot == **name && slot.candidate.is_some());
+    let drew = |name: &&String| {
+        slots
+            .iter()
+            .any(|(_, slot)| slot.slot == **name && slot.candidate.is_some())
+    };
     ChainReport {
         chain: chain.name.clone(),
         slots: chain.slots.len(),
@@ -110,12 +150,22 @@ pub(crate) fn framing(
     boxes: &[(ContentBox, ContentBox)],
 ) -> (Option<Framing>, Option<DeclaredBox>) {
     let fit = ContentFit::of(boxes);
-    let size =
-        |content: ContentBox, scale: f64| Size { width: content.width() / scale, height: content.height() / scale };
+    let size = |content: ContentBox, scale: f64| Size {
+        width: content.width() / scale,
+        height: content.height() / scale,
+    };
     let units = |fit: &ContentFit| {
-        let (candidate, reference) = (size(fit.candidate, framed.viewport.scale), size(fit.reference, declared?.scale));
-        let ratio = (candidate.width * candidate.height / (reference.width * reference.height)).sqrt();
-        ratio.is_finite().then_some(Units { candidate, reference, ratio })
+        let (candidate, reference) = (
+            size(fit.candidate, framed.viewport.scale),
+            size(fit.reference, declared?.scale),
+        );
+        let ratio =
+            (candidate.width * candidate.height / (reference.width * reference.height)).sqrt();
+        ratio.is_finite().then_some(Units {
+            candidate,
+            reference,
+            ratio,
+        })
     };
     let left = fit.map(|fit| Framing {
         method: "registration",
@@ -130,7 +180,11 @@ pub(crate) fn framing(
         fit,
     });
     let taken = framed.source == Source::Declared;
-    let tested = if taken { Some(fit) } else { framed.declined.map(|(fit, _)| fit) };
+    let tested = if taken {
+        Some(fit)
+    } else {
+        framed.declined.map(|(fit, _)| fit)
+    };
     let test = tested.map(|fit| DeclaredBox {
         distance: fit.map(|fit| fit.distance()),
         rms: fit.map(|fit| fit.rms),

@@ -53,18 +53,38 @@ struct Residual {
 /// The tracker's word against a small or pale part is withdrawn if the reference is explained with that part unmoved.
 pub(super) fn coverage(job: &FrameJob, parts: &mut [Tracked], ink: u64) -> Coverage {
     let undone = with_drift_undone(job, parts);
-    let drawn = job.frame.bounds().join(undone.bounds()).join(job.reference.bounds());
+    let drawn = job
+        .frame
+        .bounds()
+        .join(undone.bounds())
+        .join(job.reference.bounds());
     let area = drawn.grown(MARGIN_PX).meet(job.frame.rect());
     let Some(mut picture) = job.picture(&job.frame, 1, area) else {
         // What cannot be drawn explains nothing.
-        let all = Patch { pixels: area.area(), bounds: area };
-        return Coverage { candidate_ink: 0, unexplained: summed(&[all], job, ink) };
+        let all = Patch {
+            pixels: area.area(),
+            bounds: area,
+        };
+        return Coverage {
+            candidate_ink: 0,
+            unexplained: summed(&[all], job, ink),
+        };
     };
     let wanted = job.reference.pixels(area);
     let candidate_ink = ink_pixels(picture.pixels(), &wanted, job.reference.background());
-    let untracked_drift = if parts.is_empty() { job.allowed_drift.ceil() as usize } else { 0 };
-    let reach = untracked_drift.min(area.width().max(area.height())).max(ROUNDING_PX);
-    let tolerance = if job.is_lossy { Tolerance::LOSSY } else { Tolerance::LOSSLESS };
+    let untracked_drift = if parts.is_empty() {
+        job.allowed_drift.ceil() as usize
+    } else {
+        0
+    };
+    let reach = untracked_drift
+        .min(area.width().max(area.height()))
+        .max(ROUNDING_PX);
+    let tolerance = if job.is_lossy {
+        Tolerance::LOSSY
+    } else {
+        Tolerance::LOSSLESS
+    };
     let mut residual = Residual::new(&wanted, area, reach, tolerance);
     residual.explain_by(&picture);
     let mut suspects = Vec::from_iter(parts.iter_mut().filter(|part| is_suspect(part, job)));
@@ -77,46 +97,81 @@ pub(super) fn coverage(job: &FrameJob, parts: &mut [Tracked], ink: u64) -> Cover
             residual.explain_by(&picture);
         }
     }
-    suspects.iter_mut().filter(|part| !residual.bears_out(part)).for_each(|part| part.withdraw());
-    Coverage { candidate_ink, unexplained: summed(&residual.patches, job, ink) }
+    suspects
+        .iter_mut()
+        .filter(|part| !residual.bears_out(part))
+        .for_each(|part| part.withdraw());
+    Coverage {
+        candidate_ink,
+        unexplained: summed(&residual.patches, job, ink),
+    }
 }
 
 impl Residual {
     fn new(reference: &[Rgba], area: Rect, reach: usize, tolerance: Tolerance) -> Self {
         let reference = Envelopes::new(reference, area.width(), reach);
-        Self { area, reach, tolerance, reference, flags: vec![true; area.area()], patches: Vec::new() }
+        Self {
+            area,
+            reach,
+            tolerance,
+            reference,
+            flags: vec![true; area.area()],
+            patches: Vec::new(),
+        }
     }
 
     fn explain_by(&mut self, picture: &Image) {
         let candidate = Envelopes::new(picture.pixels(), self.area.width(), self.reach);
-        self.reference.clear_agreements(&candidate, self.tolerance, &mut self.flags);
+        self.reference
+            .clear_agreements(&candidate, self.tolerance, &mut self.flags);
         self.patches = patches(&self.flags, self.area, LEAST_PATCH_PX);
     }
 
     /// Holds the patches, the suspects that are borne out, and the pixels that their envelopes reach. It may be empty.
     fn doubts(&self, suspects: &[&mut Tracked]) -> Rect {
-        let of_suspects = suspects.iter().filter(|part| self.bears_out(part)).flat_map(|part| places(part));
-        let doubts = self.patches.iter().map(|patch| patch.bounds).chain(of_suspects).reduce(Rect::join);
-        doubts.map_or(Rect::default(), |doubts| doubts.grown((self.reach + BLUR_RADIUS) as i32).meet(self.area))
+        let of_suspects = suspects
+            .iter()
+            .filter(|part| self.bears_out(part))
+            .flat_map(|part| places(part));
+        let doubts = self
+            .patches
+            .iter()
+            .map(|patch| patch.bounds)
+            .chain(of_suspects)
+            .reduce(Rect::join);
+        doubts.map_or(Rect::default(), |doubts| {
+            doubts
+                .grown((self.reach + BLUR_RADIUS) as i32)
+                .meet(self.area)
+        })
     }
 
     /// Whether enough is left at a part's places.
     fn bears_out(&self, part: &Tracked) -> bool {
         let pixels = places(part).flat_map(|place| place.meet(self.area).pixels());
-        let proof = pixels.filter(|&(x, y)| self.flags[self.area.index(x, y)]).count();
+        let proof = pixels
+            .filter(|&(x, y)| self.flags[self.area.index(x, y)])
+            .count();
         proof as f64 >= LEAST_PROOF_PX.max(LEAST_PROOF_SHARE * part.visible)
     }
 }
 
 /// Where the tracker found a part, and where the candidate has it.
 fn places(part: &Tracked) -> impl Iterator<Item = Rect> {
-    part.sprites.iter().map(|sprite| sprite.bounds()).chain([part.footprint.ink])
+    part.sprites
+        .iter()
+        .map(|sprite| sprite.bounds())
+        .chain([part.footprint.ink])
 }
 
 /// A part that would fail the gate on evidence that noise could have made.
 fn is_suspect(part: &Tracked, job: &FrameJob) -> bool {
-    let is_far = part.is_alone && part.motion.is_ok_and(|motion| motion.drift.length() > job.allowed_drift);
-    (is_far && part.visible < LOOK_ALIKE_PX) || (part.misfit && (part.visible < MISFIT_PX || job.is_lossy))
+    let is_far = part.is_alone
+        && part
+            .motion
+            .is_ok_and(|motion| motion.drift.length() > job.allowed_drift);
+    (is_far && part.visible < LOOK_ALIKE_PX)
+        || (part.misfit && (part.visible < MISFIT_PX || job.is_lossy))
 }
 
 /// Each part where the tracker found it, or as far towards there as it is allowed to go. Suspects stay where they are.
@@ -124,9 +179,14 @@ fn with_drift_undone(job: &FrameJob, parts: &[Tracked]) -> Frame {
     let mut sprites = job.frame.sprites.clone();
     for (at, sprite) in sprites.iter_mut().enumerate() {
         // A flat frame has an entry for each sprite, and a solid one for each part.
-        let own = parts.get(at).into_iter().chain(parts).find(|tracked| tracked.part == sprite.part());
+        let own = parts
+            .get(at)
+            .into_iter()
+            .chain(parts)
+            .find(|tracked| tracked.part == sprite.part());
         let trusted = own.filter(|part| !is_suspect(part, job));
-        if let Some(moved) = trusted.and_then(|part| part.moved_at_most(sprite, job.allowed_drift)) {
+        if let Some(moved) = trusted.and_then(|part| part.moved_at_most(sprite, job.allowed_drift))
+        {
             *sprite = moved;
         }
     }
@@ -138,7 +198,12 @@ fn ink_pixels(candidate: &[Rgba], reference: &[Rgba], background: Rgba) -> u64 {
     let is_ink = |(&own, &theirs): (&Rgba, &Rgba)| {
         stands_out(own, background) && (stands_out(theirs, background) || stands_out(own, theirs))
     };
-    candidate.iter().zip(reference).map(is_ink).map(u64::from).sum()
+    candidate
+        .iter()
+        .zip(reference)
+        .map(is_ink)
+        .map(u64::from)
+        .sum()
 }
 
 fn stands_out(colour: Rgba, from: Rgba) -> bool {
@@ -146,9 +211,19 @@ fn stands_out(colour: Rgba, from: Rgba) -> bool {
 }
 
 fn summed(patches: &[Patch], job: &FrameJob, ink: u64) -> Option<Unexplained> {
-    let Rect { left, top, right, bottom } = patches.iter().max_by_key(|patch| patch.pixels)?.bounds;
+    let Rect {
+        left,
+        top,
+        right,
+        bottom,
+    } = patches.iter().max_by_key(|patch| patch.pixels)?.bounds;
     let pixels: u64 = patches.iter().map(|patch| patch.pixels as u64).sum();
     let counted_ink = (ink as f64).min(MOST_INK * job.frame.rect().area() as f64);
     let share = (pixels as f64 / counted_ink).min(1.0);
-    Some(Unexplained { frame: job.index, pixels, share, largest_patch: [left, top, right - left, bottom - top] })
+    Some(Unexplained {
+        frame: job.index,
+        pixels,
+        share,
+        largest_patch: [left, top, right - left, bottom - top],
+    })
 }

@@ -46,29 +46,53 @@ impl References {
     }
 
     fn of(folder: FrameFolder) -> Self {
-        Self { folder, kept: Vec::new(), room: MEMORY_BYTES.into(), shelf: OnceLock::new() }
+        Self {
+            folder,
+            kept: Vec::new(),
+            room: MEMORY_BYTES.into(),
+            shelf: OnceLock::new(),
+        }
     }
 
     /// Other frames, kept if these are.
     fn with_folder(&self, folder: FrameFolder) -> Self {
-        if self.kept.is_empty() { Self::of(folder) } else { Self::of(folder).kept() }
+        if self.kept.is_empty() {
+            Self::of(folder)
+        } else {
+            Self::of(folder).kept()
+        }
     }
 
     /// The one of a rig's skins that frames without a sidecar are named for. `rig` is the skeleton's file.
     ///
     /// # Errors
     /// If the sets are named for different skins.
-    pub fn named_skin(&self, rig: &Path, animations: &[&str], skins: &[String]) -> Result<Option<String>, CheckError> {
+    pub fn named_skin(
+        &self,
+        rig: &Path,
+        animations: &[&str],
+        skins: &[String],
+    ) -> Result<Option<String>, CheckError> {
         if self.folder.sidecar.is_some() {
             return Ok(None);
         }
         let file_name = rig.file_name().unwrap_or_default().to_string_lossy();
-        naming::guess_skin(&self.folder, file_name.split('.').next().unwrap_or_default(), animations, skins)
+        naming::guess_skin(
+            &self.folder,
+            file_name.split('.').next().unwrap_or_default(),
+            animations,
+            skins,
+        )
     }
 
     /// Decodes each frame once and keeps it, on the host and on any GPU, for measuring many candidates.
     pub fn kept(self) -> Self {
-        let kept = self.folder.sets.iter().map(|set| set.frames.iter().map(|_| Kept::default()).collect()).collect();
+        let kept = self
+            .folder
+            .sets
+            .iter()
+            .map(|set| set.frames.iter().map(|_| Kept::default()).collect())
+            .collect();
         Self { kept, ..self }
     }
 
@@ -82,8 +106,11 @@ impl References {
     /// Decodes every frame, so that a bad one is found before any candidate is blamed for it.
     pub fn verify(&self) -> Result<(), CheckError> {
         let every = |set: usize| Vec::from_iter(0..self.folder.sets[set].frames.len());
-        (0..self.folder.sets.len())
-            .try_for_each(|set| every(set).chunks(16).try_for_each(|some| self.load_all(set, some).map(drop)))
+        (0..self.folder.sets.len()).try_for_each(|set| {
+            every(set)
+                .chunks(16)
+                .try_for_each(|some| self.load_all(set, some).map(drop))
+        })
     }
 
     /// The files.
@@ -93,21 +120,39 @@ impl References {
 
     /// Pixels in all the frames.
     pub fn pixels(&self) -> u64 {
-        self.folder.sets.iter().map(|set| (set.frames.len() * set.rect.area()) as u64).sum()
+        self.folder
+            .sets
+            .iter()
+            .map(|set| (set.frames.len() * set.rect.area()) as u64)
+            .sum()
     }
 
     /// The frame at a position in a set's list of files.
     pub(crate) fn load(&self, set: usize, position: usize) -> Result<Reference, CheckError> {
         let files = &self.folder.sets[set];
         let decode = || self.folder.read_frame(files, position);
-        let Some(kept) = self.kept.get(set).map(|frames| &frames[position]) else { return Ok(decode()?) };
+        let Some(kept) = self.kept.get(set).map(|frames| &frames[position]) else {
+            return Ok(decode()?);
+        };
         if let Some(reference) = kept.in_memory.get() {
             return Ok(reference.clone());
         }
-        let shelf = || self.shelf.get_or_init(|| tempfile::tempfile().and_then(Shelf::new).ok()).as_ref();
-        let reference = kept.shelved.get().and_then(|place| shelf()?.get(place).ok()).map_or_else(decode, Ok)?;
+        let shelf = || {
+            self.shelf
+                .get_or_init(|| tempfile::tempfile().and_then(Shelf::new).ok())
+                .as_ref()
+        };
+        let reference = kept
+            .shelved
+            .get()
+            .and_then(|place| shelf()?.get(place).ok())
+            .map_or_else(decode, Ok)?;
         let take_room = |room: usize| room.checked_sub(reference.bytes());
-        if self.room.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take_room).is_err() {
+        if self
+            .room
+            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, take_room)
+            .is_err()
+        {
             let shelve = || Some(kept.shelved.set(shelf()?.put(&reference).ok()?));
             if kept.shelved.get().is_some() || shelve().is_some() {
                 return Ok(reference);
@@ -117,12 +162,29 @@ impl References {
     }
 
     /// Several frames, decoded on all cores. If several are bad, the error is the first one's.
-    pub(crate) fn load_all(&self, set: usize, positions: &[usize]) -> Result<Vec<Reference>, CheckError> {
-        let is_decoded = |kept: &Kept| kept.in_memory.get().is_some() || kept.shelved.get().is_some();
-        if self.kept.get(set).is_some_and(|kept| positions.iter().all(|&position| is_decoded(&kept[position]))) {
-            return positions.iter().map(|&position| self.load(set, position)).collect();
+    pub(crate) fn load_all(
+        &self,
+        set: usize,
+        positions: &[usize],
+    ) -> Result<Vec<Reference>, CheckError> {
+        let is_decoded =
+            |kept: &Kept| kept.in_memory.get().is_some() || kept.shelved.get().is_some();
+        if self.kept.get(set).is_some_and(|kept| {
+            positions
+                .iter()
+                .all(|&position| is_decoded(&kept[position]))
+        }) {
+            return positions
+                .iter()
+                .map(|&position| self.load(set, position))
+                .collect();
         }
-        positions.par_iter().map(|&position| self.load(set, position)).collect::<Vec<_>>().into_iter().collect()
+        positions
+            .par_iter()
+            .map(|&position| self.load(set, position))
+            .collect::<Vec<_>>()
+            .into_iter()
+            .collect()
     }
 }
 
@@ -133,15 +195,30 @@ pub(crate) fn find_animation(
     shot: &Shot,
     play_as: Option<&str>,
 ) -> Result<Option<usize>, CheckError> {
-    let Some(wanted) = play_as.or(set.animation.as_deref()) else { return Ok(None) };
-    let names: Vec<&str> = shot.source().animations().iter().map(|one| one.name.as_str()).collect();
+    let Some(wanted) = play_as.or(set.animation.as_deref()) else {
+        return Ok(None);
+    };
+    let names: Vec<&str> = shot
+        .source()
+        .animations()
+        .iter()
+        .map(|one| one.name.as_str())
+        .collect();
     let is_guess = folder.sidecar.is_none() && play_as.is_none();
-    let found = if is_guess { naming::guess_animation(folder, set, &names) } else { shot.find_animation(wanted) };
+    let found = if is_guess {
+        naming::guess_animation(folder, set, &names)
+    } else {
+        shot.find_animation(wanted)
+    };
     if found.is_some() || (is_guess && names.is_empty()) {
         return Ok(found);
     }
     let near = did_you_mean(wanted, names.iter().copied());
-    let hint = if near.is_empty() && play_as.is_none() { "; --as NAME plays another".into() } else { near };
+    let hint = if near.is_empty() && play_as.is_none() {
+        "; --as NAME plays another".into()
+    } else {
+        near
+    };
     Err(CheckError::AnimationMissing {
         wanted: wanted.into(),
         offered: names.into_iter().map(Into::into).collect(),

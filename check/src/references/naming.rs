@@ -14,7 +14,8 @@ fn words(name: &str) -> Vec<String> {
     let mut previous = ' ';
     for letter in name.chars() {
         if letter.is_alphanumeric() {
-            let is_start = !previous.is_alphanumeric() || (previous.is_lowercase() && letter.is_uppercase());
+            let is_start =
+                !previous.is_alphanumeric() || (previous.is_lowercase() && letter.is_uppercase());
             match words.last_mut().filter(|_| !is_start) {
                 Some(word) => word.extend(letter.to_lowercase()),
                 None => words.push(letter.to_lowercase().collect()),
@@ -54,13 +55,21 @@ impl<'a> SetName<'a> {
     fn new(set: &'a SetFiles) -> Self {
         let text = set.animation.as_deref().unwrap_or_default();
         // Frames with no name of their own have taken their folder's.
-        let has_folders_name = set.folders.last().is_some_and(|folder| folder.starts_with(text));
+        let has_folders_name = set
+            .folders
+            .last()
+            .is_some_and(|folder| folder.starts_with(text));
         let folders = &set.folders[..set.folders.len() - usize::from(has_folders_name)];
         let mut all: Vec<String> = folders.iter().flat_map(|folder| words(folder)).collect();
         let after_root = folders.first().map_or(0, |root| words(root).len());
         let own = all.len();
         all.extend(words(text));
-        Self { text, words: all, after_root, own }
+        Self {
+            text,
+            words: all,
+            after_root,
+            own,
+        }
     }
 
     /// The animation that it names, and the words that do.
@@ -69,18 +78,33 @@ impl<'a> SetName<'a> {
         // The set's own words beat a folder's, a name that ends them beats one within, and a longer name a shorter.
         let merit = |(at, run): &(usize, Range<usize>)| {
             let is_as_written = self.text.ends_with(names[*at]);
-            (run.end > self.own, run.end == self.words.len(), run.len(), is_as_written, std::cmp::Reverse(*at))
+            (
+                run.end > self.own,
+                run.end == self.words.len(),
+                run.len(),
+                is_as_written,
+                std::cmp::Reverse(*at),
+            )
         };
         let whole = names.iter().enumerate().filter_map(found).max_by_key(merit);
         // Failing that, an animation in a folder goes by its last part, if no other has the same.
         let by_last_part = || {
             let mut all = names.iter().enumerate().filter_map(|(at, name)| {
-                Some((at, find(&self.words, name.rsplit_once('/')?.1).filter(|run| run.end == self.words.len())?))
+                Some((
+                    at,
+                    find(&self.words, name.rsplit_once('/')?.1)
+                        .filter(|run| run.end == self.words.len())?,
+                ))
             });
             all.next().filter(|_| all.next().is_none())
         };
-        let as_written = names.iter().position(|name| *name == self.text).map(|at| (at, self.own..self.words.len()));
-        let with_folder = whole.clone().filter(|(_, run)| run.start < self.own && run.end == self.words.len());
+        let as_written = names
+            .iter()
+            .position(|name| *name == self.text)
+            .map(|at| (at, self.own..self.words.len()));
+        let with_folder = whole
+            .clone()
+            .filter(|(_, run)| run.start < self.own && run.end == self.words.len());
         with_folder.or(as_written).or(whole).or_else(by_last_part)
     }
 
@@ -93,18 +117,30 @@ impl<'a> SetName<'a> {
             (self.words.get(start..start + count)? == words(rig)).then_some(start..start + count)
         };
         // The given folder is whatever the user called it, unless the animation's name starts there.
-        let root = (animation.as_ref().is_none_or(|run| run.start >= self.after_root)).then_some(0..self.after_root);
-        let skeleton = own_name(root.as_ref().map_or(0, |root| root.end)).or_else(|| own_name(self.own));
+        let root = (animation
+            .as_ref()
+            .is_none_or(|run| run.start >= self.after_root))
+        .then_some(0..self.after_root);
+        let skeleton =
+            own_name(root.as_ref().map_or(0, |root| root.end)).or_else(|| own_name(self.own));
         for taken in [animation, root, skeleton].into_iter().flatten() {
             rest[taken].fill("/".into());
         }
-        let found = skins.iter().filter_map(|skin| Some((find(&rest, skin)?.len(), skin)));
-        found.max_by_key(|&(length, _)| length).map(|(_, skin)| skin)
+        let found = skins
+            .iter()
+            .filter_map(|skin| Some((find(&rest, skin)?.len(), skin)));
+        found
+            .max_by_key(|&(length, _)| length)
+            .map(|(_, skin)| skin)
     }
 }
 
 /// Which of a rig's animations a set without a sidecar shows.
-pub(crate) fn guess_animation(folder: &FrameFolder, set: &SetFiles, names: &[&str]) -> Option<usize> {
+pub(crate) fn guess_animation(
+    folder: &FrameFolder,
+    set: &SetFiles,
+    names: &[&str],
+) -> Option<usize> {
     let named = SetName::new(set).animation(names).map(|(at, _)| at);
     named.or((names.len() == 1 && folder.sets.len() == 1).then_some(0))
 }
@@ -116,25 +152,48 @@ pub(super) fn guess_skin(
     animations: &[&str],
     skins: &[String],
 ) -> Result<Option<String>, CheckError> {
-    let mut named = folder.sets.iter().map(|set| (&set.dir, SetName::new(set).skin(rig, animations, skins)));
-    let Some((first_set, first)) = named.next() else { return Ok(None) };
-    let Some((other_set, other)) = named.find(|(_, skin)| *skin != first) else { return Ok(first.cloned()) };
+    let mut named = folder
+        .sets
+        .iter()
+        .map(|set| (&set.dir, SetName::new(set).skin(rig, animations, skins)));
+    let Some((first_set, first)) = named.next() else {
+        return Ok(None);
+    };
+    let Some((other_set, other)) = named.find(|(_, skin)| *skin != first) else {
+        return Ok(first.cloned());
+    };
     let describe = |set: &String, skin: Option<&String>| match skin {
         Some(skin) => format!("{set:?} is named for the skin {skin:?}"),
         None => format!("{set:?} is named for no skin"),
     };
-    Err(CheckError::SeveralSkins { first: describe(first_set, first), other: describe(other_set, other) })
+    Err(CheckError::SeveralSkins {
+        first: describe(first_set, first),
+        other: describe(other_set, other),
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    const ANIMATIONS: [&str; 7] = ["run", "moves/run", "moves/jumpUp", "wave", "Wave", "walk-back", "back"];
+    const ANIMATIONS: [&str; 7] = [
+        "run",
+        "moves/run",
+        "moves/jumpUp",
+        "wave",
+        "Wave",
+        "walk-back",
+        "back",
+    ];
 
     fn name<'a>(root: &str, text: &'a str) -> SetName<'a> {
         let own = words(root).len();
-        SetName { text, words: [words(root), words(text)].concat(), after_root: own, own }
+        SetName {
+            text,
+            words: [words(root), words(text)].concat(),
+            after_root: own,
+            own,
+        }
     }
 
     #[test]
@@ -150,7 +209,13 @@ mod tests {
             ("wave", "render", Some("wave")),
             ("out", "rerun", None),
         ] {
-            assert_eq!(name(root, text).animation(&ANIMATIONS).map(|(at, _)| ANIMATIONS[at]), expected, "{text}");
+            assert_eq!(
+                name(root, text)
+                    .animation(&ANIMATIONS)
+                    .map(|(at, _)| ANIMATIONS[at]),
+                expected,
+                "{text}"
+            );
         }
     }
 
@@ -164,7 +229,13 @@ mod tests {
             ("hero-hero-run", Some("hero")),
             ("hero-walk-back", None),
         ] {
-            assert_eq!(name("gold", text).skin("hero", &ANIMATIONS, &skins).map(String::as_str), expected, "{text}");
+            assert_eq!(
+                name("gold", text)
+                    .skin("hero", &ANIMATIONS, &skins)
+                    .map(String::as_str),
+                expected,
+                "{text}"
+            );
         }
     }
 }

@@ -72,7 +72,12 @@ impl Fit {
 /// The sum of the differences of all channels.
 fn distance(a: &Reference, b: &Reference) -> u64 {
     let [a, b] = [a, b].map(Reference::to_image);
-    a.pixels().as_flattened().iter().zip(b.pixels().as_flattened()).map(|(a, b)| u64::from(a.abs_diff(*b))).sum()
+    a.pixels()
+        .as_flattened()
+        .iter()
+        .zip(b.pixels().as_flattened())
+        .map(|(a, b)| u64::from(a.abs_diff(*b)))
+        .sum()
 }
 
 /// Whether a set's last frame is its first again: far nearer to it than the frames beside either are.
@@ -91,23 +96,47 @@ fn ends_as_it_starts(folder: &FrameFolder, set: &SetFiles) -> Result<bool, Check
 /// Whether an animation's bones end where they start, and are elsewhere just before.
 fn is_cycle(shot: &Shot, animation: usize, seconds: f64) -> bool {
     const STEPS: usize = 16;
-    let Ok(mut poses) = Poses::new(shot, Some(animation), STEPS as f64 / seconds, 0.0) else { return false };
+    let Ok(mut poses) = Poses::new(shot, Some(animation), STEPS as f64 / seconds, 0.0) else {
+        return false;
+    };
     let start = poses.at(0).bones.clone();
     let mut is_at_start = |step: usize| {
-        let numbers = poses.at(step).bones.iter().flat_map(|bone| bone.0.as_flattened());
-        numbers.zip(start.iter().flat_map(|bone| bone.0.as_flattened())).all(|(a, b)| (a - b).abs() < SAME_POSE)
+        let numbers = poses
+            .at(step)
+            .bones
+            .iter()
+            .flat_map(|bone| bone.0.as_flattened());
+        numbers
+            .zip(start.iter().flat_map(|bone| bone.0.as_flattened()))
+            .all(|(a, b)| (a - b).abs() < SAME_POSE)
     };
     !is_at_start(STEPS - 1) && is_at_start(STEPS)
 }
 
 /// For each set whose rate is open, the rig's animation, if it has one that lasts.
-fn lengths_of(folder: &FrameFolder, closes: &[bool], shot: &Shot, play_as: Option<&str>) -> Vec<Option<Length>> {
+fn lengths_of(
+    folder: &FrameFolder,
+    closes: &[bool],
+    shot: &Shot,
+    play_as: Option<&str>,
+) -> Vec<Option<Length>> {
     let length = |(set, &closes): (&SetFiles, &bool)| {
-        let animation =
-            find_animation(folder, set, shot, play_as).ok().flatten().filter(|_| set.rate != Rate::Known)?;
-        let seconds = Some(shot.source().animations()[animation].duration).filter(|&seconds| seconds > 0.0)?;
-        let has_closing_frame = if closes { Some(true) } else { is_cycle(shot, animation, seconds).then_some(false) };
-        Some(Length { animation, seconds, has_closing_frame })
+        let animation = find_animation(folder, set, shot, play_as)
+            .ok()
+            .flatten()
+            .filter(|_| set.rate != Rate::Known)?;
+        let seconds = Some(shot.source().animations()[animation].duration)
+            .filter(|&seconds| seconds > 0.0)?;
+        let has_closing_frame = if closes {
+            Some(true)
+        } else {
+            is_cycle(shot, animation, seconds).then_some(false)
+        };
+        Some(Length {
+            animation,
+            seconds,
+            has_closing_frame,
+        })
     };
     folder.sets.iter().zip(closes).map(length).collect()
 }
@@ -116,13 +145,19 @@ fn lengths_of(folder: &FrameFolder, closes: &[bool], shot: &Shot, play_as: Optio
 fn best_timing<'a>(timings: &'a [Timing], lengths: &[Length]) -> &'a Timing {
     let mut votes = vec![0; timings.len()];
     for length in lengths {
-        let fits: Vec<Fit> = timings.iter().map(|timing| length.fit(timing.frames(), timing.fps)).collect();
+        let fits: Vec<Fit> = timings
+            .iter()
+            .map(|timing| length.fit(timing.frames(), timing.fps))
+            .collect();
         let best = fits.iter().copied().max().filter(|&fit| fit != Fit::No);
         if let Some(at) = fits.iter().position(|&fit| Some(fit) == best) {
             votes[at] += 1;
         }
     }
-    &timings[(0..timings.len()).rev().max_by_key(|&at| votes[at]).unwrap_or(0)]
+    &timings[(0..timings.len())
+        .rev()
+        .max_by_key(|&at| votes[at])
+        .unwrap_or(0)]
 }
 
 /// What one rig makes of all the sets that have no rate.
@@ -134,18 +169,40 @@ struct Opinion<'a> {
 
 impl<'a> Opinion<'a> {
     fn new(folder: &'a FrameFolder, lengths: &[Option<Length>]) -> Option<Self> {
-        let unrated = folder.sets.iter().zip(lengths).filter(|(set, _)| set.rate == Rate::Unknown);
-        let sets: Vec<_> = unrated.filter_map(|(set, length)| Some((set, (*length)?))).collect();
-        let fits = |fps: f64| sets.iter().map(move |(set, length)| length.fit(set.sampled, fps));
+        let unrated = folder
+            .sets
+            .iter()
+            .zip(lengths)
+            .filter(|(set, _)| set.rate == Rate::Unknown);
+        let sets: Vec<_> = unrated
+            .filter_map(|(set, length)| Some((set, (*length)?)))
+            .collect();
+        let fits = |fps: f64| {
+            sets.iter()
+                .map(move |(set, length)| length.fit(set.sampled, fps))
+        };
         let weights = USUAL_RATES.map(|fps| {
             let suited = fits(fps).filter(|&fit| fit != Fit::No).count();
-            if 2 * suited >= sets.len() { fits(fps).map(Fit::weight).sum() } else { 0 }
+            if 2 * suited >= sets.len() {
+                fits(fps).map(Fit::weight).sum()
+            } else {
+                0
+            }
         });
-        let best = weights.iter().copied().max().filter(|&weight: &usize| weight > 0);
-        let mut rates: Vec<f64> =
-            USUAL_RATES.into_iter().zip(weights).filter(|&(_, own)| Some(own) == best).map(|(fps, _)| fps).collect();
+        let best = weights
+            .iter()
+            .copied()
+            .max()
+            .filter(|&weight: &usize| weight > 0);
+        let mut rates: Vec<f64> = USUAL_RATES
+            .into_iter()
+            .zip(weights)
+            .filter(|&(_, own)| Some(own) == best)
+            .map(|(fps, _)| fps)
+            .collect();
         // In an animation of a few frames, neighbouring rates give the same count.
-        if rates.first() == Some(&USUAL_RATES[0]) && fits(USUAL_RATES[0]).all(|fit| fit != Fit::No) {
+        if rates.first() == Some(&USUAL_RATES[0]) && fits(USUAL_RATES[0]).all(|fit| fit != Fit::No)
+        {
             rates.truncate(1);
         }
         (!sets.is_empty()).then_some(Self { sets, rates })
@@ -153,14 +210,24 @@ impl<'a> Opinion<'a> {
 
     /// Whether this rig alone would settle `fps`.
     fn settles(&self, fps: f64, lengths: Lengths) -> bool {
-        let suited = self.sets.iter().filter(|(set, length)| length.fit(set.sampled, fps) > Fit::WithinAFrame);
-        let animations: std::collections::BTreeSet<usize> = suited.map(|(_, length)| length.animation).collect();
-        self.rates == [fps] && (lengths == Lengths::Trusted || DEFAULT_RATES.contains(&fps) || animations.len() > 1)
+        let suited = self
+            .sets
+            .iter()
+            .filter(|(set, length)| length.fit(set.sampled, fps) > Fit::WithinAFrame);
+        let animations: std::collections::BTreeSet<usize> =
+            suited.map(|(_, length)| length.animation).collect();
+        self.rates == [fps]
+            && (lengths == Lengths::Trusted || DEFAULT_RATES.contains(&fps) || animations.len() > 1)
     }
 
     fn count_and_length(&self) -> String {
         let (set, length) = self.sets[0];
-        format!("{:?} has {} frames, and its animation lasts {} s", set.dir, set.sampled, rounded(length.seconds))
+        format!(
+            "{:?} has {} frames, and its animation lasts {} s",
+            set.dir,
+            set.sampled,
+            rounded(length.seconds)
+        )
     }
 }
 
@@ -170,18 +237,37 @@ fn rounded(value: f64) -> f64 {
 
 /// The rate that most of the rigs that suit any agree on. One that suits 12 fps is never outvoted, only doubted.
 fn agreed_rate(opinions: &[Opinion<'_>], lengths: Lengths) -> Option<f64> {
-    let voters = opinions.iter().filter(|opinion| !opinion.rates.is_empty()).count();
-    let is_agreed = |&fps: &f64| 2 * opinions.iter().filter(|opinion| opinion.settles(fps, lengths)).count() > voters;
+    let voters = opinions
+        .iter()
+        .filter(|opinion| !opinion.rates.is_empty())
+        .count();
+    let is_agreed = |&fps: &f64| {
+        2 * opinions
+            .iter()
+            .filter(|opinion| opinion.settles(fps, lengths))
+            .count()
+            > voters
+    };
     let fps = USUAL_RATES.into_iter().find(is_agreed)?;
-    (fps == USUAL_RATES[0] || opinions.iter().all(|opinion| opinion.rates != [USUAL_RATES[0]])).then_some(fps)
+    (fps == USUAL_RATES[0]
+        || opinions
+            .iter()
+            .all(|opinion| opinion.rates != [USUAL_RATES[0]]))
+    .then_some(fps)
 }
 
 fn ask(opinions: &[Opinion<'_>]) -> CheckError {
-    let lead = opinions.iter().find(|opinion| !opinion.rates.is_empty()).unwrap_or(&opinions[0]);
+    let lead = opinions
+        .iter()
+        .find(|opinion| !opinion.rates.is_empty())
+        .unwrap_or(&opinions[0]);
     let is_likely = |fps: &f64| opinions.iter().any(|opinion| opinion.rates.contains(fps));
     let mut likely: Vec<f64> = USUAL_RATES.into_iter().filter(is_likely).collect();
     let doubt = match likely.len() {
-        _ if opinions.iter().any(|opinion| !opinion.rates.is_empty() && opinion.rates != lead.rates) => {
+        _ if opinions
+            .iter()
+            .any(|opinion| !opinion.rates.is_empty() && opinion.rates != lead.rates) =>
+        {
             "but the candidates' lengths disagree"
         }
         0 => "which suits no usual rate",
@@ -191,9 +277,15 @@ fn ask(opinions: &[Opinion<'_>]) -> CheckError {
     if likely.is_empty() {
         let (set, length) = lead.sets[0];
         likely = vec![12.0, 24.0, 30.0, 60.0];
-        likely.extend(Some(rounded((set.sampled - 1) as f64 / length.seconds)).filter(|fps| fps.fract() == 0.0));
+        likely.extend(
+            Some(rounded((set.sampled - 1) as f64 / length.seconds))
+                .filter(|fps| fps.fract() == 0.0),
+        );
     }
-    CheckError::RateUnknown { evidence: format!("{}, {doubt}", lead.count_and_length()), likely }
+    CheckError::RateUnknown {
+        evidence: format!("{}, {doubt}", lead.count_and_length()),
+        likely,
+    }
 }
 
 impl References {
@@ -217,12 +309,23 @@ impl References {
         if self.is_timed() {
             return Ok(self.with_folder(timed));
         }
-        let closes = folder.sets.iter().map(|set| Ok(set.rate != Rate::Known && ends_as_it_starts(folder, set)?));
+        let closes = folder
+            .sets
+            .iter()
+            .map(|set| Ok(set.rate != Rate::Known && ends_as_it_starts(folder, set)?));
         let closes: Vec<bool> = closes.collect::<Result<_, CheckError>>()?;
-        let of_rigs = rigs.into_iter().map(|shot| lengths_of(folder, &closes, &shot, play_as));
-        let of_rigs: Vec<_> = of_rigs.filter(|lengths| lengths.iter().any(Option::is_some)).take(MOST_RIGS).collect();
+        let of_rigs = rigs
+            .into_iter()
+            .map(|shot| lengths_of(folder, &closes, &shot, play_as));
+        let of_rigs: Vec<_> = of_rigs
+            .filter(|lengths| lengths.iter().any(Option::is_some))
+            .take(MOST_RIGS)
+            .collect();
 
-        let opinions: Vec<_> = of_rigs.iter().filter_map(|lengths| Opinion::new(folder, lengths)).collect();
+        let opinions: Vec<_> = of_rigs
+            .iter()
+            .filter_map(|lengths| Opinion::new(folder, lengths))
+            .collect();
         // An animation that is missing or has no length is as wrong at one rate as at another.
         let (fps, grounds) = match opinions.is_empty() {
             true => (USUAL_RATES[0], "for want of an animation's length to go by"),
@@ -239,12 +342,17 @@ impl References {
                     grounds
                 }
                 Rate::OneOf(timings) => {
-                    set.set_timing(best_timing(timings, &Vec::from_iter(of_rigs.iter().filter_map(|own| own[at]))));
+                    set.set_timing(best_timing(
+                        timings,
+                        &Vec::from_iter(of_rigs.iter().filter_map(|own| own[at])),
+                    ));
                     "from the file's delays"
                 }
             };
             let (dir, fps) = (&set.dir, set.fps);
-            timed.notes.push(format!("{dir:?} is taken to be at {fps} fps, {grounds}; give --fps if it is not"));
+            timed.notes.push(format!(
+                "{dir:?} is taken to be at {fps} fps, {grounds}; give --fps if it is not"
+            ));
         }
         Ok(self.with_folder(timed))
     }

@@ -132,12 +132,20 @@ pub struct Run {
 impl Report {
     /// The mean union MAE over all compared frames.
     pub fn mean_mae(&self) -> f64 {
-        mean(self.animations.iter().flat_map(|set| &set.frames).map(|frame| frame.mae))
+        mean(
+            self.animations
+                .iter()
+                .flat_map(|set| &set.frames)
+                .map(|frame| frame.mae),
+        )
     }
 
     /// The largest drift of any slot in any frame, in px.
     pub fn worst_drift(&self) -> f64 {
-        self.animations.iter().map(|set| set.worst_drift).fold(0.0, f64::max)
+        self.animations
+            .iter()
+            .map(|set| set.worst_drift)
+            .fold(0.0, f64::max)
     }
 }
 
@@ -146,7 +154,13 @@ pub(crate) fn worst<T>(items: impl IntoIterator<Item = T>, value: impl Fn(&T) ->
     items
         .into_iter()
         .filter(|item| value(item) > 0.0)
-        .reduce(|best, item| if value(&item) > value(&best) { item } else { best })
+        .reduce(|best, item| {
+            if value(&item) > value(&best) {
+                item
+            } else {
+                best
+            }
+        })
 }
 
 /// A frame's index as rigc writes it: −1 for none.

@@ -38,9 +38,15 @@ impl Blank {
         match self {
             Self::Covered => ("covered", "less than a pixel of it shows in the candidate"),
             Self::PoorMatch => ("poor-match", "no place in the reference matches it well"),
-            Self::LookAlike => ("look-alike", "another place in the reference matches nearly as well"),
+            Self::LookAlike => (
+                "look-alike",
+                "another place in the reference matches nearly as well",
+            ),
             Self::Hiding => ("hiding", "its best place is mostly behind other parts"),
-            Self::Featureless => ("featureless", "what shows of it is too flat or too small to place"),
+            Self::Featureless => (
+                "featureless",
+                "what shows of it is too flat or too small to place",
+            ),
         }
     }
 }
@@ -97,8 +103,16 @@ impl Tracked {
 
     /// One of its sprites, moved towards where it was found, but by no more than `limit` px where it shows.
     pub fn moved_at_most(&self, sprite: &Sprite, limit: f64) -> Option<Sprite> {
-        let share = if self.travel > limit { limit / self.travel } else { 1.0 };
-        sprite.moved(|bone| self.warp[bone.min(self.warp.len() - 1)].partly(share).rows())
+        let share = if self.travel > limit {
+            limit / self.travel
+        } else {
+            1.0
+        };
+        sprite.moved(|bone| {
+            self.warp[bone.min(self.warp.len() - 1)]
+                .partly(share)
+                .rows()
+        })
     }
 }
 
@@ -106,16 +120,28 @@ impl Tracker<'_> {
     pub(super) async fn attribute(&self, identical: bool) -> Vec<Tracked> {
         let mut all = Vec::with_capacity(self.pieces.len());
         for (own, piece) in self.pieces.iter().enumerate() {
-            let unmoved = Motion { drift: DVec2::ZERO, factor: DVec2::X, uncertainty: 0.0 };
+            let unmoved = Motion {
+                drift: DVec2::ZERO,
+                factor: DVec2::X,
+                uncertainty: 0.0,
+            };
             let settled = is_still(&piece.warp) && piece.is_exact() && piece.rivals.is_empty();
             let (motion, fit, color) = match () {
                 () if piece.census.visible < 1.0 => (Err(Blank::Covered), piece.fit, piece.color),
-                () if identical || (settled && !piece.ever_disturbed) => (Ok(unmoved), piece.fit, piece.color),
+                () if identical || (settled && !piece.ever_disturbed) => {
+                    (Ok(unmoved), piece.fit, piece.color)
+                }
                 () => self.test(own).await,
             };
-            let trusted = motion.is_ok() || matches!(motion, Err(Blank::Covered | Blank::Featureless));
-            let placed = trusted || (fit.gain > 0.5 * fit.own && motion.err() != Some(Blank::Hiding));
-            let warp = if placed { piece.warp.clone() } else { piece.subject.still() };
+            let trusted =
+                motion.is_ok() || matches!(motion, Err(Blank::Covered | Blank::Featureless));
+            let placed =
+                trusted || (fit.gain > 0.5 * fit.own && motion.err() != Some(Blank::Hiding));
+            let warp = if placed {
+                piece.warp.clone()
+            } else {
+                piece.subject.still()
+            };
             all.push(Tracked {
                 part: piece.subject.part,
                 footprint: piece.census.footprint,
@@ -127,10 +153,19 @@ impl Tracker<'_> {
                 fit,
                 is_alone: motion.is_ok_and(|motion| self.is_alone(own, motion.drift)),
                 misfit: is_misfit(piece, motion.err(), fit),
-                sprites: if placed { &piece.sprites } else { &piece.subject.sprites }.clone(),
+                sprites: if placed {
+                    &piece.sprites
+                } else {
+                    &piece.subject.sprites
+                }
+                .clone(),
                 travel: piece.census.travel(&piece.subject, &warp),
                 warp,
-                marks: if motion.is_ok() { piece.census.marks(&piece.subject, &piece.warp) } else { Vec::new() },
+                marks: if motion.is_ok() {
+                    piece.census.marks(&piece.subject, &piece.warp)
+                } else {
+                    Vec::new()
+                },
                 color: if placed { color } else { piece.color },
             });
         }
@@ -142,37 +177,79 @@ impl Tracker<'_> {
         if drift.length() <= STRAY_PX {
             return false;
         }
-        let Piece { subject, census, .. } = &self.pieces[own];
-        let guesses = seeds(self.skeleton, &self.pieces, own, |other| !other.is_in_doubt());
-        guesses.first().is_none_or(|guess| census.motion(subject, guess).0.distance(drift) > STRAY_PX)
+        let Piece {
+            subject, census, ..
+        } = &self.pieces[own];
+        let guesses = seeds(self.skeleton, &self.pieces, own, |other| {
+            !other.is_in_doubt()
+        });
+        guesses
+            .first()
+            .is_none_or(|guess| census.motion(subject, guess).0.distance(drift) > STRAY_PX)
     }
 
     /// Judges an estimate among the final ones of all the others.
     async fn test(&self, own: usize) -> (Result<Motion, Blank>, Fit, [[i64; 2]; 4]) {
-        let (Piece { subject, census, warp, .. }, climber) = (&self.pieces[own], self.climber(own));
+        let (
+            Piece {
+                subject,
+                census,
+                warp,
+                ..
+            },
+            climber,
+        ) = (&self.pieces[own], self.climber(own));
         let (drift, factor) = census.motion(subject, warp);
         let mut rivals: Vec<Warp> = Vec::new();
-        for rival in [subject.still()].iter().chain(self.pieces[own].rivals.iter().rev()) {
+        for rival in [subject.still()]
+            .iter()
+            .chain(self.pieces[own].rivals.iter().rev())
+        {
             let is_apart = census.motion(subject, rival).0.distance(drift) > APART_PX;
-            if is_apart && rivals.len() < 5 && rivals.iter().all(|known| subject.distance(known, rival) > 1.0) {
+            if is_apart
+                && rivals.len() < 5
+                && rivals
+                    .iter()
+                    .all(|known| subject.distance(known, rival) > 1.0)
+            {
                 rivals.push(rival.clone());
             }
         }
-        let own_probes = [Want::Step(subject.cells), Want::Census(Cells::One)].map(|want| climber.probe(warp, want));
+        let own_probes = [Want::Step(subject.cells), Want::Census(Cells::One)]
+            .map(|want| climber.probe(warp, want));
         let sums = self
             .port
             .probe(
-                own_probes.into_iter().chain(rivals.iter().map(|rival| climber.probe(rival, Want::Totals))).collect(),
+                own_probes
+                    .into_iter()
+                    .chain(
+                        rivals
+                            .iter()
+                            .map(|rival| climber.probe(rival, Want::Totals)),
+                    )
+                    .collect(),
             )
             .await;
         let fit = Fit::of(&sums[0]);
-        let uncertainty = census.standard_error(subject, warp, &sums[0]) * (fit.loss + 0.05).min(1.0).sqrt();
-        let is_rivalled = sums[2..].iter().any(|rival| fit.is_rivalled_by(&Fit::of(rival)));
+        let uncertainty =
+            census.standard_error(subject, warp, &sums[0]) * (fit.loss + 0.05).min(1.0).sqrt();
+        let is_rivalled = sums[2..]
+            .iter()
+            .any(|rival| fit.is_rivalled_by(&Fit::of(rival)));
         let is_stray = uncertainty > STRAY_UNCERTAINTY && self.is_alone(own, drift);
-        let is_slight = drift.length() < SLIGHT_PX && factor.distance(DVec2::X) * census.visible.sqrt() < SLIGHT_PX;
+        let is_slight = drift.length() < SLIGHT_PX
+            && factor.distance(DVec2::X) * census.visible.sqrt() < SLIGHT_PX;
         let motion = match () {
-            () if is_still(warp) && fit.loss < 0.02 && fit.gain > 0.85 * fit.own && !is_rivalled => {
-                Ok(Motion { drift, factor, uncertainty: 0.0 })
+            () if is_still(warp)
+                && fit.loss < 0.02
+                && fit.gain > 0.85 * fit.own
+                && !is_rivalled =>
+            {
+                Ok(Motion {
+                    drift,
+                    factor,
+                    uncertainty: 0.0,
+                })
             }
             () if fit.visible < 0.3 * census.visible => Err(Blank::Hiding),
             () if fit.own < 0.5 => Err(Blank::Featureless),
@@ -180,10 +257,16 @@ impl Tracker<'_> {
             () if is_rivalled => Err(Blank::LookAlike),
             () if uncertainty >= MAX_UNCERTAINTY || is_stray => Err(Blank::Featureless),
             // A slight move that is within two standard errors of none is the reference's rounding.
-            () if drift.length() < 2.0 * uncertainty && is_slight => {
-                Ok(Motion { drift: DVec2::ZERO, factor: DVec2::X, uncertainty })
-            }
-            () => Ok(Motion { drift, factor, uncertainty }),
+            () if drift.length() < 2.0 * uncertainty && is_slight => Ok(Motion {
+                drift: DVec2::ZERO,
+                factor: DVec2::X,
+                uncertainty,
+            }),
+            () => Ok(Motion {
+                drift,
+                factor,
+                uncertainty,
+            }),
         };
         (motion, fit, sums[1].color)
     }
@@ -192,5 +275,6 @@ impl Tracker<'_> {
 /// A part large enough to judge, which either matches nowhere or matches only by hiding.
 fn is_misfit(piece: &Piece, blank: Option<Blank>, fit: Fit) -> bool {
     piece.census.visible >= 16.0
-        && (blank == Some(Blank::Hiding) || blank == Some(Blank::PoorMatch) && fit.gain < 0.5 * fit.own)
+        && (blank == Some(Blank::Hiding)
+            || blank == Some(Blank::PoorMatch) && fit.gain < 0.5 * fit.own)
 }

@@ -49,38 +49,64 @@ impl Census {
     pub fn new(subject: &Subject, sums: &ProbeSums) -> Self {
         let origin = DVec2::from(sums.origin.map(f64::from)) + 0.5;
         let total = |at: usize| sums.cells.iter().map(|cell| cell[at]).sum::<i64>() as f64;
-        let middle = |start: usize| DVec2::new(total(start + 1), total(start + 2)) / total(start).max(1.0);
+        let middle =
+            |start: usize| DVec2::new(total(start + 1), total(start + 2)) / total(start).max(1.0);
         let (mass, centre) = (total(0).max(1.0), middle(0));
         // A pixel's own extent keeps a part of one pixel from having no spread.
         let spread = (total(3) + total(5)) / mass - centre.length_squared() + 1e-6;
-        let (mut weights, mut points) = (vec![(0.0, DVec2::ZERO); subject.vertices.len()], Vec::new());
-        for (triangle, (corners, cell)) in
-            subject.triangles.iter().zip(&sums.cells).enumerate().filter(|(_, (_, cell))| cell[0] > 0)
+        let (mut weights, mut points) =
+            (vec![(0.0, DVec2::ZERO); subject.vertices.len()], Vec::new());
+        for (triangle, (corners, cell)) in subject
+            .triangles
+            .iter()
+            .zip(&sums.cells)
+            .enumerate()
+            .filter(|(_, (_, cell))| cell[0] > 0)
         {
-            let (moments, shares) =
-                (moment_matrix(cell) / mass, shares(corners.map(|at| subject.rest[at as usize]), sums.origin));
+            let (moments, shares) = (
+                moment_matrix(cell) / mass,
+                shares(corners.map(|at| subject.rest[at as usize]), sums.origin),
+            );
             for (&corner, share) in corners.iter().zip(shares) {
-                let DVec3 { x: weight, y: by_x, z: by_y } = moments * share;
+                let DVec3 {
+                    x: weight,
+                    y: by_x,
+                    z: by_y,
+                } = moments * share;
                 let (mean, lever) = &mut weights[corner as usize];
-                (*mean, *lever) =
-                    (*mean + weight, *lever + conjugate(DVec2::new(by_x, by_y) - centre * weight) / spread);
+                (*mean, *lever) = (
+                    *mean + weight,
+                    *lever + conjugate(DVec2::new(by_x, by_y) - centre * weight) / spread,
+                );
             }
             let (share, mean) = (moments.x_axis.x, moments.x_axis / moments.x_axis.x);
             let reach = (spread.max(0.0)).sqrt();
             let around = [DVec3::Y, DVec3::Z, -DVec3::Y, -DVec3::Z].map(|side| mean + side * reach);
-            let spots = if subject.triangles.len() == 1 { &around[..] } else { &[mean] };
-            points.extend(
-                spots
-                    .iter()
-                    .map(|&spot| (triangle, DVec3::from(shares.map(|one| one.dot(spot))), share / spots.len() as f64)),
-            );
+            let spots = if subject.triangles.len() == 1 {
+                &around[..]
+            } else {
+                &[mean]
+            };
+            points.extend(spots.iter().map(|&spot| {
+                (
+                    triangle,
+                    DVec3::from(shares.map(|one| one.dot(spot))),
+                    share / spots.len() as f64,
+                )
+            }));
         }
-        let thinned = points.chunks(points.len().div_ceil(MESH_MARKS).max(1)).filter_map(|run| {
-            let &(triangle, corners, _) = run.iter().max_by(|a, b| a.2.total_cmp(&b.2))?;
-            Some((triangle, corners, run.iter().map(|point| point.2).sum()))
-        });
+        let thinned = points
+            .chunks(points.len().div_ceil(MESH_MARKS).max(1))
+            .filter_map(|run| {
+                let &(triangle, corners, _) = run.iter().max_by(|a, b| a.2.total_cmp(&b.2))?;
+                Some((triangle, corners, run.iter().map(|point| point.2).sum()))
+            });
         Self {
-            footprint: Footprint { pixels: total(18) / 255.0, centre: origin + middle(18), ink: sums.ink },
+            footprint: Footprint {
+                pixels: total(18) / 255.0,
+                centre: origin + middle(18),
+                ink: sums.ink,
+            },
             visible: total(0) / 255.0,
             centre: origin + centre,
             weights,
@@ -90,18 +116,31 @@ impl Census {
 
     /// The mean displacement of the visible points, and the complex factor by which they turn and grow.
     pub fn motion(&self, subject: &Subject, warp: &[PlaneMap]) -> (DVec2, DVec2) {
-        let shifts = subject.positions(warp).into_iter().zip(&subject.rest).map(|(moved, &rest)| moved - rest);
-        shifts.zip(&self.weights).fold((DVec2::ZERO, DVec2::X), |(drift, factor), (shift, &(mean, lever))| {
-            (drift + shift * mean, factor + lever.rotate(shift))
-        })
+        let shifts = subject
+            .positions(warp)
+            .into_iter()
+            .zip(&subject.rest)
+            .map(|(moved, &rest)| moved - rest);
+        shifts.zip(&self.weights).fold(
+            (DVec2::ZERO, DVec2::X),
+            |(drift, factor), (shift, &(mean, lever))| {
+                (drift + shift * mean, factor + lever.rotate(shift))
+            },
+        )
     }
 
     /// The farthest that a warp moves any of the points that stand for what shows, in px.
     pub fn travel(&self, subject: &Subject, warp: &[PlaneMap]) -> f64 {
         let moved = subject.positions(warp);
         let distance = |&(triangle, corner_shares, _): &(usize, DVec3, f64)| {
-            let shifts = subject.triangles[triangle].map(|at| moved[at as usize] - subject.rest[at as usize]);
-            shifts.into_iter().zip(corner_shares.to_array()).map(|(shift, share)| shift * share).sum::<DVec2>().length()
+            let shifts = subject.triangles[triangle]
+                .map(|at| moved[at as usize] - subject.rest[at as usize]);
+            shifts
+                .into_iter()
+                .zip(corner_shares.to_array())
+                .map(|(shift, share)| shift * share)
+                .sum::<DVec2>()
+                .length()
         };
         self.points.iter().map(distance).fold(0.0, f64::max)
     }
@@ -110,13 +149,21 @@ impl Census {
     pub fn standard_error(&self, subject: &Subject, warp: &[PlaneMap], step: &ProbeSums) -> f64 {
         let mut slopes = vec![DVec2::ZERO; UNKNOWNS * warp.len()];
         for (ties, &(mean, _)) in subject.vertices.iter().zip(&self.weights) {
-            let all = ties.iter().flat_map(|tie| subject.slopes(warp, tie.bone, tie.point, tie.weight * mean));
+            let all = ties
+                .iter()
+                .flat_map(|tie| subject.slopes(warp, tie.bone, tie.point, tie.weight * mean));
             all.for_each(|(unknown, slope)| slopes[unknown] += slope);
         }
-        let factor = subject.normal(warp, step, 1.0).factor(|unknown| damping(unknown) / 25.0);
+        let factor = subject
+            .normal(warp, step, 1.0)
+            .factor(|unknown| damping(unknown) / 25.0);
         let [for_x, for_y] = [0, 1].map(|axis| {
             let solved = factor.solve(slopes.iter().map(|slope| slope[axis]).collect());
-            slopes.iter().zip(solved).map(|(&slope, value)| slope * value).sum::<DVec2>()
+            slopes
+                .iter()
+                .zip(solved)
+                .map(|(&slope, value)| slope * value)
+                .sum::<DVec2>()
         });
         let half_gap = DVec2::new((for_x.x - for_y.y) / 2.0, for_x.y).length();
         (f64::midpoint(for_x.x, for_y.y) + half_gap).max(0.0).sqrt()
@@ -125,16 +172,24 @@ impl Census {
     pub fn marks(&self, subject: &Subject, warp: &[PlaneMap]) -> Vec<Mark> {
         let mark = |&(triangle, corner_shares, share): &(usize, DVec3, f64)| {
             let (mut ties, mut shift): (Vec<Tie>, _) = (Vec::new(), DVec2::ZERO);
-            for (&corner, corner_share) in subject.triangles[triangle].iter().zip(corner_shares.to_array()) {
+            for (&corner, corner_share) in subject.triangles[triangle]
+                .iter()
+                .zip(corner_shares.to_array())
+            {
                 for tie in &subject.vertices[corner as usize] {
                     let (bone, weight) = (subject.bones[tie.bone], tie.weight * corner_share);
                     shift += (warp[tie.bone].apply(tie.point) - tie.point) * weight;
                     // Until all are in, a tie's point is a weighted sum.
                     match ties.iter_mut().find(|known| known.bone == bone) {
                         Some(known) => {
-                            (known.weight, known.point) = (known.weight + weight, known.point + tie.point * weight)
+                            (known.weight, known.point) =
+                                (known.weight + weight, known.point + tie.point * weight)
                         }
-                        None => ties.push(Tie { bone, weight, point: tie.point * weight }),
+                        None => ties.push(Tie {
+                            bone,
+                            weight,
+                            point: tie.point * weight,
+                        }),
                     }
                 }
             }

@@ -90,14 +90,26 @@ pub(super) struct Climber<'a> {
 impl Climber<'_> {
     /// A warp that throws the subject out of range draws nothing.
     pub fn probe(&self, warp: &Warp, want: Want) -> Probe {
-        Probe::new(&self.context, self.subject.sprites_at(warp).unwrap_or_default(), want)
+        Probe::new(
+            &self.context,
+            self.subject.sprites_at(warp).unwrap_or_default(),
+            want,
+        )
     }
 
     async fn try_with(&self, warps: Vec<Warp>, want: Want) -> Vec<Trial> {
-        let sums = self.port.probe(warps.iter().map(|warp| self.probe(warp, want)).collect()).await;
+        let sums = self
+            .port
+            .probe(warps.iter().map(|warp| self.probe(warp, want)).collect())
+            .await;
         let trial = |(warp, sums): (Warp, ProbeSums)| {
             let fit = Fit::of(&sums);
-            Trial { score: fit.gain - self.noise * self.subject.strain(&warp), warp, fit, sums }
+            Trial {
+                score: fit.gain - self.noise * self.subject.strain(&warp),
+                warp,
+                fit,
+                sums,
+            }
         };
         warps.into_iter().zip(sums).map(trial).collect()
     }
@@ -117,17 +129,26 @@ impl Climber<'_> {
         // Blurred differences understate slopes, so a full step falls short.
         let mut length = 1.5;
         for _ in 0..MAX_STEPS {
-            if known.iter().any(|peak| peak.score >= best.score && self.subject.distance(&peak.warp, &best.warp) < 0.6)
-            {
+            if known.iter().any(|peak| {
+                peak.score >= best.score && self.subject.distance(&peak.warp, &best.warp) < 0.6
+            }) {
                 break;
             }
-            let step =
-                self.subject.normal(&best.warp, &best.sums, self.noise).step(|unknown| self.noise * damping(unknown));
+            let step = self
+                .subject
+                .normal(&best.warp, &best.sums, self.noise)
+                .step(|unknown| self.noise * damping(unknown));
             let mut improved = None;
             for attempt in [length, 0.6] {
                 let warp = self.subject.stepped(&best.warp, &step, attempt);
-                if self.subject.distance(&warp, &best.warp) >= SETTLED_PX * (10.0 * self.noise).clamp(0.25, 1.0) {
-                    improved = self.examine(vec![warp]).await.pop().filter(|trial| trial.score > best.score);
+                if self.subject.distance(&warp, &best.warp)
+                    >= SETTLED_PX * (10.0 * self.noise).clamp(0.25, 1.0)
+                {
+                    improved = self
+                        .examine(vec![warp])
+                        .await
+                        .pop()
+                        .filter(|trial| trial.score > best.score);
                 }
                 length = 1.0;
                 if improved.is_some() {
@@ -137,7 +158,11 @@ impl Climber<'_> {
             }
             let Some(next) = improved else { break };
             // Far from the peak the robust weights shorten every step; near it they do not.
-            length = if next.fit.loss > 0.3 { (length * 1.5).min(3.0) } else { 1.0 };
+            length = if next.fit.loss > 0.3 {
+                (length * 1.5).min(3.0)
+            } else {
+                1.0
+            };
             let rise = next.score - best.score;
             best = next;
             if rise < 0.002 * (best.fit.own - best.fit.gain) + 0.02 * self.noise {

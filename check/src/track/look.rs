@@ -31,13 +31,18 @@ struct Look<'a> {
 
 impl Piece {
     fn has_tried(&self, warp: &Warp) -> bool {
-        self.tried.iter().any(|tried| self.subject.distance(tried, warp) <= SAME_PX)
+        self.tried
+            .iter()
+            .any(|tried| self.subject.distance(tried, warp) <= SAME_PX)
     }
 
     /// Whether a fit is bad outright, or far worse than the `usual` loss of its frame.
     fn is_lost(&self, fit: &Fit, usual: f64) -> bool {
         let stands_out = fit.bad > BAD_SHARE / 5.0 && fit.loss > 5.0 * usual + 0.1;
-        fit.bad > BAD_SHARE || stands_out || fit.gain < 0.6 * fit.own || fit.visible < 0.3 * self.census.visible
+        fit.bad > BAD_SHARE
+            || stands_out
+            || fit.gain < 0.6 * fit.own
+            || fit.visible < 0.3 * self.census.visible
     }
 
     /// A mesh can be right nearly everywhere and wrong at one end.
@@ -52,18 +57,33 @@ impl Tracker<'_> {
     pub(super) async fn look(&mut self, own: usize, round: usize) {
         let piece = &self.pieces[own];
         let all_still = self.pieces.iter().all(|piece| is_still(&piece.warp));
-        let seeds = if all_still { Vec::new() } else { seeds::seeds(self.skeleton, &self.pieces, own, |_| true) };
-        let is_fresh = |seed: &&Warp| piece.subject.distance(seed, &piece.warp) > SAME_PX && !piece.has_tried(seed);
+        let seeds = if all_still {
+            Vec::new()
+        } else {
+            seeds::seeds(self.skeleton, &self.pieces, own, |_| true)
+        };
+        let is_fresh = |seed: &&Warp| {
+            piece.subject.distance(seed, &piece.warp) > SAME_PX && !piece.has_tried(seed)
+        };
         // A part that fits is asked only whether its nearest relative's place would fit as well.
-        let fresh: Vec<Warp> =
-            seeds.iter().take(if piece.is_exact() { 1 } else { usize::MAX }).filter(is_fresh).cloned().collect();
+        let fresh: Vec<Warp> = seeds
+            .iter()
+            .take(if piece.is_exact() { 1 } else { usize::MAX })
+            .filter(is_fresh)
+            .cloned()
+            .collect();
         let may_search = (FIRST_SEARCH_ROUND..ROUNDS - 1).contains(&round)
             && piece.searches < MAX_SEARCHES
             && piece.census.visible >= FAINT_PX;
         let search_above = (may_search && !piece.is_exact()).then(|| self.usual_loss());
-        let wants_search =
-            search_above.is_some_and(|usual| piece.is_lost(&piece.fit, usual) || piece.is_bent(&piece.fit, usual));
-        if !(piece.disturbed || wants_search || !fresh.is_empty() || (round == 0 && !piece.is_exact())) {
+        let wants_search = search_above.is_some_and(|usual| {
+            piece.is_lost(&piece.fit, usual) || piece.is_bent(&piece.fit, usual)
+        });
+        if !(piece.disturbed
+            || wants_search
+            || !fresh.is_empty()
+            || (round == 0 && !piece.is_exact()))
+        {
             return;
         }
 
@@ -78,7 +98,12 @@ impl Tracker<'_> {
         };
         look.explore(&fresh).await;
         let best = look.peaks.swap_remove(look.best());
-        let Look { peaks, searched, climber: Climber { noise, .. }, .. } = look;
+        let Look {
+            peaks,
+            searched,
+            climber: Climber { noise, .. },
+            ..
+        } = look;
         let piece = &mut self.pieces[own];
         piece.rivals.extend(
             peaks
@@ -89,16 +114,25 @@ impl Tracker<'_> {
         piece.tried.extend(fresh);
         piece.searches += usize::from(searched);
         // A cleaner match deserves another look, with less weight on assumptions.
-        (piece.fit, piece.disturbed) =
-            (best.fit, best.fit.noise() < 0.5 * noise && !best.fit.is_exact(piece.census.visible));
+        (piece.fit, piece.disturbed) = (
+            best.fit,
+            best.fit.noise() < 0.5 * noise && !best.fit.is_exact(piece.census.visible),
+        );
         self.place(own, best.warp);
     }
 
     fn usual_loss(&self) -> f64 {
-        let mut losses: Vec<f64> =
-            self.pieces.iter().filter(|piece| piece.fit.visible >= 16.0).map(|piece| piece.fit.loss).collect();
+        let mut losses: Vec<f64> = self
+            .pieces
+            .iter()
+            .filter(|piece| piece.fit.visible >= 16.0)
+            .map(|piece| piece.fit.loss)
+            .collect();
         losses.sort_by(f64::total_cmp);
-        losses.get(losses.len().saturating_sub(1) / 2).copied().unwrap_or(0.0)
+        losses
+            .get(losses.len().saturating_sub(1) / 2)
+            .copied()
+            .unwrap_or(0.0)
     }
 }
 
@@ -109,15 +143,32 @@ impl Look<'_> {
         let likeliest = self.seeds.first().unwrap_or(&still).clone();
         if piece.census.visible.max(piece.fit.visible) < FAINT_PX {
             // A hidden part follows its relatives, so that it stays hidden.
-            self.peaks = self.climber.judge(vec![likeliest, piece.warp.clone()]).await;
+            self.peaks = self
+                .climber
+                .judge(vec![likeliest, piece.warp.clone()])
+                .await;
             self.peaks[0].score += STILLNESS + 0.5;
             return;
         }
-        let current = self.climber.examine(vec![piece.warp.clone()]).await.remove(0);
+        let current = self
+            .climber
+            .examine(vec![piece.warp.clone()])
+            .await
+            .remove(0);
         if current.fit.is_exact(piece.census.visible) {
-            let nearly_still = !is_still(&piece.warp) && piece.subject.distance(&piece.warp, &still) < 1.0;
-            self.peaks =
-                self.climber.judge(fresh.iter().take(1).cloned().chain(nearly_still.then_some(still)).collect()).await;
+            let nearly_still =
+                !is_still(&piece.warp) && piece.subject.distance(&piece.warp, &still) < 1.0;
+            self.peaks = self
+                .climber
+                .judge(
+                    fresh
+                        .iter()
+                        .take(1)
+                        .cloned()
+                        .chain(nearly_still.then_some(still))
+                        .collect(),
+                )
+                .await;
             self.peaks.push(current);
             return;
         }
@@ -125,7 +176,12 @@ impl Look<'_> {
         let is_far = |warp: &Warp| piece.subject.distance(warp, &self.peaks[0].warp) > SAME_PX;
         let mut starts = self
             .climber
-            .judge([still.clone()].into_iter().chain(self.seeds.iter().filter(|seed| is_far(seed)).cloned()).collect())
+            .judge(
+                [still.clone()]
+                    .into_iter()
+                    .chain(self.seeds.iter().filter(|seed| is_far(seed)).cloned())
+                    .collect(),
+            )
             .await;
         let unmoved = starts[0].clone();
         starts.sort_by(|a, b| b.score.total_cmp(&a.score));
@@ -135,9 +191,18 @@ impl Look<'_> {
                 && is_far(&start.warp)
                 && (start.score > self.peaks[0].score || fresh.contains(&start.warp))
         });
-        self.climb_from(starts.into_iter().take(2).map(|start| start.warp).collect()).await;
+        self.climb_from(starts.into_iter().take(2).map(|start| start.warp).collect())
+            .await;
         if let Some(usual) = self.search_above {
-            self.search(usual, if piece.searches == 0 { &likeliest } else { &still }).await;
+            self.search(
+                usual,
+                if piece.searches == 0 {
+                    &likeliest
+                } else {
+                    &still
+                },
+            )
+            .await;
         }
         self.peaks.push(unmoved);
     }
@@ -146,23 +211,43 @@ impl Look<'_> {
         let (frame, census) = (self.tracker.reference.rect(), &self.piece.census);
         let spacing = (frame.width().max(frame.height()) / 200).clamp(2, 8) as u8;
         if self.piece.is_lost(&self.peaks[self.best()].fit, usual) {
-            self.climb_from(search::sweep(&self.climber, census, base, search::NEAR, spacing).await).await;
+            self.climb_from(
+                search::sweep(&self.climber, census, base, search::NEAR, spacing).await,
+            )
+            .await;
             self.searched = true;
             let Fit { gain, own, .. } = self.peaks[self.best()].fit;
-            if self.piece.searches > 0 && census.footprint.pixels >= DISTINCTIVE_PX && gain < 0.5 * own {
+            if self.piece.searches > 0
+                && census.footprint.pixels >= DISTINCTIVE_PX
+                && gain < 0.5 * own
+            {
                 let near = self.peaks.len();
-                self.climb_from(search::sweep(&self.climber, census, base, search::FAR, spacing + spacing / 2).await)
-                    .await;
+                self.climb_from(
+                    search::sweep(
+                        &self.climber,
+                        census,
+                        base,
+                        search::FAR,
+                        spacing + spacing / 2,
+                    )
+                    .await,
+                )
+                .await;
                 // Among so many places, some match in part by chance.
                 let far = self.peaks.split_off(near);
                 self.peaks.extend(
-                    far.into_iter().filter(|peak| peak.fit.is_good() && peak.fit.visible >= DISTINCTIVE_PX / 2.0),
+                    far.into_iter().filter(|peak| {
+                        peak.fit.is_good() && peak.fit.visible >= DISTINCTIVE_PX / 2.0
+                    }),
                 );
             }
         }
         let best = &self.peaks[self.best()];
         if self.piece.is_bent(&best.fit, usual) {
-            self.climb_from(search::bend(&self.climber, self.tracker.skeleton, best, spacing).await).await;
+            self.climb_from(
+                search::bend(&self.climber, self.tracker.skeleton, best, spacing).await,
+            )
+            .await;
             self.searched = true;
         }
     }
@@ -170,29 +255,54 @@ impl Look<'_> {
     /// Climbs from each start in turn, until some peak is exact.
     async fn climb_from(&mut self, starts: Vec<Warp>) {
         for start in starts {
-            if self.peaks.iter().any(|peak| peak.fit.is_exact(self.piece.census.visible) && peak.fit.gain > 50.0) {
+            if self
+                .peaks
+                .iter()
+                .any(|peak| peak.fit.is_exact(self.piece.census.visible) && peak.fit.gain > 50.0)
+            {
                 return;
             }
             let trial = self.climber.examine(vec![start]).await.remove(0);
-            self.peaks.push(self.climber.climb(trial, &self.peaks).await);
+            self.peaks
+                .push(self.climber.climb(trial, &self.peaks).await);
         }
     }
 
     /// The peak to keep: its score counts, and so do nearness to a seed and not having moved.
     fn best(&self) -> usize {
-        let Piece { subject, census, .. } = self.piece;
+        let Piece {
+            subject, census, ..
+        } = self.piece;
         let drift = |warp: &Warp| census.motion(subject, warp).0;
-        let guesses: Vec<_> = self.seeds.iter().map(drift).chain([glam::DVec2::ZERO]).collect();
-        let noise = self.peaks.iter().map(|peak| peak.fit.noise()).fold(1.0, f64::min);
+        let guesses: Vec<_> = self
+            .seeds
+            .iter()
+            .map(drift)
+            .chain([glam::DVec2::ZERO])
+            .collect();
+        let noise = self
+            .peaks
+            .iter()
+            .map(|peak| peak.fit.noise())
+            .fold(1.0, f64::min);
         let preference = |peak: &Trial| {
             let own = drift(&peak.warp);
-            let nearest = guesses.iter().map(|guess| guess.distance_squared(own)).fold(f64::INFINITY, f64::min);
+            let nearest = guesses
+                .iter()
+                .map(|guess| guess.distance_squared(own))
+                .fold(f64::INFINITY, f64::min);
             // Moving has to remove a good part of what is wrong, or it is fitting noise.
             let wrong = peak.fit.total_loss();
-            let stillness = if is_still(&peak.warp) { (0.3 + 0.5 * wrong).min(STILLNESS + 0.1 * wrong) } else { 0.0 };
+            let stillness = if is_still(&peak.warp) {
+                (0.3 + 0.5 * wrong).min(STILLNESS + 0.1 * wrong)
+            } else {
+                0.0
+            };
             peak.score - 3.0 * noise * libm::log(1.0 + nearest / 4.0) + stillness
         };
         let preferences: Vec<f64> = self.peaks.iter().map(preference).collect();
-        (0..preferences.len()).max_by(|&a, &b| preferences[a].total_cmp(&preferences[b])).unwrap_or(0)
+        (0..preferences.len())
+            .max_by(|&a, &b| preferences[a].total_cmp(&preferences[b]))
+            .unwrap_or(0)
     }
 }

@@ -89,24 +89,39 @@ fn subjects(frame: &Frame, scene: &Scene) -> Vec<Subject> {
     let solid = scene.space == Space::Solid;
     let mut groups: Vec<Vec<Arc<Sprite>>> = Vec::new();
     for sprite in &frame.sprites {
-        match groups.iter_mut().rfind(|group| solid && group[0].part() == sprite.part()) {
+        match groups
+            .iter_mut()
+            .rfind(|group| solid && group[0].part() == sprite.part())
+        {
             Some(group) => group.push(Arc::new(sprite.clone())),
             None => groups.push(vec![Arc::new(sprite.clone())]),
         }
     }
     if solid {
-        let depth =
-            |sprite: &Sprite, vertex| sprite.anchors(vertex).map(|anchor| anchor.weight * anchor.point[2]).sum::<f64>();
-        let mean_depth = |group: &Vec<Arc<Sprite>>| {
-            crate::session::mean(
-                group.iter().flat_map(|sprite| (0..sprite.vertex_count()).map(|vertex| depth(sprite, vertex))),
-            )
+        let depth = |sprite: &Sprite, vertex| {
+            sprite
+                .anchors(vertex)
+                .map(|anchor| anchor.weight * anchor.point[2])
+                .sum::<f64>()
         };
+        let mean_depth =
+            |group: &Vec<Arc<Sprite>>| {
+                crate::session::mean(group.iter().flat_map(|sprite| {
+                    (0..sprite.vertex_count()).map(|vertex| depth(sprite, vertex))
+                }))
+            };
         groups.sort_by_cached_key(|group| (mean_depth(group) * 256.0) as i64);
     }
     groups
         .into_iter()
-        .map(|group| Subject::new(group[0].part(), scene.parts[group[0].part()].bone, group, solid))
+        .map(|group| {
+            Subject::new(
+                group[0].part(),
+                scene.parts[group[0].part()].bone,
+                group,
+                solid,
+            )
+        })
         .collect()
 }
 
@@ -116,7 +131,10 @@ fn context<'s>(
     scene: &Scene,
     reference: &Reference,
 ) -> Arc<Context> {
-    let (beneath, above) = (layers.clone().take(own).flatten().cloned(), layers.skip(own + 1).flatten().cloned());
+    let (beneath, above) = (
+        layers.clone().take(own).flatten().cloned(),
+        layers.skip(own + 1).flatten().cloned(),
+    );
     match scene.space {
         Space::Flat => Context::new(beneath.collect(), above.collect(), reference.clone()),
         Space::Solid => Context::solid(beneath.chain(above), reference.clone()),
@@ -151,9 +169,18 @@ pub(crate) async fn track(
 }
 
 /// How well each part fits where it is, and how many pixels it shows.
-pub(crate) async fn fits(frame: &Frame, reference: &Reference, scene: &Scene, port: &Port) -> Vec<Fit> {
+pub(crate) async fn fits(
+    frame: &Frame,
+    reference: &Reference,
+    scene: &Scene,
+    port: &Port,
+) -> Vec<Fit> {
     let subjects = subjects(frame, scene);
-    port.probe(first_probes(&subjects, scene, reference, |_| Want::Totals)).await.iter().map(Fit::of).collect()
+    port.probe(first_probes(&subjects, scene, reference, |_| Want::Totals))
+        .await
+        .iter()
+        .map(Fit::of)
+        .collect()
 }
 
 fn first_probes(
@@ -164,15 +191,31 @@ fn first_probes(
 ) -> Vec<Probe> {
     let layers = subjects.iter().map(|subject| &subject.sprites);
     let probe = |(own, subject): (usize, &Subject)| {
-        Probe::new(&context(layers.clone(), own, scene, reference), subject.sprites.clone(), want(subject.cells))
+        Probe::new(
+            &context(layers.clone(), own, scene, reference),
+            subject.sprites.clone(),
+            want(subject.cells),
+        )
     };
     subjects.iter().enumerate().map(probe).collect()
 }
 
 impl<'a> Tracker<'a> {
-    async fn new(frame: &Frame, reference: &'a Reference, skeleton: &'a Skeleton<'a>, port: &'a Port) -> Self {
+    async fn new(
+        frame: &Frame,
+        reference: &'a Reference,
+        skeleton: &'a Skeleton<'a>,
+        port: &'a Port,
+    ) -> Self {
         let subjects = subjects(frame, skeleton.scene);
-        let sums = port.probe(first_probes(&subjects, skeleton.scene, reference, Want::Census)).await;
+        let sums = port
+            .probe(first_probes(
+                &subjects,
+                skeleton.scene,
+                reference,
+                Want::Census,
+            ))
+            .await;
         let piece = |(subject, sums): (Subject, rigfarm_render::ProbeSums)| Piece {
             census: Census::new(&subject, &sums),
             warp: subject.still(),
@@ -186,14 +229,23 @@ impl<'a> Tracker<'a> {
             ever_disturbed: false,
             subject,
         };
-        Self { skeleton, reference, port, pieces: subjects.into_iter().zip(sums).map(piece).collect() }
+        Self {
+            skeleton,
+            reference,
+            port,
+            pieces: subjects.into_iter().zip(sums).map(piece).collect(),
+        }
     }
 
     fn take_hints(&mut self) {
         for own in 0..self.pieces.len() {
             let piece = &self.pieces[own];
-            let hinted: Option<Warp> =
-                piece.subject.bones.iter().map(|&bone| self.skeleton.hints.get(bone).copied()).collect();
+            let hinted: Option<Warp> = piece
+                .subject
+                .bones
+                .iter()
+                .map(|&bone| self.skeleton.hints.get(bone).copied())
+                .collect();
             if let Some(warp) = hinted.filter(|_| !piece.is_exact()) {
                 self.place(own, warp);
                 self.pieces[own].disturbed = true;
@@ -202,19 +254,38 @@ impl<'a> Tracker<'a> {
     }
 
     fn climber(&self, own: usize) -> Climber<'_> {
-        let context = context(self.pieces.iter().map(|piece| &piece.sprites), own, self.skeleton.scene, self.reference);
-        Climber { subject: &self.pieces[own].subject, context, port: self.port, noise: self.pieces[own].fit.noise() }
+        let context = context(
+            self.pieces.iter().map(|piece| &piece.sprites),
+            own,
+            self.skeleton.scene,
+            self.reference,
+        );
+        Climber {
+            subject: &self.pieces[own].subject,
+            context,
+            port: self.port,
+            noise: self.pieces[own].fit.noise(),
+        }
     }
 
     /// Moves a piece, and tells those that it overlaps.
     fn place(&mut self, own: usize, warp: Warp) {
         let piece = &mut self.pieces[own];
-        let Some(sprites) = piece.subject.sprites_at(&warp).filter(|_| warp != piece.warp) else { return };
+        let Some(sprites) = piece
+            .subject
+            .sprites_at(&warp)
+            .filter(|_| warp != piece.warp)
+        else {
+            return;
+        };
         let swept = bounds(&piece.sprites).join(bounds(&sprites)).grown(2);
         let noticeable = piece.subject.distance(&piece.warp, &warp) > 0.1;
         (piece.warp, piece.sprites, piece.ever_disturbed) = (warp, sprites, true);
-        for (_, other) in
-            self.pieces.iter_mut().enumerate().filter(|(at, other)| *at != own && bounds(&other.sprites).touches(swept))
+        for (_, other) in self
+            .pieces
+            .iter_mut()
+            .enumerate()
+            .filter(|(at, other)| *at != own && bounds(&other.sprites).touches(swept))
         {
             other.disturbed |= noticeable;
             other.ever_disturbed = true;

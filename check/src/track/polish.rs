@@ -26,7 +26,9 @@ impl Tracker<'_> {
         }
         let needs_it = |&own: &usize| {
             let piece = &self.pieces[own];
-            (8.0..SMALL_PX).contains(&piece.census.visible) && !is_still(&piece.warp) && piece.fit.loss < CLEAN_LOSS
+            (8.0..SMALL_PX).contains(&piece.census.visible)
+                && !is_still(&piece.warp)
+                && piece.fit.loss < CLEAN_LOSS
         };
         let mut order: Vec<usize> = (0..self.pieces.len()).filter(needs_it).collect();
         order.sort_by(|&a, &b| self.pieces[b].fit.gain.total_cmp(&self.pieces[a].fit.gain));
@@ -35,25 +37,49 @@ impl Tracker<'_> {
             for &own in &order {
                 let before = self.pieces[own].warp.clone();
                 self.polish_one(own).await;
-                let Piece { subject, warp, sprites, .. } = &self.pieces[own];
-                swept.extend((subject.distance(&before, warp) > STIRRED_PX).then(|| bounds(sprites)));
+                let Piece {
+                    subject,
+                    warp,
+                    sprites,
+                    ..
+                } = &self.pieces[own];
+                swept.extend(
+                    (subject.distance(&before, warp) > STIRRED_PX).then(|| bounds(sprites)),
+                );
             }
-            order.retain(|&own| swept.iter().any(|area| area.touches(bounds(&self.pieces[own].sprites))));
+            order.retain(|&own| {
+                swept
+                    .iter()
+                    .any(|area| area.touches(bounds(&self.pieces[own].sprites)))
+            });
         }
     }
 
     async fn polish_one(&mut self, own: usize) {
-        let (piece, climber) = (&self.pieces[own], Climber { noise: 0.01, ..self.climber(own) });
+        let (piece, climber) = (
+            &self.pieces[own],
+            Climber {
+                noise: 0.01,
+                ..self.climber(own)
+            },
+        );
         let start = climber.examine(vec![piece.warp.clone()]).await.remove(0);
         let mut best = climber.climb(start, &[]).await;
-        let mut guesses: Vec<Warp> =
-            seeds(self.skeleton, &self.pieces, own, |other| other.fit.gain > 0.5 * piece.fit.gain);
+        let mut guesses: Vec<Warp> = seeds(self.skeleton, &self.pieces, own, |other| {
+            other.fit.gain > 0.5 * piece.fit.gain
+        });
         guesses.push(piece.subject.still());
         guesses.retain(|guess| piece.subject.distance(guess, &best.warp) < NEAR_PX);
         // Its own four unknowns can fit some of the noise, so a guess that does nearly as well is the likelier.
         let least = best.fit.gain - 0.2 * best.fit.total_loss() - 0.01;
-        let likely = climber.judge(guesses).await.into_iter().filter(|guess| guess.fit.gain >= least);
-        best = likely.max_by(|a, b| a.fit.gain.total_cmp(&b.fit.gain)).unwrap_or(best);
+        let likely = climber
+            .judge(guesses)
+            .await
+            .into_iter()
+            .filter(|guess| guess.fit.gain >= least);
+        best = likely
+            .max_by(|a, b| a.fit.gain.total_cmp(&b.fit.gain))
+            .unwrap_or(best);
         self.pieces[own].fit = best.fit;
         self.place(own, best.warp);
     }

@@ -22,21 +22,41 @@ impl Tracker<'_> {
     /// Starts each group of doubtful parts again from its surer relatives, and keeps the better picture.
     pub(super) async fn regroup(&mut self) {
         let mut groups: Vec<(Rect, Vec<(usize, Warp)>)> = Vec::new();
-        for (own, piece) in self.pieces.iter().enumerate().rev().filter(|(_, piece)| piece.is_in_doubt()) {
-            let Some(seed) = seeds(self.skeleton, &self.pieces, own, |other| !other.is_in_doubt()).into_iter().next()
-            else {
+        for (own, piece) in self
+            .pieces
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(|(_, piece)| piece.is_in_doubt())
+        {
+            let Some(seed) = seeds(self.skeleton, &self.pieces, own, |other| {
+                !other.is_in_doubt()
+            })
+            .into_iter()
+            .next() else {
                 continue;
             };
             let area = bounds(&piece.sprites);
             match groups.iter_mut().find(|group| group.0.touches(area)) {
-                Some(group) => *group = (group.0.join(area), [&group.1[..], &[(own, seed)]].concat()),
+                Some(group) => {
+                    *group = (group.0.join(area), [&group.1[..], &[(own, seed)]].concat())
+                }
                 None => groups.push((area, vec![(own, seed)])),
             }
         }
         for (_, members) in groups {
             let is_astray = |(own, seed): &(usize, Warp)| {
-                let Piece { census, subject, warp, .. } = &self.pieces[*own];
-                census.motion(subject, seed).0.distance(census.motion(subject, warp).0) > ASTRAY_PX
+                let Piece {
+                    census,
+                    subject,
+                    warp,
+                    ..
+                } = &self.pieces[*own];
+                census
+                    .motion(subject, seed)
+                    .0
+                    .distance(census.motion(subject, warp).0)
+                    > ASTRAY_PX
             };
             if members.len() > 1 && members.iter().any(is_astray) {
                 self.retry(&members).await;
@@ -46,12 +66,20 @@ impl Tracker<'_> {
 
     async fn retry(&mut self, members: &[(usize, Warp)]) {
         let before = self.whole_picture();
-        let kept =
-            Vec::from_iter(members.iter().map(|&(own, _)| (own, self.pieces[own].warp.clone(), self.pieces[own].fit)));
-        members.iter().for_each(|(own, seed)| self.place(*own, seed.clone()));
+        let kept = Vec::from_iter(
+            members
+                .iter()
+                .map(|&(own, _)| (own, self.pieces[own].warp.clone(), self.pieces[own].fit)),
+        );
+        members
+            .iter()
+            .for_each(|(own, seed)| self.place(*own, seed.clone()));
         for &(own, _) in members.iter().chain(members) {
             let climber = self.climber(own);
-            let start = climber.examine(vec![self.pieces[own].warp.clone()]).await.remove(0);
+            let start = climber
+                .examine(vec![self.pieces[own].warp.clone()])
+                .await
+                .remove(0);
             let peak = climber.climb(start, &[]).await;
             self.pieces[own].fit = peak.fit;
             self.place(own, peak.warp);
@@ -66,7 +94,16 @@ impl Tracker<'_> {
     }
 
     fn whole_picture(&self) -> Probe {
-        let sprites = self.pieces.iter().flat_map(|piece| &piece.sprites).cloned().collect();
-        Probe::new(&Context::new(Vec::new(), Vec::new(), self.reference.clone()), sprites, Want::Totals)
+        let sprites = self
+            .pieces
+            .iter()
+            .flat_map(|piece| &piece.sprites)
+            .cloned()
+            .collect();
+        Probe::new(
+            &Context::new(Vec::new(), Vec::new(), self.reference.clone()),
+            sprites,
+            Want::Totals,
+        )
     }
 }

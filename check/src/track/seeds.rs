@@ -12,10 +12,18 @@ impl Skeleton<'_> {
     /// Bones between two bones, counting those that lead up from `from` as nearer than those that lead down to `to`:
     /// a bone shares its ancestors' errors, but not its descendants'.
     fn distance(&self, from: usize, to: usize) -> Option<usize> {
-        self.scene.lineage(from).take(KINSHIP + 3).enumerate().find_map(|(up, ancestor)| {
-            let down = self.scene.lineage(to).take(KINSHIP + 1).position(|other| other == ancestor)?;
-            Some(2 * up + 3 * down).filter(|&cost| cost <= 3 * KINSHIP)
-        })
+        self.scene
+            .lineage(from)
+            .take(KINSHIP + 3)
+            .enumerate()
+            .find_map(|(up, ancestor)| {
+                let down = self
+                    .scene
+                    .lineage(to)
+                    .take(KINSHIP + 1)
+                    .position(|other| other == ancestor)?;
+                Some(2 * up + 3 * down).filter(|&cost| cost <= 3 * KINSHIP)
+            })
     }
 }
 
@@ -48,12 +56,20 @@ pub(super) fn seeds(
         })
         .collect();
     ranked.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.fit.gain.total_cmp(&a.1.fit.gain)));
-    let from = |relatives: &mut dyn Iterator<Item = &Piece>| blend(skeleton, subject, &relatives.collect::<Vec<_>>());
+    let from = |relatives: &mut dyn Iterator<Item = &Piece>| {
+        blend(skeleton, subject, &relatives.collect::<Vec<_>>())
+    };
     let pooled = from(&mut ranked.iter().map(|&(_, relative)| relative));
-    let singly = ranked.iter().take(RELATIVES).filter_map(|&(_, relative)| from(&mut [relative].into_iter()));
+    let singly = ranked
+        .iter()
+        .take(RELATIVES)
+        .filter_map(|&(_, relative)| from(&mut [relative].into_iter()));
     let mut seeds: Vec<Warp> = Vec::new();
     for seed in pooled.into_iter().chain(singly) {
-        if seeds.iter().all(|known| subject.distance(known, &seed) > 0.5) {
+        if seeds
+            .iter()
+            .all(|known| subject.distance(known, &seed) > 0.5)
+        {
             seeds.push(seed);
         }
     }
@@ -63,13 +79,17 @@ pub(super) fn seeds(
 /// The similarity of the relative's bone that is nearest to `bone`, and how near.
 fn nearest(skeleton: &Skeleton<'_>, relative: &Piece, bone: usize) -> Option<(usize, PlaneMap)> {
     let maps = relative.subject.bones.iter().zip(&relative.warp);
-    maps.filter_map(|(&other, &map)| Some((skeleton.distance(bone, other)?, map))).min_by_key(|found| found.0)
+    maps.filter_map(|(&other, &map)| Some((skeleton.distance(bone, other)?, map)))
+        .min_by_key(|found| found.0)
 }
 
 /// Each bone follows the nearest bone of any relative; one with none follows the best matched of the others.
 fn blend(skeleton: &Skeleton<'_>, subject: &Subject, relatives: &[&Piece]) -> Option<Warp> {
     let of_bone = |&bone: &usize| {
-        relatives.iter().filter_map(|relative| nearest(skeleton, relative, bone)).min_by_key(|found| found.0)
+        relatives
+            .iter()
+            .filter_map(|relative| nearest(skeleton, relative, bone))
+            .min_by_key(|found| found.0)
     };
     let found: Vec<_> = subject.bones.iter().map(of_bone).collect();
     let fallback = *found.iter().flatten().min_by_key(|found| found.0)?;
@@ -77,10 +97,17 @@ fn blend(skeleton: &Skeleton<'_>, subject: &Subject, relatives: &[&Piece]) -> Op
     let unscaled = |(found, &centre): (&Option<(usize, PlaneMap)>, &glam::DVec2)| {
         let map = found.unwrap_or(fallback).1;
         let factor = map.factor.normalize_or(glam::DVec2::X);
-        if (map.factor.length() - 1.0).abs() > 0.06 || map == PlaneMap::IDENTITY || map.skew != glam::DVec2::ZERO {
+        if (map.factor.length() - 1.0).abs() > 0.06
+            || map == PlaneMap::IDENTITY
+            || map.skew != glam::DVec2::ZERO
+        {
             return map;
         }
-        PlaneMap { factor, shift: map.apply(centre) - factor.rotate(centre), ..map }
+        PlaneMap {
+            factor,
+            shift: map.apply(centre) - factor.rotate(centre),
+            ..map
+        }
     };
     Some(found.iter().zip(&subject.centres).map(unscaled).collect())
 }

@@ -26,7 +26,8 @@ impl Tracker<'_> {
     /// In a solid scene a turn in depth looks like a stretch, so none is looked for there.
     pub(super) async fn stretch(&mut self, own: usize) {
         let piece = &self.pieces[own];
-        let is_rigid = piece.subject.cells == Cells::One && self.skeleton.scene.space == Space::Flat;
+        let is_rigid =
+            piece.subject.cells == Cells::One && self.skeleton.scene.space == Space::Flat;
         if !is_rigid || piece.census.visible < LEAST_PX || piece.is_exact() {
             return;
         }
@@ -35,12 +36,28 @@ impl Tracker<'_> {
         let (before, mut best) = (start.fit, climb(&climber, start).await);
         if best.fit.gain < 0.6 * best.fit.own && piece.census.visible >= 10.0 * LEAST_PX {
             // Steps reach a stretch of about a fifth. A part is squashed about its joint, or its middle.
-            let pivots = [self.skeleton.joints[piece.subject.bones[0]], piece.subject.centres[0]];
-            let skews = [0.12, 0.22, 0.32].into_iter().flat_map(|size| DIRECTIONS.map(|direction| direction * size));
-            let warps = skews.flat_map(|skew| pivots.map(|pivot| vec![PlaneMap::skewing(pivot, skew)]));
+            let pivots = [
+                self.skeleton.joints[piece.subject.bones[0]],
+                piece.subject.centres[0],
+            ];
+            let skews = [0.12, 0.22, 0.32]
+                .into_iter()
+                .flat_map(|size| DIRECTIONS.map(|direction| direction * size));
+            let warps =
+                skews.flat_map(|skew| pivots.map(|pivot| vec![PlaneMap::skewing(pivot, skew)]));
             let mut starts = climber.judge(warps.collect()).await;
             starts.sort_by(by_gain);
-            for start in climber.examine(starts.into_iter().rev().take(2).map(|trial| trial.warp).collect()).await {
+            for start in climber
+                .examine(
+                    starts
+                        .into_iter()
+                        .rev()
+                        .take(2)
+                        .map(|trial| trial.warp)
+                        .collect(),
+                )
+                .await
+            {
                 best = std::cmp::max_by(best, climb(&climber, start).await, by_gain);
             }
         }
@@ -67,15 +84,26 @@ async fn climb(climber: &Climber<'_>, mut best: Trial) -> Trial {
         }
         let stepped = |length: f64| {
             let [shift, growth] = [0, 2].map(|at| DVec2::new(step[at], step[at + 1]) * length);
-            let stretched = map.then(PlaneMap::skewing(centre, (skew * length).clamp_length_max(0.2)));
+            let stretched = map.then(PlaneMap::skewing(
+                centre,
+                (skew * length).clamp_length_max(0.2),
+            ));
             vec![stretched.then(PlaneMap::about(centre, growth.clamp_length_max(0.2), shift))]
         };
         // Far from the peak the robust weights shorten every step.
-        let lengths = if best.fit.is_good() { &[1.0, 3.0][..] } else { &[1.5, 4.0, 10.0] };
-        let trials = climber.examine(lengths.iter().copied().map(stepped).collect()).await;
+        let lengths = if best.fit.is_good() {
+            &[1.0, 3.0][..]
+        } else {
+            &[1.5, 4.0, 10.0]
+        };
+        let trials = climber
+            .examine(lengths.iter().copied().map(stepped).collect())
+            .await;
         let next = trials.into_iter().max_by(by_gain);
         let least = best.fit.gain + 0.004 * (best.fit.own - best.fit.gain).max(1.0);
-        let Some(next) = next.filter(|next| next.fit.gain > least) else { break };
+        let Some(next) = next.filter(|next| next.fit.gain > least) else {
+            break;
+        };
         best = next;
     }
     best
@@ -84,9 +112,23 @@ async fn climb(climber: &Climber<'_>, mut best: Trial) -> Trial {
 /// Shift in x and y, growth, turn, and the two parts of a skew, all about `centre`.
 fn solve(trial: &Trial, centre: DVec2) -> Vec<f64> {
     let lever = DVec2::from(trial.sums.origin.map(f64::from)) + 0.5 - centre;
-    let (x, y, none) = (DVec3::new(lever.x, 1.0, 0.0), DVec3::new(lever.y, 0.0, 1.0), DVec3::ZERO);
-    let fields = [[DVec3::X, none], [none, DVec3::X], [x, y], [-y, x], [x, -y], [y, x]];
+    let (x, y, none) = (
+        DVec3::new(lever.x, 1.0, 0.0),
+        DVec3::new(lever.y, 0.0, 1.0),
+        DVec3::ZERO,
+    );
+    let fields = [
+        [DVec3::X, none],
+        [none, DVec3::X],
+        [x, y],
+        [-y, x],
+        [x, -y],
+        [y, x],
+    ];
     let mut normal = Normal::new(fields.len());
-    normal.add_cell(&trial.sums.cells[0], &Vec::from_iter(fields.map(Field).into_iter().enumerate()));
+    normal.add_cell(
+        &trial.sums.cells[0],
+        &Vec::from_iter(fields.map(Field).into_iter().enumerate()),
+    );
     normal.step(|unknown| damping(unknown.min(2)))
 }

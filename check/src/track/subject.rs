@@ -45,7 +45,10 @@ pub(super) struct Subject {
 }
 
 pub(super) fn bounds(sprites: &[Arc<Sprite>]) -> Rect {
-    sprites.iter().map(|sprite| sprite.bounds()).fold(Rect::default(), Rect::join)
+    sprites
+        .iter()
+        .map(|sprite| sprite.bounds())
+        .fold(Rect::default(), Rect::join)
 }
 
 /// For each corner, the coefficients of 1, x and y that give its share of a pixel counted from `origin`.
@@ -53,7 +56,13 @@ pub(super) fn shares(corners: [DVec2; 3], origin: [i32; 2]) -> [DVec3; 3] {
     let [a, b, c] = corners.map(|corner| corner - DVec2::from(origin.map(f64::from)) - 0.5);
     let area = (b - a).perp_dot(c - a);
     // A sliver's shares would grow without bound on the pixels just outside it.
-    if area.abs() < 0.25 * [a - b, b - c, c - a].map(DVec2::length).into_iter().fold(1e-9, f64::max) {
+    if area.abs()
+        < 0.25
+            * [a - b, b - c, c - a]
+                .map(DVec2::length)
+                .into_iter()
+                .fold(1e-9, f64::max)
+    {
         return [DVec3::X / 3.0; 3];
     }
     [(b, c), (c, a), (a, b)].map(|(p, q)| DVec3::new(p.perp_dot(q), p.y - q.y, q.x - p.x) / area)
@@ -71,25 +80,67 @@ impl Subject {
                         point: DVec2::new(one.point[0], one.point[1]),
                     })
                 };
-                let vertices = (0..mesh.vertex_count()).map(|vertex| ties(vertex).collect()).collect();
-                (mesh.bones().to_vec(), vertices, mesh.triangles().to_vec(), Cells::Triangles)
+                let vertices = (0..mesh.vertex_count())
+                    .map(|vertex| ties(vertex).collect())
+                    .collect();
+                (
+                    mesh.bones().to_vec(),
+                    vertices,
+                    mesh.triangles().to_vec(),
+                    Cells::Triangles,
+                )
             }
             _ => {
-                let Rect { left, top, right, bottom } = bounds(&sprites);
-                let [low, high] = [[left, top], [right, bottom]].map(|corner| DVec2::from(corner.map(f64::from)));
-                let (middle, reach) = (low.midpoint(high), (high - low).max_element().max(2.0) / 2.0);
-                let corner = |x, y| vec![Tie { bone: 0, weight: 1.0, point: middle + DVec2::new(x, y) * reach }];
-                let only = if let [only] = sprites[0].bones() { *only } else { bone };
-                (vec![only], vec![corner(1.0, 0.0), corner(-0.5, 0.9), corner(-0.5, -0.9)], vec![[0, 1, 2]], Cells::One)
+                let Rect {
+                    left,
+                    top,
+                    right,
+                    bottom,
+                } = bounds(&sprites);
+                let [low, high] =
+                    [[left, top], [right, bottom]].map(|corner| DVec2::from(corner.map(f64::from)));
+                let (middle, reach) = (
+                    low.midpoint(high),
+                    (high - low).max_element().max(2.0) / 2.0,
+                );
+                let corner = |x, y| {
+                    vec![Tie {
+                        bone: 0,
+                        weight: 1.0,
+                        point: middle + DVec2::new(x, y) * reach,
+                    }]
+                };
+                let only = if let [only] = sprites[0].bones() {
+                    *only
+                } else {
+                    bone
+                };
+                (
+                    vec![only],
+                    vec![corner(1.0, 0.0), corner(-0.5, 0.9), corner(-0.5, -0.9)],
+                    vec![[0, 1, 2]],
+                    Cells::One,
+                )
             }
         };
-        let mut subject =
-            Self { part, sprites, bones, vertices, triangles, cells, rest: Vec::new(), centres: Vec::new() };
+        let mut subject = Self {
+            part,
+            sprites,
+            bones,
+            vertices,
+            triangles,
+            cells,
+            rest: Vec::new(),
+            centres: Vec::new(),
+        };
         subject.rest = subject.positions(&subject.still());
         let mut sums = vec![(DVec2::ZERO, 0.0); subject.bones.len()];
         for tie in subject.vertices.iter().flatten() {
             let weight = tie.weight.abs() + 1e-9;
-            sums[tie.bone] = (sums[tie.bone].0 + tie.point * weight, sums[tie.bone].1 + weight);
+            sums[tie.bone] = (
+                sums[tie.bone].0 + tie.point * weight,
+                sums[tie.bone].1 + weight,
+            );
         }
         subject.centres = sums.into_iter().map(|(sum, weight)| sum / weight).collect();
         subject
@@ -109,13 +160,20 @@ impl Subject {
             return Some(self.sprites.clone());
         }
         let map = |bone: usize| warp[if self.cells == Cells::One { 0 } else { bone }].rows();
-        self.sprites.iter().map(|sprite| sprite.moved(map).map(Arc::new)).collect()
+        self.sprites
+            .iter()
+            .map(|sprite| sprite.moved(map).map(Arc::new))
+            .collect()
     }
 
     pub fn positions(&self, warp: &[PlaneMap]) -> Vec<DVec2> {
         self.vertices
             .iter()
-            .map(|ties| ties.iter().map(|tie| warp[tie.bone].apply(tie.point) * tie.weight).sum())
+            .map(|ties| {
+                ties.iter()
+                    .map(|tie| warp[tie.bone].apply(tie.point) * tie.weight)
+                    .sum()
+            })
             .collect()
     }
 
@@ -123,36 +181,62 @@ impl Subject {
     pub fn distance(&self, a: &[PlaneMap], b: &[PlaneMap]) -> f64 {
         let apart = |ties: &Vec<Tie>| {
             ties.iter()
-                .map(|tie| (a[tie.bone].apply(tie.point) - b[tie.bone].apply(tie.point)) * tie.weight)
+                .map(|tie| {
+                    (a[tie.bone].apply(tie.point) - b[tie.bone].apply(tie.point)) * tie.weight
+                })
                 .sum::<DVec2>()
         };
-        self.vertices.iter().map(|ties| apart(ties).length_squared()).fold(0.0, f64::max).sqrt()
+        self.vertices
+            .iter()
+            .map(|ties| apart(ties).length_squared())
+            .fold(0.0, f64::max)
+            .sqrt()
     }
 
     /// Each pair of bones on a vertex: the stiffness between them, the bones, and the vertex.
     fn springs(&self) -> impl Iterator<Item = (f64, [usize; 2], DVec2)> {
-        self.vertices.iter().zip(&self.rest).flat_map(|(ties, &point)| {
-            let later = move |(at, a): (usize, &Tie)| {
-                let (weight, bone) = (a.weight, a.bone);
-                ties[at + 1..].iter().map(move |b| (SKIN_STIFFNESS * (weight * b.weight).abs(), [bone, b.bone], point))
-            };
-            ties.iter().enumerate().flat_map(later)
-        })
+        self.vertices
+            .iter()
+            .zip(&self.rest)
+            .flat_map(|(ties, &point)| {
+                let later = move |(at, a): (usize, &Tie)| {
+                    let (weight, bone) = (a.weight, a.bone);
+                    ties[at + 1..].iter().map(move |b| {
+                        (
+                            SKIN_STIFFNESS * (weight * b.weight).abs(),
+                            [bone, b.bone],
+                            point,
+                        )
+                    })
+                };
+                ties.iter().enumerate().flat_map(later)
+            })
     }
 
     /// What a warp costs for scaling bones and for pulling them apart, in loss units.
     pub fn strain(&self, warp: &[PlaneMap]) -> f64 {
-        let scaling: f64 =
-            warp.iter().map(|map| map.factor.length() - 1.0).map(|excess| SCALE_STIFFNESS * excess * excess).sum();
+        let scaling: f64 = warp
+            .iter()
+            .map(|map| map.factor.length() - 1.0)
+            .map(|excess| SCALE_STIFFNESS * excess * excess)
+            .sum();
         scaling
             + self
                 .springs()
-                .map(|(weight, [a, b], point)| weight * warp[a].apply(point).distance_squared(warp[b].apply(point)))
+                .map(|(weight, [a, b], point)| {
+                    weight * warp[a].apply(point).distance_squared(warp[b].apply(point))
+                })
                 .sum::<f64>()
     }
 
     /// How a point that a bone has put at `point` moves with that bone's unknowns, times `weight`.
-    pub fn slopes(&self, warp: &[PlaneMap], bone: usize, point: DVec2, weight: f64) -> [(usize, DVec2); UNKNOWNS] {
+    pub fn slopes(
+        &self,
+        warp: &[PlaneMap],
+        bone: usize,
+        point: DVec2,
+        weight: f64,
+    ) -> [(usize, DVec2); UNKNOWNS] {
         let lever = warp[bone].turn(point - self.centres[bone]);
         let mut unknown = UNKNOWNS * bone;
         [DVec2::X, DVec2::Y, lever, lever.perp()].map(|slope| {
@@ -163,18 +247,31 @@ impl Subject {
 
     /// The normal equations at a warp, from the sums of a step there. The strain is included, times `noise`.
     pub fn normal(&self, warp: &[PlaneMap], sums: &ProbeSums, noise: f64) -> Normal {
-        let (mut normal, positions) = (Normal::new(UNKNOWNS * self.bones.len()), self.positions(warp));
+        let (mut normal, positions) = (
+            Normal::new(UNKNOWNS * self.bones.len()),
+            self.positions(warp),
+        );
         let mut fields: Vec<(usize, Field)> = Vec::new();
-        for (corners, cell) in self.triangles.iter().zip(&sums.cells).filter(|(_, cell)| cell[0] != 0 || cell[12] != 0)
+        for (corners, cell) in self
+            .triangles
+            .iter()
+            .zip(&sums.cells)
+            .filter(|(_, cell)| cell[0] != 0 || cell[12] != 0)
         {
             fields.clear();
-            for (&corner, share) in corners.iter().zip(shares(corners.map(|at| positions[at as usize]), sums.origin)) {
+            for (&corner, share) in corners.iter().zip(shares(
+                corners.map(|at| positions[at as usize]),
+                sums.origin,
+            )) {
                 for tie in &self.vertices[corner as usize] {
                     let slopes = self.slopes(warp, tie.bone, tie.point, tie.weight);
-                    let start = fields.iter().position(|field| field.0 == slopes[0].0).unwrap_or_else(|| {
-                        fields.extend(slopes.map(|(unknown, _)| (unknown, Field::default())));
-                        fields.len() - UNKNOWNS
-                    });
+                    let start = fields
+                        .iter()
+                        .position(|field| field.0 == slopes[0].0)
+                        .unwrap_or_else(|| {
+                            fields.extend(slopes.map(|(unknown, _)| (unknown, Field::default())));
+                            fields.len() - UNKNOWNS
+                        });
                     for ((_, Field([u, v])), (_, slope)) in fields[start..].iter_mut().zip(slopes) {
                         (*u, *v) = (*u + share * slope.x, *v + share * slope.y);
                     }
@@ -191,8 +288,15 @@ impl Subject {
             );
         }
         for (weight, [a, b], point) in self.springs() {
-            let slopes = [self.slopes(warp, a, point, 1.0), self.slopes(warp, b, point, -1.0)];
-            normal.add_penalty(noise * weight, warp[a].apply(point) - warp[b].apply(point), slopes.as_flattened());
+            let slopes = [
+                self.slopes(warp, a, point, 1.0),
+                self.slopes(warp, b, point, -1.0),
+            ];
+            normal.add_penalty(
+                noise * weight,
+                warp[a].apply(point) - warp[b].apply(point),
+                slopes.as_flattened(),
+            );
         }
         normal
     }
@@ -207,7 +311,11 @@ impl Subject {
                 DVec2::new(x, y),
             ))
         };
-        warp.iter().zip(&self.centres).zip(step.as_chunks().0).map(advance).collect()
+        warp.iter()
+            .zip(&self.centres)
+            .zip(step.as_chunks().0)
+            .map(advance)
+            .collect()
     }
 }
 

@@ -68,20 +68,33 @@ impl<'a> Compiler<'a> {
         let model = body.unwrap_or(&library.model).clone();
         let skeleton = Skeleton::of(&model)?;
         skeleton.check_axes(&library.rest, &model)?;
-        Ok(Self { library, trunk: Trunk::of(&model, &skeleton), model, skeleton })
+        Ok(Self {
+            library,
+            trunk: Trunk::of(&model, &skeleton),
+            model,
+            skeleton,
+        })
     }
 
     /// Compiles and validates every spec. One that is refused does not stop the others.
     pub fn compile(&self, specs: &[SpecFile]) -> Batch {
-        let results: Vec<_> = specs.par_iter().map(|spec| self.compile_file(spec)).collect();
+        let results: Vec<_> = specs
+            .par_iter()
+            .map(|spec| self.compile_file(spec))
+            .collect();
         let (mut clips, mut refusals, mut storyboards, mut animations) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let mut owners = BTreeMap::new();
         for (spec, result) in specs.iter().zip(results) {
             let claim = |compiled: Vec<Compiled>| {
-                for Compiled { report: ClipReport { name, file, .. }, .. } in &compiled {
+                for Compiled {
+                    report: ClipReport { name, file, .. },
+                    ..
+                } in &compiled
+                {
                     if let Some(owner) = owners.insert(name.clone(), file.clone()) {
-                        let message = format!("{owner} already makes a clip named {name:?}; rename one");
+                        let message =
+                            format!("{owner} already makes a clip named {name:?}; rename one");
                         return Err(spec.place(Refusal::new("duplicate-name", name, message)));
                     }
                 }
@@ -89,50 +102,102 @@ impl<'a> Compiler<'a> {
             };
             match result.and_then(claim) {
                 Ok(compiled) => {
-                    for Compiled { report, storyboard, animation } in compiled {
+                    for Compiled {
+                        report,
+                        storyboard,
+                        animation,
+                    } in compiled
+                    {
                         clips.push(report);
                         storyboards.push(storyboard);
                         animations.push(animation);
                     }
                 }
                 Err(error) => {
-                    let name = spec.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+                    let name = spec
+                        .path
+                        .file_stem()
+                        .unwrap_or_default()
+                        .to_string_lossy()
+                        .into_owned();
                     let findings = vec![Finding::fail(error.code(), error.to_string())];
-                    clips.push(ClipReport::new(name, spec.path.display().to_string(), 0, None, findings));
+                    clips.push(ClipReport::new(
+                        name,
+                        spec.path.display().to_string(),
+                        0,
+                        None,
+                        findings,
+                    ));
                     refusals.push(error);
                 }
             }
         }
         let ok = !clips.is_empty() && clips.iter().all(|clip| clip.ok);
-        let report = Report { spec: "rigfarm-clip-report/1", ok, clips };
-        Batch { report, refusals, storyboards, baked: self.model.with_animations(animations) }
+        let report = Report {
+            spec: "rigfarm-clip-report/1",
+            ok,
+            clips,
+        };
+        Batch {
+            report,
+            refusals,
+            storyboards,
+            baked: self.model.with_animations(animations),
+        }
     }
 
     fn compile_file(&self, file: &SpecFile) -> Result<Vec<Compiled>, SpecError> {
         let (mut compiled, mut endings, mut total) = (Vec::new(), Vec::<Pose>::new(), 0);
         for plan in plans(&file.fields()?).map_err(|refusal| file.place(refusal))? {
             let previous = plan.previous.map(|part| &endings[part]);
-            let motion =
-                compile(&plan, self.library, &self.skeleton, previous).map_err(|refusal| file.place(refusal))?;
+            let motion = compile(&plan, self.library, &self.skeleton, previous)
+                .map_err(|refusal| file.place(refusal))?;
             total += motion.frames.len();
             if total > MAX_SPEC_FRAMES {
-                let message =
-                    format!("its clips have {total} frames or more; the limit for one spec is {MAX_SPEC_FRAMES}");
+                let message = format!(
+                    "its clips have {total} frames or more; the limit for one spec is {MAX_SPEC_FRAMES}"
+                );
                 return Err(file.place(Refusal::new("spec-limit", "name", message)));
             }
             let bake = |velocity| {
-                let overflow = || Refusal::invalid(&plan.name, format!("{} has a pose that is not finite", plan.name));
-                self.skeleton.bake(&plan.name, &motion.frames, velocity).ok_or_else(|| file.place(overflow()))
+                let overflow = || {
+                    Refusal::invalid(
+                        &plan.name,
+                        format!("{} has a pose that is not finite", plan.name),
+                    )
+                };
+                self.skeleton
+                    .bake(&plan.name, &motion.frames, velocity)
+                    .ok_or_else(|| file.place(overflow()))
             };
             let animation = bake(motion.velocity)?;
-            let in_place =
-                if motion.velocity == glam::DVec3::ZERO { animation.clone() } else { bake(glam::DVec3::ZERO)? };
-            let worlds: Vec<World> = motion.frames.iter().map(|pose| self.skeleton.world(pose)).collect();
+            let in_place = if motion.velocity == glam::DVec3::ZERO {
+                animation.clone()
+            } else {
+                bake(glam::DVec3::ZERO)?
+            };
+            let worlds: Vec<World> = motion
+                .frames
+                .iter()
+                .map(|pose| self.skeleton.world(pose))
+                .collect();
             let metrics = measure(&motion, &worlds, &self.skeleton);
             let expect = plan.spec.expect.clone().unwrap_or_default();
-            let findings = validate(&motion, &metrics, self.trunk.deepest_hand(&worlds), &expect, self.library);
+            let findings = validate(
+                &motion,
+                &metrics,
+                self.trunk.deepest_hand(&worlds),
+                &expect,
+                self.library,
+            );
             let path = file.path.display().to_string();
-            let report = ClipReport::new(plan.name.clone(), path, motion.frames.len(), Some(metrics), findings);
+            let report = ClipReport::new(
+                plan.name.clone(),
+                path,
+                motion.frames.len(),
+                Some(metrics),
+                findings,
+            );
             let storyboard = Storyboard {
                 frames: sheet_frames(&motion),
                 paths: worlds.iter().map(extremities).collect(),
@@ -141,15 +206,24 @@ impl<'a> Compiler<'a> {
                 intent: plan.spec.intent,
             };
             endings.extend(motion.frames.last().cloned());
-            compiled.push(Compiled { report, storyboard, animation });
+            compiled.push(Compiled {
+                report,
+                storyboard,
+                animation,
+            });
         }
         Ok(compiled)
     }
 }
 
 fn extremities(world: &World) -> [[f64; 3]; 4] {
-    [Side::Left.arm()[3], Side::Right.arm()[3], Side::Left.leg()[2], Side::Right.leg()[2]]
-        .map(|joint| world.positions[joint].to_array())
+    [
+        Side::Left.arm()[3],
+        Side::Right.arm()[3],
+        Side::Left.leg()[2],
+        Side::Right.leg()[2],
+    ]
+    .map(|joint| world.positions[joint].to_array())
 }
 
 /// Every key and both ends, with long gaps filled evenly.
@@ -160,7 +234,10 @@ fn sheet_frames(motion: &Motion) -> Vec<(usize, bool)> {
         let pieces = (next - from).div_ceil(SHEET_GAP);
         frames.extend((1..=pieces).map(|piece| from + (next - from) * piece / pieces));
     }
-    frames.into_iter().map(|frame| (frame, motion.keys.contains(&frame))).collect()
+    frames
+        .into_iter()
+        .map(|frame| (frame, motion.keys.contains(&frame)))
+        .collect()
 }
 
 impl Batch {
@@ -181,7 +258,10 @@ impl Batch {
 
     /// The body with every clip as an animation. Refused unless every clip passed.
     pub fn to_glb(&self) -> Result<Vec<u8>, ClipError> {
-        match (self.report.clips.iter().filter(|clip| !clip.ok).count(), self.report.clips.len()) {
+        match (
+            self.report.clips.iter().filter(|clip| !clip.ok).count(),
+            self.report.clips.len(),
+        ) {
             (_, 0) => Err(ClipError::Empty),
             (0, _) => Ok(self.baked.to_glb()?),
             (failed, total) => Err(ClipError::Failed { failed, total }),

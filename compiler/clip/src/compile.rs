@@ -39,7 +39,12 @@ pub struct Motion {
 }
 
 /// `previous` is the last frame of the part before.
-pub fn compile(plan: &Plan, library: &Library, body: &Skeleton, previous: Option<&Pose>) -> Result<Motion, Refusal> {
+pub fn compile(
+    plan: &Plan,
+    library: &Library,
+    body: &Skeleton,
+    previous: Option<&Pose>,
+) -> Result<Motion, Refusal> {
     let spec = &plan.spec;
     // A mirrored clip is built as written, on the body's reflection, and turned over at the end.
     let flip = |pose: Pose| if spec.mirror { pose.mirrored() } else { pose };
@@ -54,12 +59,22 @@ pub fn compile(plan: &Plan, library: &Library, body: &Skeleton, previous: Option
     let legs = Legs { skeleton, rest };
     let mut holds = legs.as_they_are(&frames, chosen(spec.keep_feet.as_ref()));
 
-    let first =
-        Layer { keys: spec.keys.clone(), mask: spec.mask.clone(), drag: spec.drag.clone(), additive: spec.additive };
+    let first = Layer {
+        keys: spec.keys.clone(),
+        mask: spec.mask.clone(),
+        drag: spec.drag.clone(),
+        additive: spec.additive,
+    };
     let mut keys = BTreeSet::new();
     for layer in std::iter::once(&first).chain(&spec.layers) {
         layer::apply(layer, &mut frames, &mut resolver, &mut notes)?;
-        keys.extend(layer.keys.iter().map(|key| plan.frame(key.f.0) as usize).filter(|&frame| frame <= last));
+        keys.extend(
+            layer
+                .keys
+                .iter()
+                .map(|key| plan.frame(key.f.0) as usize)
+                .filter(|&frame| frame <= last),
+        );
     }
     notes.extend(seam(plan, &frames));
     legs.hold(&mut frames, &holds);
@@ -68,10 +83,16 @@ pub fn compile(plan: &Plan, library: &Library, body: &Skeleton, previous: Option
         life::breathe(&mut frames, &breathe, plan, rest);
     }
 
-    let joined = resolver.previous.clone().filter(|_| spec.join != Some(false));
+    let joined = resolver
+        .previous
+        .clone()
+        .filter(|_| spec.join != Some(false));
     let fade = (keys.range(1..).next().map_or(last, |&key| key) as f64).min(JOIN_FRAMES);
-    let join =
-        |frames: &mut [Pose]| joined.iter().for_each(|previous| rules::join(frames, previous, fade, spec.looping));
+    let join = |frames: &mut [Pose]| {
+        joined
+            .iter()
+            .for_each(|previous| rules::join(frames, previous, fade, spec.looping))
+    };
     // Joined before planting too, so that feet are pinned where the part before left them.
     join(&mut frames);
     legs.plant(&frames, plan, &mut holds)?;
@@ -101,10 +122,18 @@ pub fn compile(plan: &Plan, library: &Library, body: &Skeleton, previous: Option
         Some(Form::Object(base)) => base.pose.as_ref(),
         _ => None,
     };
-    let home = spec.blend_with.as_ref().or(base_pose).map(|name| Ok((name.clone(), flip(resolver.pose(name)?))));
+    let home = spec
+        .blend_with
+        .as_ref()
+        .or(base_pose)
+        .map(|name| Ok((name.clone(), flip(resolver.pose(name)?))));
     Ok(Motion {
         frames: frames.into_iter().map(flip).collect(),
-        velocity: if spec.mirror { reflect_point(velocity) } else { velocity },
+        velocity: if spec.mirror {
+            reflect_point(velocity)
+        } else {
+            velocity
+        },
         keys,
         home: home.transpose()?.filter(|_| !spec.looping),
         notes,
@@ -118,7 +147,9 @@ fn shape_hands(frames: &mut [Pose], spec: &Spec, library: &Library) {
         _ => [None; 2],
     };
     for (side, shape) in Side::BOTH.into_iter().zip(shapes) {
-        let Some(shaped) = shape.map(|shape| library.hands(shape)) else { continue };
+        let Some(shaped) = shape.map(|shape| library.hands(shape)) else {
+            continue;
+        };
         for pose in frames.iter_mut() {
             pose.rotations[side.fingers()].copy_from_slice(&shaped.rotations[side.fingers()]);
         }
@@ -129,9 +160,10 @@ fn springs(spec: &Spec) -> Result<&[crate::spec::Spring], Refusal> {
     match &spec.spring {
         Some(Form::Object(spring)) => Ok(std::slice::from_ref(spring)),
         Some(Form::List(springs)) => Ok(springs),
-        Some(Form::Switch(true)) => {
-            Err(Refusal::invalid("spring", "a spring names its bones: {\"bones\": [\"Head\"]}"))
-        }
+        Some(Form::Switch(true)) => Err(Refusal::invalid(
+            "spring",
+            "a spring names its bones: {\"bones\": [\"Head\"]}",
+        )),
         _ => Ok(&[]),
     }
 }
@@ -141,11 +173,19 @@ fn velocity(spec: &Spec, frames: &[Pose], skeleton: &Skeleton) -> Result<DVec3, 
         Some(Form::Word(_)) => Some(Default::default()),
         other => other.as_ref().and_then(Form::settings),
     };
-    let Some(travel) = travel else { return Ok(DVec3::ZERO) };
-    let direction = travel.dir.map_or(Some(DVec3::Z), |dir| DVec3::from(dir.map(|part| part.0)).try_normalize());
-    let direction =
-        direction.ok_or_else(|| Refusal::invalid("dir", "travel.dir is [0, 0, 0]; it must be a direction"))?;
-    let speed = travel.speed.map(|speed| speed.0).or_else(|| implied_speed(frames, skeleton, direction));
+    let Some(travel) = travel else {
+        return Ok(DVec3::ZERO);
+    };
+    let direction = travel.dir.map_or(Some(DVec3::Z), |dir| {
+        DVec3::from(dir.map(|part| part.0)).try_normalize()
+    });
+    let direction = direction.ok_or_else(|| {
+        Refusal::invalid("dir", "travel.dir is [0, 0, 0]; it must be a direction")
+    })?;
+    let speed = travel
+        .speed
+        .map(|speed| speed.0)
+        .or_else(|| implied_speed(frames, skeleton, direction));
     let no_gait = "travel takes its speed from the gait, but no foot pushes along the floor; give {\"speed\": …}";
     Ok(direction * speed.ok_or_else(|| Refusal::invalid("travel", no_gait))?)
 }
@@ -153,7 +193,10 @@ fn velocity(spec: &Spec, frames: &[Pose], skeleton: &Skeleton) -> Result<DVec3, 
 /// A loop whose keys or base do not come round by themselves.
 fn seam(plan: &Plan, frames: &[Pose]) -> Option<Finding> {
     let (first, last) = (frames.first()?, frames.last()?);
-    let ((joint, degrees), metres) = (last.farthest_from(first), last.pelvis.distance(first.pelvis));
+    let ((joint, degrees), metres) = (
+        last.farthest_from(first),
+        last.pelvis.distance(first.pelvis),
+    );
     let gap = match () {
         () if degrees > SEAM_DEGREES => format!("{degrees:.0}° on {}", NAMES[joint]),
         () if metres > SEAM_METRES => format!("{:.0} cm at the pelvis", metres * 100.0),
@@ -161,8 +204,13 @@ fn seam(plan: &Plan, frames: &[Pose]) -> Option<Finding> {
     };
     if plan.spec.looping {
         let advice = "it is closed by a jump; take the key off the last frame, and fit the length to the base clip";
-        return Some(Finding::warn("loop-seam", format!("loop seam {gap} — {advice}")));
+        return Some(Finding::warn(
+            "loop-seam",
+            format!("loop seam {gap} — {advice}"),
+        ));
     }
     let advice = "the name says it loops, but it does not close; set \"loop\": true";
-    plan.name.ends_with("_Loop").then(|| Finding::fail("loop-seam", format!("loop seam {gap} — {advice}")))
+    plan.name
+        .ends_with("_Loop")
+        .then(|| Finding::fail("loop-seam", format!("loop seam {gap} — {advice}")))
 }

@@ -63,21 +63,36 @@ mod tests {
     use crate::pose::first_greatest;
 
     fn steps(ease: Ease) -> impl Iterator<Item = f64> {
-        (0..1000).map(move |step| ease.at(f64::from(step + 1) / 1000.0) - ease.at(f64::from(step) / 1000.0))
+        (0..1000).map(move |step| {
+            ease.at(f64::from(step + 1) / 1000.0) - ease.at(f64::from(step) / 1000.0)
+        })
     }
 
     #[test]
     fn speed_peaks_where_each_ease_says_and_never_reverses() {
-        let peaks = [(Ease::InOut, 500), (Ease::Out, 180), (Ease::Snap, 40), (Ease::In, 670), (Ease::Hit, 820)];
-        for (ease, peak) in peaks.into_iter().chain([(Ease::Soft, 500), (Ease::Hold, 999)]) {
-            assert!(first_greatest(steps(ease)).0.abs_diff(peak) <= 1, "{ease:?}");
+        let peaks = [
+            (Ease::InOut, 500),
+            (Ease::Out, 180),
+            (Ease::Snap, 40),
+            (Ease::In, 670),
+            (Ease::Hit, 820),
+        ];
+        for (ease, peak) in peaks
+            .into_iter()
+            .chain([(Ease::Soft, 500), (Ease::Hold, 999)])
+        {
+            assert!(
+                first_greatest(steps(ease)).0.abs_diff(peak) <= 1,
+                "{ease:?}"
+            );
             assert!(steps(ease).all(|step| step >= 0.0), "{ease:?}");
         }
     }
 
     #[test]
     fn overshoot_passes_the_target_by_a_tenth() {
-        let highest = first_greatest((0..=100).map(|step| Ease::Overshoot.at(f64::from(step) / 100.0))).1;
+        let highest =
+            first_greatest((0..=100).map(|step| Ease::Overshoot.at(f64::from(step) / 100.0))).1;
         assert!((highest - 1.1).abs() < 0.002, "{highest}");
     }
 }

@@ -68,7 +68,9 @@ impl SpecError {
 
 impl fmt::Display for SpecError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let place = self.place.map_or(String::new(), |(line, column)| format!(":{line}:{column}"));
+        let place = self
+            .place
+            .map_or(String::new(), |(line, column)| format!(":{line}:{column}"));
         write!(f, "{}{place}: {}", self.path.display(), self.message)
     }
 }
@@ -84,7 +86,11 @@ pub(crate) struct Refusal {
 
 impl Refusal {
     pub fn new(code: &'static str, word: &str, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), word: word.to_owned() }
+        Self {
+            code,
+            message: message.into(),
+            word: word.to_owned(),
+        }
     }
 
     pub fn invalid(word: &str, message: impl Into<String>) -> Self {

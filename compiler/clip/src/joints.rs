@@ -74,8 +74,12 @@ impl Side {
 }
 
 /// The upper arms and thighs, which only swing. The joint after each is its hinge: an elbow or a knee.
-pub const SWING_ONLY: [usize; 4] =
-    [Side::Left.arm()[1], Side::Right.arm()[1], Side::Left.leg()[0], Side::Right.leg()[0]];
+pub const SWING_ONLY: [usize; 4] = [
+    Side::Left.arm()[1],
+    Side::Right.arm()[1],
+    Side::Left.leg()[0],
+    Side::Right.leg()[0],
+];
 
 pub fn parent(joint: usize) -> Option<usize> {
     match joint {
@@ -154,19 +158,35 @@ impl Joints {
         if name == "root" || is_tip(name) {
             return Ok(Self::default());
         }
-        let bone = NAMES.iter().position(|&known| known == name).map(|joint| 1 << joint);
-        let group = || GROUPS.iter().find(|group| group.0 == name).map(|group| group.1);
-        bone.or_else(group).map(Self).ok_or_else(|| format!("there is no bone or group {name:?}{}", suggest(name)))
+        let bone = NAMES
+            .iter()
+            .position(|&known| known == name)
+            .map(|joint| 1 << joint);
+        let group = || {
+            GROUPS
+                .iter()
+                .find(|group| group.0 == name)
+                .map(|group| group.1)
+        };
+        bone.or_else(group)
+            .map(Self)
+            .ok_or_else(|| format!("there is no bone or group {name:?}{}", suggest(name)))
     }
 
     /// A bone or group that a spec moves.
     pub fn moved(name: &str) -> Result<Self, String> {
         match name {
-            "root" => Err("root is never posed; use pelvis or pelvisPos, or travel for root motion".into()),
+            "root" => Err(
+                "root is never posed; use pelvis or pelvisPos, or travel for root motion".into(),
+            ),
             "spine_01" => Err("spine_01 is never posed; use spine_02 and spine_03".into()),
             "all" => Err("\"all\" is only for a mask; use body".into()),
-            "fingers_l" | "fingers_r" => Err(format!("{name:?} is only for a mask; use hands to shape the fingers")),
-            _ if is_tip(name) => Err(format!("{name} is a tip that moves nothing; use the bone before it")),
+            "fingers_l" | "fingers_r" => Err(format!(
+                "{name:?} is only for a mask; use hands to shape the fingers"
+            )),
+            _ if is_tip(name) => Err(format!(
+                "{name} is a tip that moves nothing; use the bone before it"
+            )),
             _ => Self::masked(name),
         }
     }
@@ -189,16 +209,37 @@ impl Joints {
 }
 
 fn is_tip(name: &str) -> bool {
-    let stem = name.strip_suffix("_leaf_l").or_else(|| name.strip_suffix("_leaf_r"));
-    stem.is_some_and(|stem| ["ball", "thumb_04", "index_04", "middle_04", "ring_04", "pinky_04"].contains(&stem))
+    let stem = name
+        .strip_suffix("_leaf_l")
+        .or_else(|| name.strip_suffix("_leaf_r"));
+    stem.is_some_and(|stem| {
+        [
+            "ball",
+            "thumb_04",
+            "index_04",
+            "middle_04",
+            "ring_04",
+            "pinky_04",
+        ]
+        .contains(&stem)
+    })
 }
 
 fn suggest(name: &str) -> String {
     let lower = name.to_lowercase();
-    let known = || NAMES.into_iter().chain(GROUPS.map(|group| group.0)).chain(["pelvisPos"]);
-    let stem = SYNONYMS.iter().find(|synonym| lower.contains(synonym.0)).map_or(lower.as_str(), |synonym| synonym.1);
-    let side =
-        [("_l", "left"), ("_r", "right")].into_iter().find(|side| lower.ends_with(side.0) || lower.contains(side.1));
+    let known = || {
+        NAMES
+            .into_iter()
+            .chain(GROUPS.map(|group| group.0))
+            .chain(["pelvisPos"])
+    };
+    let stem = SYNONYMS
+        .iter()
+        .find(|synonym| lower.contains(synonym.0))
+        .map_or(lower.as_str(), |synonym| synonym.1);
+    let side = [("_l", "left"), ("_r", "right")]
+        .into_iter()
+        .find(|side| lower.ends_with(side.0) || lower.contains(side.1));
     let fits = |bone: &&str| match bone.strip_prefix(stem) {
         Some(ending @ ("_l" | "_r")) => side.is_none_or(|side| side.0 == ending),
         ending => ending == Some(""),
@@ -208,7 +249,14 @@ fn suggest(name: &str) -> String {
         return format!("; use {}", meant.join(" or "));
     }
     let near = did_you_mean(name, known());
-    if near.is_empty() { format!("; the bones are {} and the fingers", NAMES[..BODY].join(", ")) } else { near }
+    if near.is_empty() {
+        format!(
+            "; the bones are {} and the fingers",
+            NAMES[..BODY].join(", ")
+        )
+    } else {
+        near
+    }
 }
 
 #[cfg(test)]
@@ -221,7 +269,10 @@ mod tests {
             let (name, other) = (NAMES[joint], NAMES[opposite(joint)]);
             match Side::of(joint) {
                 None => assert_eq!(name, other),
-                Some(Side::Left) => assert_eq!(name.strip_suffix("_l").unwrap(), other.strip_suffix("_r").unwrap()),
+                Some(Side::Left) => assert_eq!(
+                    name.strip_suffix("_l").unwrap(),
+                    other.strip_suffix("_r").unwrap()
+                ),
                 Some(Side::Right) => assert_eq!(opposite(opposite(joint)), joint),
             }
             assert_eq!(parent(joint).map(opposite), parent(opposite(joint)));
@@ -230,10 +281,22 @@ mod tests {
 
     #[test]
     fn groups_hold_the_bones_that_their_names_say() {
-        let names = |group| Joints::masked(group).unwrap().iter().map(|joint| NAMES[joint]).collect::<Vec<_>>();
+        let names = |group| {
+            Joints::masked(group)
+                .unwrap()
+                .iter()
+                .map(|joint| NAMES[joint])
+                .collect::<Vec<_>>()
+        };
         assert_eq!(names("torso"), ["pelvis", "spine_02", "spine_03"]);
         assert_eq!(names("leg_r"), ["thigh_r", "calf_r", "foot_r", "ball_r"]);
-        assert_eq!(names("upper"), [names("spine"), names("head"), names("arms")].concat());
-        assert_eq!(names("body"), [names("pelvis"), names("upper"), names("legs")].concat());
+        assert_eq!(
+            names("upper"),
+            [names("spine"), names("head"), names("arms")].concat()
+        );
+        assert_eq!(
+            names("body"),
+            [names("pelvis"), names("upper"), names("legs")].concat()
+        );
     }
 }

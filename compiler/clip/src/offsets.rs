@@ -26,9 +26,18 @@ pub struct Offsets {
 }
 
 impl Offset {
-    fn combined(&self, other: &Self, aim: Option<(DVec3, f64)>, mix: impl Fn(f64, f64) -> f64) -> Self {
+    fn combined(
+        &self,
+        other: &Self,
+        aim: Option<(DVec3, f64)>,
+        mix: impl Fn(f64, f64) -> f64,
+    ) -> Self {
         let each = |a: [f64; 4], b: [f64; 4]| std::array::from_fn(|word| mix(a[word], b[word]));
-        Self { aim, swings: each(self.swings, other.swings), turns: each(self.turns, other.turns) }
+        Self {
+            aim,
+            swings: each(self.swings, other.swings),
+            turns: each(self.turns, other.turns),
+        }
     }
 
     /// Every angle times `amp`. An aim is a place, not an amount, and stays.
@@ -38,9 +47,10 @@ impl Offset {
 
     pub fn toward(&self, other: &Self, share: f64) -> Self {
         let aim = match (self.aim, other.aim) {
-            (Some((from, a)), Some((to, b))) => {
-                Some((move_toward(from, to, share).normalize_or(to), a + (b - a) * share))
-            }
+            (Some((from, a)), Some((to, b))) => Some((
+                move_toward(from, to, share).normalize_or(to),
+                a + (b - a) * share,
+            )),
             (Some((from, weight)), None) => Some((from, weight * (1.0 - share))),
             (None, aim) => aim.map(|(to, weight)| (to, weight * share)),
         };
@@ -60,10 +70,17 @@ impl Offset {
         let [yaw, lean, bend, twist] = self.turns.map(f64::to_radians);
         // Before the swings, so that `out` on a forearm that is being bent still sends its tip outward.
         world *= DQuat::from_rotation_x(bend);
-        let outward = Side::of(joint).map_or(DVec3::ZERO, |side| [DVec3::X, DVec3::NEG_X][side as usize]);
-        for (toward, degrees) in [DVec3::Z, DVec3::Y, DVec3::X, outward].into_iter().zip(self.swings) {
+        let outward =
+            Side::of(joint).map_or(DVec3::ZERO, |side| [DVec3::X, DVec3::NEG_X][side as usize]);
+        for (toward, degrees) in [DVec3::Z, DVec3::Y, DVec3::X, outward]
+            .into_iter()
+            .zip(self.swings)
+        {
             if degrees != 0.0 && toward != DVec3::ZERO {
-                world = DQuat::from_axis_angle(swing_axis(world * DVec3::Y, toward), degrees.to_radians()) * world;
+                world = DQuat::from_axis_angle(
+                    swing_axis(world * DVec3::Y, toward),
+                    degrees.to_radians(),
+                ) * world;
             }
         }
         world = DQuat::from_rotation_z(-lean) * DQuat::from_rotation_y(yaw) * world;
@@ -80,7 +97,12 @@ fn swing_axis(tip: DVec3, toward: DVec3) -> DVec3 {
     if across.length() > 1e-4 {
         return across.normalize();
     }
-    tip.cross(if toward == DVec3::Z { DVec3::Y } else { DVec3::Z }).normalize()
+    tip.cross(if toward == DVec3::Z {
+        DVec3::Y
+    } else {
+        DVec3::Z
+    })
+    .normalize()
 }
 
 impl Offsets {
@@ -98,17 +120,30 @@ impl Offsets {
     }
 
     pub fn of(&self, joint: usize) -> Offset {
-        self.bones.iter().find(|bone| bone.0 == joint).map(|bone| bone.1).unwrap_or_default()
+        self.bones
+            .iter()
+            .find(|bone| bone.0 == joint)
+            .map(|bone| bone.1)
+            .unwrap_or_default()
     }
 
     pub fn scaled(&self, amp: f64) -> Self {
-        let bones = self.bones.iter().map(|(joint, offset)| (*joint, offset.scaled(amp))).collect();
-        Self { bones, pelvis: self.pelvis * amp }
+        let bones = self
+            .bones
+            .iter()
+            .map(|(joint, offset)| (*joint, offset.scaled(amp)))
+            .collect();
+        Self {
+            bones,
+            pelvis: self.pelvis * amp,
+        }
     }
 
     /// Parents move first, so each bone's words hold in the pose that results.
     pub fn apply(&self, pose: &mut Pose, rest: &Pose) {
         pose.pelvis += self.pelvis;
-        self.bones.iter().for_each(|(joint, offset)| offset.apply(*joint, pose, rest));
+        self.bones
+            .iter()
+            .for_each(|(joint, offset)| offset.apply(*joint, pose, rest));
     }
 }

@@ -34,25 +34,38 @@ impl Pose {
     /// The reflection in the plane x = 0. Only signs and places change, so twice over it is the same to the bit.
     pub fn mirrored(&self) -> Self {
         let rotations = std::array::from_fn(|joint| reflect(self.rotations[opposite(joint)]));
-        Self { rotations, pelvis: reflect_point(self.pelvis) }
+        Self {
+            rotations,
+            pelvis: reflect_point(self.pelvis),
+        }
     }
 
     /// The pose that lies `share` of the way to `other`.
     pub fn toward(&self, other: &Self, share: f64) -> Self {
-        let rotations = std::array::from_fn(|joint| turn_toward(self.rotations[joint], other.rotations[joint], share));
-        Self { rotations, pelvis: move_toward(self.pelvis, other.pelvis, share) }
+        let rotations = std::array::from_fn(|joint| {
+            turn_toward(self.rotations[joint], other.rotations[joint], share)
+        });
+        Self {
+            rotations,
+            pelvis: move_toward(self.pelvis, other.pelvis, share),
+        }
     }
 
     /// Like [`Self::toward`], for poses that may lie far apart.
     pub fn blended(&self, other: &Self, share: f64, rest: &Self) -> Self {
         let rotations = std::array::from_fn(|joint| self.joint_toward(other, joint, share, rest));
-        Self { rotations, pelvis: move_toward(self.pelvis, other.pelvis, share) }
+        Self {
+            rotations,
+            pelvis: move_toward(self.pelvis, other.pelvis, share),
+        }
     }
 
     /// One joint's rotation `share` of the way to `other`'s. A forearm rolled far one way cannot get there by rolling the
     /// other, so where the shortest arc passes half a turn from rest, an arc of up to 240° on the side of rest is taken.
     pub fn joint_toward(&self, other: &Self, joint: usize, share: f64, rest: &Self) -> DQuat {
-        let near_rest = |pose: &Self| pose.rotations[joint] * pose.rotations[joint].dot(rest.rotations[joint]).signum();
+        let near_rest = |pose: &Self| {
+            pose.rotations[joint] * pose.rotations[joint].dot(rest.rotations[joint]).signum()
+        };
         let (from, to) = (near_rest(self), near_rest(other));
         if joint != PELVIS && share != 0.0 && share != 1.0 && (-0.5..0.0).contains(&from.dot(to)) {
             return from.slerp_long(to, share).normalize();
@@ -115,7 +128,11 @@ pub fn turn_toward(from: DQuat, to: DQuat, share: f64) -> DQuat {
 
 /// Exact at both ends.
 pub fn move_toward(from: DVec3, to: DVec3, share: f64) -> DVec3 {
-    if share == 1.0 { to } else { from + (to - from) * share }
+    if share == 1.0 {
+        to
+    } else {
+        from + (to - from) * share
+    }
 }
 
 /// Accurate for small angles, unlike the arc cosine of a dot product.
@@ -126,5 +143,9 @@ pub fn degrees_between(a: DQuat, b: DQuat) -> f64 {
 
 /// The index and value of the greatest; of equals, the first.
 pub fn first_greatest(values: impl IntoIterator<Item = f64>) -> (usize, f64) {
-    values.into_iter().enumerate().reduce(|best, next| if next.1 > best.1 { next } else { best }).unwrap_or_default()
+    values
+        .into_iter()
+        .enumerate()
+        .reduce(|best, next| if next.1 > best.1 { next } else { best })
+        .unwrap_or_default()
 }

@@ -107,11 +107,19 @@ pub(crate) struct Finding {
 
 impl Finding {
     pub fn warn(code: &'static str, message: String) -> Self {
-        Self { fails: false, code, message }
+        Self {
+            fails: false,
+            code,
+            message,
+        }
     }
 
     pub fn fail(code: &'static str, message: String) -> Self {
-        Self { fails: true, code, message }
+        Self {
+            fails: true,
+            code,
+            message,
+        }
     }
 }
 
@@ -123,23 +131,56 @@ impl ClipReport {
         metrics: Option<Metrics>,
         findings: Vec<Finding>,
     ) -> Self {
-        let (fails, warns): (Vec<Finding>, Vec<Finding>) = findings.into_iter().partition(|finding| finding.fails);
-        let codes = fails.iter().chain(&warns).map(|finding| finding.code).collect();
+        let (fails, warns): (Vec<Finding>, Vec<Finding>) =
+            findings.into_iter().partition(|finding| finding.fails);
+        let codes = fails
+            .iter()
+            .chain(&warns)
+            .map(|finding| finding.code)
+            .collect();
         let [fails, warns]: [Vec<String>; 2] =
             [fails, warns].map(|list| list.into_iter().map(|finding| finding.message).collect());
         let seconds = frames.saturating_sub(1) as f64 / crate::pose::FPS;
-        Self { name, file, ok: fails.is_empty(), seconds, frames, fails, warns, codes, metrics }
+        Self {
+            name,
+            file,
+            ok: fails.is_empty(),
+            seconds,
+            frames,
+            fails,
+            warns,
+            codes,
+            metrics,
+        }
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width = self.clips.iter().map(|clip| clip.name.chars().count()).max().unwrap_or(0).min(60);
+        let width = self
+            .clips
+            .iter()
+            .map(|clip| clip.name.chars().count())
+            .max()
+            .unwrap_or(0)
+            .min(60);
         for clip in &self.clips {
-            write!(f, "{}  {:width$}", if clip.ok { "pass" } else { "FAIL" }, clip.name)?;
+            write!(
+                f,
+                "{}  {:width$}",
+                if clip.ok { "pass" } else { "FAIL" },
+                clip.name
+            )?;
             match &clip.metrics {
-                Some(Metrics { contrast, peak_at, asymmetry_deg, implied_speed, .. }) => {
-                    let gait = implied_speed.map_or(String::new(), |speed| format!("  gait {speed:.2} m/s"));
+                Some(Metrics {
+                    contrast,
+                    peak_at,
+                    asymmetry_deg,
+                    implied_speed,
+                    ..
+                }) => {
+                    let gait = implied_speed
+                        .map_or(String::new(), |speed| format!("  gait {speed:.2} m/s"));
                     let seconds = clip.seconds;
                     writeln!(
                         f,
@@ -148,14 +189,21 @@ impl fmt::Display for Report {
                 }
                 None => writeln!(f, "  refused")?,
             }
-            let labelled =
-                clip.fails.iter().map(|text| ("fail", text)).chain(clip.warns.iter().map(|text| ("warn", text)));
+            let labelled = clip
+                .fails
+                .iter()
+                .map(|text| ("fail", text))
+                .chain(clip.warns.iter().map(|text| ("warn", text)));
             for ((label, text), code) in labelled.zip(&clip.codes) {
                 writeln!(f, "      {label}[{code}]: {text}")?;
             }
         }
         let passed = self.clips.iter().filter(|clip| clip.ok).count();
         let warnings: usize = self.clips.iter().map(|clip| clip.warns.len()).sum();
-        writeln!(f, "{passed} passed, {} failed, {warnings} warned", self.clips.len() - passed)
+        writeln!(
+            f,
+            "{passed} passed, {} failed, {warnings} warned",
+            self.clips.len() - passed
+        )
     }
 }

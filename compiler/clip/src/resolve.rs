@@ -26,24 +26,41 @@ pub struct Resolver<'a> {
 
 impl<'a> Resolver<'a> {
     pub fn new(library: &'a Library, plan: &'a Plan, previous: Option<Pose>, stature: f64) -> Self {
-        Self { library, plan, previous, stature, built: BTreeMap::new(), building: Vec::new() }
+        Self {
+            library,
+            plan,
+            previous,
+            stature,
+            built: BTreeMap::new(),
+            building: Vec::new(),
+        }
     }
 
     /// A pose of the library, at this body's size.
     pub fn fitted(&self, pose: Pose) -> Pose {
-        Pose { pelvis: pose.pelvis * self.stature, ..pose }
+        Pose {
+            pelvis: pose.pelvis * self.stature,
+            ..pose
+        }
     }
 
     /// A custom pose, one of the catalogue, `Clip@frame` or `@prev`; after `~`, its mirror image.
     pub fn pose(&mut self, written: &str) -> Result<Pose, Refusal> {
         let name = written.strip_prefix('~').unwrap_or(written);
         let pose = self.unmirrored(name, written)?;
-        Ok(if name.len() < written.len() { pose.mirrored() } else { pose })
+        Ok(if name.len() < written.len() {
+            pose.mirrored()
+        } else {
+            pose
+        })
     }
 
     fn unmirrored(&mut self, name: &str, written: &str) -> Result<Pose, Refusal> {
         let unknown = |message: String| Refusal::new("unknown-pose", written, message);
-        let catalogued = CATALOGUE.iter().find(|entry| entry.0 == name).map(|entry| entry.1);
+        let catalogued = CATALOGUE
+            .iter()
+            .find(|entry| entry.0 == name)
+            .map(|entry| entry.1);
         let custom = &self.plan.spec.poses;
         // A custom pose may take the name of the catalogue's pose that it is built from.
         let shadows = catalogued.is_some() && self.building.last() == Some(&name);
@@ -51,18 +68,24 @@ impl<'a> Resolver<'a> {
             return self.custom(name);
         }
         if name == "@prev" {
-            let message = "\"@prev\" is the last frame of the part before, and there is none; name a pose";
+            let message =
+                "\"@prev\" is the last frame of the part before, and there is none; name a pose";
             return self.previous.clone().ok_or_else(|| unknown(message.into()));
         }
         if catalogued.is_none() && !name.contains('@') {
-            let advice =
-                match did_you_mean(name, custom.keys().map(String::as_str).chain(CATALOGUE.map(|entry| entry.0))) {
-                    _ if self.library.clip(name).is_ok() => {
-                        format!("; it is a clip, so write \"{name}@0\" for a frame of it")
-                    }
-                    near if near.is_empty() => "; `rigfarm clip --list` prints the poses".into(),
-                    near => near,
-                };
+            let advice = match did_you_mean(
+                name,
+                custom
+                    .keys()
+                    .map(String::as_str)
+                    .chain(CATALOGUE.map(|entry| entry.0)),
+            ) {
+                _ if self.library.clip(name).is_ok() => {
+                    format!("; it is a clip, so write \"{name}@0\" for a frame of it")
+                }
+                near if near.is_empty() => "; `rigfarm clip --list` prints the poses".into(),
+                near => near,
+            };
             return Err(unknown(format!("there is no pose {name:?}{advice}")));
         }
         let pose = self.library.frame(catalogued.unwrap_or(name));
@@ -75,16 +98,26 @@ impl<'a> Resolver<'a> {
         }
         if self.building.contains(&name) {
             let chain = self.building.join(" from ");
-            return Err(Refusal::invalid(name, format!("pose {name:?} is built from itself: {chain} from {name}")));
+            return Err(Refusal::invalid(
+                name,
+                format!("pose {name:?} is built from itself: {chain} from {name}"),
+            ));
         }
         if self.building.len() >= MAX_CHAIN {
-            let message = format!("pose {name:?} lies more than {MAX_CHAIN} poses deep; define earlier poses first");
+            let message = format!(
+                "pose {name:?} lies more than {MAX_CHAIN} poses deep; define earlier poses first"
+            );
             return Err(Refusal::new("spec-limit", name, message));
         }
         self.building.push(name);
         let recipe = &self.plan.spec.poses[name];
         let start = self.pose(&recipe.from)?;
-        let pose = self.adjusted(start, recipe.mirror, recipe.blend.as_ref(), recipe.set.as_ref())?;
+        let pose = self.adjusted(
+            start,
+            recipe.mirror,
+            recipe.blend.as_ref(),
+            recipe.set.as_ref(),
+        )?;
         self.building.pop();
         self.built.insert(name, pose.clone());
         Ok(pose)
@@ -100,10 +133,15 @@ impl<'a> Resolver<'a> {
     ) -> Result<Pose, Refusal> {
         let mut pose = if mirror { start.mirrored() } else { start };
         if let Some(blend) = blend {
-            pose = pose.blended(&self.pose(&blend.pose)?, blend.w.map_or(0.5, |share| share.0), &self.library.rest);
+            pose = pose.blended(
+                &self.pose(&blend.pose)?,
+                blend.w.map_or(0.5, |share| share.0),
+                &self.library.rest,
+            );
         }
         if let Some(set) = set {
-            set.scaled(self.plan.amp).apply(&mut pose, &self.library.rest);
+            set.scaled(self.plan.amp)
+                .apply(&mut pose, &self.library.rest);
         }
         Ok(pose)
     }

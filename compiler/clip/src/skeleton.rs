@@ -33,7 +33,10 @@ pub struct World {
 
 impl Skeleton {
     pub fn of(model: &Model) -> Result<Self, ClipError> {
-        let refuse = |problem: String| ClipError::Skeleton { path: model.path().to_owned(), problem };
+        let refuse = |problem: String| ClipError::Skeleton {
+            path: model.path().to_owned(),
+            problem,
+        };
         let all = model.nodes();
         let find = |name: &str| {
             let exact = all.iter().position(|node| node.name == name);
@@ -51,32 +54,49 @@ impl Skeleton {
         for joint in 0..JOINTS {
             let wanted = parent(joint).map_or(root_node, |parent| nodes[parent]);
             if all[nodes[joint]].parent != Some(wanted) {
-                return Err(refuse(format!("{} must be a child of {}", NAMES[joint], all[wanted].name)));
+                return Err(refuse(format!(
+                    "{} must be a child of {}",
+                    NAMES[joint], all[wanted].name
+                )));
             }
         }
         let mut posture = Posture::default();
         model.pose(None, 0.0, &mut posture);
         let worlds = posture.worlds;
         let sound = |world: &DAffine3| world.is_finite() && world.matrix3.determinant() > 1e-18;
-        if let Some(&node) = nodes.iter().chain([&root_node]).find(|&&node| !sound(&worlds[node])) {
-            return Err(refuse(format!("{} is mirrored or flattened; its scale must be positive", all[node].name)));
+        if let Some(&node) = nodes
+            .iter()
+            .chain([&root_node])
+            .find(|&&node| !sound(&worlds[node]))
+        {
+            return Err(refuse(format!(
+                "{} is mirrored or flattened; its scale must be positive",
+                all[node].name
+            )));
         }
-        let local =
-            |node: usize, point: DVec3| rotation_of(&worlds[node]).conjugate() * (point - worlds[node].translation);
+        let local = |node: usize, point: DVec3| {
+            rotation_of(&worlds[node]).conjugate() * (point - worlds[node].translation)
+        };
         let at = |joint: usize| worlds[nodes[joint]].translation;
         let sole = |side: Side| {
             let [_, _, foot, ball] = side.leg();
-            let tip = find(["ball_leaf_l", "ball_leaf_r"][side as usize]).map(|tip| worlds[tip].translation);
+            let tip = find(["ball_leaf_l", "ball_leaf_r"][side as usize])
+                .map(|tip| worlds[tip].translation);
             let toe = tip.unwrap_or(at(ball) + (at(ball) - at(foot)) / 2.0);
             [(foot, at(foot)), (ball, at(ball)), (ball, toe)]
                 .map(|(joint, point)| local(nodes[joint], point.with_y(0.0)))
         };
         let mut skeleton = Self {
-            rest: Pose { rotations: [DQuat::IDENTITY; JOINTS], pelvis: DVec3::ZERO },
+            rest: Pose {
+                rotations: [DQuat::IDENTITY; JOINTS],
+                pelvis: DVec3::ZERO,
+            },
             nodes,
             root_node,
             root: worlds[root_node],
-            above_root: all[root_node].parent.map_or(DAffine3::IDENTITY, |above| worlds[above]),
+            above_root: all[root_node]
+                .parent
+                .map_or(DAffine3::IDENTITY, |above| worlds[above]),
             offsets: std::array::from_fn(|joint| {
                 parent(joint).map_or(DVec3::ZERO, |parent| local(nodes[parent], at(joint)))
             }),
@@ -89,11 +109,21 @@ impl Skeleton {
 
     fn check_proportions(&self) -> Result<(), String> {
         if !(0.01..100.0).contains(&self.rest.pelvis.y) {
-            return Err(format!("its pelvis rests at y = {}; it must stand on y = 0, in metres", self.rest.pelvis.y));
+            return Err(format!(
+                "its pelvis rests at y = {}; it must stand on y = 0, in metres",
+                self.rest.pelvis.y
+            ));
         }
         let limbs = SWING_ONLY.into_iter().flat_map(|upper| [upper, upper + 1]);
-        match limbs.into_iter().find(|&joint| self.offsets[joint + 1].normalize_or_zero().y < 0.99) {
-            Some(joint) => Err(format!("{} must point along its own +Y, to {}", NAMES[joint], NAMES[joint + 1])),
+        match limbs
+            .into_iter()
+            .find(|&joint| self.offsets[joint + 1].normalize_or_zero().y < 0.99)
+        {
+            Some(joint) => Err(format!(
+                "{} must point along its own +Y, to {}",
+                NAMES[joint],
+                NAMES[joint + 1]
+            )),
             None => Ok(()),
         }
     }
@@ -106,7 +136,10 @@ impl Skeleton {
                     "{} rests {degrees:.0}° from the library's; the limit is {AXES_AGREE_DEGREES}°. Use the library's bone axes",
                     NAMES[joint]
                 );
-                Err(ClipError::Skeleton { path: model.path().to_owned(), problem })
+                Err(ClipError::Skeleton {
+                    path: model.path().to_owned(),
+                    problem,
+                })
             }
             _ => Ok(()),
         }
@@ -121,7 +154,12 @@ impl Skeleton {
     pub fn pose_of(&self, locals: &[Transform]) -> Pose {
         let mut rotations = self.nodes.map(|node| locals[node].rotation);
         rotations[PELVIS] = rotation_of(&self.root) * rotations[PELVIS];
-        Pose { rotations, pelvis: self.root.transform_point3(locals[self.nodes[PELVIS]].translation) }
+        Pose {
+            rotations,
+            pelvis: self
+                .root
+                .transform_point3(locals[self.nodes[PELVIS]].translation),
+        }
     }
 
     /// The body's reflection: a pose solved on it, and then mirrored, fits this body even if it is lopsided.
@@ -135,10 +173,14 @@ impl Skeleton {
     }
 
     pub fn world(&self, pose: &Pose) -> World {
-        let mut world = World { rotations: [pose.rotations[PELVIS]; BODY], positions: [pose.pelvis; BODY] };
+        let mut world = World {
+            rotations: [pose.rotations[PELVIS]; BODY],
+            positions: [pose.pelvis; BODY],
+        };
         for (joint, parent) in (0..BODY).filter_map(|joint| Some((joint, parent(joint)?))) {
             world.rotations[joint] = world.rotations[parent] * pose.rotations[joint];
-            world.positions[joint] = world.positions[parent] + world.rotations[parent] * self.offsets[joint];
+            world.positions[joint] =
+                world.positions[parent] + world.rotations[parent] * self.offsets[joint];
         }
         world
     }
@@ -158,25 +200,49 @@ impl Skeleton {
     /// A key a frame for this body's nodes; the root moves at `velocity`. `None` if a number is not finite.
     pub fn bake(&self, name: &str, frames: &[Pose], velocity: DVec3) -> Option<Animation> {
         let (into_root, unturn) = (self.root.inverse(), rotation_of(&self.root).conjugate());
-        let places = keys(frames.iter().map(|pose| into_root.transform_point3(pose.pelvis)));
+        let places = keys(
+            frames
+                .iter()
+                .map(|pose| into_root.transform_point3(pose.pelvis)),
+        );
         let mut channels = vec![Channel::translations(self.nodes[PELVIS], places)?];
         for (joint, &node) in self.nodes.iter().enumerate() {
-            let local =
-                |pose: &Pose| if joint == PELVIS { unturn * pose.rotations[joint] } else { pose.rotations[joint] };
+            let local = |pose: &Pose| {
+                if joint == PELVIS {
+                    unturn * pose.rotations[joint]
+                } else {
+                    pose.rotations[joint]
+                }
+            };
             channels.push(Channel::rotations(node, keys(frames.iter().map(local)))?);
         }
         if velocity != DVec3::ZERO {
-            let place =
-                |time: f64| (time, self.above_root.inverse().transform_point3(self.root.translation + velocity * time));
-            channels.push(Channel::translations(self.root_node, [0.0, (frames.len() - 1) as f64 / FPS].map(place))?);
+            let place = |time: f64| {
+                (
+                    time,
+                    self.above_root
+                        .inverse()
+                        .transform_point3(self.root.translation + velocity * time),
+                )
+            };
+            channels.push(Channel::translations(
+                self.root_node,
+                [0.0, (frames.len() - 1) as f64 / FPS].map(place),
+            )?);
         }
-        Some(Animation { name: name.to_owned(), channels })
+        Some(Animation {
+            name: name.to_owned(),
+            channels,
+        })
     }
 }
 
 /// A key for each frame, or for the two ends if nothing changes.
 fn keys<T: Copy + PartialEq>(values: impl Iterator<Item = T>) -> Vec<(f64, T)> {
-    let mut keys: Vec<(f64, T)> = values.enumerate().map(|(frame, value)| (frame as f64 / FPS, value)).collect();
+    let mut keys: Vec<(f64, T)> = values
+        .enumerate()
+        .map(|(frame, value)| (frame as f64 / FPS, value))
+        .collect();
     if keys.len() > 2 && keys.iter().all(|key| key.1 == keys[0].1) {
         keys.drain(1..keys.len() - 1);
     }

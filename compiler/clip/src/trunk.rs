@@ -36,33 +36,65 @@ impl Trunk {
         let mut posture = Posture::default();
         model.pose(None, 0.0, &mut posture);
         let rest = skeleton.world(&skeleton.rest);
-        let local = |joint: usize, point: DVec3| rest.rotations[joint].conjugate() * (point - rest.positions[joint]);
+        let local = |joint: usize, point: DVec3| {
+            rest.rotations[joint].conjugate() * (point - rest.positions[joint])
+        };
         // The points of a 3 × 3 × 3 grid that come before its centre.
-        let axes = std::array::from_fn(|at| DVec3::from([at % 3, at / 3 % 3, at / 9].map(|step| step as f64 - 1.0)));
+        let axes = std::array::from_fn(|at| {
+            DVec3::from([at % 3, at / 3 % 3, at / 9].map(|step| step as f64 - 1.0))
+        });
         let axes: [DVec3; AXES] = axes.map(DVec3::normalize);
         let mut hulls = [[[f64::INFINITY, f64::NEG_INFINITY]; AXES]; HEAD + 1];
         for (node, vertex) in model.vertices_by_node() {
-            let Some(joint) = (0..=HEAD).find(|&joint| skeleton.node(joint) == node) else { continue };
+            let Some(joint) = (0..=HEAD).find(|&joint| skeleton.node(joint) == node) else {
+                continue;
+            };
             let point = local(joint, posture.worlds[node].transform_point3(vertex));
-            for ([low, high], along) in hulls[joint].iter_mut().zip(axes.map(|axis| axis.dot(point))) {
+            for ([low, high], along) in hulls[joint]
+                .iter_mut()
+                .zip(axes.map(|axis| axis.dot(point)))
+            {
                 (*low, *high) = (low.min(along), high.max(along));
             }
         }
-        let knuckle = |side: Side| local(side.arm()[3], posture.worlds[skeleton.node(side.knuckle())].translation);
-        Self { axes, hulls, knuckles: Side::BOTH.map(knuckle) }
+        let knuckle = |side: Side| {
+            local(
+                side.arm()[3],
+                posture.worlds[skeleton.node(side.knuckle())].translation,
+            )
+        };
+        Self {
+            axes,
+            hulls,
+            knuckles: Side::BOTH.map(knuckle),
+        }
     }
 
     /// The deepest that a wrist or a knuckle gets in any frame, if one gets in at all; of equals, the first.
     pub fn deepest_hand(&self, worlds: &[World]) -> Option<Overlap> {
         let mut deepest: Option<Overlap> = None;
         for (frame, world) in worlds.iter().enumerate() {
-            for (hand, knuckle) in Side::BOTH.map(|side| side.arm()[3]).into_iter().zip(self.knuckles) {
-                let points = [DVec3::ZERO, knuckle].map(|point| world.positions[hand] + world.rotations[hand] * point);
-                for (joint, point) in (0..=HEAD).flat_map(|joint| points.map(|point| (joint, point))) {
-                    let metres =
-                        self.depth(joint, world.rotations[joint].conjugate() * (point - world.positions[joint]));
+            for (hand, knuckle) in Side::BOTH
+                .map(|side| side.arm()[3])
+                .into_iter()
+                .zip(self.knuckles)
+            {
+                let points = [DVec3::ZERO, knuckle]
+                    .map(|point| world.positions[hand] + world.rotations[hand] * point);
+                for (joint, point) in
+                    (0..=HEAD).flat_map(|joint| points.map(|point| (joint, point)))
+                {
+                    let metres = self.depth(
+                        joint,
+                        world.rotations[joint].conjugate() * (point - world.positions[joint]),
+                    );
                     if metres > deepest.map_or(0.0, |deepest| deepest.metres) {
-                        deepest = Some(Overlap { metres, hand, joint, frame });
+                        deepest = Some(Overlap {
+                            metres,
+                            hand,
+                            joint,
+                            frame,
+                        });
                     }
                 }
             }
@@ -72,7 +104,11 @@ impl Trunk {
 
     /// Metres from a point to the nearest side of a joint's hull; negative outside.
     fn depth(&self, joint: usize, point: DVec3) -> f64 {
-        let slabs = self.hulls[joint].iter().zip(self.axes.map(|axis| axis.dot(point)));
-        slabs.map(|([low, high], along)| (along - low).min(high - along)).fold(f64::INFINITY, f64::min)
+        let slabs = self.hulls[joint]
+            .iter()
+            .zip(self.axes.map(|axis| axis.dot(point)));
+        slabs
+            .map(|([low, high], along)| (along - low).min(high - along))
+            .fold(f64::INFINITY, f64::min)
     }
 }

@@ -34,22 +34,48 @@ pub fn validate(
     library: &Library,
 ) -> Vec<Finding> {
     let mut findings = motion.notes.clone();
-    findings.extend(range(&motion.frames, library, expect.rom.map_or(0.0, |extra| extra.0)));
+    findings.extend(range(
+        &motion.frames,
+        library,
+        expect.rom.map_or(0.0, |extra| extra.0),
+    ));
     if metrics.foot_sink_cm > DIP_CM {
         let (fails, depth) = (metrics.foot_sink_cm > SINK_CM, metrics.foot_sink_cm);
-        let (code, verb) = if fails { ("feet-sink", "sink") } else { ("feet-dip", "dip") };
-        let message = format!("feet {verb} {depth:.0} cm below the floor — leave ground on, or add a key in between");
-        findings.push(Finding { fails, ..Finding::warn(code, message) });
+        let (code, verb) = if fails {
+            ("feet-sink", "sink")
+        } else {
+            ("feet-dip", "dip")
+        };
+        let message = format!(
+            "feet {verb} {depth:.0} cm below the floor — leave ground on, or add a key in between"
+        );
+        findings.push(Finding {
+            fails,
+            ..Finding::warn(code, message)
+        });
     }
-    let mut warn =
-        |fires: bool, code: &'static str, message: String| findings.extend(fires.then(|| Finding::warn(code, message)));
+    let mut warn = |fires: bool, code: &'static str, message: String| {
+        findings.extend(fires.then(|| Finding::warn(code, message)))
+    };
 
-    let steps = || motion.frames.windows(2).map(|pair| pair[0].farthest_from(&pair[1]));
+    let steps = || {
+        motion
+            .frames
+            .windows(2)
+            .map(|pair| pair[0].farthest_from(&pair[1]))
+    };
     if metrics.max_deg_per_frame > FAST_DEGREES && !expect.snap {
         let (step, degrees) = first_greatest(steps().map(|step| step.1));
         let bone = NAMES[steps().nth(step).unwrap_or_default().0];
         let advice = "put more frames between the keys, or declare expect.snap";
-        warn(true, "fast-frame", format!("fast frame {degrees:.0}°/frame on {bone} (f{}) — {advice}", step + 1));
+        warn(
+            true,
+            "fast-frame",
+            format!(
+                "fast frame {degrees:.0}°/frame on {bone} (f{}) — {advice}",
+                step + 1
+            ),
+        );
     }
     warn(
         metrics.airborne_share > AIRBORNE_SHARE && !expect.airborne,
@@ -69,7 +95,9 @@ pub fn validate(
     );
     // A gait is a controlled fall.
     warn(
-        metrics.com_outside_cm > OFF_BALANCE_CM && metrics.implied_speed.is_none() && !expect.off_balance,
+        metrics.com_outside_cm > OFF_BALANCE_CM
+            && metrics.implied_speed.is_none()
+            && !expect.off_balance,
         "off-balance",
         format!(
             "centre of mass outside the feet by {:.0} cm — move pelvisPos over them, or declare expect.offBalance",
@@ -77,9 +105,13 @@ pub fn validate(
         ),
     );
     warn(
-        metrics.frozen_seconds >= FROZEN_SECONDS.min((motion.frames.len() - 1) as f64 / FPS) && !expect.still,
+        metrics.frozen_seconds >= FROZEN_SECONDS.min((motion.frames.len() - 1) as f64 / FPS)
+            && !expect.still,
         "still",
-        format!("completely still for {:.1} s — add breathe, or declare expect.still", metrics.frozen_seconds),
+        format!(
+            "completely still for {:.1} s — add breathe, or declare expect.still",
+            metrics.frozen_seconds
+        ),
     );
     warn(
         metrics.asymmetry_deg < TWINNED_DEGREES && !expect.symmetric,
@@ -93,17 +125,24 @@ pub fn validate(
     warn(
         metrics.contrast < wanted,
         "contrast",
-        format!("contrast {:.1} < {wanted} — make the strike shorter, or the holds around it longer", metrics.contrast),
+        format!(
+            "contrast {:.1} < {wanted} — make the strike shorter, or the holds around it longer",
+            metrics.contrast
+        ),
     );
     warn(
         metrics.head_world_range_deg > HEAD_DEGREES && expect.head_stable,
         "head-swings",
-        format!("head swings {:.0}° in world — add lookLock", metrics.head_world_range_deg),
+        format!(
+            "head swings {:.0}° in world — add lookLock",
+            metrics.head_world_range_deg
+        ),
     );
     let home = motion.home.as_ref().map_or("", |home| &home.0);
-    for (code, verb, degrees, declared) in
-        [("entry", "start", metrics.entry_deg, expect.entry), ("exit", "end", metrics.exit_deg, expect.exit)]
-    {
+    for (code, verb, degrees, declared) in [
+        ("entry", "start", metrics.entry_deg, expect.entry),
+        ("exit", "end", metrics.exit_deg, expect.exit),
+    ] {
         let degrees = degrees.unwrap_or(0.0);
         let message = format!(
             "{verb}s {degrees:.1}° from {home}, so a crossfade will pop — {verb} on {home}, or declare expect.{code}"
@@ -116,35 +155,62 @@ pub fn validate(
 
 /// The usual cause is `bend` under a raised arm, which folds the forearm across the chest.
 fn hand_inside(overlap: Option<Overlap>, expect: &Expect) -> Option<Finding> {
-    let Overlap { metres, hand, joint, frame } =
-        overlap.filter(|one| one.metres > INSIDE_METRES && !expect.hand_inside)?;
-    let what = format!("{} is {:.0} cm inside the body at {} (f{frame})", NAMES[hand], 100.0 * metres, NAMES[joint]);
-    let advice =
-        format!("place {} with aim, add a key that leads round, or declare expect.handInside", NAMES[hand - 1]);
+    let Overlap {
+        metres,
+        hand,
+        joint,
+        frame,
+    } = overlap.filter(|one| one.metres > INSIDE_METRES && !expect.hand_inside)?;
+    let what = format!(
+        "{} is {:.0} cm inside the body at {} (f{frame})",
+        NAMES[hand],
+        100.0 * metres,
+        NAMES[joint]
+    );
+    let advice = format!(
+        "place {} with aim, add a key that leads round, or declare expect.handInside",
+        NAMES[hand - 1]
+    );
     Some(Finding::warn("hand-inside", format!("{what} — {advice}")))
 }
 
 /// The one worst excursion from the library's ranges. An angle that the library itself reaches never fails.
 fn range(frames: &[Pose], library: &Library, allowed: f64) -> Option<Finding> {
-    let beyond = |degrees: f64, [low, high]: [f64; 2]| (low - degrees).max(degrees - high) - allowed;
+    let beyond =
+        |degrees: f64, [low, high]: [f64; 2]| (low - degrees).max(degrees - high) - allowed;
     let mut worst: Option<((bool, f64), String)> = None;
     for (frame, pose) in frames.iter().enumerate() {
         for (joint, ranges) in library.ranges.iter().enumerate() {
             // Near half a turn, the same rotation counted the other way round may be the one that is in range.
             let short = pose.deflection(&library.rest, joint);
             let long = short - short.normalize_or_zero() * 360.0;
-            let excess =
-                |angles: DVec3| (0..3).map(|axis| beyond(angles[axis], ranges[axis].envelope)).fold(0.0, f64::max);
-            let angles = if excess(long) < excess(short) { long } else { short }.to_array();
-            for ((degrees, &Range { envelope, extremes }), axis) in angles.into_iter().zip(ranges).zip(["x", "y", "z"])
+            let excess = |angles: DVec3| {
+                (0..3)
+                    .map(|axis| beyond(angles[axis], ranges[axis].envelope))
+                    .fold(0.0, f64::max)
+            };
+            let angles = if excess(long) < excess(short) {
+                long
+            } else {
+                short
+            }
+            .to_array();
+            for ((degrees, &Range { envelope, extremes }), axis) in
+                angles.into_iter().zip(ranges).zip(["x", "y", "z"])
             {
                 let excess = beyond(degrees, envelope);
-                let rank = (excess > RANGE_FAIL && beyond(degrees, extremes) > 1.0, excess);
+                let rank = (
+                    excess > RANGE_FAIL && beyond(degrees, extremes) > 1.0,
+                    excess,
+                );
                 if excess > RANGE_WARN && worst.as_ref().is_none_or(|worst| rank > worst.0) {
                     let [low, high] = envelope;
                     worst = Some((
                         rank,
-                        format!("{} {axis} {degrees:.0}° vs UAL {low:.1}…{high:.1} (f{frame})", NAMES[joint]),
+                        format!(
+                            "{} {axis} {degrees:.0}° vs UAL {low:.1}…{high:.1} (f{frame})",
+                            NAMES[joint]
+                        ),
                     ));
                 }
             }

@@ -23,7 +23,9 @@ impl Digest {
     }
 
     fn of_file(path: &Path) -> io::Result<Self> {
-        Ok(Self::finish(blake3::Hasher::new().update_reader(File::open(path)?)?))
+        Ok(Self::finish(
+            blake3::Hasher::new().update_reader(File::open(path)?)?,
+        ))
     }
 }
 
@@ -35,10 +37,14 @@ pub(crate) fn has_digest(path: &Path, digests: &[Digest]) -> bool {
     if Digest::of_file(path).is_ok_and(|own| digests.contains(&own)) {
         return true;
     }
-    let Some(text) = read_output(path).and_then(|bytes| String::from_utf8(bytes).ok()) else { return false };
+    let Some(text) = read_output(path).and_then(|bytes| String::from_utf8(bytes).ok()) else {
+        return false;
+    };
     let with_lf = text.replace("\r\n", "\n");
     let with_crlf = with_lf.replace('\n', "\r\n");
-    [with_lf, with_crlf].iter().any(|text| digests.contains(&Digest::of(text.as_bytes())))
+    [with_lf, with_crlf]
+        .iter()
+        .any(|text| digests.contains(&Digest::of(text.as_bytes())))
 }
 
 /// Reads a file that is in an output's place, which does not make it an input of the run.

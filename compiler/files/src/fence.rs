@@ -69,7 +69,11 @@ impl Permissions {
     /// As [`Self::forbid`], unless that would shut out something that has been allowed so far.
     pub fn forbid_if_apart(&mut self, folder: &Path) {
         let real = resolve(folder);
-        if !self.allowed.iter().any(|allowed| allowed.starts_with(&real)) {
+        if !self
+            .allowed
+            .iter()
+            .any(|allowed| allowed.starts_with(&real))
+        {
             self.forbidden.insert(real);
         }
     }
@@ -78,7 +82,10 @@ impl Permissions {
     pub fn forbid_frame(&mut self, path: &Path) -> Result<(), FileError> {
         let bytes = read_bytes(path)?;
         self.forbid(path);
-        self.frames.entry(bytes.len()).or_default().insert(blake3::hash(&bytes));
+        self.frames
+            .entry(bytes.len())
+            .or_default()
+            .insert(blake3::hash(&bytes));
         Ok(())
     }
 
@@ -90,11 +97,16 @@ impl Permissions {
         if real.ancestors().any(|above| self.allowed.contains(above)) {
             return Ok(());
         }
-        Err(Refusal::Outside { path: path.to_owned(), folder: folder_to_allow(path, &real) })
+        Err(Refusal::Outside {
+            path: path.to_owned(),
+            folder: folder_to_allow(path, &real),
+        })
     }
 
     fn is_frame(&self, bytes: &[u8]) -> bool {
-        self.frames.get(&bytes.len()).is_some_and(|hashes| hashes.contains(&blake3::hash(bytes)))
+        self.frames
+            .get(&bytes.len())
+            .is_some_and(|hashes| hashes.contains(&blake3::hash(bytes)))
     }
 }
 
@@ -104,7 +116,10 @@ fn resolve(path: &Path) -> PathBuf {
     let path = Path::new(".").join(path);
     for head in path.ancestors() {
         if let Ok(mut real) = head.canonicalize() {
-            let rest = path.strip_prefix(head).into_iter().flat_map(Path::components);
+            let rest = path
+                .strip_prefix(head)
+                .into_iter()
+                .flat_map(Path::components);
             real.extend(rest.take_while(|part| matches!(part, Component::Normal(_))));
             return real;
         }
@@ -115,12 +130,27 @@ fn resolve(path: &Path) -> PathBuf {
 /// The folder that holds `real`, spelt without the machine's own paths wherever it can be, since it goes into results.
 fn folder_to_allow(typed: &Path, real: &Path) -> PathBuf {
     let is_folder = real.is_dir();
-    let folder = if is_folder { real } else { real.parent().unwrap_or(real) };
+    let folder = if is_folder {
+        real
+    } else {
+        real.parent().unwrap_or(real)
+    };
     if let Ok(below) = folder.strip_prefix(resolve(Path::new(""))) {
-        return if below.as_os_str().is_empty() { ".".into() } else { below.to_owned() };
+        return if below.as_os_str().is_empty() {
+            ".".into()
+        } else {
+            below.to_owned()
+        };
     }
-    let typed_folder = if is_folder { Some(typed) } else { typed.parent() };
-    typed_folder.filter(|typed| resolve(typed) == folder).unwrap_or(folder).to_owned()
+    let typed_folder = if is_folder {
+        Some(typed)
+    } else {
+        typed.parent()
+    };
+    typed_folder
+        .filter(|typed| resolve(typed) == folder)
+        .unwrap_or(folder)
+        .to_owned()
 }
 
 /// Stands between one candidate and the machine: its files are read through this, and its work is counted here. The
@@ -147,7 +177,9 @@ impl Enclosure {
 
     fn read_bytes(&self, path: &Path) -> Result<Vec<u8>, FileError> {
         self.spend(work::FILES, 1)?;
-        self.permissions.admit(path).map_err(|refusal| self.refuse(refusal))?;
+        self.permissions
+            .admit(path)
+            .map_err(|refusal| self.refuse(refusal))?;
         self.spend(work::BYTES, path.metadata().map_or(0, |facts| facts.len()))?;
         let bytes = read_bytes(path)?;
         if self.permissions.is_frame(&bytes) {
@@ -162,7 +194,10 @@ impl Enclosure {
             let total = tally.add(limit, amount);
             tally.refusal = limit.check(total).err().map(Refusal::from);
         }
-        tally.refusal.clone().map_or(Ok(()), |refusal| Err(refusal.into()))
+        tally
+            .refusal
+            .clone()
+            .map_or(Ok(()), |refusal| Err(refusal.into()))
     }
 
     fn refuse(&self, refusal: Refusal) -> FileError {
@@ -189,12 +224,17 @@ impl Fence {
     }
 
     fn enclosing(permissions: Arc<Permissions>) -> Self {
-        Self(Some(Arc::new(Enclosure { permissions, tally: Mutex::default() })))
+        Self(Some(Arc::new(Enclosure {
+            permissions,
+            tally: Mutex::default(),
+        })))
     }
 
     /// The same fence with nothing counted yet: for another candidate, or for another pass over the same files.
     pub fn renewed(&self) -> Self {
-        self.0.as_ref().map_or_else(Self::default, |enclosure| Self::enclosing(enclosure.permissions.clone()))
+        self.0.as_ref().map_or_else(Self::default, |enclosure| {
+            Self::enclosing(enclosure.permissions.clone())
+        })
     }
 
     /// Whether what is behind it is trusted.
@@ -204,12 +244,16 @@ impl Fence {
 
     /// Fails if a file or folder may not be read. Nothing is read, counted or remembered.
     pub fn admit(&self, path: &Path) -> Result<(), Refusal> {
-        self.0.as_ref().map_or(Ok(()), |enclosure| enclosure.permissions.admit(path))
+        self.0
+            .as_ref()
+            .map_or(Ok(()), |enclosure| enclosure.permissions.admit(path))
     }
 
     /// As [`read_bytes`], for a file that the candidate may read.
     pub fn read_bytes(&self, path: &Path) -> Result<Vec<u8>, FileError> {
-        self.0.as_ref().map_or_else(|| read_bytes(path), |enclosure| enclosure.read_bytes(path))
+        self.0
+            .as_ref()
+            .map_or_else(|| read_bytes(path), |enclosure| enclosure.read_bytes(path))
     }
 
     /// As [`crate::read_text`], likewise.
@@ -219,12 +263,17 @@ impl Fence {
 
     /// Adds to a count, before the work is done. Fails if the total is past its limit, or after any earlier refusal.
     pub fn spend(&self, limit: Limit, amount: u64) -> Result<(), FileError> {
-        self.0.as_ref().map_or(Ok(()), |enclosure| enclosure.spend(limit, amount))
+        self.0
+            .as_ref()
+            .map_or(Ok(()), |enclosure| enclosure.spend(limit, amount))
     }
 
     /// Fails with the first refusal, if there has been one. For callers of code that notes a fault and carries on.
     pub fn verdict(&self) -> Result<(), FileError> {
-        let refusal = self.0.as_ref().and_then(|enclosure| enclosure.tally().refusal.clone());
+        let refusal = self
+            .0
+            .as_ref()
+            .and_then(|enclosure| enclosure.tally().refusal.clone());
         refusal.map_or(Ok(()), |refusal| Err(refusal.into()))
     }
 }
@@ -241,7 +290,13 @@ mod tests {
         let mut permissions = Permissions::default();
         permissions.allow(&inside);
         let fence = Fence::new(permissions);
-        let code = |name: &str| fence.renewed().read_bytes(&inside.join(name)).unwrap_err().code();
+        let code = |name: &str| {
+            fence
+                .renewed()
+                .read_bytes(&inside.join(name))
+                .unwrap_err()
+                .code()
+        };
         assert_eq!(code("absent/page.png"), "file-unreadable");
         assert_eq!(code("../absent.png"), "file-not-allowed");
         assert_eq!(code("../tries-too/page.png"), "file-not-allowed");
@@ -256,8 +311,14 @@ mod tests {
         fence.spend(work::BONES, 1).unwrap();
         fence.verdict().unwrap();
         let message = fence.spend(work::BONES, 1).unwrap_err().to_string();
-        assert!(message.contains("2049 or more bones; the limit is 2048"), "{message}");
-        assert_eq!(fence.spend(work::SLOTS, 1).unwrap_err().to_string(), message);
+        assert!(
+            message.contains("2049 or more bones; the limit is 2048"),
+            "{message}"
+        );
+        assert_eq!(
+            fence.spend(work::SLOTS, 1).unwrap_err().to_string(),
+            message
+        );
         assert_eq!(fence.verdict().unwrap_err().to_string(), message);
         fence.renewed().spend(work::BONES, 1).unwrap();
         Fence::default().spend(work::BONES, u64::MAX).unwrap();

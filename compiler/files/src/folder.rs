@@ -72,7 +72,11 @@ impl OutputFolder {
         let made = MadeFolder((!root.exists()).then(|| root.to_owned()));
         let (staging, alive) = start_staging(root).map_err(unwritable(root))?;
         let ledger = Ledger::path(root, kind);
-        let earlier = ledger.exists().then(|| Ledger::create(&ledger)).transpose().map_err(unwritable(&ledger))?;
+        let earlier = ledger
+            .exists()
+            .then(|| Ledger::create(&ledger))
+            .transpose()
+            .map_err(unwritable(&ledger))?;
         let listed = earlier.map(|earlier| earlier.entries).unwrap_or_default();
         Ok(Self {
             root: root.to_owned(),
@@ -89,7 +93,10 @@ impl OutputFolder {
     /// Says which files are written for a person to edit. The first version's ledger has no digests; such a file that it
     /// lists is taken to have been edited, and any other is not.
     pub fn with_editable(self, is_editable: fn(&str) -> bool) -> Self {
-        Self { is_editable, ..self }
+        Self {
+            is_editable,
+            ..self
+        }
     }
 
     /// The folder that the files will appear in.
@@ -100,7 +107,9 @@ impl OutputFolder {
     /// Fails now if files of these names could not be written later. Call it before long work.
     pub fn reserve(&self, names: &[&str]) -> Result<(), FileError> {
         run::require_unclaimed(&self.root, names.iter().copied())?;
-        names.iter().try_for_each(|name| self.inspect_early(name, None).map(drop))
+        names
+            .iter()
+            .try_for_each(|name| self.inspect_early(name, None).map(drop))
     }
 
     /// Stages one file. `name` is a relative path with `/` between its parts. Threads may call this at once.
@@ -113,7 +122,9 @@ impl OutputFolder {
 
     /// As [`Self::write`], for content that is not in memory.
     pub fn copy(&self, name: &str, content: &mut dyn BufRead) -> Result<(), FileError> {
-        let digest = self.stage(name, content).map_err(unwritable(&self.root.join(name)))?;
+        let digest = self
+            .stage(name, content)
+            .map_err(unwritable(&self.root.join(name)))?;
         // Here the old files are hashed on every thread, and a refusal does not wait for the last frame.
         let occupant = self.inspect_early(name, Some(&digest))?;
         let mut staged = self.staged.lock().unwrap_or_else(PoisonError::into_inner);
@@ -130,23 +141,33 @@ impl OutputFolder {
     }
 
     /// As [`Self::commit`], but the last run's files stay where `is_needed` says so.
-    pub fn commit_keeping(self, seal: &str, is_needed: impl Fn(&str) -> bool) -> Result<(), FileError> {
-        let staged = std::mem::take(&mut *self.staged.lock().unwrap_or_else(PoisonError::into_inner));
+    pub fn commit_keeping(
+        self,
+        seal: &str,
+        is_needed: impl Fn(&str) -> bool,
+    ) -> Result<(), FileError> {
+        let staged =
+            std::mem::take(&mut *self.staged.lock().unwrap_or_else(PoisonError::into_inner));
         run::require_unclaimed(&self.root, staged.keys().map(String::as_str))?;
         let ledger = Ledger::create(&self.ledger).map_err(unwritable(&self.ledger))?;
         let changes = self.plan(staged, &ledger.entries, &is_needed);
         if changes.is_err() && ledger.entries.is_empty() {
             let _ = fs::remove_file(&self.ledger);
         }
-        self.apply(changes?, seal, ledger).map_err(unwritable(&self.root))
+        self.apply(changes?, seal, ledger)
+            .map_err(unwritable(&self.root))
     }
 
     fn stage(&self, name: &str, content: &mut dyn BufRead) -> io::Result<Digest> {
         if !stays_inside(name) {
-            return Err(io::Error::new(io::ErrorKind::InvalidInput, "the name leaves the output folder"));
+            return Err(io::Error::new(
+                io::ErrorKind::InvalidInput,
+                "the name leaves the output folder",
+            ));
         }
         let path = self.staging.path().join(name);
-        let mut file = File::create(&path).or_else(|_| make_parent(&path).and_then(|()| File::create(&path)))?;
+        let mut file = File::create(&path)
+            .or_else(|_| make_parent(&path).and_then(|()| File::create(&path)))?;
         let mut hasher = blake3::Hasher::new();
         // In the reader's own pieces, so that bytes in memory take one call.
         while let piece @ [_, ..] = content.fill_buf()? {
@@ -159,17 +180,27 @@ impl OutputFolder {
     }
 
     fn inspector<'a>(&'a self, listed: &'a Entries) -> Inspector<'a> {
-        Inspector { root: &self.root, listed, is_editable: self.is_editable }
+        Inspector {
+            root: &self.root,
+            listed,
+            is_editable: self.is_editable,
+        }
     }
 
     /// Looks at a name's place without the lock. A refusal is confirmed under it, since another run may be publishing.
     fn inspect_early(&self, name: &str, new: Option<&Digest>) -> Result<Occupant, FileError> {
         let listed = self.listed.read().unwrap_or_else(PoisonError::into_inner);
-        let first_look = self.inspector(&listed).inspect(name, new, Occupant::Nothing);
+        let first_look = self
+            .inspector(&listed)
+            .inspect(name, new, Occupant::Nothing);
         drop(listed);
-        let Err(refusal) = first_look else { return first_look };
+        let Err(refusal) = first_look else {
+            return first_look;
+        };
         let ledger = Ledger::existing(&self.ledger).ok_or(refusal)?;
-        let occupant = self.inspector(&ledger.entries).inspect(name, new, Occupant::Nothing)?;
+        let occupant = self
+            .inspector(&ledger.entries)
+            .inspect(name, new, Occupant::Nothing)?;
         *self.listed.write().unwrap_or_else(PoisonError::into_inner) = ledger.entries;
         Ok(occupant)
     }
@@ -182,7 +213,10 @@ impl OutputFolder {
     ) -> Result<Changes, FileError> {
         let inspector = self.inspector(listed);
         let mut changes = Changes::default();
-        for (name, entry) in listed.iter().filter(|(name, _)| !staged.contains_key(*name)) {
+        for (name, entry) in listed
+            .iter()
+            .filter(|(name, _)| !staged.contains_key(*name))
+        {
             // One that was edited stays too, and is listed so that no later run takes it for its own.
             if is_needed(name) || inspector.inspect(name, None, Occupant::Nothing).is_err() {
                 changes.kept.insert(name.clone(), entry.clone());
@@ -201,14 +235,21 @@ impl OutputFolder {
     }
 
     fn apply(&self, changes: Changes, seal: &str, mut ledger: Ledger) -> io::Result<()> {
-        let Changes { mut placed, removed, mut kept } = changes;
+        let Changes {
+            mut placed,
+            removed,
+            mut kept,
+        } = changes;
         ledger.announce(&placed)?;
         let has_seal = placed.contains_key(seal);
         if has_seal {
             self.remove(seal)?;
         }
         removed.iter().try_for_each(|name| self.remove(name))?;
-        placed.keys().filter(|name| *name != seal).try_for_each(|name| self.place(name))?;
+        placed
+            .keys()
+            .filter(|name| *name != seal)
+            .try_for_each(|name| self.place(name))?;
         if has_seal {
             self.place(seal)?;
         }
@@ -226,7 +267,11 @@ impl OutputFolder {
             Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
             _ => {}
         }
-        for folder in Path::new(name).ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty()) {
+        for folder in Path::new(name)
+            .ancestors()
+            .skip(1)
+            .filter(|folder| !folder.as_os_str().is_empty())
+        {
             // Only an empty folder goes.
             let _ = fs::remove_dir(self.root.join(folder));
         }
@@ -238,7 +283,9 @@ impl OutputFolder {
 fn start_staging(root: &Path) -> io::Result<(TempDir, File)> {
     fs::create_dir_all(root)?;
     sweep_abandoned(root);
-    let staging = tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir_in(root)?;
+    let staging = tempfile::Builder::new()
+        .prefix(STAGING_PREFIX)
+        .tempdir_in(root)?;
     // Locked before it gets its name, so that no sweep finds it free.
     let unnamed = staging.path().join(".starting");
     let alive = File::create(&unnamed)?;
@@ -250,8 +297,13 @@ fn start_staging(root: &Path) -> io::Result<(TempDir, File)> {
 /// Removes the staging folders of runs that were killed.
 fn sweep_abandoned(root: &Path) {
     for entry in fs::read_dir(root).into_iter().flatten().flatten() {
-        let is_staging = entry.file_name().to_string_lossy().starts_with(STAGING_PREFIX);
-        if is_staging && File::open(entry.path().join(ALIVE)).is_ok_and(|alive| alive.try_lock().is_ok()) {
+        let is_staging = entry
+            .file_name()
+            .to_string_lossy()
+            .starts_with(STAGING_PREFIX);
+        if is_staging
+            && File::open(entry.path().join(ALIVE)).is_ok_and(|alive| alive.try_lock().is_ok())
+        {
             let _ = fs::remove_dir_all(entry.path());
         }
     }
@@ -267,7 +319,9 @@ mod tests {
 
     fn run(root: &Path, files: &[&str]) -> Result<(), FileError> {
         let output = OutputFolder::begin(root, "test")?;
-        files.iter().try_for_each(|name| output.write(name, b"ours"))?;
+        files
+            .iter()
+            .try_for_each(|name| output.write(name, b"ours"))?;
         output.commit("index")
     }
 
@@ -278,15 +332,24 @@ mod tests {
         fs::write(root.path().join("a/notes"), "theirs").unwrap();
         run(root.path(), &["index", "c/1"]).unwrap();
         let exists = |name| root.path().join(name).exists();
-        assert_eq!(["index", "c/1", "a/notes", "a/1", "b"].map(exists), [true, true, true, false, false]);
+        assert_eq!(
+            ["index", "c/1", "a/notes", "a/1", "b"].map(exists),
+            [true, true, true, false, false]
+        );
     }
 
     #[test]
     fn a_users_file_of_the_same_name_stops_the_whole_commit() {
         let root = tempfile::tempdir().unwrap();
         fs::write(root.path().join("index"), "theirs").unwrap();
-        assert!(matches!(run(root.path(), &["a", "index"]), Err(FileError::InTheWay(_))));
-        assert_eq!(fs::read_to_string(root.path().join("index")).unwrap(), "theirs");
+        assert!(matches!(
+            run(root.path(), &["a", "index"]),
+            Err(FileError::InTheWay(_))
+        ));
+        assert_eq!(
+            fs::read_to_string(root.path().join("index")).unwrap(),
+            "theirs"
+        );
         assert_eq!(fs::read_dir(root.path()).unwrap().count(), 1);
     }
 
@@ -305,10 +368,15 @@ mod tests {
         let root = tempfile::tempdir().unwrap();
         run(root.path(), &["a", "b", "index"]).unwrap();
         let output = OutputFolder::begin(root.path(), "test").unwrap();
-        ["a", "b", "index"].iter().for_each(|name| output.write(name, b"second").unwrap());
+        ["a", "b", "index"]
+            .iter()
+            .for_each(|name| output.write(name, b"second").unwrap());
         fs::remove_file(output.staging.path().join("b")).unwrap();
         assert!(output.commit("index").is_err());
-        assert_eq!(["a", "b"].map(|name| fs::read_to_string(root.path().join(name)).unwrap()), ["second", "ours"]);
+        assert_eq!(
+            ["a", "b"].map(|name| fs::read_to_string(root.path().join(name)).unwrap()),
+            ["second", "ours"]
+        );
         run(root.path(), &["index"]).unwrap();
         assert!(!root.path().join("a").exists() && !root.path().join("b").exists());
     }
@@ -318,7 +386,10 @@ mod tests {
         let root = tempfile::tempdir().unwrap();
         run(root.path(), &["index"]).unwrap();
         fs::write(root.path().join("a"), "theirs").unwrap();
-        assert!(matches!(run(root.path(), &["a/1", "index"]), Err(FileError::InTheWay(_))));
+        assert!(matches!(
+            run(root.path(), &["a/1", "index"]),
+            Err(FileError::InTheWay(_))
+        ));
         assert!(root.path().join("index").exists());
     }
 

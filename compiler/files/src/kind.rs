@@ -55,12 +55,17 @@ impl OutputKind {
     /// Whether a file says that rigfarm made it as this kind. This is all there is to go by for one that was moved, was
     /// printed to stdout, or comes from the first version.
     pub(crate) fn is_marked(self, bytes: &[u8]) -> bool {
-        let holds = |mark: &str| bytes.windows(mark.len()).any(|window| window == mark.as_bytes());
+        let holds = |mark: &str| {
+            bytes
+                .windows(mark.len())
+                .any(|window| window == mark.as_bytes())
+        };
         match self {
             Self::Report => is_report(bytes),
             _ if !bytes.starts_with(self.signature()) => false,
             Self::Page => {
-                holds("<script type=\"text/plain\" id=\"pictures\">") && bytes.trim_ascii_end().ends_with(b"</html>")
+                holds("<script type=\"text/plain\" id=\"pictures\">")
+                    && bytes.trim_ascii_end().ends_with(b"</html>")
             }
             Self::Model => holds(r#""generator":"rigfarm""#),
             Self::Picture => false,
@@ -76,5 +81,9 @@ fn is_report(bytes: &[u8]) -> bool {
         spec: String,
     }
     let document = decode_text(bytes).and_then(|text| serde_json::from_str::<Tagged>(&text).ok());
-    document.is_some_and(|document| REPORT_SPECS.iter().any(|start| document.spec.starts_with(start)))
+    document.is_some_and(|document| {
+        REPORT_SPECS
+            .iter()
+            .any(|start| document.spec.starts_with(start))
+    })
 }

@@ -24,7 +24,10 @@ pub(crate) struct Entry {
 
 impl From<Digest> for Entry {
     fn from(digest: Digest) -> Self {
-        Self { digests: vec![digest], lacks_digest: false }
+        Self {
+            digests: vec![digest],
+            lacks_digest: false,
+        }
     }
 }
 
@@ -57,18 +60,27 @@ impl Ledger {
         if path.symlink_metadata().is_ok_and(|facts| !facts.is_file()) {
             return Err(io::Error::other("it is not a regular file"));
         }
-        let mut file = File::options().read(true).write(true).create(create).truncate(false).open(path)?;
+        let mut file = File::options()
+            .read(true)
+            .write(true)
+            .create(create)
+            .truncate(false)
+            .open(path)?;
         lock(&file)?;
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes)?;
-        Ok(Self { file, entries: parse(&bytes) })
+        Ok(Self {
+            file,
+            entries: parse(&bytes),
+        })
     }
 
     /// Adds lines for files that are about to be placed.
     pub fn announce(&mut self, entries: &Entries) -> io::Result<()> {
         self.file.seek(SeekFrom::End(0))?;
         // The first newline ends a line that a kill cut short.
-        self.file.write_all(format!("\n{}", lines(entries)).as_bytes())
+        self.file
+            .write_all(format!("\n{}", lines(entries)).as_bytes())
     }
 
     /// Forgets all but these.
@@ -84,19 +96,29 @@ impl Ledger {
 pub(crate) fn is_listed(folder: &Path, name: &str) -> bool {
     let siblings = fs::read_dir(folder).into_iter().flatten().flatten();
     let ledgers = siblings.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX));
-    ledgers.filter_map(|entry| read_output(&entry.path())).any(|bytes| parse(&bytes).contains_key(name))
+    ledgers
+        .filter_map(|entry| read_output(&entry.path()))
+        .any(|bytes| parse(&bytes).contains_key(name))
 }
 
 /// Some network file systems have no locks; there, runs into one folder must not overlap.
 pub(crate) fn lock(file: &File) -> io::Result<()> {
-    file.lock().or_else(|error| if error.kind() == io::ErrorKind::Unsupported { Ok(()) } else { Err(error) })
+    file.lock().or_else(|error| {
+        if error.kind() == io::ErrorKind::Unsupported {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    })
 }
 
 /// Whether a name is that of a file in the folder, and fits on a line.
 pub(crate) fn stays_inside(name: &str) -> bool {
     !name.is_empty()
         && !name.contains(['\n', '\r'])
-        && Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
+        && Path::new(name)
+            .components()
+            .all(|part| matches!(part, Component::Normal(_)))
 }
 
 fn parse(bytes: &[u8]) -> Entries {

@@ -8,7 +8,12 @@ const MAX_NAME_BYTES: usize = 120;
 /// Up to three of `known` that `wanted` may be a misspelling of, nearest first.
 pub fn nearest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     // Edit distance is quadratic, and nobody misspells a name this long.
-    let fold = |name: &str| name.chars().take(80).flat_map(char::to_lowercase).collect::<String>();
+    let fold = |name: &str| {
+        name.chars()
+            .take(80)
+            .flat_map(char::to_lowercase)
+            .collect::<String>()
+    };
     let wanted = fold(wanted);
     let reach = (wanted.chars().count() / 3).max(2);
     let mut near: Vec<(usize, &str)> = known
@@ -16,7 +21,8 @@ pub fn nearest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> Ve
         .filter_map(|name| {
             let folded = fold(name);
             let distance = strsim::osa_distance(&wanted, &folded);
-            let nested = wanted.len().min(folded.len()) > 2 && (folded.contains(&wanted) || wanted.contains(&folded));
+            let nested = wanted.len().min(folded.len()) > 2
+                && (folded.contains(&wanted) || wanted.contains(&folded));
             (distance <= reach || nested).then_some((distance, name))
         })
         .collect();
@@ -27,8 +33,15 @@ pub fn nearest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> Ve
 
 /// `; did you mean "a" or "b"?` for the end of a message, or nothing if no name is [`nearest`].
 pub fn did_you_mean<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let quoted: Vec<String> = nearest(wanted, known).iter().map(|name| format!("{name:?}")).collect();
-    if quoted.is_empty() { String::new() } else { format!("; did you mean {}?", quoted.join(" or ")) }
+    let quoted: Vec<String> = nearest(wanted, known)
+        .iter()
+        .map(|name| format!("{name:?}"))
+        .collect();
+    if quoted.is_empty() {
+        String::new()
+    } else {
+        format!("; did you mean {}?", quoted.join(" or "))
+    }
 }
 
 /// Text that is safe on a terminal: control characters other than newline and tab are escaped.
@@ -37,7 +50,15 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(unsafe_char) {
         return Cow::Borrowed(text);
     }
-    text.chars().map(|c| if unsafe_char(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+    text.chars()
+        .map(|c| {
+            if unsafe_char(c) {
+                c.escape_default().to_string()
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
 }
 
 /// One path component for `name` that works on Linux, macOS and Windows, and that differs from all of `taken` even
@@ -58,7 +79,10 @@ pub fn portable_name(name: &str, taken: &[String]) -> String {
     }
     let mut candidate = stem.clone();
     let mut copy = 1;
-    while taken.iter().any(|other| other.to_lowercase() == candidate.to_lowercase()) {
+    while taken
+        .iter()
+        .any(|other| other.to_lowercase() == candidate.to_lowercase())
+    {
         copy += 1;
         candidate = format!("{stem}~{copy}");
     }
@@ -67,7 +91,12 @@ pub fn portable_name(name: &str, taken: &[String]) -> String {
 
 /// Names that Windows keeps for devices, with any extension.
 fn is_device_name(name: &str) -> bool {
-    let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
+    let stem = name
+        .split('.')
+        .next()
+        .unwrap_or_default()
+        .trim_end()
+        .to_ascii_uppercase();
     match stem.as_bytes() {
         [b'C', b'O', b'M', digit] | [b'L', b'P', b'T', digit] => digit.is_ascii_digit(),
         other => matches!(other, b"CON" | b"PRN" | b"AUX" | b"NUL"),
@@ -86,8 +115,13 @@ mod tests {
 
     #[test]
     fn hostile_names_become_one_harmless_component() {
-        for (name, expected) in [("walk", "walk"), ("走る", "走る"), ("../a", "_.._a"), ("nul", "_nul"), ("a.", "a._")]
-        {
+        for (name, expected) in [
+            ("walk", "walk"),
+            ("走る", "走る"),
+            ("../a", "_.._a"),
+            ("nul", "_nul"),
+            ("a.", "a._"),
+        ] {
             assert_eq!(portable_name(name, &[]), expected);
         }
         assert_eq!(portable_name("Walk", &["walk".into()]), "Walk~2");

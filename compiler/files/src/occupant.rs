@@ -27,7 +27,12 @@ pub(crate) struct Inspector<'a> {
 impl Inspector<'_> {
     /// `new` is the content that is to take the name, if that is known. `earlier` is what this run found there before,
     /// which saves hashing a file twice.
-    pub fn inspect(&self, name: &str, new: Option<&Digest>, earlier: Occupant) -> Result<Occupant, FileError> {
+    pub fn inspect(
+        &self,
+        name: &str,
+        new: Option<&Digest>,
+        earlier: Occupant,
+    ) -> Result<Occupant, FileError> {
         let path = self.root.join(name);
         let facts = match path.metadata() {
             Ok(facts) if facts.is_file() => facts,
@@ -36,7 +41,11 @@ impl Inspector<'_> {
         };
         let mut harmless = Vec::from_iter(new.cloned());
         if run::is_input(&path, &facts) {
-            return if has_digest(&path, &harmless) { Ok(Occupant::SameInput) } else { Err(FileError::IsInput(path)) };
+            return if has_digest(&path, &harmless) {
+                Ok(Occupant::SameInput)
+            } else {
+                Err(FileError::IsInput(path))
+            };
         }
         let replaceable = Occupant::Replaceable(Stamp::of(&facts));
         let entry = self.listed.get(name);
@@ -44,7 +53,11 @@ impl Inspector<'_> {
         if earlier == replaceable || facts.len() == 0 || is_trusted {
             return Ok(replaceable);
         }
-        harmless.extend(entry.into_iter().flat_map(|entry| entry.digests.iter().cloned()));
+        harmless.extend(
+            entry
+                .into_iter()
+                .flat_map(|entry| entry.digests.iter().cloned()),
+        );
         match entry {
             _ if has_digest(&path, &harmless) => Ok(replaceable),
             Some(entry) if entry.lacks_digest => Err(FileError::PerhapsEdited(path)),
@@ -55,7 +68,9 @@ impl Inspector<'_> {
 
     /// Fails if a file stands where a name needs a folder.
     fn require_room(&self, name: &str) -> Result<(), FileError> {
-        let Some((folder, _)) = name.rsplit_once('/') else { return Ok(()) };
+        let Some((folder, _)) = name.rsplit_once('/') else {
+            return Ok(());
+        };
         let path = self.root.join(folder);
         match path.metadata() {
             Ok(facts) if facts.is_dir() => Ok(()),

@@ -32,7 +32,10 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, FileError> {
 /// Whether this is the stub that Git leaves in place of a file that LFS has not fetched.
 pub fn is_lfs_pointer(bytes: &[u8]) -> bool {
     bytes.len() < LFS_POINTER_BYTES
-        && decode_text(bytes).is_some_and(|text| text.trim_start().starts_with("version https://git-lfs.github.com/"))
+        && decode_text(bytes).is_some_and(|text| {
+            text.trim_start()
+                .starts_with("version https://git-lfs.github.com/")
+        })
 }
 
 /// Reads a file as [`read_bytes`] does, and decodes it with [`decode_text`].
@@ -41,7 +44,9 @@ pub fn read_text(path: &Path) -> Result<String, FileError> {
 }
 
 pub(crate) fn into_text(bytes: &[u8], path: &Path) -> Result<String, FileError> {
-    decode_text(bytes).map(Cow::into_owned).ok_or_else(|| FileError::NotText(path.to_owned()))
+    decode_text(bytes)
+        .map(Cow::into_owned)
+        .ok_or_else(|| FileError::NotText(path.to_owned()))
 }
 
 /// Decodes UTF-8 or UTF-16, with or without a byte-order mark, which is dropped. `None` if it is neither.
@@ -57,8 +62,13 @@ pub fn decode_text(bytes: &[u8]) -> Option<Cow<'_, str>> {
 }
 
 fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Option<Cow<'static, str>> {
-    let (pairs, []) = bytes.as_chunks() else { return None };
-    char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>().ok().map(Cow::Owned)
+    let (pairs, []) = bytes.as_chunks() else {
+        return None;
+    };
+    char::decode_utf16(pairs.iter().copied().map(unit))
+        .collect::<Result<String, _>>()
+        .ok()
+        .map(Cow::Owned)
 }
 
 #[cfg(test)]
@@ -84,18 +94,28 @@ mod tests {
         let pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 1234\n";
         let wide: Vec<u8> = pointer.encode_utf16().flat_map(u16::to_le_bytes).collect();
         assert!(is_lfs_pointer(pointer.as_bytes()));
-        assert!(is_lfs_pointer(format!("\u{feff}\r\n{}", pointer.replace('\n', "\r\n")).as_bytes()));
+        assert!(is_lfs_pointer(
+            format!("\u{feff}\r\n{}", pointer.replace('\n', "\r\n")).as_bytes()
+        ));
         assert!(is_lfs_pointer(&wide));
-        assert!(!is_lfs_pointer(format!("A pointer reads:\n{pointer}").as_bytes()));
+        assert!(!is_lfs_pointer(
+            format!("A pointer reads:\n{pointer}").as_bytes()
+        ));
         assert!(!is_lfs_pointer(pointer.repeat(20).as_bytes()));
     }
 
     #[test]
     fn folders_and_huge_files_are_refused_unread() {
         let folder = tempfile::tempdir().unwrap();
-        assert!(matches!(read_bytes(folder.path()), Err(FileError::NotRegular(_))));
+        assert!(matches!(
+            read_bytes(folder.path()),
+            Err(FileError::NotRegular(_))
+        ));
         let huge = folder.path().join("huge");
-        std::fs::File::create(&huge).unwrap().set_len(MAX_FILE_BYTES + 1).unwrap();
+        std::fs::File::create(&huge)
+            .unwrap()
+            .set_len(MAX_FILE_BYTES + 1)
+            .unwrap();
         assert!(matches!(read_bytes(&huge), Err(FileError::TooLarge(..))));
     }
 }

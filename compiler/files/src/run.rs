@@ -39,32 +39,46 @@ pub fn begin_run() {
 }
 
 fn current() -> Option<MutexGuard<'static, Run>> {
-    RUN.get().map(|run| run.lock().unwrap_or_else(PoisonError::into_inner))
+    RUN.get()
+        .map(|run| run.lock().unwrap_or_else(PoisonError::into_inner))
 }
 
 pub(crate) fn note_input(path: &Path, facts: &Metadata) {
     // A search for rigs opens every JSON file, an earlier report too. One that really is an input is safe without
     // this, since no command reads the kind of JSON that it writes.
-    let is_json = path.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().contains(".json"));
+    let is_json = path
+        .file_name()
+        .is_some_and(|name| name.to_string_lossy().to_lowercase().contains(".json"));
     if !is_json && let Some(mut run) = current() {
-        run.inputs.entry(Stamp::of(facts)).or_default().insert(path.to_owned());
+        run.inputs
+            .entry(Stamp::of(facts))
+            .or_default()
+            .insert(path.to_owned());
     }
 }
 
 pub(crate) fn is_input(path: &Path, facts: &Metadata) -> bool {
-    let Some(alike) = current().and_then(|run| run.inputs.get(&Stamp::of(facts)).cloned()) else { return false };
+    let Some(alike) = current().and_then(|run| run.inputs.get(&Stamp::of(facts)).cloned()) else {
+        return false;
+    };
     let real = resolve(path);
     alike.iter().any(|input| resolve(input) == real)
 }
 
 /// Sets a path aside for one output. The same output may ask again.
 pub(crate) fn note_output(path: &Path, kind: OutputKind) -> Result<(), FileError> {
-    let Some(mut run) = current() else { return Ok(()) };
+    let Some(mut run) = current() else {
+        return Ok(());
+    };
     let output = (resolve(path), kind);
     if run.outputs.contains(&output) {
         return Ok(());
     }
-    if run.outputs.iter().any(|(other, _)| overlap(other, &output.0)) {
+    if run
+        .outputs
+        .iter()
+        .any(|(other, _)| overlap(other, &output.0))
+    {
         return Err(FileError::NamedTwice(path.to_owned()));
     }
     run.outputs.push(output);
@@ -72,12 +86,21 @@ pub(crate) fn note_output(path: &Path, kind: OutputKind) -> Result<(), FileError
 }
 
 /// Fails if a path that was set aside is needed for the files that are to go in a folder.
-pub(crate) fn require_unclaimed<'a>(root: &Path, names: impl IntoIterator<Item = &'a str>) -> Result<(), FileError> {
-    let Some(run) = current().filter(|run| !run.outputs.is_empty()) else { return Ok(()) };
+pub(crate) fn require_unclaimed<'a>(
+    root: &Path,
+    names: impl IntoIterator<Item = &'a str>,
+) -> Result<(), FileError> {
+    let Some(run) = current().filter(|run| !run.outputs.is_empty()) else {
+        return Ok(());
+    };
     let real_root = resolve(root);
     for name in names {
         let path = real_root.join(name);
-        if let Some((claimed, _)) = run.outputs.iter().find(|(claimed, _)| overlap(claimed, &path)) {
+        if let Some((claimed, _)) = run
+            .outputs
+            .iter()
+            .find(|(claimed, _)| overlap(claimed, &path))
+        {
             return Err(FileError::NamedTwice(claimed.clone()));
         }
     }

@@ -35,15 +35,23 @@ pub fn claim_output(path: &Path, kind: OutputKind) -> Result<(), FileError> {
 pub fn write_output(path: &Path, kind: OutputKind, bytes: &[u8]) -> Result<(), FileError> {
     if is_stream(path) {
         let stream = File::options().append(true).open(path);
-        return stream.and_then(|mut stream| stream.write_all(bytes)).map_err(unwritable(path));
+        return stream
+            .and_then(|mut stream| stream.write_all(bytes))
+            .map_err(unwritable(path));
     }
     run::note_output(path, kind)?;
     let digest = Digest::of(bytes);
-    let target = Target { new: Some(digest.clone()), ..Target::new(path, kind) };
+    let target = Target {
+        new: Some(digest.clone()),
+        ..Target::new(path, kind)
+    };
     target.require_replaceable(Ledger::existing(&target.ledger_path()).as_ref())?;
     let staged = stage(&target.real, bytes).map_err(unwritable(path))?;
     // In a shared folder such as /tmp, the ledger may be another user's. The file is then known by its mark.
-    let ledger = kind.is_recorded().then(|| Ledger::create(&target.ledger_path()).ok()).flatten();
+    let ledger = kind
+        .is_recorded()
+        .then(|| Ledger::create(&target.ledger_path()).ok())
+        .flatten();
     target.require_replaceable(ledger.as_ref())?;
     match ledger {
         Some(ledger) => target.place_and_record(staged, digest, ledger),
@@ -55,29 +63,40 @@ pub fn write_output(path: &Path, kind: OutputKind, bytes: &[u8]) -> Result<(), F
 /// Writes a file in one of rigfarm's own stores, such as a journal, by rename and over whatever is there.
 /// For a path that the user chose, there is [`write_output`].
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
-    stage(path, bytes).and_then(|staged| place(staged, path)).map_err(unwritable(path))
+    stage(path, bytes)
+        .and_then(|staged| place(staged, path))
+        .map_err(unwritable(path))
 }
 
 fn is_stream(path: &Path) -> bool {
     DESCRIPTORS.iter().any(|start| path.starts_with(start))
-        || path.metadata().is_ok_and(|facts| !facts.is_file() && !facts.is_dir())
+        || path
+            .metadata()
+            .is_ok_and(|facts| !facts.is_file() && !facts.is_dir())
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 fn stage(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let folder = folder_of(path);
     fs::create_dir_all(folder)?;
     // `create_new` gives the permissions of an ordinary file; a temporary one would be private.
-    let mut staged = tempfile::Builder::new().prefix(".rigfarm-").make_in(folder, |at| File::create_new(at))?;
+    let mut staged = tempfile::Builder::new()
+        .prefix(".rigfarm-")
+        .make_in(folder, |at| File::create_new(at))?;
     staged.write_all(bytes)?;
     Ok(staged)
 }
 
 fn place(staged: NamedTempFile, path: &Path) -> io::Result<()> {
-    staged.persist(path).map(drop).map_err(|failure| failure.error)
+    staged
+        .persist(path)
+        .map(drop)
+        .map_err(|failure| failure.error)
 }
 
 /// Where a single output goes.
@@ -95,8 +114,18 @@ struct Target<'a> {
 impl<'a> Target<'a> {
     fn new(path: &'a Path, kind: OutputKind) -> Self {
         let real = run::resolve(path);
-        let name = real.file_name().unwrap_or_default().to_string_lossy().replace(['\n', '\r'], " ");
-        Self { path, real, name, kind, new: None }
+        let name = real
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .replace(['\n', '\r'], " ");
+        Self {
+            path,
+            real,
+            name,
+            kind,
+            new: None,
+        }
     }
 
     fn ledger_path(&self) -> PathBuf {
@@ -104,7 +133,9 @@ impl<'a> Target<'a> {
     }
 
     fn require_replaceable(&self, ledger: Option<&Ledger>) -> Result<(), FileError> {
-        let Ok(facts) = self.real.metadata() else { return Ok(()) };
+        let Ok(facts) = self.real.metadata() else {
+            return Ok(());
+        };
         let path = self.path.to_owned();
         if !facts.is_file() {
             return Err(FileError::InTheWay(path));
@@ -135,7 +166,12 @@ impl<'a> Target<'a> {
             && !(self.kind.is_recorded() && is_listed(folder_of(&self.real), &self.name))
     }
 
-    fn place_and_record(&self, staged: NamedTempFile, digest: Digest, mut ledger: Ledger) -> io::Result<()> {
+    fn place_and_record(
+        &self,
+        staged: NamedTempFile,
+        digest: Digest,
+        mut ledger: Ledger,
+    ) -> io::Result<()> {
         let mut entries = Entries::from([(self.name.clone(), digest.into())]);
         // A file that is known only by its mark must not seem edited if the run is killed before the rename.
         if ledger.entries.contains_key(&self.name) {

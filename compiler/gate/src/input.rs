@@ -26,7 +26,13 @@ pub struct Input<'a> {
 impl<'a> Input<'a> {
     /// Data with no specs behind it, under the default profile.
     pub fn new(skeleton: &'a str, atlas: &'a str, pages: &'a dyn Pages) -> Self {
-        Self { emitted: Emitted { skeleton, atlas }, pages, profile: Profile::Spine, facts: None, second_compile: None }
+        Self {
+            emitted: Emitted { skeleton, atlas },
+            pages,
+            profile: Profile::Spine,
+            facts: None,
+            second_compile: None,
+        }
     }
 }
 
@@ -48,7 +54,9 @@ pub trait Pages {
 /// Image files in memory, by their name in the atlas.
 impl<B: AsRef<[u8]>> Pages for BTreeMap<String, B> {
     fn read(&self, name: &str) -> Result<Cow<'_, [u8]>, String> {
-        self.get(name).map(|bytes| bytes.as_ref().into()).ok_or_else(|| "the build holds no such image".to_owned())
+        self.get(name)
+            .map(|bytes| bytes.as_ref().into())
+            .ok_or_else(|| "the build holds no such image".to_owned())
     }
 }
 
@@ -59,12 +67,24 @@ pub struct PageFolder(pub PathBuf);
 impl Pages for PageFolder {
     fn read(&self, name: &str) -> Result<Cow<'_, [u8]>, String> {
         let path = self.0.join(name.replace('\\', "/"));
-        rigfarm_files::read_bytes(&path).map(Cow::Owned).map_err(|error| error.to_string())
+        rigfarm_files::read_bytes(&path)
+            .map(Cow::Owned)
+            .map_err(|error| error.to_string())
     }
 }
 
 /// A rulebook.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    serde::Serialize,
+    serde::Deserialize,
+    schemars::JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Profile {
     /// The validity rules: is this Spine 4.3 data that any runtime plays correctly?
@@ -77,13 +97,19 @@ pub enum Profile {
 
 impl fmt::Display for Profile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if *self == Self::Spine { "spine" } else { "rig-play" })
+        f.write_str(if *self == Self::Spine {
+            "spine"
+        } else {
+            "rig-play"
+        })
     }
 }
 
 /// A name that is no [`Profile`].
 #[derive(Debug, thiserror::Error)]
-#[error("there is no profile {0:?}; the profiles are \"spine\" and \"rig-play\" (also called \"spine-html\")")]
+#[error(
+    "there is no profile {0:?}; the profiles are \"spine\" and \"rig-play\" (also called \"spine-html\")"
+)]
 pub struct UnknownProfile(String);
 
 impl FromStr for Profile {

@@ -39,5 +39,11 @@ pub fn run(input: &Input) -> Report {
     let subject = subject::Subject::new(input, root.as_ref());
     let assertions: Vec<Row> = RULES.iter().map(|rule| rule.judge(&subject)).collect();
     let green = assertions.iter().all(|row| row.status != Status::Fail);
-    Report { spec: REPORT_SPEC.to_owned(), profile: input.profile, green, assertions, stats: subject.stats() }
+    Report {
+        spec: REPORT_SPEC.to_owned(),
+        profile: input.profile,
+        green,
+        assertions,
+        stats: subject.stats(),
+    }
 }

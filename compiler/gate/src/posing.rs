@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use rigfarm_runtime::{Outfit, Physics, Rig, RuntimeError, Skeleton};
 use rigfarm_spine::{
-    Animation, AnimationId, AttachmentId, AttachmentKind, BoneId, ConstraintId, ConstraintKind, Curve, Mesh,
-    SkeletonData, SliderValue, Span, Timeline,
+    Animation, AnimationId, AttachmentId, AttachmentKind, BoneId, ConstraintId, ConstraintKind,
+    Curve, Mesh, SkeletonData, SliderValue, Span, Timeline,
 };
 
 pub(crate) struct Loaded {
@@ -16,7 +16,10 @@ pub(crate) struct Loaded {
 
 impl Loaded {
     pub fn new(data: SkeletonData) -> Result<Self, RuntimeError> {
-        Ok(Self { rig: Rig::new(data)?, without_sliders: OnceCell::new() })
+        Ok(Self {
+            rig: Rig::new(data)?,
+            without_sliders: OnceCell::new(),
+        })
     }
 
     pub fn data(&self) -> &SkeletonData {
@@ -32,7 +35,9 @@ impl Loaded {
     pub fn poser_without_sliders(&self, skin: Option<&str>) -> Poser {
         let rig = self.without_sliders.get_or_init(|| {
             let mut data = self.data().clone();
-            data.constraints.iter_mut().for_each(|at| at.runs &= !matches!(at.kind, ConstraintKind::Slider(_)));
+            data.constraints
+                .iter_mut()
+                .for_each(|at| at.runs &= !matches!(at.kind, ConstraintKind::Slider(_)));
             Rig::new(data).unwrap_or_else(|_| Arc::clone(&self.rig))
         });
         Poser::new(rig, skin)
@@ -42,16 +47,31 @@ impl Loaded {
     pub fn scrubbing(&self, id: ConstraintId) -> Option<(Self, AnimationId)> {
         let mut data = self.data().clone();
         data.constraints[id].skin_required = false;
-        let ConstraintKind::Slider(slider) = &mut data.constraints[id].kind else { return None };
+        let ConstraintKind::Slider(slider) = &mut data.constraints[id].kind else {
+            return None;
+        };
         (slider.driver, slider.looping) = (None, false);
         if slider.mix == 0.0 {
             slider.mix = 1.0;
         }
         let times = vec![0.0, self.rig.duration(slider.animation) + 1.0];
-        let curve =
-            Curve { channels: 1, values: times.clone(), times, spans: vec![Span::Linear; 2], handles: Vec::new() };
-        let timelines = vec![Timeline::Slider { constraint: id, value: SliderValue::Time, curve }];
-        data.animations.push(Animation { name: "\0scrub".to_owned(), timelines, color: None });
+        let curve = Curve {
+            channels: 1,
+            values: times.clone(),
+            times,
+            spans: vec![Span::Linear; 2],
+            handles: Vec::new(),
+        };
+        let timelines = vec![Timeline::Slider {
+            constraint: id,
+            value: SliderValue::Time,
+            curve,
+        }];
+        data.animations.push(Animation {
+            name: "\0scrub".to_owned(),
+            timelines,
+            color: None,
+        });
         let scrub = AnimationId(data.animations.len() - 1);
         Some((Self::new(data).ok()?, scrub))
     }
@@ -59,7 +79,9 @@ impl Loaded {
     /// Whether the attachment shown is `keyed`, or a link that plays its timelines.
     pub fn follows(&self, shown: AttachmentId, keyed: AttachmentId) -> bool {
         match self.data().attachments[shown].kind {
-            AttachmentKind::Mesh(Mesh { link: Some(link), .. }) if link.timelines && link.source == keyed => true,
+            AttachmentKind::Mesh(Mesh {
+                link: Some(link), ..
+            }) if link.timelines && link.source == keyed => true,
             _ => shown == keyed,
         }
     }
@@ -75,7 +97,11 @@ pub(crate) struct Matrix {
 
 impl Default for Matrix {
     fn default() -> Self {
-        Self { x_axis: [1.0, 0.0], y_axis: [0.0, 1.0], origin: [0.0; 2] }
+        Self {
+            x_axis: [1.0, 0.0],
+            y_axis: [0.0, 1.0],
+            origin: [0.0; 2],
+        }
     }
 }
 
@@ -111,6 +137,10 @@ impl Poser {
     /// All zero for a bone that the skin leaves inactive, as in a runtime.
     pub fn bone(&self, bone: usize) -> Matrix {
         let [a, b, c, d, x, y] = self.skeleton.world(BoneId(bone)).unwrap_or_default();
-        Matrix { x_axis: [a, c], y_axis: [b, d], origin: [x, y] }
+        Matrix {
+            x_axis: [a, c],
+            y_axis: [b, d],
+            origin: [x, y],
+        }
     }
 }

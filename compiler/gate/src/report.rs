@@ -80,12 +80,17 @@ pub struct Stats {
 impl Report {
     /// How many rules ended with this status.
     pub fn count(&self, status: Status) -> usize {
-        self.assertions.iter().filter(|row| row.status == status).count()
+        self.assertions
+            .iter()
+            .filter(|row| row.status == status)
+            .count()
     }
 
     /// The rules that failed.
     pub fn failures(&self) -> impl Iterator<Item = &Row> {
-        self.assertions.iter().filter(|row| row.status == Status::Fail)
+        self.assertions
+            .iter()
+            .filter(|row| row.status == Status::Fail)
     }
 }
 
@@ -93,13 +98,19 @@ impl Report {
 impl fmt::Display for Row {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = &self.name;
-        self.messages.iter().try_for_each(|message| match self.status {
-            Status::Fail => writeln!(f, "  FAIL  {name}: {message} (see rigfarm guide {name})"),
-            Status::Skip => writeln!(f, "  SKIP  {name}: {message}"),
-            Status::Prof => writeln!(f, "  PROF  {name}: {message}"),
-            Status::Pass => Ok(()),
-        })?;
-        if self.status == Status::Pass { writeln!(f, "  PASS  {name}") } else { Ok(()) }
+        self.messages
+            .iter()
+            .try_for_each(|message| match self.status {
+                Status::Fail => writeln!(f, "  FAIL  {name}: {message} (see rigfarm guide {name})"),
+                Status::Skip => writeln!(f, "  SKIP  {name}: {message}"),
+                Status::Prof => writeln!(f, "  PROF  {name}: {message}"),
+                Status::Pass => Ok(()),
+            })?;
+        if self.status == Status::Pass {
+            writeln!(f, "  PASS  {name}")
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -107,7 +118,8 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.assertions.iter().try_for_each(|row| row.fmt(f))?;
         let [passed, failed, skipped, outside] =
-            [Status::Pass, Status::Fail, Status::Skip, Status::Prof].map(|status| self.count(status));
+            [Status::Pass, Status::Fail, Status::Skip, Status::Prof]
+                .map(|status| self.count(status));
         let (profile, stats) = (self.profile, &self.stats);
         writeln!(
             f,

@@ -57,7 +57,9 @@ pub(crate) enum Skip {
 
 /// The things that a rule is about, or a skip if there are none.
 pub(crate) fn some<T>(subjects: impl IntoIterator<Item = T>) -> Result<Vec<T>, Skip> {
-    Some(Vec::from_iter(subjects)).filter(|all| !all.is_empty()).ok_or(Skip::NoSubject)
+    Some(Vec::from_iter(subjects))
+        .filter(|all| !all.is_empty())
+        .ok_or(Skip::NoSubject)
 }
 
 impl Rule {
@@ -67,10 +69,17 @@ impl Rule {
     }
 
     pub(crate) fn judge(&self, subject: &Subject) -> Row {
-        let row = |status, messages| Row { name: self.name.to_owned(), status, messages };
+        let row = |status, messages| Row {
+            name: self.name.to_owned(),
+            status,
+            messages,
+        };
         let profile = subject.input.profile;
         if !self.is_in(profile) {
-            return row(Status::Prof, vec![format!("{} rule, not in profile \"{profile}\"", self.kind)]);
+            return row(
+                Status::Prof,
+                vec![format!("{} rule, not in profile \"{profile}\"", self.kind)],
+            );
         }
         let mut faults = Vec::new();
         match (self.check)(subject, &mut faults) {
@@ -90,9 +99,18 @@ impl Rule {
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let profiles = if self.is_in(Profile::Spine) { "every profile" } else { "profile rig-play" };
+        let profiles = if self.is_in(Profile::Spine) {
+            "every profile"
+        } else {
+            "profile rig-play"
+        };
         writeln!(f, "{}  ({} rule, in {profiles})", self.name, self.kind)?;
-        let entries = [("Holds", self.holds), ("Why", self.reason), ("Remedy", self.remedy), ("Skips", self.skips)];
+        let entries = [
+            ("Holds", self.holds),
+            ("Why", self.reason),
+            ("Remedy", self.remedy),
+            ("Skips", self.skips),
+        ];
         (entries.iter().filter(|(_, text)| !text.is_empty()))
             .try_for_each(|(label, text)| writeln!(f, "  {label:<7} {text}"))
     }

@@ -31,7 +31,12 @@ impl Component {
             UNSIGNED_SHORT => Self::U16,
             UNSIGNED_INT => Self::U32,
             FLOAT => Self::F32,
-            _ => return Err(Problem::invalid(object, format!("componentType is {code}, not 5120-5123, 5125 or 5126"))),
+            _ => {
+                return Err(Problem::invalid(
+                    object,
+                    format!("componentType is {code}, not 5120-5123, 5125 or 5126"),
+                ));
+            }
         })
     }
 
@@ -78,7 +83,9 @@ pub struct Packed {
 
 impl Packed {
     fn numbers(&self) -> impl Iterator<Item = f64> + '_ {
-        self.bytes.chunks_exact(self.component.size()).map(|bytes| self.component.read(bytes))
+        self.bytes
+            .chunks_exact(self.component.size())
+            .map(|bytes| self.component.read(bytes))
     }
 }
 
@@ -92,24 +99,39 @@ pub struct Decoder<'a> {
 
 impl<'a> Decoder<'a> {
     pub fn new(container: &'a Container) -> Self {
-        Self { container, spent: 0, floats: BTreeMap::new() }
+        Self {
+            container,
+            spent: 0,
+            floats: BTreeMap::new(),
+        }
     }
 
     /// Numbers in one element.
     pub fn width(&self, index: usize, user: &str) -> Result<usize, Problem> {
-        match entry(&self.container.document.accessors, index, "accessors", user)?.shape.as_str() {
+        match entry(&self.container.document.accessors, index, "accessors", user)?
+            .shape
+            .as_str()
+        {
             "SCALAR" => Ok(1),
             "VEC2" => Ok(2),
             "VEC3" => Ok(3),
             "VEC4" | "MAT2" => Ok(4),
             "MAT3" => Ok(9),
             "MAT4" => Ok(16),
-            other => Err(Problem::invalid(format!("accessors[{index}]"), format!("{other:?} is not a glTF type"))),
+            other => Err(Problem::invalid(
+                format!("accessors[{index}]"),
+                format!("{other:?} is not a glTF type"),
+            )),
         }
     }
 
     /// Finite numbers, `width` to an element.
-    pub fn floats(&mut self, index: usize, width: usize, user: &str) -> Result<Arc<[f32]>, Problem> {
+    pub fn floats(
+        &mut self,
+        index: usize,
+        width: usize,
+        user: &str,
+    ) -> Result<Arc<[f32]>, Problem> {
         self.require_width(index, width, user)?;
         if let Some(known) = self.floats.get(&index).cloned() {
             self.spend(known.len())?;
@@ -118,10 +140,16 @@ impl<'a> Decoder<'a> {
         let packed = self.packed(index, user)?;
         let scaled = packed.normalized && packed.component != Component::F32;
         let unit = packed.component.unit();
-        let floats: Arc<[f32]> =
-            packed.numbers().map(|x| if scaled { (x / unit).max(-1.0) } else { x } as f32).collect();
+        let floats: Arc<[f32]> = packed
+            .numbers()
+            .map(|x| if scaled { (x / unit).max(-1.0) } else { x } as f32)
+            .collect();
         if let Some(at) = floats.iter().position(|x| !x.is_finite()) {
-            let rule = format!("element {} of accessors[{index}] is {}; it must be finite", at / width, floats[at]);
+            let rule = format!(
+                "element {} of accessors[{index}] is {}; it must be finite",
+                at / width,
+                floats[at]
+            );
             return Err(Problem::invalid(user, rule));
         }
         self.floats.insert(index, floats.clone());
@@ -129,14 +157,24 @@ impl<'a> Decoder<'a> {
     }
 
     /// [`Self::floats`], by element.
-    pub fn vectors<const N: usize>(&mut self, index: usize, user: &str) -> Result<Vec<[f32; N]>, Problem> {
+    pub fn vectors<const N: usize>(
+        &mut self,
+        index: usize,
+        user: &str,
+    ) -> Result<Vec<[f32; N]>, Problem> {
         Ok(self.floats(index, N, user)?.as_chunks().0.to_vec())
     }
 
     /// Indices, `width` to an element. One that is negative or fractional becomes `u32::MAX`, which nothing has.
     pub fn indices(&mut self, index: usize, width: usize, user: &str) -> Result<Vec<u32>, Problem> {
         self.require_width(index, width, user)?;
-        let whole = |x: f64| if x >= 0.0 && x.fract() == 0.0 { x as u32 } else { u32::MAX };
+        let whole = |x: f64| {
+            if x >= 0.0 && x.fract() == 0.0 {
+                x as u32
+            } else {
+                u32::MAX
+            }
+        };
         Ok(self.packed(index, user)?.numbers().map(whole).collect())
     }
 
@@ -148,27 +186,41 @@ impl<'a> Decoder<'a> {
         let element = width * component.size();
         self.spend(accessor.count.saturating_mul(width))?;
         let mut bytes = match accessor.buffer_view {
-            Some(view) => self.gather(view, accessor.byte_offset, accessor.count, element, &object)?,
+            Some(view) => {
+                self.gather(view, accessor.byte_offset, accessor.count, element, &object)?
+            }
             None => vec![0; accessor.count * element],
         };
         if let Some(sparse) = &accessor.sparse {
             self.substitute(sparse, &mut bytes, element, &format!("{object}.sparse"))?;
         }
-        Ok(Packed { bytes, element, component, normalized: accessor.normalized })
+        Ok(Packed {
+            bytes,
+            element,
+            component,
+            normalized: accessor.normalized,
+        })
     }
 
     fn spend(&mut self, numbers: usize) -> Result<(), Problem> {
-        self.container.fence.spend(rigfarm_files::work::ACCESSOR_NUMBERS, numbers as u64)?;
+        self.container
+            .fence
+            .spend(rigfarm_files::work::ACCESSOR_NUMBERS, numbers as u64)?;
         self.spent = self.spent.saturating_add(numbers);
-        within("numbers in its accessors", self.spent, limits::DECODED_NUMBERS)
+        within(
+            "numbers in its accessors",
+            self.spent,
+            limits::DECODED_NUMBERS,
+        )
     }
 
     fn require_width(&self, index: usize, width: usize, user: &str) -> Result<(), Problem> {
         match self.width(index, user)? {
             found if found == width => Ok(()),
-            found => {
-                Err(Problem::invalid(user, format!("accessors[{index}] has {found} numbers an element, not {width}")))
-            }
+            found => Err(Problem::invalid(
+                user,
+                format!("accessors[{index}] has {found} numbers an element, not {width}"),
+            )),
         }
     }
 
@@ -183,30 +235,73 @@ impl<'a> Decoder<'a> {
         let (bytes, stride) = self.container.view(view, object)?;
         let stride = stride.unwrap_or(element);
         if stride < element {
-            return Err(Problem::invalid(object, format!("byteStride is {stride}, but an element takes {element}")));
+            return Err(Problem::invalid(
+                object,
+                format!("byteStride is {stride}, but an element takes {element}"),
+            ));
         }
-        let Some(last) = count.checked_sub(1) else { return Ok(Vec::new()) };
-        let end = last.saturating_mul(stride).saturating_add(offset).saturating_add(element);
+        let Some(last) = count.checked_sub(1) else {
+            return Ok(Vec::new());
+        };
+        let end = last
+            .saturating_mul(stride)
+            .saturating_add(offset)
+            .saturating_add(element);
         let Some(span) = bytes.get(offset..end) else {
-            let rule = format!("its {count} elements end at byte {end}, but bufferViews[{view}] holds {}", bytes.len());
+            let rule = format!(
+                "its {count} elements end at byte {end}, but bufferViews[{view}] holds {}",
+                bytes.len()
+            );
             return Err(Problem::invalid(object, rule));
         };
         if stride == element {
             return Ok(span.to_vec());
         }
-        Ok(span.chunks(stride).flat_map(|chunk| &chunk[..element]).copied().collect())
+        Ok(span
+            .chunks(stride)
+            .flat_map(|chunk| &chunk[..element])
+            .copied()
+            .collect())
     }
 
-    fn substitute(&self, sparse: &Sparse, bytes: &mut [u8], element: usize, object: &str) -> Result<(), Problem> {
-        let Sparse { count, indices, values } = sparse;
+    fn substitute(
+        &self,
+        sparse: &Sparse,
+        bytes: &mut [u8],
+        element: usize,
+        object: &str,
+    ) -> Result<(), Problem> {
+        let Sparse {
+            count,
+            indices,
+            values,
+        } = sparse;
         let component = Component::from_code(indices.component_type, object)?;
-        let places = self.gather(indices.buffer_view, indices.byte_offset, *count, component.size(), object)?;
-        let values = self.gather(values.buffer_view, values.byte_offset, *count, element, object)?;
+        let places = self.gather(
+            indices.buffer_view,
+            indices.byte_offset,
+            *count,
+            component.size(),
+            object,
+        )?;
+        let values = self.gather(
+            values.buffer_view,
+            values.byte_offset,
+            *count,
+            element,
+            object,
+        )?;
         let length = bytes.len() / element;
-        for (place, value) in places.chunks_exact(component.size()).zip(values.chunks_exact(element)) {
+        for (place, value) in places
+            .chunks_exact(component.size())
+            .zip(values.chunks_exact(element))
+        {
             let place = component.read(place) as usize;
             if place >= length {
-                return Err(Problem::invalid(object, format!("it replaces element {place}, but there are {length}")));
+                return Err(Problem::invalid(
+                    object,
+                    format!("it replaces element {place}, but there are {length}"),
+                ));
             }
             bytes[place * element..][..element].copy_from_slice(value);
         }

@@ -58,19 +58,25 @@ pub struct Animation {
 impl Animation {
     /// The time of the last key, in seconds.
     pub fn duration(&self) -> f64 {
-        self.channels.iter().filter_map(|channel| channel.times.last()).fold(0.0, |last, &time| last.max(time.into()))
+        self.channels
+            .iter()
+            .filter_map(|channel| channel.times.last())
+            .fold(0.0, |last, &time| last.max(time.into()))
     }
 
     /// The nodes that it has keys for, ascending.
     pub fn keyed_nodes(&self) -> Vec<usize> {
-        let nodes: std::collections::BTreeSet<usize> = self.channels.iter().map(|channel| channel.node).collect();
+        let nodes: std::collections::BTreeSet<usize> =
+            self.channels.iter().map(|channel| channel.node).collect();
         nodes.into_iter().collect()
     }
 
     /// Sets the keyed properties of `locals`, which holds a transform for each node, to their values at a time.
     pub fn apply(&self, seconds: f64, locals: &mut [Transform]) {
         for channel in &self.channels {
-            let Some(local) = locals.get_mut(channel.node) else { continue };
+            let Some(local) = locals.get_mut(channel.node) else {
+                continue;
+            };
             match channel.property {
                 Property::Translation => local.translation = channel.vector(seconds),
                 Property::Rotation => local.rotation = channel.rotation(seconds),
@@ -87,7 +93,11 @@ impl Channel {
         let mut previous = DQuat::IDENTITY;
         // Players that blend components need neighbouring keys on the same side of the sphere.
         let aligned = keys.into_iter().map(|(time, key)| {
-            previous = if key.dot(previous) < 0.0 { -unit(key) } else { unit(key) };
+            previous = if key.dot(previous) < 0.0 {
+                -unit(key)
+            } else {
+                unit(key)
+            };
             (time, previous.to_array())
         });
         Self::linear(node, Property::Rotation, aligned)
@@ -95,7 +105,11 @@ impl Channel {
 
     /// Translations of a node, joined by straight lines. `None` unless there are finite keys, at ascending times.
     pub fn translations(node: usize, keys: impl IntoIterator<Item = (f64, DVec3)>) -> Option<Self> {
-        Self::linear(node, Property::Translation, keys.into_iter().map(|(time, key)| (time, key.to_array())))
+        Self::linear(
+            node,
+            Property::Translation,
+            keys.into_iter().map(|(time, key)| (time, key.to_array())),
+        )
     }
 
     fn linear<const N: usize>(
@@ -103,19 +117,29 @@ impl Channel {
         property: Property,
         keys: impl Iterator<Item = (f64, [f64; N])>,
     ) -> Option<Self> {
-        let (times, values): (Vec<f32>, Vec<[f32; N]>) =
-            keys.map(|(at, key)| (at as f32, key.map(|x| x as f32))).unzip();
+        let (times, values): (Vec<f32>, Vec<[f32; N]>) = keys
+            .map(|(at, key)| (at as f32, key.map(|x| x as f32)))
+            .unzip();
         let values = values.as_flattened();
         let sound = *times.first()? >= 0.0
             && times.is_sorted_by(|earlier, later| earlier < later)
             && times.iter().chain(values).all(|x| x.is_finite());
         let interpolation = Interpolation::Linear;
-        sound.then(|| Self { node, property, interpolation, times: times.into(), values: values.into(), width: N })
+        sound.then(|| Self {
+            node,
+            property,
+            interpolation,
+            times: times.into(),
+            values: values.into(),
+            width: N,
+        })
     }
 
     /// The key at or before a time, and how far it is from there to the next, 0 to 1. The ends hold.
     fn locate(&self, seconds: f64) -> (usize, f64) {
-        let key = self.times.partition_point(|&time| f64::from(time) <= seconds);
+        let key = self
+            .times
+            .partition_point(|&time| f64::from(time) <= seconds);
         match (key.checked_sub(1), self.times.get(key)) {
             (Some(key), Some(&next)) if self.interpolation != Interpolation::Step => {
                 let start = f64::from(self.times[key]);
@@ -131,10 +155,15 @@ impl Channel {
             Interpolation::CubicSpline if t == 0.0 => at(3 * key + 1),
             Interpolation::CubicSpline => {
                 let span = f64::from(self.times[key + 1]) - f64::from(self.times[key]);
-                let (from, leaving, arriving, to) =
-                    (at(3 * key + 1), at(3 * key + 2), at(3 * key + 3), at(3 * key + 4));
+                let (from, leaving, arriving, to) = (
+                    at(3 * key + 1),
+                    at(3 * key + 2),
+                    at(3 * key + 3),
+                    at(3 * key + 4),
+                );
                 let s = 1.0 - t;
-                from + (to - from) * t * t * (3.0 - 2.0 * t) + span * t * s * (leaving * s - arriving * t)
+                from + (to - from) * t * t * (3.0 - 2.0 * t)
+                    + span * t * s * (leaving * s - arriving * t)
             }
             _ if t == 0.0 => at(key),
             _ => at(key) + (at(key + 1) - at(key)) * t,
@@ -147,7 +176,11 @@ impl Channel {
     }
 
     fn rotation(&self, seconds: f64) -> DQuat {
-        let at = |place| unit(DQuat::from_array([0, 1, 2, 3].map(|axis| self.number(place, axis))));
+        let at = |place| {
+            unit(DQuat::from_array(
+                [0, 1, 2, 3].map(|axis| self.number(place, axis)),
+            ))
+        };
         match self.locate(seconds) {
             (key, t) if t > 0.0 && self.interpolation == Interpolation::Linear => {
                 at((key, 0.0)).slerp(at((key + 1, 0.0)), t)
@@ -174,16 +207,23 @@ pub(crate) fn read_channels(
     let mut channels = Vec::new();
     for (at, channel) in animation.channels.iter().enumerate() {
         // A channel without a node belongs to an extension.
-        let Some(node) = channel.target.node else { continue };
+        let Some(node) = channel.target.node else {
+            continue;
+        };
         let object = format!("animations[{index}].channels[{at}]");
         let mesh = entry(&document.nodes, node, "nodes", &object)?.mesh;
         let (property, element, width) = match channel.target.path.as_str() {
             "translation" => (Property::Translation, 3, 3),
             "rotation" => (Property::Rotation, 4, 4),
             "scale" => (Property::Scale, 3, 3),
-            "weights" => (Property::Weights, 1, mesh.map_or(0, |mesh| meshes[mesh].targets)),
+            "weights" => (
+                Property::Weights,
+                1,
+                mesh.map_or(0, |mesh| meshes[mesh].targets),
+            ),
             path => {
-                let rule = format!("its path is {path:?}, not translation, rotation, scale or weights");
+                let rule =
+                    format!("its path is {path:?}, not translation, rotation, scale or weights");
                 return Err(Problem::invalid(object, rule));
             }
         };
@@ -195,16 +235,35 @@ pub(crate) fn read_channels(
         let times = decoder.floats(sampler.input, 1, &object)?;
         let values = decoder.floats(sampler.output, element, &object)?;
         if let Some(pair) = times.windows(2).find(|pair| pair[0] > pair[1]) {
-            return Err(Problem::invalid(object, format!("a key at {} s follows one at {} s", pair[1], pair[0])));
+            return Err(Problem::invalid(
+                object,
+                format!("a key at {} s follows one at {} s", pair[1], pair[0]),
+            ));
         }
         let interpolation = sampler.interpolation;
-        let needed = times.len() * width * if interpolation == Interpolation::CubicSpline { 3 } else { 1 };
+        let needed = times.len()
+            * width
+            * if interpolation == Interpolation::CubicSpline {
+                3
+            } else {
+                1
+            };
         if times.is_empty() || values.len() != needed {
-            let rule =
-                format!("it has {} keys and {} numbers; it needs a key, and {needed}", times.len(), values.len());
+            let rule = format!(
+                "it has {} keys and {} numbers; it needs a key, and {needed}",
+                times.len(),
+                values.len()
+            );
             return Err(Problem::invalid(object, rule));
         }
-        channels.push(Channel { node, property, interpolation, times, values, width });
+        channels.push(Channel {
+            node,
+            property,
+            interpolation,
+            times,
+            values,
+            width,
+        });
     }
     Ok(channels)
 }

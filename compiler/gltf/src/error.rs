@@ -75,26 +75,48 @@ impl GltfError {
 
     /// Whether the request was wrong or an input unreadable, as opposed to content that was read and refused.
     pub fn is_usage(&self) -> bool {
-        matches!(self.problem, Problem::File(_) | Problem::Malformed(_) | Problem::NoAnimation { .. })
+        matches!(
+            self.problem,
+            Problem::File(_) | Problem::Malformed(_) | Problem::NoAnimation { .. }
+        )
     }
 }
 
 impl Problem {
     pub(crate) fn invalid(object: impl Display, rule: impl Display) -> Self {
-        Self::Invalid { object: object.to_string(), rule: rule.to_string() }
+        Self::Invalid {
+            object: object.to_string(),
+            rule: rule.to_string(),
+        }
     }
 
     pub(crate) fn at(self, path: &Path) -> GltfError {
-        GltfError { path: path.to_owned(), problem: self }
+        GltfError {
+            path: path.to_owned(),
+            problem: self,
+        }
     }
 }
 
 /// The entry of the list `kind` that `object` refers to.
-pub(crate) fn entry<'a, T>(list: &'a [T], index: usize, kind: &str, object: impl Display) -> Result<&'a T, Problem> {
-    list.get(index)
-        .ok_or_else(|| Problem::invalid(object, format!("it names {kind}[{index}], but there are {}", list.len())))
+pub(crate) fn entry<'a, T>(
+    list: &'a [T],
+    index: usize,
+    kind: &str,
+    object: impl Display,
+) -> Result<&'a T, Problem> {
+    list.get(index).ok_or_else(|| {
+        Problem::invalid(
+            object,
+            format!("it names {kind}[{index}], but there are {}", list.len()),
+        )
+    })
 }
 
 pub(crate) fn within(what: &'static str, found: usize, limit: usize) -> Result<(), Problem> {
-    if found > limit { Err(Problem::Limit { what, found, limit }) } else { Ok(()) }
+    if found > limit {
+        Err(Problem::Limit { what, found, limit })
+    } else {
+        Ok(())
+    }
 }

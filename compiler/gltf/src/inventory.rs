@@ -53,12 +53,24 @@ impl Model {
     /// Counts and names of what the file holds.
     pub fn inventory(&self) -> Inventory {
         let (body, document) = (&self.body, &self.body.container.document);
-        let joints: BTreeSet<usize> = body.skins.iter().flat_map(|skin| skin.joints.iter().copied()).collect();
+        let joints: BTreeSet<usize> = body
+            .skins
+            .iter()
+            .flat_map(|skin| skin.joints.iter().copied())
+            .collect();
         let meshes = body.meshes.iter().map(|mesh| MeshFacts {
             name: mesh.name.clone(),
             primitives: mesh.primitives.len(),
-            vertices: mesh.primitives.iter().map(|primitive| primitive.positions.len()).sum(),
-            triangles: mesh.primitives.iter().map(|primitive| primitive.triangles.len()).sum(),
+            vertices: mesh
+                .primitives
+                .iter()
+                .map(|primitive| primitive.positions.len())
+                .sum(),
+            triangles: mesh
+                .primitives
+                .iter()
+                .map(|primitive| primitive.triangles.len())
+                .sum(),
             morph_targets: mesh.targets,
         });
         let animations = self.animations().iter().map(|animation| AnimationFacts {
@@ -67,14 +79,20 @@ impl Model {
             channels: animation.channels.len(),
         });
         let mut warnings = body.warnings.clone();
-        if !body.placed().any(|placed| body.nodes[placed.node].shown && !placed.primitive.triangles.is_empty()) {
+        if !body
+            .placed()
+            .any(|placed| body.nodes[placed.node].shown && !placed.primitive.triangles.is_empty())
+        {
             warnings.push("the default scene has no triangles, so nothing is drawn".to_owned());
         }
         Inventory {
             spec: "rigfarm-info3d/1",
             generator: document.asset.generator.clone(),
             nodes: body.nodes.len(),
-            joints: joints.into_iter().map(|joint| body.nodes[joint].name.clone()).collect(),
+            joints: joints
+                .into_iter()
+                .map(|joint| body.nodes[joint].name.clone())
+                .collect(),
             skins: body.skins.len(),
             meshes: meshes.collect(),
             materials: document.materials.len(),
@@ -91,24 +109,68 @@ impl fmt::Display for Inventory {
         writeln!(
             f,
             "format      glTF 2.0{}",
-            self.generator.as_ref().map_or(String::new(), |by| format!(", by {by}"))
+            self.generator
+                .as_ref()
+                .map_or(String::new(), |by| format!(", by {by}"))
         )?;
         writeln!(f, "nodes       {}", self.nodes)?;
-        writeln!(f, "skins       {} (joints: {})", self.skins, self.joints.len())?;
-        writeln!(f, "materials   {} (images: {})", self.materials, self.images)?;
+        writeln!(
+            f,
+            "skins       {} (joints: {})",
+            self.skins,
+            self.joints.len()
+        )?;
+        writeln!(
+            f,
+            "materials   {} (images: {})",
+            self.materials, self.images
+        )?;
         if !self.extensions.is_empty() {
             writeln!(f, "extensions  {}", self.extensions.join(", "))?;
         }
         writeln!(f, "meshes      {}", self.meshes.len())?;
-        for MeshFacts { name, vertices, triangles, morph_targets, .. } in &self.meshes {
-            let morphs = if *morph_targets > 0 { format!(", {morph_targets} morph targets") } else { String::new() };
-            writeln!(f, "  {name}: {vertices} vertices, {triangles} triangles{morphs}")?;
+        for MeshFacts {
+            name,
+            vertices,
+            triangles,
+            morph_targets,
+            ..
+        } in &self.meshes
+        {
+            let morphs = if *morph_targets > 0 {
+                format!(", {morph_targets} morph targets")
+            } else {
+                String::new()
+            };
+            writeln!(
+                f,
+                "  {name}: {vertices} vertices, {triangles} triangles{morphs}"
+            )?;
         }
         writeln!(f, "animations  {}", self.animations.len())?;
-        let width = self.animations.iter().map(|animation| animation.name.chars().count()).max().unwrap_or(0).min(60);
-        for (index, AnimationFacts { name, duration, channels }) in self.animations.iter().enumerate() {
-            writeln!(f, "  {index:>3}  {name:width$}  {duration:7.3} s  {channels} channels")?;
+        let width = self
+            .animations
+            .iter()
+            .map(|animation| animation.name.chars().count())
+            .max()
+            .unwrap_or(0)
+            .min(60);
+        for (
+            index,
+            AnimationFacts {
+                name,
+                duration,
+                channels,
+            },
+        ) in self.animations.iter().enumerate()
+        {
+            writeln!(
+                f,
+                "  {index:>3}  {name:width$}  {duration:7.3} s  {channels} channels"
+            )?;
         }
-        self.warnings.iter().try_for_each(|warning| writeln!(f, "warning: {warning}"))
+        self.warnings
+            .iter()
+            .try_for_each(|warning| writeln!(f, "warning: {warning}"))
     }
 }

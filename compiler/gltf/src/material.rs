@@ -15,13 +15,23 @@ const CLAMP_TO_EDGE: u32 = 33071;
 const MIRRORED_REPEAT: u32 = 33648;
 
 fn base_color(material: &Material) -> &BaseColor {
-    material.extensions.specular_glossiness.as_ref().unwrap_or(&material.pbr_metallic_roughness)
+    material
+        .extensions
+        .specular_glossiness
+        .as_ref()
+        .unwrap_or(&material.pbr_metallic_roughness)
 }
 
 /// The `n` of the `TEXCOORD_n` that the base colour texture reads.
 pub fn uv_set(material: &Material) -> Option<usize> {
     let texture = base_color(material).texture.as_ref()?;
-    Some(texture.extensions.transform.tex_coord.unwrap_or(texture.tex_coord))
+    Some(
+        texture
+            .extensions
+            .transform
+            .tex_coord
+            .unwrap_or(texture.tex_coord),
+    )
 }
 
 /// How a primitive looks.
@@ -43,7 +53,8 @@ pub struct Texture {
 
 impl Texture {
     pub fn place(&self, [u, v]: [f32; 2]) -> [f32; 2] {
-        self.map.map(|row| (row[0] * f64::from(u) + row[1] * f64::from(v) + row[2]) as f32)
+        self.map
+            .map(|row| (row[0] * f64::from(u) + row[1] * f64::from(v) + row[2]) as f32)
     }
 }
 
@@ -56,7 +67,12 @@ impl Look {
             ..=0.003_130_8 => 12.92 * x,
             _ => 1.055 * libm::pow(x, 1.0 / 2.4) - 0.055,
         };
-        [srgb(r), srgb(g), srgb(b), if self.ignores_alpha { 1.0 } else { a }]
+        [
+            srgb(r),
+            srgb(g),
+            srgb(b),
+            if self.ignores_alpha { 1.0 } else { a },
+        ]
     }
 }
 
@@ -71,13 +87,21 @@ pub struct Palette<'a> {
 
 impl<'a> Palette<'a> {
     pub fn new(container: &'a Container) -> Self {
-        Self { container, pages: Vec::new(), known: BTreeMap::new(), texels: 0 }
+        Self {
+            container,
+            pages: Vec::new(),
+            known: BTreeMap::new(),
+            texels: 0,
+        }
     }
 
     pub fn look(&mut self, index: Option<usize>, has_uvs: bool) -> Result<Look, Problem> {
         let (plain, container) = (Material::default(), self.container);
         let material = index.map_or(&plain, |index| &container.document.materials[index]);
-        let (base, ignores_alpha) = (base_color(material), material.alpha_mode == AlphaMode::Opaque);
+        let (base, ignores_alpha) = (
+            base_color(material),
+            material.alpha_mode == AlphaMode::Opaque,
+        );
         let texture = match (index, &base.texture) {
             (Some(index), Some(used)) if has_uvs => {
                 self.texture(used, ignores_alpha, &format!("materials[{index}]"))?
@@ -89,42 +113,98 @@ impl<'a> Palette<'a> {
             AlphaMode::Mask => Opacity::Cutoff(material.alpha_cutoff.unwrap_or(0.5).max(0.0)),
             AlphaMode::Blend => Opacity::Blend,
         };
-        let cull = if material.double_sided { Cull::None } else { Cull::Back };
+        let cull = if material.double_sided {
+            Cull::None
+        } else {
+            Cull::Back
+        };
         let lit = material.extensions.unlit.is_none();
-        let look = Look { tint: [1.0; 4], texture, opacity, cull, lit, ignores_alpha };
-        Ok(Look { tint: look.encode(base.factor.unwrap_or([1.0; 4])), ..look })
+        let look = Look {
+            tint: [1.0; 4],
+            texture,
+            opacity,
+            cull,
+            lit,
+            ignores_alpha,
+        };
+        Ok(Look {
+            tint: look.encode(base.factor.unwrap_or([1.0; 4])),
+            ..look
+        })
     }
 
-    fn texture(&mut self, used: &TextureUse, ignores_alpha: bool, user: &str) -> Result<Option<Texture>, Problem> {
+    fn texture(
+        &mut self,
+        used: &TextureUse,
+        ignores_alpha: bool,
+        user: &str,
+    ) -> Result<Option<Texture>, Problem> {
         let document = &self.container.document;
-        let (texture, object) =
-            (entry(&document.textures, used.index, "textures", user)?, format!("textures[{}]", used.index));
-        let Some(image) = texture.source.or_else(|| texture.extensions.webp.as_ref()?.source) else { return Ok(None) };
-        let sampler = texture.sampler.map(|at| entry(&document.samplers, at, "samplers", &object)).transpose()?;
+        let (texture, object) = (
+            entry(&document.textures, used.index, "textures", user)?,
+            format!("textures[{}]", used.index),
+        );
+        let Some(image) = texture
+            .source
+            .or_else(|| texture.extensions.webp.as_ref()?.source)
+        else {
+            return Ok(None);
+        };
+        let sampler = texture
+            .sampler
+            .map(|at| entry(&document.samplers, at, "samplers", &object))
+            .transpose()?;
         let wraps = sampler.map_or([None; 2], |sampler| [sampler.wrap_s, sampler.wrap_t]);
         let mirrored = wraps.map(|wrap| wrap == Some(MIRRORED_REPEAT));
         let page = match self.known.get(&(image, ignores_alpha, mirrored)) {
             Some(&page) => page,
             None => self.load(image, ignores_alpha, mirrored, &object)?,
         };
-        let TextureTransform { offset: [x, y], rotation, scale, .. } = used.extensions.transform;
+        let TextureTransform {
+            offset: [x, y],
+            rotation,
+            scale,
+            ..
+        } = used.extensions.transform;
         let ([width, height], (sin, cos)) = (scale.unwrap_or([1.0; 2]), libm::sincos(rotation));
-        let rows = [[cos * width, sin * height, x], [-sin * width, cos * height, y]];
-        let map = [0, 1].map(|axis| rows[axis].map(|entry| if mirrored[axis] { entry / 2.0 } else { entry }));
-        Ok(Some(Texture { page, repeat: wraps.map(|wrap| wrap != Some(CLAMP_TO_EDGE)), map }))
+        let rows = [
+            [cos * width, sin * height, x],
+            [-sin * width, cos * height, y],
+        ];
+        let map = [0, 1]
+            .map(|axis| rows[axis].map(|entry| if mirrored[axis] { entry / 2.0 } else { entry }));
+        Ok(Some(Texture {
+            page,
+            repeat: wraps.map(|wrap| wrap != Some(CLAMP_TO_EDGE)),
+            map,
+        }))
     }
 
-    fn load(&mut self, image: usize, ignores_alpha: bool, mirrored: [bool; 2], user: &str) -> Result<usize, Problem> {
-        let alpha = if ignores_alpha { Alpha::Ignored } else { Alpha::Straight };
+    fn load(
+        &mut self,
+        image: usize,
+        ignores_alpha: bool,
+        mirrored: [bool; 2],
+        user: &str,
+    ) -> Result<usize, Problem> {
+        let alpha = if ignores_alpha {
+            Alpha::Ignored
+        } else {
+            Alpha::Straight
+        };
         let bytes = self.container.image(image, user)?;
         let copies = 1 << mirrored.iter().filter(|&&axis| axis).count();
-        self.container.fence.spend(work::IMAGE_PIXELS, Page::declared_pixels(&bytes).saturating_mul(copies))?;
+        self.container.fence.spend(
+            work::IMAGE_PIXELS,
+            Page::declared_pixels(&bytes).saturating_mul(copies),
+        )?;
         let page = Page::decode(&bytes, alpha)
             .and_then(|page| reflect(page, mirrored))
             .map_err(|error| Problem::invalid(format!("images[{image}]"), error))?;
         self.texels += page.texels().len();
         within("or more texels", self.texels, limits::TEXELS)?;
-        self.known.insert((image, ignores_alpha, mirrored), self.pages.len());
+        self.known
+            .insert((image, ignores_alpha, mirrored), self.pages.len());
         self.pages.push(Arc::new(page));
         Ok(self.pages.len() - 1)
     }
@@ -135,8 +215,12 @@ fn reflect(page: Page, mirrored: [bool; 2]) -> Result<Page, rigfarm_shot::PageEr
     if mirrored == [false; 2] {
         return Ok(page);
     }
-    let there_and_back = |side: u32, back: bool| (0..side).chain((0..if back { side } else { 0 }).rev());
-    let (width, height) = (page.width() << u32::from(mirrored[0]), page.height() << u32::from(mirrored[1]));
+    let there_and_back =
+        |side: u32, back: bool| (0..side).chain((0..if back { side } else { 0 }).rev());
+    let (width, height) = (
+        page.width() << u32::from(mirrored[0]),
+        page.height() << u32::from(mirrored[1]),
+    );
     if width.max(height) > rigfarm_shot::MAX_PAGE_SIDE {
         return Err(rigfarm_shot::PageError::Size(width, height));
     }

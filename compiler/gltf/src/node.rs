@@ -46,26 +46,50 @@ pub struct Node {
 /// The nodes, and their indices with every parent before its children.
 pub(crate) fn read_nodes(document: &Document) -> Result<(Vec<Node>, Vec<usize>), Problem> {
     within("nodes", document.nodes.len(), limits::NODES)?;
-    let names = unique_names(document.nodes.iter().map(|node| node.name.as_deref()), "node");
+    let names = unique_names(
+        document.nodes.iter().map(|node| node.name.as_deref()),
+        "node",
+    );
     let mut nodes = Vec::new();
     for (index, (node, name)) in document.nodes.iter().zip(names).enumerate() {
         let object = format!("nodes[{index}]");
-        node.mesh.map(|mesh| entry(&document.meshes, mesh, "meshes", &object)).transpose()?;
-        node.skin.map(|skin| entry(&document.skins, skin, "skins", &object)).transpose()?;
+        node.mesh
+            .map(|mesh| entry(&document.meshes, mesh, "meshes", &object))
+            .transpose()?;
+        node.skin
+            .map(|skin| entry(&document.skins, skin, "skins", &object))
+            .transpose()?;
         let (rest, rest_matrix) = rest_of(node);
         let shown = document.scenes.is_empty();
-        nodes.push(Node { name, parent: None, rest, rest_matrix, mesh: node.mesh, skin: node.skin, shown });
+        nodes.push(Node {
+            name,
+            parent: None,
+            rest,
+            rest_matrix,
+            mesh: node.mesh,
+            skin: node.skin,
+            shown,
+        });
     }
     for (index, node) in document.nodes.iter().enumerate() {
         for &child in &node.children {
-            entry(&nodes, child, "nodes", format_args!("nodes[{index}].children"))?;
+            entry(
+                &nodes,
+                child,
+                "nodes",
+                format_args!("nodes[{index}].children"),
+            )?;
             if let Some(other) = nodes[child].parent.replace(index) {
-                let rule = format!("it is a child of both nodes[{other}] and nodes[{index}]; a node has one parent");
+                let rule = format!(
+                    "it is a child of both nodes[{other}] and nodes[{index}]; a node has one parent"
+                );
                 return Err(Problem::invalid(format!("nodes[{child}]"), rule));
             }
         }
     }
-    let mut order: Vec<usize> = (0..nodes.len()).filter(|&index| nodes[index].parent.is_none()).collect();
+    let mut order: Vec<usize> = (0..nodes.len())
+        .filter(|&index| nodes[index].parent.is_none())
+        .collect();
     let mut next = 0;
     while let Some(&index) = order.get(next) {
         order.extend(&document.nodes[index].children);
@@ -73,8 +97,13 @@ pub(crate) fn read_nodes(document: &Document) -> Result<(Vec<Node>, Vec<usize>),
     }
     if order.len() < nodes.len() {
         let reached: BTreeSet<usize> = order.into_iter().collect();
-        let lost = (0..nodes.len()).find(|index| !reached.contains(index)).unwrap_or_default();
-        return Err(Problem::invalid(format!("nodes[{lost}]"), "its parents form a cycle"));
+        let lost = (0..nodes.len())
+            .find(|index| !reached.contains(index))
+            .unwrap_or_default();
+        return Err(Problem::invalid(
+            format!("nodes[{lost}]"),
+            "its parents form a cycle",
+        ));
     }
     if !document.scenes.is_empty() {
         let scene = document.scene.unwrap_or(0);
@@ -83,7 +112,9 @@ pub(crate) fn read_nodes(document: &Document) -> Result<(Vec<Node>, Vec<usize>),
             nodes[root].shown = true;
         }
         for &index in &order {
-            nodes[index].shown |= nodes[index].parent.is_some_and(|parent| nodes[parent].shown);
+            nodes[index].shown |= nodes[index]
+                .parent
+                .is_some_and(|parent| nodes[parent].shown);
         }
     }
     Ok((nodes, order))
@@ -93,11 +124,20 @@ fn rest_of(node: &document::Node) -> (Transform, DAffine3) {
     if let Some(columns) = &node.matrix {
         let matrix = DAffine3::from_mat4(DMat4::from_cols_array(columns));
         let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
-        return (Transform { translation, rotation: unit(rotation), scale }, matrix);
+        return (
+            Transform {
+                translation,
+                rotation: unit(rotation),
+                scale,
+            },
+            matrix,
+        );
     }
     let rest = Transform {
         translation: node.translation.map_or(DVec3::ZERO, DVec3::from),
-        rotation: node.rotation.map_or(DQuat::IDENTITY, |rotation| unit(DQuat::from_array(rotation))),
+        rotation: node.rotation.map_or(DQuat::IDENTITY, |rotation| {
+            unit(DQuat::from_array(rotation))
+        }),
         scale: node.scale.map_or(DVec3::ONE, DVec3::from),
     };
     (rest, rest.matrix())
@@ -105,12 +145,19 @@ fn rest_of(node: &document::Node) -> (Transform, DAffine3) {
 
 /// The rotation at unit length; no rotation at all if it has no length.
 pub(crate) fn unit(rotation: DQuat) -> DQuat {
-    Some(rotation / rotation.length()).filter(|unit| unit.is_finite()).unwrap_or(DQuat::IDENTITY)
+    Some(rotation / rotation.length())
+        .filter(|unit| unit.is_finite())
+        .unwrap_or(DQuat::IDENTITY)
 }
 
 /// glTF names are optional and may repeat. The first bearer of a name keeps it.
-pub(crate) fn unique_names<'a>(names: impl Iterator<Item = Option<&'a str>>, kind: &str) -> Vec<String> {
-    let names: Vec<Option<&str>> = names.map(|name| name.filter(|name| !name.is_empty())).collect();
+pub(crate) fn unique_names<'a>(
+    names: impl Iterator<Item = Option<&'a str>>,
+    kind: &str,
+) -> Vec<String> {
+    let names: Vec<Option<&str>> = names
+        .map(|name| name.filter(|name| !name.is_empty()))
+        .collect();
     let authored: BTreeSet<&str> = names.iter().flatten().copied().collect();
     let mut copies = std::collections::BTreeMap::<String, usize>::new();
     let rename = |(index, name): (usize, &Option<&str>)| {

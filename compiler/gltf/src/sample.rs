@@ -64,15 +64,24 @@ struct Timeline {
 impl Model {
     /// An animation, or the rest pose, at a positive frame rate.
     pub fn sample(&self, animation: Option<usize>, fps: f64) -> Result<Sample, GltfError> {
-        let duration = animation.and_then(|index| self.animations().get(index)).map_or(0.0, |one| one.duration());
+        let duration = animation
+            .and_then(|index| self.animations().get(index))
+            .map_or(0.0, |one| one.duration());
         let count = rigfarm_shot::frame_count(duration, fps);
-        within("frames at this rate", count, limits::SAMPLE_FRAMES).map_err(|problem| problem.at(self.path()))?;
-        let times: Vec<f64> = (0..count).map(|frame| key_time((frame as f64 / fps).min(duration))).collect();
+        within("frames at this rate", count, limits::SAMPLE_FRAMES)
+            .map_err(|problem| problem.at(self.path()))?;
+        let times: Vec<f64> = (0..count)
+            .map(|frame| key_time((frame as f64 / fps).min(duration)))
+            .collect();
         // JSON has no infinity, and a sample that is being printed can no longer be refused.
         let mut posture = Posture::default();
         for &time in &times {
             self.pose(animation, time, &mut posture);
-            if let Some(node) = posture.worlds.iter().position(|world| !world.as_affine3a().is_finite()) {
+            if let Some(node) = posture
+                .worlds
+                .iter()
+                .position(|world| !world.as_affine3a().is_finite())
+            {
                 let rule = format!("at {time} s its world matrix overflows; look for a huge scale");
                 return Err(Problem::invalid(format!("nodes[{node}]"), rule).at(self.path()));
             }
@@ -83,8 +92,20 @@ impl Model {
             vertices: placed.primitive.positions.len(),
             stride: stride(placed),
         });
-        let frames = Timeline { model: self.clone(), animation, times };
-        Ok(Sample { spec: FORMAT, format: FORMAT, animation, fps, duration, primitives: primitives.collect(), frames })
+        let frames = Timeline {
+            model: self.clone(),
+            animation,
+            times,
+        };
+        Ok(Sample {
+            spec: FORMAT,
+            format: FORMAT,
+            animation,
+            fps,
+            duration,
+            primitives: primitives.collect(),
+            frames,
+        })
     }
 }
 
@@ -95,8 +116,17 @@ impl Serialize for Timeline {
             self.model.pose(self.animation, time, &mut posture);
             Frame {
                 time,
-                nodes: posture.worlds.iter().map(|&world| DMat4::from(world).to_cols_array()).collect(),
-                positions: self.model.body.placed().map(|placed| positions(placed, &posture)).collect(),
+                nodes: posture
+                    .worlds
+                    .iter()
+                    .map(|&world| DMat4::from(world).to_cols_array())
+                    .collect(),
+                positions: self
+                    .model
+                    .body
+                    .placed()
+                    .map(|placed| positions(placed, &posture))
+                    .collect(),
             }
         }))
     }
@@ -108,7 +138,12 @@ fn stride(placed: Placed<'_>) -> usize {
 
 /// The format takes a vertex's first four joints only, and moves points and lines rigidly with their node.
 fn positions(placed: Placed<'_>, posture: &Posture) -> Vec<f64> {
-    let Placed { node, primitive, skin, .. } = placed;
+    let Placed {
+        node,
+        primitive,
+        skin,
+        ..
+    } = placed;
     let mut shares = Vec::new();
     let place = |vertex: usize| {
         let mut point = vector_at(&primitive.positions, vertex);
@@ -118,10 +153,13 @@ fn positions(placed: Placed<'_>, posture: &Posture) -> Vec<f64> {
         for (target, &weight) in primitive.targets.iter().zip(&posture.weights[node]) {
             point += vector_at(&target.positions, vertex) * weight;
         }
-        let Some(skin) = skin else { return posture.worlds[node].transform_point3(point) };
+        let Some(skin) = skin else {
+            return posture.worlds[node].transform_point3(point);
+        };
         primitive.shares(vertex, 1, &mut shares);
         let moved = |&(joint, weight): &(usize, f64)| {
-            posture.worlds[skin.joints[joint]].transform_point3(skin.inverse_binds[joint].transform_point3(point))
+            posture.worlds[skin.joints[joint]]
+                .transform_point3(skin.inverse_binds[joint].transform_point3(point))
                 * weight
         };
         shares.iter().map(moved).sum::<DVec3>()

@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::DAffine3;
-use rigfarm_shot::{Affine, Bone, Draw, Frames, Opacity, Part, Playback, Pose, PoseSource, Scene, Shape, Shot, Space};
+use rigfarm_shot::{
+    Affine, Bone, Draw, Frames, Opacity, Part, Playback, Pose, PoseSource, Scene, Shape, Shot,
+    Space,
+};
 
 use crate::error::{GltfError, Problem};
 use crate::material::Palette;
@@ -38,17 +41,39 @@ impl Model {
         let nodes = self.nodes();
         let mut palette = Palette::new(&self.body.container);
         let (mut meshes, mut pieces) = (Vec::new(), Vec::new());
-        for placed in self.body.placed().filter(|one| nodes[one.node].shown && !one.primitive.triangles.is_empty()) {
+        for placed in self
+            .body
+            .placed()
+            .filter(|one| nodes[one.node].shown && !one.primitive.triangles.is_empty())
+        {
             let look = palette.look(placed.primitive.material, !placed.primitive.uvs.is_empty())?;
             let morphed_by = (!placed.primitive.targets.is_empty()).then_some(placed.node);
-            for Surface { node, bound_mirrored, mesh } in surfaces(placed, &look) {
-                let draw = Draw { tint: look.tint, ..Draw::new(0, meshes.len()) };
-                pieces.push(Piece { draw, bone: node, bound_mirrored, morphed_by });
+            for Surface {
+                node,
+                bound_mirrored,
+                mesh,
+            } in surfaces(placed, &look)
+            {
+                let draw = Draw {
+                    tint: look.tint,
+                    ..Draw::new(0, meshes.len())
+                };
+                pieces.push(Piece {
+                    draw,
+                    bone: node,
+                    bound_mirrored,
+                    morphed_by,
+                });
                 meshes.push(mesh);
             }
         }
         pieces.sort_by_key(|piece| meshes[piece.draw.mesh].opacity == Opacity::Blend);
-        let owners: Vec<usize> = pieces.iter().map(|piece| piece.bone).collect::<BTreeSet<_>>().into_iter().collect();
+        let owners: Vec<usize> = pieces
+            .iter()
+            .map(|piece| piece.bone)
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect();
         for piece in &mut pieces {
             piece.draw.part = owners.partition_point(|&owner| owner < piece.bone);
         }
@@ -58,19 +83,34 @@ impl Model {
             meshes,
             bones: nodes
                 .iter()
-                .map(|node| Bone { name: node.name.clone(), parent: node.parent, ..Bone::default() })
+                .map(|node| Bone {
+                    name: node.name.clone(),
+                    parent: node.parent,
+                    ..Bone::default()
+                })
                 .collect(),
             parts: owners
                 .into_iter()
-                .map(|bone| Part { name: nodes[bone].name.clone(), bone, choices: Vec::new() })
+                .map(|bone| Part {
+                    name: nodes[bone].name.clone(),
+                    bone,
+                    choices: Vec::new(),
+                })
                 .collect(),
         };
-        let animations = self.animations().iter().map(|animation| rigfarm_shot::Animation {
-            name: animation.name.clone(),
-            duration: animation.duration(),
-            keyed_bones: animation.keyed_nodes(),
-        });
-        let source = Source { model: self.clone(), animations: animations.collect(), pieces };
+        let animations = self
+            .animations()
+            .iter()
+            .map(|animation| rigfarm_shot::Animation {
+                name: animation.name.clone(),
+                duration: animation.duration(),
+                keyed_bones: animation.keyed_nodes(),
+            });
+        let source = Source {
+            model: self.clone(),
+            animations: animations.collect(),
+            pieces,
+        };
         Shot::new(scene, Arc::new(source)).map_err(|error| Problem::invalid("meshes", error))
     }
 }
@@ -81,7 +121,12 @@ impl PoseSource for Source {
     }
 
     fn play(&self, playback: Playback) -> Box<dyn Frames + '_> {
-        Box::new(Player { source: self, playback, frame: 0, posture: Posture::default() })
+        Box::new(Player {
+            source: self,
+            playback,
+            frame: 0,
+            posture: Posture::default(),
+        })
     }
 }
 
@@ -94,11 +139,19 @@ struct Player<'a> {
 
 impl Frames for Player<'_> {
     fn next_into(&mut self, pose: &mut Pose) {
-        let Playback { animation, fps, offset } = self.playback;
+        let Playback {
+            animation,
+            fps,
+            offset,
+        } = self.playback;
         let seconds = key_time(self.frame as f64 / fps + offset);
         self.frame += 1;
-        self.source.model.pose(animation, seconds, &mut self.posture);
-        let Posture { worlds, weights, .. } = &self.posture;
+        self.source
+            .model
+            .pose(animation, seconds, &mut self.posture);
+        let Posture {
+            worlds, weights, ..
+        } = &self.posture;
         pose.bones.clear();
         pose.bones.extend(worlds.iter().map(rows));
         pose.draws.clear();
@@ -107,12 +160,21 @@ impl Frames for Player<'_> {
         let mut latest = (None, Shape::Rest);
         for piece in &self.source.pieces {
             if piece.morphed_by != latest.0 {
-                latest =
-                    (piece.morphed_by, piece.morphed_by.map_or(Shape::Rest, |_| Shape::Morphed(pose.shapes.len())));
-                pose.shapes.extend(piece.morphed_by.iter().flat_map(|&node| &weights[node]));
+                latest = (
+                    piece.morphed_by,
+                    piece
+                        .morphed_by
+                        .map_or(Shape::Rest, |_| Shape::Morphed(pose.shapes.len())),
+                );
+                pose.shapes
+                    .extend(piece.morphed_by.iter().flat_map(|&node| &weights[node]));
             }
             let mirrored = (worlds[piece.bone].matrix3.determinant() < 0.0) != piece.bound_mirrored;
-            pose.draws.push(Draw { shape: latest.1, mirrored, ..piece.draw });
+            pose.draws.push(Draw {
+                shape: latest.1,
+                mirrored,
+                ..piece.draw
+            });
         }
     }
 

@@ -27,9 +27,18 @@ struct Bind {
 
 impl Bind {
     fn new(node: usize, points: DAffine3) -> Self {
-        let DMat3 { x_axis: x, y_axis: y, z_axis: z } = points.matrix3;
-        let normals = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * points.matrix3.determinant().signum();
-        Self { node, points, normals }
+        let DMat3 {
+            x_axis: x,
+            y_axis: y,
+            z_axis: z,
+        } = points.matrix3;
+        let normals = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y))
+            * points.matrix3.determinant().signum();
+        Self {
+            node,
+            points,
+            normals,
+        }
     }
 }
 
@@ -50,17 +59,34 @@ struct Cutter<'a> {
 /// A rigid primitive is one surface, on its own node.
 pub fn surfaces(placed: Placed<'_>, look: &Look) -> Vec<Surface> {
     let binds = match placed.skin {
-        Some(skin) => skin.joints.iter().zip(&skin.inverse_binds).map(|(&node, &bind)| Bind::new(node, bind)).collect(),
+        Some(skin) => skin
+            .joints
+            .iter()
+            .zip(&skin.inverse_binds)
+            .map(|(&node, &bind)| Bind::new(node, bind))
+            .collect(),
         None => vec![Bind::new(placed.node, DAffine3::IDENTITY)],
     };
-    let mut cutter = Cutter { placed, look, binds, shares: vec![(0, 1.0)] };
+    let mut cutter = Cutter {
+        placed,
+        look,
+        binds,
+        shares: vec![(0, 1.0)],
+    };
     let mut groups = BTreeMap::<usize, Vec<[u32; 3]>>::new();
     for &triangle in &placed.primitive.triangles {
-        groups.entry(cutter.dominant(triangle)).or_default().push(triangle);
+        groups
+            .entry(cutter.dominant(triangle))
+            .or_default()
+            .push(triangle);
     }
     let cut = |(joint, triangles): (usize, Vec<[u32; 3]>)| {
         let Bind { node, points, .. } = cutter.binds[joint];
-        Surface { node, bound_mirrored: points.matrix3.determinant() < 0.0, mesh: cutter.mesh(&triangles) }
+        Surface {
+            node,
+            bound_mirrored: points.matrix3.determinant() < 0.0,
+            mesh: cutter.mesh(&triangles),
+        }
     };
     groups.into_iter().map(cut).collect()
 }
@@ -68,7 +94,9 @@ pub fn surfaces(placed: Placed<'_>, look: &Look) -> Vec<Surface> {
 impl Cutter<'_> {
     fn look_at(&mut self, vertex: u32) {
         if self.placed.skin.is_some() {
-            self.placed.primitive.shares(vertex as usize, usize::MAX, &mut self.shares);
+            self.placed
+                .primitive
+                .shares(vertex as usize, usize::MAX, &mut self.shares);
         }
     }
 
@@ -84,15 +112,33 @@ impl Cutter<'_> {
                 }
             }
         }
-        totals.into_iter().max_by(|a, b| a.1.total_cmp(&b.1).then(b.0.cmp(&a.0))).map_or(0, |total| total.0)
+        totals
+            .into_iter()
+            .max_by(|a, b| a.1.total_cmp(&b.1).then(b.0.cmp(&a.0)))
+            .map_or(0, |total| total.0)
     }
 
     fn mesh(&mut self, triangles: &[[u32; 3]]) -> Mesh {
-        let (Placed { mesh: whole, index, primitive, .. }, look) = (self.placed, self.look);
+        let (
+            Placed {
+                mesh: whole,
+                index,
+                primitive,
+                ..
+            },
+            look,
+        ) = (self.placed, self.look);
         let mut mesh = Mesh {
-            name: if whole.primitives.len() == 1 { whole.name.clone() } else { format!("{}#{index}", whole.name) },
+            name: if whole.primitives.len() == 1 {
+                whole.name.clone()
+            } else {
+                format!("{}#{index}", whole.name)
+            },
             page: look.texture.as_ref().map(|texture| texture.page),
-            repeat: look.texture.as_ref().map_or([false; 2], |texture| texture.repeat),
+            repeat: look
+                .texture
+                .as_ref()
+                .map_or([false; 2], |texture| texture.repeat),
             starts: vec![0],
             morphs: vec![Morph::default(); primitive.targets.len()],
             cull: look.cull,
@@ -120,19 +166,34 @@ impl Cutter<'_> {
 
     fn smooth_facing(&self, vertex: usize) -> Facing {
         let primitive = self.placed.primitive;
-        let changes = primitive.targets.iter().map(|target| vector_at(&target.normals, vertex)).collect();
-        Facing { rest: vector_at(&primitive.normals, vertex), changes }
+        let changes = primitive
+            .targets
+            .iter()
+            .map(|target| vector_at(&target.normals, vertex))
+            .collect();
+        Facing {
+            rest: vector_at(&primitive.normals, vertex),
+            changes,
+        }
     }
 
     fn flat_facing(&self, triangle: [u32; 3]) -> Facing {
         let primitive = self.placed.primitive;
         let normal = |moves: &[[f32; 3]]| {
-            let [a, b, c] =
-                triangle.map(|at| vector_at(&primitive.positions, at as usize) + vector_at(moves, at as usize));
+            let [a, b, c] = triangle.map(|at| {
+                vector_at(&primitive.positions, at as usize) + vector_at(moves, at as usize)
+            });
             (b - a).cross(c - a).normalize_or_zero()
         };
         let rest = normal(&[]);
-        Facing { rest, changes: primitive.targets.iter().map(|target| normal(&target.positions) - rest).collect() }
+        Facing {
+            rest,
+            changes: primitive
+                .targets
+                .iter()
+                .map(|target| normal(&target.positions) - rest)
+                .collect(),
+        }
     }
 
     fn push_vertex(&mut self, mesh: &mut Mesh, vertex: u32, facing: Option<&Facing>) -> u32 {
@@ -141,22 +202,47 @@ impl Cutter<'_> {
         let narrow = |vector: DVec3| vector.to_array().map(|x| x as f32);
         for &(joint, weight) in &self.shares {
             let bind = &self.binds[joint];
-            let position = bind.points.transform_point3(vector_at(&primitive.positions, vertex)).to_array();
-            mesh.influences.push(Influence { bone: bind.node as u32, weight: weight as f32, position });
+            let position = bind
+                .points
+                .transform_point3(vector_at(&primitive.positions, vertex))
+                .to_array();
+            mesh.influences.push(Influence {
+                bone: bind.node as u32,
+                weight: weight as f32,
+                position,
+            });
             for (morph, target) in mesh.morphs.iter_mut().zip(&primitive.targets) {
-                morph.positions.push(narrow(bind.points.transform_vector3(vector_at(&target.positions, vertex))));
+                morph.positions.push(narrow(
+                    bind.points
+                        .transform_vector3(vector_at(&target.positions, vertex)),
+                ));
             }
-            let Some(Facing { rest, changes }) = facing else { continue };
+            let Some(Facing { rest, changes }) = facing else {
+                continue;
+            };
             let (normal, length) = (bind.normals * *rest).normalize_and_length();
             mesh.normals.push(narrow(normal));
             for (morph, &change) in mesh.morphs.iter_mut().zip(changes) {
-                morph.normals.push(narrow(if length > 0.0 { bind.normals * change / length } else { DVec3::ZERO }));
+                morph.normals.push(narrow(if length > 0.0 {
+                    bind.normals * change / length
+                } else {
+                    DVec3::ZERO
+                }));
             }
         }
         mesh.starts.push(mesh.influences.len() as u32);
-        mesh.uvs.extend(self.look.texture.as_ref().map(|texture| texture.place(primitive.uvs[vertex])));
-        mesh.colors
-            .extend(primitive.colors.get(vertex).map(|color| self.look.encode(color.map(f64::from)).map(|x| x as f32)));
+        mesh.uvs.extend(
+            self.look
+                .texture
+                .as_ref()
+                .map(|texture| texture.place(primitive.uvs[vertex])),
+        );
+        mesh.colors.extend(
+            primitive
+                .colors
+                .get(vertex)
+                .map(|color| self.look.encode(color.map(f64::from)).map(|x| x as f32)),
+        );
         mesh.vertex_count() as u32 - 1
     }
 }

@@ -17,12 +17,20 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
 
-pub fn read(uri: &str, model: &Path, endings: &[&str], object: &str, fence: &Fence) -> Result<Vec<u8>, Problem> {
+pub fn read(
+    uri: &str,
+    model: &Path,
+    endings: &[&str],
+    object: &str,
+    fence: &Fence,
+) -> Result<Vec<u8>, Problem> {
     if let Some(data) = uri.strip_prefix("data:") {
         return match data.split_once(',') {
-            Some((kind, text)) if kind.ends_with(";base64") => BASE64
-                .decode(text)
-                .map_err(|error| Problem::invalid(object, format!("its data: URI is not base64: {error}"))),
+            Some((kind, text)) if kind.ends_with(";base64") => {
+                BASE64.decode(text).map_err(|error| {
+                    Problem::invalid(object, format!("its data: URI is not base64: {error}"))
+                })
+            }
             Some((_, text)) => Ok(unescape(text)),
             None => Err(Problem::invalid(object, "its data: URI has no comma")),
         };
@@ -32,7 +40,12 @@ pub fn read(uri: &str, model: &Path, endings: &[&str], object: &str, fence: &Fen
 
 /// The file that a URI other than `data:` names.
 pub fn file(uri: &str, model: &Path, endings: &[&str], object: &str) -> Result<PathBuf, Problem> {
-    let refuse = |why: &str| Err(Problem::invalid(object, format!("its uri is {uri:?}; {why}")));
+    let refuse = |why: &str| {
+        Err(Problem::invalid(
+            object,
+            format!("its uri is {uri:?}; {why}"),
+        ))
+    };
     if uri.contains("://") || uri.starts_with(['/', '\\']) || uri.as_bytes().get(1) == Some(&b':') {
         return refuse("it must be a path relative to the model, or a data: URI");
     }
@@ -42,7 +55,11 @@ pub fn file(uri: &str, model: &Path, endings: &[&str], object: &str) -> Result<P
     if !path.exists() && folder.join(uri).exists() {
         path = folder.join(uri);
     }
-    if !path.extension().is_some_and(|found| endings.iter().any(|ending| found.eq_ignore_ascii_case(ending))) {
+    if !path.extension().is_some_and(|found| {
+        endings
+            .iter()
+            .any(|ending| found.eq_ignore_ascii_case(ending))
+    }) {
         return refuse(&format!("the name must end in .{}", endings.join(", .")));
     }
     Ok(path)
@@ -50,15 +67,25 @@ pub fn file(uri: &str, model: &Path, endings: &[&str], object: &str) -> Result<P
 
 /// Follows a relative path as Windows would: either slash, and any letter case.
 fn locate(folder: &Path, relative: &str) -> PathBuf {
-    relative.split(['/', '\\']).fold(folder.to_owned(), |parent, name| {
-        let exact = parent.join(name);
-        if exact.exists() {
-            return exact;
-        }
-        let siblings = parent.join(".").read_dir().into_iter().flatten().flatten().map(|sibling| sibling.file_name());
-        let same = siblings.filter(|sibling| sibling.to_string_lossy().to_lowercase() == name.to_lowercase()).min();
-        same.map_or(exact, |sibling| parent.join(sibling))
-    })
+    relative
+        .split(['/', '\\'])
+        .fold(folder.to_owned(), |parent, name| {
+            let exact = parent.join(name);
+            if exact.exists() {
+                return exact;
+            }
+            let siblings = parent
+                .join(".")
+                .read_dir()
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|sibling| sibling.file_name());
+            let same = siblings
+                .filter(|sibling| sibling.to_string_lossy().to_lowercase() == name.to_lowercase())
+                .min();
+            same.map_or(exact, |sibling| parent.join(sibling))
+        })
 }
 
 fn unescape(text: &str) -> Vec<u8> {

@@ -48,15 +48,22 @@ impl Model {
         }
         packer.embed_images(&mut json)?;
         // glTF forbids an animation without channels, and animating a node that is placed by a matrix.
-        let animations = self.animations().iter().filter(|animation| !animation.channels.is_empty());
-        json["animations"] = animations.map(|animation| packer.animation(animation)).collect();
+        let animations = self
+            .animations()
+            .iter()
+            .filter(|animation| !animation.channels.is_empty());
+        json["animations"] = animations
+            .map(|animation| packer.animation(animation))
+            .collect();
         for node in self.animations().iter().flat_map(Animation::keyed_nodes) {
             unpack_matrix(&mut json["nodes"][node], self.nodes()[node].rest);
         }
         if let Some(asset) = json["asset"].as_object_mut() {
             asset.insert("generator".into(), "rigfarm".into());
         }
-        let Value::Object(document) = json else { return Err(Problem::Malformed("it is not a JSON object".into())) };
+        let Value::Object(document) = json else {
+            return Err(Problem::Malformed("it is not a JSON object".into()));
+        };
         Ok(packer.builder.finish(document))
     }
 }
@@ -79,18 +86,35 @@ impl Packer<'_> {
     }
 
     fn copy_attributes(&mut self, attributes: Option<&mut Value>) -> Result<(), Problem> {
-        let mut references = attributes.and_then(Value::as_object_mut).into_iter().flat_map(|map| map.values_mut());
+        let mut references = attributes
+            .and_then(Value::as_object_mut)
+            .into_iter()
+            .flat_map(|map| map.values_mut());
         references.try_for_each(|reference| self.copy_accessor(Some(reference), Usage::Vertices))
     }
 
     /// Copies the accessor that `reference` names, and points `reference` at the copy.
-    fn copy_accessor(&mut self, reference: Option<&mut Value>, usage: Usage) -> Result<(), Problem> {
-        let Some((old, reference)) = reference.and_then(|at| Some((at.as_u64()? as usize, at))) else { return Ok(()) };
+    fn copy_accessor(
+        &mut self,
+        reference: Option<&mut Value>,
+        usage: Usage,
+    ) -> Result<(), Problem> {
+        let Some((old, reference)) = reference.and_then(|at| Some((at.as_u64()? as usize, at)))
+        else {
+            return Ok(());
+        };
         if !self.copies.contains_key(&(old, usage)) {
             let packed = self.decoder.packed(old, "meshes")?;
-            let mut accessor = self.container.json["accessors"][old].as_object().cloned().unwrap_or_default();
+            let mut accessor = self.container.json["accessors"][old]
+                .as_object()
+                .cloned()
+                .unwrap_or_default();
             accessor.retain(|name, _| name != "byteOffset" && name != "sparse");
-            self.copies.insert((old, usage), self.builder.accessor(accessor, &packed.bytes, packed.element, usage));
+            self.copies.insert(
+                (old, usage),
+                self.builder
+                    .accessor(accessor, &packed.bytes, packed.element, usage),
+            );
         }
         *reference = self.copies[&(old, usage)].into();
         Ok(())
@@ -105,12 +129,36 @@ impl Packer<'_> {
             let kind = match *bytes {
                 [0x89, b'P', b'N', b'G', ..] => "image/png",
                 [0xFF, 0xD8, 0xFF, ..] => "image/jpeg",
-                [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => "image/webp",
-                _ => return Err(Problem::invalid(format!("images[{index}]"), "it is not a PNG, JPEG or WebP image")),
+                [
+                    b'R',
+                    b'I',
+                    b'F',
+                    b'F',
+                    _,
+                    _,
+                    _,
+                    _,
+                    b'W',
+                    b'E',
+                    b'B',
+                    b'P',
+                    ..,
+                ] => "image/webp",
+                _ => {
+                    return Err(Problem::invalid(
+                        format!("images[{index}]"),
+                        "it is not a PNG, JPEG or WebP image",
+                    ));
+                }
             };
-            let Some(image) = image.as_object_mut() else { continue };
+            let Some(image) = image.as_object_mut() else {
+                continue;
+            };
             image.shift_remove("uri");
-            image.insert("bufferView".into(), self.builder.view(&bytes, Usage::Other).into());
+            image.insert(
+                "bufferView".into(),
+                self.builder.view(&bytes, Usage::Other).into(),
+            );
             image.insert("mimeType".into(), kind.into());
         }
         Ok(())
@@ -120,29 +168,46 @@ impl Packer<'_> {
         let (mut samplers, mut channels) = (Vec::new(), Vec::new());
         for channel in &animation.channels {
             let bits = channel.times.iter().map(|time| time.to_bits()).collect();
-            let add_times = || self.builder.floats::<1>(channel.times.as_chunks().0, Usage::Other);
+            let add_times = || {
+                self.builder
+                    .floats::<1>(channel.times.as_chunks().0, Usage::Other)
+            };
             let input = *self.timelines.entry(bits).or_insert_with(add_times);
             let output = match channel.property {
-                Property::Rotation => self.builder.floats::<4>(channel.values.as_chunks().0, Usage::Other),
-                Property::Weights => self.builder.floats::<1>(channel.values.as_chunks().0, Usage::Other),
-                Property::Translation | Property::Scale => {
-                    self.builder.floats::<3>(channel.values.as_chunks().0, Usage::Other)
-                }
+                Property::Rotation => self
+                    .builder
+                    .floats::<4>(channel.values.as_chunks().0, Usage::Other),
+                Property::Weights => self
+                    .builder
+                    .floats::<1>(channel.values.as_chunks().0, Usage::Other),
+                Property::Translation | Property::Scale => self
+                    .builder
+                    .floats::<3>(channel.values.as_chunks().0, Usage::Other),
             };
             channels
                 .push(json!({"sampler": samplers.len(), "target": {"node": channel.node, "path": channel.property}}));
-            samplers.push(json!({"input": input, "output": output, "interpolation": channel.interpolation}));
+            samplers.push(
+                json!({"input": input, "output": output, "interpolation": channel.interpolation}),
+            );
         }
         json!({"name": animation.name, "channels": channels, "samplers": samplers})
     }
 }
 
 fn items<'a>(object: &'a mut Value, list: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
-    object.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten()
+    object
+        .get_mut(list)
+        .and_then(Value::as_array_mut)
+        .into_iter()
+        .flatten()
 }
 
 fn unpack_matrix(node: &mut Value, rest: Transform) {
-    if node.as_object_mut().and_then(|fields| fields.shift_remove("matrix")).is_some() {
+    if node
+        .as_object_mut()
+        .and_then(|fields| fields.shift_remove("matrix"))
+        .is_some()
+    {
         node["translation"] = json!(rest.translation.to_array());
         node["rotation"] = json!(rest.rotation.to_array());
         node["scale"] = json!(rest.scale.to_array());
@@ -157,8 +222,12 @@ fn drop_extensions(value: &mut Value) {
             for (name, field) in fields {
                 match (name.as_str(), field) {
                     ("extras", _) => {}
-                    ("extensions", Value::Object(extensions)) => extensions.retain(|name, _| kept(name)),
-                    ("extensionsUsed", Value::Array(names)) => names.retain(|name| name.as_str().is_none_or(kept)),
+                    ("extensions", Value::Object(extensions)) => {
+                        extensions.retain(|name, _| kept(name))
+                    }
+                    ("extensionsUsed", Value::Array(names)) => {
+                        names.retain(|name| name.as_str().is_none_or(kept))
+                    }
                     (_, field) => drop_extensions(field),
                 }
             }

@@ -64,7 +64,10 @@ impl Build {
 
     /// The image file that the atlas calls `name`.
     pub fn page(&self, name: &str) -> Option<&[u8]> {
-        self.pages.iter().find(|page| page.name == name).map(|page| &*page.bytes)
+        self.pages
+            .iter()
+            .find(|page| page.name == name)
+            .map(|page| &*page.bytes)
     }
 
     /// Every rule's verdict. It is green.
@@ -86,9 +89,17 @@ impl Build {
     pub fn write(&self) -> Result<Vec<PathBuf>, FileError> {
         let folder = OutputFolder::begin(&self.out, OUTPUT_KIND)?;
         let pages = self.pages.iter().filter(|page| page.is_written);
-        let texts = [(SKELETON_FILE, self.skeleton.as_bytes()), (ATLAS_FILE, self.atlas.as_bytes())];
-        let files: Vec<_> = texts.into_iter().chain(pages.map(|page| (page.name.as_str(), &*page.bytes))).collect();
-        files.iter().try_for_each(|(name, bytes)| folder.write(name, bytes))?;
+        let texts = [
+            (SKELETON_FILE, self.skeleton.as_bytes()),
+            (ATLAS_FILE, self.atlas.as_bytes()),
+        ];
+        let files: Vec<_> = texts
+            .into_iter()
+            .chain(pages.map(|page| (page.name.as_str(), &*page.bytes)))
+            .collect();
+        files
+            .iter()
+            .try_for_each(|(name, bytes)| folder.write(name, bytes))?;
         // An earlier build's page that this one links to is not stale.
         folder.commit_keeping(SKELETON_FILE, |name| self.page(name).is_some())?;
         Ok(files.iter().map(|(name, _)| self.out.join(name)).collect())
@@ -114,7 +125,12 @@ pub fn input_files(inputs: &Inputs) -> Vec<PathBuf> {
     if let Ok(sources) = inputs.sources()
         && let Ok(library) = Library::open(inputs.atlas.as_deref(), &inputs.fence)
     {
-        _ = read_and_compile(&sources, inputs.images.as_deref(), &library, &Problems::default());
+        _ = read_and_compile(
+            &sources,
+            inputs.images.as_deref(),
+            &library,
+            &Problems::default(),
+        );
         files.extend(library.image_files());
     }
     files
@@ -127,7 +143,9 @@ fn read_and_compile(
     library: &Library,
     problems: &Problems,
 ) -> Result<Option<(Compiled, Specs)>, FileError> {
-    let Some(specs) = Specs::read(sources, images, problems) else { return Ok(None) };
+    let Some(specs) = Specs::read(sources, images, problems) else {
+        return Ok(None);
+    };
     let fence = &library.fence;
     fence.spend(work::BONES, specs.rig.bones.len() as u64)?;
     fence.spend(work::SLOTS, specs.rig.slots.len() as u64)?;
@@ -149,44 +167,81 @@ pub(crate) struct Draft {
 impl Draft {
     pub fn open(inputs: &Inputs) -> Result<Self, BuildError> {
         let sources = inputs.sources()?;
-        Self::new(&sources, inputs.images.as_deref(), Library::open(inputs.atlas.as_deref(), &inputs.fence)?)
+        Self::new(
+            &sources,
+            inputs.images.as_deref(),
+            Library::open(inputs.atlas.as_deref(), &inputs.fence)?,
+        )
     }
 
-    pub fn new(sources: &[Source], images: Option<&Path>, library: Library) -> Result<Self, BuildError> {
+    pub fn new(
+        sources: &[Source],
+        images: Option<&Path>,
+        library: Library,
+    ) -> Result<Self, BuildError> {
         let problems = Problems::default();
         let compiled = read_and_compile(sources, images, &library, &problems)?;
         let warnings = settle(problems, sources)?;
-        let (compiled, specs) = compiled.ok_or_else(|| BuildError::Request("the specs could not be read".into()))?;
-        Ok(Self { rig_path: sources[0].path.clone(), specs, library, compiled, warnings })
+        let (compiled, specs) =
+            compiled.ok_or_else(|| BuildError::Request("the specs could not be read".into()))?;
+        Ok(Self {
+            rig_path: sources[0].path.clone(),
+            specs,
+            library,
+            compiled,
+            warnings,
+        })
     }
 
     pub fn gate(mut self, options: &Options) -> Result<Build, BuildError> {
-        let out = options.out.clone().unwrap_or_else(|| Path::new(".").join(beside(&self.rig_path, "")));
+        let out = options
+            .out
+            .clone()
+            .unwrap_or_else(|| Path::new(".").join(beside(&self.rig_path, "")));
         if !self.library.fence.is_open() {
             check_workload(&self.compiled.skeleton)?;
         }
         let (skeleton, sheets) = emit(&mut self.compiled, &self.library, options.placement, &out)?;
         self.library.fence.verdict()?;
         // The first compile has shown that the work is within the limits.
-        let mut again = compile(&self.specs, &self.library, &Fence::default(), &Problems::default());
-        let (second_skeleton, second_sheets) = emit(&mut again, &self.library, options.placement, &out)?;
+        let mut again = compile(
+            &self.specs,
+            &self.library,
+            &Fence::default(),
+            &Problems::default(),
+        );
+        let (second_skeleton, second_sheets) =
+            emit(&mut again, &self.library, options.placement, &out)?;
         let report = rigfarm_gate::run(&Input {
             profile: options.profile,
             facts: Some(&self.compiled.facts),
-            second_compile: Some(Emitted { skeleton: &second_skeleton, atlas: &second_sheets.atlas }),
+            second_compile: Some(Emitted {
+                skeleton: &second_skeleton,
+                atlas: &second_sheets.atlas,
+            }),
             ..Input::new(&skeleton, &sheets.atlas, &sheets)
         });
         if !report.green {
             return Err(BuildError::Gate(Box::new(report)));
         }
         let meshes = explain::meshes(&self.compiled.skins, false);
-        Ok(Build { out, skeleton, atlas: sheets.atlas, pages: sheets.pages, report, warnings: self.warnings, meshes })
+        Ok(Build {
+            out,
+            skeleton,
+            atlas: sheets.atlas,
+            pages: sheets.pages,
+            report,
+            warnings: self.warnings,
+            meshes,
+        })
     }
 }
 
 /// Refuses a skeleton that would cost too much to pose and gate. Data that does not load is left to the gate.
 fn check_workload(skeleton: &Value) -> Result<(), FileError> {
-    let Ok(data) = SkeletonData::from_json(&skeleton.to_string(), SKELETON_FILE) else { return Ok(()) };
+    let Ok(data) = SkeletonData::from_json(&skeleton.to_string(), SKELETON_FILE) else {
+        return Ok(());
+    };
     data.check_workload()?;
     Ok(data.check_gate_workload()?)
 }
@@ -198,27 +253,47 @@ fn emit(
     placement: Placement,
     out: &Path,
 ) -> Result<(String, Sheets), BuildError> {
-    let images = compiled.regions.parts_folder().map(|folder| match placement {
-        Placement::Copied => format!("../{}/", resolved(out).file_name().unwrap_or_default().to_string_lossy()),
-        _ => Some(way_between(out, &folder)).filter(|way| !way.is_empty()).unwrap_or_else(|| "./".into()),
-    });
+    let images = compiled
+        .regions
+        .parts_folder()
+        .map(|folder| match placement {
+            Placement::Copied => format!(
+                "../{}/",
+                resolved(out)
+                    .file_name()
+                    .unwrap_or_default()
+                    .to_string_lossy()
+            ),
+            _ => Some(way_between(out, &folder))
+                .filter(|way| !way.is_empty())
+                .unwrap_or_else(|| "./".into()),
+        });
     let bounds = setup_bounds(&mut compiled.skeleton).into_iter().flatten();
     let stated = &compiled.skeleton["skeleton"];
     let copied = |header: Object, key: &str| header.maybe(key, stated.get(key).cloned());
     let header = ["x", "y", "width", "height"].into_iter().zip(bounds);
-    let header =
-        header.fold(copied(Object::new(), "spine"), |header, (key, value)| header.put(key, number(round6(value))));
-    let header = ["fps", "referenceScale"].into_iter().fold(header, copied).maybe("images", images);
+    let header = header.fold(copied(Object::new(), "spine"), |header, (key, value)| {
+        header.put(key, number(round6(value)))
+    });
+    let header = ["fps", "referenceScale"]
+        .into_iter()
+        .fold(header, copied)
+        .maybe("images", images);
     compiled.skeleton["skeleton"] = ["images", "audio"].into_iter().fold(header, copied).into();
-    Ok((skeleton_text(&compiled.skeleton), Sheets::new(library, &compiled.regions, placement, out)?))
+    Ok((
+        skeleton_text(&compiled.skeleton),
+        Sheets::new(library, &compiled.regions, placement, out)?,
+    ))
 }
 
 /// The corner and size of the box about what the setup pose draws. Data that does not load is left to the gate.
 fn setup_bounds(skeleton: &mut Value) -> Option<[f64; 4]> {
     // Only a slider brings an animation into the setup pose, and animations are most of the text.
-    let has_slider =
-        skeleton["constraints"].as_array().is_some_and(|all| all.iter().any(|one| one["type"] == "slider"));
-    let animations = (!has_slider).then(|| std::mem::replace(&mut skeleton["animations"], Object::new().into()));
+    let has_slider = skeleton["constraints"]
+        .as_array()
+        .is_some_and(|all| all.iter().any(|one| one["type"] == "slider"));
+    let animations =
+        (!has_slider).then(|| std::mem::replace(&mut skeleton["animations"], Object::new().into()));
     let text = skeleton_text(skeleton);
     if let Some(animations) = animations {
         skeleton["animations"] = animations;
@@ -226,15 +301,18 @@ fn setup_bounds(skeleton: &mut Value) -> Option<[f64; 4]> {
     let rig = Rig::new(SkeletonData::from_json(&text, SKELETON_FILE).ok()?).ok()?;
     let mut posed = Skeleton::new(&Outfit::new(&rig, &[]));
     posed.update(0.0, Physics::Reset);
-    let (mut low, mut high, mut vertices) = ([f64::INFINITY; 2], [f64::NEG_INFINITY; 2], Vec::new());
+    let (mut low, mut high, mut vertices) =
+        ([f64::INFINITY; 2], [f64::NEG_INFINITY; 2], Vec::new());
     for &slot in posed.draw_order() {
         if posed
             .world_vertices(slot, &mut vertices)
             .is_some_and(|shown| rig.data().attachments[shown].image().is_some())
         {
             for vertex in &vertices {
-                (low, high) =
-                    ([0, 1].map(|axis| low[axis].min(vertex[axis])), [0, 1].map(|axis| high[axis].max(vertex[axis])));
+                (low, high) = (
+                    [0, 1].map(|axis| low[axis].min(vertex[axis])),
+                    [0, 1].map(|axis| high[axis].max(vertex[axis])),
+                );
             }
         }
     }

@@ -26,9 +26,20 @@ pub struct Problem {
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { file, line, column, object, message, .. } = self;
+        let Self {
+            file,
+            line,
+            column,
+            object,
+            message,
+            ..
+        } = self;
         let separator = if object.is_empty() { "" } else { ": " };
-        write!(f, "{}:{line}:{column}: {object}{separator}{message}", file.display())
+        write!(
+            f,
+            "{}:{line}:{column}: {object}{separator}{message}",
+            file.display()
+        )
     }
 }
 
@@ -75,9 +86,17 @@ impl BuildError {
 }
 
 fn lines(problems: &[Problem]) -> String {
-    problems.iter().flat_map(|problem| ["\n  ".to_owned(), problem.to_string()]).collect()
+    problems
+        .iter()
+        .flat_map(|problem| ["\n  ".to_owned(), problem.to_string()])
+        .collect()
 }
 
 fn failures(report: &Report) -> String {
-    report.failures().map(ToString::to_string).collect::<String>().trim_end().to_owned()
+    report
+        .failures()
+        .map(ToString::to_string)
+        .collect::<String>()
+        .trim_end()
+        .to_owned()
 }

@@ -27,41 +27,97 @@ pub struct Explanation {
 
 /// Describes what the specs compile to. It does not run the gate, so it also serves when that is red.
 pub fn explain(inputs: &Inputs) -> Result<Explanation, BuildError> {
-    let Draft { specs, compiled, warnings, .. } = Draft::open(inputs)?;
-    let (skeleton, mut text) =
-        (&compiled.skeleton, format!("rig {}  cut {}\n", specs.rig.name.text, specs.motion.cut.text));
+    let Draft {
+        specs,
+        compiled,
+        warnings,
+        ..
+    } = Draft::open(inputs)?;
+    let (skeleton, mut text) = (
+        &compiled.skeleton,
+        format!(
+            "rig {}  cut {}\n",
+            specs.rig.name.text, specs.motion.cut.text
+        ),
+    );
     let _ = match compiled.facts.stage {
-        Some(Stage { x, y, width, height }) => writeln!(text, "stage  x={x} y={y} width={width} height={height}"),
+        Some(Stage {
+            x,
+            y,
+            width,
+            height,
+        }) => writeln!(text, "stage  x={x} y={y} width={width} height={height}"),
         None => writeln!(text, "stage  none"),
     };
     let rows = |key: &str| {
-        skeleton[key].as_array().into_iter().flatten().map(|row| [plain(&row["name"]), fields(row, "name")])
+        skeleton[key]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(|row| [plain(&row["name"]), fields(row, "name")])
     };
     let placed = |([name, local], [x, y, rotation]): ([String; 2], &[f64; 3])| {
-        [name, format!("world ({x:.2}, {y:.2}) {rotation:.2}°"), local]
+        [
+            name,
+            format!("world ({x:.2}, {y:.2}) {rotation:.2}°"),
+            local,
+        ]
     };
-    table(&mut text, "bones, at setup before constraints", rows("bones").zip(&compiled.bone_places).map(placed));
+    table(
+        &mut text,
+        "bones, at setup before constraints",
+        rows("bones").zip(&compiled.bone_places).map(placed),
+    );
     table(&mut text, "slots, from back to front", rows("slots"));
     let attachment = |(way, built): ([&Name; 3], &Built)| {
-        [way.map(|name| name.as_str()).join(" / "), fields(&built.json.clone().into(), "")]
+        [
+            way.map(|name| name.as_str()).join(" / "),
+            fields(&built.json.clone().into(), ""),
+        ]
     };
-    table(&mut text, "attachments, by skin / slot / placeholder", compiled.skins.iter().map(attachment));
-    table(&mut text, "constraints, in the order they run", rows("constraints"));
+    table(
+        &mut text,
+        "attachments, by skin / slot / placeholder",
+        compiled.skins.iter().map(attachment),
+    );
+    table(
+        &mut text,
+        "constraints, in the order they run",
+        rows("constraints"),
+    );
     let events = skeleton["events"].as_object().into_iter().flatten();
-    table(&mut text, "events", events.map(|(name, event)| [name.clone(), fields(event, "")]));
+    table(
+        &mut text,
+        "events",
+        events.map(|(name, event)| [name.clone(), fields(event, "")]),
+    );
     let mesh_blocks = meshes(&compiled.skins, true);
     if !mesh_blocks.is_empty() {
         let _ = write!(text, "\n{mesh_blocks}");
     }
     for (name, animation) in skeleton["animations"].as_object().into_iter().flatten() {
         let spec = specs.motion.animations.get(name.as_str());
-        let looping = if spec.is_some_and(|spec| spec.looping == Some(true)) { "  loop" } else { "" };
-        let _ = writeln!(text, "\nanimation {name}  duration={}{looping}", spec.map_or(0.0, |spec| spec.duration));
+        let looping = if spec.is_some_and(|spec| spec.looping == Some(true)) {
+            "  loop"
+        } else {
+            ""
+        };
+        let _ = writeln!(
+            text,
+            "\nanimation {name}  duration={}{looping}",
+            spec.map_or(0.0, |spec| spec.duration)
+        );
         timelines(&mut text, &[], animation);
-        let computed: Vec<_> = compiled.computed.iter().filter(|computed| computed.animation == *name).collect();
+        let computed: Vec<_> = compiled
+            .computed
+            .iter()
+            .filter(|computed| computed.animation == *name)
+            .collect();
         for block in computed.chunk_by(|a, b| a.heading == b.heading) {
             let _ = writeln!(text, "  {}", block[0].heading);
-            block.iter().for_each(|computed| text.extend(["    ", &computed.line, "\n"]));
+            block
+                .iter()
+                .for_each(|computed| text.extend(["    ", &computed.line, "\n"]));
         }
     }
     Ok(Explanation { text, warnings })
@@ -70,13 +126,23 @@ pub fn explain(inputs: &Inputs) -> Result<Explanation, BuildError> {
 fn table<const N: usize>(text: &mut String, title: &str, rows: impl Iterator<Item = [String; N]>) {
     let rows: Vec<_> = rows.collect();
     // Formatting cannot pad without bound, and nobody reads a wider column.
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(60);
+    let width = |column: usize| {
+        rows.iter()
+            .map(|row| row[column].chars().count())
+            .max()
+            .unwrap_or(0)
+            .min(60)
+    };
     let widths: [usize; N] = std::array::from_fn(width);
     if !rows.is_empty() {
         let _ = writeln!(text, "\n{title}");
     }
     for row in &rows {
-        let cells: Vec<String> = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+        let cells: Vec<String> = row
+            .iter()
+            .zip(widths)
+            .map(|(cell, width)| format!("{cell:width$}"))
+            .collect();
         let _ = writeln!(text, "  {}", cells.join("  ").trim_end());
     }
 }
@@ -88,24 +154,46 @@ fn timelines(text: &mut String, way: &[&str], value: &Value) {
     }
     let Some(keys) = value.as_array() else { return };
     if way == ["drawOrderFolder"] {
-        return keys.iter().for_each(|folder| timelines(text, &[way[0], &plain(&folder["slots"])], &folder["keys"]));
+        return keys.iter().for_each(|folder| {
+            timelines(text, &[way[0], &plain(&folder["slots"])], &folder["keys"])
+        });
     }
     let _ = writeln!(text, "  {}", way.join(" "));
     for key in keys {
-        let key = unstated(way).join(Object(key.as_object().cloned().unwrap_or_default())).into();
-        let line = format!("    t={}  {}", Value::get(&key, "time").map_or("0".into(), plain), fields(&key, "time"));
+        let key = unstated(way)
+            .join(Object(key.as_object().cloned().unwrap_or_default()))
+            .into();
+        let line = format!(
+            "    t={}  {}",
+            Value::get(&key, "time").map_or("0".into(), plain),
+            fields(&key, "time")
+        );
         text.extend([line.trim_end(), "\n"]);
     }
 }
 
 /// What a runtime takes for the values that a key of this timeline leaves out.
 fn unstated(way: &[&str]) -> Object {
-    let all = |names: &[&str], value: f64| names.iter().fold(Object::new(), |object, name| object.put(name, value));
-    let target = Target::ALL.into_iter().find(|target| target.words().1 == way[0]);
-    match (way, target.and_then(|target| Property::find(target, way.last()?)).map(|property| property.holds)) {
+    let all = |names: &[&str], value: f64| {
+        names
+            .iter()
+            .fold(Object::new(), |object, name| object.put(name, value))
+    };
+    let target = Target::ALL
+        .into_iter()
+        .find(|target| target.words().1 == way[0]);
+    match (
+        way,
+        target
+            .and_then(|target| Property::find(target, way.last()?))
+            .map(|property| property.holds),
+    ) {
         (_, Some(Holds::Numbers(names, default))) => all(names, default),
         (_, Some(Holds::Placeholder)) => Object::new().put("name", Value::Null),
-        (["ik", _], _) => Object::new().put("mix", 1).put("softness", 0).put("bendPositive", true),
+        (["ik", _], _) => Object::new()
+            .put("mix", 1)
+            .put("softness", 0)
+            .put("bendPositive", true),
         (["transform", _], _) => all(&MIXES, 1.0),
         (["attachments", .., "sequence"], _) => Object::new().put("mode", "hold").put("index", 0),
         (["attachments", ..], _) => Object::new().put("offset", 0).put("vertices", "none"),
@@ -116,16 +204,30 @@ fn unstated(way: &[&str]) -> Object {
 
 /// `key=value` for each member but `except`.
 fn fields(object: &Value, except: &str) -> String {
-    let members = object.as_object().into_iter().flatten().filter(|(key, _)| *key != except);
-    members.map(|(key, value)| format!("{key}={}", plain(value))).collect::<Vec<_>>().join(" ")
+    let members = object
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(key, _)| *key != except);
+    members
+        .map(|(key, value)| format!("{key}={}", plain(value)))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn plain(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
-        Value::Number(number) if number.is_f64() => (number.as_f64().unwrap_or_default() as f32 + 0.0).to_string(),
-        Value::Array(items) if items.len() > MAX_LISTED && items[0].is_number() => format!("({} numbers)", items.len()),
-        Value::Array(items) => format!("[{}]", items.iter().map(plain).collect::<Vec<_>>().join(", ")),
+        Value::Number(number) if number.is_f64() => {
+            (number.as_f64().unwrap_or_default() as f32 + 0.0).to_string()
+        }
+        Value::Array(items) if items.len() > MAX_LISTED && items[0].is_number() => {
+            format!("({} numbers)", items.len())
+        }
+        Value::Array(items) => format!(
+            "[{}]",
+            items.iter().map(plain).collect::<Vec<_>>().join(", ")
+        ),
         Value::Object(_) => format!("{{{}}}", fields(value, "")),
         _ => value.to_string(),
     }
@@ -134,16 +236,36 @@ fn plain(value: &Value) -> String {
 /// A `MESH` block for each mesh that the compiler made or gave depths, or for `all`.
 pub(crate) fn meshes(skins: &Skins, all: bool) -> String {
     let mut text = String::new();
-    for ([skin, slot, name], built) in skins.iter().filter(|(_, built)| !built.triangles.is_empty()) {
+    for ([skin, slot, name], built) in skins
+        .iter()
+        .filter(|(_, built)| !built.triangles.is_empty())
+    {
         if !all && built.made_by.is_none() && built.depths.is_none() {
             continue;
         }
-        let kind = built.made_by.as_ref().map_or("authored".into(), |(kind, _)| format!("{kind:?}").to_lowercase());
-        let (vertices, triangles) =
-            (built.vertices.as_ref().map_or(0, |vertices| vertices.len()), built.triangles.len());
-        let (way, hull) = ([skin, slot, name].map(|name| name.as_str()).join(" / "), plain(&built.json.0["hull"]));
-        let _ = writeln!(text, "  MESH  {way}: {kind}, {vertices} vertices, {triangles} triangles, hull {hull}");
-        if let Some((_, bones)) = built.made_by.as_ref().filter(|(_, bones)| !bones.is_empty()) {
+        let kind = built
+            .made_by
+            .as_ref()
+            .map_or("authored".into(), |(kind, _)| {
+                format!("{kind:?}").to_lowercase()
+            });
+        let (vertices, triangles) = (
+            built.vertices.as_ref().map_or(0, |vertices| vertices.len()),
+            built.triangles.len(),
+        );
+        let (way, hull) = (
+            [skin, slot, name].map(|name| name.as_str()).join(" / "),
+            plain(&built.json.0["hull"]),
+        );
+        let _ = writeln!(
+            text,
+            "  MESH  {way}: {kind}, {vertices} vertices, {triangles} triangles, hull {hull}"
+        );
+        if let Some((_, bones)) = built
+            .made_by
+            .as_ref()
+            .filter(|(_, bones)| !bones.is_empty())
+        {
             let _ = writeln!(text, "        bones {}", bones.join(", "));
         }
         if let Some(depths) = &built.depths {
@@ -154,20 +276,25 @@ pub(crate) fn meshes(skins: &Skins, all: bool) -> String {
 }
 
 fn depth_lines(text: &mut String, built: &Built, depths: &[f64]) {
-    let [least, most] = [f64::min, f64::max].map(|pick| depths.iter().copied().reduce(pick).unwrap_or(0.0) as f32);
+    let [least, most] =
+        [f64::min, f64::max].map(|pick| depths.iter().copied().reduce(pick).unwrap_or(0.0) as f32);
     let _ = writeln!(text, "        z {least}..{most}");
     let (mut ceilings, mut firsts) = (Vec::new(), Vec::new());
     for &turn in Turn::ALL {
         let folds = turn_ceiling(&built.deform_points, depths, &built.triangles, turn);
         let signed = ["+", "-"].into_iter().zip(folds);
-        let angles =
-            signed.clone().map(|(sign, fold)| fold.map_or("none".into(), |fold| format!("{sign}{:.2}°", fold.degrees)));
-        let angles =
-            if folds.iter().all(Option::is_none) { "none".into() } else { angles.collect::<Vec<_>>().join(" / ") };
+        let angles = signed.clone().map(|(sign, fold)| {
+            fold.map_or("none".into(), |fold| format!("{sign}{:.2}°", fold.degrees))
+        });
+        let angles = if folds.iter().all(Option::is_none) {
+            "none".into()
+        } else {
+            angles.collect::<Vec<_>>().join(" / ")
+        };
         ceilings.push(format!("{} {angles}", turn.word()));
-        firsts.extend(
-            signed.filter_map(|(sign, fold)| Some(format!("{}{sign} triangle {}", turn.word(), fold?.triangle))),
-        );
+        firsts.extend(signed.filter_map(|(sign, fold)| {
+            Some(format!("{}{sign} triangle {}", turn.word(), fold?.triangle))
+        }));
     }
     let _ = writeln!(text, "        turn ceiling  {}", ceilings.join("   "));
     if !firsts.is_empty() {

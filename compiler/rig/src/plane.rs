@@ -30,7 +30,11 @@ pub(crate) fn area([a, b, c]: [Point; 3]) -> f64 {
 
 pub(crate) fn distance_to_segment(point: Point, a: Point, b: Point) -> f64 {
     let along = minus(b, a);
-    let t = if along == [0.0; 2] { 0.0 } else { dot(minus(point, a), along) / dot(along, along) };
+    let t = if along == [0.0; 2] {
+        0.0
+    } else {
+        dot(minus(point, a), along) / dot(along, along)
+    };
     distance(point, between(a, b, t.clamp(0.0, 1.0)))
 }
 
@@ -60,11 +64,19 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
-    pub const IDENTITY: Self = Self { x: [1.0, 0.0], y: [0.0, 1.0], origin: [0.0; 2] };
+    pub const IDENTITY: Self = Self {
+        x: [1.0, 0.0],
+        y: [0.0, 1.0],
+        origin: [0.0; 2],
+    };
 
     /// Maps pixels, y down, to a space with y up in which `anchor` is the origin.
     pub fn flipped_about(anchor: Point) -> Self {
-        Self { x: [1.0, 0.0], y: [0.0, -1.0], origin: [-anchor[0], anchor[1]] }
+        Self {
+            x: [1.0, 0.0],
+            y: [0.0, -1.0],
+            origin: [-anchor[0], anchor[1]],
+        }
     }
 
     pub fn vector(&self, [u, v]: Point) -> Point {
@@ -78,7 +90,11 @@ impl Frame {
 
     /// The map that applies `inner` and then `self`.
     pub fn after(&self, inner: &Self) -> Self {
-        Self { x: self.vector(inner.x), y: self.vector(inner.y), origin: self.point(inner.origin) }
+        Self {
+            x: self.vector(inner.x),
+            y: self.vector(inner.y),
+            origin: self.point(inner.origin),
+        }
     }
 
     pub fn determinant(&self) -> f64 {
@@ -88,8 +104,14 @@ impl Frame {
     /// The map back, unless this one flattens the plane.
     pub fn inverse(&self) -> Option<Self> {
         let det = Some(self.determinant()).filter(|det| det.abs() > 1e-12)?;
-        let linear =
-            Self { x: [self.y[1] / det, -self.x[1] / det], y: [-self.y[0] / det, self.x[0] / det], origin: [0.0; 2] };
-        Some(Self { origin: linear.vector(self.origin).map(|value| -value), ..linear })
+        let linear = Self {
+            x: [self.y[1] / det, -self.x[1] / det],
+            y: [-self.y[0] / det, self.x[0] / det],
+            origin: [0.0; 2],
+        };
+        Some(Self {
+            origin: linear.vector(self.origin).map(|value| -value),
+            ..linear
+        })
     }
 }

@@ -1,8 +1,8 @@
 //! Applying one timeline to a pose.
 
 use rigfarm_spine::{
-    AnimationId, AttachmentId, BoneChannels, BoneId, ColorChannels, ConstraintId, ConstraintKind, Deform, Local, Move,
-    PathChannels, PhysicsValue, SequenceKey, SequenceMode, SlotId, Timeline,
+    AnimationId, AttachmentId, BoneChannels, BoneId, ColorChannels, ConstraintId, ConstraintKind,
+    Deform, Local, Move, PathChannels, PhysicsValue, SequenceKey, SequenceMode, SlotId, Timeline,
 };
 
 use crate::Outfit;
@@ -33,11 +33,20 @@ pub struct Mix {
 }
 
 impl Mix {
-    pub const REPLACE: Self = Self { alpha: 1.0, base: Base::Setup, add: false, out: false };
+    pub const REPLACE: Self = Self {
+        alpha: 1.0,
+        base: Base::Setup,
+        add: false,
+        out: false,
+    };
 
     /// The value blended from.
     pub fn start(&self, setup: f64, current: f64) -> f64 {
-        if self.base == Base::Setup { setup } else { current }
+        if self.base == Base::Setup {
+            setup
+        } else {
+            current
+        }
     }
 
     fn before_first_key(&self, setup: f64, current: f64) -> f64 {
@@ -50,21 +59,27 @@ impl Mix {
 
     /// For a key that gives the value itself.
     fn absolute(&self, setup: f64, current: f64, key: Option<f64>) -> f64 {
-        let Some(key) = key else { return self.before_first_key(setup, current) };
+        let Some(key) = key else {
+            return self.before_first_key(setup, current);
+        };
         let start = self.start(setup, current);
         start + if self.add { key } else { key - start } * self.alpha
     }
 
     /// For a key that is an offset from the setup value.
     fn relative(&self, setup: f64, current: f64, key: Option<f64>) -> f64 {
-        let Some(key) = key else { return self.before_first_key(setup, current) };
+        let Some(key) = key else {
+            return self.before_first_key(setup, current);
+        };
         let whole = self.add || self.base == Base::Setup;
         self.start(setup, current) + if whole { key } else { key + setup - current } * self.alpha
     }
 
     /// For a key that is a factor of the setup value. A change of sign is a flip, not a passage through zero.
     fn scale(&self, setup: f64, current: f64, key: Option<f64>) -> f64 {
-        let Some(key) = key.map(|key| key * setup) else { return self.before_first_key(setup, current) };
+        let Some(key) = key.map(|key| key * setup) else {
+            return self.before_first_key(setup, current);
+        };
         let start = self.start(setup, current);
         let (from, to) = match self {
             Self { add: true, .. } => return start + (key - setup) * self.alpha,
@@ -97,7 +112,11 @@ pub struct Moment<'a> {
 
 impl<'a> Moment<'a> {
     pub fn new(keys: &'a Keys, time: f64) -> Self {
-        Self { keys, key: keys.find(time), time }
+        Self {
+            keys,
+            key: keys.find(time),
+            time,
+        }
     }
 
     pub fn value(&self, channel: usize) -> Option<f64> {
@@ -126,7 +145,9 @@ impl Target<'_> {
     pub fn apply(&mut self, timeline: &Timeline, reel: &Reel, index: usize, time: f64, mix: Mix) {
         let (outfit, at) = (self.outfit, Moment::new(&reel.keys[index], time));
         match timeline {
-            &Timeline::Bone { bone, channels, .. } if outfit.active_bones[bone] => self.bone(bone, channels, at, mix),
+            &Timeline::Bone { bone, channels, .. } if outfit.active_bones[bone] => {
+                self.bone(bone, channels, at, mix)
+            }
             Timeline::Inherit { bone, keys } if outfit.active_bones[*bone] => {
                 if let Some(key) = mix.discrete(at.key) {
                     self.state.bones[*bone].inherit =
@@ -134,12 +155,15 @@ impl Target<'_> {
                 }
             }
             &Timeline::Attachment { slot, .. } if outfit.is_slot_active(slot) => {
-                mix.discrete(at.key).inspect(|&key| self.show(slot, reel, index, key));
+                mix.discrete(at.key)
+                    .inspect(|&key| self.show(slot, reel, index, key));
             }
             &Timeline::Color { slot, channels, .. } if outfit.is_slot_active(slot) => {
                 self.color(slot, channels, at, mix)
             }
-            Timeline::Ik { constraint, flags, .. } if outfit.active_constraints[*constraint] => {
+            Timeline::Ik {
+                constraint, flags, ..
+            } if outfit.active_constraints[*constraint] => {
                 self.settings(*constraint, 0..2, at, mix.without_add());
                 let is_held = mix.out && at.key.is_some() && mix.base == Base::First;
                 if let Some(key) = mix.discrete(at.key).filter(|_| !is_held) {
@@ -148,26 +172,46 @@ impl Target<'_> {
                 }
             }
             &Timeline::Transform { constraint, .. } => self.settings(constraint, 0..6, at, mix),
-            &Timeline::Path { constraint, channels, .. } => match channels {
+            &Timeline::Path {
+                constraint,
+                channels,
+                ..
+            } => match channels {
                 PathChannels::Position => self.settings(constraint, 0..1, at, mix),
                 PathChannels::Spacing => self.settings(constraint, 1..2, at, mix.without_add()),
                 PathChannels::Mix => self.settings(constraint, 2..5, at, mix),
             },
-            &Timeline::Physics { constraint, value, .. } => self.physics(constraint, value, at, mix),
-            &Timeline::Slider { constraint, value, .. } => {
-                self.settings(constraint, value as usize..value as usize + 1, at, mix)
-            }
-            Timeline::Deform { attachment, deforms, .. } => {
+            &Timeline::Physics {
+                constraint, value, ..
+            } => self.physics(constraint, value, at, mix),
+            &Timeline::Slider {
+                constraint, value, ..
+            } => self.settings(constraint, value as usize..value as usize + 1, at, mix),
+            Timeline::Deform {
+                attachment,
+                deforms,
+                ..
+            } => {
                 self.each_slot_showing(*attachment, |target, slot, _| {
                     target.deform(slot, *attachment, deforms, at, mix)
                 });
             }
             Timeline::Sequence { attachment, keys } => {
-                let Some(key) = mix.discrete(at.key) else { return };
+                let Some(key) = mix.discrete(at.key) else {
+                    return;
+                };
                 self.each_slot_showing(*attachment, |target, slot, shown| {
-                    let counted = if outfit.rig.rules.counts_shown_frames { shown } else { *attachment };
-                    let count = outfit.rig.data.attachments[counted].image().map_or(1, |image| image.frame_count());
-                    let frame = |key: usize| sequence_frame(keys[key].value, time - at.keys.times[key], count);
+                    let counted = if outfit.rig.rules.counts_shown_frames {
+                        shown
+                    } else {
+                        *attachment
+                    };
+                    let count = outfit.rig.data.attachments[counted]
+                        .image()
+                        .map_or(1, |image| image.frame_count());
+                    let frame = |key: usize| {
+                        sequence_frame(keys[key].value, time - at.keys.times[key], count)
+                    };
                     target.state.slots[slot].frame = key.map(frame);
                 });
             }
@@ -183,15 +227,22 @@ impl Target<'_> {
     /// Shows what a key of an attachment timeline names, or with no key the setup attachment.
     pub fn show(&mut self, slot: SlotId, reel: &Reel, timeline: usize, key: Option<usize>) {
         let setup = self.outfit.setup.slots[slot].attachment;
-        let attachment = key.map_or(setup, |key| self.outfit.resolve(reel.placeholders[timeline][key]));
+        let attachment = key.map_or(setup, |key| {
+            self.outfit.resolve(reel.placeholders[timeline][key])
+        });
         self.state.show(&self.outfit.rig.owners, slot, attachment);
     }
 
     fn bone(&mut self, bone: BoneId, channels: BoneChannels, at: Moment, mix: Mix) {
         use BoneChannels::*;
-        let (setup, local): (&Local, _) = (&self.outfit.setup.bones[bone], &mut self.state.bones[bone]);
+        let (setup, local): (&Local, _) =
+            (&self.outfit.setup.bones[bone], &mut self.state.bones[bone]);
         let mut first = at.value(0);
-        let second = if channels.count() == 2 { at.value(1) } else { first };
+        let second = if channels.count() == 2 {
+            at.value(1)
+        } else {
+            first
+        };
         if channels == Rotate {
             if self.outfit.rig.rules.keys_turn_short && !mix.add {
                 let now = local.rotation - setup.rotation;
@@ -231,7 +282,13 @@ impl Target<'_> {
         }
     }
 
-    fn settings(&mut self, constraint: ConstraintId, values: std::ops::Range<usize>, at: Moment, mix: Mix) {
+    fn settings(
+        &mut self,
+        constraint: ConstraintId,
+        values: std::ops::Range<usize>,
+        at: Moment,
+        mix: Mix,
+    ) {
         if self.outfit.active_constraints[constraint] {
             let setup = &self.outfit.setup.constraints[constraint].values;
             let now = &mut self.state.constraints[constraint].values;
@@ -241,23 +298,40 @@ impl Target<'_> {
         }
     }
 
-    fn physics(&mut self, constraint: Option<ConstraintId>, value: PhysicsValue, at: Moment, mix: Mix) {
-        let mix = if matches!(value, PhysicsValue::Wind | PhysicsValue::Gravity) { mix } else { mix.without_add() };
+    fn physics(
+        &mut self,
+        constraint: Option<ConstraintId>,
+        value: PhysicsValue,
+        at: Moment,
+        mix: Mix,
+    ) {
+        let mix = if matches!(value, PhysicsValue::Wind | PhysicsValue::Gravity) {
+            mix
+        } else {
+            mix.without_add()
+        };
         let index = value as usize;
         if let Some(constraint) = constraint {
             return self.settings(constraint, index..index + 1, at, mix);
         }
         for (id, constraint) in self.outfit.rig.data.constraints.iter().enumerate() {
-            if matches!(&constraint.kind, ConstraintKind::Physics(physics) if physics.global[index]) {
+            if matches!(&constraint.kind, ConstraintKind::Physics(physics) if physics.global[index])
+            {
                 self.settings(ConstraintId(id), index..index + 1, at, mix);
             }
         }
     }
 
     /// Visits each slot that shows an attachment following the timelines of `owner`.
-    fn each_slot_showing(&mut self, owner: AttachmentId, mut visit: impl FnMut(&mut Self, SlotId, AttachmentId)) {
+    fn each_slot_showing(
+        &mut self,
+        owner: AttachmentId,
+        mut visit: impl FnMut(&mut Self, SlotId, AttachmentId),
+    ) {
         let rig = &*self.outfit.rig;
-        for &slot in std::iter::once(&rig.data.attachments[owner].slot).chain(&rig.follower_slots[owner]) {
+        for &slot in
+            std::iter::once(&rig.data.attachments[owner].slot).chain(&rig.follower_slots[owner])
+        {
             match self.state.slots[slot].attachment {
                 Some(shown) if rig.owners[shown] == owner && self.outfit.is_slot_active(slot) => {
                     visit(self, slot, shown)
@@ -272,7 +346,9 @@ impl Target<'_> {
         let (Some(key), Some(fraction)) = (at.key, at.value(0)) else {
             match mix.base {
                 Base::Current => {}
-                Base::First if mix.alpha != 1.0 => offsets.iter_mut().for_each(|offset| *offset *= 1.0 - mix.alpha),
+                Base::First if mix.alpha != 1.0 => offsets
+                    .iter_mut()
+                    .for_each(|offset| *offset *= 1.0 - mix.alpha),
                 _ => offsets.clear(),
             }
             return;
@@ -280,9 +356,16 @@ impl Target<'_> {
         if mix.base == Base::Setup {
             offsets.clear();
         } else if !mix.add {
-            offsets.iter_mut().for_each(|offset| *offset *= 1.0 - mix.alpha);
+            offsets
+                .iter_mut()
+                .for_each(|offset| *offset *= 1.0 - mix.alpha);
         }
-        offsets.resize(self.outfit.rig.data.attachments[owner].vertices().map_or(0, |all| all.deform_len()), 0.0);
+        offsets.resize(
+            self.outfit.rig.data.attachments[owner]
+                .vertices()
+                .map_or(0, |all| all.deform_len()),
+            0.0,
+        );
         for (deform, share) in keys[key..].iter().zip([1.0 - fraction, fraction]) {
             for (offset, &value) in offsets.iter_mut().skip(deform.offset).zip(&deform.values) {
                 *offset += single(value) * (share * mix.alpha);
@@ -296,25 +379,47 @@ impl Target<'_> {
         let count = folder.map_or(order.len(), <[SlotId]>::len);
         places.clear();
         places.resize(count, FREE);
-        moves.iter().for_each(|one| places[one.from.wrapping_add_signed(one.offset)] = one.from);
+        moves
+            .iter()
+            .for_each(|one| places[one.from.wrapping_add_signed(one.offset)] = one.from);
         let mut moved = moves.iter().peekable();
         let unmoved = (0..count).filter(|&from| moved.next_if(|one| one.from == from).is_none());
-        places.iter_mut().filter(|place| **place == FREE).zip(unmoved).for_each(|(place, from)| *place = from);
+        places
+            .iter_mut()
+            .filter(|place| **place == FREE)
+            .zip(unmoved)
+            .for_each(|(place, from)| *place = from);
         match folder {
-            None => order.iter_mut().zip(places).for_each(|(slot, from)| *slot = SlotId(*from)),
+            None => order
+                .iter_mut()
+                .zip(places)
+                .for_each(|(slot, from)| *slot = SlotId(*from)),
             Some(folder) => {
                 let positions = order.iter_mut().filter(|slot| folder.contains(slot));
-                positions.zip(places).for_each(|(slot, from)| *slot = folder[*from]);
+                positions
+                    .zip(places)
+                    .for_each(|(slot, from)| *slot = folder[*from]);
             }
         }
     }
 }
 
-fn sequence_frame(SequenceKey { mode, index, delay }: SequenceKey, elapsed: f64, count: usize) -> usize {
+fn sequence_frame(
+    SequenceKey { mode, index, delay }: SequenceKey,
+    elapsed: f64,
+    count: usize,
+) -> usize {
     let delay = single(delay);
-    let steps = if delay == 0.0 { 0 } else { (elapsed / delay + 0.00001) as u32 as usize };
+    let steps = if delay == 0.0 {
+        0
+    } else {
+        (elapsed / delay + 0.00001) as u32 as usize
+    };
     let (step, last) = (index.saturating_add(steps), count - 1);
-    let there_and_back = |step: usize| step.checked_rem(2 * last).map_or(0, |phase| phase.min(2 * last - phase));
+    let there_and_back = |step: usize| {
+        step.checked_rem(2 * last)
+            .map_or(0, |phase| phase.min(2 * last - phase))
+    };
     match mode {
         SequenceMode::Hold => index,
         SequenceMode::Once => step.min(last),

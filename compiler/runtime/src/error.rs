@@ -35,7 +35,10 @@ pub enum RuntimeError {
         hint: String,
     },
     /// Its meshes, with a copy for each link and sequence frame, hold more than [`crate::MAX_SCENE_NUMBERS`].
-    #[error("its meshes hold over {} influences and triangles, which is the limit", crate::MAX_SCENE_NUMBERS)]
+    #[error(
+        "its meshes hold over {} influences and triangles, which is the limit",
+        crate::MAX_SCENE_NUMBERS
+    )]
     TooLarge,
     /// A mesh has a number that cannot be drawn.
     #[error(transparent)]
@@ -58,17 +61,29 @@ impl RuntimeError {
     }
 
     /// The error for a name that is not among `known`.
-    pub fn unknown<'a>(kind: &'static str, name: &str, known: impl Iterator<Item = &'a str> + Clone) -> Self {
+    pub fn unknown<'a>(
+        kind: &'static str,
+        name: &str,
+        known: impl Iterator<Item = &'a str> + Clone,
+    ) -> Self {
         const LISTED: usize = 40;
         let mut hint = did_you_mean(name, known.clone());
         if hint.is_empty() {
-            let listed: Vec<String> = known.clone().take(LISTED).map(|name| format!("{name:?}")).collect();
+            let listed: Vec<String> = known
+                .clone()
+                .take(LISTED)
+                .map(|name| format!("{name:?}"))
+                .collect();
             hint = match known.count() {
                 0 => "; the file has none".to_owned(),
                 1..=LISTED => format!("; it has {}", listed.join(", ")),
                 count => format!("; it has {} and {} more", listed.join(", "), count - LISTED),
             };
         }
-        Self::UnknownName { kind, name: name.to_owned(), hint }
+        Self::UnknownName {
+            kind,
+            name: name.to_owned(),
+            hint,
+        }
     }
 }

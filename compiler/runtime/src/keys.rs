@@ -28,20 +28,41 @@ impl Keys {
     /// value written.
     pub fn new(timeline: &Timeline, repeat_last_channel: bool) -> Self {
         let times = timeline.times().map(single).collect();
-        let Some(curve) = timeline.curve() else { return Self { times, ..Self::default() } };
+        let Some(curve) = timeline.curve() else {
+            return Self {
+                times,
+                ..Self::default()
+            };
+        };
         let fractions = matches!(timeline, Timeline::Deform { .. });
         let played = |key: usize, channel: usize| {
-            curve.key(if repeat_last_channel && channel + 1 == curve.channels { 0 } else { key })[channel]
+            curve.key(if repeat_last_channel && channel + 1 == curve.channels {
+                0
+            } else {
+                key
+            })[channel]
         };
-        let mut keys =
-            Self { times, channels: curve.channels, spans: curve.spans.clone(), fractions, ..Self::default() };
+        let mut keys = Self {
+            times,
+            channels: curve.channels,
+            spans: curve.spans.clone(),
+            fractions,
+            ..Self::default()
+        };
         keys.values.reserve(curve.values.len());
         for key in 0..curve.times.len() {
-            keys.values.extend((0..curve.channels).map(|channel| single(played(key, channel))));
-            let Some(handles) = curve.bezier(key).filter(|_| key + 1 < curve.times.len()) else { continue };
+            keys.values
+                .extend((0..curve.channels).map(|channel| single(played(key, channel))));
+            let Some(handles) = curve.bezier(key).filter(|_| key + 1 < curve.times.len()) else {
+                continue;
+            };
             keys.spans[key] = Span::Bezier(keys.corners.len());
             for (channel, &handles) in handles.iter().enumerate() {
-                let ends = if fractions { [0.0, 1.0] } else { [played(key, channel), curve.key(key + 1)[channel]] };
+                let ends = if fractions {
+                    [0.0, 1.0]
+                } else {
+                    [played(key, channel), curve.key(key + 1)[channel]]
+                };
                 keys.corners.push(corners(curve, key, ends, handles));
             }
         }
@@ -51,7 +72,9 @@ impl Keys {
     /// The last key at or before `time`.
     #[inline]
     pub fn find(&self, time: f64) -> Option<usize> {
-        self.times.partition_point(|&key| key <= time).checked_sub(1)
+        self.times
+            .partition_point(|&key| key <= time)
+            .checked_sub(1)
     }
 
     fn is_last(&self, key: usize) -> bool {
@@ -62,11 +85,21 @@ impl Keys {
     #[inline]
     pub fn value(&self, key: usize, channel: usize, time: f64) -> f64 {
         let at = key * self.channels + channel;
-        let start = [self.times[key], if self.fractions { 0.0 } else { self.values[at] }];
+        let start = [
+            self.times[key],
+            if self.fractions { 0.0 } else { self.values[at] },
+        ];
         if self.is_last(key) {
             return start[1];
         }
-        let end = [self.times[key + 1], if self.fractions { 1.0 } else { self.values[at + self.channels] }];
+        let end = [
+            self.times[key + 1],
+            if self.fractions {
+                1.0
+            } else {
+                self.values[at + self.channels]
+            },
+        ];
         let ([t0, v0], [t1, v1]) = match self.spans[key] {
             Span::Stepped => return start[1],
             Span::Linear => (start, end),
@@ -87,11 +120,25 @@ impl Keys {
     pub fn passed(&self, previous: f64, time: f64) -> impl Iterator<Item = usize> + use<> {
         let after = |moment| self.find(moment).map_or(0, |key| key + 1);
         let (from, to) = (after(previous), after(time));
-        if previous > time { (from..self.times.len()).chain(0..to) } else { (from..to).chain(0..0) }
+        if previous > time {
+            (from..self.times.len()).chain(0..to)
+        } else {
+            (from..to).chain(0..0)
+        }
     }
 }
 
 fn corners(curve: &Curve, key: usize, [from, to]: [f64; 2], [t1, v1, t2, v2]: [f64; 4]) -> Corners {
-    let points = [[curve.times[key], from], [t1, v1], [t2, v2], [curve.times[key + 1], to]].map(DVec2::from);
-    std::array::from_fn(|index| bezier(&points, (index + 1) as f64 / SEGMENTS as f64).to_array().map(|n| n as f32))
+    let points = [
+        [curve.times[key], from],
+        [t1, v1],
+        [t2, v2],
+        [curve.times[key + 1], to],
+    ]
+    .map(DVec2::from);
+    std::array::from_fn(|index| {
+        bezier(&points, (index + 1) as f64 / SEGMENTS as f64)
+            .to_array()
+            .map(|n| n as f32)
+    })
 }

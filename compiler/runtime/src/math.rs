@@ -3,7 +3,10 @@
 use glam::{DMat2, DVec2};
 
 /// Every conversion and every turn uses this value, so cos 90° is about −2.3e-8.
-#[allow(clippy::approx_constant, reason = "poses must match those made with this rounding of π")]
+#[allow(
+    clippy::approx_constant,
+    reason = "poses must match those made with this rounding of π"
+)]
 pub const PI: f64 = 3.141_592_7;
 pub const TURN: f64 = 2.0 * PI;
 pub const RADIANS: f64 = PI / 180.0;
@@ -45,7 +48,11 @@ pub fn wrap(angle: f64, half_turn: f64) -> f64 {
 
 /// [`wrap`] in degrees, which also takes exactly −180 to 180.
 pub fn wrap_upwards(degrees: f64) -> f64 {
-    if degrees == -180.0 { 180.0 } else { wrap(degrees, 180.0) }
+    if degrees == -180.0 {
+        180.0
+    } else {
+        wrap(degrees, 180.0)
+    }
 }
 
 /// The same direction within half a turn of zero.

@@ -34,17 +34,28 @@ impl Outfit {
                 attachments[rig.placeholder_of[attachment]] = Some(attachment);
             }
         }
-        let mut active_bones: Vec<bool> = data.bones.iter().map(|bone| !bone.skin_required).collect();
+        let mut active_bones: Vec<bool> =
+            data.bones.iter().map(|bone| !bone.skin_required).collect();
         let mut listed = vec![false; data.bones.len()];
-        skins.iter().flat_map(|&skin| &data.skins[skin].bones).for_each(|&bone| listed[bone] = true);
+        skins
+            .iter()
+            .flat_map(|&skin| &data.skins[skin].bones)
+            .for_each(|&bone| listed[bone] = true);
         for (index, bone) in data.bones.iter().enumerate().rev() {
             if listed[index] {
                 active_bones[index] = true;
                 bone.parent.inspect(|&parent| listed[parent] = true);
             }
         }
-        let mut active_constraints: Vec<bool> = data.constraints.iter().map(|one| !one.skin_required).collect();
-        skins.iter().flat_map(|&skin| &data.skins[skin].constraints).for_each(|&id| active_constraints[id] = true);
+        let mut active_constraints: Vec<bool> = data
+            .constraints
+            .iter()
+            .map(|one| !one.skin_required)
+            .collect();
+        skins
+            .iter()
+            .flat_map(|&skin| &data.skins[skin].constraints)
+            .for_each(|&id| active_constraints[id] = true);
         for (active, constraint) in active_constraints.iter_mut().zip(&data.constraints) {
             let input = match &constraint.kind {
                 ConstraintKind::Ik(ik) => Some(ik.target),
@@ -55,7 +66,9 @@ impl Outfit {
             };
             *active &= constraint.runs && input.is_none_or(|bone| active_bones[bone]);
         }
-        let shown = |slot: SlotId| attachments[rig.placeholder(slot, data.slots[slot].attachment.as_deref())?];
+        let shown = |slot: SlotId| {
+            attachments[rig.placeholder(slot, data.slots[slot].attachment.as_deref())?]
+        };
         Arc::new(Self {
             rig: Arc::clone(rig),
             skins: skins.to_vec(),
@@ -72,7 +85,8 @@ impl Outfit {
         let data = &rig.data;
         let find = |name: &str| {
             let known = data.skins.iter().map(|skin| skin.name.as_str());
-            data.find_skin(name).ok_or_else(|| RuntimeError::unknown("skin", name, known))
+            data.find_skin(name)
+                .ok_or_else(|| RuntimeError::unknown("skin", name, known))
         };
         let skins = names.map_or(Ok(Vec::new()), |names| split_names(names, '+', find))?;
         Ok(Self::new(rig, &skins))
@@ -95,7 +109,11 @@ impl Outfit {
 
     /// Every attachment that can be shown.
     pub fn attachments(&self) -> impl Iterator<Item = AttachmentId> + '_ {
-        let slots = self.attachments.iter().flatten().map(|&id| (id, self.rig.data.attachments[id].slot));
+        let slots = self
+            .attachments
+            .iter()
+            .flatten()
+            .map(|&id| (id, self.rig.data.attachments[id].slot));
         slots.filter_map(|(id, slot)| self.is_slot_active(slot).then_some(id))
     }
 

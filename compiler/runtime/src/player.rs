@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use rigfarm_shot::{self as shot, Affine, Frames, Nudge, Page, Playback, Pose, PoseSource, Puppet, Scene, Shot};
+use rigfarm_shot::{
+    self as shot, Affine, Frames, Nudge, Page, Playback, Pose, PoseSource, Puppet, Scene, Shot,
+};
 use rigfarm_spine::{AnimationId, Atlas, AtlasPage, BoneId, SkeletonData};
 
 use crate::apply::Mix;
@@ -24,7 +26,11 @@ pub struct Player {
 
 #[derive(Clone, Debug)]
 enum Driver {
-    Single { animation: AnimationId, previous: f64, events: Vec<Fired> },
+    Single {
+        animation: AnimationId,
+        previous: f64,
+        events: Vec<Fired>,
+    },
     Mixed(Mixer),
 }
 
@@ -32,39 +38,70 @@ impl Player {
     /// Prepares to play a take, or to hold the setup pose. `offset` seconds are added to each frame's time.
     pub fn new(outfit: &Arc<Outfit>, take: Option<&Take>, fps: f64, offset: f64) -> Self {
         let driver = match take.and_then(Take::single) {
-            Some(animation) => Driver::Single { animation, previous: -1.0, events: Vec::new() },
+            Some(animation) => Driver::Single {
+                animation,
+                previous: -1.0,
+                events: Vec::new(),
+            },
             None => {
                 let mut mixer = Mixer::default();
                 for (track, cues) in take.iter().flat_map(|take| take.tracks.iter().enumerate()) {
-                    cues.iter().for_each(|&(cue, delay)| mixer.queue(track, cue, Some(delay)));
+                    cues.iter()
+                        .for_each(|&(cue, delay)| mixer.queue(track, cue, Some(delay)));
                 }
                 Driver::Mixed(mixer)
             }
         };
-        Self { skeleton: Skeleton::new(outfit), driver, step: 1.0 / fps, offset, clock: None }
+        Self {
+            skeleton: Skeleton::new(outfit),
+            driver,
+            step: 1.0 / fps,
+            offset,
+            clock: None,
+        }
     }
 
     /// Poses the next frame.
     pub fn next_frame(&mut self) {
         let before = self.clock;
-        let clock = *self.clock.insert(before.map_or(0.0, |clock| clock + self.step));
+        let clock = *self
+            .clock
+            .insert(before.map_or(0.0, |clock| clock + self.step));
         let time = (clock + self.offset).max(0.0);
         match &mut self.driver {
-            Driver::Single { animation, previous, events } => {
+            Driver::Single {
+                animation,
+                previous,
+                events,
+            } => {
                 let time = time.min(self.skeleton.outfit.rig.duration(*animation));
                 events.clear();
-                self.skeleton.target().apply_animation(*animation, time, Mix::REPLACE);
-                self.skeleton.fire(*animation, std::mem::replace(previous, time), time, Some(events));
+                self.skeleton
+                    .target()
+                    .apply_animation(*animation, time, Mix::REPLACE);
+                self.skeleton.fire(
+                    *animation,
+                    std::mem::replace(previous, time),
+                    time,
+                    Some(events),
+                );
             }
             Driver::Mixed(mixer) => {
                 let is_under_way = before.is_some_and(|clock| clock + self.offset >= 0.0);
                 if time > 0.0 {
-                    mixer.advance(&self.skeleton.outfit.rig, if is_under_way { self.step } else { time });
+                    mixer.advance(
+                        &self.skeleton.outfit.rig,
+                        if is_under_way { self.step } else { time },
+                    );
                 }
                 mixer.apply(&mut self.skeleton);
             }
         }
-        let (elapsed, physics) = if before.is_some() { (self.step, Physics::Update) } else { (0.0, Physics::Reset) };
+        let (elapsed, physics) = if before.is_some() {
+            (self.step, Physics::Update)
+        } else {
+            (0.0, Physics::Reset)
+        };
         self.skeleton.update(elapsed, physics);
     }
 
@@ -93,9 +130,19 @@ impl PoseSource for Source {
         &self.animations
     }
 
-    fn play(&self, Playback { animation, fps, offset }: Playback) -> Box<dyn Frames + '_> {
+    fn play(
+        &self,
+        Playback {
+            animation,
+            fps,
+            offset,
+        }: Playback,
+    ) -> Box<dyn Frames + '_> {
         let take = animation.and_then(|index| self.takes.get(index));
-        Box::new(Stream { stage: &self.stage, player: Player::new(&self.stage.outfit, take, fps, offset) })
+        Box::new(Stream {
+            stage: &self.stage,
+            player: Player::new(&self.stage.outfit, take, fps, offset),
+        })
     }
 }
 
@@ -124,11 +171,20 @@ impl Frames for Stream<'_> {
 struct Held(Skeleton);
 
 impl Puppet for Held {
-    fn bones(&self, Nudge { bone, shift: [x, y], degrees, scale }: Nudge) -> Vec<Affine> {
+    fn bones(
+        &self,
+        Nudge {
+            bone,
+            shift: [x, y],
+            degrees,
+            scale,
+        }: Nudge,
+    ) -> Vec<Affine> {
         let mut skeleton = self.0.clone();
         if bone < skeleton.world.bones.len() {
             let local = skeleton.local_mut(BoneId(bone));
-            (local.x, local.y, local.rotation) = (local.x + x, local.y + y, local.rotation + degrees);
+            (local.x, local.y, local.rotation) =
+                (local.x + x, local.y + y, local.rotation + degrees);
             (local.scale_x, local.scale_y) = (local.scale_x * scale, local.scale_y * scale);
         }
         skeleton.update(0.0, Physics::Pose);
@@ -140,15 +196,32 @@ impl Stage {
     /// A Shot of this stage's scene, whose animations are `takes`.
     pub fn shot(&self, scene: Scene, takes: Vec<Take>) -> Result<Shot, RuntimeError> {
         let describe = |take: &Take| {
-            let played = take.tracks.iter().flatten().filter_map(|(cue, _)| cue.animation);
-            let mut keyed_bones: Vec<usize> =
-                played.flat_map(|id| self.outfit.rig.keyed_bones(id)).map(|bone| bone.0).collect();
+            let played = take
+                .tracks
+                .iter()
+                .flatten()
+                .filter_map(|(cue, _)| cue.animation);
+            let mut keyed_bones: Vec<usize> = played
+                .flat_map(|id| self.outfit.rig.keyed_bones(id))
+                .map(|bone| bone.0)
+                .collect();
             keyed_bones.sort_unstable();
             keyed_bones.dedup();
-            shot::Animation { name: take.name.clone(), duration: take.duration, keyed_bones }
+            shot::Animation {
+                name: take.name.clone(),
+                duration: take.duration,
+                keyed_bones,
+            }
         };
         let animations = takes.iter().map(describe).collect();
-        Ok(Shot::new(scene, Arc::new(Source { stage: self.clone(), takes, animations }))?)
+        Ok(Shot::new(
+            scene,
+            Arc::new(Source {
+                stage: self.clone(),
+                takes,
+                animations,
+            }),
+        )?)
     }
 }
 

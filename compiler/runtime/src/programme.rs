@@ -33,12 +33,18 @@ impl Take {
     /// One animation, once.
     pub fn of(rig: &Rig, animation: AnimationId) -> Self {
         let name = rig.data.animations[animation].name.clone();
-        Self { name, duration: rig.duration(animation), tracks: vec![vec![(Cue::new(animation), 0.0)]] }
+        Self {
+            name,
+            duration: rig.duration(animation),
+            tracks: vec![vec![(Cue::new(animation), 0.0)]],
+        }
     }
 
     /// The animation, if that is all there is to it.
     pub(crate) fn single(&self) -> Option<AnimationId> {
-        let [track] = &self.tracks[..] else { return None };
+        let [track] = &self.tracks[..] else {
+            return None;
+        };
         let [(cue, _)] = track[..] else { return None };
         cue.animation.filter(|_| cue == Cue::new(cue.animation))
     }
@@ -48,18 +54,29 @@ impl Programme {
     /// Looks up the names.
     pub fn takes(&self, rig: &Rig) -> Result<Vec<Take>, RuntimeError> {
         if !(self.mix.is_finite() && self.mix >= 0.0) {
-            return Err(RuntimeError::Programme(format!("the mix is {}; it must be 0 or more seconds", self.mix)));
+            return Err(RuntimeError::Programme(format!(
+                "the mix is {}; it must be 0 or more seconds",
+                self.mix
+            )));
         }
         let mut takes = match &self.play {
-            None => (0..rig.data.animations.len()).map(|index| Take::of(rig, AnimationId(index))).collect(),
+            None => (0..rig.data.animations.len())
+                .map(|index| Take::of(rig, AnimationId(index)))
+                .collect(),
             Some(list) => {
                 let (track, duration) = self.track(rig, list)?;
-                vec![Take { name: list.clone(), duration, tracks: vec![track] }]
+                vec![Take {
+                    name: list.clone(),
+                    duration,
+                    tracks: vec![track],
+                }]
             }
         };
         for list in &self.overlays {
             let (track, _) = self.track(rig, list)?;
-            takes.iter_mut().for_each(|take| take.tracks.push(track.clone()));
+            takes
+                .iter_mut()
+                .for_each(|take| take.tracks.push(track.clone()));
         }
         Ok(takes)
     }
@@ -84,7 +101,13 @@ fn step(rig: &Rig, text: &str) -> Result<(Cue, f64), RuntimeError> {
     while rig.data.find_animation(name).is_none()
         && let Some((rest, option)) = name.rsplit_once(':')
     {
-        let number = |unit| option.strip_suffix(unit)?.parse::<f64>().ok().filter(|n| n.is_finite() && *n >= 0.0);
+        let number = |unit| {
+            option
+                .strip_suffix(unit)?
+                .parse::<f64>()
+                .ok()
+                .filter(|n| n.is_finite() && *n >= 0.0)
+        };
         match (option, number('s'), number('%')) {
             ("loop" | "once", ..) => looping = Some(option == "loop"),
             ("add", ..) => cue.additive = true,
@@ -100,25 +123,46 @@ fn step(rig: &Rig, text: &str) -> Result<(Cue, f64), RuntimeError> {
         }
         name = rest;
     }
-    cue.animation = match rig.animation(name).or_else(|error| rig.animation(name.trim()).map_err(|_| error)) {
+    cue.animation = match rig
+        .animation(name)
+        .or_else(|error| rig.animation(name.trim()).map_err(|_| error))
+    {
         Err(_) if name.trim() == "none" => None,
         found => Some(found?),
     };
     cue.looping = looping.unwrap_or(length.is_some());
-    Ok((cue, length.unwrap_or(cue.animation.map_or(0.0, |animation| rig.duration(animation)))))
+    Ok((
+        cue,
+        length.unwrap_or(
+            cue.animation
+                .map_or(0.0, |animation| rig.duration(animation)),
+        ),
+    ))
 }
 
 /// Reads a list whose names may themselves hold the separator: the longest run of pieces that `find` accepts is one
 /// item. The error is that of the first piece that starts none.
-pub fn split_names<T, E>(list: &str, separator: char, find: impl Fn(&str) -> Result<T, E>) -> Result<Vec<T>, E> {
+pub fn split_names<T, E>(
+    list: &str,
+    separator: char,
+    find: impl Fn(&str) -> Result<T, E>,
+) -> Result<Vec<T>, E> {
     /// Separators in one name.
     const REACH: usize = 8;
     let (mut items, mut rest) = (Vec::new(), Some(list));
     while let Some(text) = rest {
-        let ends: Vec<usize> =
-            text.match_indices(separator).map(|(at, _)| at).chain([text.len()]).take(REACH + 1).collect();
-        let longer = ends[1..].iter().rev().find_map(|&end| Some((find(&text[..end]).ok()?, end)));
-        let (item, end) = longer.map_or_else(|| find(&text[..ends[0]]).map(|item| (item, ends[0])), Ok)?;
+        let ends: Vec<usize> = text
+            .match_indices(separator)
+            .map(|(at, _)| at)
+            .chain([text.len()])
+            .take(REACH + 1)
+            .collect();
+        let longer = ends[1..]
+            .iter()
+            .rev()
+            .find_map(|&end| Some((find(&text[..end]).ok()?, end)));
+        let (item, end) =
+            longer.map_or_else(|| find(&text[..ends[0]]).map(|item| (item, ends[0])), Ok)?;
         items.push(item);
         rest = text[end..].strip_prefix(separator);
     }

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
-use rigfarm_spine::{AnimationId, AttachmentId, AttachmentKind, BoneId, Format, Mesh, SkeletonData, SlotId, Timeline};
+use rigfarm_spine::{
+    AnimationId, AttachmentId, AttachmentKind, BoneId, Format, Mesh, SkeletonData, SlotId, Timeline,
+};
 
 use crate::RuntimeError;
 use crate::keys::Keys;
@@ -53,18 +55,27 @@ impl Rig {
         data.validate()?;
         let mut children = vec![Vec::new(); data.bones.len()];
         for (index, bone) in data.bones.iter().enumerate() {
-            bone.parent.inspect(|&parent| children[parent].push(BoneId(index)));
+            bone.parent
+                .inspect(|&parent| children[parent].push(BoneId(index)));
         }
         let mut placeholders = vec![HashMap::new(); data.slots.len()];
         let mut follower_slots = vec![Vec::new(); data.attachments.len()];
         let (mut placeholder_of, mut owners) = (Vec::new(), Vec::new());
         for (index, attachment) in data.attachments.iter().enumerate() {
-            placeholder_of.push(*placeholders[attachment.slot].entry(attachment.placeholder.clone()).or_insert(index));
+            placeholder_of.push(
+                *placeholders[attachment.slot]
+                    .entry(attachment.placeholder.clone())
+                    .or_insert(index),
+            );
             let owner = match attachment.kind {
-                AttachmentKind::Mesh(Mesh { link: Some(link), .. }) if link.timelines => link.source,
+                AttachmentKind::Mesh(Mesh {
+                    link: Some(link), ..
+                }) if link.timelines => link.source,
                 _ => AttachmentId(index),
             };
-            if data.attachments[owner].slot != attachment.slot && !follower_slots[owner].contains(&attachment.slot) {
+            if data.attachments[owner].slot != attachment.slot
+                && !follower_slots[owner].contains(&attachment.slot)
+            {
                 follower_slots[owner].push(attachment.slot);
             }
             owners.push(owner);
@@ -76,7 +87,11 @@ impl Rig {
             placeholder_of,
             owners,
             follower_slots,
-            durations: data.animations.iter().map(|animation| animation.duration()).collect(),
+            durations: data
+                .animations
+                .iter()
+                .map(|animation| animation.duration())
+                .collect(),
             reels: data.animations.iter().map(|_| OnceLock::new()).collect(),
             data,
         }))
@@ -95,14 +110,22 @@ impl Rig {
 
     /// The animation with this name, or an error that suggests others.
     pub fn animation(&self, name: &str) -> Result<AnimationId, RuntimeError> {
-        let names = self.data.animations.iter().map(|animation| animation.name.as_str());
-        self.data.find_animation(name).ok_or_else(|| RuntimeError::unknown("animation", name, names))
+        let names = self
+            .data
+            .animations
+            .iter()
+            .map(|animation| animation.name.as_str());
+        self.data
+            .find_animation(name)
+            .ok_or_else(|| RuntimeError::unknown("animation", name, names))
     }
 
     /// The slot with this name, or an error that suggests others.
     pub fn slot(&self, name: &str) -> Result<SlotId, RuntimeError> {
         let names = self.data.slots.iter().map(|slot| slot.name.as_str());
-        self.data.find_slot(name).ok_or_else(|| RuntimeError::unknown("slot", name, names))
+        self.data
+            .find_slot(name)
+            .ok_or_else(|| RuntimeError::unknown("slot", name, names))
     }
 
     /// The bones that an animation has keys for, in index order.
@@ -111,7 +134,11 @@ impl Rig {
             Timeline::Bone { bone, .. } | Timeline::Inherit { bone, .. } => Some(*bone),
             _ => None,
         };
-        let mut bones: Vec<BoneId> = self.data.animations[animation].timelines.iter().filter_map(keyed).collect();
+        let mut bones: Vec<BoneId> = self.data.animations[animation]
+            .timelines
+            .iter()
+            .filter_map(keyed)
+            .collect();
         bones.sort_unstable();
         bones.dedup();
         bones
@@ -124,15 +151,27 @@ impl Rig {
     pub(crate) fn reel(&self, animation: AnimationId) -> &Reel {
         self.reels[animation].get_or_init(|| {
             let timelines = &self.data.animations[animation].timelines;
-            let repeats_shear = self.rules.repeats_first_shear_mix && self.data.format == Format::Json;
-            let keys = |timeline| Keys::new(timeline, repeats_shear && matches!(timeline, Timeline::Transform { .. }));
+            let repeats_shear =
+                self.rules.repeats_first_shear_mix && self.data.format == Format::Json;
+            let keys = |timeline| {
+                Keys::new(
+                    timeline,
+                    repeats_shear && matches!(timeline, Timeline::Transform { .. }),
+                )
+            };
             let placeholders = |timeline: &Timeline| match timeline {
-                Timeline::Attachment { slot, keys } => {
-                    keys.iter().map(|key| self.placeholder(*slot, key.value.as_deref())).collect()
-                }
+                Timeline::Attachment { slot, keys } => keys
+                    .iter()
+                    .map(|key| self.placeholder(*slot, key.value.as_deref()))
+                    .collect(),
                 _ => Vec::new(),
             };
-            let fires = |&at: &usize| matches!(timelines[at], Timeline::Events { .. } | Timeline::PhysicsReset { .. });
+            let fires = |&at: &usize| {
+                matches!(
+                    timelines[at],
+                    Timeline::Events { .. } | Timeline::PhysicsReset { .. }
+                )
+            };
             Reel {
                 keys: timelines.iter().map(keys).collect(),
                 placeholders: timelines.iter().map(placeholders).collect(),

@@ -127,7 +127,11 @@ const V4_1: Rules = Rules {
     ..V4_2
 };
 
-const V4_0: Rules = Rules { ik_guards: false, lone_scale_y_runs: false, ..V4_1 };
+const V4_0: Rules = Rules {
+    ik_guards: false,
+    lone_scale_y_runs: false,
+    ..V4_1
+};
 
 const V3_8: Rules = Rules {
     upkeep: Upkeep::Forgetful,

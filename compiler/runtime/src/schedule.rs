@@ -1,7 +1,8 @@
 //! The order in which bones and constraints are updated. A bone may come several times.
 
 use rigfarm_spine::{
-    AttachmentKind, BoneId, ConstraintId, ConstraintKind, Ik, PathConstraint, SkinId, Transform, Vertices,
+    AttachmentKind, BoneId, ConstraintId, ConstraintKind, Ik, PathConstraint, SkinId, Transform,
+    Vertices,
 };
 
 use crate::Rig;
@@ -14,12 +15,29 @@ pub enum Step {
     Constraint(u16),
 }
 
-const _: () = assert!(rigfarm_spine::limits::MAX_BONES <= 1 << 16 && rigfarm_spine::limits::MAX_CONSTRAINTS <= 1 << 16);
+const _: () = assert!(
+    rigfarm_spine::limits::MAX_BONES <= 1 << 16
+        && rigfarm_spine::limits::MAX_CONSTRAINTS <= 1 << 16
+);
 
-pub fn schedule(rig: &Rig, skins: &[SkinId], active: &[bool], active_constraints: &[bool]) -> Vec<Step> {
+pub fn schedule(
+    rig: &Rig,
+    skins: &[SkinId],
+    active: &[bool],
+    active_constraints: &[bool],
+) -> Vec<Step> {
     let data = &*rig.data;
-    let mut builder = Builder { rig, skins, active, current: vec![false; active.len()], steps: Vec::new() };
-    for id in (0..data.constraints.len()).map(ConstraintId).filter(|&id| active_constraints[id]) {
+    let mut builder = Builder {
+        rig,
+        skins,
+        active,
+        current: vec![false; active.len()],
+        steps: Vec::new(),
+    };
+    for id in (0..data.constraints.len())
+        .map(ConstraintId)
+        .filter(|&id| active_constraints[id])
+    {
         match &data.constraints[id].kind {
             ConstraintKind::Ik(ik) => builder.ik(id, ik),
             ConstraintKind::Transform(transform) => builder.transform(id, transform),
@@ -29,7 +47,10 @@ pub fn schedule(rig: &Rig, skins: &[SkinId], active: &[bool], active_constraints
                 builder.run(id, &[physics.bone], true);
             }
             ConstraintKind::Slider(slider) => {
-                slider.driver.filter(|driver| !driver.local).inspect(|driver| builder.need(driver.bone));
+                slider
+                    .driver
+                    .filter(|driver| !driver.local)
+                    .inspect(|driver| builder.need(driver.bone));
                 builder.run(id, &rig.keyed_bones(slider.animation), false);
             }
         }
@@ -71,7 +92,9 @@ impl Builder<'_> {
                 }
             }
         }
-        bones.iter().for_each(|&bone| self.current[bone] = leaves_current);
+        bones
+            .iter()
+            .for_each(|&bone| self.current[bone] = leaves_current);
     }
 
     fn ik(&mut self, id: ConstraintId, ik: &Ik) {
@@ -81,7 +104,11 @@ impl Builder<'_> {
         if upkeep == Upkeep::Eager {
             ik.bones[1..].iter().for_each(|&child| self.need(child));
         }
-        if upkeep == Upkeep::Lazy { self.run(id, &ik.bones[..1], false) } else { self.run(id, &ik.bones, true) }
+        if upkeep == Upkeep::Lazy {
+            self.run(id, &ik.bones[..1], false)
+        } else {
+            self.run(id, &ik.bones, true)
+        }
     }
 
     fn transform(&mut self, id: ConstraintId, transform: &Transform) {
@@ -91,25 +118,49 @@ impl Builder<'_> {
         }
         for &bone in &transform.bones {
             if transform.local_target && upkeep != Upkeep::Lazy {
-                self.rig.data.bones[bone].parent.inspect(|&parent| self.need(parent));
+                self.rig.data.bones[bone]
+                    .parent
+                    .inspect(|&parent| self.need(parent));
             }
             if !transform.local_target || upkeep == Upkeep::Eager {
                 self.need(bone);
             }
         }
-        self.run(id, &transform.bones, !(upkeep == Upkeep::Lazy && transform.local_target));
+        self.run(
+            id,
+            &transform.bones,
+            !(upkeep == Upkeep::Lazy && transform.local_target),
+        );
     }
 
     fn path(&mut self, id: ConstraintId, path: &PathConstraint) {
         let data = &*self.rig.data;
-        let others = if self.rig.rules.upkeep == Upkeep::Lazy { 0 } else { data.skins.len() };
-        for skin in self.skins.iter().copied().chain(data.default_skin()).chain((0..others).map(SkinId)) {
-            for attachment in data.skins[skin].attachments.iter().map(|&id| &data.attachments[id]) {
+        let others = if self.rig.rules.upkeep == Upkeep::Lazy {
+            0
+        } else {
+            data.skins.len()
+        };
+        for skin in self
+            .skins
+            .iter()
+            .copied()
+            .chain(data.default_skin())
+            .chain((0..others).map(SkinId))
+        {
+            for attachment in data.skins[skin]
+                .attachments
+                .iter()
+                .map(|&id| &data.attachments[id])
+            {
                 match &attachment.kind {
-                    AttachmentKind::Path(shape) if attachment.slot == path.slot => match &shape.vertices {
-                        Vertices::Rigid(_) => self.need(data.slots[path.slot].bone),
-                        Vertices::Weighted { influences, .. } => influences.iter().for_each(|one| self.need(one.bone)),
-                    },
+                    AttachmentKind::Path(shape) if attachment.slot == path.slot => {
+                        match &shape.vertices {
+                            Vertices::Rigid(_) => self.need(data.slots[path.slot].bone),
+                            Vertices::Weighted { influences, .. } => {
+                                influences.iter().for_each(|one| self.need(one.bone))
+                            }
+                        }
+                    }
                     _ => {}
                 }
             }

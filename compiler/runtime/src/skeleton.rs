@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use glam::{DAffine2, DVec2};
 use rigfarm_shot::Affine;
-use rigfarm_spine::{AnimationId, AttachmentId, AttachmentKind, BoneId, EventKey, Key, Local, SlotId, Timeline};
+use rigfarm_spine::{
+    AnimationId, AttachmentId, AttachmentKind, BoneId, EventKey, Key, Local, SlotId, Timeline,
+};
 
 use crate::apply::{Mix, Target};
 use crate::solve::{Springs, World};
@@ -44,7 +46,11 @@ impl Rig {
 impl Skeleton {
     /// A skeleton in the setup pose. World transforms are all zero until the first [`update`](Self::update).
     pub fn new(outfit: &Arc<Outfit>) -> Self {
-        Self { outfit: Arc::clone(outfit), animated: outfit.setup.clone(), world: World::new(&outfit.setup) }
+        Self {
+            outfit: Arc::clone(outfit),
+            animated: outfit.setup.clone(),
+            world: World::new(&outfit.setup),
+        }
     }
 
     /// What it wears.
@@ -58,12 +64,17 @@ impl Skeleton {
     /// # Panics
     /// If the outfit is another rig's.
     pub fn wear(&mut self, outfit: &Arc<Outfit>) {
-        let (old, rig) = (std::mem::replace(&mut self.outfit, Arc::clone(outfit)), &outfit.rig);
+        let (old, rig) = (
+            std::mem::replace(&mut self.outfit, Arc::clone(outfit)),
+            &outfit.rig,
+        );
         assert!(Arc::ptr_eq(&old.rig, rig), "the outfit is another rig's");
         for slot in (0..rig.data.slots.len()).map(SlotId) {
             let attachment = match self.animated.slots[slot].attachment {
                 Some(shown) => outfit.resolve(Some(rig.placeholder_of[shown])),
-                None => outfit.setup.slots[slot].attachment.filter(|_| old.setup.slots[slot].attachment.is_none()),
+                None => outfit.setup.slots[slot]
+                    .attachment
+                    .filter(|_| old.setup.slots[slot].attachment.is_none()),
             };
             self.animated.show(&rig.owners, slot, attachment);
         }
@@ -83,19 +94,32 @@ impl Skeleton {
 
     /// Passes the keys after `previous` and up to `time`, round the end if `time` is the earlier. Their events are
     /// added to `events`, and their physics resets take effect. A negative `previous` includes the keys at 0.
-    pub fn fire(&mut self, animation: AnimationId, previous: f64, time: f64, mut events: Option<&mut Vec<Fired>>) {
+    pub fn fire(
+        &mut self,
+        animation: AnimationId,
+        previous: f64,
+        time: f64,
+        mut events: Option<&mut Vec<Fired>>,
+    ) {
         let (rig, world) = (&*self.outfit.rig, &mut self.world);
         let reel = rig.reel(animation);
         for &timeline in &reel.triggers {
             let mut passed = reel.keys[timeline].passed(previous, time);
-            match (&rig.data.animations[animation].timelines[timeline], &mut events) {
-                (Timeline::Events { .. }, Some(events)) => {
-                    events.extend(passed.map(|key| Fired { animation, timeline, key }))
+            match (
+                &rig.data.animations[animation].timelines[timeline],
+                &mut events,
+            ) {
+                (Timeline::Events { .. }, Some(events)) => events.extend(passed.map(|key| Fired {
+                    animation,
+                    timeline,
+                    key,
+                })),
+                (Timeline::PhysicsReset { constraint, .. }, _) if passed.next().is_some() => {
+                    match *constraint {
+                        Some(id) => world.springs[id] = Springs::at_rest(world.clock),
+                        None => world.springs.fill(Springs::at_rest(world.clock)),
+                    }
                 }
-                (Timeline::PhysicsReset { constraint, .. }, _) if passed.next().is_some() => match *constraint {
-                    Some(id) => world.springs[id] = Springs::at_rest(world.clock),
-                    None => world.springs.fill(Springs::at_rest(world.clock)),
-                },
                 _ => {}
             }
         }
@@ -114,7 +138,8 @@ impl Skeleton {
     /// Shows a placeholder in a slot, or nothing.
     pub fn show(&mut self, slot: SlotId, placeholder: Option<&str>) {
         let attachment = placeholder.and_then(|name| self.outfit.attachment(slot, name));
-        self.animated.show(&self.outfit.rig.owners, slot, attachment);
+        self.animated
+            .show(&self.outfit.rig.owners, slot, attachment);
     }
 
     /// Moves and scales the whole skeleton. Springs feel the move.
@@ -138,8 +163,12 @@ impl Skeleton {
     /// an IK target. `None` under a parent of zero size.
     pub fn position_for(&self, bone: BoneId, point: [f64; 2]) -> Option<[f64; 2]> {
         let own = DAffine2::from_scale_angle_translation(self.world.scale, 0.0, self.world.origin);
-        let parent = self.outfit.rig.data.bones[bone].parent.map_or(own, |parent| self.world.bones[parent]);
-        Some(parent.inverse().transform_point2(point.into())).filter(|local| local.is_finite()).map(Into::into)
+        let parent = self.outfit.rig.data.bones[bone]
+            .parent
+            .map_or(own, |parent| self.world.bones[parent]);
+        Some(parent.inverse().transform_point2(point.into()))
+            .filter(|local| local.is_finite())
+            .map(Into::into)
     }
 
     /// A slot after constraints.
@@ -159,13 +188,26 @@ impl Skeleton {
 
     /// Replaces `vertices` with the world positions of what a slot shows, and tells what that is. A region gives its
     /// untrimmed corners, clockwise from the bottom left, so no atlas is needed.
-    pub fn world_vertices(&self, slot: SlotId, vertices: &mut Vec<[f64; 2]>) -> Option<AttachmentId> {
+    pub fn world_vertices(
+        &self,
+        slot: SlotId,
+        vertices: &mut Vec<[f64; 2]>,
+    ) -> Option<AttachmentId> {
         vertices.clear();
         let data = &*self.outfit.rig.data;
-        let id = self.slot(slot).attachment.filter(|_| self.outfit.is_slot_active(slot))?;
-        let place = |point: DVec2| self.world.bones[data.slots[slot].bone].transform_point2(point).to_array();
+        let id = self
+            .slot(slot)
+            .attachment
+            .filter(|_| self.outfit.is_slot_active(slot))?;
+        let place = |point: DVec2| {
+            self.world.bones[data.slots[slot].bone]
+                .transform_point2(point)
+                .to_array()
+        };
         match (&data.attachments[id].kind, data.attachments[id].vertices()) {
-            (_, Some(own)) => self.world.each_vertex(data, slot, own, |point| vertices.push(point.into())),
+            (_, Some(own)) => self
+                .world
+                .each_vertex(data, slot, own, |point| vertices.push(point.into())),
             (AttachmentKind::Region(region), _) => {
                 vertices.extend(region_corners(region, DVec2::ZERO, DVec2::ONE).map(place))
             }
@@ -177,14 +219,33 @@ impl Skeleton {
 
     /// Every bone's world transform, as a Shot has it.
     pub(crate) fn matrices(&self) -> impl Iterator<Item = Affine> {
-        self.world.bones.iter().map(|bone| Affine::flat(by_rows(bone)))
+        self.world
+            .bones
+            .iter()
+            .map(|bone| Affine::flat(by_rows(bone)))
     }
 
     pub(crate) fn target(&mut self) -> Target<'_> {
-        Target { outfit: &self.outfit, state: &mut self.animated, places: &mut self.world.places }
+        Target {
+            outfit: &self.outfit,
+            state: &mut self.animated,
+            places: &mut self.world.places,
+        }
     }
 }
 
-fn by_rows(&DAffine2 { matrix2, translation }: &DAffine2) -> [f64; 6] {
-    [matrix2.x_axis.x, matrix2.y_axis.x, matrix2.x_axis.y, matrix2.y_axis.y, translation.x, translation.y]
+fn by_rows(
+    &DAffine2 {
+        matrix2,
+        translation,
+    }: &DAffine2,
+) -> [f64; 6] {
+    [
+        matrix2.x_axis.x,
+        matrix2.y_axis.x,
+        matrix2.x_axis.y,
+        matrix2.y_axis.y,
+        translation.x,
+        translation.y,
+    ]
 }

@@ -6,8 +6,8 @@ use glam::DVec2;
 use rigfarm_files::did_you_mean;
 use rigfarm_shot::{self as shot, Clip, Draw, Page, Pose, Scene, Shape};
 use rigfarm_spine::{
-    Atlas, AtlasPage, AtlasRegion, Attachment, AttachmentId, AttachmentKind, Blend, BoneId, ConstraintKind, Image,
-    Region, SkeletonData, Slot, SlotId, Vertices,
+    Atlas, AtlasPage, AtlasRegion, Attachment, AttachmentId, AttachmentKind, Blend, BoneId,
+    ConstraintKind, Image, Region, SkeletonData, Slot, SlotId, Vertices,
 };
 
 use crate::math::{RADIANS, single, unit};
@@ -49,9 +49,16 @@ impl Stage {
             let attachment = &data.attachments[id];
             let (bone, first) = (data.slots[attachment.slot].bone, scene.meshes.len());
             if let AttachmentKind::Clipping(clipping) = &attachment.kind {
-                scene.meshes.push(bound_mesh(attachment, bone, &clipping.vertices));
+                scene
+                    .meshes
+                    .push(bound_mesh(attachment, bone, &clipping.vertices));
             }
-            for region in attachment.image().into_iter().flat_map(region_names).map(|name| regions[&*name]) {
+            for region in attachment
+                .image()
+                .into_iter()
+                .flat_map(region_names)
+                .map(|name| regions[&*name])
+            {
                 let declared = &atlas.pages[region.page];
                 let page = match scene_pages[region.page] {
                     Some(page) => page,
@@ -60,14 +67,33 @@ impl Stage {
                         *scene_pages[region.page].insert(scene.pages.len() - 1)
                     }
                 };
-                let size = declared.size.unwrap_or([scene.pages[page].width(), scene.pages[page].height()]);
+                let size = declared
+                    .size
+                    .unwrap_or([scene.pages[page].width(), scene.pages[page].height()]);
                 let mesh = textured_mesh(attachment, bone, region, size.map(f64::from));
-                scene.meshes.push(shot::Mesh { page: Some(page), repeat: declared.repeat, ..mesh });
+                scene.meshes.push(shot::Mesh {
+                    page: Some(page),
+                    repeat: declared.repeat,
+                    ..mesh
+                });
             }
             first_mesh[id] = (scene.meshes.len() > first).then_some(first);
-            let (slot, mesh) = (&data.slots[attachment.slot], attachment.image().and(first_mesh[id]));
-            let choice = |mesh| painted(slot, attachment, mesh, slot.color, slot.dark.unwrap_or_default());
-            scene.parts[attachment.slot.0].choices.extend(mesh.map(choice));
+            let (slot, mesh) = (
+                &data.slots[attachment.slot],
+                attachment.image().and(first_mesh[id]),
+            );
+            let choice = |mesh| {
+                painted(
+                    slot,
+                    attachment,
+                    mesh,
+                    slot.color,
+                    slot.dark.unwrap_or_default(),
+                )
+            };
+            scene.parts[attachment.slot.0]
+                .choices
+                .extend(mesh.map(choice));
             attachments.resize(scene.meshes.len(), id);
         }
         let stage = Self {
@@ -106,7 +132,9 @@ impl Stage {
         let (mut clip, mut clip_end) = (None, None);
         for &slot in skeleton.draw_order() {
             let state = skeleton.slot(slot);
-            let shown = state.attachment.and_then(|id| Some((&data.attachments[id], self.first_mesh[id]?)));
+            let shown = state
+                .attachment
+                .and_then(|id| Some((&data.attachments[id], self.first_mesh[id]?)));
             let mut shape = || match skeleton.deform(slot) {
                 [] => Shape::Rest,
                 offsets => {
@@ -114,18 +142,43 @@ impl Stage {
                     Shape::Deformed(pose.shapes.len() - offsets.len())
                 }
             };
-            if let Some((Attachment { kind: AttachmentKind::Clipping(clipping), .. }, mesh)) = shown {
+            if let Some((
+                Attachment {
+                    kind: AttachmentKind::Clipping(clipping),
+                    ..
+                },
+                mesh,
+            )) = shown
+            {
                 if clip.is_none() || (clip_end == Some(slot) && rules.clip_can_end_clip) {
                     (clip, clip_end) = (Some(pose.clips.len()), clipping.end);
-                    pose.clips.push(Clip { mesh, shape: shape(), convex: clipping.convex, inverse: clipping.inverse });
+                    pose.clips.push(Clip {
+                        mesh,
+                        shape: shape(),
+                        convex: clipping.convex,
+                        inverse: clipping.inverse,
+                    });
                 }
                 continue;
             }
             if let Some((attachment, first)) = shown.filter(|_| !self.hidden[slot]) {
                 let sequence = attachment.image().and_then(|image| image.sequence);
-                let frame = sequence.map_or(0, |frames| state.frame.unwrap_or(frames.setup).min(frames.count - 1));
-                let draw = painted(&data.slots[slot], attachment, first + frame, state.color, state.dark);
-                pose.draws.push(Draw { shape: shape(), clip, part: slot.0, ..draw });
+                let frame = sequence.map_or(0, |frames| {
+                    state.frame.unwrap_or(frames.setup).min(frames.count - 1)
+                });
+                let draw = painted(
+                    &data.slots[slot],
+                    attachment,
+                    first + frame,
+                    state.color,
+                    state.dark,
+                );
+                pose.draws.push(Draw {
+                    shape: shape(),
+                    clip,
+                    part: slot.0,
+                    ..draw
+                });
             }
             clip.take_if(|_| clip_end == Some(slot));
         }
@@ -134,7 +187,13 @@ impl Stage {
 
 /// An attachment's mesh at rest, in a slot that has these colours.
 #[inline]
-fn painted(slot: &Slot, attachment: &Attachment, mesh: usize, color: [f64; 4], dark: [f64; 3]) -> Draw {
+fn painted(
+    slot: &Slot,
+    attachment: &Attachment,
+    mesh: usize,
+    color: [f64; 4],
+    dark: [f64; 3],
+) -> Draw {
     Draw {
         tint: std::array::from_fn(|channel| color[channel] * attachment.color[channel]),
         dark: if slot.dark.is_some() { dark } else { [0.0; 3] },
@@ -153,14 +212,27 @@ fn region_names(image: &Image) -> impl Iterator<Item = String> + '_ {
 }
 
 /// An error for each attachment, in any skin, that needs a region the atlas lacks.
-pub fn missing_regions<'a>(data: &'a SkeletonData, atlas: &'a Atlas) -> impl Iterator<Item = RuntimeError> + 'a {
+pub fn missing_regions<'a>(
+    data: &'a SkeletonData,
+    atlas: &'a Atlas,
+) -> impl Iterator<Item = RuntimeError> + 'a {
     let regions = atlas.by_name();
     data.attachments.iter().filter_map(move |attachment| {
-        let on_a_page = |name: &String| regions.get(&**name).is_some_and(|region| region.page < atlas.pages.len());
+        let on_a_page = |name: &String| {
+            regions
+                .get(&**name)
+                .is_some_and(|region| region.page < atlas.pages.len())
+        };
         let region = region_names(attachment.image()?).find(|name| !on_a_page(name))?;
-        let (slot, skin) = (&data.slots[attachment.slot].name, &data.skins[attachment.skin].name);
+        let (slot, skin) = (
+            &data.slots[attachment.slot].name,
+            &data.skins[attachment.skin].name,
+        );
         Some(RuntimeError::MissingRegion {
-            attachment: format!("attachment {:?} of slot {slot:?} in skin {skin:?}", attachment.placeholder),
+            attachment: format!(
+                "attachment {:?} of slot {slot:?} in skin {skin:?}",
+                attachment.placeholder
+            ),
             hint: did_you_mean(&region, regions.keys().copied()),
             region,
         })
@@ -169,13 +241,26 @@ pub fn missing_regions<'a>(data: &'a SkeletonData, atlas: &'a Atlas) -> impl Ite
 
 fn check_size(outfit: &Outfit) -> Result<(), RuntimeError> {
     let numbers = |attachment: &Attachment| {
-        let triangles =
-            if let AttachmentKind::Mesh(mesh) = &attachment.kind { mesh.geometry.triangles.len() } else { 2 };
-        let influences = attachment.vertices().map_or(0, |vertices| vertices.count().max(vertices.deform_len() / 2));
-        (triangles + influences.max(4)).saturating_mul(attachment.image().map_or(1, Image::frame_count))
+        let triangles = if let AttachmentKind::Mesh(mesh) = &attachment.kind {
+            mesh.geometry.triangles.len()
+        } else {
+            2
+        };
+        let influences = attachment.vertices().map_or(0, |vertices| {
+            vertices.count().max(vertices.deform_len() / 2)
+        });
+        (triangles + influences.max(4))
+            .saturating_mul(attachment.image().map_or(1, Image::frame_count))
     };
-    let total = outfit.attachments().map(|id| numbers(&outfit.rig.data.attachments[id])).fold(0, usize::saturating_add);
-    if total <= MAX_SCENE_NUMBERS { Ok(()) } else { Err(RuntimeError::TooLarge) }
+    let total = outfit
+        .attachments()
+        .map(|id| numbers(&outfit.rig.data.attachments[id]))
+        .fold(0, usize::saturating_add);
+    if total <= MAX_SCENE_NUMBERS {
+        Ok(())
+    } else {
+        Err(RuntimeError::TooLarge)
+    }
 }
 
 /// Bones and parts, with no meshes yet.
@@ -187,22 +272,39 @@ fn bare_scene(outfit: &Outfit) -> Scene {
         ..shot::Bone::default()
     };
     let mut bones: Vec<shot::Bone> = data.bones.iter().map(bone).collect();
-    for (constraint, _) in data.constraints.iter().zip(&outfit.active_constraints).filter(|(_, active)| **active) {
+    for (constraint, _) in data
+        .constraints
+        .iter()
+        .zip(&outfit.active_constraints)
+        .filter(|(_, active)| **active)
+    {
         let slid = if let ConstraintKind::Slider(slider) = &constraint.kind {
             outfit.rig.keyed_bones(slider.animation)
         } else {
             Vec::new()
         };
         for &bone in constraint.kind.bones().iter().chain(&slid) {
-            bones[bone].driver.get_or_insert_with(|| constraint.name.clone());
+            bones[bone]
+                .driver
+                .get_or_insert_with(|| constraint.name.clone());
         }
         for bone in followed_bones(outfit, &constraint.kind) {
-            bones[bone].steers.get_or_insert_with(|| constraint.name.clone());
+            bones[bone]
+                .steers
+                .get_or_insert_with(|| constraint.name.clone());
         }
     }
-    let part = |slot: &Slot| shot::Part { name: slot.name.clone(), bone: slot.bone.0, choices: Vec::new() };
+    let part = |slot: &Slot| shot::Part {
+        name: slot.name.clone(),
+        bone: slot.bone.0,
+        choices: Vec::new(),
+    };
     let parts = data.slots.iter().map(part).collect();
-    Scene { bones, parts, ..Scene::default() }
+    Scene {
+        bones,
+        parts,
+        ..Scene::default()
+    }
 }
 
 /// The bones that a constraint reads.
@@ -214,31 +316,56 @@ fn followed_bones(outfit: &Outfit, constraint: &ConstraintKind) -> Vec<BoneId> {
         ConstraintKind::Physics(_) => Vec::new(),
         ConstraintKind::Slider(slider) => slider.driver.iter().map(|driver| driver.bone).collect(),
         ConstraintKind::Path(path) => {
-            let shapes = outfit.attachments().map(|id| &data.attachments[id]).filter(|one| one.slot == path.slot);
+            let shapes = outfit
+                .attachments()
+                .map(|id| &data.attachments[id])
+                .filter(|one| one.slot == path.slot);
             let bones_of = |vertices: &Vertices| match vertices {
                 Vertices::Rigid(_) => vec![data.slots[path.slot].bone],
-                Vertices::Weighted { influences, .. } => influences.iter().map(|one| one.bone).collect(),
+                Vertices::Weighted { influences, .. } => {
+                    influences.iter().map(|one| one.bone).collect()
+                }
             };
-            shapes.filter_map(Attachment::vertices).flat_map(bones_of).collect()
+            shapes
+                .filter_map(Attachment::vertices)
+                .flat_map(bones_of)
+                .collect()
         }
     }
 }
 
 fn influence(bone: BoneId, [x, y]: [f64; 2], weight: f64) -> shot::Influence {
-    shot::Influence { bone: bone.0 as u32, weight: weight as f32, position: [x, y, 0.0] }
+    shot::Influence {
+        bone: bone.0 as u32,
+        weight: weight as f32,
+        position: [x, y, 0.0],
+    }
 }
 
-fn rigid_mesh(attachment: &Attachment, bone: BoneId, positions: impl Iterator<Item = [f64; 2]>) -> shot::Mesh {
-    let influences: Vec<_> = positions.map(|position| influence(bone, position, 1.0)).collect();
+fn rigid_mesh(
+    attachment: &Attachment,
+    bone: BoneId,
+    positions: impl Iterator<Item = [f64; 2]>,
+) -> shot::Mesh {
+    let influences: Vec<_> = positions
+        .map(|position| influence(bone, position, 1.0))
+        .collect();
     let starts = (0..=influences.len() as u32).collect();
-    shot::Mesh { name: attachment.name.clone(), starts, influences, ..shot::Mesh::default() }
+    shot::Mesh {
+        name: attachment.name.clone(),
+        starts,
+        influences,
+        ..shot::Mesh::default()
+    }
 }
 
 fn bound_mesh(attachment: &Attachment, bone: BoneId, vertices: &Vertices) -> shot::Mesh {
     match vertices {
-        Vertices::Rigid(positions) => {
-            rigid_mesh(attachment, bone, positions.iter().map(|position| position.map(single)))
-        }
+        Vertices::Rigid(positions) => rigid_mesh(
+            attachment,
+            bone,
+            positions.iter().map(|position| position.map(single)),
+        ),
         Vertices::Weighted { starts, influences } => shot::Mesh {
             name: attachment.name.clone(),
             starts: starts.clone(),
@@ -251,24 +378,37 @@ fn bound_mesh(attachment: &Attachment, bone: BoneId, vertices: &Vertices) -> sho
     }
 }
 
-fn textured_mesh(attachment: &Attachment, bone: BoneId, region: &AtlasRegion, [width, height]: [f64; 2]) -> shot::Mesh {
+fn textured_mesh(
+    attachment: &Attachment,
+    bone: BoneId,
+    region: &AtlasRegion,
+    [width, height]: [f64; 2],
+) -> shot::Mesh {
     let uv = |[x, y]: [f64; 2]| [(x / width) as f32, (y / height) as f32];
     match &attachment.kind {
         AttachmentKind::Mesh(rigfarm_spine::Mesh { geometry, .. }) => shot::Mesh {
-            uvs: geometry.uvs.iter().map(|&fraction| uv(region.mesh_position(fraction))).collect(),
+            uvs: geometry
+                .uvs
+                .iter()
+                .map(|&fraction| uv(region.mesh_position(fraction)))
+                .collect(),
             triangles: geometry.triangles.clone(),
             ..bound_mesh(attachment, bone, &geometry.vertices)
         },
         AttachmentKind::Region(rectangle) => {
-            let [offset, size, original] =
-                [region.offset, region.size, region.original].map(|pair| DVec2::from(pair.map(f64::from)));
+            let [offset, size, original] = [region.offset, region.size, region.original]
+                .map(|pair| DVec2::from(pair.map(f64::from)));
             // A wholly transparent image is trimmed to nothing.
             let original = original.max(DVec2::ONE);
             let corners = region_corners(rectangle, offset / original, (offset + size) / original);
             // Official runtimes honour no other turn for a region attachment.
             let degrees = if region.degrees == 90 { 90 } else { 0 };
-            let packed =
-                AtlasRegion { degrees, position: region.position, size: region.size, ..AtlasRegion::default() };
+            let packed = AtlasRegion {
+                degrees,
+                position: region.position,
+                size: region.size,
+                ..AtlasRegion::default()
+            };
             shot::Mesh {
                 uvs: [[0.0, size.y], [0.0, 0.0], [size.x, 0.0], [size.x, size.y]]
                     .map(|at| uv(packed.page_position(at)))
@@ -283,7 +423,14 @@ fn textured_mesh(attachment: &Attachment, bone: BoneId, region: &AtlasRegion, [w
 
 /// In the bone's space, clockwise from the bottom left: the part of a region between two fractions of its image.
 pub(crate) fn region_corners(region: &Region, low: DVec2, high: DVec2) -> [DVec2; 4] {
-    let size = DVec2::new(region.width * region.scale_x, region.height * region.scale_y);
-    let (turned, centre) = (unit(region.rotation * RADIANS), DVec2::new(region.x, region.y));
-    [low, low.with_y(high.y), high, high.with_y(low.y)].map(|corner| turned.rotate((corner - 0.5) * size) + centre)
+    let size = DVec2::new(
+        region.width * region.scale_x,
+        region.height * region.scale_y,
+    );
+    let (turned, centre) = (
+        unit(region.rotation * RADIANS),
+        DVec2::new(region.x, region.y),
+    );
+    [low, low.with_y(high.y), high, high.with_y(low.y)]
+        .map(|corner| turned.rotate((corner - 0.5) * size) + centre)
 }

@@ -40,13 +40,22 @@ impl State {
         let order: Vec<SlotId> = (0..data.slots.len()).map(SlotId).collect();
         let slot = |&id: &SlotId| {
             let slot = &data.slots[id];
-            SlotPose { color: slot.color, dark: slot.dark.unwrap_or_default(), attachment: shown(id), frame: None }
+            SlotPose {
+                color: slot.color,
+                dark: slot.dark.unwrap_or_default(),
+                attachment: shown(id),
+                frame: None,
+            }
         };
         Self {
             bones: data.bones.iter().map(|bone| bone.setup).collect(),
             slots: order.iter().map(slot).collect(),
             deforms: vec![Vec::new(); order.len()],
-            constraints: data.constraints.iter().map(|constraint| Settings::setup(&constraint.kind)).collect(),
+            constraints: data
+                .constraints
+                .iter()
+                .map(|constraint| Settings::setup(&constraint.kind))
+                .collect(),
             order,
         }
     }
@@ -66,7 +75,12 @@ impl State {
     }
 
     /// Changes a slot's attachment. Its deform survives only between attachments with one timeline owner.
-    pub fn show(&mut self, owners: &[AttachmentId], slot: SlotId, attachment: Option<AttachmentId>) {
+    pub fn show(
+        &mut self,
+        owners: &[AttachmentId],
+        slot: SlotId,
+        attachment: Option<AttachmentId>,
+    ) {
         let pose = &mut self.slots[slot];
         if pose.attachment != attachment {
             if pose.attachment.map(|id| owners[id]) != attachment.map(|id| owners[id]) {
@@ -86,7 +100,13 @@ impl Settings {
                 &[ik.mix, ik.softness]
             }
             ConstraintKind::Transform(transform) => &transform.mixes,
-            ConstraintKind::Path(path) => &[path.position, path.spacing, path.mixes[0], path.mixes[1], path.mixes[2]],
+            ConstraintKind::Path(path) => &[
+                path.position,
+                path.spacing,
+                path.mixes[0],
+                path.mixes[1],
+                path.mixes[2],
+            ],
             ConstraintKind::Physics(physics) => &physics.values,
             ConstraintKind::Slider(slider) => &[slider.time, slider.mix],
         };

@@ -17,7 +17,8 @@ impl Affine {
     /// Where a point goes.
     #[inline]
     pub fn point(&self, [x, y, z]: [f64; 3]) -> [f64; 3] {
-        self.0.map(|row| row[0] * x + row[1] * y + row[2] * z + row[3])
+        self.0
+            .map(|row| row[0] * x + row[1] * y + row[2] * z + row[3])
     }
 
     /// Where the origin goes.
@@ -30,7 +31,8 @@ impl Affine {
     pub fn after(&self, inner: &Self) -> Self {
         let [x, y, z] = inner.0;
         let row = |row: [f64; 4]| {
-            let linear = |column: usize| row[0] * x[column] + row[1] * y[column] + row[2] * z[column];
+            let linear =
+                |column: usize| row[0] * x[column] + row[1] * y[column] + row[2] * z[column];
             [linear(0), linear(1), linear(2), linear(3) + row[3]]
         };
         Self([row(self.0[0]), row(self.0[1]), row(self.0[2])])
@@ -55,7 +57,8 @@ impl Affine {
 
     /// The map that undoes this one, unless it flattens space.
     pub fn inverse(&self) -> Option<Self> {
-        let (cofactors, determinant, origin) = (self.cofactors(), self.determinant(), self.origin());
+        let (cofactors, determinant, origin) =
+            (self.cofactors(), self.determinant(), self.origin());
         let inverse = Self(std::array::from_fn(|i| {
             let [x, y, z] = cofactors.map(|row| row[i] / determinant);
             [x, y, z, -(x * origin[0] + y * origin[1] + z * origin[2])]
@@ -75,10 +78,19 @@ mod tests {
 
     #[test]
     fn inverse_undoes_a_sheared_mirrored_map() {
-        let map = Affine([[2.0, 1.0, 0.5, 3.0], [0.0, -1.0, 4.0, -2.0], [1.0, 0.0, 1.0, 7.0]]);
+        let map = Affine([
+            [2.0, 1.0, 0.5, 3.0],
+            [0.0, -1.0, 4.0, -2.0],
+            [1.0, 0.0, 1.0, 7.0],
+        ]);
         assert_eq!(map.determinant(), 2.5);
         let back = map.inverse().unwrap().after(&map).point([1.0, 2.0, 3.0]);
-        assert!(back.iter().zip([1.0, 2.0, 3.0]).all(|(got, want)| (got - want).abs() < 1e-12), "{back:?}");
+        assert!(
+            back.iter()
+                .zip([1.0, 2.0, 3.0])
+                .all(|(got, want)| (got - want).abs() < 1e-12),
+            "{back:?}"
+        );
     }
 
     #[test]

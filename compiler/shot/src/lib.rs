@@ -33,12 +33,19 @@ impl Shot {
     /// If an index in the scene points at nothing, or a mesh's arrays disagree in length.
     pub fn new(scene: Scene, source: Arc<dyn PoseSource>) -> Result<Self, SceneError> {
         scene.validate()?;
-        Ok(Self { scene: Arc::new(scene), source, is_unvetted: false })
+        Ok(Self {
+            scene: Arc::new(scene),
+            source,
+            is_unvetted: false,
+        })
     }
 
     /// The same Shot, marked as one whose frames are refused if they would take too long to draw.
     pub fn unvetted(self) -> Self {
-        Self { is_unvetted: true, ..self }
+        Self {
+            is_unvetted: true,
+            ..self
+        }
     }
 
     /// Whether it has been marked [`Self::unvetted`].
@@ -58,7 +65,10 @@ impl Shot {
 
     /// The index of the animation with this name.
     pub fn find_animation(&self, name: &str) -> Option<usize> {
-        self.source.animations().iter().position(|animation| animation.name == name)
+        self.source
+            .animations()
+            .iter()
+            .position(|animation| animation.name == name)
     }
 }
 

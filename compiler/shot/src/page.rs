@@ -26,7 +26,9 @@ pub enum PageError {
     #[error("not a readable PNG, JPEG or WebP image: {0}")]
     Undecodable(String),
     /// A side is 0 or over [`MAX_PAGE_SIDE`], or the texels given do not fill the size.
-    #[error("the image is {0}x{1}; each side must be 1 to {MAX_PAGE_SIDE}, with one texel a position")]
+    #[error(
+        "the image is {0}x{1}; each side must be 1 to {MAX_PAGE_SIDE}, with one texel a position"
+    )]
     Size(u32, u32),
 }
 
@@ -41,7 +43,12 @@ pub struct Page {
 
 impl Page {
     /// Makes a page from decoded texels.
-    pub fn new(width: u32, height: u32, mut texels: Vec<[u8; 4]>, alpha: Alpha) -> Result<Self, PageError> {
+    pub fn new(
+        width: u32,
+        height: u32,
+        mut texels: Vec<[u8; 4]>,
+        alpha: Alpha,
+    ) -> Result<Self, PageError> {
         check_size(width, height)?;
         if texels.len() != width as usize * height as usize {
             return Err(PageError::Size(width, height));
@@ -51,30 +58,55 @@ impl Page {
             Alpha::Premultiplied => {}
             Alpha::Ignored => texels.iter_mut().for_each(|texel| texel[3] = 255),
         }
-        let digest = blake3::Hasher::new().update(&width.to_le_bytes()).update(texels.as_flattened()).finalize().into();
-        Ok(Self { width, height, texels, digest })
+        let digest = blake3::Hasher::new()
+            .update(&width.to_le_bytes())
+            .update(texels.as_flattened())
+            .finalize()
+            .into();
+        Ok(Self {
+            width,
+            height,
+            texels,
+            digest,
+        })
     }
 
     /// Decodes a PNG, JPEG or WebP file of any colour type. The size is checked before any texel is stored.
     pub fn decode(bytes: &[u8], alpha: Alpha) -> Result<Self, PageError> {
         let undecodable = |error: &dyn std::fmt::Display| PageError::Undecodable(error.to_string());
-        let reader = || ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|error| undecodable(&error));
-        let (width, height) = reader()?.into_dimensions().map_err(|error| undecodable(&error))?;
+        let reader = || {
+            ImageReader::new(Cursor::new(bytes))
+                .with_guessed_format()
+                .map_err(|error| undecodable(&error))
+        };
+        let (width, height) = reader()?
+            .into_dimensions()
+            .map_err(|error| undecodable(&error))?;
         check_size(width, height)?;
-        let image = reader()?.decode().map_err(|error| undecodable(&error))?.into_rgba8();
+        let image = reader()?
+            .decode()
+            .map_err(|error| undecodable(&error))?
+            .into_rgba8();
         Self::new(width, height, image.as_chunks().0.to_vec(), alpha)
     }
 
     /// How many pixels an image file's header declares; 0 if it has no header, and so cannot be decoded.
     pub fn declared_pixels(bytes: &[u8]) -> u64 {
-        let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok();
+        let reader = ImageReader::new(Cursor::new(bytes))
+            .with_guessed_format()
+            .ok();
         let size = reader.and_then(|reader| reader.into_dimensions().ok());
         size.map_or(0, |(width, height)| u64::from(width) * u64::from(height))
     }
 
     /// One opaque white texel, for meshes that have only a colour.
     pub fn white() -> Self {
-        Self { width: 1, height: 1, texels: vec![[255; 4]], digest: [255; 32] }
+        Self {
+            width: 1,
+            height: 1,
+            texels: vec![[255; 4]],
+            digest: [255; 32],
+        }
     }
 
     /// Texels in a row.
@@ -106,7 +138,11 @@ impl std::fmt::Debug for Page {
 
 fn check_size(width: u32, height: u32) -> Result<(), PageError> {
     let fits = |side| (1..=MAX_PAGE_SIDE).contains(&side);
-    if fits(width) && fits(height) { Ok(()) } else { Err(PageError::Size(width, height)) }
+    if fits(width) && fits(height) {
+        Ok(())
+    } else {
+        Err(PageError::Size(width, height))
+    }
 }
 
 fn premultiply(texel: &mut [u8; 4]) {
@@ -129,8 +165,17 @@ mod tests {
 
     #[test]
     fn bad_sizes_and_bytes_are_refused() {
-        assert!(matches!(Page::new(2, 1, vec![[0; 4]], Alpha::Straight), Err(PageError::Size(2, 1))));
-        assert!(matches!(Page::new(0, 0, vec![], Alpha::Straight), Err(PageError::Size(0, 0))));
-        assert!(matches!(Page::decode(b"\x89PNG\r\n\x1a\n", Alpha::Straight), Err(PageError::Undecodable(_))));
+        assert!(matches!(
+            Page::new(2, 1, vec![[0; 4]], Alpha::Straight),
+            Err(PageError::Size(2, 1))
+        ));
+        assert!(matches!(
+            Page::new(0, 0, vec![], Alpha::Straight),
+            Err(PageError::Size(0, 0))
+        ));
+        assert!(matches!(
+            Page::decode(b"\x89PNG\r\n\x1a\n", Alpha::Straight),
+            Err(PageError::Undecodable(_))
+        ));
     }
 }

@@ -66,7 +66,16 @@ impl Draw {
     /// A mesh at rest: untinted, unclipped and blended normally.
     pub fn new(part: usize, mesh: usize) -> Self {
         let (shape, blend) = (Shape::Rest, Blend::Normal);
-        Self { part, mesh, shape, tint: [1.0; 4], dark: [0.0; 3], blend, clip: None, mirrored: false }
+        Self {
+            part,
+            mesh,
+            shape,
+            tint: [1.0; 4],
+            dark: [0.0; 3],
+            blend,
+            clip: None,
+            mirrored: false,
+        }
     }
 }
 
@@ -109,25 +118,41 @@ impl Pose {
         let [x, y, z] = mesh.influences[influence].position;
         match shape {
             Shape::Rest => [x, y, z],
-            Shape::Deformed(start) => {
-                [x + self.shapes[start + 2 * influence], y + self.shapes[start + 2 * influence + 1], z]
-            }
+            Shape::Deformed(start) => [
+                x + self.shapes[start + 2 * influence],
+                y + self.shapes[start + 2 * influence + 1],
+                z,
+            ],
             Shape::Morphed(start) => {
-                mesh.morphs.iter().zip(&self.shapes[start..]).fold([x, y, z], |sum, (morph, w)| {
-                    std::array::from_fn(|axis| sum[axis] + w * f64::from(morph.positions[influence][axis]))
-                })
+                mesh.morphs
+                    .iter()
+                    .zip(&self.shapes[start..])
+                    .fold([x, y, z], |sum, (morph, w)| {
+                        std::array::from_fn(|axis| {
+                            sum[axis] + w * f64::from(morph.positions[influence][axis])
+                        })
+                    })
             }
         }
     }
 
     /// The world position of each vertex. The pose must [hold](Self::holds) the shape, and a matrix for every bone.
-    pub fn world_vertices<'a>(&'a self, mesh: &'a Mesh, shape: Shape) -> impl Iterator<Item = [f64; 3]> + 'a {
+    pub fn world_vertices<'a>(
+        &'a self,
+        mesh: &'a Mesh,
+        shape: Shape,
+    ) -> impl Iterator<Item = [f64; 3]> + 'a {
         (0..mesh.vertex_count()).map(move |vertex| {
             mesh.influence_range(vertex).fold([0.0; 3], |sum, at| {
                 let influence = &mesh.influences[at];
-                let [x, y, z] = self.bones[influence.bone as usize].point(self.shaped_position(mesh, shape, at));
+                let [x, y, z] = self.bones[influence.bone as usize]
+                    .point(self.shaped_position(mesh, shape, at));
                 let weight = f64::from(influence.weight);
-                [sum[0] + weight * x, sum[1] + weight * y, sum[2] + weight * z]
+                [
+                    sum[0] + weight * x,
+                    sum[1] + weight * y,
+                    sum[2] + weight * z,
+                ]
             })
         })
     }

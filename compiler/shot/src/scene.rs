@@ -140,21 +140,62 @@ impl Mesh {
     fn problem(&self, scene: &Scene) -> Option<&'static str> {
         let (vertices, influences) = (self.vertex_count(), self.influences.len());
         let none_or = |length: usize, expected: usize| length == 0 || length == expected;
-        let morph_fits =
-            |morph: &Morph| morph.positions.len() == influences && none_or(morph.normals.len(), influences);
-        let finite = |one: &Influence| one.weight.is_finite() && one.position.iter().all(|value| value.is_finite());
+        let morph_fits = |morph: &Morph| {
+            morph.positions.len() == influences && none_or(morph.normals.len(), influences)
+        };
+        let finite = |one: &Influence| {
+            one.weight.is_finite() && one.position.iter().all(|value| value.is_finite())
+        };
         let last = self.starts.last().map_or(0, |&end| end as usize);
         [
-            (self.starts.is_sorted() && last == influences, "its influences are not split among its vertices"),
-            (self.influences.iter().all(|one| (one.bone as usize) < scene.bones.len()), "it names a missing bone"),
-            (self.influences.iter().all(finite), "a vertex or weight is not a finite number"),
-            (self.page.is_none_or(|page| page < scene.pages.len()), "it names a missing page"),
-            (self.page.is_none() || self.uvs.len() == vertices, "it needs one UV a vertex"),
-            (self.uvs.as_flattened().iter().all(|value| value.is_finite()), "a UV is not a finite number"),
-            (self.triangles.as_flattened().iter().all(|&at| (at as usize) < vertices), "it names a missing vertex"),
-            (none_or(self.normals.len(), influences), "it needs one normal an influence, or none"),
-            (none_or(self.colors.len(), vertices), "it needs one colour a vertex, or none"),
-            (self.morphs.iter().all(morph_fits), "a morph needs one offset an influence"),
+            (
+                self.starts.is_sorted() && last == influences,
+                "its influences are not split among its vertices",
+            ),
+            (
+                self.influences
+                    .iter()
+                    .all(|one| (one.bone as usize) < scene.bones.len()),
+                "it names a missing bone",
+            ),
+            (
+                self.influences.iter().all(finite),
+                "a vertex or weight is not a finite number",
+            ),
+            (
+                self.page.is_none_or(|page| page < scene.pages.len()),
+                "it names a missing page",
+            ),
+            (
+                self.page.is_none() || self.uvs.len() == vertices,
+                "it needs one UV a vertex",
+            ),
+            (
+                self.uvs
+                    .as_flattened()
+                    .iter()
+                    .all(|value| value.is_finite()),
+                "a UV is not a finite number",
+            ),
+            (
+                self.triangles
+                    .as_flattened()
+                    .iter()
+                    .all(|&at| (at as usize) < vertices),
+                "it names a missing vertex",
+            ),
+            (
+                none_or(self.normals.len(), influences),
+                "it needs one normal an influence, or none",
+            ),
+            (
+                none_or(self.colors.len(), vertices),
+                "it needs one colour a vertex, or none",
+            ),
+            (
+                self.morphs.iter().all(morph_fits),
+                "a morph needs one offset an influence",
+            ),
         ]
         .into_iter()
         .find_map(|(holds, problem)| (!holds).then_some(problem))
@@ -177,23 +218,41 @@ impl Scene {
     }
 
     pub(crate) fn validate(&self) -> Result<(), SceneError> {
-        let refuse = |kind, name: &str, problem| Err(SceneError { kind, name: name.to_owned(), problem });
+        let refuse = |kind, name: &str, problem| {
+            Err(SceneError {
+                kind,
+                name: name.to_owned(),
+                problem,
+            })
+        };
         let count = self.bones.len();
         let mut rooted = vec![false; count];
         for (index, bone) in self.bones.iter().enumerate() {
             let unproven = |&at: &usize| rooted.get(at) != Some(&true);
-            let path: Vec<usize> = self.lineage(index).take_while(unproven).take(count + 1).collect();
+            let path: Vec<usize> = self
+                .lineage(index)
+                .take_while(unproven)
+                .take(count + 1)
+                .collect();
             if path.len() > count || path.iter().any(|&at| at >= count) {
                 return refuse("bone", &bone.name, "its parents do not lead to a root");
             }
             path.into_iter().for_each(|at| rooted[at] = true);
         }
-        let dangles =
-            |part: &&Part| part.bone >= count || part.choices.iter().any(|draw| draw.mesh >= self.meshes.len());
+        let dangles = |part: &&Part| {
+            part.bone >= count
+                || part
+                    .choices
+                    .iter()
+                    .any(|draw| draw.mesh >= self.meshes.len())
+        };
         if let Some(part) = self.parts.iter().find(dangles) {
             return refuse("part", &part.name, "it names a missing bone or mesh");
         }
-        self.meshes.iter().try_for_each(|mesh| mesh.problem(self).map_or(Ok(()), |why| refuse("mesh", &mesh.name, why)))
+        self.meshes.iter().try_for_each(|mesh| {
+            mesh.problem(self)
+                .map_or(Ok(()), |why| refuse("mesh", &mesh.name, why))
+        })
     }
 }
 
@@ -203,15 +262,40 @@ mod tests {
 
     #[test]
     fn a_cycle_of_bones_is_refused() {
-        let bone = |parent| Bone { name: "hip".into(), parent: Some(parent), ..Bone::default() };
-        let scene = Scene { bones: vec![bone(1), bone(0)], ..Scene::default() };
-        assert!(scene.validate().unwrap_err().to_string().contains("do not lead to a root"));
+        let bone = |parent| Bone {
+            name: "hip".into(),
+            parent: Some(parent),
+            ..Bone::default()
+        };
+        let scene = Scene {
+            bones: vec![bone(1), bone(0)],
+            ..Scene::default()
+        };
+        assert!(
+            scene
+                .validate()
+                .unwrap_err()
+                .to_string()
+                .contains("do not lead to a root")
+        );
     }
 
     #[test]
     fn a_triangle_on_missing_vertices_is_refused_by_mesh_name() {
-        let mesh = Mesh { name: "cape".into(), triangles: vec![[0, 1, 2]], ..Mesh::default() };
-        let error = Scene { meshes: vec![mesh], ..Scene::default() }.validate().unwrap_err();
-        assert_eq!(error.to_string(), "mesh \"cape\" cannot be drawn: it names a missing vertex");
+        let mesh = Mesh {
+            name: "cape".into(),
+            triangles: vec![[0, 1, 2]],
+            ..Mesh::default()
+        };
+        let error = Scene {
+            meshes: vec![mesh],
+            ..Scene::default()
+        }
+        .validate()
+        .unwrap_err();
+        assert_eq!(
+            error.to_string(),
+            "mesh \"cape\" cannot be drawn: it names a missing vertex"
+        );
     }
 }

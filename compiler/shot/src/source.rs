@@ -38,7 +38,12 @@ pub trait PoseSource: Send + Sync {
     /// The pose with no animation applied.
     fn setup(&self) -> Pose {
         let mut pose = Pose::default();
-        self.play(Playback { animation: None, fps: 1.0, offset: 0.0 }).next_into(&mut pose);
+        self.play(Playback {
+            animation: None,
+            fps: 1.0,
+            offset: 0.0,
+        })
+        .next_into(&mut pose);
         pose
     }
 }

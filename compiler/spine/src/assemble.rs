@@ -13,17 +13,25 @@ use crate::{ErrorKind, SpineError, Warning};
 impl SkeletonData {
     pub(crate) fn warn(&mut self, code: &'static str, message: impl FnOnce() -> String) {
         if self.warnings.len() < MAX_WARNINGS {
-            self.warnings.push(Warning { code, message: message() });
+            self.warnings.push(Warning {
+                code,
+                message: message(),
+            });
         }
     }
 
     /// Puts constraints that carry an `order`, as they do before 4.3, into evaluation order. Returns each one's id.
-    pub(crate) fn set_ordered_constraints(&mut self, listed: Vec<(i64, Constraint)>) -> Vec<ConstraintId> {
+    pub(crate) fn set_ordered_constraints(
+        &mut self,
+        listed: Vec<(i64, Constraint)>,
+    ) -> Vec<ConstraintId> {
         let count = listed.len();
         let mut taken = vec![false; count];
         let mut ranked = Vec::with_capacity(count);
         for (position, (order, mut constraint)) in listed.into_iter().enumerate() {
-            let free = usize::try_from(order).ok().filter(|&order| taken.get(order) == Some(&false));
+            let free = usize::try_from(order)
+                .ok()
+                .filter(|&order| taken.get(order) == Some(&false));
             constraint.runs = free.is_some();
             match free {
                 Some(order) => taken[order] = true,
@@ -46,8 +54,16 @@ impl SkeletonData {
     }
 
     /// Gives a linked mesh its source's geometry. A link to a link leads on to that one's source.
-    pub(crate) fn link_mesh(&mut self, id: AttachmentId, mut source: AttachmentId, timelines: bool) -> Result<()> {
-        if let AttachmentKind::Mesh(Mesh { link: Some(link), .. }) = &self.attachments[source].kind {
+    pub(crate) fn link_mesh(
+        &mut self,
+        id: AttachmentId,
+        mut source: AttachmentId,
+        timelines: bool,
+    ) -> Result<()> {
+        if let AttachmentKind::Mesh(Mesh {
+            link: Some(link), ..
+        }) = &self.attachments[source].kind
+        {
             source = link.source;
         }
         let geometry = match &self.attachments[source].kind {
@@ -55,7 +71,9 @@ impl SkeletonData {
             _ => {
                 let found = &self.attachments[source];
                 let (name, kind) = (&found.placeholder, found.type_of().name());
-                return Err(SpineError::invalid(format!("its source {name:?} is a {kind}; it must be a mesh")));
+                return Err(SpineError::invalid(format!(
+                    "its source {name:?} is a {kind}; it must be a mesh"
+                )));
             }
         };
         if let AttachmentKind::Mesh(mesh) = &mut self.attachments[id].kind {
@@ -65,9 +83,17 @@ impl SkeletonData {
     }
 
     pub(crate) fn push_animation(&mut self, animation: Animation) {
-        for timeline in animation.timelines.iter().filter(|timeline| !timeline.times().is_sorted()) {
+        for timeline in animation
+            .timelines
+            .iter()
+            .filter(|timeline| !timeline.times().is_sorted())
+        {
             self.warn("keys-out-of-order", || {
-                format!("animation {:?} has a {} timeline whose key times fall", animation.name, timeline.name())
+                format!(
+                    "animation {:?} has a {} timeline whose key times fall",
+                    animation.name,
+                    timeline.name()
+                )
             });
         }
         self.animations.push(animation);
@@ -76,7 +102,10 @@ impl SkeletonData {
 
 /// A linked mesh whose source is not yet known: it points at itself, so that nothing can take it as a source.
 pub(crate) fn pending_link(id: AttachmentId) -> Option<Link> {
-    Some(Link { source: id, timelines: false })
+    Some(Link {
+        source: id,
+        timelines: false,
+    })
 }
 
 /// Attachments by skin, slot and placeholder.
@@ -87,30 +116,64 @@ impl SkinIndex {
     /// Adds an attachment to its skin, which must be in `data`.
     pub fn push(&mut self, data: &mut SkeletonData, attachment: Attachment) -> Result<()> {
         let id = AttachmentId(data.attachments.len());
-        let placeholders = self.0.entry((attachment.skin, attachment.slot)).or_default();
-        if placeholders.insert(attachment.placeholder.clone(), id).is_some() {
-            return Err(SpineError::new(ErrorKind::Duplicate, "the slot has two attachments with this name"));
+        let placeholders = self
+            .0
+            .entry((attachment.skin, attachment.slot))
+            .or_default();
+        if placeholders
+            .insert(attachment.placeholder.clone(), id)
+            .is_some()
+        {
+            return Err(SpineError::new(
+                ErrorKind::Duplicate,
+                "the slot has two attachments with this name",
+            ));
         }
         data.skins[attachment.skin].attachments.push(id);
         data.attachments.push(attachment);
         Ok(())
     }
 
-    pub fn find(&self, data: &SkeletonData, skin: SkinId, slot: SlotId, name: &str) -> Result<AttachmentId> {
+    pub fn find(
+        &self,
+        data: &SkeletonData,
+        skin: SkinId,
+        slot: SlotId,
+        name: &str,
+    ) -> Result<AttachmentId> {
         let placeholders = self.0.get(&(skin, slot));
-        placeholders.and_then(|known| known.get(name)).copied().ok_or_else(|| {
-            let hint = did_you_mean(name, placeholders.into_iter().flat_map(HashMap::keys).map(String::as_str));
-            let (skin, slot) = (&data.skins[skin].name, &data.slots[slot].name);
-            let problem = format!("skin {skin:?} has no attachment {name:?} in slot {slot:?}{hint}");
-            SpineError::new(ErrorKind::Unresolved, problem)
-        })
+        placeholders
+            .and_then(|known| known.get(name))
+            .copied()
+            .ok_or_else(|| {
+                let hint = did_you_mean(
+                    name,
+                    placeholders
+                        .into_iter()
+                        .flat_map(HashMap::keys)
+                        .map(String::as_str),
+                );
+                let (skin, slot) = (&data.skins[skin].name, &data.slots[slot].name);
+                let problem =
+                    format!("skin {skin:?} has no attachment {name:?} in slot {slot:?}{hint}");
+                SpineError::new(ErrorKind::Unresolved, problem)
+            })
     }
 }
 
 impl Curve {
     pub(crate) fn with_capacity(channels: usize, keys: usize) -> Self {
-        let (times, values) = (Vec::with_capacity(keys), Vec::with_capacity(keys * channels));
-        Self { channels, times, values, spans: Vec::with_capacity(keys), handles: Vec::new() }
+        let (times, values) = (
+            Vec::with_capacity(keys),
+            Vec::with_capacity(keys * channels),
+        );
+        Self {
+            channels,
+            times,
+            values,
+            spans: Vec::with_capacity(keys),
+            handles: Vec::new(),
+        }
     }
 
     pub(crate) fn push_key(&mut self, time: f64, values: &[f64]) {
@@ -130,7 +193,13 @@ impl Timeline {
     /// Converts a 3.8 timeline, whose handles are fractions of their span and whose rotations take the short way.
     pub(crate) fn convert_unit_curves(&mut self) {
         let is_deform = matches!(self, Self::Deform { .. });
-        let is_rotation = matches!(self, Self::Bone { channels: BoneChannels::Rotate, .. });
+        let is_rotation = matches!(
+            self,
+            Self::Bone {
+                channels: BoneChannels::Rotate,
+                ..
+            }
+        );
         let (Self::Color { curve, .. }
         | Self::Bone { curve, .. }
         | Self::Ik { curve, .. }
@@ -145,12 +214,20 @@ impl Timeline {
                 let turns = ((curve.values[key] - curve.values[key - 1]) / 360.0 - 0.5).ceil();
                 curve.values[key] -= 360.0 * turns;
             }
-            let Span::Bezier(first) = curve.spans[key - 1] else { continue };
+            let Span::Bezier(first) = curve.spans[key - 1] else {
+                continue;
+            };
             let (start, end) = (curve.times[key - 1], curve.times[key]);
             for channel in 0..curve.channels {
-                let (from, to) =
-                    if is_deform { (0.0, 1.0) } else { (curve.key(key - 1)[channel], curve.key(key)[channel]) };
-                let (time, value) = (|c: f64| start + c * (end - start), |c: f64| from + c * (to - from));
+                let (from, to) = if is_deform {
+                    (0.0, 1.0)
+                } else {
+                    (curve.key(key - 1)[channel], curve.key(key)[channel])
+                };
+                let (time, value) = (
+                    |c: f64| start + c * (end - start),
+                    |c: f64| from + c * (to - from),
+                );
                 let [t1, v1, t2, v2] = curve.handles[first + channel];
                 curve.handles[first + channel] = [time(t1), value(v1), time(t2), value(v2)];
             }

@@ -55,7 +55,11 @@ pub struct AtlasRegion {
 impl AtlasRegion {
     /// The width and height that it covers on the page.
     pub fn packed_size(&self) -> [i32; 2] {
-        if matches!(self.degrees, 90 | 270) { [self.size[1], self.size[0]] } else { self.size }
+        if matches!(self.degrees, 90 | 270) {
+            [self.size[1], self.size[0]]
+        } else {
+            self.size
+        }
     }
 
     /// The page pixel of a position in the trimmed, unrotated image, measured from its top left corner.
@@ -71,8 +75,12 @@ impl AtlasRegion {
 
     /// The page pixel of a mesh's UV, which is a fraction of the untrimmed image.
     pub fn mesh_position(&self, [u, v]: [f64; 2]) -> [f64; 2] {
-        let ([left, bottom], [width, height]) = (self.offset.map(f64::from), self.original.map(f64::from));
-        self.page_position([u * width - left, v * height - (height - bottom - f64::from(self.size[1]))])
+        let ([left, bottom], [width, height]) =
+            (self.offset.map(f64::from), self.original.map(f64::from));
+        self.page_position([
+            u * width - left,
+            v * height - (height - bottom - f64::from(self.size[1])),
+        ])
     }
 }
 
@@ -80,23 +88,43 @@ impl Atlas {
     /// Reads an atlas. `file` names it in errors.
     pub fn parse(text: &str, file: &str) -> Result<Self, SpineError> {
         let mut reader = Reader::default();
-        let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
+        let lines = text
+            .trim_start_matches('\u{feff}')
+            .lines()
+            .flat_map(|line| line.split('\r'));
         let mut with_next = lines.clone().zip(lines.skip(1).chain([""])).enumerate();
-        let read = with_next.try_for_each(|(index, (line, next))| reader.read_line(index + 1, line, next));
-        read.and_then(|()| reader.finish()).map_err(|error| error.in_file(file))
+        let read =
+            with_next.try_for_each(|(index, (line, next))| reader.read_line(index + 1, line, next));
+        read.and_then(|()| reader.finish())
+            .map_err(|error| error.in_file(file))
     }
 
     /// The first region with this name, or else the first that has it once white space is trimmed.
     pub fn find(&self, name: &str) -> Option<&AtlasRegion> {
         let exact = self.regions.iter().find(|region| region.name == name);
-        exact.or_else(|| self.regions.iter().find(|region| region.name.trim() == name))
+        exact.or_else(|| {
+            self.regions
+                .iter()
+                .find(|region| region.name.trim() == name)
+        })
     }
 
     /// What [`Self::find`] gives for each name, for looking up many.
     pub fn by_name(&self) -> HashMap<&str, &AtlasRegion> {
-        let padded = self.regions.iter().rev().filter(|region| region.name.trim() != region.name);
-        let exact = self.regions.iter().rev().map(|region| (region.name.as_str(), region));
-        padded.map(|region| (region.name.trim(), region)).chain(exact).collect()
+        let padded = self
+            .regions
+            .iter()
+            .rev()
+            .filter(|region| region.name.trim() != region.name);
+        let exact = self
+            .regions
+            .iter()
+            .rev()
+            .map(|region| (region.name.as_str(), region));
+        padded
+            .map(|region| (region.name.trim(), region))
+            .chain(exact)
+            .collect()
     }
 }
 
@@ -118,25 +146,44 @@ struct Reader {
 }
 
 fn malformed(line: usize, problem: impl Into<String>) -> SpineError {
-    SpineError { line: Some(line), ..SpineError::new(ErrorKind::Atlas, problem) }
+    SpineError {
+        line: Some(line),
+        ..SpineError::new(ErrorKind::Atlas, problem)
+    }
 }
 
 impl Reader {
     fn read_line(&mut self, number: usize, line: &str, next: &str) -> Result<()> {
-        let entry =
-            Entry::split(number, line).filter(|entry| self.open == Open::Nothing || !entry.is_region_name(next));
-        let Some(entry) = entry else { return self.read_name(number, line) };
-        match (self.open, self.atlas.pages.last_mut(), self.atlas.regions.last_mut()) {
-            (Open::Page, Some(page), _) => entry.set_on_page(page).map_err(|error| error.within("page", &page.name)),
+        let entry = Entry::split(number, line)
+            .filter(|entry| self.open == Open::Nothing || !entry.is_region_name(next));
+        let Some(entry) = entry else {
+            return self.read_name(number, line);
+        };
+        match (
+            self.open,
+            self.atlas.pages.last_mut(),
+            self.atlas.regions.last_mut(),
+        ) {
+            (Open::Page, Some(page), _) => entry
+                .set_on_page(page)
+                .map_err(|error| error.within("page", &page.name)),
             (Open::Region, _, Some(region)) => {
                 if matches!(entry.key, "bounds" | "size") && self.awaiting_size.take().is_none() {
                     let problem = "it has a second size; is a name or a blank line missing above?";
                     return Err(malformed(number, problem).within("region", &region.name));
                 }
-                entry.set_on_region(region).map_err(|error| error.within("region", &region.name))
+                entry
+                    .set_on_region(region)
+                    .map_err(|error| error.within("region", &region.name))
             }
             (_, None, _) => Ok(()),
-            _ => Err(malformed(number, format!("{:?} follows a blank line, where a page's name must", entry.key))),
+            _ => Err(malformed(
+                number,
+                format!(
+                    "{:?} follows a blank line, where a page's name must",
+                    entry.key
+                ),
+            )),
         }
     }
 
@@ -145,22 +192,33 @@ impl Reader {
         if name.trim().is_empty() {
             self.open = Open::Nothing;
         } else if self.open == Open::Nothing {
-            self.atlas.pages.push(AtlasPage { name: name.trim().to_owned(), ..AtlasPage::default() });
+            self.atlas.pages.push(AtlasPage {
+                name: name.trim().to_owned(),
+                ..AtlasPage::default()
+            });
             self.open = Open::Page;
         } else {
             let page = self.atlas.pages.len() - 1;
-            self.atlas.regions.push(AtlasRegion { name: name.to_owned(), page, ..AtlasRegion::default() });
+            self.atlas.regions.push(AtlasRegion {
+                name: name.to_owned(),
+                page,
+                ..AtlasRegion::default()
+            });
             (self.open, self.awaiting_size) = (Open::Region, Some(number));
         }
         Ok(())
     }
 
     fn close_region(&mut self) -> Result<()> {
-        let Some(region) = self.atlas.regions.last_mut() else { return Ok(()) };
+        let Some(region) = self.atlas.regions.last_mut() else {
+            return Ok(());
+        };
         if region.original == [0, 0] {
             region.original = region.size;
         }
-        let no_size = |line| malformed(line, "it has neither \"bounds\" nor \"size\"").within("region", &region.name);
+        let no_size = |line| {
+            malformed(line, "it has neither \"bounds\" nor \"size\"").within("region", &region.name)
+        };
         self.awaiting_size.map_or(Ok(()), |line| Err(no_size(line)))
     }
 
@@ -178,55 +236,99 @@ struct Entry<'a> {
 
 const PAGE_KEYS: [&str; 6] = ["size", "format", "filter", "repeat", "pma", "scale"];
 /// Those that no page has.
-const REGION_KEYS: [&str; 7] = ["bounds", "offsets", "xy", "offset", "orig", "rotate", "index"];
+const REGION_KEYS: [&str; 7] = [
+    "bounds", "offsets", "xy", "offset", "orig", "rotate", "index",
+];
 
 impl<'a> Entry<'a> {
     fn split(line: usize, text: &'a str) -> Option<Self> {
-        text.split_once(':').map(|(key, value)| Self { line, key: key.trim(), value: value.trim() })
+        text.split_once(':').map(|(key, value)| Self {
+            line,
+            key: key.trim(),
+            value: value.trim(),
+        })
     }
 
     /// Whether this is rather a name with a colon in it: an unknown key with no number, and then a region's entry.
     fn is_region_name(&self, next: &str) -> bool {
         !REGION_KEYS.contains(&self.key)
             && !PAGE_KEYS.contains(&self.key)
-            && !self.value.split(',').all(|value| value.trim().parse::<f64>().is_ok())
+            && !self
+                .value
+                .split(',')
+                .all(|value| value.trim().parse::<f64>().is_ok())
             && Entry::split(0, next).is_some_and(|next| REGION_KEYS.contains(&next.key))
     }
 
     fn refuse(&self, wanted: &str) -> SpineError {
-        malformed(self.line, format!("{} is {:?}; it must be {wanted}", self.key, self.value))
+        malformed(
+            self.line,
+            format!("{} is {:?}; it must be {wanted}", self.key, self.value),
+        )
     }
 
     /// Exactly `N` integers. A writer may give them a fraction of zero.
     fn integers<const N: usize>(&self) -> Result<[i32; N]> {
-        let integer =
-            |text: &str| text.trim().parse::<f64>().ok().filter(|n| f64::from(*n as i32) == *n).map(|n| n as i32);
+        let integer = |text: &str| {
+            text.trim()
+                .parse::<f64>()
+                .ok()
+                .filter(|n| f64::from(*n as i32) == *n)
+                .map(|n| n as i32)
+        };
         let mut values = self.value.split(',').map(integer);
         let found: [_; N] = std::array::from_fn(|_| values.next().flatten());
         if found.contains(&None) || values.next().is_some() {
-            return Err(self.refuse(&if N == 1 { "a whole number".to_owned() } else { format!("{N} whole numbers") }));
+            return Err(self.refuse(&if N == 1 {
+                "a whole number".to_owned()
+            } else {
+                format!("{N} whole numbers")
+            }));
         }
         Ok(found.map(Option::unwrap_or_default))
     }
 
     fn size(&self, size: [i32; 2]) -> Result<[i32; 2]> {
-        if size.iter().any(|&side| side < 0) { Err(self.refuse("a size, with no negative side")) } else { Ok(size) }
+        if size.iter().any(|&side| side < 0) {
+            Err(self.refuse("a size, with no negative side"))
+        } else {
+            Ok(size)
+        }
     }
 
     fn set_on_page(&self, page: &mut AtlasPage) -> Result<()> {
         match self.key {
             "size" => {
-                page.size = Some(self.size(self.integers()?)?.map(i32::unsigned_abs)).filter(|size| !size.contains(&0))
+                page.size = Some(self.size(self.integers()?)?.map(i32::unsigned_abs))
+                    .filter(|size| !size.contains(&0))
             }
-            "pma" => page.pma = Some(self.value.parse().map_err(|_| self.refuse("true or false"))?),
+            "pma" => {
+                page.pma = Some(
+                    self.value
+                        .parse()
+                        .map_err(|_| self.refuse("true or false"))?,
+                )
+            }
             "filter" => {
-                let (small, large) = self.value.split_once(',').unwrap_or((self.value, self.value));
+                let (small, large) = self
+                    .value
+                    .split_once(',')
+                    .unwrap_or((self.value, self.value));
                 page.filter = Some([small, large].map(|filter| filter.trim().to_owned()));
             }
             "repeat" => page.repeat = ['x', 'y'].map(|axis| self.value.contains(axis)),
-            "scale" => page.scale = self.value.parse().ok().filter(|scale: &f64| scale.is_finite()),
+            "scale" => {
+                page.scale = self
+                    .value
+                    .parse()
+                    .ok()
+                    .filter(|scale: &f64| scale.is_finite())
+            }
             key if REGION_KEYS.contains(&key) => {
-                let problem = format!("{:?} belongs to a region; a blank line may come only before a page", self.key);
+                let problem = format!(
+                    "{:?} belongs to a region; a blank line may come only before a page",
+                    self.key
+                );
                 return Err(malformed(self.line, problem));
             }
             _ => {}
@@ -235,7 +337,10 @@ impl<'a> Entry<'a> {
     }
 
     fn set_on_region(&self, region: &mut AtlasRegion) -> Result<()> {
-        let pairs = || self.integers().and_then(|[x, y, width, height]| Ok(([x, y], self.size([width, height])?)));
+        let pairs = || {
+            self.integers()
+                .and_then(|[x, y, width, height]| Ok(([x, y], self.size([width, height])?)))
+        };
         match self.key {
             "bounds" => (region.position, region.size) = pairs()?,
             "offsets" => (region.offset, region.original) = pairs()?,
@@ -248,13 +353,18 @@ impl<'a> Entry<'a> {
                 region.degrees = match self.value {
                     "true" => 90,
                     "false" => 0,
-                    _ => self.integers::<1>().map_err(|_| self.refuse("true, false or degrees"))?[0],
+                    _ => self
+                        .integers::<1>()
+                        .map_err(|_| self.refuse("true, false or degrees"))?[0],
                 }
             }
             "filter" | "pma" => {
                 return Err(malformed(
                     self.line,
-                    format!("{:?} belongs to a page; a blank line must come before one", self.key),
+                    format!(
+                        "{:?} belongs to a page; a blank line must come before one",
+                        self.key
+                    ),
                 ));
             }
             _ => {}

@@ -59,7 +59,13 @@ impl SpineError {
 
     #[cold]
     pub(crate) fn new(kind: ErrorKind, problem: impl Into<String>) -> Self {
-        Self { kind, file: String::new(), line: None, object: String::new(), problem: problem.into() }
+        Self {
+            kind,
+            file: String::new(),
+            line: None,
+            object: String::new(),
+            problem: problem.into(),
+        }
     }
 
     pub(crate) fn invalid(problem: impl Into<String>) -> Self {
@@ -75,7 +81,10 @@ impl SpineError {
     }
 
     pub(crate) fn in_file(self, file: &str) -> Self {
-        Self { file: file.to_owned(), ..self }
+        Self {
+            file: file.to_owned(),
+            ..self
+        }
     }
 }
 

@@ -35,16 +35,24 @@ impl SkeletonData {
     pub fn from_bytes(bytes: &[u8], file: &str) -> Result<Self, SpineError> {
         let recoded = typed_arena::Arena::new();
         // A binary file's hash may begin like JSON, but its opening holds bytes that no JSON does.
-        if let Some(opening) =
-            binary::Opening::find(bytes, &recoded).filter(|_| bytes.iter().take(96).any(|&byte| byte < b'\t'))
+        if let Some(opening) = binary::Opening::find(bytes, &recoded)
+            .filter(|_| bytes.iter().take(96).any(|&byte| byte < b'\t'))
         {
-            return opening.read(bytes.len()).map_err(|error| error.in_file(file));
+            return opening
+                .read(bytes.len())
+                .map_err(|error| error.in_file(file));
         }
         let problem = match rigfarm_files::decode_text(bytes) {
-            Some(text) if text.trim_start().starts_with('{') => return Self::from_json(&text, file),
+            Some(text) if text.trim_start().starts_with('{') => {
+                return Self::from_json(&text, file);
+            }
             _ if bytes.is_empty() => "it is empty",
-            None if bytes.trim_ascii_start().starts_with(b"{") => "it is not UTF-8 or UTF-16 text; save it as UTF-8",
-            _ => "it is not a Spine skeleton: neither a JSON object nor a binary export that declares its version",
+            None if bytes.trim_ascii_start().starts_with(b"{") => {
+                "it is not UTF-8 or UTF-16 text; save it as UTF-8"
+            }
+            _ => {
+                "it is not a Spine skeleton: neither a JSON object nor a binary export that declares its version"
+            }
         };
         Err(SpineError::new(ErrorKind::NotSkeleton, problem).in_file(file))
     }

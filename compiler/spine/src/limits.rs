@@ -32,5 +32,8 @@ pub(crate) fn at_most(count: usize, limit: usize, what: &str) -> Result<()> {
     if count <= limit {
         return Ok(());
     }
-    Err(SpineError::new(ErrorKind::Limit, format!("it has {count} {what}; the limit is {limit}")))
+    Err(SpineError::new(
+        ErrorKind::Limit,
+        format!("it has {count} {what}; the limit is {limit}"),
+    ))
 }

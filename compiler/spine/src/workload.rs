@@ -18,8 +18,17 @@ impl SkeletonData {
         work::SLOTS.check(self.slots.len() as u64)?;
         work::CONSTRAINTS.check(self.constraints.len() as u64)?;
         work::ATTACHMENTS.check(self.attachments.iter().map(frame_count).sum())?;
-        work::GEOMETRY.check(self.attachments.iter().map(|one| frame_count(one) * geometry(one)).sum())?;
-        let longest = self.animations.iter().map(Animation::duration).fold(0.0, f64::max);
+        work::GEOMETRY.check(
+            self.attachments
+                .iter()
+                .map(|one| frame_count(one) * geometry(one))
+                .sum(),
+        )?;
+        let longest = self
+            .animations
+            .iter()
+            .map(Animation::duration)
+            .fold(0.0, f64::max);
         work::SECONDS.check(longest.ceil() as u64)?;
         work::NAME_BYTES.check(self.names().map(String::len).max().unwrap_or(0) as u64)?;
         self.check_playing(0)
@@ -48,9 +57,22 @@ impl SkeletonData {
         let constraints = self.constraints.iter().map(|constraint| &constraint.name);
         let skins = self.skins.iter().map(|skin| &skin.name);
         let animations = self.animations.iter().map(|animation| &animation.name);
-        let attachments = self.attachments.iter().flat_map(|one| [&one.name, &one.placeholder]);
-        let regions = self.attachments.iter().filter_map(Attachment::image).map(|image| &image.path);
-        bones.chain(slots).chain(constraints).chain(skins).chain(animations).chain(attachments).chain(regions)
+        let attachments = self
+            .attachments
+            .iter()
+            .flat_map(|one| [&one.name, &one.placeholder]);
+        let regions = self
+            .attachments
+            .iter()
+            .filter_map(Attachment::image)
+            .map(|image| &image.path);
+        bones
+            .chain(slots)
+            .chain(constraints)
+            .chain(skins)
+            .chain(animations)
+            .chain(attachments)
+            .chain(regions)
     }
 
     /// By animation: the values that applying it once writes.
@@ -58,20 +80,31 @@ impl SkeletonData {
         // A timeline of a mesh also plays on each mesh that is linked to it.
         let mut players = vec![1; self.attachments.len()];
         for attachment in &self.attachments {
-            if let AttachmentKind::Mesh(Mesh { link: Some(link), .. }) = attachment.kind {
+            if let AttachmentKind::Mesh(Mesh {
+                link: Some(link), ..
+            }) = attachment.kind
+            {
                 players[link.source] += 1;
             }
         }
         let steps = |timeline: &Timeline| match *timeline {
-            Timeline::Deform { attachment, .. } => players[attachment] * weights(&self.attachments[attachment]),
+            Timeline::Deform { attachment, .. } => {
+                players[attachment] * weights(&self.attachments[attachment])
+            }
             Timeline::Sequence { attachment, .. } => players[attachment],
             Timeline::DrawOrder { .. } => self.slots.len() as u64,
-            Timeline::Physics { constraint: None, .. } | Timeline::PhysicsReset { constraint: None, .. } => {
-                self.constraints.len() as u64
+            Timeline::Physics {
+                constraint: None, ..
             }
+            | Timeline::PhysicsReset {
+                constraint: None, ..
+            } => self.constraints.len() as u64,
             _ => 1,
         };
-        self.animations.iter().map(|animation| animation.timelines.iter().map(steps).sum()).collect()
+        self.animations
+            .iter()
+            .map(|animation| animation.timelines.iter().map(steps).sum())
+            .collect()
     }
 
     /// Each bone is updated once, and again after each constraint that moves it or a bone above it.
@@ -83,18 +116,28 @@ impl SkeletonData {
             }
         }
         let mut path_weights = vec![0; self.slots.len()];
-        for attachment in self.attachments.iter().filter(|one| matches!(one.kind, AttachmentKind::Path(_))) {
+        for attachment in self
+            .attachments
+            .iter()
+            .filter(|one| matches!(one.kind, AttachmentKind::Path(_)))
+        {
             path_weights[attachment.slot] += weights(attachment);
         }
         let mut steps = self.bones.len() as u64;
         for constraint in &self.constraints {
-            steps += constraint.kind.bones().iter().map(|&bone| subtrees[bone]).sum::<u64>();
+            steps += constraint
+                .kind
+                .bones()
+                .iter()
+                .map(|&bone| subtrees[bone])
+                .sum::<u64>();
             steps += match &constraint.kind {
                 ConstraintKind::Ik(_) | ConstraintKind::Transform(_) => 1,
                 ConstraintKind::Path(path) => path_weights[path.slot],
                 ConstraintKind::Physics(physics) => (physics.fps * SECONDS_A_POSE).ceil() as u64,
                 ConstraintKind::Slider(slider) => {
-                    animation_steps[slider.animation] + keyed_subtrees(&self.animations[slider.animation], &subtrees)
+                    animation_steps[slider.animation]
+                        + keyed_subtrees(&self.animations[slider.animation], &subtrees)
                 }
             };
         }
@@ -128,10 +171,16 @@ fn frame_count(attachment: &Attachment) -> u64 {
 
 /// One for each bone of each vertex. A region has four corners.
 fn weights(attachment: &Attachment) -> u64 {
-    attachment.vertices().map_or(4, |vertices| vertices.count().max(vertices.deform_len() / 2)) as u64
+    attachment.vertices().map_or(4, |vertices| {
+        vertices.count().max(vertices.deform_len() / 2)
+    }) as u64
 }
 
 fn geometry(attachment: &Attachment) -> u64 {
-    let triangles = if let AttachmentKind::Mesh(mesh) = &attachment.kind { mesh.geometry.triangles.len() } else { 0 };
+    let triangles = if let AttachmentKind::Mesh(mesh) = &attachment.kind {
+        mesh.geometry.triangles.len()
+    } else {
+        0
+    };
     triangles as u64 + weights(attachment)
 }

@@ -39,7 +39,11 @@ pub(super) struct Layout {
 
 impl Layout {
     pub fn new(rect: Rect) -> Self {
-        Self { rect, width: rect.width(), start: 2 * rect.width() + LANES }
+        Self {
+            rect,
+            width: rect.width(),
+            start: 2 * rect.width() + LANES,
+        }
     }
 
     #[inline(always)]
@@ -106,7 +110,9 @@ pub(super) fn over<S: Simd>(color: u16x32<S>, through: u16x32<S>, beneath: u16x3
 pub(super) fn smooth<S: Simd>(simd: S, layout: &Layout, from: &[u16], to: &mut [u16], step: usize) {
     let (mut at, end) = (layout.body().start, layout.body().end);
     while at < end {
-        let sum = levels(simd, from, at - step) + levels(simd, from, at + step) + (levels(simd, from, at) << 1);
+        let sum = levels(simd, from, at - step)
+            + levels(simd, from, at + step)
+            + (levels(simd, from, at) << 1);
         sum.store_slice(&mut to[at..at + LANES]);
         at += LANES;
     }
@@ -127,7 +133,9 @@ pub(super) fn dot<S: Simd>(a: &[i32x16<S>; 3], b: &[i32x16<S>; 3]) -> i32x16<S> 
 #[inline(always)]
 pub(super) fn look_up<S: Simd>(table: &[u32], color: &[i32x16<S>; 3]) -> i32x16<S> {
     let levels: u32x16<S> = (dot(color, color).bitcast::<u32x16<S>>() + 8) >> 4;
-    let indices = levels.min((levels + 63 * rigfarm_shaders::FINE_LOSS_ENTRIES) >> 6).min(table.len() as u32 - 1);
+    let indices = levels
+        .min((levels + 63 * rigfarm_shaders::FINE_LOSS_ENTRIES) >> 6)
+        .min(table.len() as u32 - 1);
     // Through memory, which is quicker than taking the vector apart.
     let mut entries = std::hint::black_box(indices.to_array());
     for lane in 0..16 {
@@ -138,10 +146,18 @@ pub(super) fn look_up<S: Simd>(table: &[u32], color: &[i32x16<S>; 3]) -> i32x16<
 
 /// Splits the pixels of `layout.rect`, which lie `stride` apart by rows, into channels.
 #[inline(always)]
-pub(super) fn split<S: Simd>(simd: S, layout: &Layout, pixels: &[Rgba], stride: usize) -> [Plane; 4] {
+pub(super) fn split<S: Simd>(
+    simd: S,
+    layout: &Layout,
+    pixels: &[Rgba],
+    stride: usize,
+) -> [Plane; 4] {
     let mut planes: [Plane; 4] = from_fn(|_| layout.plane());
-    let (rows, width) =
-        if stride == layout.width { (1, layout.rect.area()) } else { (layout.rect.height(), layout.width) };
+    let (rows, width) = if stride == layout.width {
+        (1, layout.rect.area())
+    } else {
+        (layout.rect.height(), layout.width)
+    };
     for row in 0..rows {
         for run in 0..width.div_ceil(LANES) {
             let (rest, mut last) = (&pixels[row * stride + run * LANES..], [[0; 4]; LANES]);
@@ -165,17 +181,29 @@ pub(super) fn split<S: Simd>(simd: S, layout: &Layout, pixels: &[Rgba], stride: 
 impl Backdrop {
     #[inline(always)]
     fn new<S: Simd>(simd: S, whole: &Surroundings, rect: Rect) -> Self {
-        let (layout, first, stride) = (Layout::new(rect), whole.rect.index(rect.left, rect.top), whole.rect.width());
+        let (layout, first, stride) = (
+            Layout::new(rect),
+            whole.rect.index(rect.left, rect.top),
+            whole.rect.width(),
+        );
         let mut planes: [[Plane; 4]; 4] = Default::default();
-        for (planes, pixels) in planes.iter_mut().zip([&whole.beneath, &whole.above, &whole.through, &whole.wanted]) {
+        for (planes, pixels) in
+            planes
+                .iter_mut()
+                .zip([&whole.beneath, &whole.above, &whole.through, &whole.wanted])
+        {
             *planes = split(simd, &layout, &pixels[first..], stride);
         }
         let [beneath, above, through, [red, green, blue, mut loss]] = planes;
-        let (mut without, mut error): ([Plane; 3], _) = (from_fn(|_| layout.plane()), [red, green, blue]);
+        let (mut without, mut error): ([Plane; 3], _) =
+            (from_fn(|_| layout.plane()), [red, green, blue]);
         for c in 0..3 {
             for at in layout.body().step_by(LANES) {
-                let picture =
-                    over(levels(simd, &above[c], at), levels(simd, &through[c], at), levels(simd, &beneath[c], at));
+                let picture = over(
+                    levels(simd, &above[c], at),
+                    levels(simd, &through[c], at),
+                    levels(simd, &beneath[c], at),
+                );
                 picture.store_slice(&mut without[c][at..at + LANES]);
                 (levels(simd, &error[c], at) - picture).store_slice(&mut error[c][at..at + LANES]);
             }
@@ -184,22 +212,40 @@ impl Backdrop {
         }
         let table = &LOSS_TABLE[..];
         for at in layout.body().step_by(16) {
-            let [r, g, b] = [signed(simd, &error[0], at), signed(simd, &error[1], at), signed(simd, &error[2], at)];
+            let [r, g, b] = [
+                signed(simd, &error[0], at),
+                signed(simd, &error[1], at),
+                signed(simd, &error[2], at),
+            ];
             // No error has no loss, and most of a picture is usually right.
             if (r | g | b).simd_eq(0).all_true() {
                 loss[at..at + 16].fill(0);
                 continue;
             }
-            let (low, high) = look_up(table, &[quarters(r), quarters(g), quarters(b)]).bitcast::<u32x16<S>>().split();
+            let (low, high) = look_up(table, &[quarters(r), quarters(g), quarters(b)])
+                .bitcast::<u32x16<S>>()
+                .split();
             low.narrow(high).store_slice(&mut loss[at..at + 16]);
         }
-        Self { layout, beneath, above, through, without, error, loss }
+        Self {
+            layout,
+            beneath,
+            above,
+            through,
+            without,
+            error,
+            loss,
+        }
     }
 }
 
 impl Cpu {
     /// A context's drawings, which hold `rect`. The backdrop is not much wider than it.
-    pub(super) fn backdrop(&self, context: &Context, rect: Rect) -> (Arc<Surroundings>, Arc<Backdrop>) {
+    pub(super) fn backdrop(
+        &self,
+        context: &Context,
+        rect: Rect,
+    ) -> (Arc<Surroundings>, Arc<Backdrop>) {
         let mut kept = context.drawn.lock().unwrap_or_else(PoisonError::into_inner);
         let whole = match &*kept {
             Some(Kept { whole, backdrop })
@@ -213,24 +259,48 @@ impl Cpu {
         };
         let near = rect.grown(SLACK).meet(whole.rect);
         let backdrop = Arc::new(dispatch!(self.level, simd => Backdrop::new(simd, &whole, near)));
-        *kept = Some(Kept { whole: whole.clone(), backdrop: backdrop.clone() });
+        *kept = Some(Kept {
+            whole: whole.clone(),
+            backdrop: backdrop.clone(),
+        });
         (whole, backdrop)
     }
 
     fn surroundings(&self, context: &Context, rect: Rect) -> Surroundings {
         let (reference, plain) = (&context.reference, Planes::default());
-        let (beneath, above) =
-            (Vec::from_iter(within(&context.beneath, rect)), Vec::from_iter(within(&context.above, rect)));
-        let beneath = self.drawn(&beneath, rect, reference.background(), plain, |canvas| canvas.rows(&canvas.color));
-        let (mut above, mut through) = self.drawn(&above, rect, [0; 4], Planes { through: true, ..plain }, |canvas| {
-            (canvas.rows(&canvas.color), canvas.rows(&canvas.through))
+        let (beneath, above) = (
+            Vec::from_iter(within(&context.beneath, rect)),
+            Vec::from_iter(within(&context.above, rect)),
+        );
+        let beneath = self.drawn(&beneath, rect, reference.background(), plain, |canvas| {
+            canvas.rows(&canvas.color)
         });
+        let (mut above, mut through) = self.drawn(
+            &above,
+            rect,
+            [0; 4],
+            Planes {
+                through: true,
+                ..plain
+            },
+            |canvas| (canvas.rows(&canvas.color), canvas.rows(&canvas.through)),
+        );
         let mut wanted = reference.pixels(rect);
         if reference.rect().meet(rect) != rect {
-            for (at, _) in rect.pixels().enumerate().filter(|&(_, (x, y))| !reference.rect().contains(x, y)) {
+            for (at, _) in rect
+                .pixels()
+                .enumerate()
+                .filter(|&(_, (x, y))| !reference.rect().contains(x, y))
+            {
                 (above[at], through[at], wanted[at]) = Default::default();
             }
         }
-        Surroundings { rect, beneath, above, through, wanted }
+        Surroundings {
+            rect,
+            beneath,
+            above,
+            through,
+            wanted,
+        }
     }
 }

@@ -25,7 +25,11 @@ pub(super) struct Slab<T, const N: usize>(pub Box<[T; N]>);
 
 impl<T: Clone + Default, const N: usize> Default for Slab<T, N> {
     fn default() -> Self {
-        Self(vec![T::default(); N].try_into().unwrap_or_else(|_| unreachable!("the vector has N elements")))
+        Self(
+            vec![T::default(); N]
+                .try_into()
+                .unwrap_or_else(|_| unreachable!("the vector has N elements")),
+        )
     }
 }
 
@@ -75,7 +79,11 @@ impl Canvas {
     }
 
     pub fn clear(&mut self, rect: Rect, background: Rgba, planes: Planes) {
-        for (&word, entries) in self.touched.iter().zip(self.entries.as_chunks_mut::<64>().0) {
+        for (&word, entries) in self
+            .touched
+            .iter()
+            .zip(self.entries.as_chunks_mut::<64>().0)
+        {
             if word != 0 {
                 *entries = [0; 64];
             }
@@ -83,19 +91,40 @@ impl Canvas {
         let grid = Grid::new(rect);
         (self.grid, self.planes, self.mask) = (grid, planes, None);
         refill(&mut self.touched, grid.positions().div_ceil(64), 0);
-        self.entries.resize(self.entries.len().max(64 * self.touched.len()), 0);
+        self.entries
+            .resize(self.entries.len().max(64 * self.touched.len()), 0);
         self.used = 0;
         self.make_room(1);
         self.tag.resize(self.tag.len().max(1), Block([0; 16]));
-        self.through.resize(self.through.len().max(1), Block([u32::MAX; 16]));
+        self.through
+            .resize(self.through.len().max(1), Block([u32::MAX; 16]));
         (self.color[0], self.used) = (Block([u32::from_le_bytes(background); 16]), 1);
         self.depth.clear();
         refill(&mut self.hidden, grid.positions(), 0);
-        if let Some(last_row) = self.hidden.len().checked_sub(grid.across).filter(|_| !rect.is_empty()) {
-            let beyond_right = !pixels_in(Rect { bottom: i32::MAX / 2, ..rect }, grid.corner(grid.across - 1, 0));
-            self.hidden[last_row..]
-                .fill(!pixels_in(Rect { right: i32::MAX / 2, ..rect }, grid.corner(0, last_row / grid.across)));
-            self.hidden[grid.across - 1..].iter_mut().step_by(grid.across).for_each(|hidden| *hidden |= beyond_right);
+        if let Some(last_row) = self
+            .hidden
+            .len()
+            .checked_sub(grid.across)
+            .filter(|_| !rect.is_empty())
+        {
+            let beyond_right = !pixels_in(
+                Rect {
+                    bottom: i32::MAX / 2,
+                    ..rect
+                },
+                grid.corner(grid.across - 1, 0),
+            );
+            self.hidden[last_row..].fill(!pixels_in(
+                Rect {
+                    right: i32::MAX / 2,
+                    ..rect
+                },
+                grid.corner(0, last_row / grid.across),
+            ));
+            self.hidden[grid.across - 1..]
+                .iter_mut()
+                .step_by(grid.across)
+                .for_each(|hidden| *hidden |= beyond_right);
         }
     }
 
@@ -159,7 +188,8 @@ impl Canvas {
     pub fn skin(&mut self, sprite: &Sprite) {
         if sprite.paint.surface.is_some() {
             self.vertices.clear();
-            self.vertices.extend((0..sprite.vertex_count()).map(|vertex| skin(sprite, vertex)));
+            self.vertices
+                .extend((0..sprite.vertex_count()).map(|vertex| skin(sprite, vertex)));
         } else {
             skin_flat(sprite, &mut self.running_sums, &mut self.vertices);
         }
@@ -168,14 +198,25 @@ impl Canvas {
     /// Fills `inside`, except on pixels that are hidden.
     #[inline(always)]
     pub fn fill_mask<S: Simd>(&mut self, simd: S, mask: &Arc<Mask>) {
-        if self.mask.as_ref().is_some_and(|filled| Arc::ptr_eq(filled, mask)) {
+        if self
+            .mask
+            .as_ref()
+            .is_some_and(|filled| Arc::ptr_eq(filled, mask))
+        {
             return;
         }
         self.mask = Some(mask.clone());
-        refill(&mut self.inside, self.grid.positions(), if mask.inverse { u16::MAX } else { 0 });
+        refill(
+            &mut self.inside,
+            self.grid.positions(),
+            if mask.inverse { u16::MAX } else { 0 },
+        );
         self.skin(&mask.fan);
         for &corners in mask.fan.triangles() {
-            let Some(triangle) = Triangle::new(&mask.fan, corners, &self.vertices, self.grid.rect) else { continue };
+            let Some(triangle) = Triangle::new(&mask.fan, corners, &self.vertices, self.grid.rect)
+            else {
+                continue;
+            };
             let mut walk = Walk::new(&triangle, self.grid);
             while !walk.is_done() {
                 for &mut hit in walk.advance(simd, &self.hidden, &mut self.hits.0) {
@@ -188,7 +229,10 @@ impl Canvas {
     /// A plane by rows. Each row of blocks is put together in the cache, so the result is written only once.
     pub fn rows(&self, plane: &[Block]) -> Vec<Rgba> {
         let (Grid { rect, across }, blank) = (self.grid, [plane[0].0[0]; BLOCK_SIDE]);
-        let (mut rows, mut band) = (Vec::with_capacity(rect.area()), vec![blank; BLOCK_SIDE * across]);
+        let (mut rows, mut band) = (
+            Vec::with_capacity(rect.area()),
+            vec![blank; BLOCK_SIDE * across],
+        );
         let mut inked = 0..0;
         for row in 0..rect.height().div_ceil(BLOCK_SIDE) {
             let entries = &self.entries[row * across..][..across];
@@ -198,13 +242,24 @@ impl Canvas {
             // What the row above inked is written too, which blanks it again.
             let stale = std::mem::replace(&mut inked, first..end);
             let (upper, lower) = band.split_at_mut(2 * across);
-            let ((line_0, line_1), (line_2, line_3)) = (upper.split_at_mut(across), lower.split_at_mut(across));
-            for column in if stale.is_empty() { first..end } else { stale.start.min(first)..stale.end.max(end) } {
-                [line_0[column], line_1[column], line_2[column], line_3[column]] =
-                    bytemuck::cast(plane[entries[column] as usize].0);
+            let ((line_0, line_1), (line_2, line_3)) =
+                (upper.split_at_mut(across), lower.split_at_mut(across));
+            for column in if stale.is_empty() {
+                first..end
+            } else {
+                stale.start.min(first)..stale.end.max(end)
+            } {
+                [
+                    line_0[column],
+                    line_1[column],
+                    line_2[column],
+                    line_3[column],
+                ] = bytemuck::cast(plane[entries[column] as usize].0);
             }
             for line in 0..BLOCK_SIDE.min(rect.height() - BLOCK_SIDE * row) {
-                rows.extend_from_slice(bytemuck::cast_slice(&band[line * across..].as_flattened()[..rect.width()]));
+                rows.extend_from_slice(bytemuck::cast_slice(
+                    &band[line * across..].as_flattened()[..rect.width()],
+                ));
             }
         }
         rows
@@ -220,18 +275,34 @@ fn skin_flat(sprite: &Sprite, running_sums: &mut Vec<[i64; 2]>, vertices: &mut V
     let (links, starts) = (&sprite.geometry.links[..], &sprite.geometry.starts[..]);
     running_sums.resize(running_sums.len().max(links.len() + 1), [0; 2]);
     vertices.resize(sprite.vertex_count(), Vertex::default());
-    let (locals, sums, mut sum) =
-        (&sprite.locals.positions[..links.len()], &mut running_sums[..=links.len()], [0i64; 2]);
+    let (locals, sums, mut sum) = (
+        &sprite.locals.positions[..links.len()],
+        &mut running_sums[..=links.len()],
+        [0i64; 2],
+    );
     for at in 0..links.len() {
-        let ([xs, ys, _], weight) = (sprite.matrices[links[at].matrix as usize], i64::from(links[at].weight));
+        let ([xs, ys, _], weight) = (
+            sprite.matrices[links[at].matrix as usize],
+            i64::from(links[at].weight),
+        );
         sum[0] = sum[0].wrapping_add(weight * i64::from(place(xs, locals[at])));
         sum[1] = sum[1].wrapping_add(weight * i64::from(place(ys, locals[at])));
         sums[at + 1] = sum;
     }
     for index in 0..vertices.len() {
-        let (from, to) = (sums[starts[index] as usize], sums[starts[index + 1] as usize]);
-        let position = [to_coordinate(to[0].wrapping_sub(from[0])), to_coordinate(to[1].wrapping_sub(from[1]))];
-        vertices[index] = Vertex { position, depth: 0, facing: 0 };
+        let (from, to) = (
+            sums[starts[index] as usize],
+            sums[starts[index + 1] as usize],
+        );
+        let position = [
+            to_coordinate(to[0].wrapping_sub(from[0])),
+            to_coordinate(to[1].wrapping_sub(from[1])),
+        ];
+        vertices[index] = Vertex {
+            position,
+            depth: 0,
+            facing: 0,
+        };
     }
 }
 

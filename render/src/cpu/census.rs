@@ -25,7 +25,10 @@ pub(super) struct Subject {
 /// The products of signed levels, added in pairs.
 #[inline(always)]
 fn products<S: Simd>(a: u16x32<S>, b: u16x32<S>) -> i32x16<S> {
-    let ((a_low, a_high), (b_low, b_high)) = (a.bitcast::<i16x32<S>>().split(), b.bitcast::<i16x32<S>>().split());
+    let ((a_low, a_high), (b_low, b_high)) = (
+        a.bitcast::<i16x32<S>>().split(),
+        b.bitcast::<i16x32<S>>().split(),
+    );
     widen(a_low) * widen(b_low) + widen(a_high) * widen(b_high)
 }
 
@@ -35,12 +38,19 @@ pub(super) fn census<S: Simd>(
     simd: S,
     area: Rect,
     (around, backdrop): (&Surroundings, &Backdrop),
-    Subject { layout, color, through }: &Subject,
+    Subject {
+        layout,
+        color,
+        through,
+    }: &Subject,
     sums: &mut ProbeSums,
 ) {
     let first = around.rect.index(layout.rect.left, layout.rect.top);
     let wanted = split(simd, layout, &around.wanted[first..], around.rect.width());
-    let (lane_x, zero) = (u16x32::load_array(simd, from_fn(|lane| lane as u16)), u16x32::splat(simd, 0));
+    let (lane_x, zero) = (
+        u16x32::load_array(simd, from_fn(|lane| lane as u16)),
+        u16x32::splat(simd, 0),
+    );
     for left in area.columns().step_by(LANES) {
         let inside = lane_x.simd_lt((area.right - left).min(LANES as i32) as u16);
         for top in area.rows().step_by(ROWS_A_SUM) {
@@ -52,23 +62,39 @@ pub(super) fn census<S: Simd>(
                 if inked == 0 {
                     continue;
                 }
-                let [from, to] = [inked.trailing_zeros(), inked.ilog2()].map(|lane| Rect::pixel(left + lane as i32, y));
+                let [from, to] = [inked.trailing_zeros(), inked.ilog2()]
+                    .map(|lane| Rect::pixel(left + lane as i32, y));
                 sums.ink = sums.ink.join(from).join(to);
-                let shows = rescale(alpha * levels(simd, &backdrop.through[3], behind)).simd_ge(128);
+                let shows =
+                    rescale(alpha * levels(simd, &backdrop.through[3], behind)).simd_ge(128);
                 for c in 0..3 {
-                    let (own, let_through) = (levels(simd, &color[c], at), levels(simd, &backdrop.through[c], behind));
-                    let under = over(own, levels(simd, &through[c], at), levels(simd, &backdrop.beneath[c], behind));
-                    let picture = over(levels(simd, &backdrop.above[c], behind), let_through, under);
+                    let (own, let_through) = (
+                        levels(simd, &color[c], at),
+                        levels(simd, &backdrop.through[c], behind),
+                    );
+                    let under = over(
+                        own,
+                        levels(simd, &through[c], at),
+                        levels(simd, &backdrop.beneath[c], behind),
+                    );
+                    let picture =
+                        over(levels(simd, &backdrop.above[c], behind), let_through, under);
                     let left_over = levels(simd, &wanted[c], at) - picture;
                     let shown = shows.select(rescale(own * let_through), zero);
-                    let supplied = shows.select(picture - levels(simd, &backdrop.without[c], behind), zero);
+                    let supplied =
+                        shows.select(picture - levels(simd, &backdrop.without[c], behind), zero);
                     totals[c][0] += products(shown, left_over);
                     totals[c][1] += products(shown, shown);
                     totals[3][0] += products(supplied, left_over);
                     totals[3][1] += products(supplied, supplied);
                 }
             }
-            for (sum, lanes) in sums.color.as_flattened_mut().iter_mut().zip(totals.as_flattened()) {
+            for (sum, lanes) in sums
+                .color
+                .as_flattened_mut()
+                .iter_mut()
+                .zip(totals.as_flattened())
+            {
                 *sum += i64::from(lanes.reduce_sum());
             }
         }

@@ -47,7 +47,10 @@ pub(super) struct Grid {
 
 impl Grid {
     pub fn new(rect: Rect) -> Self {
-        Self { rect, across: rect.width().div_ceil(4) }
+        Self {
+            rect,
+            across: rect.width().div_ceil(4),
+        }
     }
 
     pub fn positions(&self) -> usize {
@@ -62,14 +65,22 @@ impl Grid {
     /// The top-left pixel of a block.
     #[inline(always)]
     pub fn corner(&self, column: usize, row: usize) -> (i32, i32) {
-        (self.rect.left + 4 * column as i32, self.rect.top + 4 * row as i32)
+        (
+            self.rect.left + 4 * column as i32,
+            self.rect.top + 4 * row as i32,
+        )
     }
 
     /// The columns and rows of the blocks that a part of the canvas touches.
     #[inline(always)]
     pub fn span(&self, part: Rect) -> (Range<usize>, Range<usize>) {
-        let span = |from: i32, to: i32, start: i32| ((from - start) >> 2) as usize..((to - start + 3) >> 2) as usize;
-        (span(part.left, part.right, self.rect.left), span(part.top, part.bottom, self.rect.top))
+        let span = |from: i32, to: i32, start: i32| {
+            ((from - start) >> 2) as usize..((to - start + 3) >> 2) as usize
+        };
+        (
+            span(part.left, part.right, self.rect.left),
+            span(part.top, part.bottom, self.rect.top),
+        )
     }
 }
 
@@ -93,7 +104,12 @@ impl Walk {
     #[inline(always)]
     pub fn new(triangle: &Triangle, grid: Grid) -> Self {
         let (columns, rows) = grid.span(triangle.bounds);
-        Self { grid, edges: triangle.edges(), columns, rows }
+        Self {
+            grid,
+            edges: triangle.edges(),
+            columns,
+            rows,
+        }
     }
 
     #[inline(always)]
@@ -103,7 +119,12 @@ impl Walk {
 
     /// Walks on, and lists the blocks with a covered pixel whose bit in `hidden` is clear. No branch depends on a block.
     #[inline(always)]
-    pub fn advance<'a, S: Simd>(&mut self, simd: S, hidden: &[u16], hits: &'a mut [Hit; MOST_HITS]) -> &'a mut [Hit] {
+    pub fn advance<'a, S: Simd>(
+        &mut self,
+        simd: S,
+        hidden: &[u16],
+        hits: &'a mut [Hit; MOST_HITS],
+    ) -> &'a mut [Hit] {
         let [e0, e1, e2] = self.edges;
         let ramps = [
             ramp(simd, e0.a as i32, e0.b as i32),
@@ -111,23 +132,47 @@ impl Walk {
             ramp(simd, e2.a as i32, e2.b as i32),
         ];
         let (right, down) = (steps(simd, e0.a, e1.a, e2.a), steps(simd, e0.b, e1.b, e2.b));
-        let mut list = Listing { hidden, hits, count: 0, across: self.grid.across, step: right };
-        let short = (e0.a.abs() | e0.b.abs() | e1.a.abs() | e1.b.abs() | e2.a.abs() | e2.b.abs()) < SHORT_EDGE;
+        let mut list = Listing {
+            hidden,
+            hits,
+            count: 0,
+            across: self.grid.across,
+            step: right,
+        };
+        let short = (e0.a.abs() | e0.b.abs() | e1.a.abs() | e1.b.abs() | e2.a.abs() | e2.b.abs())
+            < SHORT_EDGE;
         let (first, end) = (self.columns.start, self.columns.end);
         if short && end - first <= NARROW_BLOCKS {
             let (x, y) = self.grid.corner(first, self.rows.start);
-            let mut values =
-                [ramps[0] + e0.at(x, y) as i32, ramps[1] + e1.at(x, y) as i32, ramps[2] + e2.at(x, y) as i32];
+            let mut values = [
+                ramps[0] + e0.at(x, y) as i32,
+                ramps[1] + e1.at(x, y) as i32,
+                ramps[2] + e2.at(x, y) as i32,
+            ];
             // One loop for the whole box, so that its length is guessed wrong only once.
             let back = (end - first - 1) as i32;
-            let moves = [right, [down[0] - right[0] * back, down[1] - right[1] * back, down[2] - right[2] * back]];
+            let moves = [
+                right,
+                [
+                    down[0] - right[0] * back,
+                    down[1] - right[1] * back,
+                    down[2] - right[2] * back,
+                ],
+            ];
             let (mut column, mut row) = (first, self.rows.start);
             while row < self.rows.end {
                 list.note(values, column, row);
                 let wraps = column + 1 == end;
                 let [a, b, c] = &moves[usize::from(wraps)];
-                values = [values[0] + a.combine(*a), values[1] + b.combine(*b), values[2] + c.combine(*c)];
-                (column, row) = (select_unpredictable(wraps, first, column + 1), row + usize::from(wraps));
+                values = [
+                    values[0] + a.combine(*a),
+                    values[1] + b.combine(*b),
+                    values[2] + c.combine(*c),
+                ];
+                (column, row) = (
+                    select_unpredictable(wraps, first, column + 1),
+                    row + usize::from(wraps),
+                );
             }
             self.rows.start = row;
         } else {
@@ -137,10 +182,17 @@ impl Walk {
             {
                 let mut columns = self.columns_of(row, reciprocals);
                 while columns.start < columns.end {
-                    let end = if short { columns.end } else { columns.end.min(columns.start + RUN_BLOCKS) };
+                    let end = if short {
+                        columns.end
+                    } else {
+                        columns.end.min(columns.start + RUN_BLOCKS)
+                    };
                     let (x, y) = self.grid.corner(columns.start, row);
-                    let values =
-                        [ramps[0] + limited(e0, x, y), ramps[1] + limited(e1, x, y), ramps[2] + limited(e2, x, y)];
+                    let values = [
+                        ramps[0] + limited(e0, x, y),
+                        ramps[1] + limited(e1, x, y),
+                        ramps[2] + limited(e2, x, y),
+                    ];
                     list.run(values, columns.start..end, row);
                     columns.start = end;
                 }
@@ -153,12 +205,23 @@ impl Walk {
     #[inline(always)]
     fn columns_of(&self, row: usize, reciprocals: [f64; 3]) -> Range<usize> {
         let (x, y) = self.grid.corner(0, row);
-        let (mut first, mut last) = (4.0 * self.columns.start as f64, 4.0 * self.columns.end as f64 - 1.0);
+        let (mut first, mut last) = (
+            4.0 * self.columns.start as f64,
+            4.0 * self.columns.end as f64 - 1.0,
+        );
         for index in [0, 1, 2] {
             let edge = self.edges[index];
             let crossing = (edge.at(x, y) + 3 * edge.b.max(0)) as f64 * reciprocals[index];
-            first = if edge.a > 0 && crossing > first { crossing } else { first };
-            last = if edge.a < 0 && crossing < last { crossing } else { last };
+            first = if edge.a > 0 && crossing > first {
+                crossing
+            } else {
+                first
+            };
+            last = if edge.a < 0 && crossing < last {
+                crossing
+            } else {
+                last
+            };
         }
         (first as i32 / 4) as usize..((last + 4.5) as i32 / 4).max(0) as usize
     }
@@ -172,7 +235,11 @@ fn limited(edge: Edge, x: i32, y: i32) -> i32 {
 /// What three edges' values gain from one block to the next, given what they gain a pixel.
 #[inline(always)]
 fn steps<S: Simd>(simd: S, first: i64, second: i64, third: i64) -> [i32x8<S>; 3] {
-    [i32x8::splat(simd, 4 * first as i32), i32x8::splat(simd, 4 * second as i32), i32x8::splat(simd, 4 * third as i32)]
+    [
+        i32x8::splat(simd, 4 * first as i32),
+        i32x8::splat(simd, 4 * second as i32),
+        i32x8::splat(simd, 4 * third as i32),
+    ]
 }
 
 struct Listing<'a, 'b, S: Simd> {
@@ -187,8 +254,13 @@ impl<S: Simd> Listing<'_, '_, S> {
     /// Lists a block if the edges' values on it leave a pixel showing.
     #[inline(always)]
     fn note(&mut self, [first, second, third]: [i32x16<S>; 3], column: usize, row: usize) {
-        let covered = !(bits((first | second | third).simd_lt(0)) | self.hidden[row * self.across + column]);
-        self.hits[self.count % MOST_HITS] = Hit { column: column as u16, row: row as u16, covered };
+        let covered =
+            !(bits((first | second | third).simd_lt(0)) | self.hidden[row * self.across + column]);
+        self.hits[self.count % MOST_HITS] = Hit {
+            column: column as u16,
+            row: row as u16,
+            covered,
+        };
         self.count += usize::from(covered != 0);
     }
 
@@ -198,7 +270,11 @@ impl<S: Simd> Listing<'_, '_, S> {
         let [a, b, c] = self.step;
         for column in columns {
             self.note(values, column, row);
-            values = [values[0] + a.combine(a), values[1] + b.combine(b), values[2] + c.combine(c)];
+            values = [
+                values[0] + a.combine(a),
+                values[1] + b.combine(b),
+                values[2] + c.combine(c),
+            ];
         }
     }
 }
@@ -208,7 +284,10 @@ impl<S: Simd> Listing<'_, '_, S> {
 pub(super) fn clip<'a>(hits: &'a mut [Hit], grid: Grid, shown: &[u16]) -> &'a mut [Hit] {
     let mut count = 0;
     for at in 0..hits.len() {
-        hits[count] = Hit { covered: hits[at].covered & shown[grid.position(hits[at])], ..hits[at] };
+        hits[count] = Hit {
+            covered: hits[at].covered & shown[grid.position(hits[at])],
+            ..hits[at]
+        };
         count += usize::from(hits[count].covered != 0);
     }
     &mut hits[..count]

@@ -57,7 +57,9 @@ pub(super) struct Deferred {
 pub(super) fn begin(canvas: &mut Canvas) {
     let deferred = &mut canvas.deferred;
     deferred.count = 0;
-    deferred.latest.resize(deferred.latest.len().max(canvas.grid.positions()), 0);
+    deferred
+        .latest
+        .resize(deferred.latest.len().max(canvas.grid.positions()), 0);
     if canvas.planes.tags == Some(Tags::Triangles) {
         deferred.tags.resize(MOST_SPOTS, Block::default());
     }
@@ -66,11 +68,18 @@ pub(super) fn begin(canvas: &mut Canvas) {
 /// Draws a sprite behind those drawn so far. Its clip, if it has one, must have been filled. `first_tag` is the tag of
 /// its first triangle. False if the layers have outgrown their room.
 #[inline(always)]
-pub(super) fn gather<S: Simd>(simd: S, canvas: &mut Canvas, sprite: &Sprite, first_tag: u32) -> bool {
+pub(super) fn gather<S: Simd>(
+    simd: S,
+    canvas: &mut Canvas,
+    sprite: &Sprite,
+    first_tag: u32,
+) -> bool {
     canvas.skin(sprite);
     let (grid, by_triangle) = (canvas.grid, canvas.planes.tags == Some(Tags::Triangles));
     for (index, &corners) in sprite.triangles().iter().enumerate().rev() {
-        let Some(triangle) = Triangle::new(sprite, corners, &canvas.vertices, grid.rect) else { continue };
+        let Some(triangle) = Triangle::new(sprite, corners, &canvas.vertices, grid.rect) else {
+            continue;
+        };
         let mut walk = Walk::new(&triangle, grid);
         while !walk.is_done() {
             let mut hits = walk.advance(simd, &canvas.hidden, &mut canvas.hits.0);
@@ -81,24 +90,45 @@ pub(super) fn gather<S: Simd>(simd: S, canvas: &mut Canvas, sprite: &Sprite, fir
                 continue;
             }
             let [u, v] = triangle.interpolator().texture(sprite);
-            let (u, v) = (BlockPlane::new(simd, u, grid), BlockPlane::new(simd, v, grid));
-            let Deferred { spots: Slab(spots), places: Slab(places), tags, count: total, latest, .. } =
-                &mut canvas.deferred;
+            let (u, v) = (
+                BlockPlane::new(simd, u, grid),
+                BlockPlane::new(simd, v, grid),
+            );
+            let Deferred {
+                spots: Slab(spots),
+                places: Slab(places),
+                tags,
+                count: total,
+                latest,
+                ..
+            } = &mut canvas.deferred;
             let (mut count, latest) = (*total, &mut latest[..]);
             for &mut hit in hits {
                 let position = grid.position(hit);
                 let known = usize::from(latest[position]) % MOST_SPOTS;
                 let spot = spots[known];
-                let joins = (known < count) & (spot.position == position as u32) & (spot.covered & hit.covered == 0);
+                let joins = (known < count)
+                    & (spot.position == position as u32)
+                    & (spot.covered & hit.covered == 0);
                 let at = select_unpredictable(joins, known, count) % MOST_SPOTS;
                 let covered = hit.covered | select_unpredictable(joins, spot.covered, 0);
-                (spots[at], latest[position]) = (Spot { position: position as u32, covered }, at as u16);
+                (spots[at], latest[position]) = (
+                    Spot {
+                        position: position as u32,
+                        covered,
+                    },
+                    at as u16,
+                );
                 count += usize::from(!joins);
                 let own = mask32x16::from_bitmask(simd, hit.covered.into());
                 store_where(own, u.at(hit).bitcast(), &mut places[at][0]);
                 store_where(own, v.at(hit).bitcast(), &mut places[at][1]);
                 if by_triangle {
-                    store_where(own, u32x16::splat(simd, first_tag + index as u32), &mut tags[at]);
+                    store_where(
+                        own,
+                        u32x16::splat(simd, first_tag + index as u32),
+                        &mut tags[at],
+                    );
                 }
             }
             *total = count;
@@ -123,15 +153,32 @@ fn shade<S: Simd>(simd: S, canvas: &mut Canvas, sprite: &Sprite) -> bool {
 fn shade_spots<S: Simd>(simd: S, canvas: &mut Canvas, sprite: &Sprite) {
     let (first, count) = (canvas.used, std::mem::take(&mut canvas.deferred.count));
     canvas.make_room(count);
-    let Canvas { deferred, color, drawn, tag, hidden, planes, .. } = canvas;
-    deferred.layers.resize(deferred.layers.len().max(color.len()), Layer::default());
-    let (texture, tint, mode) = (Texture::new(&sprite.geometry), Tint::new(sprite), sprite.paint.blend);
+    let Canvas {
+        deferred,
+        color,
+        drawn,
+        tag,
+        hidden,
+        planes,
+        ..
+    } = canvas;
+    deferred
+        .layers
+        .resize(deferred.layers.len().max(color.len()), Layer::default());
+    let (texture, tint, mode) = (
+        Texture::new(&sprite.geometry),
+        Tint::new(sprite),
+        sprite.paint.blend,
+    );
     let hides = if mode == Blend::Normal { u16::MAX } else { 0 };
     let (spots, places) = (&deferred.spots.0[..count], &mut deferred.places.0[..count]);
     let (color, drawn) = (&mut color[first..][..count], &mut drawn[first..][..count]);
     let (layers, hidden) = (&mut deferred.layers[first..][..count], &mut hidden[..]);
     for at in 0..count {
-        let ([u, v], shown) = (&places[at], mask32x16::from_bitmask(simd, spots[at].covered.into()));
+        let ([u, v], shown) = (
+            &places[at],
+            mask32x16::from_bitmask(simd, spots[at].covered.into()),
+        );
         places[at] = texture.locate(load(simd, u).bitcast(), load(simd, v).bitcast(), shown);
     }
     // Reading the page has a short loop to itself, so that many cache misses overlap.
@@ -145,10 +192,15 @@ fn shade_spots<S: Simd>(simd: S, canvas: &mut Canvas, sprite: &Sprite) {
         }
         for &at in &kept[..inked] {
             let (spot, source) = (spots[at], tint.apply(fetched[at % FETCHED].filter()).pack());
-            let source = mask32x16::from_bitmask(simd, spot.covered.into()).select(source, u32x16::splat(simd, 0));
+            let source = mask32x16::from_bitmask(simd, spot.covered.into())
+                .select(source, u32x16::splat(simd, 0));
             hidden[spot.position as usize] |= bits((source >> 24).simd_eq(255)) & hides;
-            (color[made], drawn[made]) = (Block(source.to_array()), !bits((source >> 24).simd_eq(0)));
-            layers[made] = Layer { position: spot.position, mode };
+            (color[made], drawn[made]) =
+                (Block(source.to_array()), !bits((source >> 24).simd_eq(0)));
+            layers[made] = Layer {
+                position: spot.position,
+                mode,
+            };
             match planes.tags {
                 None => {}
                 Some(Tags::Parts) => tag[first + made] = Block([1 + sprite.part as u32; 16]),
@@ -168,13 +220,21 @@ pub(super) fn blend<S: Simd>(simd: S, canvas: &mut Canvas) {
         let layer = layers[entry];
         let behind = canvas.show(layer.position as usize, entry);
         let source = Colors::unpack(load(simd, &canvas.color[entry]));
-        source.blend(layer.mode, load(simd, &canvas.color[behind])).store_array(&mut canvas.color[entry].0);
+        source
+            .blend(layer.mode, load(simd, &canvas.color[behind]))
+            .store_array(&mut canvas.color[entry].0);
         canvas.drawn[entry] |= canvas.drawn[behind];
         if planes.tags.is_some() {
-            store_where(source.alpha().simd_eq(0), load(simd, &canvas.tag[behind]), &mut canvas.tag[entry]);
+            store_where(
+                source.alpha().simd_eq(0),
+                load(simd, &canvas.tag[behind]),
+                &mut canvas.tag[entry],
+            );
         }
         if planes.through {
-            source.transmit(layer.mode, load(simd, &canvas.through[behind])).store_array(&mut canvas.through[entry].0);
+            source
+                .transmit(layer.mode, load(simd, &canvas.through[behind]))
+                .store_array(&mut canvas.through[entry].0);
         }
     }
     canvas.deferred.layers = layers;

@@ -14,7 +14,8 @@ pub(super) fn load<S: Simd>(simd: S, block: &Block) -> u32x16<S> {
 
 #[inline(always)]
 pub(super) fn store_where<S: Simd>(mask: mask32x16<S>, values: u32x16<S>, block: &mut Block) {
-    mask.select(values, load(values.simd, block)).store_array(&mut block.0);
+    mask.select(values, load(values.simd, block))
+        .store_array(&mut block.0);
 }
 
 /// One bit a pixel.
@@ -33,7 +34,11 @@ fn apart<S: Simd>(a: u32x16<S>, b: u32x16<S>) -> u8x64<S> {
 /// |Δr| + |Δg| + |Δb|.
 #[inline(always)]
 pub(super) fn delta<S: Simd>(a: u32x16<S>, b: u32x16<S>) -> u32x16<S> {
-    apart(a, b).pairwise_widening_add().cast_signed().pairwise_widening_add().bitcast()
+    apart(a, b)
+        .pairwise_widening_add()
+        .cast_signed()
+        .pairwise_widening_add()
+        .bitcast()
 }
 
 /// The largest of |Δr|, |Δg| and |Δb|.
@@ -53,16 +58,24 @@ pub(super) struct Tint {
 impl Tint {
     #[inline(always)]
     pub fn new(sprite: &Sprite) -> Self {
-        Self { light: u32::from_le_bytes(sprite.paint.tint), dark: u32::from_le_bytes(sprite.paint.dark) }
+        Self {
+            light: u32::from_le_bytes(sprite.paint.tint),
+            dark: u32::from_le_bytes(sprite.paint.dark),
+        }
     }
 
     #[inline(always)]
     pub fn apply<S: Simd>(self, texels: Colors<S>) -> Colors<S> {
         let simd = texels.red_blue.simd;
         match self {
-            Self { light: u32::MAX, dark: 0 } => texels,
+            Self {
+                light: u32::MAX,
+                dark: 0,
+            } => texels,
             Self { light, dark: 0 } => texels.times(Colors::splat(simd, light)),
-            Self { light, dark } => texels.tinted(Colors::splat(simd, light), Colors::splat(simd, dark)),
+            Self { light, dark } => {
+                texels.tinted(Colors::splat(simd, light), Colors::splat(simd, dark))
+            }
         }
     }
 }
@@ -95,7 +108,10 @@ impl<S: Simd> Colors<S> {
     #[inline(always)]
     pub fn unpack(pixels: u32x16<S>) -> Self {
         let halves: u16x32<S> = pixels.bitcast();
-        Self { red_blue: halves & 255, green_alpha: halves >> 8 }
+        Self {
+            red_blue: halves & 255,
+            green_alpha: halves >> 8,
+        }
     }
 
     /// Every channel must be at most 255.
@@ -123,9 +139,13 @@ impl<S: Simd> Colors<S> {
     pub fn tinted(self, light: Self, dark: Self) -> Self {
         let alpha = doubled(self.alpha());
         Self {
-            red_blue: rescale(self.red_blue * light.red_blue + alpha.saturating_sub(self.red_blue) * dark.red_blue),
+            red_blue: rescale(
+                self.red_blue * light.red_blue
+                    + alpha.saturating_sub(self.red_blue) * dark.red_blue,
+            ),
             green_alpha: rescale(
-                self.green_alpha * light.green_alpha + alpha.saturating_sub(self.green_alpha) * dark.green_alpha,
+                self.green_alpha * light.green_alpha
+                    + alpha.saturating_sub(self.green_alpha) * dark.green_alpha,
             ),
         }
     }
@@ -134,7 +154,12 @@ impl<S: Simd> Colors<S> {
     #[inline(always)]
     fn uncovered(self, beneath: u32x16<S>) -> u32x16<S> {
         let clear = doubled(self.alpha()) ^ 255;
-        Self::unpack(beneath).times(Self { red_blue: clear, green_alpha: clear }).pack()
+        Self::unpack(beneath)
+            .times(Self {
+                red_blue: clear,
+                green_alpha: clear,
+            })
+            .pack()
     }
 
     /// What is left of `beneath` under this source. Its alpha is as under a normal blend.
@@ -143,8 +168,13 @@ impl<S: Simd> Colors<S> {
         match mode {
             Blend::Normal => self.uncovered(beneath),
             Blend::Additive => (beneath & RGB) | (self.uncovered(beneath) & !RGB),
-            Blend::Multiply => add(self.uncovered(beneath), self.times(Self::unpack(beneath)).pack() & RGB),
-            Blend::Screen => Self::unpack(!self.pack()).times(Self::unpack(beneath)).pack(),
+            Blend::Multiply => add(
+                self.uncovered(beneath),
+                self.times(Self::unpack(beneath)).pack() & RGB,
+            ),
+            Blend::Screen => Self::unpack(!self.pack())
+                .times(Self::unpack(beneath))
+                .pack(),
         }
     }
 

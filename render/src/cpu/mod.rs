@@ -82,8 +82,23 @@ impl Cpu {
             (best.as_sse2().map(Level::Sse2), "SSE2"),
         ];
         #[cfg(not(target_arch = "x86_64"))]
-        let levels = [(Some(best), if best.is_fallback() { "scalar" } else { "128-bit SIMD" })];
-        levels.into_iter().filter_map(|(level, name)| Some(Self { level: level?, name })).collect()
+        let levels = [(
+            Some(best),
+            if best.is_fallback() {
+                "scalar"
+            } else {
+                "128-bit SIMD"
+            },
+        )];
+        levels
+            .into_iter()
+            .filter_map(|(level, name)| {
+                Some(Self {
+                    level: level?,
+                    name,
+                })
+            })
+            .collect()
     }
 
     /// Draws on one of this thread's canvases, and hands it to `read`.
@@ -110,7 +125,10 @@ impl Cpu {
     /// False if there are too many layers.
     fn draw_from_front(&self, canvas: &mut Canvas, sprites: &[&Sprite]) -> bool {
         flat::begin(canvas);
-        let mut first_tag = 1 + sprites.iter().map(|sprite| sprite.triangles().len() as u32).sum::<u32>();
+        let mut first_tag = 1 + sprites
+            .iter()
+            .map(|sprite| sprite.triangles().len() as u32)
+            .sum::<u32>();
         for sprite in sprites.iter().rev() {
             first_tag -= sprite.triangles().len() as u32;
             self.fill_mask(canvas, sprite);
@@ -137,15 +155,37 @@ impl Cpu {
         }
     }
 
-    fn drawn_frame<T>(&self, frame: &Frame, tags: Option<Tags>, read: impl FnOnce(&Canvas) -> T) -> T {
-        self.drawn(&Vec::from_iter(&frame.sprites), frame.rect, frame.background, Planes { tags, through: false }, read)
+    fn drawn_frame<T>(
+        &self,
+        frame: &Frame,
+        tags: Option<Tags>,
+        read: impl FnOnce(&Canvas) -> T,
+    ) -> T {
+        self.drawn(
+            &Vec::from_iter(&frame.sprites),
+            frame.rect,
+            frame.background,
+            Planes {
+                tags,
+                through: false,
+            },
+            read,
+        )
     }
 
     /// For each pixel of `rect`, 1 more than the part that drew last; 0 for none.
     pub(crate) fn owners(&self, frame: &Frame, rect: Rect) -> Vec<u32> {
-        let planes = Planes { tags: Some(Tags::Parts), through: false };
-        let tags = self
-            .drawn(&Vec::from_iter(&frame.sprites), rect, frame.background, planes, |canvas| canvas.rows(&canvas.tag));
+        let planes = Planes {
+            tags: Some(Tags::Parts),
+            through: false,
+        };
+        let tags = self.drawn(
+            &Vec::from_iter(&frame.sprites),
+            rect,
+            frame.background,
+            planes,
+            |canvas| canvas.rows(&canvas.tag),
+        );
         tags.into_iter().map(u32::from_le_bytes).collect()
     }
 
@@ -157,12 +197,15 @@ impl Cpu {
 
     fn survey_one(&self, job: &SurveyJob<'_>) -> Result<Survey, RenderError> {
         job.validate()?;
-        let read =
-            |own: &Canvas, other: Option<&Canvas>| dispatch!(self.level, simd => survey::survey(simd, job, own, other));
-        Ok(self.drawn_frame(job.pair.frame, job.want_map.then_some(Tags::Parts), |own| match job.other {
-            Some(frame) => self.drawn_frame(frame, None, |other| read(own, Some(other))),
-            None => read(own, None),
-        }))
+        let read = |own: &Canvas, other: Option<&Canvas>| dispatch!(self.level, simd => survey::survey(simd, job, own, other));
+        Ok(self.drawn_frame(
+            job.pair.frame,
+            job.want_map.then_some(Tags::Parts),
+            |own| match job.other {
+                Some(frame) => self.drawn_frame(frame, None, |other| read(own, Some(other))),
+                None => read(own, None),
+            },
+        ))
     }
 }
 
@@ -171,16 +214,27 @@ fn spread<J: Sync, T: Send, C>(jobs: &[J], work: impl Fn(&J) -> T + Sync + Send)
 where
     C: FromIterator<T> + FromParallelIterator<T>,
 {
-    if jobs.len() == 1 { jobs.iter().map(work).collect() } else { jobs.par_iter().map(work).collect() }
+    if jobs.len() == 1 {
+        jobs.iter().map(work).collect()
+    } else {
+        jobs.par_iter().map(work).collect()
+    }
 }
 
 impl Backend for Cpu {
     fn info(&self) -> BackendInfo {
-        BackendInfo { name: "cpu", device: self.name.into(), exact: true, batch_frames: 1 }
+        BackendInfo {
+            name: "cpu",
+            device: self.name.into(),
+            exact: true,
+            batch_frames: 1,
+        }
     }
 
     fn draw(&self, frames: &[Frame]) -> Result<Vec<Image>, RenderError> {
-        Ok(spread(frames, |frame| self.drawn_frame(frame, None, Canvas::to_image)))
+        Ok(spread(frames, |frame| {
+            self.drawn_frame(frame, None, Canvas::to_image)
+        }))
     }
 
     fn score(&self, jobs: &[ScoreJob<'_>]) -> Result<Vec<Score>, RenderError> {

@@ -16,15 +16,33 @@ use crate::oracle::setup::Triangle;
 pub(super) fn paint<S: Simd>(simd: S, canvas: &mut Canvas, sprite: &Sprite, first_tag: u32) {
     canvas.skin(sprite);
     let (grid, by_triangle) = (canvas.grid, canvas.planes.tags == Some(Tags::Triangles));
-    let brush = Brush { simd, sprite, texture: Texture::new(&sprite.geometry), tint: Tint::new(sprite) };
-    let depth_only = sprite.paint.surface.is_some_and(|surface| surface.occludes_only && surface.cutoff == Some(0));
+    let brush = Brush {
+        simd,
+        sprite,
+        texture: Texture::new(&sprite.geometry),
+        tint: Tint::new(sprite),
+    };
+    let depth_only = sprite
+        .paint
+        .surface
+        .is_some_and(|surface| surface.occludes_only && surface.cutoff == Some(0));
     for (index, &corners) in sprite.triangles().iter().enumerate() {
-        let Some(triangle) = Triangle::new(sprite, corners, &canvas.vertices, grid.rect) else { continue };
-        let tag = if by_triangle { first_tag + index as u32 } else { 1 + sprite.part as u32 };
+        let Some(triangle) = Triangle::new(sprite, corners, &canvas.vertices, grid.rect) else {
+            continue;
+        };
+        let tag = if by_triangle {
+            first_tag + index as u32
+        } else {
+            1 + sprite.part as u32
+        };
         let mut walk = Walk::new(&triangle, grid);
         while !walk.is_done() {
             let hits = walk.advance(simd, &canvas.hidden, &mut canvas.hits.0);
-            let count = if sprite.mask.is_some() { clip(hits, grid, &canvas.inside).len() } else { hits.len() };
+            let count = if sprite.mask.is_some() {
+                clip(hits, grid, &canvas.inside).len()
+            } else {
+                hits.len()
+            };
             // Most small triangles cover no centre, and need no planes.
             if count > 0 && depth_only {
                 brush.fill_depth(canvas, &triangle, count);
@@ -53,13 +71,27 @@ impl<S: Simd> Brush<'_, S> {
     /// Paints the first `count` of the canvas's hits.
     #[inline(always)]
     fn fill(&self, canvas: &mut Canvas, triangle: &Triangle, count: usize, tag: u32) {
-        let (simd, grid, sprite, planes) = (self.simd, canvas.grid, self.sprite, triangle.interpolator());
-        let [u, v] = if self.texture.plain().is_some() { Default::default() } else { planes.texture(sprite) };
-        let (u, v) = (BlockPlane::new(simd, u, grid), BlockPlane::new(simd, v, grid));
+        let (simd, grid, sprite, planes) =
+            (self.simd, canvas.grid, self.sprite, triangle.interpolator());
+        let [u, v] = if self.texture.plain().is_some() {
+            Default::default()
+        } else {
+            planes.texture(sprite)
+        };
+        let (u, v) = (
+            BlockPlane::new(simd, u, grid),
+            BlockPlane::new(simd, v, grid),
+        );
         let depth = BlockPlane::new(simd, planes.depth(&canvas.vertices), grid);
         let [r, g, b, a] = planes.shade(sprite, &canvas.vertices);
-        let (r, g) = (BlockPlane::new(simd, r, grid), BlockPlane::new(simd, g, grid));
-        let (b, a) = (BlockPlane::new(simd, b, grid), BlockPlane::new(simd, a, grid));
+        let (r, g) = (
+            BlockPlane::new(simd, r, grid),
+            BlockPlane::new(simd, g, grid),
+        );
+        let (b, a) = (
+            BlockPlane::new(simd, b, grid),
+            BlockPlane::new(simd, a, grid),
+        );
         for index in 0..count {
             let hit = canvas.hits.0[index];
             let entry = canvas.own_entry(grid.position(hit));
@@ -70,18 +102,27 @@ impl<S: Simd> Brush<'_, S> {
                 if shown.all_false() {
                     continue;
                 }
-                let shade = level(&r, hit) | (level(&g, hit) << 8) | (level(&b, hit) << 16) | (level(&a, hit) << 24);
+                let shade = level(&r, hit)
+                    | (level(&g, hit) << 8)
+                    | (level(&b, hit) << 16)
+                    | (level(&a, hit) << 24);
                 light = Colors::unpack(shade).times(light);
             }
             let texels = match self.texture.plain() {
                 Some(texel) => Colors::splat(simd, texel),
-                None => self.texture.fetch(simd, &self.texture.locate(u.at(hit), v.at(hit), shown)).filter(),
+                None => self
+                    .texture
+                    .fetch(simd, &self.texture.locate(u.at(hit), v.at(hit), shown))
+                    .filter(),
             };
             let mut source = texels.tinted(light, Colors::splat(simd, self.tint.dark));
             if let Some(cutoff) = sprite.paint.surface.and_then(|surface| surface.cutoff) {
                 shown &= source.alpha().simd_ge(u32::from(cutoff));
                 if (shown & source.alpha().simd_ne(255)).any_true() {
-                    source = Colors::unpack(u32x16::load_array(simd, opaque_lanes(source.pack().to_array())));
+                    source = Colors::unpack(u32x16::load_array(
+                        simd,
+                        opaque_lanes(source.pack().to_array()),
+                    ));
                 }
                 store_where(shown, depths.bitcast(), &mut canvas.depth[entry]);
             }
@@ -94,11 +135,16 @@ impl<S: Simd> Brush<'_, S> {
     /// All that [`Self::fill`] does for an occluder that has no holes.
     #[inline(always)]
     fn fill_depth(&self, canvas: &mut Canvas, triangle: &Triangle, count: usize) {
-        let depth = BlockPlane::new(self.simd, triangle.interpolator().depth(&canvas.vertices), canvas.grid);
+        let depth = BlockPlane::new(
+            self.simd,
+            triangle.interpolator().depth(&canvas.vertices),
+            canvas.grid,
+        );
         for index in 0..count {
             let hit = canvas.hits.0[index];
             let (entry, depths) = (canvas.own_entry(canvas.grid.position(hit)), depth.at(hit));
-            let nearer = self.nearer(canvas, entry, depths) & mask32x16::from_bitmask(self.simd, hit.covered.into());
+            let nearer = self.nearer(canvas, entry, depths)
+                & mask32x16::from_bitmask(self.simd, hit.covered.into());
             store_where(nearer, depths.bitcast(), &mut canvas.depth[entry]);
         }
     }
@@ -114,15 +160,34 @@ impl<S: Simd> Brush<'_, S> {
 
     /// Blends the shown lanes of `source` onto one block.
     #[inline(always)]
-    fn lay(&self, canvas: &mut Canvas, entry: usize, shown: mask32x16<S>, source: Colors<S>, tag: u32) {
-        let (simd, mode, drawn) = (self.simd, self.sprite.paint.blend, shown & source.alpha().simd_ne(0));
-        store_where(shown, source.blend(mode, load(simd, &canvas.color[entry])), &mut canvas.color[entry]);
+    fn lay(
+        &self,
+        canvas: &mut Canvas,
+        entry: usize,
+        shown: mask32x16<S>,
+        source: Colors<S>,
+        tag: u32,
+    ) {
+        let (simd, mode, drawn) = (
+            self.simd,
+            self.sprite.paint.blend,
+            shown & source.alpha().simd_ne(0),
+        );
+        store_where(
+            shown,
+            source.blend(mode, load(simd, &canvas.color[entry])),
+            &mut canvas.color[entry],
+        );
         canvas.drawn[entry] |= drawn.to_bitmask() as u16;
         if canvas.planes.tags.is_some() {
             store_where(drawn, u32x16::splat(simd, tag), &mut canvas.tag[entry]);
         }
         if canvas.planes.through {
-            store_where(shown, source.transmit(mode, load(simd, &canvas.through[entry])), &mut canvas.through[entry]);
+            store_where(
+                shown,
+                source.transmit(mode, load(simd, &canvas.through[entry])),
+                &mut canvas.through[entry],
+            );
         }
     }
 }

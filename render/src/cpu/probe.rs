@@ -6,7 +6,9 @@ use fearless_simd::prelude::*;
 use fearless_simd::{i16x16, i32x16, mask32x16, u16x32, u32x16};
 
 use super::Cpu;
-use super::backdrop::{Backdrop, LANES, Layout, dot, levels, look_up, over, quarters, signed, smooth, split, widen};
+use super::backdrop::{
+    Backdrop, LANES, Layout, dot, levels, look_up, over, quarters, signed, smooth, split, widen,
+};
 use super::canvas::Planes;
 use super::census::{Subject, census};
 use super::plane::Plane;
@@ -27,17 +29,39 @@ impl Cpu {
         }
         let needed = probe.area.grown(probe.margin());
         let (around, backdrop) = self.backdrop(&probe.context, needed);
-        let layout = Layout::new(Rect { top: needed.top, bottom: needed.bottom, ..backdrop.layout.rect });
+        let layout = Layout::new(Rect {
+            top: needed.top,
+            bottom: needed.bottom,
+            ..backdrop.layout.rect
+        });
         let tags = (probe.cells() == Some(Cells::Triangles)).then_some(Tags::Triangles);
         let sprites = Vec::from_iter(probe.subject.iter().map(|sprite| &**sprite));
-        let subject = self.drawn(&sprites, layout.rect, [0; 4], Planes { tags, through: true }, |canvas| {
-            let mut tag = if tags.is_some() { vec![0; layout.length()] } else { Vec::new() };
-            if let Some(body) = tag.get_mut(layout.body()) {
-                bytemuck::cast_slice_mut(body).copy_from_slice(&canvas.rows(&canvas.tag));
-            }
-            // Unlike the colours, these tags lie as in a plane.
-            Layer { rect: layout.rect, color: canvas.rows(&canvas.color), through: canvas.rows(&canvas.through), tag }
-        });
+        let subject = self.drawn(
+            &sprites,
+            layout.rect,
+            [0; 4],
+            Planes {
+                tags,
+                through: true,
+            },
+            |canvas| {
+                let mut tag = if tags.is_some() {
+                    vec![0; layout.length()]
+                } else {
+                    Vec::new()
+                };
+                if let Some(body) = tag.get_mut(layout.body()) {
+                    bytemuck::cast_slice_mut(body).copy_from_slice(&canvas.rows(&canvas.tag));
+                }
+                // Unlike the colours, these tags lie as in a plane.
+                Layer {
+                    rect: layout.rect,
+                    color: canvas.rows(&canvas.color),
+                    through: canvas.rows(&canvas.through),
+                    tag,
+                }
+            },
+        );
         if let Want::Sweep(offsets) = probe.want {
             sums.sweep = dispatch!(self.level, simd => sweep(simd, &offsets, probe.area, &backdrop, &subject));
             return sums;
@@ -51,7 +75,8 @@ impl Cpu {
             dispatch!(self.level, simd => census(simd, probe.area, (&around, &backdrop), &planes, &mut sums));
         }
         let with_slopes = matches!(probe.want, Want::Step(_));
-        let contrast = dispatch!(self.level, simd => Contrast::new(simd, &backdrop, planes, with_slopes));
+        let contrast =
+            dispatch!(self.level, simd => Contrast::new(simd, &backdrop, planes, with_slopes));
         dispatch!(self.level, simd => gather(simd, probe, &backdrop, &contrast, &subject.tag, &mut sums));
         sums
     }
@@ -86,7 +111,11 @@ impl<S: Simd> Channel<'_, S> {
         over(
             self.above,
             self.above_through,
-            over(levels(simd, self.color, at), levels(simd, self.through, at), self.beneath),
+            over(
+                levels(simd, self.color, at),
+                levels(simd, self.through, at),
+                self.beneath,
+            ),
         )
     }
 }
@@ -94,11 +123,22 @@ impl<S: Simd> Channel<'_, S> {
 impl Contrast {
     #[inline(always)]
     fn new<S: Simd>(simd: S, backdrop: &Backdrop, subject: Subject, with_slopes: bool) -> Self {
-        let Subject { layout, mut color, mut through } = subject;
-        let (width, shift) =
-            (layout.width, backdrop.layout.index(layout.rect.left, layout.rect.top) - layout.body().start);
-        let mut raw: [Plane; 3] =
-            from_fn(|plane| if plane == 0 || with_slopes { layout.plane() } else { Plane::default() });
+        let Subject {
+            layout,
+            mut color,
+            mut through,
+        } = subject;
+        let (width, shift) = (
+            layout.width,
+            backdrop.layout.index(layout.rect.left, layout.rect.top) - layout.body().start,
+        );
+        let mut raw: [Plane; 3] = from_fn(|plane| {
+            if plane == 0 || with_slopes {
+                layout.plane()
+            } else {
+                Plane::default()
+            }
+        });
         let (mut supplied, mut slopes): ([Plane; 3], [[Plane; 3]; 2]) = Default::default();
         for c in 0..3 {
             for at in layout.body().step_by(LANES) {
@@ -112,8 +152,10 @@ impl Contrast {
                 (channel.with(at) - levels(simd, &backdrop.without[c], at + shift))
                     .store_slice(&mut raw[0][at..at + LANES]);
                 if with_slopes {
-                    (channel.with(at + 1) - channel.with(at - 1)).store_slice(&mut raw[1][at..at + LANES]);
-                    (channel.with(at + width) - channel.with(at - width)).store_slice(&mut raw[2][at..at + LANES]);
+                    (channel.with(at + 1) - channel.with(at - 1))
+                        .store_slice(&mut raw[1][at..at + LANES]);
+                    (channel.with(at + width) - channel.with(at - width))
+                        .store_slice(&mut raw[2][at..at + LANES]);
                 }
             }
             // This channel of the subject is done with, so its planes take the results.
@@ -125,7 +167,13 @@ impl Contrast {
                 smooth(simd, &layout, &raw[2], &mut slopes[1][c], width);
             }
         }
-        Self { layout, shift, supplied, slopes, clear: std::mem::take(&mut through[3]) }
+        Self {
+            layout,
+            shift,
+            supplied,
+            slopes,
+            clear: std::mem::take(&mut through[3]),
+        }
     }
 }
 
@@ -139,13 +187,27 @@ fn blurred<S: Simd>(simd: S, plane: &[u16], at: usize) -> i16x16<S> {
 /// The difference spans two pixels, so quarter levels a pixel are an eighth of the blurred sum.
 #[inline(always)]
 fn slope<S: Simd>(simd: S, [r, g, b]: &[Plane; 3], at: usize) -> [i32x16<S>; 3] {
-    let [r, g, b] = [blurred(simd, r, at), blurred(simd, g, at), blurred(simd, b, at)];
-    [widen((r + 4) >> 3), widen((g + 4) >> 3), widen((b + 4) >> 3)]
+    let [r, g, b] = [
+        blurred(simd, r, at),
+        blurred(simd, g, at),
+        blurred(simd, b, at),
+    ];
+    [
+        widen((r + 4) >> 3),
+        widen((g + 4) >> 3),
+        widen((b + 4) >> 3),
+    ]
 }
 
 /// 1 more than each pixel's cell: its own tag, else the highest within one pixel, else within two; 0 for none.
 #[inline(always)]
-fn find_cells<S: Simd>(simd: S, tags: &[u32], at: usize, width: usize, active: mask32x16<S>) -> u32x16<S> {
+fn find_cells<S: Simd>(
+    simd: S,
+    tags: &[u32],
+    at: usize,
+    width: usize,
+    active: mask32x16<S>,
+) -> u32x16<S> {
     let mut cells = u32x16::from_slice(simd, &tags[at..at + 16]);
     for reach in [1, 2] {
         let (untagged, mut highest) = (cells.simd_eq(0) & active, cells);
@@ -175,17 +237,29 @@ fn gather<S: Simd>(
     let (area, table, zero) = (probe.area, &LOSS_TABLE[..], i32x16::splat(simd, 0));
     let ([origin_x, origin_y], [red, green, blue]) = (sums.origin, &contrast.supplied);
     for left in area.columns().step_by(16) {
-        let (mut strip, inside) =
-            (Strip::new(left - origin_x), i32x16::load_array(simd, LANE_X).simd_lt(area.right - left));
+        let (mut strip, inside) = (
+            Strip::new(left - origin_x),
+            i32x16::load_array(simd, LANE_X).simd_lt(area.right - left),
+        );
         for top in area.rows().step_by(ROWS_A_SUM) {
             let [mut gain, mut own, mut visibility, mut misfit, mut bad] = [zero; 5];
             for y in top..area.bottom.min(top + ROWS_A_SUM as i32) {
-                let (at, behind) = (contrast.layout.index(left, y), contrast.layout.index(left, y) + contrast.shift);
-                let [r, g, b] = [blurred(simd, red, at), blurred(simd, green, at), blurred(simd, blue, at)];
+                let (at, behind) = (
+                    contrast.layout.index(left, y),
+                    contrast.layout.index(left, y) + contrast.shift,
+                );
+                let [r, g, b] = [
+                    blurred(simd, red, at),
+                    blurred(simd, green, at),
+                    blurred(simd, blue, at),
+                ];
                 let alpha = signed(simd, &contrast.clear, at) ^ 255;
                 let (mut gx, mut gy) = ([zero; 3], [zero; 3]);
                 if let Want::Step(_) = probe.want {
-                    (gx, gy) = (slope(simd, &contrast.slopes[0], at), slope(simd, &contrast.slopes[1], at));
+                    (gx, gy) = (
+                        slope(simd, &contrast.slopes[0], at),
+                        slope(simd, &contrast.slopes[1], at),
+                    );
                 }
                 let slopes = gx[0] | gx[1] | gx[2] | gy[0] | gy[1] | gy[2];
                 if ((widen(r | g | b | alpha) | slopes).simd_ne(0) & inside).all_false() {
@@ -220,7 +294,8 @@ fn gather<S: Simd>(
                 let active = (q0 | q1 | q2 | q3 | q4).simd_ne(0) & inside;
                 if !tags.is_empty() {
                     let cells = find_cells(simd, tags, at, contrast.layout.width, active);
-                    let changed = (cells.simd_ne(u32x16::load_array(simd, strip.cells)) & active).to_bitmask();
+                    let changed = (cells.simd_ne(u32x16::load_array(simd, strip.cells)) & active)
+                        .to_bitmask();
                     strip.change_cells(changed as u16, &cells.to_array(), &mut sums.cells);
                 }
                 for quantity in &mut quantities {
@@ -228,7 +303,13 @@ fn gather<S: Simd>(
                 }
                 strip.add(&quantities, y - origin_y);
             }
-            let totals = [&mut sums.gain, &mut sums.own, &mut sums.visible, &mut sums.misfit, &mut sums.bad];
+            let totals = [
+                &mut sums.gain,
+                &mut sums.own,
+                &mut sums.visible,
+                &mut sums.misfit,
+                &mut sums.bad,
+            ];
             for (total, lanes) in totals.into_iter().zip([gain, own, visibility, misfit, bad]) {
                 *total += i64::from(inside.select(lanes, zero).reduce_sum());
             }
@@ -248,15 +329,23 @@ struct Strip {
 impl Strip {
     #[inline(always)]
     fn new(left: i32) -> Self {
-        Self { left, cells: [1; 16], moments: [[[0; 16]; 3]; 5] }
+        Self {
+            left,
+            cells: [1; 16],
+            moments: [[[0; 16]; 3]; 5],
+        }
     }
 
     #[inline(always)]
     fn add<S: Simd>(&mut self, quantities: &[i32x16<S>; 5], y: i32) {
         let (y, y_squared) = (i64::from(y), i64::from(y.wrapping_mul(y)));
-        #[expect(clippy::needless_range_loop, reason = "it must be inlined whole in every profile")]
+        #[expect(
+            clippy::needless_range_loop,
+            reason = "it must be inlined whole in every profile"
+        )]
         for index in 0..5 {
-            let (values, [plain, by_y, by_yy]) = (quantities[index].to_array(), &mut self.moments[index]);
+            let (values, [plain, by_y, by_yy]) =
+                (quantities[index].to_array(), &mut self.moments[index]);
             for lane in 0..16 {
                 let value = i64::from(values[lane]);
                 plain[lane] = plain[lane].wrapping_add(value);
@@ -276,15 +365,32 @@ impl Strip {
             let lane = lanes.trailing_zeros() as usize % 16;
             lanes &= lanes - 1;
             let number = std::mem::replace(&mut self.cells[lane], next[lane]) as usize;
-            let (cell, x) =
-                (cells.get_mut(number.wrapping_sub(1)).unwrap_or(&mut nowhere), i64::from(self.left) + lane as i64);
+            let (cell, x) = (
+                cells
+                    .get_mut(number.wrapping_sub(1))
+                    .unwrap_or(&mut nowhere),
+                i64::from(self.left) + lane as i64,
+            );
             for index in 0..5 {
                 let [plain, by_y, by_yy] = &mut self.moments[index];
-                let (sum, sum_y) = (std::mem::take(&mut plain[lane]), std::mem::take(&mut by_y[lane]));
-                let (start, count) = if index < 3 { (6 * index, 6) } else { (9 + 3 * index, 3) };
+                let (sum, sum_y) = (
+                    std::mem::take(&mut plain[lane]),
+                    std::mem::take(&mut by_y[lane]),
+                );
+                let (start, count) = if index < 3 {
+                    (6 * index, 6)
+                } else {
+                    (9 + 3 * index, 3)
+                };
                 let sum_x = sum.wrapping_mul(x);
-                let terms =
-                    [sum, sum_x, sum_y, sum_x.wrapping_mul(x), sum_y.wrapping_mul(x), std::mem::take(&mut by_yy[lane])];
+                let terms = [
+                    sum,
+                    sum_x,
+                    sum_y,
+                    sum_x.wrapping_mul(x),
+                    sum_y.wrapping_mul(x),
+                    std::mem::take(&mut by_yy[lane]),
+                ];
                 for term in 0..count {
                     cell[start + term] = cell[start + term].wrapping_add(terms[term]);
                 }

@@ -16,11 +16,18 @@ pub(super) fn score<S: Simd>(simd: S, canvas: &Canvas, reference: &Reference) ->
     let (background, zero) = (load(simd, &canvas.color[0]), u32x16::splat(simd, 0));
     let (mut score, mut touched) = (stored.blank, canvas.touched());
     loop {
-        let (mut union_delta, mut frame_delta, mut new_pixels, mut drawn_pixels, mut blocks) = (zero, zero, 0, 0, 0);
+        let (mut union_delta, mut frame_delta, mut new_pixels, mut drawn_pixels, mut blocks) =
+            (zero, zero, 0, 0, 0);
         for (position, entry) in touched.by_ref().take(BLOCKS_A_SUM) {
             let wanted = load(simd, &stored.blocks[stored.index[position] as usize]);
-            let (ink, drawn) = ((wanted >> 24).simd_gt(u32::from(BACKGROUND_TOLERANCE)), canvas.drawn[entry]);
-            let (error, blank) = (delta(load(simd, &canvas.color[entry]), wanted), delta(background, wanted));
+            let (ink, drawn) = (
+                (wanted >> 24).simd_gt(u32::from(BACKGROUND_TOLERANCE)),
+                canvas.drawn[entry],
+            );
+            let (error, blank) = (
+                delta(load(simd, &canvas.color[entry]), wanted),
+                delta(background, wanted),
+            );
             let union = ink | mask32x16::from_bitmask(simd, drawn.into());
             frame_delta += error - blank;
             union_delta += union.select(error, zero) - ink.select(blank, zero);
@@ -28,7 +35,12 @@ pub(super) fn score<S: Simd>(simd: S, canvas: &Canvas, reference: &Reference) ->
             drawn_pixels += drawn.count_ones();
             blocks += 1;
         }
-        let sums = [union_delta.reduce_sum(), frame_delta.reduce_sum(), new_pixels, drawn_pixels];
+        let sums = [
+            union_delta.reduce_sum(),
+            frame_delta.reduce_sum(),
+            new_pixels,
+            drawn_pixels,
+        ];
         score = score.changed_by(sums.map(|sum| i64::from(sum as i32)));
         if blocks < BLOCKS_A_SUM {
             return score;

@@ -18,7 +18,11 @@ impl<S: Simd> Pairings<S> {
     #[inline(always)]
     fn add(&mut self, delta: u32x16<S>, union: mask32x16<S>, ink: mask32x16<S>) {
         let zero = u32x16::splat(delta.simd, 0);
-        self.0 = [self.0[0] + union.select(delta, zero), self.0[1] + ink.select(delta, zero), self.0[2] + delta];
+        self.0 = [
+            self.0[0] + union.select(delta, zero),
+            self.0[1] + ink.select(delta, zero),
+            self.0[2] + delta,
+        ];
     }
 
     #[inline(always)]
@@ -36,28 +40,48 @@ fn count<S: Simd>(pixels: mask32x16<S>) -> u64 {
 
 /// Both canvases cover the whole frame. The first has tags if a map is wanted.
 #[inline(always)]
-pub(super) fn survey<S: Simd>(simd: S, job: &SurveyJob<'_>, canvas: &Canvas, other: Option<&Canvas>) -> Survey {
+pub(super) fn survey<S: Simd>(
+    simd: S,
+    job: &SurveyJob<'_>,
+    canvas: &Canvas,
+    other: Option<&Canvas>,
+) -> Survey {
     let (mut survey, stored, grid) = (job.empty_result(), &*job.pair.reference.0, canvas.grid);
     if survey.area.is_empty() {
         return survey;
     }
-    let (area, zero, background) = (survey.area, u32x16::splat(simd, 0), load(simd, &canvas.color[0]));
+    let (area, zero, background) = (
+        survey.area,
+        u32x16::splat(simd, 0),
+        load(simd, &canvas.color[0]),
+    );
     let ((columns, rows), tolerance) = (grid.span(area), u32::from(BACKGROUND_TOLERANCE));
     let (mut to_reference, mut largest_change) = (Pairing::default(), zero);
     let mut column_masses = vec![Block::default(); columns.len()];
     for row in rows {
-        let ([mut own_sums, mut to_other, mut from_other], mut row_mass) = ([Pairings([zero; 3]); 3], zero);
+        let ([mut own_sums, mut to_other, mut from_other], mut row_mass) =
+            ([Pairings([zero; 3]); 3], zero);
         for (column, column_mass) in columns.clone().zip(&mut column_masses) {
             let (position, corner) = (row * grid.across + column, grid.corner(column, row));
-            let (entry, block) = (canvas.entries[position] as usize, stored.index[position] as usize);
+            let (entry, block) = (
+                canvas.entries[position] as usize,
+                stored.index[position] as usize,
+            );
             let other_entry = other.map_or(0, |other| other.entries[position] as usize);
             if entry | block | other_entry == 0 {
                 continue;
             }
-            let kept = if job.hole.is_empty() { u16::MAX } else { !pixels_in(job.hole.meet(grid.rect), corner) };
+            let kept = if job.hole.is_empty() {
+                u16::MAX
+            } else {
+                !pixels_in(job.hole.meet(grid.rect), corner)
+            };
             let counted = mask32x16::from_bitmask(simd, kept.into());
             let color = counted.select(load(simd, &canvas.color[entry]), background);
-            let wanted = counted.select(load(simd, &stored.blocks[block]), load(simd, &stored.blocks[0]));
+            let wanted = counted.select(
+                load(simd, &stored.blocks[block]),
+                load(simd, &stored.blocks[0]),
+            );
             let (error, from_background) = (delta(color, wanted), largest_step(color, background));
             let drawn = match job.drawn_is_ink {
                 true => from_background.simd_gt(tolerance),
@@ -68,13 +92,19 @@ pub(super) fn survey<S: Simd>(simd: S, job: &SurveyJob<'_>, canvas: &Canvas, oth
             survey.score.union_pixels += count(drawn | ink);
             survey.score.candidate_pixels += count(drawn);
             survey.score.reference_pixels += count(ink);
-            let mass = from_background.simd_gt(u32::from(job.edge_level)).select(from_background, zero);
+            let mass = from_background
+                .simd_gt(u32::from(job.edge_level))
+                .select(from_background, zero);
             row_mass += mass;
             (load(simd, column_mass) + mass).store_array(&mut column_mass.0);
             if job.want_map {
-                let lighter =
-                    delta(color, zero).simd_gt(delta(wanted, zero)).select(u32x16::splat(simd, LIGHTER), zero);
-                let entries = counted.select((load(simd, &canvas.tag[entry]) << OWNER_SHIFT) | lighter | error, zero);
+                let lighter = delta(color, zero)
+                    .simd_gt(delta(wanted, zero))
+                    .select(u32x16::splat(simd, LIGHTER), zero);
+                let entries = counted.select(
+                    (load(simd, &canvas.tag[entry]) << OWNER_SHIFT) | lighter | error,
+                    zero,
+                );
                 write_block(&mut survey.map, area, corner, &entries.to_array());
             }
             let Some(other) = other else { continue };
@@ -88,12 +118,26 @@ pub(super) fn survey<S: Simd>(simd: S, job: &SurveyJob<'_>, canvas: &Canvas, oth
         own_sums.add_to(&mut to_reference);
         to_other.add_to(&mut survey.to_other);
         from_other.add_to(&mut survey.other_to_reference);
-        add_masses(&mut survey.rows, grid.corner(0, row).1 - area.top, &row_mass.to_array(), |lane| lane / 4);
+        add_masses(
+            &mut survey.rows,
+            grid.corner(0, row).1 - area.top,
+            &row_mass.to_array(),
+            |lane| lane / 4,
+        );
     }
     for (column, mass) in columns.zip(&column_masses) {
-        add_masses(&mut survey.columns, grid.corner(column, 0).0 - area.left, &mass.0, |lane| lane % 4);
+        add_masses(
+            &mut survey.columns,
+            grid.corner(column, 0).0 - area.left,
+            &mass.0,
+            |lane| lane % 4,
+        );
     }
-    Pairing { union: survey.score.union_delta, ink: survey.ink_delta, frame: survey.score.frame_delta } = to_reference;
+    Pairing {
+        union: survey.score.union_delta,
+        ink: survey.ink_delta,
+        frame: survey.score.frame_delta,
+    } = to_reference;
     survey.largest_change = largest_change.reduce_max() as u8;
     survey
 }
@@ -109,13 +153,20 @@ fn add_masses(totals: &mut [u32], first: i32, masses: &[u32; 16], line: impl Fn(
 
 #[inline(always)]
 fn write_block(map: &mut [u32], area: Rect, (left, top): (i32, i32), block: &[u32; 16]) {
-    let square = Rect { left, top, right: left + 4, bottom: top + 4 };
+    let square = Rect {
+        left,
+        top,
+        right: left + 4,
+        bottom: top + 4,
+    };
     let inside = square.meet(area);
     if inside == square {
         for (y, run) in square.rows().zip(block.as_chunks::<4>().0) {
             map[area.index(left, y)..][..4].copy_from_slice(run);
         }
     } else {
-        inside.pixels().for_each(|(x, y)| map[area.index(x, y)] = block[square.index(x, y)]);
+        inside
+            .pixels()
+            .for_each(|(x, y)| map[area.index(x, y)] = block[square.index(x, y)]);
     }
 }

@@ -14,20 +14,36 @@ use crate::oracle::sweep::samples;
 fn deal(plane: &[u16], spacing: usize, run: usize) -> Vec<u16> {
     let mut dealt = vec![0; spacing * run + LANES];
     for (phase, hand) in dealt.chunks_exact_mut(run).take(spacing).enumerate() {
-        hand.iter_mut().zip(plane[phase..].iter().step_by(spacing)).for_each(|(to, &from)| *to = from);
+        hand.iter_mut()
+            .zip(plane[phase..].iter().step_by(spacing))
+            .for_each(|(to, &from)| *to = from);
     }
     dealt
 }
 
 /// The gain at each offset, by rows.
 #[inline(always)]
-pub(super) fn sweep<S: Simd>(simd: S, sweep: &Sweep, area: Rect, backdrop: &Backdrop, subject: &Layer) -> Vec<i64> {
+pub(super) fn sweep<S: Simd>(
+    simd: S,
+    sweep: &Sweep,
+    area: Rect,
+    backdrop: &Backdrop,
+    subject: &Layer,
+) -> Vec<i64> {
     let (side, spacing, table) = (sweep.side(), usize::from(sweep.spacing), &LOSS_TABLE[..]);
     let (samples, every) = (samples(sweep, area, subject), spacing.max(1));
     let run = backdrop.layout.length().div_ceil(every);
     let dealt = |planes: &[Plane]| [0, 1, 2].map(|c| deal(&planes[c], every, run));
-    let (beneath, above, through) = (dealt(&backdrop.beneath), dealt(&backdrop.above), dealt(&backdrop.through));
-    let (without, error, loss) = (dealt(&backdrop.without), dealt(&backdrop.error), deal(&backdrop.loss, every, run));
+    let (beneath, above, through) = (
+        dealt(&backdrop.beneath),
+        dealt(&backdrop.above),
+        dealt(&backdrop.through),
+    );
+    let (without, error, loss) = (
+        dealt(&backdrop.without),
+        dealt(&backdrop.error),
+        deal(&backdrop.loss, every, run),
+    );
     let mut gains = vec![0; side * side];
     for (row, gains) in gains.chunks_mut(side).enumerate() {
         let [dx, dy] = sweep.offset(row * side);
@@ -41,17 +57,26 @@ pub(super) fn sweep<S: Simd>(simd: S, sweep: &Sweep, area: Rect, backdrop: &Back
                     + chunk * LANES * spacing / every;
                 let mut residual = [[i32x16::splat(simd, 0); 3]; 2];
                 for c in 0..3 {
-                    let (own, clear) = (u16x32::splat(simd, color[c].into()), u16x32::splat(simd, clear[c].into()));
+                    let (own, clear) = (
+                        u16x32::splat(simd, color[c].into()),
+                        u16x32::splat(simd, clear[c].into()),
+                    );
                     let under = over(own, clear, levels(simd, &beneath[c], at));
-                    let picture = over(levels(simd, &above[c], at), levels(simd, &through[c], at), under);
+                    let picture = over(
+                        levels(simd, &above[c], at),
+                        levels(simd, &through[c], at),
+                        under,
+                    );
                     let supplied: i16x32<S> = (picture - levels(simd, &without[c], at)).bitcast();
                     let wanted = (levels(simd, &error[c], at).bitcast::<i16x32<S>>() + 2) >> 2;
                     let (low, high) = (wanted - (supplied << 2)).max(-1020).min(1020).split();
                     (residual[0][c], residual[1][c]) = (widen(low), widen(high));
                 }
-                totals[0] += widen(signed(simd, &loss, at)) - (look_up(table, &residual[0]) & 0xFFFF);
+                totals[0] +=
+                    widen(signed(simd, &loss, at)) - (look_up(table, &residual[0]) & 0xFFFF);
                 if gains.len() > 16 {
-                    totals[1] += widen(signed(simd, &loss, at + 16)) - (look_up(table, &residual[1]) & 0xFFFF);
+                    totals[1] += widen(signed(simd, &loss, at + 16))
+                        - (look_up(table, &residual[1]) & 0xFFFF);
                 }
             }
             let totals = [totals[0].to_array(), totals[1].to_array()];

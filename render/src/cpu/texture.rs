@@ -31,13 +31,22 @@ impl<'a> Texture<'a> {
     #[inline(always)]
     pub fn new(geometry: &'a Geometry) -> Self {
         let page = &*geometry.page;
-        Self { texels: page.texels(), width: page.width(), height: page.height(), repeat: geometry.repeat }
+        Self {
+            texels: page.texels(),
+            width: page.width(),
+            height: page.height(),
+            repeat: geometry.repeat,
+        }
     }
 
     /// The colour of a page that has only one.
     #[inline(always)]
     pub fn plain(&self) -> Option<u32> {
-        if let [only] = self.texels { Some(u32::from_le_bytes(*only)) } else { None }
+        if let [only] = self.texels {
+            Some(u32::from_le_bytes(*only))
+        } else {
+            None
+        }
     }
 
     /// Finds the texels around Q16 coordinates. Pixels that are not shown all read the first.
@@ -59,11 +68,22 @@ impl<'a> Texture<'a> {
         if self.repeat == [false; 2]
             && let Some(texels) = read_pairs(simd, self.texels, self.width as usize, &located[0].0)
         {
-            return Quads { texels, fractions: load(simd, &located[1]) };
+            return Quads {
+                texels,
+                fractions: load(simd, &located[1]),
+            };
         }
         let [a, b, c, d, fractions] = self.fetch_apart(located);
-        let texels = [a.simd_into(simd), b.simd_into(simd), c.simd_into(simd), d.simd_into(simd)];
-        Quads { texels, fractions: fractions.simd_into(simd) }
+        let texels = [
+            a.simd_into(simd),
+            b.simd_into(simd),
+            c.simd_into(simd),
+            d.simd_into(simd),
+        ];
+        Quads {
+            texels,
+            fractions: fractions.simd_into(simd),
+        }
     }
 
     /// For a page that repeats, and for the last row of any: the four texels, then the fractions.
@@ -72,16 +92,30 @@ impl<'a> Texture<'a> {
         let (mut lanes, width) = ([[0; 16]; 5], self.width as usize);
         for lane in 0..16 {
             let start = first[lane] as usize;
-            let (mut indices, mut fractions) = ([0, 1, width, width + 1].map(|step| start + step), second[lane]);
+            let (mut indices, mut fractions) = (
+                [0, 1, width, width + 1].map(|step| start + step),
+                second[lane],
+            );
             if self.repeat != [false; 2] {
                 let ([left, right], across) = taps(first[lane] as i32, self.width, self.repeat[0]);
                 let ([top, bottom], down) = taps(second[lane] as i32, self.height, self.repeat[1]);
-                indices = [top * width + left, top * width + right, bottom * width + left, bottom * width + right];
+                indices = [
+                    top * width + left,
+                    top * width + right,
+                    bottom * width + left,
+                    bottom * width + right,
+                ];
                 fractions = across << 8 | down << 24;
             }
-            let [a, b, c, d] =
-                indices.map(|index| self.texels.get(index).map_or(0, |&texel| u32::from_le_bytes(texel)));
-            lanes.iter_mut().zip([a, b, c, d, fractions]).for_each(|(lanes, value)| lanes[lane] = value);
+            let [a, b, c, d] = indices.map(|index| {
+                self.texels
+                    .get(index)
+                    .map_or(0, |&texel| u32::from_le_bytes(texel))
+            });
+            lanes
+                .iter_mut()
+                .zip([a, b, c, d, fractions])
+                .for_each(|(lanes, value)| lanes[lane] = value);
         }
         lanes
     }
@@ -90,7 +124,10 @@ impl<'a> Texture<'a> {
 impl<S: Simd> Quads<S> {
     #[inline(always)]
     pub fn blank(simd: S) -> Self {
-        Self { texels: [u32x16::splat(simd, 0); 4], fractions: u32x16::splat(simd, 0) }
+        Self {
+            texels: [u32x16::splat(simd, 0); 4],
+            fractions: u32x16::splat(simd, 0),
+        }
     }
 
     /// Zero in the lanes whose four texels are all transparent black.
@@ -102,11 +139,24 @@ impl<S: Simd> Quads<S> {
     #[inline(always)]
     pub fn filter(&self) -> Colors<S> {
         let right = doubled((self.fractions >> 8) & 255);
-        let (left, down) = (u16x32::splat(right.simd, 256) - right, doubled((self.fractions >> 16) & 0xFF00));
-        let (a, b) = (Colors::unpack(self.texels[0]), Colors::unpack(self.texels[1]));
-        let (c, d) = (Colors::unpack(self.texels[2]), Colors::unpack(self.texels[3]));
+        let (left, down) = (
+            u16x32::splat(right.simd, 256) - right,
+            doubled((self.fractions >> 16) & 0xFF00),
+        );
+        let (a, b) = (
+            Colors::unpack(self.texels[0]),
+            Colors::unpack(self.texels[1]),
+        );
+        let (c, d) = (
+            Colors::unpack(self.texels[2]),
+            Colors::unpack(self.texels[3]),
+        );
         Colors {
-            red_blue: mix_rows(a.red_blue * left + b.red_blue * right, c.red_blue * left + d.red_blue * right, down),
+            red_blue: mix_rows(
+                a.red_blue * left + b.red_blue * right,
+                c.red_blue * left + d.red_blue * right,
+                down,
+            ),
             green_alpha: mix_rows(
                 a.green_alpha * left + b.green_alpha * right,
                 c.green_alpha * left + d.green_alpha * right,
@@ -119,6 +169,8 @@ impl<S: Simd> Quads<S> {
 /// Mixes 16-bit rows by a Q16 share, and rounds once to a byte. A negative difference wraps by 2^16, which adds `share`.
 #[inline(always)]
 fn mix_rows<S: Simd>(top: u16x32<S>, bottom: u16x32<S>, share: u16x32<S>) -> u16x32<S> {
-    let wrapped = top.simd_le(bottom).select(u16x32::splat(top.simd, 0), share);
+    let wrapped = top
+        .simd_le(bottom)
+        .select(u16x32::splat(top.simd, 0), share);
     (top + high_product(bottom - top, share) - wrapped + 128) >> 8
 }

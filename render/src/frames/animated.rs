@@ -27,12 +27,29 @@ impl Animated {
         for picture in file.pictures().map_err(|problem| refuse(path, problem))? {
             let mut picture = picture.map_err(|problem| refuse(path, problem))?;
             picture.image.flatten(background);
-            timed.push((shelf.put(&Reference::new(&picture.image, background)).map_err(no_room)?, picture.delay));
+            timed.push((
+                shelf
+                    .put(&Reference::new(&picture.image, background))
+                    .map_err(no_room)?,
+                picture.delay,
+            ));
         }
         if timed.len() < file.count {
-            return Err(refuse(path, format!("it promises {} frames, and holds {}", file.count, timed.len())));
+            return Err(refuse(
+                path,
+                format!(
+                    "it promises {} frames, and holds {}",
+                    file.count,
+                    timed.len()
+                ),
+            ));
         }
-        let Some(shortest) = timed.iter().map(|&(_, delay)| delay).filter(|&delay| delay > 0.0).reduce(f64::min) else {
+        let Some(shortest) = timed
+            .iter()
+            .map(|&(_, delay)| delay)
+            .filter(|&delay| delay > 0.0)
+            .reduce(f64::min)
+        else {
             return Ok(Self {
                 shelf,
                 pictures: timed.into_iter().map(|(picture, _)| picture).collect(),
@@ -44,7 +61,11 @@ impl Animated {
             *last = shortest;
         }
         let (pictures, delays) = timed.into_iter().filter(|&(_, delay)| delay > 0.0).unzip();
-        Ok(Self { shelf, pictures, delays })
+        Ok(Self {
+            shelf,
+            pictures,
+            delays,
+        })
     }
 
     pub fn count(&self) -> usize {

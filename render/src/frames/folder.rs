@@ -28,17 +28,26 @@ pub struct FrameFolder {
 }
 
 pub(super) fn refuse(path: &Path, problem: impl Into<String>) -> RenderError {
-    RenderError::BadFrames { path: path.to_owned(), problem: problem.into() }
+    RenderError::BadFrames {
+        path: path.to_owned(),
+        problem: problem.into(),
+    }
 }
 
 fn resolve(path: &Path) -> Result<PathBuf, FileError> {
-    path.canonicalize().map_err(|error| FileError::Unreadable(path.to_owned(), error))
+    path.canonicalize()
+        .map_err(|error| FileError::Unreadable(path.to_owned(), error))
 }
 
 /// The names in a folder, sorted.
 pub(super) fn list(folder: &Path) -> Result<Vec<String>, FileError> {
-    let entries = folder.read_dir().map_err(|error| FileError::Unreadable(folder.to_owned(), error))?;
-    let mut names: Vec<String> = entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    let entries = folder
+        .read_dir()
+        .map_err(|error| FileError::Unreadable(folder.to_owned(), error))?;
+    let mut names: Vec<String> = entries
+        .flatten()
+        .filter_map(|entry| entry.file_name().into_string().ok())
+        .collect();
     names.sort();
     Ok(names)
 }
@@ -72,14 +81,20 @@ impl FrameFolder {
         }
         if opened.sets.is_empty() {
             let wanted = "frames.json, numbered pictures such as walk_01.png, or an animated GIF, PNG or WebP";
-            return Err(refuse(path, format!("there are no frames here: expected {wanted}")));
+            return Err(refuse(
+                path,
+                format!("there are no frames here: expected {wanted}"),
+            ));
         }
         Ok(opened)
     }
 
     /// The folder of a `frames.json`; any other path as it is.
     pub fn root_for(path: &Path) -> &Path {
-        match path.parent().filter(|_| path.ends_with(SIDECAR_NAME) && !path.is_dir()) {
+        match path
+            .parent()
+            .filter(|_| path.ends_with(SIDECAR_NAME) && !path.is_dir())
+        {
             Some(parent) if parent.as_os_str().is_empty() => Path::new("."),
             parent => parent.unwrap_or(path),
         }
@@ -92,20 +107,38 @@ impl FrameFolder {
     }
 
     fn listed_by_parent(&self) -> Result<Option<(Self, Sidecar, String)>, RenderError> {
-        let (Some(fence), Some(dir)) = (self.fence.parent(), self.fence.file_name().and_then(|name| name.to_str()))
-        else {
+        let (Some(fence), Some(dir)) = (
+            self.fence.parent(),
+            self.fence.file_name().and_then(|name| name.to_str()),
+        ) else {
             return Ok(None);
         };
         if !fence.join(SIDECAR_NAME).exists() {
             return Ok(None);
         }
-        let typed = self.root.parent().filter(|typed| typed.canonicalize().is_ok_and(|real| real == fence));
-        let parent = Self { root: typed.unwrap_or(fence).to_owned(), fence: fence.to_owned(), ..self.clone() };
+        let typed = self
+            .root
+            .parent()
+            .filter(|typed| typed.canonicalize().is_ok_and(|real| real == fence));
+        let parent = Self {
+            root: typed.unwrap_or(fence).to_owned(),
+            fence: fence.to_owned(),
+            ..self.clone()
+        };
         let sidecar = parent.read_sidecar()?;
-        Ok(sidecar.sets.iter().any(|set| set.dir == dir).then(|| (parent, sidecar, dir.to_owned())))
+        Ok(sidecar
+            .sets
+            .iter()
+            .any(|set| set.dir == dir)
+            .then(|| (parent, sidecar, dir.to_owned())))
     }
 
-    fn adopt(&mut self, sidecar: Sidecar, only: Option<&str>, fps: Option<f64>) -> Result<(), RenderError> {
+    fn adopt(
+        &mut self,
+        sidecar: Sidecar,
+        only: Option<&str>,
+        fps: Option<f64>,
+    ) -> Result<(), RenderError> {
         let path = self.root.join(SIDECAR_NAME);
         if sidecar.slots.is_some() || sidecar.hidden.is_some() {
             return Err(refuse(
@@ -124,7 +157,11 @@ impl FrameFolder {
                 "the frames were supersampled {factor} times, so even their own rig differs at its edges"
             ));
         }
-        for set in sidecar.sets.iter().filter(|set| only.is_none_or(|dir| dir == set.dir)) {
+        for set in sidecar
+            .sets
+            .iter()
+            .filter(|set| only.is_none_or(|dir| dir == set.dir))
+        {
             if let Some(fps) = fps.filter(|&fps| fps != set.fps) {
                 let (dir, recorded) = (&set.dir, set.fps);
                 return Err(RenderError::BadRequest(format!(
@@ -136,7 +173,8 @@ impl FrameFolder {
         }
         let mut background = Image::filled(1, 1, crate::premultiply(sidecar.background));
         if !background.is_opaque() {
-            self.notes.push("the frames are transparent, and are compared over grey 232".into());
+            self.notes
+                .push("the frames are transparent, and are compared over grey 232".into());
         }
         background.flatten(self.background);
         (self.background, self.sidecar) = (background.pixels()[0], Some(sidecar));
@@ -150,7 +188,9 @@ impl FrameFolder {
             Ok(_) => return Err(refuse(&folder, "this set lies outside the frames folder")),
             Err(_) => Vec::new(),
         };
-        let frames = names.iter().filter_map(|name| Some((frame_index(name)?, folder.join(name))));
+        let frames = names
+            .iter()
+            .filter_map(|name| Some((frame_index(name)?, folder.join(name))));
         let viewport = set.viewport.unwrap_or(sidecar.viewport);
         let files = SetFiles {
             dir: set.dir.clone(),
@@ -163,14 +203,19 @@ impl FrameFolder {
             viewport: Some(viewport),
             view: set.view.unwrap_or_default(),
             frames: in_order(frames.collect())?,
-            sheet: names.iter().any(|name| name == SHEET_NAME).then(|| folder.join(SHEET_NAME)),
+            sheet: names
+                .iter()
+                .any(|name| name == SHEET_NAME)
+                .then(|| folder.join(SHEET_NAME)),
             lossy: false,
             animated: None,
         };
         match shortfall(sidecar, set, &files) {
             Some(lack) => Err(refuse(
                 &self.root.join(SIDECAR_NAME),
-                format!("the reference is not whole: {lack}; restore what is missing, or draw the frames again"),
+                format!(
+                    "the reference is not whole: {lack}; restore what is missing, or draw the frames again"
+                ),
             )),
             None => Ok(files),
         }
@@ -180,11 +225,19 @@ impl FrameFolder {
     fn guard(&self, path: &Path, is_allowed: impl Fn(&str) -> bool) -> Result<(), RenderError> {
         let real = resolve(path)?;
         let is_inside = real.starts_with(&self.fence);
-        if real == self.fence || (is_inside && real.file_name().and_then(|name| name.to_str()).is_some_and(is_allowed))
+        if real == self.fence
+            || (is_inside
+                && real
+                    .file_name()
+                    .and_then(|name| name.to_str())
+                    .is_some_and(is_allowed))
         {
             return Ok(());
         }
-        Err(refuse(path, "it leads to something other than a picture or frames.json inside the frames folder"))
+        Err(refuse(
+            path,
+            "it leads to something other than a picture or frames.json inside the frames folder",
+        ))
     }
 
     /// Reads a picture file of this folder, as far as its headers.
@@ -195,7 +248,10 @@ impl FrameFolder {
 
     /// Decodes a still picture of this folder, laid over the background.
     pub fn read_image(&self, path: &Path) -> Result<Image, RenderError> {
-        let mut image = self.read_picture(path)?.still().map_err(|problem| refuse(path, problem))?;
+        let mut image = self
+            .read_picture(path)?
+            .still()
+            .map_err(|problem| refuse(path, problem))?;
         image.flatten(self.background);
         Ok(image)
     }
@@ -209,8 +265,10 @@ impl FrameFolder {
         let image = self.read_image(path)?;
         if image.rect() != set.rect {
             let (found, expected) = (image.rect(), set.rect);
-            let sizes =
-                format!("{}x{}, but its set is {}x{}", found.right, found.bottom, expected.right, expected.bottom);
+            let sizes = format!(
+                "{}x{}, but its set is {}x{}",
+                found.right, found.bottom, expected.right, expected.bottom
+            );
             return Err(refuse(path, format!("the frame is {sizes}")));
         }
         Ok(Reference::new(&image, self.background))
@@ -220,34 +278,63 @@ impl FrameFolder {
 /// 7 for `f0007.png`.
 fn frame_index(name: &str) -> Option<usize> {
     let (stem, extension) = name.strip_prefix('f')?.rsplit_once('.')?;
-    let is_frame = extension.eq_ignore_ascii_case("png") && stem.bytes().all(|byte| byte.is_ascii_digit());
-    stem.parse().ok().filter(|&index| is_frame && index < super::MAX_FRAMES)
+    let is_frame =
+        extension.eq_ignore_ascii_case("png") && stem.bytes().all(|byte| byte.is_ascii_digit());
+    stem.parse()
+        .ok()
+        .filter(|&index| is_frame && index < super::MAX_FRAMES)
 }
 
 /// What a sidecar promises of a set and is not on disk, in words.
 fn shortfall(sidecar: &Sidecar, set: &SetRecord, files: &SetFiles) -> Option<String> {
     let dir = &set.dir;
     let strided: Vec<usize> = set.stored_indices(sidecar.range).collect();
-    let is_absent = |index: &&usize| files.frames.binary_search_by_key(*index, |frame| frame.0).is_err();
-    let found = files.frames.iter().filter(|frame| frame.0 < set.sampled).count();
+    let is_absent = |index: &&usize| {
+        files
+            .frames
+            .binary_search_by_key(*index, |frame| frame.0)
+            .is_err()
+    };
+    let found = files
+        .frames
+        .iter()
+        .filter(|frame| frame.0 < set.sampled)
+        .count();
     // A count that the stride does not give is a choice of frames made by hand, and only the count is promised.
-    let promised = if set.written == 0 { strided.len().max(1) } else { set.written };
-    let absent = strided.iter().find(is_absent).filter(|_| promised == strided.len());
+    let promised = if set.written == 0 {
+        strided.len().max(1)
+    } else {
+        set.written
+    };
+    let absent = strided
+        .iter()
+        .find(is_absent)
+        .filter(|_| promised == strided.len());
     if absent.is_some() || found < promised {
-        let first = absent.map(|&index| format!(", and lacks {dir}/{}", frame_name(index))).unwrap_or_default();
-        return Some(format!("set {dir:?} has {found} of its {promised} frames on disk{first}"));
+        let first = absent
+            .map(|&index| format!(", and lacks {dir}/{}", frame_name(index)))
+            .unwrap_or_default();
+        return Some(format!(
+            "set {dir:?} has {found} of its {promised} frames on disk{first}"
+        ));
     }
-    (set.sheet == Some(true) && found < set.sampled && files.sheet.is_none())
-        .then(|| format!("set {dir:?} lacks {dir}/{SHEET_NAME}, which shows the frames between those on disk"))
+    (set.sheet == Some(true) && found < set.sampled && files.sheet.is_none()).then(|| {
+        format!(
+            "set {dir:?} lacks {dir}/{SHEET_NAME}, which shows the frames between those on disk"
+        )
+    })
 }
 
 /// Sorts frames by index, and refuses two files with one index.
-pub(super) fn in_order(mut frames: Vec<(usize, PathBuf)>) -> Result<Vec<(usize, PathBuf)>, RenderError> {
+pub(super) fn in_order(
+    mut frames: Vec<(usize, PathBuf)>,
+) -> Result<Vec<(usize, PathBuf)>, RenderError> {
     frames.sort();
     match frames.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-        Some([(index, first), (_, second)]) => {
-            Err(refuse(second, format!("it and {} are both frame {index}", first.display())))
-        }
+        Some([(index, first), (_, second)]) => Err(refuse(
+            second,
+            format!("it and {} are both frame {index}", first.display()),
+        )),
         _ => Ok(frames),
     }
 }

@@ -29,33 +29,63 @@ struct Search<'a> {
 }
 
 fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    path.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }
 
 /// Adds the sets in and below the root.
 pub(super) fn discover(opened: &mut FrameFolder, fps: Option<f64>) -> Result<(), RenderError> {
     let root = opened.root.clone();
-    let mut search = Search { folders: vec![name_of(&opened.fence)], opened, fps, unread: None };
+    let mut search = Search {
+        folders: vec![name_of(&opened.fence)],
+        opened,
+        fps,
+        unread: None,
+    };
     search.add_folder(&root)?;
-    search.unread.filter(|_| search.opened.sets.is_empty()).map_or(Ok(()), Err)
+    search
+        .unread
+        .filter(|_| search.opened.sets.is_empty())
+        .map_or(Ok(()), Err)
 }
 
 /// Adds the one set of a root that is a file.
 pub(super) fn take_file(opened: &mut FrameFolder, fps: Option<f64>) -> Result<(), RenderError> {
     let path = opened.root.clone();
-    let folder = opened.fence.parent().map(Path::to_owned).unwrap_or_default();
+    let folder = opened
+        .fence
+        .parent()
+        .map(Path::to_owned)
+        .unwrap_or_default();
     let file = opened.read_picture(&path)?;
     let name = name_of(&path);
-    let mut search = Search { opened, fps, folders: vec![name_of(&folder)], unread: None };
+    let mut search = Search {
+        opened,
+        fps,
+        folders: vec![name_of(&folder)],
+        unread: None,
+    };
     if file.is_animated() {
         return search.add_animated(&path, &file);
     }
     let siblings = list(&folder)?;
-    if runs(&siblings).0.iter().any(|run| run.files.len() > 1 && run.files.iter().any(|(_, own)| *own == name)) {
-        return Err(refuse(&path, "it is one frame of a numbered run; give its folder as --frames"));
+    if runs(&siblings)
+        .0
+        .iter()
+        .any(|run| run.files.len() > 1 && run.files.iter().any(|(_, own)| *own == name))
+    {
+        return Err(refuse(
+            &path,
+            "it is one frame of a numbered run; give its folder as --frames",
+        ));
     }
     let still = search.first_frame(&path, &file, stem_of(&name))?;
-    search.opened.sets.push(SetFiles { rate: Rate::Known, ..still });
+    search.opened.sets.push(SetFiles {
+        rate: Rate::Known,
+        ..still
+    });
     Ok(())
 }
 
@@ -79,7 +109,12 @@ impl Search<'_> {
             if file.is_animated() {
                 single.extend(run.files.iter().map(|&(_, name)| name));
             } else {
-                run_names.push(self.add_run(folder, run, &file, names.iter().any(|name| name == SHEET_NAME))?);
+                run_names.push(self.add_run(
+                    folder,
+                    run,
+                    &file,
+                    names.iter().any(|name| name == SHEET_NAME),
+                )?);
             }
         }
         for name in single {
@@ -89,15 +124,29 @@ impl Search<'_> {
             let path = folder.join(name);
             !name.starts_with('.') && path.is_dir() && !path.join(SIDECAR_NAME).exists()
         };
-        for name in names.iter().filter(is_searched).take(if self.folders.len() <= DEEPEST { usize::MAX } else { 0 }) {
+        for name in names
+            .iter()
+            .filter(is_searched)
+            .take(if self.folders.len() <= DEEPEST {
+                usize::MAX
+            } else {
+                0
+            })
+        {
             // Beside frames, a folder holds more of them only if it is of the same export.
-            let is_kin = skeleton_of(name).is_some_and(|own| run_names.iter().any(|run| skeleton_of(run) == Some(own)));
-            if run_names.is_empty() || is_kin || self.folders.len() > 1 && skeleton_of(&self.folders[1]).is_some() {
+            let is_kin = skeleton_of(name)
+                .is_some_and(|own| run_names.iter().any(|run| skeleton_of(run) == Some(own)));
+            if run_names.is_empty()
+                || is_kin
+                || self.folders.len() > 1 && skeleton_of(&self.folders[1]).is_some()
+            {
                 self.folders.push(name.clone());
                 self.add_folder(&folder.join(name))?;
                 self.folders.pop();
             } else if list(&folder.join(name)).is_ok_and(|names| !runs(&names).0.is_empty()) {
-                self.opened.notes.push(format!("the folder {name:?} is left out, since frames lie beside it"));
+                self.opened.notes.push(format!(
+                    "the folder {name:?} is left out, since frames lie beside it"
+                ));
             }
         }
         Ok(())
@@ -110,13 +159,22 @@ impl Search<'_> {
         if run_names.iter().any(|run| run == stem) || (stem == "preview" && !run_names.is_empty()) {
             return Ok(());
         }
-        let may_be_animated = [".gif", ".apng", ".webp"].iter().any(|ending| name.to_lowercase().ends_with(ending));
+        let may_be_animated = [".gif", ".apng", ".webp"]
+            .iter()
+            .any(|ending| name.to_lowercase().ends_with(ending));
         match self.opened.read_picture(path) {
             Ok(file) if file.is_animated() => self.add_animated(path, &file)?,
             // An encoder may merge all the frames of an animation that holds still.
-            Ok(file) if may_be_animated && run_names.is_empty() && !name.to_lowercase().ends_with(".webp") => {
+            Ok(file)
+                if may_be_animated
+                    && run_names.is_empty()
+                    && !name.to_lowercase().ends_with(".webp") =>
+            {
                 let still = self.first_frame(path, &file, stem)?;
-                self.opened.sets.push(SetFiles { rate: Rate::Known, ..still });
+                self.opened.sets.push(SetFiles {
+                    rate: Rate::Known,
+                    ..still
+                });
             }
             Ok(_) => {}
             Err(error) if may_be_animated => return Err(error),
@@ -126,14 +184,25 @@ impl Search<'_> {
     }
 
     /// A set of a file's first frame alone. The first set's gives the background of all.
-    fn first_frame(&mut self, path: &Path, file: &PictureFile, name: &str) -> Result<SetFiles, RenderError> {
+    fn first_frame(
+        &mut self,
+        path: &Path,
+        file: &PictureFile,
+        name: &str,
+    ) -> Result<SetFiles, RenderError> {
         let image = first_picture(file).map_err(|problem| refuse(path, problem))?;
         if self.opened.sets.is_empty() {
             self.take_background(&image);
         }
         let own_folder = self.folders.last().map_or("", String::as_str);
         let name = if is_generic(&split_rate(name).0) && !own_folder.is_empty() {
-            format!("{own_folder}{}", split_rate(name).1.map(|fps| format!("@{fps}fps")).unwrap_or_default())
+            format!(
+                "{own_folder}{}",
+                split_rate(name)
+                    .1
+                    .map(|fps| format!("@{fps}fps"))
+                    .unwrap_or_default()
+            )
         } else {
             name.to_owned()
         };
@@ -146,7 +215,11 @@ impl Search<'_> {
             animation: Some(animation.to_owned()),
             folders: self.folders.clone(),
             fps: fps.unwrap_or(USUAL_RATES[0]),
-            rate: if fps.is_some() { Rate::Known } else { Rate::Unknown },
+            rate: if fps.is_some() {
+                Rate::Known
+            } else {
+                Rate::Unknown
+            },
             sampled: 1,
             rect: image.rect(),
             viewport: None,
@@ -166,12 +239,18 @@ impl Search<'_> {
             }
             _ => "the frames are transparent, and are compared over grey 232".to_owned(),
         };
-        self.opened.notes.insert(0, format!("there is no frames.json: {assumed}"));
+        self.opened
+            .notes
+            .insert(0, format!("there is no frames.json: {assumed}"));
     }
 
     /// Adds a set whose files carry no timing, at the rate in a folder's name if it has none of its own.
     fn add_untimed(&mut self, mut set: SetFiles) {
-        let of_folder = self.folders.iter().rev().find_map(|folder| split_rate(folder).1);
+        let of_folder = self
+            .folders
+            .iter()
+            .rev()
+            .find_map(|folder| split_rate(folder).1);
         if let Some(fps) = of_folder.filter(|_| set.rate == Rate::Unknown) {
             set.set_fps(fps);
         }
@@ -194,19 +273,31 @@ impl Search<'_> {
         // rigc's own names carry the true index, and its sheet shows the frames that it did not write.
         let is_rigc = first_name == frame_name(start);
         set.sheet = (is_rigc && has_sheet).then(|| folder.join(SHEET_NAME));
-        let origin = if !is_rigc && start % ROUND_NUMBER <= 1 { start } else { 0 };
+        let origin = if !is_rigc && start % ROUND_NUMBER <= 1 {
+            start
+        } else {
+            0
+        };
         if origin > 0 {
             let dir = &set.dir;
             self.opened
                 .notes
                 .push(format!("{dir:?} is numbered from {origin}: its file {origin} is taken as the frame at time 0"));
         }
-        set.frames = in_order(run.files.iter().map(|&(number, name)| (number - origin, folder.join(name))).collect())?;
+        set.frames = in_order(
+            run.files
+                .iter()
+                .map(|&(number, name)| (number - origin, folder.join(name)))
+                .collect(),
+        )?;
         set.sampled = set.frames[set.frames.len() - 1].0.saturating_add(1);
         if set.sheet.is_none() || set.sampled > super::MAX_FRAMES {
             refuse_gap(&set.frames, origin)?;
         }
-        set.lossy |= run.files.iter().any(|(_, name)| extension_of(name) != extension_of(first_name));
+        set.lossy |= run
+            .files
+            .iter()
+            .any(|(_, name)| extension_of(name) != extension_of(first_name));
         let name = set.dir.clone();
         self.add_untimed(set);
         Ok(name)
@@ -219,7 +310,10 @@ impl Search<'_> {
         set.animated = Some((animated.clone(), Vec::new()));
         if animated.delays.is_empty() {
             let rate = set.rate.clone();
-            set.set_timing(&Timing { fps: set.fps, holds: vec![1; animated.count()] });
+            set.set_timing(&Timing {
+                fps: set.fps,
+                holds: vec![1; animated.count()],
+            });
             self.add_untimed(SetFiles { rate, ..set });
             return Ok(());
         }
@@ -251,7 +345,10 @@ fn first_picture(file: &PictureFile) -> Result<Image, String> {
 
 /// `origin` is the number of the file at time 0.
 fn refuse_gap(frames: &[(usize, PathBuf)], origin: usize) -> Result<(), RenderError> {
-    let Some((missing, (index, path))) = frames.iter().enumerate().find(|(position, (index, _))| position != index)
+    let Some((missing, (index, path))) = frames
+        .iter()
+        .enumerate()
+        .find(|(position, (index, _))| position != index)
     else {
         return Ok(());
     };
@@ -272,9 +369,16 @@ fn refuse_gap(frames: &[(usize, PathBuf)], origin: usize) -> Result<(), RenderEr
 fn border_color(image: &Image) -> Rgba {
     let rect = image.rect();
     let mut counts = std::collections::BTreeMap::<Rgba, usize>::new();
-    for (x, y) in rect.pixels().filter(|&(x, y)| !rect.grown(-1).contains(x, y)) {
+    for (x, y) in rect
+        .pixels()
+        .filter(|&(x, y)| !rect.grown(-1).contains(x, y))
+    {
         *counts.entry(image.pixels()[rect.index(x, y)]).or_default() += 1;
     }
     let opaque = counts.keys().all(|color| color[3] == 255);
-    counts.into_iter().max_by_key(|&(_, count)| count).filter(|_| opaque).map_or([0; 4], |(color, _)| color)
+    counts
+        .into_iter()
+        .max_by_key(|&(_, count)| count)
+        .filter(|_| opaque)
+        .map_or([0; 4], |(color, _)| color)
 }

@@ -5,7 +5,10 @@ use std::io::Cursor;
 use image::codecs::gif::GifDecoder;
 use image::codecs::png::PngDecoder;
 use image::codecs::webp::WebPDecoder;
-use image::{AnimationDecoder, DynamicImage, Frames, ImageDecoder, ImageFormat, ImageReader, ImageResult, RgbaImage};
+use image::{
+    AnimationDecoder, DynamicImage, Frames, ImageDecoder, ImageFormat, ImageReader, ImageResult,
+    RgbaImage,
+};
 
 use crate::{Image, MAX_FRAME_SIDE, Rect, premultiply};
 
@@ -44,7 +47,12 @@ fn broken(format: ImageFormat, cause: impl std::fmt::Display) -> String {
 }
 
 fn to_image(straight: &RgbaImage) -> Image {
-    let pixels = straight.as_chunks().0.iter().map(|&pixel| premultiply(pixel)).collect();
+    let pixels = straight
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&pixel| premultiply(pixel))
+        .collect();
     Image::from_pixels(Rect::sized(straight.width(), straight.height()), pixels)
 }
 
@@ -53,7 +61,13 @@ impl PictureFile {
     pub fn new(bytes: Vec<u8>) -> Result<Self, String> {
         let unknown = || "not a PNG, GIF, JPEG or WebP file".to_owned();
         let format = image::guess_format(&bytes).map_err(|_| unknown())?;
-        let mut file = Self { bytes, format, count: 1, size: (0, 0), lossy: true };
+        let mut file = Self {
+            bytes,
+            format,
+            count: 1,
+            size: (0, 0),
+            lossy: true,
+        };
         let read = match format {
             ImageFormat::Png => file.read_png_headers(),
             ImageFormat::Gif => file.read_gif_headers(),
@@ -72,7 +86,10 @@ impl PictureFile {
     fn read_png_headers(&mut self) -> Result<(), Box<dyn std::error::Error>> {
         let reader = png::Decoder::new(Cursor::new(&self.bytes)).read_info()?;
         self.size = reader.info().size();
-        self.count = reader.info().animation_control.map_or(1, |control| control.num_frames as usize);
+        self.count = reader
+            .info()
+            .animation_control
+            .map_or(1, |control| control.num_frames as usize);
         self.lossy = false;
         Ok(())
     }
@@ -85,7 +102,10 @@ impl PictureFile {
         self.count = 0;
         while let Some(frame) = decoder.next_frame_info()? {
             // A picture may be larger than its canvas, and is decoded whole.
-            self.size = (self.size.0.max(frame.width.into()), self.size.1.max(frame.height.into()));
+            self.size = (
+                self.size.0.max(frame.width.into()),
+                self.size.1.max(frame.height.into()),
+            );
             self.count += 1;
         }
         Ok(())
@@ -104,13 +124,19 @@ impl PictureFile {
 
     fn read_webp_headers(&mut self) -> Result<(), Box<dyn std::error::Error>> {
         // The decoder takes an animation that is cut short for a shorter one.
-        let declared = self.bytes[4..].first_chunk().map_or(u32::MAX, |&size| u32::from_le_bytes(size));
+        let declared = self.bytes[4..]
+            .first_chunk()
+            .map_or(u32::MAX, |&size| u32::from_le_bytes(size));
         if (self.bytes.len() as u64) < u64::from(declared) + 8 {
             return Err("it is cut short".into());
         }
         let mut decoder = image_webp::WebPDecoder::new(Cursor::new(&self.bytes))?;
         self.size = decoder.dimensions();
-        self.count = if decoder.is_animated() { decoder.num_frames() as usize } else { 1 };
+        self.count = if decoder.is_animated() {
+            decoder.num_frames() as usize
+        } else {
+            1
+        };
         self.lossy = decoder.is_lossy();
         Ok(())
     }
@@ -123,7 +149,9 @@ impl PictureFile {
     pub fn check_limits(&self) -> Result<(), String> {
         let (width, height) = self.size;
         if width.max(height) > MAX_FRAME_SIDE || width.min(height) == 0 {
-            return Err(format!("it is {width}x{height}; a frame's sides must be 1 to {MAX_FRAME_SIDE} px"));
+            return Err(format!(
+                "it is {width}x{height}; a frame's sides must be 1 to {MAX_FRAME_SIDE} px"
+            ));
         }
         self.check_length(self.count)
     }
@@ -131,7 +159,9 @@ impl PictureFile {
     /// Refuses an animation of this file's size that has too many frames.
     pub fn check_length(&self, frames: usize) -> Result<(), String> {
         let (width, height) = self.size;
-        if frames > MAX_ANIMATED_FRAMES || frames as u64 * u64::from(width) * u64::from(height) > MAX_ANIMATED_PIXELS {
+        if frames > MAX_ANIMATED_FRAMES
+            || frames as u64 * u64::from(width) * u64::from(height) > MAX_ANIMATED_PIXELS
+        {
             return Err(format!(
                 "it has {frames} frames of {width}x{height}; an animated file may have {MAX_ANIMATED_FRAMES} frames \
                  and {MAX_ANIMATED_PIXELS} pixels in all. Export it smaller, or as numbered files"
@@ -152,7 +182,8 @@ impl PictureFile {
             return Image::from_png(&self.bytes);
         }
         self.check_limits()?;
-        self.decode_upright().map_err(|error| broken(self.format, error))
+        self.decode_upright()
+            .map_err(|error| broken(self.format, error))
     }
 
     fn decode_upright(&self) -> ImageResult<Image> {
@@ -170,7 +201,10 @@ impl PictureFile {
         Ok(frames.take(self.count).map(|frame| {
             let frame = frame.map_err(|error| broken(self.format, error))?;
             let (numerator, denominator) = frame.delay().numer_denom_ms();
-            Ok(Picture { image: to_image(frame.buffer()), delay: f64::from(numerator) / f64::from(denominator) })
+            Ok(Picture {
+                image: to_image(frame.buffer()),
+                delay: f64::from(numerator) / f64::from(denominator),
+            })
         }))
     }
 

@@ -59,18 +59,30 @@ impl SetFiles {
     /// Settles on one of the readings in [`Rate::OneOf`].
     pub fn set_timing(&mut self, timing: &Timing) {
         self.set_fps(timing.fps);
-        let Some(((animated, shown), (_, path))) = self.animated.as_mut().zip(self.frames.first().cloned()) else {
+        let Some(((animated, shown), (_, path))) =
+            self.animated.as_mut().zip(self.frames.first().cloned())
+        else {
             return;
         };
         let holds = timing.holds.iter().take(animated.count()).enumerate();
-        *shown = holds.flat_map(|(picture, &hold)| std::iter::repeat_n(picture, hold)).collect();
+        *shown = holds
+            .flat_map(|(picture, &hold)| std::iter::repeat_n(picture, hold))
+            .collect();
         self.sampled = shown.len();
-        self.frames = (0..shown.len()).map(|index| (index, path.clone())).collect();
+        self.frames = (0..shown.len())
+            .map(|index| (index, path.clone()))
+            .collect();
     }
 
     /// Each file that the set is read from, once, with the index of its first frame; `None` for the contact sheet.
     pub fn files(&self) -> impl Iterator<Item = (Option<usize>, &PathBuf)> {
-        let frames = self.frames.iter().take(if self.animated.is_some() { 1 } else { usize::MAX });
-        frames.map(|(index, path)| (Some(*index), path)).chain(self.sheet.iter().map(|path| (None, path)))
+        let frames = self.frames.iter().take(if self.animated.is_some() {
+            1
+        } else {
+            usize::MAX
+        });
+        frames
+            .map(|(index, path)| (Some(*index), path))
+            .chain(self.sheet.iter().map(|path| (None, path)))
     }
 }

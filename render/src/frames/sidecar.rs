@@ -98,7 +98,11 @@ impl SetRecord {
 }
 
 /// Each multiple of the stride within the range, and both its ends.
-pub(super) fn stored_indices(sampled: usize, stride: usize, range: Option<[usize; 2]>) -> impl Iterator<Item = usize> {
+pub(super) fn stored_indices(
+    sampled: usize,
+    stride: usize,
+    range: Option<[usize; 2]>,
+) -> impl Iterator<Item = usize> {
     let [first, last] = range.unwrap_or([0, usize::MAX]);
     let last = last.min(sampled.saturating_sub(1));
     (first..=last).filter(move |index| index % stride.max(1) == 0 || [first, last].contains(index))
@@ -115,32 +119,50 @@ struct Marks {
 impl Sidecar {
     /// Reads and validates a `frames.json`.
     pub fn read(path: &Path) -> Result<Self, RenderError> {
-        Self::parse(&read_text(path)?).map_err(|problem| RenderError::BadFrames { path: path.to_owned(), problem })
+        Self::parse(&read_text(path)?).map_err(|problem| RenderError::BadFrames {
+            path: path.to_owned(),
+            problem,
+        })
     }
 
     fn parse(text: &str) -> Result<Self, String> {
         let marks: Marks = serde_json::from_str(text).map_err(|error| error.to_string())?;
         if marks.comparison.is_some() {
-            return Err("this folder holds the pictures of `check --out`, not reference frames".into());
+            return Err(
+                "this folder holds the pictures of `check --out`, not reference frames".into(),
+            );
         }
         if marks.spec.as_deref() != Some(FRAMES_SPEC) {
-            return Err(format!("\"spec\" is {:?}; only {FRAMES_SPEC:?} is read", marks.spec.unwrap_or_default()));
+            return Err(format!(
+                "\"spec\" is {:?}; only {FRAMES_SPEC:?} is read",
+                marks.spec.unwrap_or_default()
+            ));
         }
         if marks.environment.is_some() {
             return Err("the frames were drawn under an `environment` of wind or gravity, which is not read".into());
         }
         let sidecar: Self = serde_json::from_str(text).map_err(|error| error.to_string())?;
-        for viewport in sidecar.sets.iter().filter_map(|set| set.viewport).chain([sidecar.viewport]) {
+        for viewport in sidecar
+            .sets
+            .iter()
+            .filter_map(|set| set.viewport)
+            .chain([sidecar.viewport])
+        {
             viewport.validated().map_err(|error| error.to_string())?;
         }
         for (at, set) in sidecar.sets.iter().enumerate() {
             if set.fps <= 0.0 || !(1..=MAX_FRAMES).contains(&set.sampled) {
-                let SetRecord { dir, fps, sampled, .. } = set;
+                let SetRecord {
+                    dir, fps, sampled, ..
+                } = set;
                 return Err(format!(
                     "set {dir:?} has {sampled} frames at {fps} fps; it needs 1 to {MAX_FRAMES}, at a positive rate"
                 ));
             }
-            if sidecar.sets[..at].iter().any(|earlier| earlier.dir == set.dir) {
+            if sidecar.sets[..at]
+                .iter()
+                .any(|earlier| earlier.dir == set.dir)
+            {
                 return Err(format!("set {:?} is listed twice", set.dir));
             }
         }
@@ -167,8 +189,18 @@ mod tests {
     #[test]
     fn a_stored_sidecar_opens_whole() {
         let sidecar = Sidecar::parse(STORED).unwrap();
-        assert_eq!((sidecar.raster_rules, sidecar.skin.as_deref(), sidecar.viewport.x), (Some(1), Some("red"), -1.5));
-        assert_eq!((sidecar.sets[0].view, sidecar.sets[0].digests.len()), (Some(View::SIDE), 1));
+        assert_eq!(
+            (
+                sidecar.raster_rules,
+                sidecar.skin.as_deref(),
+                sidecar.viewport.x
+            ),
+            (Some(1), Some("red"), -1.5)
+        );
+        assert_eq!(
+            (sidecar.sets[0].view, sidecar.sets[0].digests.len()),
+            (Some(View::SIDE), 1)
+        );
         assert_eq!(Sidecar::parse(&sidecar.to_json()), Ok(sidecar));
     }
 

@@ -29,9 +29,16 @@ pub struct Poses<'a> {
 
 impl<'a> Poses<'a> {
     /// Samples an animation, or the setup pose for `None`, `offset` seconds later than usual.
-    pub fn new(shot: &'a Shot, animation: Option<usize>, fps: f64, offset: f64) -> Result<Self, RenderError> {
+    pub fn new(
+        shot: &'a Shot,
+        animation: Option<usize>,
+        fps: f64,
+        offset: f64,
+    ) -> Result<Self, RenderError> {
         if !(fps.is_finite() && fps > 0.0) {
-            return Err(RenderError::BadRequest(format!("the frame rate is {fps}; it must be a positive number")));
+            return Err(RenderError::BadRequest(format!(
+                "the frame rate is {fps}; it must be a positive number"
+            )));
         }
         let played = animation.and_then(|index| shot.source().animations().get(index));
         let count = played.map_or(1, |played| frame_count(played.duration, fps));
@@ -41,8 +48,19 @@ impl<'a> Poses<'a> {
                 "{name:?} lasts {seconds} s: over {MAX_FRAMES} frames at {fps} fps"
             )));
         }
-        let playback = Playback { animation, fps, offset };
-        Ok(Self { shot, playback, stream: shot.source().play(playback), next: 0, pose: Pose::default(), count })
+        let playback = Playback {
+            animation,
+            fps,
+            offset,
+        };
+        Ok(Self {
+            shot,
+            playback,
+            stream: shot.source().play(playback),
+            next: 0,
+            pose: Pose::default(),
+            count,
+        })
     }
 
     /// How many frames cover the animation.
@@ -53,7 +71,10 @@ impl<'a> Poses<'a> {
     /// The animation's name, or `setup`.
     pub fn name(&self) -> &'a str {
         let animations = self.shot.source().animations();
-        self.playback.animation.and_then(|index| animations.get(index)).map_or("setup", |played| &played.name)
+        self.playback
+            .animation
+            .and_then(|index| animations.get(index))
+            .map_or("setup", |played| &played.name)
     }
 
     /// One frame's pose. Going forwards is cheap; going back replays from the start, so physics is always the same.
@@ -107,26 +128,51 @@ pub struct Plan {
 
 impl Default for Plan {
     fn default() -> Self {
-        Self { animations: Vec::new(), fps: PLAIN_FPS, longest: 256, viewport: None, views: Vec::new() }
+        Self {
+            animations: Vec::new(),
+            fps: PLAIN_FPS,
+            longest: 256,
+            viewport: None,
+            views: Vec::new(),
+        }
     }
 }
 
 impl Plan {
     /// The sets to draw. A Shot with no animation gets one of its setup pose.
     pub fn takes(&self, shot: &Shot) -> Result<Vec<Take>, RenderError> {
-        let views = if self.views.is_empty() { &[View::FRONT][..] } else { &self.views };
+        let views = if self.views.is_empty() {
+            &[View::FRONT][..]
+        } else {
+            &self.views
+        };
         if shot.scene().space == Space::Flat && views != [View::FRONT] {
             return Err(RenderError::BadRequest(
                 "a flat rig is seen only from the front; --view is for 3D models".into(),
             ));
         }
-        let (animations, mut taken, mut takes) = (self.chosen(shot)?, vec![SIDECAR_NAME.to_owned()], Vec::new());
+        let (animations, mut taken, mut takes) = (
+            self.chosen(shot)?,
+            vec![SIDECAR_NAME.to_owned()],
+            Vec::new(),
+        );
         for &view in views {
-            let viewport = self.viewport.map_or_else(|| fit_viewport(shot, view, self.longest), Viewport::validated)?;
+            let viewport = self.viewport.map_or_else(
+                || fit_viewport(shot, view, self.longest),
+                Viewport::validated,
+            )?;
             for &animation in &animations {
                 let poses = Poses::new(shot, animation, self.fps, 0.0)?;
-                let seen = if view == View::FRONT { String::new() } else { format!("@{view}") };
-                let rate = if self.fps == PLAIN_FPS { String::new() } else { format!("@{}fps", self.fps) };
+                let seen = if view == View::FRONT {
+                    String::new()
+                } else {
+                    format!("@{view}")
+                };
+                let rate = if self.fps == PLAIN_FPS {
+                    String::new()
+                } else {
+                    format!("@{}fps", self.fps)
+                };
                 let dir = portable_name(&format!("{}{seen}{rate}", poses.name()), &taken);
                 taken.push(dir.clone());
                 takes.push(Take {
@@ -144,15 +190,24 @@ impl Plan {
     fn chosen(&self, shot: &Shot) -> Result<Vec<Option<usize>>, RenderError> {
         let all = shot.source().animations();
         if self.animations.is_empty() {
-            return Ok(if all.is_empty() { vec![None] } else { (0..all.len()).map(Some).collect() });
+            return Ok(if all.is_empty() {
+                vec![None]
+            } else {
+                (0..all.len()).map(Some).collect()
+            });
         }
         let find = |name: &String| {
             let by_index = || name.parse().ok().filter(|&index: &usize| index < all.len());
-            shot.find_animation(name).or_else(by_index).map(Some).ok_or_else(|| {
-                let names: Vec<&str> = all.iter().map(|one| one.name.as_str()).collect();
-                let hint = did_you_mean(name, names.iter().copied());
-                RenderError::BadRequest(format!("there is no animation {name:?} among {names:?}{hint}"))
-            })
+            shot.find_animation(name)
+                .or_else(by_index)
+                .map(Some)
+                .ok_or_else(|| {
+                    let names: Vec<&str> = all.iter().map(|one| one.name.as_str()).collect();
+                    let hint = did_you_mean(name, names.iter().copied());
+                    RenderError::BadRequest(format!(
+                        "there is no animation {name:?} among {names:?}{hint}"
+                    ))
+                })
         };
         self.animations.iter().map(find).collect()
     }
@@ -174,7 +229,13 @@ pub struct Studio<'a> {
 impl<'a> Studio<'a> {
     /// Prepares to draw a Shot.
     pub fn new(backend: &'a dyn Backend, shot: &'a Shot, style: Style) -> Self {
-        Self { backend, shot, style, supersample: 1, stage: Stage::new(shot) }
+        Self {
+            backend,
+            shot,
+            style,
+            supersample: 1,
+            stage: Stage::new(shot),
+        }
     }
 
     /// Converts one pose.
@@ -187,11 +248,19 @@ impl<'a> Studio<'a> {
     }
 
     /// Converts the poses at some indices, which should ascend.
-    pub fn frames(&self, poses: &mut Poses<'_>, camera: &Camera, indices: &[usize]) -> Result<Vec<Frame>, RenderError> {
+    pub fn frames(
+        &self,
+        poses: &mut Poses<'_>,
+        camera: &Camera,
+        indices: &[usize],
+    ) -> Result<Vec<Frame>, RenderError> {
         let name = poses.name();
         indices
             .iter()
-            .map(|&index| self.frame(poses.at(index), camera).map_err(|error| error.in_frame(name, index)))
+            .map(|&index| {
+                self.frame(poses.at(index), camera)
+                    .map_err(|error| error.in_frame(name, index))
+            })
             .collect()
     }
 
@@ -203,7 +272,12 @@ impl<'a> Studio<'a> {
         indices: &[usize],
         keep: impl Fn(usize, Image) -> Result<T, RenderError> + Sync,
     ) -> Result<Vec<T>, RenderError> {
-        self.draw_poses(&mut Poses::new(self.shot, take.animation, take.fps, 0.0)?, &take.camera, indices, keep)
+        self.draw_poses(
+            &mut Poses::new(self.shot, take.animation, take.fps, 0.0)?,
+            &take.camera,
+            indices,
+            keep,
+        )
     }
 
     /// As [`Self::draw`], going on from wherever `poses` has got to.
@@ -215,19 +289,41 @@ impl<'a> Studio<'a> {
         keep: impl Fn(usize, Image) -> Result<T, RenderError> + Sync,
     ) -> Result<Vec<T>, RenderError> {
         let (factor, camera) = (self.supersample, self.sampling(camera)?);
-        let together =
-            self.backend.info().batch_frames.min(PIXELS_AT_ONCE / camera.viewport.rect().area().max(1)).max(1);
-        let finish =
-            |(image, &index): (Image, &usize)| keep(index, if factor > 1 { image.shrunk(factor) } else { image });
+        let together = self
+            .backend
+            .info()
+            .batch_frames
+            .min(PIXELS_AT_ONCE / camera.viewport.rect().area().max(1))
+            .max(1);
+        let finish = |(image, &index): (Image, &usize)| {
+            keep(
+                index,
+                if factor > 1 {
+                    image.shrunk(factor)
+                } else {
+                    image
+                },
+            )
+        };
         let draw_group = |(frames, indices): (&[Frame], &[usize])| -> Result<Vec<T>, RenderError> {
-            self.backend.draw(frames)?.into_par_iter().zip(indices).map(&finish).collect()
+            self.backend
+                .draw(frames)?
+                .into_par_iter()
+                .zip(indices)
+                .map(&finish)
+                .collect()
         };
         let mut kept = Vec::with_capacity(indices.len());
         for indices in indices.chunks(self.backend.info().frames_ahead()) {
             let frames = self.frames(poses, &camera, indices)?;
-            let groups: Vec<_> =
-                frames.par_chunks(together).zip(indices.par_chunks(together)).map(draw_group).collect();
-            groups.into_iter().try_for_each(|group| group.map(|group| kept.extend(group)))?;
+            let groups: Vec<_> = frames
+                .par_chunks(together)
+                .zip(indices.par_chunks(together))
+                .map(draw_group)
+                .collect();
+            groups
+                .into_iter()
+                .try_for_each(|group| group.map(|group| kept.extend(group)))?;
         }
         Ok(kept)
     }
@@ -238,10 +334,17 @@ impl<'a> Studio<'a> {
         if factor <= 1 {
             return Ok(*camera);
         }
-        let [width, height] =
-            [camera.viewport.pixel_width, camera.viewport.pixel_height].map(|side| side.saturating_mul(factor));
-        let viewport = camera.viewport.resized(factor.into(), width, height).validated();
-        let refuse = |error| RenderError::BadRequest(format!("supersampled {factor} times, {error}"));
-        Ok(Camera { viewport: viewport.map_err(refuse)?, ..*camera })
+        let [width, height] = [camera.viewport.pixel_width, camera.viewport.pixel_height]
+            .map(|side| side.saturating_mul(factor));
+        let viewport = camera
+            .viewport
+            .resized(factor.into(), width, height)
+            .validated();
+        let refuse =
+            |error| RenderError::BadRequest(format!("supersampled {factor} times, {error}"));
+        Ok(Camera {
+            viewport: viewport.map_err(refuse)?,
+            ..*camera
+        })
     }
 }

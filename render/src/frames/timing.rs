@@ -4,7 +4,9 @@
 //! encoder may merge equal frames into one picture with a longer delay. Delays are in milliseconds throughout.
 
 /// The rates that animations are usually exported at, the likeliest first.
-pub const USUAL_RATES: [f64; 11] = [12.0, 30.0, 24.0, 25.0, 60.0, 15.0, 50.0, 20.0, 10.0, 48.0, 120.0];
+pub const USUAL_RATES: [f64; 11] = [
+    12.0, 30.0, 24.0, 25.0, 60.0, 15.0, 50.0, 20.0, 10.0, 48.0, 120.0,
+];
 /// Every whole rate up to this is tried.
 const FASTEST_WHOLE_RATE: u8 = 120;
 /// The tick of delays that are not whole milliseconds, and so are exact fractions.
@@ -22,7 +24,9 @@ pub struct Timing {
 impl Timing {
     /// How many frames the file then has.
     pub fn frames(&self) -> usize {
-        self.holds.iter().fold(0, |sum, &hold| sum.saturating_add(hold))
+        self.holds
+            .iter()
+            .fold(0, |sum, &hold| sum.saturating_add(hold))
     }
 
     fn shortest_hold(&self) -> usize {
@@ -56,7 +60,10 @@ impl Delays<'_> {
     fn with_rounded_delays(&self, fps: f64, round: fn(f64) -> f64) -> Option<Timing> {
         let period = 1000.0 / fps;
         let timing = self.held(fps, period);
-        self.equal(&timing, |hold| round(hold * period / self.tick + 1e-6) * self.tick).then_some(timing)
+        self.equal(&timing, |hold| {
+            round(hold * period / self.tick + 1e-6) * self.tick
+        })
+        .then_some(timing)
     }
 
     /// A frame's delay was rounded once, before any merging.
@@ -68,47 +75,90 @@ impl Delays<'_> {
 
     /// The delays are exact, and a frame is the longest time that divides them all.
     fn literal(&self) -> Timing {
-        let divisor = self.telling.iter().copied().reduce(common_divisor).unwrap_or(self.tick);
+        let divisor = self
+            .telling
+            .iter()
+            .copied()
+            .reduce(common_divisor)
+            .unwrap_or(self.tick);
         let fps = (1e9 / divisor).round() / 1e6;
         self.held(fps, divisor)
     }
 
     fn held(&self, fps: f64, period: f64) -> Timing {
-        Timing { fps, holds: self.all.iter().map(|delay| ((delay / period).round() as usize).max(1)).collect() }
+        Timing {
+            fps,
+            holds: self
+                .all
+                .iter()
+                .map(|delay| ((delay / period).round() as usize).max(1))
+                .collect(),
+        }
     }
 
     fn equal(&self, timing: &Timing, delay_of: impl Fn(f64) -> f64) -> bool {
-        self.telling.iter().zip(&timing.holds).all(|(delay, &hold)| (delay - delay_of(hold as f64)).abs() < EXACT_TICK)
+        self.telling
+            .iter()
+            .zip(&timing.holds)
+            .all(|(delay, &hold)| (delay - delay_of(hold as f64)).abs() < EXACT_TICK)
     }
 
     /// Each way in which an encoder could have made these delays from `fps`.
     fn readings(&self, fps: f64) -> impl Iterator<Item = Timing> {
-        let by_rounding = [f64::round, f64::floor]
-            .map(|round| [self.with_rounded_period(fps, round), self.with_rounded_delays(fps, round)]);
-        self.with_rounded_starts(fps).into_iter().chain(by_rounding.into_iter().flatten().flatten())
+        let by_rounding = [f64::round, f64::floor].map(|round| {
+            [
+                self.with_rounded_period(fps, round),
+                self.with_rounded_delays(fps, round),
+            ]
+        });
+        self.with_rounded_starts(fps)
+            .into_iter()
+            .chain(by_rounding.into_iter().flatten().flatten())
     }
 }
 
 /// Euclid's algorithm, to within [`EXACT_TICK`].
 fn common_divisor(mut larger: f64, mut smaller: f64) -> f64 {
     while smaller > EXACT_TICK {
-        (larger, smaller) = (smaller, (larger - (larger / smaller).round() * smaller).abs());
+        (larger, smaller) = (
+            smaller,
+            (larger - (larger / smaller).round() * smaller).abs(),
+        );
     }
     larger
 }
 
 /// The readings of some positive delays, the likeliest first; at least one. With `given`, only that rate's.
 pub(super) fn timings(all: &[f64], given: Option<f64>) -> Vec<Timing> {
-    let telling = if all.len() > 2 { &all[..all.len() - 1] } else { all };
-    let tick = [10.0, 1.0].into_iter().find(|tick| telling.iter().all(|delay| delay % tick == 0.0));
-    let delays = Delays { telling, all, tick: tick.unwrap_or(EXACT_TICK) };
+    let telling = if all.len() > 2 {
+        &all[..all.len() - 1]
+    } else {
+        all
+    };
+    let tick = [10.0, 1.0]
+        .into_iter()
+        .find(|tick| telling.iter().all(|delay| delay % tick == 0.0));
+    let delays = Delays {
+        telling,
+        all,
+        tick: tick.unwrap_or(EXACT_TICK),
+    };
     let literal = delays.literal();
-    let mut found: Vec<Timing> = USUAL_RATES.into_iter().flat_map(|fps| delays.readings(fps)).collect();
-    let whole: Vec<Timing> =
-        (1..=FASTEST_WHOLE_RATE).filter_map(|fps| delays.with_rounded_starts(fps.into())).collect();
+    let mut found: Vec<Timing> = USUAL_RATES
+        .into_iter()
+        .flat_map(|fps| delays.readings(fps))
+        .collect();
+    let whole: Vec<Timing> = (1..=FASTEST_WHOLE_RATE)
+        .filter_map(|fps| delays.with_rounded_starts(fps.into()))
+        .collect();
 
     // A multiple of the true rate fits too, with every picture held.
-    let shortest = found.iter().chain(&whole).chain([&literal]).map(Timing::shortest_hold).min();
+    let shortest = found
+        .iter()
+        .chain(&whole)
+        .chain([&literal])
+        .map(Timing::shortest_hold)
+        .min();
     let is_coarsest = |timing: &Timing| Some(timing.shortest_hold()) == shortest;
     found.retain(is_coarsest);
     let is_usual = !found.is_empty();
@@ -126,8 +176,13 @@ pub(super) fn timings(all: &[f64], given: Option<f64>) -> Vec<Timing> {
     let Some(fps) = given else { return distinct };
     // A rate that the delays do not bear out replaces theirs, frame for frame.
     let are_even = telling.iter().all(|&delay| delay == telling[0]);
-    let borne_out = delays.readings(fps).find(|timing| !are_even || timing.shortest_hold() == 1);
-    vec![borne_out.unwrap_or_else(|| Timing { fps, holds: distinct.swap_remove(0).holds })]
+    let borne_out = delays
+        .readings(fps)
+        .find(|timing| !are_even || timing.shortest_hold() == 1);
+    vec![borne_out.unwrap_or_else(|| Timing {
+        fps,
+        holds: distinct.swap_remove(0).holds,
+    })]
 }
 
 #[cfg(test)]
@@ -135,19 +190,35 @@ mod tests {
     use super::*;
 
     fn read(delays: &[f64], given: Option<f64>) -> Vec<(f64, usize)> {
-        timings(delays, given).iter().map(|timing| (timing.fps, timing.frames())).collect()
+        timings(delays, given)
+            .iter()
+            .map(|timing| (timing.fps, timing.frames()))
+            .collect()
     }
 
     /// A second of frames, each starting at the tick nearest its true time.
     fn second(fps: u8, tick: f64) -> Vec<f64> {
         let start = |frame: u8| (1000.0 * f64::from(frame) / f64::from(fps) / tick).round() * tick;
-        (0..fps).map(|frame| start(frame + 1) - start(frame)).collect()
+        (0..fps)
+            .map(|frame| start(frame + 1) - start(frame))
+            .collect()
     }
 
     #[test]
     fn delays_that_keep_time_give_their_rate() {
-        for (fps, tick) in [(12, 10.0), (30, 10.0), (60, 10.0), (7, 10.0), (24, 10.0), (24, 1.0), (60, 1.0)] {
-            assert_eq!(read(&second(fps, tick), None)[0], (f64::from(fps), usize::from(fps)));
+        for (fps, tick) in [
+            (12, 10.0),
+            (30, 10.0),
+            (60, 10.0),
+            (7, 10.0),
+            (24, 10.0),
+            (24, 1.0),
+            (60, 1.0),
+        ] {
+            assert_eq!(
+                read(&second(fps, tick), None)[0],
+                (f64::from(fps), usize::from(fps))
+            );
         }
         assert_eq!(read(&[1001.0 / 30.0; 5], None), [(29.97003, 5)]);
     }
@@ -156,7 +227,10 @@ mod tests {
     fn one_rounded_delay_gives_each_rate_that_rounds_to_it() {
         assert_eq!(read(&[80.0; 13], None), [(12.0, 13), (12.5, 13)]);
         assert_eq!(read(&[40.0; 25], None), [(24.0, 25), (25.0, 25)]);
-        assert_eq!(read(&[20.0; 60], None), [(60.0, 60), (50.0, 60), (48.0, 60)]);
+        assert_eq!(
+            read(&[20.0; 60], None),
+            [(60.0, 60), (50.0, 60), (48.0, 60)]
+        );
         assert_eq!(read(&[200.0; 5], None), [(5.0, 5)]);
     }
 

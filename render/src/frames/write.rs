@@ -63,7 +63,9 @@ pub fn write_frame_set(
     folder: &Path,
 ) -> Result<Sidecar, RenderError> {
     let output = OutputFolder::begin(folder, "frames")?;
-    let sidecar = stage_frame_set(studio, takes, keep, &|name, content| Ok(output.copy(name, content)?))?;
+    let sidecar = stage_frame_set(studio, takes, keep, &|name, content| {
+        Ok(output.copy(name, content)?)
+    })?;
     output.commit(SIDECAR_NAME)?;
     Ok(sidecar)
 }
@@ -81,13 +83,22 @@ pub fn stage_frame_set(
     keep: &Keep,
     sink: Sink<'_>,
 ) -> Result<Sidecar, RenderError> {
-    let viewport = takes.first().ok_or(RenderError::NothingToDraw)?.camera.viewport;
-    let staged: Vec<_> = takes.par_iter().map(|take| stage_take(studio, take, keep, sink)).collect();
-    let (mut sets, inked): (Vec<SetRecord>, Vec<bool>) = staged.into_iter().collect::<Result<_, _>>()?;
+    let viewport = takes
+        .first()
+        .ok_or(RenderError::NothingToDraw)?
+        .camera
+        .viewport;
+    let staged: Vec<_> = takes
+        .par_iter()
+        .map(|take| stage_take(studio, take, keep, sink))
+        .collect();
+    let (mut sets, inked): (Vec<SetRecord>, Vec<bool>) =
+        staged.into_iter().collect::<Result<_, _>>()?;
     if keep.stride <= 1 && keep.range.is_none() && !inked.contains(&true) {
         return Err(RenderError::NothingToDraw);
     }
-    sets.iter_mut().for_each(|set| set.viewport = set.viewport.filter(|own| *own != viewport));
+    sets.iter_mut()
+        .for_each(|set| set.viewport = set.viewport.filter(|own| *own != viewport));
     sets.sort_by_cached_key(|set| (set.dir.to_lowercase(), set.dir.clone()));
     let backend = studio.backend.info();
     let sidecar = Sidecar {
@@ -110,19 +121,43 @@ pub fn stage_frame_set(
 }
 
 /// Also says whether any frame shows something.
-fn stage_take(studio: &Studio<'_>, take: &Take, keep: &Keep, sink: Sink<'_>) -> Result<(SetRecord, bool), RenderError> {
+fn stage_take(
+    studio: &Studio<'_>,
+    take: &Take,
+    keep: &Keep,
+    sink: Sink<'_>,
+) -> Result<(SetRecord, bool), RenderError> {
     let stride = keep.stride.max(1);
     let indices: Vec<usize> = stored_indices(take.sampled, stride, keep.range).collect();
     let store = |index, image: Image| {
-        let png = if keep.small { image.to_small_png() } else { image.to_png() };
-        sink(&format!("{}/{}", take.dir, frame_name(index)), &mut &png[..])?;
-        Ok((image.digest(), image.pixels().iter().any(|&pixel| pixel != studio.style.background)))
+        let png = if keep.small {
+            image.to_small_png()
+        } else {
+            image.to_png()
+        };
+        sink(
+            &format!("{}/{}", take.dir, frame_name(index)),
+            &mut &png[..],
+        )?;
+        Ok((
+            image.digest(),
+            image
+                .pixels()
+                .iter()
+                .any(|&pixel| pixel != studio.style.background),
+        ))
     };
-    let (digests, inked): (Vec<String>, Vec<bool>) = studio.draw(take, &indices, store)?.into_iter().unzip();
+    let (digests, inked): (Vec<String>, Vec<bool>) =
+        studio.draw(take, &indices, store)?.into_iter().unzip();
     if let Some(style) = keep.sheet.filter(|_| take.sampled > 1) {
-        sink(&format!("{}/{SHEET_NAME}", take.dir), &mut contact_sheet(studio, take, style)?)?;
+        sink(
+            &format!("{}/{SHEET_NAME}", take.dir),
+            &mut contact_sheet(studio, take, style)?,
+        )?;
     }
-    let played = take.animation.and_then(|index| studio.shot.source().animations().get(index));
+    let played = take
+        .animation
+        .and_then(|index| studio.shot.source().animations().get(index));
     let record = SetRecord {
         dir: take.dir.clone(),
         animation: played.map(|played| played.name.clone()),

@@ -42,10 +42,19 @@ impl Adapter {
     pub fn all() -> Vec<Self> {
         let found = pollster::block_on(INSTANCE.enumerate_adapters(wgpu::Backends::all()));
         let computes = |adapter: &wgpu::Adapter| {
-            adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+            adapter
+                .get_downlevel_capabilities()
+                .flags
+                .contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
         };
-        let mut all: Vec<Self> =
-            found.into_iter().filter(computes).map(|adapter| Self { info: adapter.get_info(), adapter }).collect();
+        let mut all: Vec<Self> = found
+            .into_iter()
+            .filter(computes)
+            .map(|adapter| Self {
+                info: adapter.get_info(),
+                adapter,
+            })
+            .collect();
         all.sort_by_key(|one| match one.info.device_type {
             DeviceType::DiscreteGpu => 0,
             DeviceType::IntegratedGpu => 1,
@@ -67,7 +76,9 @@ impl Adapter {
 
     /// The driver's name and version.
     pub fn driver(&self) -> String {
-        format!("{} {}", self.info.driver, self.info.driver_info).trim().to_owned()
+        format!("{} {}", self.info.driver, self.info.driver_info)
+            .trim()
+            .to_owned()
     }
 
     /// Whether it runs on the CPU, as lavapipe does. Its speed says nothing about a GPU's.
@@ -77,24 +88,55 @@ impl Adapter {
 
     /// Its name and API, marked if it is software.
     pub fn describe(&self) -> String {
-        format!("{} ({}{})", self.name(), self.api(), if self.is_software() { ", software" } else { "" })
+        format!(
+            "{} ({}{})",
+            self.name(),
+            self.api(),
+            if self.is_software() { ", software" } else { "" }
+        )
     }
 
     /// Opens a device. Pipelines are built when they are first needed.
     pub fn open(&self, tuning: GpuTuning) -> Result<Gpu, RenderError> {
-        let tile @ [width, height] = tuning.tile.unwrap_or(if self.is_software() { [8, 4] } else { [16, 16] });
-        if !(4..=32).contains(&width) || !(4..=32).contains(&height) || !height.is_multiple_of(COLUMN) {
+        let tile @ [width, height] =
+            tuning
+                .tile
+                .unwrap_or(if self.is_software() { [8, 4] } else { [16, 16] });
+        if !(4..=32).contains(&width)
+            || !(4..=32).contains(&height)
+            || !height.is_multiple_of(COLUMN)
+        {
             return Err(RenderError::BadRequest(
                 "a tile's sides must be 4 to 32, and its height a multiple of 4".into(),
             ));
         }
         let offered = self.adapter.limits();
         // Offsets are 32-bit words and banks are addressed by shifting, so take a power of two of at most 1 GiB.
-        let bytes = offered.max_storage_buffer_binding_size.min(offered.max_buffer_size).min(1 << 30);
-        let binding_words = 1 << (tuning.binding_bytes.unwrap_or(bytes).clamp(1 << 16, bytes.max(1 << 16)) / 4).ilog2();
-        let pass_summaries = tuning.pass_triangles.unwrap_or(u32::MAX).div_ceil(SUMMARY_TRIANGLES).clamp(1, 8) as usize;
-        let limits = Limits { binding_words, pass_summaries, tile: tile.map(|side| side as usize) };
+        let bytes = offered
+            .max_storage_buffer_binding_size
+            .min(offered.max_buffer_size)
+            .min(1 << 30);
+        let binding_words = 1
+            << (tuning
+                .binding_bytes
+                .unwrap_or(bytes)
+                .clamp(1 << 16, bytes.max(1 << 16))
+                / 4)
+            .ilog2();
+        let pass_summaries = tuning
+            .pass_triangles
+            .unwrap_or(u32::MAX)
+            .div_ceil(SUMMARY_TRIANGLES)
+            .clamp(1, 8) as usize;
+        let limits = Limits {
+            binding_words,
+            pass_summaries,
+            tile: tile.map(|side| side as usize),
+        };
         let device = Device::open(&self.adapter, limits, tuning.timestamps)?;
-        Ok(Gpu { device, description: self.describe() })
+        Ok(Gpu {
+            device,
+            description: self.describe(),
+        })
     }
 }

@@ -97,17 +97,31 @@ impl<'a> Batch<'a> {
 
     /// The plainest shaders that can draw what is packed.
     pub fn variant(&self, bank_shift: u32) -> Variant {
-        Variant { tile: self.limits.tile.map(|side| side as u32), solid: self.solid, repeats: self.repeats, bank_shift }
+        Variant {
+            tile: self.limits.tile.map(|side| side as u32),
+            solid: self.solid,
+            repeats: self.repeats,
+            bank_shift,
+        }
     }
 
     /// An empty batch takes any piece.
     pub fn has_room(&self, piece: &Piece<'a>) -> bool {
-        let mut pages: Vec<&Page> = piece.sprites().map(|sprite| &*sprite.geometry.page).collect();
+        let mut pages: Vec<&Page> = piece
+            .sprites()
+            .map(|sprite| &*sprite.geometry.page)
+            .collect();
         pages.dedup_by(|a, b| std::ptr::eq(*a, *b));
-        let new_texels: usize =
-            pages.iter().filter(|page| !self.pages.contains_key(page.digest())).map(|page| page.texels().len()).sum();
-        let new_slice =
-            piece.slice.as_ref().filter(|slice| !self.slices.contains_key(&slice.key())).map_or(0, Slice::words);
+        let new_texels: usize = pages
+            .iter()
+            .filter(|page| !self.pages.contains_key(page.digest()))
+            .map(|page| page.texels().len())
+            .sum();
+        let new_slice = piece
+            .slice
+            .as_ref()
+            .filter(|slice| !self.slices.contains_key(&slice.key()))
+            .map_or(0, Slice::words);
         self.inputs.is_empty()
             || ((self.cost + piece.cost).suits(self.limits)
                 && self.texel_words + new_texels <= BANKS * self.limits.binding_words
@@ -127,17 +141,35 @@ impl<'a> Batch<'a> {
         self.result_words = results.end;
         let (first_result, first_plane) = (results.start as u32, self.plane_words);
         let reference = piece.slice.map_or(NONE, |slice| self.add_slice(slice));
-        let scored = if let Task::Score = piece.task { reference } else { NONE };
-        let canvases: Vec<Added> =
-            piece.canvases.iter().map(|canvas| self.add_canvas(canvas, scored, first_result)).collect();
+        let scored = if let Task::Score = piece.task {
+            reference
+        } else {
+            NONE
+        };
+        let canvases: Vec<Added> = piece
+            .canvases
+            .iter()
+            .map(|canvas| self.add_canvas(canvas, scored, first_result))
+            .collect();
         match piece.task {
             Task::Draw => self.reads_planes = true,
             Task::Score => {}
-            Task::Survey(job) => self.add_survey(job, piece.band, &canvases, reference, first_result),
-            Task::Probe(probe) => self.add_probe(probe, piece.band, &canvases, reference, first_result),
+            Task::Survey(job) => {
+                self.add_survey(job, piece.band, &canvases, reference, first_result)
+            }
+            Task::Probe(probe) => {
+                self.add_probe(probe, piece.band, &canvases, reference, first_result)
+            }
         }
-        let words = if self.reads_planes { first_plane..first_plane + piece.band.area() } else { results };
-        Placed { band: piece.band, words }
+        let words = if self.reads_planes {
+            first_plane..first_plane + piece.band.area()
+        } else {
+            results
+        };
+        Placed {
+            band: piece.band,
+            words,
+        }
     }
 
     fn add_slice(&mut self, slice: Slice<'a>) -> u32 {
@@ -153,14 +185,21 @@ impl<'a> Batch<'a> {
         }]);
         let resident = self.slices.entry(slice.key()).or_insert_with(|| {
             self.slice_words += slice.words();
-            Resident { item: slice, pointers: Vec::new() }
+            Resident {
+                item: slice,
+                pointers: Vec::new(),
+            }
         });
         resident.pointers.push(self.inputs.len() - 1);
         record
     }
 
     fn add_canvas(&mut self, canvas: &Canvas<'a>, reference: u32, results: u32) -> Added {
-        let (rect, tiles, plane_count) = (canvas.rect, canvas.tiles(self.limits), canvas.plane_count(self.limits));
+        let (rect, tiles, plane_count) = (
+            canvas.rect,
+            canvas.tiles(self.limits),
+            canvas.plane_count(self.limits),
+        );
         let planes = self.take_planes(plane_count, rect);
         let first_triangle = self.table(Stage::Setup).invocations;
         let record = self.push(&[shaders::Canvas {
@@ -180,19 +219,38 @@ impl<'a> Batch<'a> {
         }]);
         self.mask_words += tiles * canvas.tile_words();
         self.tiles += tiles;
-        self.fine_passes = self.fine_passes.max(canvas.summaries().div_ceil(self.limits.pass_summaries));
+        self.fine_passes = self
+            .fine_passes
+            .max(canvas.summaries().div_ceil(self.limits.pass_summaries));
         let mut triangles = 0;
         for &entry in &canvas.entries {
-            let tag = 1 + if canvas.tags == Tags::Parts { entry.sprite.part } else { triangles };
+            let tag = 1 + if canvas.tags == Tags::Parts {
+                entry.sprite.part
+            } else {
+                triangles
+            };
             self.add_draw(entry, record, tag as u32, canvas.tags);
-            triangles += if entry.is_fan { 0 } else { entry.sprite.triangles().len() };
+            triangles += if entry.is_fan {
+                0
+            } else {
+                entry.sprite.triangles().len()
+            };
         }
         Added { record, planes }
     }
 
     /// Adds a sprite that is only to be skinned.
     pub fn add_vertices(&mut self, sprite: &'a Sprite) {
-        self.add_draw(Entry { sprite, is_fan: false, clip: 0 }, NONE, 0, Tags::Parts);
+        self.add_draw(
+            Entry {
+                sprite,
+                is_fan: false,
+                clip: 0,
+            },
+            NONE,
+            0,
+            Tags::Parts,
+        );
     }
 
     fn take_planes(&mut self, count: usize, rect: Rect) -> u32 {
@@ -201,42 +259,81 @@ impl<'a> Batch<'a> {
         start
     }
 
-    fn add_draw(&mut self, Entry { sprite, is_fan, clip }: Entry<'a>, canvas: u32, tag: u32, tags: Tags) {
-        let (mesh, [positions, normals]) = (self.add_mesh(&sprite.geometry), self.add_locals(&sprite.locals));
-        let (matrices, normal_matrices) = (self.push(&sprite.matrices), self.push(&sprite.normal_matrices));
+    fn add_draw(
+        &mut self,
+        Entry {
+            sprite,
+            is_fan,
+            clip,
+        }: Entry<'a>,
+        canvas: u32,
+        tag: u32,
+        tags: Tags,
+    ) {
+        let (mesh, [positions, normals]) = (
+            self.add_mesh(&sprite.geometry),
+            self.add_locals(&sprite.locals),
+        );
+        let (matrices, normal_matrices) = (
+            self.push(&sprite.matrices),
+            self.push(&sprite.normal_matrices),
+        );
         let first_vertex = self.table(Stage::Skin).invocations;
         let fan = if is_fan { shaders::DRAW_FAN } else { 0 };
         let record = self.push(&[shaders::Draw {
             canvas,
             mesh,
             positions,
-            normals: if sprite.normal_matrices.is_empty() { NONE } else { normals },
+            normals: if sprite.normal_matrices.is_empty() {
+                NONE
+            } else {
+                normals
+            },
             matrices,
             normal_matrices,
             first_vertex,
             tint: u32::from_le_bytes(sprite.paint.tint),
             dark: u32::from_le_bytes(sprite.paint.dark),
-            flags: flags(sprite) | fan | if tags == Tags::Triangles { shaders::DRAW_TAG_TRIANGLES } else { 0 },
-            cutoff: sprite.paint.surface.and_then(|surface| surface.cutoff).map_or(0, u32::from),
+            flags: flags(sprite)
+                | fan
+                | if tags == Tags::Triangles {
+                    shaders::DRAW_TAG_TRIANGLES
+                } else {
+                    0
+                },
+            cutoff: sprite
+                .paint
+                .surface
+                .and_then(|surface| surface.cutoff)
+                .map_or(0, u32::from),
             clip,
             tag,
         }]);
         self.solid |= sprite.paint.surface.is_some();
         self.repeats |= sprite.geometry.repeat != [false; 2];
         self.table(Stage::Skin).add(record, sprite.vertex_count());
-        self.table(Stage::Setup).add(record, sprite.triangles().len());
+        self.table(Stage::Setup)
+            .add(record, sprite.triangles().len());
     }
 
     fn add_mesh(&mut self, geometry: &'a Geometry) -> u32 {
         if let Some(&record) = self.meshes.get(&std::ptr::from_ref(geometry)) {
             return record;
         }
-        let colors: Vec<u32> = geometry.colors.iter().map(|&color| u32::from_le_bytes(color)).collect();
+        let colors: Vec<u32> = geometry
+            .colors
+            .iter()
+            .map(|&color| u32::from_le_bytes(color))
+            .collect();
         let mesh = shaders::Mesh {
             starts: self.push(&geometry.starts),
             links: self.push(&geometry.links),
             uvs: self.push(&geometry.uvs),
-            colors: if colors.is_empty() { NONE } else { self.push(&colors) },
+            colors: if colors.is_empty() {
+                NONE
+            } else {
+                self.push(&colors)
+            },
             corners: self.push(&geometry.triangles),
             page_width: geometry.page.width(),
             page_height: geometry.page.height(),
@@ -245,7 +342,10 @@ impl<'a> Batch<'a> {
         let record = self.push(&[mesh]);
         let resident = self.pages.entry(geometry.page.digest()).or_insert_with(|| {
             self.texel_words += geometry.page.texels().len();
-            Resident { item: &geometry.page, pointers: Vec::new() }
+            Resident {
+                item: &geometry.page,
+                pointers: Vec::new(),
+            }
         });
         resident.pointers.push(self.inputs.len() - 1);
         self.meshes.insert(geometry, record);
@@ -261,7 +361,14 @@ impl<'a> Batch<'a> {
         offsets
     }
 
-    fn add_survey(&mut self, job: &SurveyJob<'_>, band: Rect, canvases: &[Added], reference: u32, results: u32) {
+    fn add_survey(
+        &mut self,
+        job: &SurveyJob<'_>,
+        band: Rect,
+        canvases: &[Added],
+        reference: u32,
+        results: u32,
+    ) {
         let record = self.push(&[shaders::Survey {
             canvas: canvases[0].record,
             other: canvases.get(1).map_or(NONE, |other| other.record),
@@ -278,7 +385,14 @@ impl<'a> Batch<'a> {
         self.table(Stage::Survey).add(record, runs(band));
     }
 
-    fn add_probe(&mut self, probe: &Probe, band: Rect, canvases: &[Added], reference: u32, results: u32) {
+    fn add_probe(
+        &mut self,
+        probe: &Probe,
+        band: Rect,
+        canvases: &[Added],
+        reference: u32,
+        results: u32,
+    ) {
         let (rect, [origin_x, origin_y]) = (band.grown(probe.margin()), probe.origin());
         let mut job = shaders::Probe {
             subject: canvases[0].record,
@@ -300,13 +414,18 @@ impl<'a> Batch<'a> {
             Want::Census(_) => job.want = shaders::WANT_CENSUS,
             Want::Sweep(sweep) => {
                 let ([x, y], [columns, rows]) = sweep.lattice(band);
-                (job.reach, job.spacing, job.stride) = (sweep.reach.into(), sweep.spacing.into(), sweep.stride.into());
+                (job.reach, job.spacing, job.stride) = (
+                    sweep.reach.into(),
+                    sweep.spacing.into(),
+                    sweep.stride.into(),
+                );
                 (job.sample_x, job.sample_y) = ((x - rect.left) as u32, (y - rect.top) as u32);
                 (job.sample_columns, job.samples) = (columns as u32, (columns * rows) as u32);
             }
         }
         let record = self.push(&[job]);
-        self.table(Stage::Contrast).add(record, runs(rect.grown(-1)));
+        self.table(Stage::Contrast)
+            .add(record, runs(rect.grown(-1)));
         match probe.want {
             Want::Sweep(_) => self.table(Stage::Sweep).add(record, probe.offset_count()),
             _ => self.table(Stage::Probe).add(record, runs(band)),
@@ -333,15 +452,30 @@ fn flags(sprite: &Sprite) -> u32 {
         Blend::Screen => shaders::BLEND_SCREEN,
     };
     [
-        (sprite.mask.as_ref().is_some_and(|mask| mask.inverse), shaders::DRAW_INVERSE),
+        (
+            sprite.mask.as_ref().is_some_and(|mask| mask.inverse),
+            shaders::DRAW_INVERSE,
+        ),
         (surface.is_some(), shaders::DRAW_SOLID),
-        (surface.is_some_and(|surface| surface.cull_back), shaders::DRAW_CULL),
-        (surface.is_some_and(|surface| surface.mirrored), shaders::DRAW_MIRRORED),
-        (surface.is_some_and(|surface| surface.cutoff.is_some()), shaders::DRAW_CUTOFF),
+        (
+            surface.is_some_and(|surface| surface.cull_back),
+            shaders::DRAW_CULL,
+        ),
+        (
+            surface.is_some_and(|surface| surface.mirrored),
+            shaders::DRAW_MIRRORED,
+        ),
+        (
+            surface.is_some_and(|surface| surface.cutoff.is_some()),
+            shaders::DRAW_CUTOFF,
+        ),
         (sprite.is_occluder(), shaders::DRAW_OCCLUDER),
         (sprite.geometry.repeat[0], shaders::DRAW_REPEAT_U),
         (sprite.geometry.repeat[1], shaders::DRAW_REPEAT_V),
     ]
     .into_iter()
-    .fold(mode, |flags, (set, bit)| if set { flags | bit } else { flags })
+    .fold(
+        mode,
+        |flags, (set, bit)| if set { flags | bit } else { flags },
+    )
 }

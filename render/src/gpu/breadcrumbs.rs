@@ -31,7 +31,11 @@ impl Breadcrumbs {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, visibility: wgpu::ShaderStages) -> Self {
         let start = RandomState::new().hash_one(()) as u32;
         let unmarked = [start, 1, 1, 1];
-        let buffer = buffer(device, unmarked.len(), Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST);
+        let buffer = buffer(
+            device,
+            unmarked.len(),
+            Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST,
+        );
         queue.write_buffer(&buffer, 0, bytemuck::cast_slice(&unmarked));
         let ty = wgpu::BindingType::Buffer {
             ty: wgpu::BufferBindingType::Storage { read_only: false },
@@ -40,12 +44,20 @@ impl Breadcrumbs {
         };
         let group_layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
             label: None,
-            entries: &[wgpu::BindGroupLayoutEntry { binding: 0, visibility, ty, count: None }],
+            entries: &[wgpu::BindGroupLayoutEntry {
+                binding: 0,
+                visibility,
+                ty,
+                count: None,
+            }],
         });
         let bindings = device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout: &group_layout,
-            entries: &[wgpu::BindGroupEntry { binding: 0, resource: buffer.as_entire_binding() }],
+            entries: &[wgpu::BindGroupEntry {
+                binding: 0,
+                resource: buffer.as_entire_binding(),
+            }],
         });
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: None,
@@ -53,7 +65,10 @@ impl Breadcrumbs {
             immediate_size: 0,
         });
         let source = wgpu::ShaderSource::Wgsl(rigfarm_shaders::BREADCRUMBS_SOURCE.into());
-        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: None,
+            source,
+        });
         let counter = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some("Breadcrumbs"),
             layout: Some(&layout),
@@ -62,7 +77,14 @@ impl Breadcrumbs {
             compilation_options: Default::default(),
             cache: None,
         });
-        Self { start, module, layout, buffer, bindings, counter }
+        Self {
+            start,
+            module,
+            layout,
+            buffer,
+            bindings,
+            counter,
+        }
     }
 
     /// Marks the writes that the next submission will carry. wgpu keeps those of all threads in one command buffer.
@@ -85,13 +107,21 @@ pub(crate) struct Recording<'a> {
 impl<'a> Recording<'a> {
     pub(super) fn new(device: &wgpu::Device, crumbs: &'a Breadcrumbs) -> Self {
         let encoder = device.create_command_encoder(&Default::default());
-        Self { crumbs, encoder, steps: 0, uploads: true, copies: false, draws: false }
+        Self {
+            crumbs,
+            encoder,
+            steps: 0,
+            uploads: true,
+            copies: false,
+            draws: false,
+        }
     }
 
     /// Records clears and copies.
     pub fn copy(&mut self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
         record(&mut self.encoder);
-        self.encoder.clear_buffer(&self.crumbs.buffer, COPIES_MARK, Some(4));
+        self.encoder
+            .clear_buffer(&self.crumbs.buffer, COPIES_MARK, Some(4));
         self.copies = true;
     }
 
@@ -107,7 +137,10 @@ impl<'a> Recording<'a> {
         pass.set_bind_group(0, &self.crumbs.bindings, &[]);
         pass.dispatch_workgroups(1, 1, 1);
         let marks = [&mut self.uploads, &mut self.copies, &mut self.draws];
-        self.steps += 1 + marks.into_iter().map(|mark| u32::from(std::mem::take(mark))).sum::<u32>();
+        self.steps += 1 + marks
+            .into_iter()
+            .map(|mark| u32::from(std::mem::take(mark)))
+            .sum::<u32>();
     }
 
     /// Records a render pass. `marker` runs `cover` and `mark_draws` of [`Breadcrumbs::module`], and paints nothing.
@@ -144,7 +177,8 @@ impl<'a> Recording<'a> {
         self.count_marks();
         // These need no mark: if their command buffer is aborted, the count is not copied either.
         last(&mut self.encoder);
-        self.encoder.copy_buffer_to_buffer(&self.crumbs.buffer, 0, readback, 4 * word as u64, 4);
+        self.encoder
+            .copy_buffer_to_buffer(&self.crumbs.buffer, 0, readback, 4 * word as u64, 4);
         (self.encoder.finish(), self.steps)
     }
 }

@@ -72,7 +72,12 @@ impl Recording<'_> {
         last: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
     ) -> Commands {
         let (buffer, steps) = self.finish(&readback, words, |encoder| last(encoder, &readback));
-        Commands { buffer, steps, readback, words }
+        Commands {
+            buffer,
+            steps,
+            readback,
+            words,
+        }
     }
 }
 
@@ -87,16 +92,26 @@ impl Connection {
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| RenderError::NoAdapter(error.to_string()))?;
         let health = Health::watching(&device);
-        let closer = Closer { handles: Some((device.clone(), queue.clone())), health: health.clone() };
+        let closer = Closer {
+            handles: Some((device.clone(), queue.clone())),
+            health: health.clone(),
+        };
         let mut stages = wgpu::ShaderStages::COMPUTE;
         let flags = adapter.get_downlevel_capabilities().flags;
-        stages.set(wgpu::ShaderStages::FRAGMENT, flags.contains(wgpu::DownlevelFlags::FRAGMENT_WRITABLE_STORAGE));
+        stages.set(
+            wgpu::ShaderStages::FRAGMENT,
+            flags.contains(wgpu::DownlevelFlags::FRAGMENT_WRITABLE_STORAGE),
+        );
         let crumbs = health.guard(|| Ok(Breadcrumbs::new(&device, &queue, stages)))?;
         let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         Ok(Self {
             count: Mutex::new(crumbs.start),
             finished: Arc::default(),
-            patience: Mutex::new(if is_software { SOFTWARE_PATIENCE } else { CARD_PATIENCE }),
+            patience: Mutex::new(if is_software {
+                SOFTWARE_PATIENCE
+            } else {
+                CARD_PATIENCE
+            }),
             _closer: closer,
             device,
             queue,
@@ -115,9 +130,18 @@ impl Connection {
     }
 
     pub fn submit(&self, commands: Commands) -> Result<Pending, RenderError> {
-        let Commands { buffer, steps, readback, words } = commands;
+        let Commands {
+            buffer,
+            steps,
+            readback,
+            words,
+        } = commands;
         let refused = || self.health.fail("a submission was refused");
-        let (queue, buffer) = self.queue.as_core().zip(buffer.as_core()).ok_or_else(refused)?;
+        let (queue, buffer) = self
+            .queue
+            .as_core()
+            .zip(buffer.as_core())
+            .ok_or_else(refused)?;
 
         let mut total = locked(&self.count);
         self.crumbs.mark_uploads(&self.queue);
@@ -134,17 +158,27 @@ impl Connection {
             // Nobody listens if the call has failed meanwhile.
             let _ = sender.send(outcome);
         });
-        Ok(Pending { index, count, readback, words, mapped })
+        Ok(Pending {
+            index,
+            count,
+            readback,
+            words,
+            mapped,
+        })
     }
 
     /// Waits for a submission, and shows `visit` its answer, but only if it and all before it have run in full.
     pub fn read(&self, pending: Pending, visit: impl FnOnce(&[u32])) -> Result<(), RenderError> {
         self.health.guard(|| self.wait(&pending))?;
-        let view = pending.readback.get_mapped_range(..mapped_bytes(pending.words));
+        let view = pending
+            .readback
+            .get_mapped_range(..mapped_bytes(pending.words));
         let view = view.map_err(|error| self.health.fail(error))?;
         let (answer, proof) = bytemuck::cast_slice::<u8, u32>(&view).split_at(pending.words);
         if proof != [pending.count] {
-            return Err(self.health.fail("it reported success for work that it did not do"));
+            return Err(self
+                .health
+                .fail("it reported success for work that it did not do"));
         }
         visit(answer);
         drop(view);
@@ -154,9 +188,15 @@ impl Connection {
 
     /// Returns once the read-back buffer is mapped.
     fn wait(&self, pending: &Pending) -> Result<(), RenderError> {
-        let device = self.device.as_core().ok_or_else(|| self.health.fail("it cannot be polled"))?;
+        let device = self
+            .device
+            .as_core()
+            .ok_or_else(|| self.health.fail("it cannot be polled"))?;
         let patience = *locked(&self.patience);
-        let mut poll = PollType::Wait { submission_index: Some(pending.index), timeout: Some(WAIT) };
+        let mut poll = PollType::Wait {
+            submission_index: Some(pending.index),
+            timeout: Some(WAIT),
+        };
         let mut stalled = Duration::ZERO;
         while stalled < patience {
             let finished = self.finished.load(Ordering::Relaxed);
@@ -167,7 +207,9 @@ impl Connection {
                 Err(error) => return Err(self.health.fail(error)),
                 Ok(_) => match pending.mapped.recv_timeout(CALLBACK_WAIT) {
                     Ok(outcome) => return outcome.map_err(|error| self.health.fail(error)),
-                    Err(RecvTimeoutError::Disconnected) => return Err(self.health.fail("an answer was lost")),
+                    Err(RecvTimeoutError::Disconnected) => {
+                        return Err(self.health.fail("an answer was lost"));
+                    }
                     Err(RecvTimeoutError::Timeout) => {
                         poll = PollType::Poll;
                         stalled += CALLBACK_WAIT;
@@ -178,7 +220,10 @@ impl Connection {
                 stalled = Duration::ZERO;
             }
         }
-        Err(self.health.hang(format!("it has hung: it finished nothing in {} s", patience.as_secs())))
+        Err(self.health.hang(format!(
+            "it has hung: it finished nothing in {} s",
+            patience.as_secs()
+        )))
     }
 }
 

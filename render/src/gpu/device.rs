@@ -29,7 +29,11 @@ pub(super) struct Device {
     pub connection: Connection,
 }
 
-pub(crate) fn buffer(device: &wgpu::Device, words: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+pub(crate) fn buffer(
+    device: &wgpu::Device,
+    words: usize,
+    usage: wgpu::BufferUsages,
+) -> wgpu::Buffer {
     device.create_buffer(&wgpu::BufferDescriptor {
         label: None,
         size: 4 * words as u64,
@@ -44,9 +48,17 @@ pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Device {
-    pub fn open(adapter: &wgpu::Adapter, limits: Limits, timestamps: bool) -> Result<Self, RenderError> {
+    pub fn open(
+        adapter: &wgpu::Adapter,
+        limits: Limits,
+        timestamps: bool,
+    ) -> Result<Self, RenderError> {
         let timed = timestamps && adapter.features().contains(wgpu::Features::TIMESTAMP_QUERY);
-        let features = if timed { wgpu::Features::TIMESTAMP_QUERY } else { wgpu::Features::empty() };
+        let features = if timed {
+            wgpu::Features::TIMESTAMP_QUERY
+        } else {
+            wgpu::Features::empty()
+        };
         let connection = Connection::open(adapter, features)?;
         let entry = |binding: u32| wgpu::BindGroupLayoutEntry {
             binding,
@@ -54,17 +66,26 @@ impl Device {
             ty: wgpu::BindingType::Buffer {
                 ty: match binding {
                     0 => wgpu::BufferBindingType::Uniform,
-                    _ => wgpu::BufferBindingType::Storage { read_only: !matches!(binding, 2 | 3) },
+                    _ => wgpu::BufferBindingType::Storage {
+                        read_only: !matches!(binding, 2 | 3),
+                    },
                 },
                 has_dynamic_offset: binding == 0,
-                min_binding_size: wgpu::BufferSize::new(if binding == 0 { size_of::<Dispatch>() as u64 } else { 4 }),
+                min_binding_size: wgpu::BufferSize::new(if binding == 0 {
+                    size_of::<Dispatch>() as u64
+                } else {
+                    4
+                }),
             },
             count: None,
         };
         let entries: Vec<_> = (0..BINDINGS).map(entry).collect();
         let layout = connection
             .device
-            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+                label: None,
+                entries: &entries,
+            });
         connection.health.check()?;
         Ok(Self {
             texels: Mutex::new(Pool::new(limits.binding_words, BANKS)),
@@ -91,7 +112,10 @@ impl Device {
         let device = &self.connection.device;
         let build = || {
             let source = wgpu::ShaderSource::Wgsl(stage.source(variant).into());
-            let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+            let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+                label: None,
+                source,
+            });
             let layout = wgpu::PipelineLayoutDescriptor {
                 label: None,
                 bind_group_layouts: &[Some(&self.layout)],
@@ -106,6 +130,9 @@ impl Device {
                 cache: None,
             })
         };
-        locked(&self.pipelines).entry((stage, variant)).or_insert_with(build).clone()
+        locked(&self.pipelines)
+            .entry((stage, variant))
+            .or_insert_with(build)
+            .clone()
     }
 }

@@ -23,12 +23,16 @@ impl Health {
             _ => drop(on_error.fail(error)),
         }));
         let on_loss = health.clone();
-        device.set_device_lost_callback(move |_, cause| drop(on_loss.fail(format!("the device was lost ({cause})"))));
+        device.set_device_lost_callback(move |_, cause| {
+            drop(on_loss.fail(format!("the device was lost ({cause})")))
+        });
         health
     }
 
     pub fn check(&self) -> Result<(), RenderError> {
-        self.failure.get().map_or(Ok(()), |failure| Err(RenderError::Device(failure.clone())))
+        self.failure
+            .get()
+            .map_or(Ok(()), |failure| Err(RenderError::Device(failure.clone())))
     }
 
     pub fn fail(&self, reason: impl ToString) -> RenderError {
@@ -46,9 +50,13 @@ impl Health {
     }
 
     /// Runs calls to wgpu, which unwraps a few of the driver's errors. A panic that got out would be blamed on a rig.
-    pub fn guard<T>(&self, calls: impl FnOnce() -> Result<T, RenderError>) -> Result<T, RenderError> {
+    pub fn guard<T>(
+        &self,
+        calls: impl FnOnce() -> Result<T, RenderError>,
+    ) -> Result<T, RenderError> {
         self.check()?;
-        catch_unwind(AssertUnwindSafe(calls)).unwrap_or_else(|_| Err(self.fail("a call to its driver panicked")))
+        catch_unwind(AssertUnwindSafe(calls))
+            .unwrap_or_else(|_| Err(self.fail("a call to its driver panicked")))
     }
 }
 
@@ -60,7 +68,13 @@ mod tests {
     fn a_panic_fails_the_device_for_good() {
         let health = Health::default();
         assert_eq!(health.guard(|| Ok(7)).unwrap(), 7);
-        assert!(matches!(health.guard::<()>(|| panic!("unwrapped")), Err(RenderError::Device(_))));
-        assert!(matches!(health.guard(|| Ok(7)), Err(RenderError::Device(_))));
+        assert!(matches!(
+            health.guard::<()>(|| panic!("unwrapped")),
+            Err(RenderError::Device(_))
+        ));
+        assert!(matches!(
+            health.guard(|| Ok(7)),
+            Err(RenderError::Device(_))
+        ));
     }
 }

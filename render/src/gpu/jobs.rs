@@ -21,11 +21,21 @@ pub(super) trait Job {
 }
 
 fn frame_canvas(frame: &Frame, band: Rect, planes: u32) -> Canvas<'_> {
-    Canvas::new(frame.sprites.iter(), band, frame.background, Tags::Parts, planes)
+    Canvas::new(
+        frame.sprites.iter(),
+        band,
+        frame.background,
+        Tags::Parts,
+        planes,
+    )
 }
 
 fn wide_sums(words: &[u32]) -> impl Iterator<Item = u64> {
-    words.as_chunks().0.iter().map(|&[low, high]| u64::from(high) << 32 | u64::from(low))
+    words
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&[low, high]| u64::from(high) << 32 | u64::from(low))
 }
 
 /// The wide sums, the four maxima, and the lists.
@@ -43,16 +53,29 @@ impl Job for Frame {
     }
 
     fn blank(&self) -> Result<Image, RenderError> {
-        Ok(Image::filled(self.rect.width() as u32, self.rect.height() as u32, [0; 4]))
+        Ok(Image::filled(
+            self.rect.width() as u32,
+            self.rect.height() as u32,
+            [0; 4],
+        ))
     }
 
     fn piece(&self, band: Rect, limits: &Limits) -> Piece<'_> {
-        Piece::new(band, Task::Draw, vec![frame_canvas(self, band, PLANE_COLOR + 1)], None, limits)
+        Piece::new(
+            band,
+            Task::Draw,
+            vec![frame_canvas(self, band, PLANE_COLOR + 1)],
+            None,
+            limits,
+        )
     }
 
     fn merge(&self, image: &mut Image, placed: &Placed, words: &[u32]) {
         let background = u32::from_le_bytes(self.background);
-        for (pixel, word) in image.pixels_mut()[self.rect.index(0, placed.band.top)..].iter_mut().zip(words) {
+        for (pixel, word) in image.pixels_mut()[self.rect.index(0, placed.band.top)..]
+            .iter_mut()
+            .zip(words)
+        {
             *pixel = (word ^ background).to_le_bytes();
         }
     }
@@ -70,7 +93,13 @@ impl Job for ScoreJob<'_> {
     }
 
     fn piece(&self, band: Rect, limits: &Limits) -> Piece<'_> {
-        Piece::new(band, Task::Score, vec![frame_canvas(self.frame, band, 0)], Some(self.reference), limits)
+        Piece::new(
+            band,
+            Task::Score,
+            vec![frame_canvas(self.frame, band, 0)],
+            Some(self.reference),
+            limits,
+        )
     }
 
     fn merge(&self, score: &mut Score, _: &Placed, words: &[u32]) {
@@ -93,13 +122,27 @@ impl Job for SurveyJob<'_> {
 
     fn piece(&self, band: Rect, limits: &Limits) -> Piece<'_> {
         let mut canvases = vec![frame_canvas(self.pair.frame, band, PLANE_TAG + 1)];
-        canvases.extend(self.other.map(|frame| frame_canvas(frame, band, PLANE_COLOR + 1)));
-        Piece::new(band, Task::Survey(self), canvases, Some(self.pair.reference), limits)
+        canvases.extend(
+            self.other
+                .map(|frame| frame_canvas(frame, band, PLANE_COLOR + 1)),
+        );
+        Piece::new(
+            band,
+            Task::Survey(self),
+            canvases,
+            Some(self.pair.reference),
+            limits,
+        )
     }
 
     fn merge(&self, survey: &mut Survey, placed: &Placed, words: &[u32]) {
         let (sums, maxima, lists) = sections(words);
-        let Survey { score, to_other, other_to_reference: from_other, .. } = survey;
+        let Survey {
+            score,
+            to_other,
+            other_to_reference: from_other,
+            ..
+        } = survey;
         let totals: [_; WIDE_SUMS as usize] = [
             &mut score.union_pixels,
             &mut score.candidate_pixels,
@@ -115,12 +158,19 @@ impl Job for SurveyJob<'_> {
             &mut from_other.frame,
             &mut survey.changed_pixels,
         ];
-        totals.into_iter().zip(sums).for_each(|(total, sum)| *total += sum);
+        totals
+            .into_iter()
+            .zip(sums)
+            .for_each(|(total, sum)| *total += sum);
         survey.largest_change = survey.largest_change.max(maxima[0] as u8);
         let (columns, rest) = lists.split_at(placed.band.width());
         let (rows, map) = rest.split_at(placed.band.height());
         let first_row = (placed.band.top - survey.area.top) as usize;
-        survey.columns.iter_mut().zip(columns).for_each(|(total, mass)| *total += mass);
+        survey
+            .columns
+            .iter_mut()
+            .zip(columns)
+            .for_each(|(total, mass)| *total += mass);
         survey.rows[first_row..][..rows.len()].copy_from_slice(rows);
         if self.want_map {
             survey.map[first_row * columns.len()..][..map.len()].copy_from_slice(map);
@@ -142,7 +192,13 @@ impl Job for Probe {
     fn piece(&self, band: Rect, limits: &Limits) -> Piece<'_> {
         let (rect, context) = (band.grown(self.margin()), &*self.context);
         let canvases = vec![
-            Canvas::new(self.subject.iter().map(|sprite| &**sprite), rect, [0; 4], Tags::Triangles, PLANE_THROUGH + 1),
+            Canvas::new(
+                self.subject.iter().map(|sprite| &**sprite),
+                rect,
+                [0; 4],
+                Tags::Triangles,
+                PLANE_THROUGH + 1,
+            ),
             Canvas::new(
                 within(&context.beneath, rect),
                 rect,
@@ -150,21 +206,55 @@ impl Job for Probe {
                 Tags::Parts,
                 PLANE_COLOR + 1,
             ),
-            Canvas::new(within(&context.above, rect), rect, [0; 4], Tags::Parts, PLANE_THROUGH + 1),
+            Canvas::new(
+                within(&context.above, rect),
+                rect,
+                [0; 4],
+                Tags::Parts,
+                PLANE_THROUGH + 1,
+            ),
         ];
-        Piece::new(band, Task::Probe(self), canvases, Some(&context.reference), limits)
+        Piece::new(
+            band,
+            Task::Probe(self),
+            canvases,
+            Some(&context.reference),
+            limits,
+        )
     }
 
     fn merge(&self, sums: &mut ProbeSums, _: &Placed, words: &[u32]) {
         let (wide, edges, lists) = sections(words);
         let add = |(total, sum): (&mut i64, u64)| *total = total.wrapping_add(sum as i64);
-        let totals = [&mut sums.gain, &mut sums.own, &mut sums.visible, &mut sums.misfit, &mut sums.bad];
-        totals.into_iter().chain(sums.color.as_flattened_mut()).zip(wide).for_each(add);
+        let totals = [
+            &mut sums.gain,
+            &mut sums.own,
+            &mut sums.visible,
+            &mut sums.misfit,
+            &mut sums.bad,
+        ];
+        totals
+            .into_iter()
+            .chain(sums.color.as_flattened_mut())
+            .zip(wide)
+            .for_each(add);
         let [left, top, right, bottom] = [0, 1, 2, 3].map(|side| edges[side] as i32);
         if right > 0 {
-            sums.ink = sums.ink.join(Rect { left: EDGE_BIAS - left, top: EDGE_BIAS - top, right, bottom });
+            sums.ink = sums.ink.join(Rect {
+                left: EDGE_BIAS - left,
+                top: EDGE_BIAS - top,
+                right,
+                bottom,
+            });
         }
-        sums.cells.as_flattened_mut().iter_mut().zip(wide_sums(lists)).for_each(add);
-        sums.sweep.iter_mut().zip(lists).for_each(|(total, &gain)| *total += i64::from(gain as i32));
+        sums.cells
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(wide_sums(lists))
+            .for_each(add);
+        sums.sweep
+            .iter_mut()
+            .zip(lists)
+            .for_each(|(total, &gain)| *total += i64::from(gain as i32));
     }
 }

@@ -69,20 +69,24 @@ impl Gpu {
     fn feed<J: Job>(&self, jobs: &[J], dispatch: bool) -> Result<Vec<J::Output>, RenderError> {
         let mut outputs = jobs.iter().map(J::blank).collect::<Result<Vec<_>, _>>()?;
         let mut running = VecDeque::new();
-        let mut finish = |(submission, placed): (submit::Submission<'_>, Vec<(usize, batch::Placed)>)| {
-            submission.read(|words| {
-                placed
-                    .iter()
-                    .for_each(|(job, place)| jobs[*job].merge(&mut outputs[*job], place, &words[place.words.clone()]));
-            })
-        };
+        let mut finish =
+            |(submission, placed): (submit::Submission<'_>, Vec<(usize, batch::Placed)>)| {
+                submission.read(|words| {
+                    placed.iter().for_each(|(job, place)| {
+                        jobs[*job].merge(&mut outputs[*job], place, &words[place.words.clone()])
+                    });
+                })
+            };
         let limits = &self.device.limits;
         let (mut batch, mut placed) = (Batch::new(limits), Vec::new());
         for (index, job) in jobs.iter().enumerate() {
             for piece in piece::cut(job, limits)? {
                 if !batch.has_room(&piece) {
                     let full = std::mem::replace(&mut batch, Batch::new(limits));
-                    running.push_back((self.device.submit(full, dispatch)?, std::mem::take(&mut placed)));
+                    running.push_back((
+                        self.device.submit(full, dispatch)?,
+                        std::mem::take(&mut placed),
+                    ));
                 }
                 placed.push((index, batch.add(piece)));
                 if running.len() == IN_FLIGHT {
@@ -100,7 +104,12 @@ impl Gpu {
 
 impl Backend for Gpu {
     fn info(&self) -> BackendInfo {
-        BackendInfo { name: "gpu", device: self.description.clone(), exact: true, batch_frames: 256 }
+        BackendInfo {
+            name: "gpu",
+            device: self.description.clone(),
+            exact: true,
+            batch_frames: 256,
+        }
     }
 
     fn draw(&self, frames: &[Frame]) -> Result<Vec<Image>, RenderError> {

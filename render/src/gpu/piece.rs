@@ -55,7 +55,11 @@ impl Add for Cost {
 impl Cost {
     fn fits(self, words: usize) -> bool {
         let fixed = LOSS_TABLE.len() + RECORD_WORDS;
-        (self.inputs + fixed).max(self.scratch).max(self.bins + RECORD_WORDS) <= words && self.tiles <= MAX_BATCH_TILES
+        (self.inputs + fixed)
+            .max(self.scratch)
+            .max(self.bins + RECORD_WORDS)
+            <= words
+            && self.tiles <= MAX_BATCH_TILES
     }
 
     pub fn suits(self, limits: &Limits) -> bool {
@@ -93,15 +97,36 @@ impl<'a> Canvas<'a> {
         let mut entries = Vec::with_capacity(sprites.size_hint().0);
         let (mut filled, mut clips): (Option<&Arc<Mask>>, u32) = (None, 0);
         for sprite in sprites {
-            if let Some(mask) = sprite.mask.as_ref().filter(|mask| !filled.is_some_and(|last| Arc::ptr_eq(last, mask)))
+            if let Some(mask) = sprite
+                .mask
+                .as_ref()
+                .filter(|mask| !filled.is_some_and(|last| Arc::ptr_eq(last, mask)))
             {
                 (filled, clips) = (Some(mask), clips + 1);
-                entries.push(Entry { sprite: &mask.fan, is_fan: true, clip: clips });
+                entries.push(Entry {
+                    sprite: &mask.fan,
+                    is_fan: true,
+                    clip: clips,
+                });
             }
-            entries.push(Entry { sprite, is_fan: false, clip: if sprite.mask.is_some() { clips } else { 0 } });
+            entries.push(Entry {
+                sprite,
+                is_fan: false,
+                clip: if sprite.mask.is_some() { clips } else { 0 },
+            });
         }
-        let triangles = entries.iter().map(|entry| entry.sprite.triangles().len()).sum();
-        Self { entries, rect, background, tags, planes, triangles }
+        let triangles = entries
+            .iter()
+            .map(|entry| entry.sprite.triangles().len())
+            .sum();
+        Self {
+            entries,
+            rect,
+            background,
+            tags,
+            planes,
+            triangles,
+        }
     }
 
     pub fn summaries(&self) -> usize {
@@ -122,7 +147,11 @@ impl<'a> Canvas<'a> {
 
     /// A canvas that takes several passes keeps everything between them.
     pub fn plane_count(&self, limits: &Limits) -> usize {
-        (if self.summaries() > limits.pass_summaries { PLANE_CLIP + 1 } else { self.planes }) as usize
+        (if self.summaries() > limits.pass_summaries {
+            PLANE_CLIP + 1
+        } else {
+            self.planes
+        }) as usize
     }
 
     fn cost(&self, limits: &Limits) -> Cost {
@@ -136,9 +165,16 @@ impl<'a> Canvas<'a> {
         };
         let sprite_cost = |Entry { sprite, .. }: &Entry<'_>| {
             let (vertices, links) = (sprite.vertex_count(), sprite.geometry.links.len());
-            let inputs =
-                RECORD_WORDS + 4 * vertices + 8 * links + 3 * sprite.triangles().len() + 21 * sprite.matrices.len();
-            Cost { inputs, scratch: vertices * VERTEX_WORDS as usize, ..Cost::default() }
+            let inputs = RECORD_WORDS
+                + 4 * vertices
+                + 8 * links
+                + 3 * sprite.triangles().len()
+                + 21 * sprite.matrices.len();
+            Cost {
+                inputs,
+                scratch: vertices * VERTEX_WORDS as usize,
+                ..Cost::default()
+            }
         };
         self.entries.iter().map(sprite_cost).fold(own, Cost::add)
     }
@@ -157,22 +193,32 @@ impl<'a> Slice<'a> {
     /// The whole reference if it is small enough to stay on the device, else the rows of `rect`.
     fn new(reference: &'a Reference, rect: Rect, limits: &Limits) -> Self {
         let stored = &*reference.0;
-        let whole =
-            Self { reference, rows: 0..stored.rect.height().div_ceil(BLOCK_SIDE), blocks: 1..stored.blocks.len() };
+        let whole = Self {
+            reference,
+            rows: 0..stored.rect.height().div_ceil(BLOCK_SIDE),
+            blocks: 1..stored.blocks.len(),
+        };
         if whole.words() <= limits.binding_words / 2 {
             return whole;
         }
         let inside = rect.meet(stored.rect);
         let rows = inside.top as usize / BLOCK_SIDE..(inside.bottom as usize).div_ceil(BLOCK_SIDE);
         let part = Self { rows, ..whole };
-        let mut used = part.index().iter().filter(|&&block| block != 0).map(|&block| block as usize);
-        let blocks = used.next().map_or(1..1, |first| first..used.next_back().unwrap_or(first) + 1);
+        let mut used = part
+            .index()
+            .iter()
+            .filter(|&&block| block != 0)
+            .map(|&block| block as usize);
+        let blocks = used
+            .next()
+            .map_or(1..1, |first| first..used.next_back().unwrap_or(first) + 1);
         Self { blocks, ..part }
     }
 
     pub fn index(&self) -> &'a [u32] {
         let stored = &*self.reference.0;
-        &stored.index[self.rows.start * stored.blocks_across()..self.rows.end * stored.blocks_across()]
+        &stored.index
+            [self.rows.start * stored.blocks_across()..self.rows.end * stored.blocks_across()]
     }
 
     pub fn pixels(&self) -> &'a [u32] {
@@ -223,10 +269,29 @@ impl<'a> Piece<'a> {
     ) -> Self {
         let rect = canvases[0].rect;
         let slice = reference.map(|reference| Slice::new(reference, rect, limits));
-        let mut piece = Self { band, task, canvases, slice, cost: Cost::default() };
-        let contrast = if let Task::Probe(_) = task { CONTRAST_PLANES as usize * rect.area() } else { 0 };
-        let own = Cost { inputs: 2 * RECORD_WORDS, scratch: contrast, bins: piece.result_words(limits), tiles: 0 };
-        piece.cost = piece.canvases.iter().map(|canvas| canvas.cost(limits)).fold(own, Cost::add);
+        let mut piece = Self {
+            band,
+            task,
+            canvases,
+            slice,
+            cost: Cost::default(),
+        };
+        let contrast = if let Task::Probe(_) = task {
+            CONTRAST_PLANES as usize * rect.area()
+        } else {
+            0
+        };
+        let own = Cost {
+            inputs: 2 * RECORD_WORDS,
+            scratch: contrast,
+            bins: piece.result_words(limits),
+            tiles: 0,
+        };
+        piece.cost = piece
+            .canvases
+            .iter()
+            .map(|canvas| canvas.cost(limits))
+            .fold(own, Cost::add);
         piece
     }
 
@@ -236,26 +301,40 @@ impl<'a> Piece<'a> {
             Task::Draw => 0,
             Task::Score => 4 * self.canvases[0].tile_rows(limits),
             Task::Survey(job) => {
-                LISTS_START as usize + band.width() + band.height() + usize::from(job.want_map) * band.area()
+                LISTS_START as usize
+                    + band.width()
+                    + band.height()
+                    + usize::from(job.want_map) * band.area()
             }
-            Task::Probe(probe) => LISTS_START as usize + 2 * CELL_SUMS * probe.cell_count() + probe.offset_count(),
+            Task::Probe(probe) => {
+                LISTS_START as usize + 2 * CELL_SUMS * probe.cell_count() + probe.offset_count()
+            }
         }
     }
 
     pub fn sprites(&self) -> impl Iterator<Item = &'a Sprite> + '_ {
-        self.canvases.iter().flat_map(|canvas| &canvas.entries).map(|entry| entry.sprite)
+        self.canvases
+            .iter()
+            .flat_map(|canvas| &canvas.entries)
+            .map(|entry| entry.sprite)
     }
 
     fn is_bindable(&self, limits: &Limits) -> bool {
         self.cost.fits(limits.binding_words)
             && self.canvases[0].tiles(limits) <= MAX_CANVAS_TILES
-            && self.slice.as_ref().is_none_or(|slice| slice.words() <= limits.binding_words)
+            && self
+                .slice
+                .as_ref()
+                .is_none_or(|slice| slice.words() <= limits.binding_words)
     }
 }
 
 /// Halves a job's rows until each band suits a batch.
 pub(super) fn cut<'a>(job: &'a impl Job, limits: &Limits) -> Result<Vec<Piece<'a>>, RenderError> {
-    let (mut bands, mut pieces) = (Vec::from_iter(Some(job.area()).filter(|area| !area.is_empty())), Vec::new());
+    let (mut bands, mut pieces) = (
+        Vec::from_iter(Some(job.area()).filter(|area| !area.is_empty())),
+        Vec::new(),
+    );
     while let Some(band) = bands.pop() {
         let piece = job.piece(band, limits);
         // A mesh too large for an ordinary batch would be so in any band; thin ones only repeat its cost.
@@ -263,7 +342,16 @@ pub(super) fn cut<'a>(job: &'a impl Job, limits: &Limits) -> Result<Vec<Piece<'a
             pieces.push(piece);
         } else if band.height() > 1 {
             let middle = band.top + band.height() as i32 / 2;
-            bands.extend([Rect { top: middle, ..band }, Rect { bottom: middle, ..band }]);
+            bands.extend([
+                Rect {
+                    top: middle,
+                    ..band
+                },
+                Rect {
+                    bottom: middle,
+                    ..band
+                },
+            ]);
         } else {
             return Err(RenderError::OverAdapterLimit("triangles"));
         }

@@ -44,29 +44,64 @@ pub(super) struct Pool<K> {
 
 impl<K: Hash + Eq + Clone> Pool<K> {
     pub fn new(bank_words: usize, most_banks: usize) -> Self {
-        Self { bank_words, most_banks, banks: Vec::new(), capacity: 0, used: 0, entries: HashMap::new() }
+        Self {
+            bank_words,
+            most_banks,
+            banks: Vec::new(),
+            capacity: 0,
+            used: 0,
+            entries: HashMap::new(),
+        }
     }
 
     /// Makes sure that all the uploads are present, and gives their offsets. `None` if they cannot be at once.
-    pub fn place(&mut self, device: &wgpu::Device, queue: &wgpu::Queue, uploads: &[Upload<'_, K>]) -> Option<Vec<u32>> {
-        let missing: usize = uploads.iter().filter(|one| !self.entries.contains_key(&one.key)).map(Upload::words).sum();
+    pub fn place(
+        &mut self,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        uploads: &[Upload<'_, K>],
+    ) -> Option<Vec<u32>> {
+        let missing: usize = uploads
+            .iter()
+            .filter(|one| !self.entries.contains_key(&one.key))
+            .map(Upload::words)
+            .sum();
         if self.banks.is_empty() || self.used + missing > self.capacity {
             self.renew(device, uploads.iter().map(Upload::words).sum(), missing)?;
         }
-        Some(uploads.iter().map(|upload| self.store(queue, upload) as u32).collect())
+        Some(
+            uploads
+                .iter()
+                .map(|upload| self.store(queue, upload) as u32)
+                .collect(),
+        )
     }
 
     fn renew(&mut self, device: &wgpu::Device, needed: usize, missing: usize) -> Option<()> {
-        let banks = needed.div_ceil(self.bank_words).max(self.banks.len()).max(1);
+        let banks = needed
+            .div_ceil(self.bank_words)
+            .max(self.banks.len())
+            .max(1);
         if banks > self.most_banks {
             return None;
         }
         // Room for twice what is still in use, so that a stream of short-lived entries does not make it grow.
-        let live: usize = self.entries.values().filter(|one| one.owner.strong_count() > 0).map(|one| one.words).sum();
+        let live: usize = self
+            .entries
+            .values()
+            .filter(|one| one.owner.strong_count() > 0)
+            .map(|one| one.words)
+            .sum();
         let wished = (2 * (live + missing)).max(needed).max(LEAST_WORDS);
-        let words = if banks > 1 { self.bank_words } else { wished.next_power_of_two().min(self.bank_words) };
+        let words = if banks > 1 {
+            self.bank_words
+        } else {
+            wished.next_power_of_two().min(self.bank_words)
+        };
         let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST;
-        self.banks = (0..banks).map(|_| super::device::buffer(device, words, usage)).collect();
+        self.banks = (0..banks)
+            .map(|_| super::device::buffer(device, words, usage))
+            .collect();
         (self.capacity, self.used) = (banks * words, 0);
         self.entries.clear();
         Some(())
@@ -87,7 +122,14 @@ impl<K: Hash + Eq + Clone> Pool<K> {
                 bytes = later;
             }
         }
-        self.entries.insert(upload.key.clone(), Entry { offset, words: upload.words(), owner: upload.owner.clone() });
+        self.entries.insert(
+            upload.key.clone(),
+            Entry {
+                offset,
+                words: upload.words(),
+                owner: upload.owner.clone(),
+            },
+        );
         offset
     }
 }

@@ -66,16 +66,28 @@ pub(crate) struct Geometry {
 impl Geometry {
     /// Fails with the bound that the mesh passes.
     pub(super) fn new(scene: &Scene, mesh: &Mesh) -> Result<Self, &'static str> {
-        let weight_of = |vertex| mesh.influences[mesh.influence_range(vertex)].iter().map(|one| one.weight.abs()).sum();
+        let weight_of = |vertex| {
+            mesh.influences[mesh.influence_range(vertex)]
+                .iter()
+                .map(|one| one.weight.abs())
+                .sum()
+        };
         let widen = |[least, most]: [f32; 2], weight: f32| [least.min(weight), most.max(weight)];
-        let [lightest, heaviest] = (0..mesh.vertex_count()).map(weight_of).fold([f32::MAX, 0.0], widen).map(f64::from);
+        let [lightest, heaviest] = (0..mesh.vertex_count())
+            .map(weight_of)
+            .fold([f32::MAX, 0.0], widen)
+            .map(f64::from);
         if heaviest > MAX_WEIGHT {
             return Err("a vertex's weights add up to more than 127");
         }
         if (0..mesh.vertex_count()).any(|vertex| mesh.influence_range(vertex).len() > MAX_LINKS) {
             return Err("a vertex has over 4,096 influences");
         }
-        let mut bones: Vec<usize> = mesh.influences.iter().map(|one| one.bone as usize).collect();
+        let mut bones: Vec<usize> = mesh
+            .influences
+            .iter()
+            .map(|one| one.bone as usize)
+            .collect();
         bones.sort_unstable();
         bones.dedup();
         let link = |one: &rigfarm_shot::Influence| Link {
@@ -86,7 +98,11 @@ impl Geometry {
         let rest = Locals::new(mesh, &links, bones.len(), &Pose::default(), Shape::Rest);
         let page = mesh.page.map_or(&*WHITE, |page| &scene.pages[page]).clone();
         let color = |&[r, g, b, a]: &[f32; 4]| {
-            let alpha = if mesh.opacity == Opacity::Cutoff(0.0) { 1.0 } else { a };
+            let alpha = if mesh.opacity == Opacity::Cutoff(0.0) {
+                1.0
+            } else {
+                a
+            };
             to_premultiplied([r, g, b, alpha].map(f64::from))
         };
         Ok(Self {
@@ -100,14 +116,25 @@ impl Geometry {
             links,
             page,
             heaviest,
-            lightest: mesh.influences.iter().all(|one| one.weight >= 0.0).then_some(lightest),
+            lightest: mesh
+                .influences
+                .iter()
+                .all(|one| one.weight >= 0.0)
+                .then_some(lightest),
         })
     }
 
     /// The same vertices as a fan over `outline`. Toggling each covered pixel leaves the even-odd interior.
     pub(super) fn fan(&self, outline: &[u32]) -> Self {
-        let triangles = outline.windows(2).skip(1).map(|pair| [outline[0], pair[0], pair[1]]).collect();
-        Self { triangles, ..self.clone() }
+        let triangles = outline
+            .windows(2)
+            .skip(1)
+            .map(|pair| [outline[0], pair[0], pair[1]])
+            .collect();
+        Self {
+            triangles,
+            ..self.clone()
+        }
     }
 
     pub fn vertex_count(&self) -> usize {
@@ -127,9 +154,17 @@ fn quantise_uvs(mesh: &Mesh, page: &Page) -> Result<Vec<[i32; 2]>, &'static str>
     let sides = [page.width(), page.height()].map(f64::from);
     // A repeating page looks the same a whole number of pages along, so centre the mesh on the first.
     let laps = [0, 1].map(|axis| {
-        let (low, high) =
-            mesh.uvs.iter().fold((f32::MAX, f32::MIN), |(low, high), uv| (low.min(uv[axis]), high.max(uv[axis])));
-        if mesh.repeat[axis] { f64::midpoint(low.into(), high.into()).floor() } else { 0.0 }
+        let (low, high) = mesh
+            .uvs
+            .iter()
+            .fold((f32::MAX, f32::MIN), |(low, high), uv| {
+                (low.min(uv[axis]), high.max(uv[axis]))
+            });
+        if mesh.repeat[axis] {
+            f64::midpoint(low.into(), high.into()).floor()
+        } else {
+            0.0
+        }
     });
     let quantise = |uv: &[f32; 2]| {
         let texels = [0, 1].map(|axis| (f64::from(uv[axis]) - laps[axis]) * sides[axis]);
@@ -145,15 +180,29 @@ fn quantise_uvs(mesh: &Mesh, page: &Page) -> Result<Vec<[i32; 2]>, &'static str>
 
 impl Locals {
     /// `None` if the shape is not finite.
-    pub(super) fn new(mesh: &Mesh, links: &[Link], bones: usize, pose: &Pose, shape: Shape) -> Option<Self> {
-        let shaped: Vec<[f64; 3]> = (0..links.len()).map(|at| pose.shaped_position(mesh, shape, at)).collect();
-        if !shaped.as_flattened().iter().all(|value| value.abs() < 1e100) {
+    pub(super) fn new(
+        mesh: &Mesh,
+        links: &[Link],
+        bones: usize,
+        pose: &Pose,
+        shape: Shape,
+    ) -> Option<Self> {
+        let shaped: Vec<[f64; 3]> = (0..links.len())
+            .map(|at| pose.shaped_position(mesh, shape, at))
+            .collect();
+        if !shaped
+            .as_flattened()
+            .iter()
+            .all(|value| value.abs() < 1e100)
+        {
             return None;
         }
         let mut scales = vec![(0.0, 0.0); bones];
         for (link, position) in links.iter().zip(&shaped) {
             let largest = &mut scales[link.matrix as usize].0;
-            *largest = position.iter().fold(*largest, |most: f64, value| most.max(value.abs()));
+            *largest = position
+                .iter()
+                .fold(*largest, |most: f64, value| most.max(value.abs()));
         }
         for (largest, matrix_unit) in &mut scales {
             // The largest power of two not above the coordinate is 2^(25 − k).
@@ -165,8 +214,15 @@ impl Locals {
             position.map(|value| round(value * unit))
         };
         let positions = links.iter().zip(&shaped).map(quantise).collect();
-        let normals = (0..mesh.normals.len()).map(|at| shaped_normal(mesh, pose, shape, at)).collect();
-        Some(Self { positions, normals, scales, boxes: OnceLock::new() })
+        let normals = (0..mesh.normals.len())
+            .map(|at| shaped_normal(mesh, pose, shape, at))
+            .collect();
+        Some(Self {
+            positions,
+            normals,
+            scales,
+            boxes: OnceLock::new(),
+        })
     }
 }
 
@@ -179,5 +235,9 @@ fn shaped_normal(mesh: &Mesh, pose: &Pose, shape: Shape, influence: usize) -> [i
         }
     }
     let length = normal.iter().map(|value| value * value).sum::<f64>().sqrt();
-    if length.is_normal() { normal.map(|value| round(value / length * NORMAL_ONE)) } else { [0; 3] }
+    if length.is_normal() {
+        normal.map(|value| round(value / length * NORMAL_ONE))
+    } else {
+        [0; 3]
+    }
 }

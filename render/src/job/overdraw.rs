@@ -35,8 +35,12 @@ impl Frame {
         if triangles * self.rect.area() as u64 <= allowed {
             return Ok(());
         }
-        let at_most = |sprite| triangle_count(sprite) * loose_bounds(sprite, self.rect).area() as u64;
-        let mut bounded: Vec<(u64, &Sprite)> = self.rasterised().map(|sprite| (at_most(sprite), sprite)).collect();
+        let at_most =
+            |sprite| triangle_count(sprite) * loose_bounds(sprite, self.rect).area() as u64;
+        let mut bounded: Vec<(u64, &Sprite)> = self
+            .rasterised()
+            .map(|sprite| (at_most(sprite), sprite))
+            .collect();
         let mut total: u64 = bounded.iter().map(|(pixels, _)| pixels).sum();
         if total <= allowed {
             return Ok(());
@@ -53,9 +57,21 @@ impl Frame {
 
     /// Fails if trying each sprite, and each of `spares`, among the sprites that it touches would redraw more than an
     /// unvetted candidate may.
-    pub fn check_overlap<'a>(&'a self, spares: impl IntoIterator<Item = &'a Sprite>) -> Result<(), OverLimit> {
-        let drawn: Vec<Footprint> = self.sprites.iter().map(|sprite| Footprint::of(sprite, self.rect)).collect();
-        let among_drawn = |window: Rect| drawn.iter().map(|other| other.cost_within(window)).sum::<u64>();
+    pub fn check_overlap<'a>(
+        &'a self,
+        spares: impl IntoIterator<Item = &'a Sprite>,
+    ) -> Result<(), OverLimit> {
+        let drawn: Vec<Footprint> = self
+            .sprites
+            .iter()
+            .map(|sprite| Footprint::of(sprite, self.rect))
+            .collect();
+        let among_drawn = |window: Rect| {
+            drawn
+                .iter()
+                .map(|other| other.cost_within(window))
+                .sum::<u64>()
+        };
         let mut total: u64 = drawn.iter().map(|own| among_drawn(own.bounds)).sum();
         for spare in spares {
             let own = Footprint::of(spare, self.rect);
@@ -72,7 +88,10 @@ impl Frame {
     fn rasterised(&self) -> impl Iterator<Item = &Sprite> {
         let mut filled: Option<&Arc<Mask>> = None;
         self.sprites.iter().flat_map(move |sprite| {
-            let new_mask = sprite.mask.as_ref().filter(|mask| !filled.is_some_and(|filled| Arc::ptr_eq(filled, mask)));
+            let new_mask = sprite
+                .mask
+                .as_ref()
+                .filter(|mask| !filled.is_some_and(|filled| Arc::ptr_eq(filled, mask)));
             filled = new_mask.or(filled);
             new_mask.map(|mask| &mask.fan).into_iter().chain([sprite])
         })
@@ -94,7 +113,9 @@ impl Footprint {
         Self {
             bounds,
             pixels: meshes().map(|mesh| boxed_pixels(mesh, bounds)).sum(),
-            steps: meshes().map(|mesh| triangle_count(mesh).max(mesh.geometry.links.len() as u64)).sum(),
+            steps: meshes()
+                .map(|mesh| triangle_count(mesh).max(mesh.geometry.links.len() as u64))
+                .sum(),
         }
     }
 
@@ -131,27 +152,42 @@ fn boxed_pixels(sprite: &Sprite, frame: Rect) -> u64 {
 /// A vertex is a weighted sum of points in those boxes. If no weight is negative, it lies in the box about them all,
 /// scaled by the sum of its weights.
 fn loose_bounds(sprite: &Sprite, frame: Rect) -> Rect {
-    let Some(lightest) = sprite.geometry.lightest else { return frame };
+    let Some(lightest) = sprite.geometry.lightest else {
+        return frame;
+    };
     let heaviest = sprite.geometry.heaviest;
-    let boxes = sprite.locals.boxes.get_or_init(|| local_boxes(sprite, &sprite.locals));
+    let boxes = sprite
+        .locals
+        .boxes
+        .get_or_init(|| local_boxes(sprite, &sprite.locals));
     let mut low = [f64::INFINITY; 2];
     let mut high = [f64::NEG_INFINITY; 2];
     for (matrix, [centre, reach]) in sprite.matrices.iter().zip(boxes) {
         for axis in 0..2 {
             let [a, b, c, shift] = matrix[axis].map(f64::from);
-            let middle = (a * centre[0] + b * centre[1] + c * centre[2]) / PRODUCT_ONE + shift / TRANSLATION_ONE;
-            let spread = (a.abs() * reach[0] + b.abs() * reach[1] + c.abs() * reach[2]) / PRODUCT_ONE;
+            let middle = (a * centre[0] + b * centre[1] + c * centre[2]) / PRODUCT_ONE
+                + shift / TRANSLATION_ONE;
+            let spread =
+                (a.abs() * reach[0] + b.abs() * reach[1] + c.abs() * reach[2]) / PRODUCT_ONE;
             low[axis] = low[axis].min(middle - spread);
             high[axis] = high[axis].max(middle + spread);
         }
     }
     // So far out, the kernels' sums may wrap round into the frame.
-    if !low.iter().chain(&high).all(|end| end.abs() < f64::from(i16::MAX)) {
+    if !low
+        .iter()
+        .chain(&high)
+        .all(|end| end.abs() < f64::from(i16::MAX))
+    {
         return frame;
     }
-    let [left, top] = low.map(|end| ((end * lightest).min(end * heaviest) - ROUNDING).floor() as i32);
-    let [right, bottom] = high.map(|end| ((end * lightest).max(end * heaviest) + ROUNDING).ceil() as i32);
-    Rect::pixel(left, top).join(Rect::pixel(right, bottom)).meet(frame)
+    let [left, top] =
+        low.map(|end| ((end * lightest).min(end * heaviest) - ROUNDING).floor() as i32);
+    let [right, bottom] =
+        high.map(|end| ((end * lightest).max(end * heaviest) + ROUNDING).ceil() as i32);
+    Rect::pixel(left, top)
+        .join(Rect::pixel(right, bottom))
+        .meet(frame)
 }
 
 /// For each of a sprite's bones, the box about the positions that it carries.
@@ -166,7 +202,10 @@ fn local_boxes(sprite: &Sprite, locals: &Locals) -> Vec<LocalBox> {
     }
     let to_box = |[low, high]: [[i32; 3]; 2]| {
         let centre = [0, 1, 2].map(|axis| f64::midpoint(low[axis].into(), high[axis].into()));
-        [centre, [0, 1, 2].map(|axis| f64::from(high[axis]) - centre[axis])]
+        [
+            centre,
+            [0, 1, 2].map(|axis| f64::from(high[axis]) - centre[axis]),
+        ]
     };
     corners.into_iter().map(to_box).collect()
 }
@@ -180,9 +219,15 @@ mod tests {
 
     /// A triangle between two bones, with each vertex weighted alike.
     fn frame(weights: [f32; 2], turn: f64) -> Frame {
-        let influences = [[0.0, 0.0], [9.0, 1.0], [-2.0, 7.0]].into_iter().flat_map(|[x, y]| {
-            [0, 1].map(|bone| Influence { bone, weight: weights[bone as usize], position: [x, y, 0.0] })
-        });
+        let influences = [[0.0, 0.0], [9.0, 1.0], [-2.0, 7.0]]
+            .into_iter()
+            .flat_map(|[x, y]| {
+                [0, 1].map(|bone| Influence {
+                    bone,
+                    weight: weights[bone as usize],
+                    position: [x, y, 0.0],
+                })
+            });
         let mesh = Mesh {
             starts: vec![0, 2, 4, 6],
             influences: influences.collect(),
@@ -197,12 +242,29 @@ mod tests {
         };
         let (sin, cos) = libm::sincos(turn);
         let bones = vec![
-            Affine([[cos, -sin, 0.0, 60.0], [sin, cos, 0.0, 190.0], [0.0, 0.0, 1.0, 0.0]]),
-            Affine([[2.0 * sin, cos, 0.0, 75.0], [-cos, 3.0 * sin, 0.0, 170.0], [0.0, 0.0, 1.0, 0.0]]),
+            Affine([
+                [cos, -sin, 0.0, 60.0],
+                [sin, cos, 0.0, 190.0],
+                [0.0, 0.0, 1.0, 0.0],
+            ]),
+            Affine([
+                [2.0 * sin, cos, 0.0, 75.0],
+                [-cos, 3.0 * sin, 0.0, 170.0],
+                [0.0, 0.0, 1.0, 0.0],
+            ]),
         ];
-        let pose = Pose { bones, draws: vec![Draw::new(0, 0)], ..Pose::default() };
-        let camera = Camera { viewport: Viewport::of_box([0.0, 0.0, 256.0, 256.0], 256).unwrap(), view: View::FRONT };
-        Stage::of_scene(Arc::new(scene)).frame(&pose, &camera, Style::default()).unwrap()
+        let pose = Pose {
+            bones,
+            draws: vec![Draw::new(0, 0)],
+            ..Pose::default()
+        };
+        let camera = Camera {
+            viewport: Viewport::of_box([0.0, 0.0, 256.0, 256.0], 256).unwrap(),
+            view: View::FRONT,
+        };
+        Stage::of_scene(Arc::new(scene))
+            .frame(&pose, &camera, Style::default())
+            .unwrap()
     }
 
     #[test]
@@ -212,7 +274,10 @@ mod tests {
                 let frame = frame(weights, f64::from(step) / 3.0);
                 let exact = frame.bounds();
                 let loose = loose_bounds(&frame.sprites[0], frame.rect);
-                assert!(!exact.is_empty() && loose.meet(exact) == exact, "{weights:?}: {loose:?} for {exact:?}");
+                assert!(
+                    !exact.is_empty() && loose.meet(exact) == exact,
+                    "{weights:?}: {loose:?} for {exact:?}"
+                );
                 assert!(weights != [0.3, 0.7] || loose.area() < 64 * 64, "{loose:?}");
             }
         }

@@ -31,7 +31,11 @@ pub(crate) fn loss_index(square: u32) -> u32 {
 /// `ρ` in units of 1/1024 in the low half, and the step weight `100/(100 + |v|²)` in units of 1/256 in the high half.
 pub(crate) static LOSS_TABLE: LazyLock<Vec<u32>> = LazyLock::new(|| {
     let entry = |index: u32| {
-        let levels = if index < FINE_ENTRIES { index } else { ((index - FINE_ENTRIES) << 6) + FINE_ENTRIES + 32 };
+        let levels = if index < FINE_ENTRIES {
+            index
+        } else {
+            ((index - FINE_ENTRIES) << 6) + FINE_ENTRIES + 32
+        };
         let ratio = 1.0 + f64::from(levels) / 300.0;
         (libm::log(ratio) * LOSS_UNIT as f64 + 0.5) as u32 | ((256.0 / ratio + 0.5) as u32) << 16
     };
@@ -52,23 +56,47 @@ pub struct Context {
 
 impl Context {
     /// `beneath` and `above` are back to front, and are drawn on the reference's background.
-    pub fn new(beneath: Vec<Arc<Sprite>>, above: Vec<Arc<Sprite>>, reference: Reference) -> Arc<Self> {
-        Arc::new(Self { beneath, above, occluders: Vec::new(), reference, drawn: Mutex::new(None) })
+    pub fn new(
+        beneath: Vec<Arc<Sprite>>,
+        above: Vec<Arc<Sprite>>,
+        reference: Reference,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            beneath,
+            above,
+            occluders: Vec::new(),
+            reference,
+            drawn: Mutex::new(None),
+        })
     }
 
     /// The rest of a solid scene. What is opaque hides the subject by depth, and what blends lies over it.
     pub fn solid(others: impl IntoIterator<Item = Arc<Sprite>>, reference: Reference) -> Arc<Self> {
         let (mut beneath, mut above, mut occluders) = (Vec::new(), Vec::new(), Vec::new());
         for sprite in others {
-            let twin = sprite.twin.get_or_init(|| sprite.to_occluder().map(Arc::new)).clone();
-            if twin.is_some() { &mut beneath } else { &mut above }.push(sprite);
+            let twin = sprite
+                .twin
+                .get_or_init(|| sprite.to_occluder().map(Arc::new))
+                .clone();
+            if twin.is_some() {
+                &mut beneath
+            } else {
+                &mut above
+            }
+            .push(sprite);
             occluders.extend(twin);
         }
         // Or a blended surface would show through what is in front of it.
         if !above.is_empty() {
             above.splice(..0, occluders.iter().cloned());
         }
-        Arc::new(Self { beneath, above, occluders, reference, drawn: Mutex::new(None) })
+        Arc::new(Self {
+            beneath,
+            above,
+            occluders,
+            reference,
+            drawn: Mutex::new(None),
+        })
     }
 }
 
@@ -127,8 +155,12 @@ impl Sweep {
     pub(crate) fn lattice(&self, area: Rect) -> ([i32; 2], [usize; 2]) {
         let stride = u32::from(self.stride);
         let first = [area.left, area.top].map(|edge| (edge as u32).next_multiple_of(stride) as i32);
-        let count = |first: i32, end: i32| ((end - first).max(0) as usize).div_ceil(stride as usize);
-        (first, [count(first[0], area.right), count(first[1], area.bottom)])
+        let count =
+            |first: i32, end: i32| ((end - first).max(0) as usize).div_ceil(stride as usize);
+        (
+            first,
+            [count(first[0], area.right), count(first[1], area.bottom)],
+        )
     }
 }
 
@@ -145,23 +177,45 @@ pub struct Probe {
 impl Probe {
     /// The subject's sprites are back to front.
     pub fn new(context: &Arc<Context>, mut subject: Vec<Arc<Sprite>>, mut want: Want) -> Self {
-        let bounds = subject.iter().map(|sprite| sprite.bounds()).fold(Rect::default(), Rect::join);
+        let bounds = subject
+            .iter()
+            .map(|sprite| sprite.bounds())
+            .fold(Rect::default(), Rect::join);
         let area = bounds.grown(STENCIL).meet(context.reference.rect());
-        let area = if area.is_empty() { Rect::default() } else { area };
+        let area = if area.is_empty() {
+            Rect::default()
+        } else {
+            area
+        };
         if let Want::Sweep(sweep) = &mut want {
-            let fits = |&stride: &usize| area.width().div_ceil(stride) * area.height().div_ceil(stride) <= MAX_LATTICE;
+            let fits = |&stride: &usize| {
+                area.width().div_ceil(stride) * area.height().div_ceil(stride) <= MAX_LATTICE
+            };
             sweep.stride = (usize::from(sweep.stride.max(1))..).find(fits).unwrap_or(1) as u16;
             sweep.spacing = sweep.spacing.min(8);
             sweep.reach = sweep.reach.min(32);
         }
-        let near = context.occluders.iter().filter(|occluder| occluder.bounds().touches(bounds));
+        let near = context
+            .occluders
+            .iter()
+            .filter(|occluder| occluder.bounds().touches(bounds));
         subject.splice(..0, near.cloned());
-        Self { context: context.clone(), subject, want, area }
+        Self {
+            context: context.clone(),
+            subject,
+            want,
+            area,
+        }
     }
 
     /// How far beyond the summed pixels the pictures must be drawn.
     pub(crate) fn margin(&self) -> i32 {
-        STENCIL + if let Want::Sweep(sweep) = self.want { sweep.radius() } else { 0 }
+        STENCIL
+            + if let Want::Sweep(sweep) = self.want {
+                sweep.radius()
+            } else {
+                0
+            }
     }
 
     pub(crate) fn cells(&self) -> Option<Cells> {
@@ -174,16 +228,27 @@ impl Probe {
     pub(crate) fn cell_count(&self) -> usize {
         self.cells().map_or(0, |cells| match cells {
             Cells::One => 1,
-            Cells::Triangles => self.subject.iter().map(|sprite| sprite.triangles().len()).sum(),
+            Cells::Triangles => self
+                .subject
+                .iter()
+                .map(|sprite| sprite.triangles().len())
+                .sum(),
         })
     }
 
     pub(crate) fn offset_count(&self) -> usize {
-        if let Want::Sweep(sweep) = self.want { sweep.side().pow(2) } else { 0 }
+        if let Want::Sweep(sweep) = self.want {
+            sweep.side().pow(2)
+        } else {
+            0
+        }
     }
 
     pub(crate) fn origin(&self) -> [i32; 2] {
-        [(self.area.left + self.area.right) / 2, (self.area.top + self.area.bottom) / 2]
+        [
+            (self.area.left + self.area.right) / 2,
+            (self.area.top + self.area.bottom) / 2,
+        ]
     }
 
     /// All zero, with lists of the right length.

@@ -57,16 +57,28 @@ impl Reference {
             blank: Score::default(),
         };
         let mut inked = vec![false; across];
-        for (block_row, rows) in image.pixels().chunks(BLOCK_SIDE * rect.width().max(1)).enumerate() {
+        for (block_row, rows) in image
+            .pixels()
+            .chunks(BLOCK_SIDE * rect.width().max(1))
+            .enumerate()
+        {
             inked.fill(false);
             for row in rows.chunks(rect.width()) {
                 let (whole, rest) = row.as_chunks::<BLOCK_SIDE>();
-                inked.iter_mut().zip(whole).for_each(|(inked, run)| *inked |= *run != [background; BLOCK_SIDE]);
+                inked
+                    .iter_mut()
+                    .zip(whole)
+                    .for_each(|(inked, run)| *inked |= *run != [background; BLOCK_SIDE]);
                 inked[across - 1] |= rest.iter().any(|&pixel| pixel != background);
             }
             for column in (0..across).filter(|&column| inked[column]) {
                 stored.index[block_row * across + column] = stored.blocks.len() as u32;
-                stored.add_block(image, empty, (column * BLOCK_SIDE) as i32, (block_row * BLOCK_SIDE) as i32);
+                stored.add_block(
+                    image,
+                    empty,
+                    (column * BLOCK_SIDE) as i32,
+                    (block_row * BLOCK_SIDE) as i32,
+                );
             }
         }
         stored.blocks.shrink_to_fit();
@@ -112,15 +124,25 @@ impl Reference {
         if inked.is_empty() {
             return pixels.into_iter().map(u32::to_le_bytes).collect();
         }
-        let blocks = |from: i32, to: i32| from as usize / BLOCK_SIDE..(to as usize).div_ceil(BLOCK_SIDE);
+        let blocks =
+            |from: i32, to: i32| from as usize / BLOCK_SIDE..(to as usize).div_ceil(BLOCK_SIDE);
         let columns = blocks(inked.left, inked.right);
-        let mut band: [Vec<[u32; BLOCK_SIDE]>; BLOCK_SIDE] = from_fn(|_| vec![[0; BLOCK_SIDE]; columns.len()]);
+        let mut band: [Vec<[u32; BLOCK_SIDE]>; BLOCK_SIDE] =
+            from_fn(|_| vec![[0; BLOCK_SIDE]; columns.len()]);
         for row in blocks(inked.top, inked.bottom) {
-            for (at, &block) in stored.index[row * stored.blocks_across()..][columns.clone()].iter().enumerate() {
+            for (at, &block) in stored.index[row * stored.blocks_across()..][columns.clone()]
+                .iter()
+                .enumerate()
+            {
                 let runs = stored.blocks[block as usize].0.as_chunks().0;
-                band.iter_mut().zip(runs).for_each(|(line, &run)| line[at] = run);
+                band.iter_mut()
+                    .zip(runs)
+                    .for_each(|(line, &run)| line[at] = run);
             }
-            for (y, line) in ((row * BLOCK_SIDE) as i32..).zip(&band).filter(|(y, _)| inked.rows().contains(y)) {
+            for (y, line) in ((row * BLOCK_SIDE) as i32..)
+                .zip(&band)
+                .filter(|(y, _)| inked.rows().contains(y))
+            {
                 let run = &line.as_flattened()[inked.left as usize % BLOCK_SIDE..][..inked.width()];
                 pixels[rect.index(inked.left, y)..][..run.len()].copy_from_slice(run);
             }
@@ -131,7 +153,9 @@ impl Reference {
     /// The picture again, opaque.
     pub fn to_image(&self) -> Image {
         let mut pixels = self.pixels(self.rect());
-        pixels.iter_mut().for_each(|pixel| *pixel = (u32::from_le_bytes(*pixel) | 255 << 24).to_le_bytes());
+        pixels
+            .iter_mut()
+            .for_each(|pixel| *pixel = (u32::from_le_bytes(*pixel) | 255 << 24).to_le_bytes());
         Image::from_pixels(self.rect(), pixels)
     }
 }
@@ -148,29 +172,48 @@ impl Stored {
     }
 
     fn add_block(&mut self, image: &Image, mut block: Block, left: i32, top: i32) {
-        let square = Rect { left, top, right: left + BLOCK_SIDE as i32, bottom: top + BLOCK_SIDE as i32 };
+        let square = Rect {
+            left,
+            top,
+            right: left + BLOCK_SIDE as i32,
+            bottom: top + BLOCK_SIDE as i32,
+        };
         let inside = square.meet(self.rect);
         let (mut pixels, background) = ([self.background; 16], self.background);
         for (y, run) in inside.rows().zip(pixels.as_chunks_mut::<BLOCK_SIDE>().0) {
             let source = &image.pixels()[self.rect.index(left, y)..];
-            match source.first_chunk().filter(|_| inside.width() == BLOCK_SIDE) {
+            match source
+                .first_chunk()
+                .filter(|_| inside.width() == BLOCK_SIDE)
+            {
                 Some(whole) => *run = *whole,
                 None => run[..inside.width()].copy_from_slice(&source[..inside.width()]),
             }
         }
         // Whole words and no branches, so that the compiler takes several pixels at a time.
-        let (words, background): ([u32; 16], _) = (bytemuck::cast(pixels), u32::from_ne_bytes(background));
+        let (words, background): ([u32; 16], _) =
+            (bytemuck::cast(pixels), u32::from_ne_bytes(background));
         let (mut frame_delta, mut ink_delta, mut ink_pixels) = (0u32, 0u32, 0u32);
         for (stored, word) in block.0.iter_mut().zip(words) {
             let (word, background) = (u32::from_le(word), u32::from_le(background));
-            let apart = |shift: u32| ((word >> shift & 255) as i32).abs_diff((background >> shift & 255) as i32);
-            let (step, delta) = (apart(0).max(apart(8)).max(apart(16)), apart(0) + apart(8) + apart(16));
+            let apart = |shift: u32| {
+                ((word >> shift & 255) as i32).abs_diff((background >> shift & 255) as i32)
+            };
+            let (step, delta) = (
+                apart(0).max(apart(8)).max(apart(16)),
+                apart(0) + apart(8) + apart(16),
+            );
             let ink = u32::from(step > u32::from(BACKGROUND_TOLERANCE));
             *stored = word & 0xFF_FFFF | step << 24;
-            (frame_delta, ink_delta, ink_pixels) =
-                (frame_delta + delta, ink_delta + (delta & ink.wrapping_neg()), ink_pixels + ink);
+            (frame_delta, ink_delta, ink_pixels) = (
+                frame_delta + delta,
+                ink_delta + (delta & ink.wrapping_neg()),
+                ink_pixels + ink,
+            );
         }
-        self.blank = self.blank.changed_by([ink_delta, frame_delta, ink_pixels, 0].map(i64::from));
+        self.blank = self
+            .blank
+            .changed_by([ink_delta, frame_delta, ink_pixels, 0].map(i64::from));
         self.blank.reference_pixels += u64::from(ink_pixels);
         self.bounds = self.bounds.join(inside);
         self.blocks.push(block);
@@ -184,11 +227,28 @@ mod tests {
     #[test]
     fn a_rectangle_reads_as_its_pixels_do_one_by_one() {
         let mut image = Image::filled(23, 14, [9, 9, 9, 255]);
-        let inked = Rect { left: 5, top: 6, right: 23, bottom: 11 };
-        inked.pixels().for_each(|(x, y)| image.set(x, y, [10 * x as u8, 20 * y as u8, 0, 255]));
+        let inked = Rect {
+            left: 5,
+            top: 6,
+            right: 23,
+            bottom: 11,
+        };
+        inked
+            .pixels()
+            .for_each(|(x, y)| image.set(x, y, [10 * x as u8, 20 * y as u8, 0, 255]));
         let reference = Reference::new(&image, [9, 9, 9, 255]);
-        for rect in [inked, inked.grown(-1), inked.grown(9), Rect::pixel(1, 1), Rect::pixel(-4, 7), Rect::default()] {
-            assert_eq!(reference.pixels(rect), Vec::from_iter(rect.pixels().map(|(x, y)| reference.pixel(x, y))));
+        for rect in [
+            inked,
+            inked.grown(-1),
+            inked.grown(9),
+            Rect::pixel(1, 1),
+            Rect::pixel(-4, 7),
+            Rect::default(),
+        ] {
+            assert_eq!(
+                reference.pixels(rect),
+                Vec::from_iter(rect.pixels().map(|(x, y)| reference.pixel(x, y)))
+            );
         }
         assert_eq!(reference.to_image(), image);
     }

@@ -30,26 +30,58 @@ pub struct Shelved {
 impl Shelf {
     /// Keeps references in an empty file that is open for reading and writing.
     pub fn new(file: File) -> io::Result<Self> {
-        Ok(Self { file: RandomAccessFile::try_new(file)?, end: AtomicU64::new(0) })
+        Ok(Self {
+            file: RandomAccessFile::try_new(file)?,
+            end: AtomicU64::new(0),
+        })
     }
 
     /// Writes a reference away.
     pub fn put(&self, reference: &Reference) -> io::Result<Shelved> {
         let stored = &*reference.0;
-        let offset = self.end.fetch_add(reference.bytes() as u64, Ordering::Relaxed);
-        let (index, blocks) = (bytemuck::cast_slice(&stored.index), bytemuck::cast_slice(&stored.blocks));
+        let offset = self
+            .end
+            .fetch_add(reference.bytes() as u64, Ordering::Relaxed);
+        let (index, blocks) = (
+            bytemuck::cast_slice(&stored.index),
+            bytemuck::cast_slice(&stored.blocks),
+        );
         (&self.file).write_all_at(offset, index)?;
         (&self.file).write_all_at(offset + index.len() as u64, blocks)?;
-        let rest = Stored { index: Vec::new(), blocks: Vec::new(), ..*stored };
-        Ok(Shelved { offset, lengths: [stored.index.len(), stored.blocks.len()], rest })
+        let rest = Stored {
+            index: Vec::new(),
+            blocks: Vec::new(),
+            ..*stored
+        };
+        Ok(Shelved {
+            offset,
+            lengths: [stored.index.len(), stored.blocks.len()],
+            rest,
+        })
     }
 
     /// Reads back a reference that this shelf was given.
-    pub fn get(&self, Shelved { offset, lengths, rest }: &Shelved) -> io::Result<Reference> {
+    pub fn get(
+        &self,
+        Shelved {
+            offset,
+            lengths,
+            rest,
+        }: &Shelved,
+    ) -> io::Result<Reference> {
         let (mut index, mut blocks) = (vec![0u32; lengths[0]], vec![Block::default(); lengths[1]]);
-        self.file.read_exact_at(*offset, bytemuck::cast_slice_mut(&mut index))?;
-        self.file.read_exact_at(offset + size_of_val(&index[..]) as u64, bytemuck::cast_slice_mut(&mut blocks))?;
-        Ok(Reference(Arc::new(Stored { id: Stored::new_id(), index, blocks, ..*rest })))
+        self.file
+            .read_exact_at(*offset, bytemuck::cast_slice_mut(&mut index))?;
+        self.file.read_exact_at(
+            offset + size_of_val(&index[..]) as u64,
+            bytemuck::cast_slice_mut(&mut blocks),
+        )?;
+        Ok(Reference(Arc::new(Stored {
+            id: Stored::new_id(),
+            index,
+            blocks,
+            ..*rest
+        })))
     }
 }
 
@@ -66,7 +98,9 @@ mod tests {
             image.set(width as i32 - 1, 2, [200, 0, width as u8, 255]);
             Reference::new(&image, [9, 9, 9, 255])
         });
-        let places = references.each_ref().map(|reference| shelf.put(reference).unwrap());
+        let places = references
+            .each_ref()
+            .map(|reference| shelf.put(reference).unwrap());
         for (reference, place) in references.iter().zip(&places) {
             let back = shelf.get(place).unwrap();
             assert!(back.to_image() == reference.to_image() && back.0.blank == reference.0.blank);

@@ -11,7 +11,12 @@ use crate::{Rect, Rgba};
 /// 1 px in a matrix's translation (Q12).
 pub(super) const TRANSLATION_ONE: f64 = 4096.0;
 /// The largest magnitude of a matrix entry, and of its translation.
-pub(super) const ENTRY_LIMITS: [f64; 4] = [2_147_483_647.0, 2_147_483_647.0, 2_147_483_647.0, 536_870_912.0];
+pub(super) const ENTRY_LIMITS: [f64; 4] = [
+    2_147_483_647.0,
+    2_147_483_647.0,
+    2_147_483_647.0,
+    536_870_912.0,
+];
 
 /// How a sprite's texels become colour. Both colours are premultiplied by the tint's alpha.
 #[derive(Clone, Copy, Debug)]
@@ -97,10 +102,15 @@ impl Sprite {
 
     /// The anchors whose weighted sum is this vertex; none for a vertex that it does not have.
     pub fn anchors(&self, vertex: usize) -> impl Iterator<Item = Anchor> + '_ {
-        let links = if vertex < self.vertex_count() { self.geometry.link_range(vertex) } else { 0..0 };
+        let links = if vertex < self.vertex_count() {
+            self.geometry.link_range(vertex)
+        } else {
+            0..0
+        };
         links.map(|at| {
             let link = self.geometry.links[at];
-            let placed = self.matrices[link.matrix as usize].map(|row| skin::place(row, self.locals.positions[at]));
+            let placed = self.matrices[link.matrix as usize]
+                .map(|row| skin::place(row, self.locals.positions[at]));
             Anchor {
                 bone: link.matrix as usize,
                 weight: f64::from(link.weight) / f64::from(1 << 24),
@@ -116,16 +126,27 @@ impl Sprite {
                 let [x, y] = skin::position(self, vertex);
                 Rect::pixel(x >> 8, y >> 8)
             };
-            (0..self.vertex_count()).map(pixel).fold(Rect::default(), Rect::join)
+            (0..self.vertex_count())
+                .map(pixel)
+                .fold(Rect::default(), Rect::join)
         })
     }
 
     /// What hides all that this hides, and shows nothing. `None` unless it is solid and opaque.
     pub(crate) fn to_occluder(&self) -> Option<Self> {
-        let surface = Surface { occludes_only: true, ..self.paint.surface.filter(|surface| surface.cutoff.is_some())? };
+        let surface = Surface {
+            occludes_only: true,
+            ..self
+                .paint
+                .surface
+                .filter(|surface| surface.cutoff.is_some())?
+        };
         // Light changes no alpha, so it can go unlit.
         Some(Self {
-            paint: Paint { surface: Some(surface), ..self.paint },
+            paint: Paint {
+                surface: Some(surface),
+                ..self.paint
+            },
             normal_matrices: Vec::new(),
             ..self.clone()
         })
@@ -133,25 +154,43 @@ impl Sprite {
 
     #[inline]
     pub(crate) fn is_occluder(&self) -> bool {
-        self.paint.surface.is_some_and(|surface| surface.occludes_only)
+        self.paint
+            .surface
+            .is_some_and(|surface| surface.occludes_only)
     }
 
     /// The sprite with its red, green, blue and alpha multiplied, as far as a tint of white allows.
     pub fn tinted(&self, [r, g, b, a]: [f64; 4]) -> Self {
         let scaled = |level: u8, factor: f64| to_byte(f64::from(level) / 255.0 * factor);
-        let Paint { tint: [red, green, blue, alpha], dark, .. } = self.paint;
+        let Paint {
+            tint: [red, green, blue, alpha],
+            dark,
+            ..
+        } = self.paint;
         let a = a.min(255.0 / f64::from(alpha));
         let alpha = scaled(alpha, a);
-        let [r, g, b] = [(red, r), (green, g), (blue, b)].map(|(level, factor)| scaled(level, factor * a).min(alpha));
-        let paint = Paint { tint: [r, g, b, alpha], dark: dark.map(|level| scaled(level, a).min(alpha)), ..self.paint };
-        Self { paint, twin: OnceLock::new(), ..self.clone() }
+        let [r, g, b] = [(red, r), (green, g), (blue, b)]
+            .map(|(level, factor)| scaled(level, factor * a).min(alpha));
+        let paint = Paint {
+            tint: [r, g, b, alpha],
+            dark: dark.map(|level| scaled(level, a).min(alpha)),
+            ..self.paint
+        };
+        Self {
+            paint,
+            twin: OnceLock::new(),
+            ..self.clone()
+        }
     }
 
     /// As [`Self::moved`] with one map for all bones, but its clip goes with it.
     pub(super) fn mapped(&self, map: [[f64; 3]; 2]) -> Option<Self> {
         let mut sprite = self.moved(|_| map)?;
         if let Some(mask) = &self.mask {
-            sprite.mask = Some(Arc::new(Mask { fan: mask.fan.mapped(map)?, inverse: mask.inverse }));
+            sprite.mask = Some(Arc::new(Mask {
+                fan: mask.fan.mapped(map)?,
+                inverse: mask.inverse,
+            }));
         }
         Some(sprite)
     }
@@ -164,7 +203,11 @@ impl Sprite {
             let [xs, ys, _] = *matrix;
             for (row, [a, b, shift]) in matrix.iter_mut().zip(map(bone)) {
                 for column in 0..4 {
-                    let offset = if column == 3 { shift * TRANSLATION_ONE } else { 0.0 };
+                    let offset = if column == 3 {
+                        shift * TRANSLATION_ONE
+                    } else {
+                        0.0
+                    };
                     let value = a * f64::from(xs[column]) + b * f64::from(ys[column]) + offset;
                     row[column] = (value.abs() <= ENTRY_LIMITS[column]).then(|| round(value))?;
                 }

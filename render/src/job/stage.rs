@@ -2,7 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use rigfarm_shot::{Affine, Blend, Clip, Cull, Draw, Mesh, Opacity, Pose, Scene, Shape, Shot, Space};
+use rigfarm_shot::{
+    Affine, Blend, Clip, Cull, Draw, Mesh, Opacity, Pose, Scene, Shape, Shot, Space,
+};
 
 use super::geometry::NORMAL_ONE;
 use super::sprite::{ENTRY_LIMITS, TRANSLATION_ONE};
@@ -26,7 +28,10 @@ pub struct Style {
 
 impl Default for Style {
     fn default() -> Self {
-        Self { background: [232, 232, 232, 255], normal_blend: false }
+        Self {
+            background: [232, 232, 232, 255],
+            normal_blend: false,
+        }
     }
 }
 
@@ -47,26 +52,46 @@ impl Frame {
 
     /// A frame of the same size and background that draws other sprites.
     pub fn with_sprites(&self, sprites: Vec<Sprite>) -> Self {
-        Self { rect: self.rect, background: self.background, sprites }
+        Self {
+            rect: self.rect,
+            background: self.background,
+            sprites,
+        }
     }
 
     /// An area of the picture, with `factor` times as many pixels a side. `None` if the area is empty, or the result
     /// does not fit the integer formats.
     pub fn zoomed(&self, area: Rect, factor: u32) -> Option<Self> {
-        let [width, height] = [area.width(), area.height()].map(|side| (side as u32).saturating_mul(factor));
+        let [width, height] =
+            [area.width(), area.height()].map(|side| (side as u32).saturating_mul(factor));
         if area.is_empty() || width.max(height) > MAX_FRAME_SIDE {
             return None;
         }
         let scale = f64::from(factor);
-        let map = [[scale, 0.0, -scale * f64::from(area.left)], [0.0, scale, -scale * f64::from(area.top)]];
-        let near = self.sprites.iter().filter(|sprite| sprite.bounds().grown(1).touches(area));
-        let sprites = near.map(|sprite| sprite.mapped(map)).collect::<Option<_>>()?;
-        Some(Self { rect: Rect::sized(width, height), background: self.background, sprites })
+        let map = [
+            [scale, 0.0, -scale * f64::from(area.left)],
+            [0.0, scale, -scale * f64::from(area.top)],
+        ];
+        let near = self
+            .sprites
+            .iter()
+            .filter(|sprite| sprite.bounds().grown(1).touches(area));
+        let sprites = near
+            .map(|sprite| sprite.mapped(map))
+            .collect::<Option<_>>()?;
+        Some(Self {
+            rect: Rect::sized(width, height),
+            background: self.background,
+            sprites,
+        })
     }
 
     /// A rectangle of the frame that holds every pixel drawn.
     pub fn bounds(&self) -> Rect {
-        self.sprites.iter().map(|sprite| sprite.bounds().meet(self.rect)).fold(Rect::default(), Rect::join)
+        self.sprites
+            .iter()
+            .map(|sprite| sprite.bounds().meet(self.rect))
+            .fold(Rect::default(), Rect::join)
     }
 }
 
@@ -118,27 +143,49 @@ impl Stage {
             return Err(RenderError::PoseMismatch);
         }
         let rotation = (self.scene.space == Space::Solid).then(|| camera.view.rotation());
-        let shooting = Shooting { stage: self, pose, rect, projection: self.projection(pose, camera), rotation };
+        let shooting = Shooting {
+            stage: self,
+            pose,
+            rect,
+            projection: self.projection(pose, camera),
+            rotation,
+        };
         let mut masks = vec![None; pose.clips.len()];
         let mut sprites = Vec::with_capacity(pose.draws.len());
         for draw in &pose.draws {
             let part = || self.scene.parts[draw.part].name.clone();
-            sprites.extend(shooting.sprite(draw, style, &mut masks).map_err(|refusal| match refusal {
-                Refusal::NotFinite => RenderError::NotFinite { part: part() },
-                Refusal::OutOfRange(reason) => RenderError::OutOfRange { part: part(), reason },
-            })?);
+            sprites.extend(shooting.sprite(draw, style, &mut masks).map_err(
+                |refusal| match refusal {
+                    Refusal::NotFinite => RenderError::NotFinite { part: part() },
+                    Refusal::OutOfRange(reason) => RenderError::OutOfRange {
+                        part: part(),
+                        reason,
+                    },
+                },
+            )?);
         }
-        Ok(Frame { rect, background: style.background, sprites })
+        Ok(Frame {
+            rect,
+            background: style.background,
+            sprites,
+        })
     }
 
     /// Depth is counted from the first vertex drawn, so that a scene far from the origin still fits.
     fn projection(&self, pose: &Pose, camera: &Camera) -> Affine {
         let mut projection = camera.projection();
-        let first_vertex = |draw: &Draw| pose.world_vertices(&self.scene.meshes[draw.mesh], draw.shape).next();
+        let first_vertex = |draw: &Draw| {
+            pose.world_vertices(&self.scene.meshes[draw.mesh], draw.shape)
+                .next()
+        };
         match self.scene.space {
             Space::Flat => projection.0[2] = [0.0; 4],
             Space::Solid => {
-                let depth = pose.draws.iter().find_map(first_vertex).map(|vertex| projection.point(vertex)[2]);
+                let depth = pose
+                    .draws
+                    .iter()
+                    .find_map(first_vertex)
+                    .map(|vertex| projection.point(vertex)[2]);
                 projection.0[2][3] -= depth.filter(|depth| depth.is_finite()).unwrap_or(0.0);
             }
         }
@@ -147,13 +194,21 @@ impl Stage {
 
     fn geometry(&self, mesh: usize) -> Result<Arc<Geometry>, Refusal> {
         let convert = || Geometry::new(&self.scene, &self.scene.meshes[mesh]).map(Arc::new);
-        self.geometry[mesh].get_or_init(convert).clone().map_err(Refusal::OutOfRange)
+        self.geometry[mesh]
+            .get_or_init(convert)
+            .clone()
+            .map_err(Refusal::OutOfRange)
     }
 }
 
 /// Whether every index in the pose is in range.
 pub(crate) fn fits_scene(scene: &Scene, pose: &Pose) -> bool {
-    let holds = |mesh: usize, shape| scene.meshes.get(mesh).is_some_and(|mesh| pose.holds(mesh, shape));
+    let holds = |mesh: usize, shape| {
+        scene
+            .meshes
+            .get(mesh)
+            .is_some_and(|mesh| pose.holds(mesh, shape))
+    };
     let draw_fits = |draw: &Draw| {
         draw.part < scene.parts.len().min(MAX_PARTS)
             && draw.clip.is_none_or(|clip| clip < pose.clips.len())
@@ -165,8 +220,18 @@ pub(crate) fn fits_scene(scene: &Scene, pose: &Pose) -> bool {
 }
 
 impl Shooting<'_> {
-    fn sprite(&self, draw: &Draw, style: Style, masks: &mut [Option<Arc<Mask>>]) -> Result<Option<Sprite>, Refusal> {
-        if !draw.tint.iter().chain(&draw.dark).all(|value| value.is_finite()) {
+    fn sprite(
+        &self,
+        draw: &Draw,
+        style: Style,
+        masks: &mut [Option<Arc<Mask>>],
+    ) -> Result<Option<Sprite>, Refusal> {
+        if !draw
+            .tint
+            .iter()
+            .chain(&draw.dark)
+            .all(|value| value.is_finite())
+        {
             return Err(Refusal::NotFinite);
         }
         let mesh = &self.stage.scene.meshes[draw.mesh];
@@ -174,7 +239,9 @@ impl Shooting<'_> {
         if paint.tint[3] == 0 || mesh.triangles.is_empty() {
             return Ok(None);
         }
-        let Some(mut sprite) = self.place(self.stage.geometry(draw.mesh)?, mesh, draw.shape, paint)? else {
+        let Some(mut sprite) =
+            self.place(self.stage.geometry(draw.mesh)?, mesh, draw.shape, paint)?
+        else {
             return Ok(None);
         };
         sprite.part = draw.part;
@@ -199,28 +266,55 @@ impl Shooting<'_> {
             occludes_only: false,
         });
         let ([r, g, b, a], [dark_r, dark_g, dark_b]) = (draw.tint, draw.dark);
-        let alpha = if surface.is_some() && cutoff == Some(0) { 1.0 } else { a };
+        let alpha = if surface.is_some() && cutoff == Some(0) {
+            1.0
+        } else {
+            a
+        };
         let [dark_r, dark_g, dark_b, _] = to_premultiplied([dark_r, dark_g, dark_b, alpha]);
         Paint {
             tint: to_premultiplied([r, g, b, alpha]),
             dark: [dark_r, dark_g, dark_b, 0],
-            blend: if style.normal_blend { Blend::Normal } else { draw.blend },
+            blend: if style.normal_blend {
+                Blend::Normal
+            } else {
+                draw.blend
+            },
             surface,
         }
     }
 
     fn mask(&self, clip: &Clip, clipped: &Sprite) -> Result<Mask, Refusal> {
-        let (mesh, geometry) = (&self.stage.scene.meshes[clip.mesh], self.stage.geometry(clip.mesh)?);
+        let (mesh, geometry) = (
+            &self.stage.scene.meshes[clip.mesh],
+            self.stage.geometry(clip.mesh)?,
+        );
         let fan = if clip.convex || clip.inverse {
-            let points: Vec<[f64; 2]> = self.pose.world_vertices(mesh, clip.shape).map(|[x, y, _]| [x, y]).collect();
+            let points: Vec<[f64; 2]> = self
+                .pose
+                .world_vertices(mesh, clip.shape)
+                .map(|[x, y, _]| [x, y])
+                .collect();
             Arc::new(geometry.fan(&convex_hull(&points)))
         } else {
             let whole = || Arc::new(geometry.fan(&Vec::from_iter(0..mesh.vertex_count() as u32)));
             self.stage.fans[clip.mesh].get_or_init(whole).clone()
         };
-        let paint = Paint { surface: None, ..clipped.paint };
-        let nothing = || Sprite { geometry: Arc::new(clipped.geometry.fan(&[])), paint, ..clipped.clone() };
-        Ok(Mask { fan: self.place(fan, mesh, clip.shape, paint)?.unwrap_or_else(nothing), inverse: clip.inverse })
+        let paint = Paint {
+            surface: None,
+            ..clipped.paint
+        };
+        let nothing = || Sprite {
+            geometry: Arc::new(clipped.geometry.fan(&[])),
+            paint,
+            ..clipped.clone()
+        };
+        Ok(Mask {
+            fan: self
+                .place(fan, mesh, clip.shape, paint)?
+                .unwrap_or_else(nothing),
+            inverse: clip.inverse,
+        })
     }
 
     /// `None` for a mesh that is far outside the frame.
@@ -233,9 +327,15 @@ impl Shooting<'_> {
     ) -> Result<Option<Sprite>, Refusal> {
         let locals = match shape {
             Shape::Rest => geometry.rest.clone(),
-            _ => Locals::new(mesh, &geometry.links, geometry.bones.len(), self.pose, shape)
-                .ok_or(Refusal::NotFinite)?
-                .into(),
+            _ => Locals::new(
+                mesh,
+                &geometry.links,
+                geometry.bones.len(),
+                self.pose,
+                shape,
+            )
+            .ok_or(Refusal::NotFinite)?
+            .into(),
         };
         let (mut representable, mut near) = (true, true);
         let mut quantise = |(&bone, &(largest, unit)): (&usize, &(f64, f64))| {
@@ -244,50 +344,106 @@ impl Shooting<'_> {
                 // Flat meshes have no z, so that column takes no part in the bounds.
                 let c = if self.rotation.is_some() { c } else { 0.0 };
                 let row = [a * unit, b * unit, c * unit, shift * TRANSLATION_ONE];
-                representable &= row.iter().zip(ENTRY_LIMITS).all(|(value, limit)| value.abs() <= limit);
-                near &= ((a.abs() + b.abs() + c.abs()) * largest + shift.abs()) * geometry.heaviest < GUARD_BAND;
+                representable &= row
+                    .iter()
+                    .zip(ENTRY_LIMITS)
+                    .all(|(value, limit)| value.abs() <= limit);
+                near &= ((a.abs() + b.abs() + c.abs()) * largest + shift.abs()) * geometry.heaviest
+                    < GUARD_BAND;
                 [round(row[0]), round(row[1]), round(row[2]), round(row[3])]
             };
-            [row(across), row(down), if self.rotation.is_some() { row(depth) } else { [0; 4] }]
+            [
+                row(across),
+                row(down),
+                if self.rotation.is_some() {
+                    row(depth)
+                } else {
+                    [0; 4]
+                },
+            ]
         };
-        let matrices = geometry.bones.iter().zip(&locals.scales).map(&mut quantise).collect();
+        let matrices = geometry
+            .bones
+            .iter()
+            .zip(&locals.scales)
+            .map(&mut quantise)
+            .collect();
         let is_cleared = representable && near;
         if !is_cleared && !self.judge_far_mesh(mesh, shape, representable)? {
             return Ok(None);
         }
         let normal_matrices = match self.rotation {
-            Some(view) if !locals.normals.is_empty() => {
-                geometry.bones.iter().map(|&bone| normal_matrix(&view.after(&self.pose.bones[bone]))).collect()
-            }
+            Some(view) if !locals.normals.is_empty() => geometry
+                .bones
+                .iter()
+                .map(|&bone| normal_matrix(&view.after(&self.pose.bones[bone])))
+                .collect(),
             _ => Vec::new(),
         };
         let (bounds, twin) = (OnceLock::new(), OnceLock::new());
-        Ok(Some(Sprite { part: 0, geometry, locals, matrices, normal_matrices, paint, mask: None, bounds, twin }))
+        Ok(Some(Sprite {
+            part: 0,
+            geometry,
+            locals,
+            matrices,
+            normal_matrices,
+            paint,
+            mask: None,
+            bounds,
+            twin,
+        }))
     }
 
     /// Looks at each vertex of a mesh that the quick bound could not clear: true to draw it, false to leave it out.
-    fn judge_far_mesh(&self, mesh: &Mesh, shape: Shape, representable: bool) -> Result<bool, Refusal> {
-        let points: Vec<[f64; 3]> = self.pose.world_vertices(mesh, shape).map(|at| self.projection.point(at)).collect();
+    fn judge_far_mesh(
+        &self,
+        mesh: &Mesh,
+        shape: Shape,
+        representable: bool,
+    ) -> Result<bool, Refusal> {
+        let points: Vec<[f64; 3]> = self
+            .pose
+            .world_vertices(mesh, shape)
+            .map(|at| self.projection.point(at))
+            .collect();
         if !points.as_flattened().iter().all(|value| value.is_finite()) {
             return Err(Refusal::NotFinite);
         }
-        if representable && points.as_flattened().iter().all(|value| value.abs() < GUARD_BAND) {
+        if representable
+            && points
+                .as_flattened()
+                .iter()
+                .all(|value| value.abs() < GUARD_BAND)
+        {
             return Ok(true);
         }
         let beyond = |axis: usize, side: i32| {
-            points.iter().all(|point| point[axis] < 0.0) || points.iter().all(|point| point[axis] > f64::from(side))
+            points.iter().all(|point| point[axis] < 0.0)
+                || points.iter().all(|point| point[axis] > f64::from(side))
         };
         if beyond(0, self.rect.right) || beyond(1, self.rect.bottom) {
             return Ok(false);
         }
-        Err(Refusal::OutOfRange("it crosses the frame and reaches over 32,767 px beyond it; use a wider viewport"))
+        Err(Refusal::OutOfRange(
+            "it crosses the frame and reaches over 32,767 px beyond it; use a wider viewport",
+        ))
     }
 }
 
 /// The map for normals, scaled so that a rotation has unit rows.
 fn normal_matrix(bone: &Affine) -> [[i32; 3]; 3] {
     let cofactors = bone.cofactors();
-    let size = (cofactors.as_flattened().iter().map(|value| value * value).sum::<f64>() / 3.0).sqrt();
+    let size = (cofactors
+        .as_flattened()
+        .iter()
+        .map(|value| value * value)
+        .sum::<f64>()
+        / 3.0)
+        .sqrt();
     let unit = NORMAL_ONE.copysign(bone.determinant()) / size;
-    if unit.is_normal() { cofactors.map(|row| row.map(|value| round(value * unit))) } else { [[0; 3]; 3] }
+    if unit.is_normal() {
+        cofactors.map(|row| row.map(|value| round(value * unit)))
+    } else {
+        [[0; 3]; 3]
+    }
 }

@@ -22,7 +22,9 @@ impl ScoreJob<'_> {
         if frame.rect == reference.rect() && frame.background[..3] == reference.background()[..3] {
             return Ok(());
         }
-        Err(RenderError::BadRequest("a frame and its reference must have one size and one background".into()))
+        Err(RenderError::BadRequest(
+            "a frame and its reference must have one size and one background".into(),
+        ))
     }
 }
 
@@ -44,7 +46,11 @@ pub struct Score {
 impl Score {
     /// The union MAE, 0 to 255; 0 if both sides are blank.
     pub fn mae(&self) -> f64 {
-        if self.union_pixels == 0 { 0.0 } else { self.union_delta as f64 / 3.0 / self.union_pixels as f64 }
+        if self.union_pixels == 0 {
+            0.0
+        } else {
+            self.union_delta as f64 / 3.0 / self.union_pixels as f64
+        }
     }
 
     #[inline]
@@ -58,7 +64,10 @@ impl Score {
 
     /// The score of a frame that differs from the blank one by these amounts of union delta, frame delta, union
     /// pixels and candidate pixels.
-    pub(crate) fn changed_by(self, [union_delta, frame_delta, union_pixels, candidate_pixels]: [i64; 4]) -> Self {
+    pub(crate) fn changed_by(
+        self,
+        [union_delta, frame_delta, union_pixels, candidate_pixels]: [i64; 4],
+    ) -> Self {
         Self {
             union_delta: self.union_delta.wrapping_add_signed(union_delta),
             frame_delta: self.frame_delta.wrapping_add_signed(frame_delta),
@@ -101,13 +110,18 @@ impl<'a> SurveyJob<'a> {
 
     pub(crate) fn validate(&self) -> Result<(), RenderError> {
         self.pair.validate()?;
-        self.other.map_or(Ok(()), |frame| ScoreJob { frame, ..self.pair }.validate())
+        self.other
+            .map_or(Ok(()), |frame| ScoreJob { frame, ..self.pair }.validate())
     }
 
     /// The part of the frame where any of the pictures may differ from the background.
     pub(crate) fn area(&self) -> Rect {
         let other = self.other.map(Frame::bounds).unwrap_or_default();
-        self.pair.frame.bounds().join(other).join(self.pair.reference.bounds())
+        self.pair
+            .frame
+            .bounds()
+            .join(other)
+            .join(self.pair.reference.bounds())
     }
 
     /// All zero, with lists of the right length.

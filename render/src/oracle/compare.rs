@@ -11,5 +11,7 @@ pub(crate) fn delta(a: Rgba, b: Rgba) -> u32 {
 /// The largest of |Δr|, |Δg| and |Δb|.
 #[inline]
 pub(crate) fn largest_step(a: Rgba, b: Rgba) -> u8 {
-    a[0].abs_diff(b[0]).max(a[1].abs_diff(b[1])).max(a[2].abs_diff(b[2]))
+    a[0].abs_diff(b[0])
+        .max(a[1].abs_diff(b[1]))
+        .max(a[2].abs_diff(b[2]))
 }

@@ -28,8 +28,15 @@ pub(crate) fn over(color: u8, through: u8, beneath: u8) -> u8 {
 /// The picture at index `at` of the surroundings, with a subject of this colour and transmission.
 #[inline(always)]
 pub(crate) fn predict(around: &Surroundings, at: usize, color: Rgba, through: Rgba) -> Color {
-    let (beneath, above, above_through) = (around.beneath[at], around.above[at], around.through[at]);
-    from_fn(|c| i32::from(over(above[c], above_through[c], over(color[c], through[c], beneath[c]))))
+    let (beneath, above, above_through) =
+        (around.beneath[at], around.above[at], around.through[at]);
+    from_fn(|c| {
+        i32::from(over(
+            above[c],
+            above_through[c],
+            over(color[c], through[c], beneath[c]),
+        ))
+    })
 }
 
 #[inline(always)]
@@ -53,7 +60,10 @@ pub(crate) fn contrast(around: &Surroundings, subject: &Layer, x: i32, y: i32) -
     Contrast {
         error: minus(wanted(around, at), without),
         supplied: minus(with(0, 0), without),
-        gradient: [minus(with(1, 0), with(-1, 0)), minus(with(0, 1), with(0, -1))],
+        gradient: [
+            minus(with(1, 0), with(-1, 0)),
+            minus(with(0, 1), with(0, -1)),
+        ],
     }
 }
 

@@ -37,21 +37,37 @@ impl Layer {
     }
 }
 
-pub(crate) fn draw(sprites: &mut dyn Iterator<Item = &Sprite>, rect: Rect, background: Rgba, tags: Tags) -> Layer {
+pub(crate) fn draw(
+    sprites: &mut dyn Iterator<Item = &Sprite>,
+    rect: Rect,
+    background: Rgba,
+    tags: Tags,
+) -> Layer {
     let pixels = rect.area();
-    let mut layer =
-        Layer { rect, color: vec![background; pixels], through: vec![[255; 4]; pixels], tag: vec![0; pixels] };
+    let mut layer = Layer {
+        rect,
+        color: vec![background; pixels],
+        through: vec![[255; 4]; pixels],
+        tag: vec![0; pixels],
+    };
     let mut nearest = vec![i32::MIN; pixels];
     let mut triangles_before = 0;
     for sprite in sprites {
         let shown = sprite.mask.as_deref().map(|mask| shown_pixels(mask, rect));
         let vertices = skin_all(sprite);
         for (index, &corners) in sprite.triangles().iter().enumerate() {
-            let Some(triangle) = Triangle::new(sprite, corners, &vertices, rect) else { continue };
+            let Some(triangle) = Triangle::new(sprite, corners, &vertices, rect) else {
+                continue;
+            };
             let planes = triangle.interpolator();
             let [u, v] = planes.texture(sprite);
-            let solid =
-                sprite.paint.surface.map(|surface| (surface, planes.depth(&vertices), planes.shade(sprite, &vertices)));
+            let solid = sprite.paint.surface.map(|surface| {
+                (
+                    surface,
+                    planes.depth(&vertices),
+                    planes.shade(sprite, &vertices),
+                )
+            });
             for (x, y) in covered(&triangle) {
                 let at = rect.index(x, y);
                 if shown.as_ref().is_some_and(|shown| !shown[at]) {
@@ -61,10 +77,16 @@ pub(crate) fn draw(sprites: &mut dyn Iterator<Item = &Sprite>, rect: Rect, backg
                 let source = match &solid {
                     None => tint(texel, sprite.paint.tint, sprite.paint.dark),
                     Some((surface, depth, shade)) => {
-                        let lit =
-                            from_fn(|c| multiply((shade[c].at(x, y) >> 16).clamp(0, 255) as u8, sprite.paint.tint[c]));
+                        let lit = from_fn(|c| {
+                            multiply(
+                                (shade[c].at(x, y) >> 16).clamp(0, 255) as u8,
+                                sprite.paint.tint[c],
+                            )
+                        });
                         let source = tint(texel, lit, sprite.paint.dark);
-                        if depth.at(x, y) <= nearest[at] || surface.cutoff.is_some_and(|cutoff| source[3] < cutoff) {
+                        if depth.at(x, y) <= nearest[at]
+                            || surface.cutoff.is_some_and(|cutoff| source[3] < cutoff)
+                        {
                             continue;
                         }
                         if surface.cutoff.is_some() {
@@ -73,13 +95,21 @@ pub(crate) fn draw(sprites: &mut dyn Iterator<Item = &Sprite>, rect: Rect, backg
                         if surface.occludes_only {
                             continue;
                         }
-                        if surface.cutoff.is_some() { opaque(source) } else { source }
+                        if surface.cutoff.is_some() {
+                            opaque(source)
+                        } else {
+                            source
+                        }
                     }
                 };
                 layer.color[at] = blend(sprite.paint.blend, source, layer.color[at]);
                 layer.through[at] = transmit(sprite.paint.blend, source, layer.through[at]);
                 if source[3] > 0 {
-                    layer.tag[at] = 1 + if tags == Tags::Parts { sprite.part } else { triangles_before + index } as u32;
+                    layer.tag[at] = 1 + if tags == Tags::Parts {
+                        sprite.part
+                    } else {
+                        triangles_before + index
+                    } as u32;
                 }
             }
         }
@@ -89,19 +119,27 @@ pub(crate) fn draw(sprites: &mut dyn Iterator<Item = &Sprite>, rect: Rect, backg
 }
 
 fn skin_all(sprite: &Sprite) -> Vec<Vertex> {
-    (0..sprite.vertex_count()).map(|vertex| skin(sprite, vertex)).collect()
+    (0..sprite.vertex_count())
+        .map(|vertex| skin(sprite, vertex))
+        .collect()
 }
 
 fn covered(triangle: &Triangle) -> impl Iterator<Item = (i32, i32)> {
     let edges = triangle.edges();
-    triangle.bounds.pixels().filter(move |&(x, y)| edges.iter().all(|edge| edge.at(x, y) >= 0))
+    triangle
+        .bounds
+        .pixels()
+        .filter(move |&(x, y)| edges.iter().all(|edge| edge.at(x, y) >= 0))
 }
 
 fn shown_pixels(mask: &Mask, rect: Rect) -> Vec<bool> {
     let mut shown = vec![mask.inverse; rect.area()];
     let vertices = skin_all(&mask.fan);
-    for triangle in
-        mask.fan.triangles().iter().filter_map(|&corners| Triangle::new(&mask.fan, corners, &vertices, rect))
+    for triangle in mask
+        .fan
+        .triangles()
+        .iter()
+        .filter_map(|&corners| Triangle::new(&mask.fan, corners, &vertices, rect))
     {
         covered(&triangle).for_each(|(x, y)| shown[rect.index(x, y)] ^= true);
     }
@@ -112,10 +150,17 @@ fn shown_pixels(mask: &Mask, rect: Rect) -> Vec<bool> {
 #[inline(always)]
 pub(crate) fn taps(coordinate: i32, side: u32, repeat: bool) -> ([usize; 2], u32) {
     let last = side as i32 - 1;
-    let coordinate = if repeat { coordinate.rem_euclid((last + 1) << 16) } else { coordinate.clamp(0, last << 16) };
+    let coordinate = if repeat {
+        coordinate.rem_euclid((last + 1) << 16)
+    } else {
+        coordinate.clamp(0, last << 16)
+    };
     let first = coordinate >> 16;
     let second = if first < last { first + 1 } else { 0 };
-    ([first as usize, second as usize], (coordinate >> 8) as u32 & 255)
+    (
+        [first as usize, second as usize],
+        (coordinate >> 8) as u32 & 255,
+    )
 }
 
 /// Bilinear filtering, rounded once.
@@ -124,7 +169,9 @@ fn sample(geometry: &Geometry, u: i32, v: i32) -> Rgba {
     let ([left, right], across) = taps(u, page.width(), geometry.repeat[0]);
     let ([top, bottom], down) = taps(v, page.height(), geometry.repeat[1]);
     from_fn(|c| {
-        let texel = |column: usize, row: usize| u32::from(page.texels()[row * page.width() as usize + column][c]);
+        let texel = |column: usize, row: usize| {
+            u32::from(page.texels()[row * page.width() as usize + column][c])
+        };
         let along = |row: usize| texel(left, row) * (256 - across) + texel(right, row) * across;
         ((along(top) * (256 - down) + along(bottom) * down + (1 << 15)) >> 16) as u8
     })
@@ -144,7 +191,9 @@ pub(crate) fn multiply(a: u8, b: u8) -> u8 {
 fn tint(texel: Rgba, light: Rgba, dark: Rgba) -> Rgba {
     from_fn(|c| {
         let darkness = texel[3].saturating_sub(texel[c]);
-        rescale(u32::from(texel[c]) * u32::from(light[c]) + u32::from(darkness) * u32::from(dark[c]))
+        rescale(
+            u32::from(texel[c]) * u32::from(light[c]) + u32::from(darkness) * u32::from(dark[c]),
+        )
     })
 }
 
@@ -168,11 +217,22 @@ fn remainder(mode: Blend, source: Rgba, beneath: u8, c: usize) -> u8 {
 
 fn blend(mode: Blend, source: Rgba, beneath: Rgba) -> Rgba {
     from_fn(|c| {
-        let added = if mode == Blend::Multiply && c < 3 { 0 } else { source[c] };
+        let added = if mode == Blend::Multiply && c < 3 {
+            0
+        } else {
+            source[c]
+        };
         added.saturating_add(remainder(mode, source, beneath[c], c))
     })
 }
 
 fn transmit(mode: Blend, source: Rgba, through: Rgba) -> Rgba {
-    from_fn(|c| remainder(if c < 3 { mode } else { Blend::Normal }, source, through[c], c))
+    from_fn(|c| {
+        remainder(
+            if c < 3 { mode } else { Blend::Normal },
+            source,
+            through[c],
+            c,
+        )
+    })
 }

@@ -11,7 +11,9 @@ pub(crate) mod sweep;
 
 use rayon::prelude::*;
 
-use crate::job::{BACKGROUND_TOLERANCE, Frame, Probe, ProbeSums, Score, ScoreJob, Survey, SurveyJob};
+use crate::job::{
+    BACKGROUND_TOLERANCE, Frame, Probe, ProbeSums, Score, ScoreJob, Survey, SurveyJob,
+};
 use crate::{Backend, BackendInfo, Image, RenderError};
 use fine::{Layer, Tags};
 
@@ -21,19 +23,31 @@ pub struct Oracle;
 
 impl Backend for Oracle {
     fn info(&self) -> BackendInfo {
-        BackendInfo { name: "oracle", device: "scalar".into(), exact: true, batch_frames: 1 }
+        BackendInfo {
+            name: "oracle",
+            device: "scalar".into(),
+            exact: true,
+            batch_frames: 1,
+        }
     }
 
     fn draw(&self, frames: &[Frame]) -> Result<Vec<Image>, RenderError> {
-        Ok(frames.par_iter().map(|frame| draw(frame, frame.rect).into_image()).collect())
+        Ok(frames
+            .par_iter()
+            .map(|frame| draw(frame, frame.rect).into_image())
+            .collect())
     }
 
     fn score(&self, jobs: &[ScoreJob<'_>]) -> Result<Vec<Score>, RenderError> {
-        jobs.par_iter().map(|job| job.validate().map(|()| score(job))).collect()
+        jobs.par_iter()
+            .map(|job| job.validate().map(|()| score(job)))
+            .collect()
     }
 
     fn survey(&self, jobs: &[SurveyJob<'_>]) -> Result<Vec<Survey>, RenderError> {
-        jobs.par_iter().map(|job| job.validate().map(|()| survey::survey(job, draw))).collect()
+        jobs.par_iter()
+            .map(|job| job.validate().map(|()| survey::survey(job, draw)))
+            .collect()
     }
 
     fn probe(&self, probes: &[Probe]) -> Result<Vec<ProbeSums>, RenderError> {
@@ -42,7 +56,12 @@ impl Backend for Oracle {
 }
 
 fn draw(frame: &Frame, rect: crate::Rect) -> Layer {
-    fine::draw(&mut frame.sprites.iter(), rect, frame.background, Tags::Parts)
+    fine::draw(
+        &mut frame.sprites.iter(),
+        rect,
+        frame.background,
+        Tags::Parts,
+    )
 }
 
 fn score(job: &ScoreJob<'_>) -> Score {
@@ -50,7 +69,11 @@ fn score(job: &ScoreJob<'_>) -> Score {
     let mut score = Score::default();
     for (at, (x, y)) in layer.rect.pixels().enumerate() {
         let wanted = job.reference.pixel(x, y);
-        score.add_pixel(compare::delta(layer.color[at], wanted), layer.tag[at] != 0, wanted[3] > BACKGROUND_TOLERANCE);
+        score.add_pixel(
+            compare::delta(layer.color[at], wanted),
+            layer.tag[at] != 0,
+            wanted[3] > BACKGROUND_TOLERANCE,
+        );
     }
     score
 }

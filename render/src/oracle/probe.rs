@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::contrast::{Color, Contrast, blur, contrast, minus, predict, wanted};
 use super::fine::{self, Layer, Tags, multiply};
 use super::sweep::sweep;
-use crate::job::{CELL_SUMS, Cells, Context, LOSS_TABLE, LOSS_UNIT, Probe, ProbeSums, Sprite, Want, loss_index};
+use crate::job::{
+    CELL_SUMS, Cells, Context, LOSS_TABLE, LOSS_UNIT, Probe, ProbeSums, Sprite, Want, loss_index,
+};
 use crate::{Rect, Rgba};
 
 /// A context, drawn. Outside the frame nothing shows and nothing is wanted.
@@ -25,9 +27,21 @@ pub(crate) struct Surroundings {
 
 impl Surroundings {
     /// `draw` draws sprites in `rect` on a background.
-    pub fn new(context: &Context, rect: Rect, draw: impl Fn(&mut dyn Iterator<Item = &Sprite>, Rgba) -> Layer) -> Self {
-        let beneath = draw(&mut within(&context.beneath, rect), context.reference.background()).color;
-        let Layer { color: mut above, mut through, .. } = draw(&mut within(&context.above, rect), [0; 4]);
+    pub fn new(
+        context: &Context,
+        rect: Rect,
+        draw: impl Fn(&mut dyn Iterator<Item = &Sprite>, Rgba) -> Layer,
+    ) -> Self {
+        let beneath = draw(
+            &mut within(&context.beneath, rect),
+            context.reference.background(),
+        )
+        .color;
+        let Layer {
+            color: mut above,
+            mut through,
+            ..
+        } = draw(&mut within(&context.above, rect), [0; 4]);
         let (frame, mut wanted) = (context.reference.rect(), Vec::with_capacity(rect.area()));
         for y in rect.rows() {
             for x in rect.columns() {
@@ -39,13 +53,22 @@ impl Surroundings {
                 }
             }
         }
-        Self { rect, beneath, above, through, wanted }
+        Self {
+            rect,
+            beneath,
+            above,
+            through,
+            wanted,
+        }
     }
 }
 
 /// The sprites that can cover a pixel of `rect`.
 pub(crate) fn within(sprites: &[Arc<Sprite>], rect: Rect) -> impl Iterator<Item = &Sprite> {
-    sprites.iter().map(|sprite| &**sprite).filter(move |sprite| sprite.bounds().touches(rect))
+    sprites
+        .iter()
+        .map(|sprite| &**sprite)
+        .filter(move |sprite| sprite.bounds().touches(rect))
 }
 
 pub(crate) fn probe(probe: &Probe) -> ProbeSums {
@@ -57,14 +80,24 @@ pub(crate) fn probe(probe: &Probe) -> ProbeSums {
     let around = Surroundings::new(&probe.context, canvas, draw);
     let subject = draw(&mut probe.subject.iter().map(|sprite| &**sprite), [0; 4]);
     let inner = canvas.grown(-1);
-    let contrasts: Vec<Contrast> = inner.pixels().map(|(x, y)| contrast(&around, &subject, x, y)).collect();
-    let blurred = |x, y, pick: fn(&Contrast) -> Color| blur(|dx, dy| pick(&contrasts[inner.index(x + dx, y + dy)]));
+    let contrasts: Vec<Contrast> = inner
+        .pixels()
+        .map(|(x, y)| contrast(&around, &subject, x, y))
+        .collect();
+    let blurred = |x, y, pick: fn(&Contrast) -> Color| {
+        blur(|dx, dy| pick(&contrasts[inner.index(x + dx, y + dy)]))
+    };
     if let Want::Sweep(offsets) = probe.want {
-        sums.sweep = sweep(&offsets, probe.area, &around, &subject, |x, y| quarters(blurred(x, y, |one| one.error)));
+        sums.sweep = sweep(&offsets, probe.area, &around, &subject, |x, y| {
+            quarters(blurred(x, y, |one| one.error))
+        });
         return sums;
     }
     for (x, y) in probe.area.pixels() {
-        let (error, supplied) = (blurred(x, y, |one| one.error), blurred(x, y, |one| one.supplied));
+        let (error, supplied) = (
+            blurred(x, y, |one| one.error),
+            blurred(x, y, |one| one.supplied),
+        );
         let residual = quarters(minus(error, supplied));
         let (residual_loss, weight) = loss(residual);
         let at = canvas.index(x, y);
@@ -74,13 +107,23 @@ pub(crate) fn probe(probe: &Probe) -> ProbeSums {
         sums.own += i64::from(loss(quarters(supplied)).0);
         sums.visible += i64::from(visible);
         sums.misfit += i64::from(visible * residual_loss);
-        sums.bad += if i64::from(residual_loss) > LOSS_UNIT { i64::from(visible) } else { 0 };
+        sums.bad += if i64::from(residual_loss) > LOSS_UNIT {
+            i64::from(visible)
+        } else {
+            0
+        };
         let (cells, quantities) = match probe.want {
             Want::Step(cells) => {
                 // The difference spans two pixels, so quarter levels a pixel are an eighth of the blurred sum.
                 let slope = |pick| blurred(x, y, pick).map(|value| (value + 4) >> 3);
                 let (gx, gy) = (slope(|one| one.gradient[0]), slope(|one| one.gradient[1]));
-                let products = [dot(gx, gx), dot(gx, gy), dot(gy, gy), dot(gx, residual), dot(gy, residual)];
+                let products = [
+                    dot(gx, gx),
+                    dot(gx, gy),
+                    dot(gy, gy),
+                    dot(gx, residual),
+                    dot(gy, residual),
+                ];
                 (cells, products.map(|product| (weight * product + 128) >> 8))
             }
             Want::Census(cells) => {
@@ -90,7 +133,12 @@ pub(crate) fn probe(probe: &Probe) -> ProbeSums {
             Want::Totals | Want::Sweep(_) => continue,
         };
         if let Some(cell) = cell_at(cells, &subject, x, y) {
-            add_moments(&mut sums.cells[cell], quantities, x - sums.origin[0], y - sums.origin[1]);
+            add_moments(
+                &mut sums.cells[cell],
+                quantities,
+                x - sums.origin[0],
+                y - sums.origin[1],
+            );
         }
     }
     sums
@@ -118,10 +166,22 @@ pub(crate) fn loss(color: Color) -> (i32, i32) {
 pub(crate) fn cell_at(cells: Cells, subject: &Layer, x: i32, y: i32) -> Option<usize> {
     let highest = |reach: i32| {
         let square = Rect::pixel(x, y).grown(reach);
-        let row = |y| subject.tag[subject.rect.index(square.left, y)..][..square.width()].iter().copied();
-        square.rows().flat_map(row).max().and_then(|tag| (tag as usize).checked_sub(1))
+        let row = |y| {
+            subject.tag[subject.rect.index(square.left, y)..][..square.width()]
+                .iter()
+                .copied()
+        };
+        square
+            .rows()
+            .flat_map(row)
+            .max()
+            .and_then(|tag| (tag as usize).checked_sub(1))
     };
-    if cells == Cells::One { Some(0) } else { (0..=2).find_map(highest) }
+    if cells == Cells::One {
+        Some(0)
+    } else {
+        (0..=2).find_map(highest)
+    }
 }
 
 fn add_moments(cell: &mut [i64; CELL_SUMS], quantities: [i32; 5], x: i32, y: i32) {
@@ -130,15 +190,25 @@ fn add_moments(cell: &mut [i64; CELL_SUMS], quantities: [i32; 5], x: i32, y: i32
     let terms = quantities
         .iter()
         .zip([6, 6, 6, 3, 3])
-        .flat_map(|(&quantity, count)| monomials[..count].iter().map(move |monomial| i64::from(quantity) * monomial));
-    cell.iter_mut().zip(terms).for_each(|(sum, term)| *sum = sum.wrapping_add(term));
+        .flat_map(|(&quantity, count)| {
+            monomials[..count]
+                .iter()
+                .map(move |monomial| i64::from(quantity) * monomial)
+        });
+    cell.iter_mut()
+        .zip(terms)
+        .for_each(|(sum, term)| *sum = sum.wrapping_add(term));
 }
 
 /// Adds one pixel to the ink box and the colour sums.
 #[inline]
 fn add_census(sums: &mut ProbeSums, around: &Surroundings, subject: &Layer, x: i32, y: i32) {
     let (at, from) = (around.rect.index(x, y), subject.rect.index(x, y));
-    let (color, through, above) = (subject.color[from], subject.through[from], around.through[at]);
+    let (color, through, above) = (
+        subject.color[from],
+        subject.through[from],
+        around.through[at],
+    );
     if through[3] < 255 {
         sums.ink = sums.ink.join(Rect::pixel(x, y));
     }
@@ -146,10 +216,21 @@ fn add_census(sums: &mut ProbeSums, around: &Surroundings, subject: &Layer, x: i
         return;
     }
     let picture = predict(around, at, color, through);
-    let (left_over, supplied) =
-        (minus(wanted(around, at), picture), minus(picture, predict(around, at, [0; 4], [255; 4])));
+    let (left_over, supplied) = (
+        minus(wanted(around, at), picture),
+        minus(picture, predict(around, at, [0; 4], [255; 4])),
+    );
     let shown: Color = from_fn(|c| i32::from(multiply(color[c], above[c])));
     let pair = |c: usize| [shown[c] * left_over[c], shown[c] * shown[c]];
-    let terms = [pair(0), pair(1), pair(2), [dot(supplied, left_over), dot(supplied, supplied)]];
-    sums.color.as_flattened_mut().iter_mut().zip(terms.as_flattened()).for_each(|(sum, &term)| *sum += i64::from(term));
+    let terms = [
+        pair(0),
+        pair(1),
+        pair(2),
+        [dot(supplied, left_over), dot(supplied, supplied)],
+    ];
+    sums.color
+        .as_flattened_mut()
+        .iter_mut()
+        .zip(terms.as_flattened())
+        .for_each(|(sum, &term)| *sum += i64::from(term));
 }

@@ -20,7 +20,11 @@ impl Edge {
         let (a, b) = (from_y - to_y, to_x - from_x);
         // A centre exactly on the edge belongs to the triangle on its right, or below a level edge.
         let excluded = i64::from(a < 0 || (a == 0 && b <= 0));
-        Self { a, b, c: (a * (128 - from_x) + b * (128 - from_y) - excluded) >> 8 }
+        Self {
+            a,
+            b,
+            c: (a * (128 - from_x) + b * (128 - from_y) - excluded) >> 8,
+        }
     }
 
     #[inline(always)]
@@ -40,7 +44,10 @@ pub(crate) struct Plane {
 impl Plane {
     #[inline(always)]
     pub fn wide_at(&self, x: i32, y: i32) -> i64 {
-        self.dx.wrapping_mul(x.into()).wrapping_add(self.dy.wrapping_mul(y.into())).wrapping_add(self.origin)
+        self.dx
+            .wrapping_mul(x.into())
+            .wrapping_add(self.dy.wrapping_mul(y.into()))
+            .wrapping_add(self.origin)
     }
 
     #[inline(always)]
@@ -72,28 +79,57 @@ pub(crate) struct Interpolator<'a> {
 impl Triangle {
     /// `None` if it is culled, flat, or cannot cover a pixel of `canvas`.
     #[inline(always)]
-    pub fn new(sprite: &Sprite, indices: [u32; 3], vertices: &[Vertex], canvas: Rect) -> Option<Self> {
-        let mut corners = [indices[0] as usize, indices[1] as usize, indices[2] as usize];
-        let ([x0, y0], [x1, y1], [x2, y2]) =
-            (vertices[corners[0]].position, vertices[corners[1]].position, vertices[corners[2]].position);
+    pub fn new(
+        sprite: &Sprite,
+        indices: [u32; 3],
+        vertices: &[Vertex],
+        canvas: Rect,
+    ) -> Option<Self> {
+        let mut corners = [
+            indices[0] as usize,
+            indices[1] as usize,
+            indices[2] as usize,
+        ];
+        let ([x0, y0], [x1, y1], [x2, y2]) = (
+            vertices[corners[0]].position,
+            vertices[corners[1]].position,
+            vertices[corners[2]].position,
+        );
         let bounds = canvas.meet(Rect {
             left: (x0.min(x1).min(x2) + 127) >> 8,
             top: (y0.min(y1).min(y2) + 127) >> 8,
             right: (x0.max(x1).max(x2) + 128) >> 8,
             bottom: (y0.max(y1).max(y2) + 128) >> 8,
         });
-        let area = i64::from(x1 - x0) * i64::from(y2 - y0) - i64::from(x2 - x0) * i64::from(y1 - y0);
+        let area =
+            i64::from(x1 - x0) * i64::from(y2 - y0) - i64::from(x2 - x0) * i64::from(y1 - y0);
         // With y down, a triangle that the eye sees counter-clockwise has a negative area.
-        let back_facing = sprite.paint.surface.is_some_and(|surface| (area < 0) == surface.mirrored);
-        if area == 0 || bounds.is_empty() || (back_facing && sprite.paint.surface.is_some_and(|s| s.cull_back)) {
+        let back_facing = sprite
+            .paint
+            .surface
+            .is_some_and(|surface| (area < 0) == surface.mirrored);
+        if area == 0
+            || bounds.is_empty()
+            || (back_facing && sprite.paint.surface.is_some_and(|s| s.cull_back))
+        {
             return None;
         }
-        let mut points = [[x0.into(), y0.into()], [x1.into(), y1.into()], [x2.into(), y2.into()]];
+        let mut points = [
+            [x0.into(), y0.into()],
+            [x1.into(), y1.into()],
+            [x2.into(), y2.into()],
+        ];
         if area < 0 {
             corners.swap(1, 2);
             points.swap(1, 2);
         }
-        Some(Self { corners, points, area: area.abs(), back_facing, bounds })
+        Some(Self {
+            corners,
+            points,
+            area: area.abs(),
+            back_facing,
+            bounds,
+        })
     }
 
     #[inline(always)]
@@ -106,7 +142,11 @@ impl Triangle {
     pub fn interpolator(&self) -> Interpolator<'_> {
         let zeros = self.area.leading_zeros();
         let top_bits = ((self.area as u64) << zeros) >> 32;
-        Interpolator { triangle: self, reciprocal: (i64::MAX as u64 / top_bits) as i64, shift: 64 - zeros + 7 }
+        Interpolator {
+            triangle: self,
+            reciprocal: (i64::MAX as u64 / top_bits) as i64,
+            shift: 64 - zeros + 7,
+        }
     }
 }
 
@@ -118,17 +158,32 @@ impl Interpolator<'_> {
         let [c0, c1, c2] = self.triangle.corners;
         let v0 = i64::from(value(c0));
         let (dv1, dv2) = (i64::from(value(c1)) - v0, i64::from(value(c2)) - v0);
-        let divide = |numerator: i64| ((i128::from(numerator) * i128::from(self.reciprocal)) >> self.shift) as i64;
-        let (dx, dy) = (divide(dv1 * (y2 - y0) - dv2 * (y1 - y0)), divide(dv2 * (x1 - x0) - dv1 * (x2 - x0)));
-        let to_first_centre = dx.wrapping_mul(128 - x0).wrapping_add(dy.wrapping_mul(128 - y0)) >> 8;
-        Plane { dx, dy, origin: (v0 << 16).wrapping_add(to_first_centre) }
+        let divide = |numerator: i64| {
+            ((i128::from(numerator) * i128::from(self.reciprocal)) >> self.shift) as i64
+        };
+        let (dx, dy) = (
+            divide(dv1 * (y2 - y0) - dv2 * (y1 - y0)),
+            divide(dv2 * (x1 - x0) - dv1 * (x2 - x0)),
+        );
+        let to_first_centre = dx
+            .wrapping_mul(128 - x0)
+            .wrapping_add(dy.wrapping_mul(128 - y0))
+            >> 8;
+        Plane {
+            dx,
+            dy,
+            origin: (v0 << 16).wrapping_add(to_first_centre),
+        }
     }
 
     /// Q16 texels.
     #[inline(always)]
     pub fn texture(&self, sprite: &Sprite) -> [Plane; 2] {
         let uvs = &sprite.geometry.uvs;
-        [self.plane(|corner| uvs[corner][0]), self.plane(|corner| uvs[corner][1])]
+        [
+            self.plane(|corner| uvs[corner][0]),
+            self.plane(|corner| uvs[corner][1]),
+        ]
     }
 
     /// Q14 px.
@@ -141,12 +196,24 @@ impl Interpolator<'_> {
     #[inline(always)]
     pub fn shade(&self, sprite: &Sprite, vertices: &[Vertex]) -> [Plane; 4] {
         let light = |corner: usize| {
-            let facing = if self.triangle.back_facing { -vertices[corner].facing } else { vertices[corner].facing };
-            if sprite.normal_matrices.is_empty() { 256 } else { AMBIENT + (((256 - AMBIENT) * facing.max(0)) >> 8) }
+            let facing = if self.triangle.back_facing {
+                -vertices[corner].facing
+            } else {
+                vertices[corner].facing
+            };
+            if sprite.normal_matrices.is_empty() {
+                256
+            } else {
+                AMBIENT + (((256 - AMBIENT) * facing.max(0)) >> 8)
+            }
         };
         let channel = |c: usize| {
             self.plane(|corner| {
-                let color = sprite.geometry.colors.get(corner).map_or(255, |color| i32::from(color[c]));
+                let color = sprite
+                    .geometry
+                    .colors
+                    .get(corner)
+                    .map_or(255, |color| i32::from(color[c]));
                 ((color * if c == 3 { 256 } else { light(corner) }) << 8) + (1 << 15)
             })
         };
@@ -163,11 +230,24 @@ mod tests {
     fn the_worked_example_gives_its_figures() {
         let points = [[128, 128], [2700, 300], [900, 2000]];
         let area = 2572 * 1872 - 772 * 172;
-        let triangle = Triangle { corners: [0, 1, 2], points, area, back_facing: false, bounds: Rect::sized(16, 16) };
+        let triangle = Triangle {
+            corners: [0, 1, 2],
+            points,
+            area,
+            back_facing: false,
+            bounds: Rect::sized(16, 16),
+        };
         let interpolator = triangle.interpolator();
         let plane = interpolator.plane(|corner| [32896, 1_000_000, 400_000][corner]);
         assert_eq!(interpolator.reciprocal, 3_847_586_183);
-        assert_eq!(plane, Plane { dx: 6_261_093_610, dy: 708_022_881, origin: 2_155_872_256 });
+        assert_eq!(
+            plane,
+            Plane {
+                dx: 6_261_093_610,
+                dy: 708_022_881,
+                origin: 2_155_872_256
+            }
+        );
         assert_eq!(plane.at(4, 3), 447_453);
         let covered = |&(x, y): &(i32, i32)| triangle.edges().iter().all(|edge| edge.at(x, y) >= 0);
         assert_eq!(triangle.bounds.pixels().filter(covered).count(), 34);

@@ -27,7 +27,10 @@ pub(crate) fn place(row: [i32; 4], local: [i32; 3]) -> i32 {
 fn coordinates<const N: usize>(sprite: &Sprite, vertex: usize) -> [i32; N] {
     let range = sprite.geometry.link_range(vertex);
     let mut sums = [0i64; N];
-    for (link, &local) in sprite.geometry.links[range.clone()].iter().zip(&sprite.locals.positions[range]) {
+    for (link, &local) in sprite.geometry.links[range.clone()]
+        .iter()
+        .zip(&sprite.locals.positions[range])
+    {
         for (sum, &row) in sums.iter_mut().zip(&sprite.matrices[link.matrix as usize]) {
             *sum = sum.wrapping_add(i64::from(link.weight) * i64::from(place(row, local)));
         }
@@ -38,7 +41,8 @@ fn coordinates<const N: usize>(sprite: &Sprite, vertex: usize) -> [i32; N] {
 /// A weighted sum of influences as Q8 px.
 #[inline(always)]
 pub(crate) fn to_coordinate(sum: i64) -> i32 {
-    (sum.wrapping_add(1 << 27) >> 28).clamp(-i64::from(MAX_COORDINATE), i64::from(MAX_COORDINATE)) as i32
+    (sum.wrapping_add(1 << 27) >> 28).clamp(-i64::from(MAX_COORDINATE), i64::from(MAX_COORDINATE))
+        as i32
 }
 
 #[inline(always)]
@@ -49,11 +53,23 @@ pub(crate) fn position(sprite: &Sprite, vertex: usize) -> [i32; 2] {
 #[inline(always)]
 pub(crate) fn skin(sprite: &Sprite, vertex: usize) -> Vertex {
     if sprite.paint.surface.is_none() {
-        return Vertex { position: position(sprite, vertex), depth: 0, facing: 0 };
+        return Vertex {
+            position: position(sprite, vertex),
+            depth: 0,
+            facing: 0,
+        };
     }
     let [x, y, depth] = coordinates(sprite, vertex);
-    let facing = if sprite.normal_matrices.is_empty() { 0 } else { facing(sprite, vertex) };
-    Vertex { position: [x, y], depth, facing }
+    let facing = if sprite.normal_matrices.is_empty() {
+        0
+    } else {
+        facing(sprite, vertex)
+    };
+    Vertex {
+        position: [x, y],
+        depth,
+        facing,
+    }
 }
 
 fn facing(sprite: &Sprite, vertex: usize) -> i32 {
@@ -61,7 +77,10 @@ fn facing(sprite: &Sprite, vertex: usize) -> i32 {
     let mut normal = [0i32; 3];
     for at in sprite.geometry.link_range(vertex) {
         let link = sprite.geometry.links[at];
-        for (sum, &row) in normal.iter_mut().zip(&sprite.normal_matrices[link.matrix as usize]) {
+        for (sum, &row) in normal
+            .iter_mut()
+            .zip(&sprite.normal_matrices[link.matrix as usize])
+        {
             let turned = dot(row, sprite.locals.normals[at]) >> 14;
             *sum = sum.wrapping_add(turned.wrapping_mul(link.weight >> 14) >> 10);
         }

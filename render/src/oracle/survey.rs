@@ -11,13 +11,20 @@ use crate::job::{BACKGROUND_TOLERANCE, Frame, Pairing, Survey, SurveyJob};
 pub(crate) fn survey(job: &SurveyJob<'_>, draw: impl Fn(&Frame, Rect) -> Layer) -> Survey {
     let mut survey = job.empty_result();
     let (area, background) = (survey.area, job.pair.frame.background);
-    let (layer, other) = (draw(job.pair.frame, area), job.other.map(|frame| draw(frame, area)));
+    let (layer, other) = (
+        draw(job.pair.frame, area),
+        job.other.map(|frame| draw(frame, area)),
+    );
     for y in area.rows() {
         for x in area.columns().filter(|&x| !job.hole.contains(x, y)) {
             let at = area.index(x, y);
             let (color, wanted) = (layer.color[at], job.pair.reference.pixel(x, y));
             let (error, from_background) = (delta(color, wanted), largest_step(color, background));
-            let drawn = if job.drawn_is_ink { from_background > BACKGROUND_TOLERANCE } else { layer.tag[at] != 0 };
+            let drawn = if job.drawn_is_ink {
+                from_background > BACKGROUND_TOLERANCE
+            } else {
+                layer.tag[at] != 0
+            };
             let ink = wanted[3] > BACKGROUND_TOLERANCE;
             survey.score.add_pixel(error, drawn, ink);
             survey.ink_delta += if ink { u64::from(error) } else { 0 };
@@ -26,12 +33,23 @@ pub(crate) fn survey(job: &SurveyJob<'_>, draw: impl Fn(&Frame, Rect) -> Layer) 
                 survey.rows[(y - area.top) as usize] += u32::from(from_background);
             }
             if job.want_map {
-                let lighter = if delta(color, [0; 4]) > delta(wanted, [0; 4]) { LIGHTER } else { 0 };
+                let lighter = if delta(color, [0; 4]) > delta(wanted, [0; 4]) {
+                    LIGHTER
+                } else {
+                    0
+                };
                 survey.map[at] = layer.tag[at] << OWNER_SHIFT | lighter | error;
             }
-            let Some(other) = other.as_ref().map(|other| other.color[at]) else { continue };
+            let Some(other) = other.as_ref().map(|other| other.color[at]) else {
+                continue;
+            };
             add(&mut survey.to_other, delta(color, other), drawn, ink);
-            add(&mut survey.other_to_reference, delta(other, wanted), drawn, ink);
+            add(
+                &mut survey.other_to_reference,
+                delta(other, wanted),
+                drawn,
+                ink,
+            );
             let change = largest_step(color, other);
             survey.changed_pixels += u64::from(change > BACKGROUND_TOLERANCE);
             survey.largest_change = survey.largest_change.max(change);

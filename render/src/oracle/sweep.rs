@@ -15,7 +15,8 @@ pub(crate) fn samples(sweep: &Sweep, area: Rect, subject: &Layer) -> Vec<([i32; 
     let sample = |(column, row): (i32, i32)| {
         let (x, y) = (left + column * stride, top + row * stride);
         let mean = |plane: &[Rgba]| {
-            blur(|dx, dy| plane[subject.rect.index(x + dx, y + dy)].map(i32::from)).map(|sum| ((sum + 8) >> 4) as u8)
+            blur(|dx, dy| plane[subject.rect.index(x + dx, y + dy)].map(i32::from))
+                .map(|sum| ((sum + 8) >> 4) as u8)
         };
         ([x, y], mean(&subject.color), mean(&subject.through))
     };
@@ -41,8 +42,12 @@ pub(crate) fn sweep(
         let mut total = 0;
         for &([x, y], color, through) in &samples {
             let (at, error) = (around.rect.index(x + dx, y + dy), error(x + dx, y + dy));
-            let supplied = minus(predict(around, at, color, through), predict(around, at, [0; 4], [255; 4]));
-            let residual = minus(error, supplied.map(|level| 4 * level)).map(|value| value.clamp(-1020, 1020));
+            let supplied = minus(
+                predict(around, at, color, through),
+                predict(around, at, [0; 4], [255; 4]),
+            );
+            let residual =
+                minus(error, supplied.map(|level| 4 * level)).map(|value| value.clamp(-1020, 1020));
             total += i64::from(loss(error).0 - loss(residual).0);
         }
         total

@@ -50,11 +50,16 @@ struct Target {
 
 /// Words between the rows of a frame that is read back.
 fn row_words(rect: Rect) -> usize {
-    rect.width().next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize / 4)
+    rect.width()
+        .next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize / 4)
 }
 
 fn extent(width: usize, height: usize) -> wgpu::Extent3d {
-    wgpu::Extent3d { width: width as u32, height: height as u32, depth_or_array_layers: 1 }
+    wgpu::Extent3d {
+        width: width as u32,
+        height: height as u32,
+        depth_or_array_layers: 1,
+    }
 }
 
 impl Raster {
@@ -63,7 +68,12 @@ impl Raster {
         let gpu = adapter.open(GpuTuning::default())?;
         let samples = if msaa { 4 } else { 1 };
         let pipelines = Pipelines::new(gpu.connection(), samples);
-        Ok(Self { gpu, samples, pipelines, pages: Mutex::default() })
+        Ok(Self {
+            gpu,
+            samples,
+            pipelines,
+            pages: Mutex::default(),
+        })
     }
 
     fn texture(
@@ -73,22 +83,31 @@ impl Raster {
         samples: u32,
         usage: TextureUsages,
     ) -> wgpu::Texture {
-        self.gpu.connection().device.create_texture(&wgpu::TextureDescriptor {
-            label: None,
-            size,
-            mip_level_count: 1,
-            sample_count: samples,
-            dimension: wgpu::TextureDimension::D2,
-            format,
-            usage,
-            view_formats: &[],
-            texture_binding_view_dimension: None,
-        })
+        self.gpu
+            .connection()
+            .device
+            .create_texture(&wgpu::TextureDescriptor {
+                label: None,
+                size,
+                mip_level_count: 1,
+                sample_count: samples,
+                dimension: wgpu::TextureDimension::D2,
+                format,
+                usage,
+                view_formats: &[],
+                texture_binding_view_dimension: None,
+            })
     }
 
     fn target(&self, rect: Rect) -> Target {
-        let (size, attachment) = (extent(rect.width(), rect.height()), TextureUsages::RENDER_ATTACHMENT);
-        let view = |format| self.texture(size, format, self.samples, attachment).create_view(&Default::default());
+        let (size, attachment) = (
+            extent(rect.width(), rect.height()),
+            TextureUsages::RENDER_ATTACHMENT,
+        );
+        let view = |format| {
+            self.texture(size, format, self.samples, attachment)
+                .create_view(&Default::default())
+        };
         let color = self.texture(size, COLOR, 1, attachment | TextureUsages::COPY_SRC);
         let color_view = color.create_view(&Default::default());
         Target {
@@ -109,10 +128,23 @@ impl Raster {
         }
         pages.retain(|_, (owner, _)| owner.strong_count() > 0);
         let size = extent(page.width() as usize, page.height() as usize);
-        let texture = self.texture(size, COLOR, 1, TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST);
-        let layout =
-            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * size.width), rows_per_image: None };
-        queue.write_texture(texture.as_image_copy(), page.texels().as_flattened(), layout, size);
+        let texture = self.texture(
+            size,
+            COLOR,
+            1,
+            TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST,
+        );
+        let layout = wgpu::TexelCopyBufferLayout {
+            offset: 0,
+            bytes_per_row: Some(4 * size.width),
+            rows_per_image: None,
+        };
+        queue.write_texture(
+            texture.as_image_copy(),
+            page.texels().as_flattened(),
+            layout,
+            size,
+        );
         let bound = self.pipelines.bind(device, &texture, *repeat);
         pages.insert(key, (Arc::downgrade(page), bound.clone()));
         bound
@@ -121,7 +153,11 @@ impl Raster {
     /// Not `create_buffer_init`, which panics when the device is lost or full.
     fn filled(&self, contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {
         let Connection { device, queue, .. } = self.gpu.connection();
-        let filled = buffer(device, (contents.len() / 4).max(1), usage | BufferUsages::COPY_DST);
+        let filled = buffer(
+            device,
+            (contents.len() / 4).max(1),
+            usage | BufferUsages::COPY_DST,
+        );
         queue.write_buffer(&filled, 0, contents);
         filled
     }
@@ -137,18 +173,33 @@ impl Raster {
         let indices = self.filled(bytemuck::cast_slice(&script.indices), BufferUsages::INDEX);
         let frame_words = row_words(rect) * rect.height();
         let words = frame_words * frames.len();
-        let readback = buffer(&connection.device, words + PROOF_WORDS, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+        let readback = buffer(
+            &connection.device,
+            words + PROOF_WORDS,
+            BufferUsages::MAP_READ | BufferUsages::COPY_DST,
+        );
         connection.health.check()?;
         for (number, (frame, calls)) in frames.iter().zip(&script.calls).enumerate() {
-            self.encode(&mut recording, &target, frame, calls, [&skinned, &corners, &indices]);
+            self.encode(
+                &mut recording,
+                &target,
+                frame,
+                calls,
+                [&skinned, &corners, &indices],
+            );
             let layout = wgpu::TexelCopyBufferLayout {
                 offset: 4 * (number * frame_words) as u64,
                 bytes_per_row: Some(4 * row_words(rect) as u32),
                 rows_per_image: None,
             };
-            let destination = wgpu::TexelCopyBufferInfo { buffer: &readback, layout };
+            let destination = wgpu::TexelCopyBufferInfo {
+                buffer: &readback,
+                layout,
+            };
             let source = target.color.as_image_copy();
-            recording.copy(|encoder| encoder.copy_texture_to_buffer(source, destination, target.color.size()));
+            recording.copy(|encoder| {
+                encoder.copy_texture_to_buffer(source, destination, target.color.size())
+            });
         }
         Ok(recording.into_commands(readback, words, |_, _| {}))
     }
@@ -157,14 +208,20 @@ impl Raster {
     fn draw_batch(&self, frames: &[&Frame]) -> Result<Vec<Image>, RenderError> {
         let connection = self.gpu.connection();
         let script = Script::new(frames);
-        let pending = connection.health.guard(|| connection.submit(self.record(frames, &script)?))?;
+        let pending = connection
+            .health
+            .guard(|| connection.submit(self.record(frames, &script)?))?;
         let rect = frames[0].rect;
         let frame_words = row_words(rect) * rect.height();
         let mut images = Vec::with_capacity(frames.len());
         connection.read(pending, |words| {
             images.extend(words.chunks(frame_words).map(|words| {
                 let mut image = Image::filled(rect.width() as u32, rect.height() as u32, [0; 4]);
-                for (row, words) in image.pixels_mut().chunks_mut(rect.width()).zip(words.chunks(row_words(rect))) {
+                for (row, words) in image
+                    .pixels_mut()
+                    .chunks_mut(rect.width())
+                    .zip(words.chunks(row_words(rect)))
+                {
                     row.copy_from_slice(bytemuck::cast_slice(&words[..rect.width()]));
                 }
                 image
@@ -195,8 +252,14 @@ impl Raster {
             })],
             depth_stencil_attachment: tested.then_some(wgpu::RenderPassDepthStencilAttachment {
                 view: &target.depth_stencil,
-                depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), store: wgpu::StoreOp::Discard }),
-                stencil_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0), store: wgpu::StoreOp::Discard }),
+                depth_ops: Some(wgpu::Operations {
+                    load: wgpu::LoadOp::Clear(1.0),
+                    store: wgpu::StoreOp::Discard,
+                }),
+                stencil_ops: Some(wgpu::Operations {
+                    load: wgpu::LoadOp::Clear(0),
+                    store: wgpu::StoreOp::Discard,
+                }),
             }),
             ..Default::default()
         };
@@ -206,7 +269,11 @@ impl Raster {
             pass.set_vertex_buffer(1, corners.slice(..));
             pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
             for call in calls {
-                pass.set_pipeline(&self.pipelines.get(&self.gpu.connection().device, call.state, tested));
+                pass.set_pipeline(&self.pipelines.get(
+                    &self.gpu.connection().device,
+                    call.state,
+                    tested,
+                ));
                 pass.set_bind_group(0, &self.page(call.geometry), &[]);
                 pass.draw_indexed(call.indices.clone(), 0, 0..1);
             }
@@ -214,12 +281,18 @@ impl Raster {
     }
 
     fn draw_all(&self, frames: &[&Frame]) -> Result<Vec<Image>, RenderError> {
-        let links = |frame: &&Frame| frame.sprites.iter().map(|sprite| sprite.geometry.links.len()).sum::<usize>();
+        let links = |frame: &&Frame| {
+            frame
+                .sprites
+                .iter()
+                .map(|sprite| sprite.geometry.links.len())
+                .sum::<usize>()
+        };
         let mut images = Vec::with_capacity(frames.len());
         for alike in frames.chunk_by(|a, b| a.rect == b.rect) {
             let most_links = alike.iter().map(links).fold(1, usize::max);
-            let together =
-                (BATCH_PIXELS / (row_words(alike[0].rect) * alike[0].rect.height())).min(BATCH_LINKS / most_links);
+            let together = (BATCH_PIXELS / (row_words(alike[0].rect) * alike[0].rect.height()))
+                .min(BATCH_LINKS / most_links);
             for batch in alike.chunks(together.max(1)) {
                 images.extend(self.draw_batch(batch)?);
             }
@@ -230,23 +303,46 @@ impl Raster {
     fn survey_batch(&self, jobs: &[SurveyJob<'_>]) -> Result<Vec<Survey>, RenderError> {
         jobs.iter().try_for_each(SurveyJob::validate)?;
         let own = self.draw_all(&Vec::from_iter(jobs.iter().map(|job| job.pair.frame)))?;
-        let mut others = self.draw_all(&Vec::from_iter(jobs.iter().filter_map(|job| job.other)))?.into_iter();
-        let others: Vec<Option<Image>> = jobs.iter().map(|job| job.other.and_then(|_| others.next())).collect();
+        let mut others = self
+            .draw_all(&Vec::from_iter(jobs.iter().filter_map(|job| job.other)))?
+            .into_iter();
+        let others: Vec<Option<Image>> = jobs
+            .iter()
+            .map(|job| job.other.and_then(|_| others.next()))
+            .collect();
         let compare = |((job, own), other): ((&SurveyJob<'_>, &Image), &Option<Image>)| {
             survey(job, |frame, rect| {
-                let image = other.as_ref().filter(|_| !std::ptr::eq(frame, job.pair.frame)).unwrap_or(own);
+                let image = other
+                    .as_ref()
+                    .filter(|_| !std::ptr::eq(frame, job.pair.frame))
+                    .unwrap_or(own);
                 let color = image.cropped(rect).pixels().to_vec();
-                Layer { rect, color, through: Vec::new(), tag: Cpu::default().owners(frame, rect) }
+                Layer {
+                    rect,
+                    color,
+                    through: Vec::new(),
+                    tag: Cpu::default().owners(frame, rect),
+                }
             })
         };
-        Ok(jobs.par_iter().zip(&own).zip(&others).map(compare).collect())
+        Ok(jobs
+            .par_iter()
+            .zip(&own)
+            .zip(&others)
+            .map(compare)
+            .collect())
     }
 }
 
 impl Backend for Raster {
     fn info(&self) -> BackendInfo {
         let device = self.gpu.info().device + if self.samples > 1 { ", 4x MSAA" } else { "" };
-        BackendInfo { name: "raster", device, exact: false, batch_frames: 64 }
+        BackendInfo {
+            name: "raster",
+            device,
+            exact: false,
+            batch_frames: 64,
+        }
     }
 
     fn draw(&self, frames: &[Frame]) -> Result<Vec<Image>, RenderError> {
@@ -254,12 +350,22 @@ impl Backend for Raster {
     }
 
     fn score(&self, jobs: &[ScoreJob<'_>]) -> Result<Vec<Score>, RenderError> {
-        let jobs = Vec::from_iter(jobs.iter().map(|job| SurveyJob::new(job.frame, job.reference)));
-        Ok(self.survey(&jobs)?.into_iter().map(|survey| survey.score).collect())
+        let jobs = Vec::from_iter(
+            jobs.iter()
+                .map(|job| SurveyJob::new(job.frame, job.reference)),
+        );
+        Ok(self
+            .survey(&jobs)?
+            .into_iter()
+            .map(|survey| survey.score)
+            .collect())
     }
 
     fn survey(&self, jobs: &[SurveyJob<'_>]) -> Result<Vec<Survey>, RenderError> {
-        let largest = jobs.iter().map(|job| job.pair.frame.rect.area()).fold(1, usize::max);
+        let largest = jobs
+            .iter()
+            .map(|job| job.pair.frame.rect.area())
+            .fold(1, usize::max);
         let mut surveys = Vec::with_capacity(jobs.len());
         for jobs in jobs.chunks((BATCH_PIXELS / largest).max(1)) {
             surveys.extend(self.survey_batch(jobs)?);

@@ -55,17 +55,26 @@ impl State {
             dst_factor,
             operation: wgpu::BlendOperation::Add,
         };
-        let (over, add) =
-            (sum(BlendFactor::One, BlendFactor::OneMinusSrcAlpha), sum(BlendFactor::One, BlendFactor::One));
+        let (over, add) = (
+            sum(BlendFactor::One, BlendFactor::OneMinusSrcAlpha),
+            sum(BlendFactor::One, BlendFactor::One),
+        );
         let (color, alpha) = match self.blend {
             Blend::Normal => (over, over),
             Blend::Additive => (add, add),
             Blend::Multiply => (sum(BlendFactor::Dst, BlendFactor::OneMinusSrcAlpha), over),
             Blend::Screen => (sum(BlendFactor::One, BlendFactor::OneMinusSrc), over),
         };
-        let write_mask =
-            if self.stencil == Stencil::Toggle { wgpu::ColorWrites::empty() } else { wgpu::ColorWrites::ALL };
-        wgpu::ColorTargetState { format: COLOR, blend: Some(wgpu::BlendState { color, alpha }), write_mask }
+        let write_mask = if self.stencil == Stencil::Toggle {
+            wgpu::ColorWrites::empty()
+        } else {
+            wgpu::ColorWrites::ALL
+        };
+        wgpu::ColorTargetState {
+            format: COLOR,
+            blend: Some(wgpu::BlendState { color, alpha }),
+            write_mask,
+        }
     }
 
     fn depth_stencil(self) -> wgpu::DepthStencilState {
@@ -75,12 +84,25 @@ impl State {
             Stencil::Inside => (CompareFunction::NotEqual, StencilOperation::Keep),
             Stencil::Outside => (CompareFunction::Equal, StencilOperation::Keep),
         };
-        let face = wgpu::StencilFaceState { compare, pass_op, ..wgpu::StencilFaceState::IGNORE };
+        let face = wgpu::StencilFaceState {
+            compare,
+            pass_op,
+            ..wgpu::StencilFaceState::IGNORE
+        };
         wgpu::DepthStencilState {
             format: DEPTH_STENCIL,
             depth_write_enabled: Some(self.writes_depth),
-            depth_compare: Some(if self.solid { CompareFunction::Less } else { CompareFunction::Always }),
-            stencil: wgpu::StencilState { front: face, back: face, read_mask: 1, write_mask: 1 },
+            depth_compare: Some(if self.solid {
+                CompareFunction::Less
+            } else {
+                CompareFunction::Always
+            }),
+            stencil: wgpu::StencilState {
+                front: face,
+                back: face,
+                read_mask: 1,
+                write_mask: 1,
+            },
             bias: Default::default(),
         }
     }
@@ -97,8 +119,17 @@ pub(super) struct Pipelines {
 }
 
 /// The pipeline that shows the breadcrumbs that a pass has run. It changes no attachment.
-fn marker(device: &wgpu::Device, crumbs: &Breadcrumbs, samples: u32, tested: bool) -> wgpu::RenderPipeline {
-    let target = wgpu::ColorTargetState { format: COLOR, blend: None, write_mask: wgpu::ColorWrites::empty() };
+fn marker(
+    device: &wgpu::Device,
+    crumbs: &Breadcrumbs,
+    samples: u32,
+    tested: bool,
+) -> wgpu::RenderPipeline {
+    let target = wgpu::ColorTargetState {
+        format: COLOR,
+        blend: None,
+        write_mask: wgpu::ColorWrites::empty(),
+    };
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: None,
         layout: Some(&crumbs.layout),
@@ -116,7 +147,10 @@ fn marker(device: &wgpu::Device, crumbs: &Breadcrumbs, samples: u32, tested: boo
             stencil: Default::default(),
             bias: Default::default(),
         }),
-        multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
+        multisample: wgpu::MultisampleState {
+            count: samples,
+            ..Default::default()
+        },
         fragment: Some(wgpu::FragmentState {
             module: &crumbs.module,
             entry_point: Some("mark_draws"),
@@ -142,11 +176,22 @@ impl Pipelines {
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
-        let entries = [entry(0, texture), entry(1, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering))];
+        let entries = [
+            entry(0, texture),
+            entry(
+                1,
+                wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+            ),
+        ];
         Self {
-            module: device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
-            page_layout: device
-                .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries }),
+            module: device.create_shader_module(wgpu::ShaderModuleDescriptor {
+                label: None,
+                source,
+            }),
+            page_layout: device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+                label: None,
+                entries: &entries,
+            }),
             samples,
             markers: [false, true].map(|tested| marker(device, crumbs, samples, tested)),
             built: Mutex::default(),
@@ -159,16 +204,40 @@ impl Pipelines {
     }
 
     /// A page with its bilinear sampler.
-    pub fn bind(&self, device: &wgpu::Device, page: &wgpu::Texture, repeat: [bool; 2]) -> wgpu::BindGroup {
-        let [address_mode_u, address_mode_v] =
-            repeat.map(|repeat| if repeat { wgpu::AddressMode::Repeat } else { wgpu::AddressMode::ClampToEdge });
+    pub fn bind(
+        &self,
+        device: &wgpu::Device,
+        page: &wgpu::Texture,
+        repeat: [bool; 2],
+    ) -> wgpu::BindGroup {
+        let [address_mode_u, address_mode_v] = repeat.map(|repeat| {
+            if repeat {
+                wgpu::AddressMode::Repeat
+            } else {
+                wgpu::AddressMode::ClampToEdge
+            }
+        });
         let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
-        let sampler =
-            wgpu::SamplerDescriptor { address_mode_u, address_mode_v, mag_filter, min_filter, ..Default::default() };
-        let (view, sampler) = (page.create_view(&Default::default()), device.create_sampler(&sampler));
+        let sampler = wgpu::SamplerDescriptor {
+            address_mode_u,
+            address_mode_v,
+            mag_filter,
+            min_filter,
+            ..Default::default()
+        };
+        let (view, sampler) = (
+            page.create_view(&Default::default()),
+            device.create_sampler(&sampler),
+        );
         let entries = [
-            wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::TextureView(&view) },
-            wgpu::BindGroupEntry { binding: 1, resource: wgpu::BindingResource::Sampler(&sampler) },
+            wgpu::BindGroupEntry {
+                binding: 0,
+                resource: wgpu::BindingResource::TextureView(&view),
+            },
+            wgpu::BindGroupEntry {
+                binding: 1,
+                resource: wgpu::BindingResource::Sampler(&sampler),
+            },
         ];
         device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
@@ -197,9 +266,13 @@ impl Pipelines {
             })
         };
         let skinned = wgpu::vertex_attr_array![0 => Sint32x4];
-        let corner = wgpu::vertex_attr_array![1 => Float32x4, 2 => Unorm8x4, 3 => Unorm8x4, 4 => Unorm8x4];
-        let (vertex, fragment) =
-            if state.solid { ("solid_vertex", "solid_fragment") } else { ("flat_vertex", "flat_fragment") };
+        let corner =
+            wgpu::vertex_attr_array![1 => Float32x4, 2 => Unorm8x4, 3 => Unorm8x4, 4 => Unorm8x4];
+        let (vertex, fragment) = if state.solid {
+            ("solid_vertex", "solid_fragment")
+        } else {
+            ("flat_vertex", "flat_fragment")
+        };
         let layout = wgpu::PipelineLayoutDescriptor {
             label: None,
             bind_group_layouts: &[Some(&self.page_layout)],
@@ -218,12 +291,19 @@ impl Pipelines {
                 ],
             },
             primitive: wgpu::PrimitiveState {
-                front_face: if state.mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
+                front_face: if state.mirrored {
+                    wgpu::FrontFace::Cw
+                } else {
+                    wgpu::FrontFace::Ccw
+                },
                 cull_mode: state.cull_back.then_some(wgpu::Face::Back),
                 ..Default::default()
             },
             depth_stencil: tested.then(|| state.depth_stencil()),
-            multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
+            multisample: wgpu::MultisampleState {
+                count: self.samples,
+                ..Default::default()
+            },
             fragment: Some(wgpu::FragmentState {
                 module: &self.module,
                 entry_point: Some(fragment),

@@ -43,8 +43,10 @@ impl<'a> Script<'a> {
         for frame in frames {
             let (mut calls, mut filled): (_, Option<&Arc<Mask>>) = (Vec::new(), None);
             for sprite in &frame.sprites {
-                if let Some(mask) =
-                    sprite.mask.as_ref().filter(|mask| !filled.is_some_and(|last| Arc::ptr_eq(last, mask)))
+                if let Some(mask) = sprite
+                    .mask
+                    .as_ref()
+                    .filter(|mask| !filled.is_some_and(|last| Arc::ptr_eq(last, mask)))
                 {
                     // Toggling the last clip's fan again leaves the stencil clear.
                     for mask in filled.replace(mask).into_iter().chain([mask]) {
@@ -67,26 +69,56 @@ impl<'a> Script<'a> {
         let (geometry, paint, first) = (&*sprite.geometry, sprite.paint, self.corners.len() as u32);
         let cutoff = paint.surface.and_then(|surface| surface.cutoff);
         let flag = |set: bool| 255 * u8::from(set);
-        let surface = [flag(!sprite.normal_matrices.is_empty()), cutoff.unwrap_or(0), flag(cutoff.is_some()), 0];
-        let share = |fixed: i32, side: u32| ((f64::from(fixed) + 32640.0) / 65536.0 / f64::from(side)) as f32;
+        let surface = [
+            flag(!sprite.normal_matrices.is_empty()),
+            cutoff.unwrap_or(0),
+            flag(cutoff.is_some()),
+            0,
+        ];
+        let share = |fixed: i32, side: u32| {
+            ((f64::from(fixed) + 32640.0) / 65536.0 / f64::from(side)) as f32
+        };
         let [across, down] = [rect.width(), rect.height()].map(|side| 1.0 / (128 * side) as f32);
-        self.corners.extend(geometry.uvs.iter().enumerate().map(|(vertex, &[u, v])| {
-            let color = geometry.colors.get(vertex).filter(|_| paint.surface.is_some());
-            Corner {
-                place: [share(u, geometry.page.width()), share(v, geometry.page.height()), across, down],
-                light: color.map_or(paint.tint, |color| std::array::from_fn(|c| multiply(color[c], paint.tint[c]))),
-                dark: paint.dark,
-                surface,
-            }
-        }));
+        self.corners
+            .extend(geometry.uvs.iter().enumerate().map(|(vertex, &[u, v])| {
+                let color = geometry
+                    .colors
+                    .get(vertex)
+                    .filter(|_| paint.surface.is_some());
+                Corner {
+                    place: [
+                        share(u, geometry.page.width()),
+                        share(v, geometry.page.height()),
+                        across,
+                        down,
+                    ],
+                    light: color.map_or(paint.tint, |color| {
+                        std::array::from_fn(|c| multiply(color[c], paint.tint[c]))
+                    }),
+                    dark: paint.dark,
+                    surface,
+                }
+            }));
         self.sprites.push(sprite);
         let start = self.indices.len() as u32;
-        self.indices.extend(sprite.triangles().as_flattened().iter().map(|corner| first + corner));
+        self.indices.extend(
+            sprite
+                .triangles()
+                .as_flattened()
+                .iter()
+                .map(|corner| first + corner),
+        );
         let (state, end) = (State::new(paint, stencil), self.indices.len() as u32);
-        let same_page = |other: &Geometry| Arc::ptr_eq(&other.page, &geometry.page) && other.repeat == geometry.repeat;
+        let same_page = |other: &Geometry| {
+            Arc::ptr_eq(&other.page, &geometry.page) && other.repeat == geometry.repeat
+        };
         match calls.last_mut() {
             Some(last) if last.state == state && same_page(last.geometry) => last.indices.end = end,
-            _ => calls.push(Call { state, geometry, indices: start..end }),
+            _ => calls.push(Call {
+                state,
+                geometry,
+                indices: start..end,
+            }),
         }
     }
 }

@@ -4,7 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::{Backend, Camera, Cpu, Frame, Oracle, Reference, RenderError, Score, ScoreJob, Stage, Style, Viewport};
+use crate::{
+    Backend, Camera, Cpu, Frame, Oracle, Reference, RenderError, Score, ScoreJob, Stage, Style,
+    Viewport,
+};
 use rigfarm_shot::{Affine, Alpha, Bone, Draw, Influence, Mesh, Page, Part, Pose, Scene};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -34,7 +37,11 @@ pub struct Rate {
 
 impl fmt::Display for Rate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.0} frames a second at {} px", self.frames_per_second, self.size)
+        write!(
+            f,
+            "{:.0} frames a second at {} px",
+            self.frames_per_second, self.size
+        )
     }
 }
 
@@ -56,10 +63,18 @@ impl Course {
                 .map(|time| stage.frame(&pose(time), &camera, Style::default()))
                 .collect::<Result<Vec<_>, _>>()?;
             let images = Cpu::default().draw(&frames)?;
-            let references =
-                (0..POSES).map(|at| Reference::new(&images[(at + 1) % POSES], Style::default().background)).collect();
-            let course = Self { frames, references, expected: Vec::new() };
-            Ok(Self { expected: Oracle.score(&course.jobs(POSES))?, ..course })
+            let references = (0..POSES)
+                .map(|at| Reference::new(&images[(at + 1) % POSES], Style::default().background))
+                .collect();
+            let course = Self {
+                frames,
+                references,
+                expected: Vec::new(),
+            };
+            Ok(Self {
+                expected: Oracle.score(&course.jobs(POSES))?,
+                ..course
+            })
         };
         SIZES.into_iter().map(course).collect()
     }
@@ -79,8 +94,12 @@ impl Course {
         let size = self.frames[0].rect().width() as u32;
         let call = |count: usize| {
             let (jobs, started) = (self.jobs(count), Instant::now());
-            let exact = backend.score(&jobs)?.iter().eq(self.expected.iter().cycle().take(count));
-            let differs = || RenderError::Device(format!("its scores at {size} px differ from the oracle's"));
+            let exact = backend
+                .score(&jobs)?
+                .iter()
+                .eq(self.expected.iter().cycle().take(count));
+            let differs =
+                || RenderError::Device(format!("its scores at {size} px differ from the oracle's"));
             exact.then(|| started.elapsed()).ok_or_else(differs)
         };
         // The first call builds pipelines and uploads the page.
@@ -97,20 +116,38 @@ impl Course {
             }
             Ok(frames)
         };
-        let frames = rayon::broadcast(on_one_thread).into_iter().sum::<Result<usize, RenderError>>()?;
-        Ok(Rate { size, frames_per_second: (frames as f64 / started.elapsed().as_secs_f64()).round() })
+        let frames = rayon::broadcast(on_one_thread)
+            .into_iter()
+            .sum::<Result<usize, RenderError>>()?;
+        Ok(Rate {
+            size,
+            frames_per_second: (frames as f64 / started.elapsed().as_secs_f64()).round(),
+        })
     }
 }
 
 fn scene() -> Result<Scene, RenderError> {
     let texel = |index: u32| {
         let (x, y) = (index % (4 * IMAGE), index / (4 * IMAGE));
-        let squared = (x % IMAGE).abs_diff(IMAGE / 2).pow(2) + (y % IMAGE).abs_diff(IMAGE / 2).pow(2);
-        [x as u8, y as u8, ((x ^ y) >> 2) as u8, (15_000u32.saturating_sub(squared) / 4).min(255) as u8]
+        let squared =
+            (x % IMAGE).abs_diff(IMAGE / 2).pow(2) + (y % IMAGE).abs_diff(IMAGE / 2).pow(2);
+        [
+            x as u8,
+            y as u8,
+            ((x ^ y) >> 2) as u8,
+            (15_000u32.saturating_sub(squared) / 4).min(255) as u8,
+        ]
     };
-    let page = Page::new(4 * IMAGE, 4 * IMAGE, (0..16 * IMAGE * IMAGE).map(texel).collect(), Alpha::Straight);
+    let page = Page::new(
+        4 * IMAGE,
+        4 * IMAGE,
+        (0..16 * IMAGE * IMAGE).map(texel).collect(),
+        Alpha::Straight,
+    );
     Ok(Scene {
-        pages: vec![Arc::new(page.map_err(|error| RenderError::BadRequest(error.to_string()))?)],
+        pages: vec![Arc::new(
+            page.map_err(|error| RenderError::BadRequest(error.to_string()))?,
+        )],
         meshes: (0..PARTS as u32).map(mesh).collect(),
         bones: vec![Bone::default(); PARTS + 1],
         parts: vec![Part::default(); PARTS],
@@ -120,20 +157,35 @@ fn scene() -> Result<Scene, RenderError> {
 
 /// A grid that hangs between two bones.
 fn mesh(part: u32) -> Mesh {
-    let (side, mut mesh) = (CELLS + 1, Mesh { page: Some(0), starts: vec![0], ..Mesh::default() });
+    let (side, mut mesh) = (
+        CELLS + 1,
+        Mesh {
+            page: Some(0),
+            starts: vec![0],
+            ..Mesh::default()
+        },
+    );
     for vertex in 0..side * side {
         let [u, v] = [vertex % side, vertex / side].map(|step| step as f32 / CELLS as f32);
         let position = [0.3 * f64::from(u - 0.5), 0.3 * f64::from(v - 0.5), 0.0];
-        mesh.influences.extend([(part, 1.0 - u / 4.0), (part + 1, u / 4.0)].map(|(bone, weight)| Influence {
-            bone,
-            weight,
-            position,
-        }));
+        mesh.influences
+            .extend(
+                [(part, 1.0 - u / 4.0), (part + 1, u / 4.0)].map(|(bone, weight)| Influence {
+                    bone,
+                    weight,
+                    position,
+                }),
+            );
         mesh.starts.push(mesh.influences.len() as u32);
-        mesh.uvs.push([((part % 4) as f32 + u) / 4.0, ((part / 4 % 4) as f32 + v) / 4.0]);
+        mesh.uvs.push([
+            ((part % 4) as f32 + u) / 4.0,
+            ((part / 4 % 4) as f32 + v) / 4.0,
+        ]);
         if vertex % side < CELLS && vertex / side < CELLS {
-            mesh.triangles
-                .extend([[vertex, vertex + 1, vertex + side], [vertex + side, vertex + 1, vertex + side + 1]]);
+            mesh.triangles.extend([
+                [vertex, vertex + 1, vertex + side],
+                [vertex + side, vertex + 1, vertex + side + 1],
+            ]);
         }
     }
     mesh
@@ -141,7 +193,10 @@ fn mesh(part: u32) -> Mesh {
 
 fn pose(time: usize) -> Pose {
     let bone = |index: usize| {
-        let (reach, (sin, cos)) = (0.1 + 0.012 * index as f64, libm::sincos(0.4 * index as f64 + 0.05 * time as f64));
+        let (reach, (sin, cos)) = (
+            0.1 + 0.012 * index as f64,
+            libm::sincos(0.4 * index as f64 + 0.05 * time as f64),
+        );
         Affine::flat([cos, -sin, sin, cos, reach * cos, reach * sin])
     };
     Pose {

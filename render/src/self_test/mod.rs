@@ -8,7 +8,9 @@ use std::sync::Arc;
 pub use course::{Course, Rate};
 pub use scene::Recipe;
 
-use crate::job::{Cells, Context, Frame, Probe, Reference, ScoreJob, Sprite, SurveyJob, Sweep, Want};
+use crate::job::{
+    Cells, Context, Frame, Probe, Reference, ScoreJob, Sprite, SurveyJob, Sweep, Want,
+};
 use crate::{Backend, Oracle, Rect, RenderError};
 
 /// Draws and scores one small flat scene: enough to catch a driver that gets integer arithmetic wrong.
@@ -22,15 +24,31 @@ pub fn quick(backend: &dyn Backend) -> Result<(), RenderError> {
 ///
 /// # Errors
 /// [`RenderError::Device`], naming the kernel and the recipe, at the first result that is not the oracle's.
-pub fn thorough(backend: &dyn Backend, recipes: impl IntoIterator<Item = Recipe>) -> Result<(), RenderError> {
+pub fn thorough(
+    backend: &dyn Backend,
+    recipes: impl IntoIterator<Item = Recipe>,
+) -> Result<(), RenderError> {
     recipes.into_iter().try_for_each(|recipe| {
         let (frames, references) = pictures(&recipe)?;
         compare_drawing(backend, &recipe, &frames, &references)?;
         let surveys = surveys(&frames, &references);
-        same("survey", &recipe, &backend.survey(&surveys)?, &Oracle.survey(&surveys)?)?;
-        let probes: Vec<Probe> =
-            frames.iter().zip(&references).flat_map(|(frame, wanted)| probes(frame, wanted)).collect();
-        same("probe", &recipe, &backend.probe(&probes)?, &Oracle.probe(&probes)?)
+        same(
+            "survey",
+            &recipe,
+            &backend.survey(&surveys)?,
+            &Oracle.survey(&surveys)?,
+        )?;
+        let probes: Vec<Probe> = frames
+            .iter()
+            .zip(&references)
+            .flat_map(|(frame, wanted)| probes(frame, wanted))
+            .collect();
+        same(
+            "probe",
+            &recipe,
+            &backend.probe(&probes)?,
+            &Oracle.probe(&probes)?,
+        )
     })
 }
 
@@ -53,17 +71,42 @@ fn compare_drawing(
     frames: &[Frame],
     references: &[Reference],
 ) -> Result<(), RenderError> {
-    same("draw", recipe, &backend.draw(frames)?, &Oracle.draw(frames)?)?;
-    let jobs: Vec<ScoreJob<'_>> =
-        frames.iter().zip(references).map(|(frame, reference)| ScoreJob { frame, reference }).collect();
-    same("score", recipe, &backend.score(&jobs)?, &Oracle.score(&jobs)?)
+    same(
+        "draw",
+        recipe,
+        &backend.draw(frames)?,
+        &Oracle.draw(frames)?,
+    )?;
+    let jobs: Vec<ScoreJob<'_>> = frames
+        .iter()
+        .zip(references)
+        .map(|(frame, reference)| ScoreJob { frame, reference })
+        .collect();
+    same(
+        "score",
+        recipe,
+        &backend.score(&jobs)?,
+        &Oracle.score(&jobs)?,
+    )
 }
 
 fn surveys<'a>(frames: &'a [Frame], references: &'a [Reference]) -> Vec<SurveyJob<'a>> {
     let both = |(frame, reference): (&'a Frame, &'a Reference)| {
         let plain = SurveyJob::new(frame, reference);
         let (other, hole) = (frames.first(), Rect::sized(8, 10));
-        [SurveyJob { want_map: true, other, edge_level: 40, ..plain }, SurveyJob { hole, drawn_is_ink: true, ..plain }]
+        [
+            SurveyJob {
+                want_map: true,
+                other,
+                edge_level: 40,
+                ..plain
+            },
+            SurveyJob {
+                hole,
+                drawn_is_ink: true,
+                ..plain
+            },
+        ]
     };
     frames.iter().zip(references).flat_map(both).collect()
 }
@@ -74,21 +117,47 @@ fn probes(frame: &Frame, reference: &Reference) -> Vec<Probe> {
     let (beneath, rest) = sprites.split_at(sprites.len() / 2);
     let (subject, above) = rest.split_at(rest.len().min(2));
     let context = Context::new(beneath.to_vec(), above.to_vec(), reference.clone());
-    let sweep = Want::Sweep(Sweep { reach: 3, spacing: 2, stride: 3 });
-    let wants =
-        [Want::Totals, Want::Step(Cells::One), Want::Step(Cells::Triangles), Want::Census(Cells::Triangles), sweep];
-    let nudged = |sprite: &Arc<Sprite>| sprite.moved(|_| [[0.98, 0.1, 5.25], [-0.1, 0.98, -1.5]]).map(Arc::new);
-    let moved = Probe::new(&context, subject.iter().filter_map(nudged).collect(), Want::Census(Cells::One));
+    let sweep = Want::Sweep(Sweep {
+        reach: 3,
+        spacing: 2,
+        stride: 3,
+    });
+    let wants = [
+        Want::Totals,
+        Want::Step(Cells::One),
+        Want::Step(Cells::Triangles),
+        Want::Census(Cells::Triangles),
+        sweep,
+    ];
+    let nudged = |sprite: &Arc<Sprite>| {
+        sprite
+            .moved(|_| [[0.98, 0.1, 5.25], [-0.1, 0.98, -1.5]])
+            .map(Arc::new)
+    };
+    let moved = Probe::new(
+        &context,
+        subject.iter().filter_map(nudged).collect(),
+        Want::Census(Cells::One),
+    );
     let by_depth = Context::solid(beneath.iter().chain(above).cloned(), reference.clone());
     let among = Probe::new(&by_depth, subject.to_vec(), Want::Step(Cells::One));
-    wants.into_iter().map(|want| Probe::new(&context, subject.to_vec(), want)).chain([moved, among]).collect()
+    wants
+        .into_iter()
+        .map(|want| Probe::new(&context, subject.to_vec(), want))
+        .chain([moved, among])
+        .collect()
 }
 
-fn same<T: PartialEq>(kernel: &str, recipe: &Recipe, found: &[T], expected: &[T]) -> Result<(), RenderError> {
+fn same<T: PartialEq>(
+    kernel: &str,
+    recipe: &Recipe,
+    found: &[T],
+    expected: &[T],
+) -> Result<(), RenderError> {
     match (0..found.len().max(expected.len())).find(|&job| found.get(job) != expected.get(job)) {
         None => Ok(()),
-        Some(job) => {
-            Err(RenderError::Device(format!("its {kernel} kernel differs from the oracle on job {job} of {recipe:?}")))
-        }
+        Some(job) => Err(RenderError::Device(format!(
+            "its {kernel} kernel differs from the oracle on job {job} of {recipe:?}"
+        ))),
     }
 }

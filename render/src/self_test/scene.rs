@@ -4,7 +4,8 @@ use std::array::from_fn;
 use std::sync::Arc;
 
 use rigfarm_shot::{
-    Affine, Alpha, Blend, Bone, Clip, Cull, Draw, Influence, Mesh, Opacity, Page, Part, Pose, Scene, Shape, Space,
+    Affine, Alpha, Blend, Bone, Clip, Cull, Draw, Influence, Mesh, Opacity, Page, Part, Pose,
+    Scene, Shape, Space,
 };
 
 use crate::job::{Frame, Stage, Style};
@@ -32,7 +33,14 @@ pub struct Recipe {
 
 impl Default for Recipe {
     fn default() -> Self {
-        Self { seed: 0, size: [61, 46], meshes: 10, triangles: 6, page_side: 24, solid: false }
+        Self {
+            seed: 0,
+            size: [61, 46],
+            meshes: 10,
+            triangles: 6,
+            page_side: 24,
+            solid: false,
+        }
     }
 }
 
@@ -69,31 +77,56 @@ impl Recipe {
     pub fn frames(&self) -> Result<Vec<Frame>, RenderError> {
         let random = &mut Random(self.seed);
         let [width, height] = self.size.map(f64::from);
-        let camera = Camera::from(Viewport::of_box([0.0, 0.0, width, height], self.size[0].max(self.size[1]))?);
+        let camera = Camera::from(Viewport::of_box(
+            [0.0, 0.0, width, height],
+            self.size[0].max(self.size[1]),
+        )?);
         let scene = Scene {
-            space: if self.solid { Space::Solid } else { Space::Flat },
-            pages: [self.page_side, self.page_side, 1].iter().filter_map(|&side| page(random, side)).collect(),
-            meshes: (0..CLIPS + self.meshes).map(|index| self.mesh(random, index < CLIPS)).collect(),
+            space: if self.solid {
+                Space::Solid
+            } else {
+                Space::Flat
+            },
+            pages: [self.page_side, self.page_side, 1]
+                .iter()
+                .filter_map(|&side| page(random, side))
+                .collect(),
+            meshes: (0..CLIPS + self.meshes)
+                .map(|index| self.mesh(random, index < CLIPS))
+                .collect(),
             bones: vec![Bone::default(); BONES],
             parts: vec![Part::default(); self.meshes],
         };
         let mut pose = Pose::default();
         pose.clips = (0..CLIPS)
-            .map(|mesh| Clip { mesh, shape: Shape::Rest, convex: random.one_in(3), inverse: random.one_in(3) })
+            .map(|mesh| Clip {
+                mesh,
+                shape: Shape::Rest,
+                convex: random.one_in(3),
+                inverse: random.one_in(3),
+            })
             .collect();
-        pose.draws = (0..self.meshes).map(|part| draw(random, part, &scene, &mut pose.shapes)).collect();
+        pose.draws = (0..self.meshes)
+            .map(|part| draw(random, part, &scene, &mut pose.shapes))
+            .collect();
         let stage = Stage::of_scene(Arc::new(scene));
-        let style =
-            Style { background: random.pick([[232, 232, 232, 255], [0; 4], [10, 90, 200, 255]]), normal_blend: false };
+        let style = Style {
+            background: random.pick([[232, 232, 232, 255], [0; 4], [10, 90, 200, 255]]),
+            normal_blend: false,
+        };
         let frame = |_| {
             let mut wobble = || random.between(-0.05, 0.05);
             let mut bone = || {
                 Affine(from_fn(|row| {
-                    from_fn(|column| f64::from(row == column) + wobble() * if column == 3 { 40.0 } else { 1.0 })
+                    from_fn(|column| {
+                        f64::from(row == column) + wobble() * if column == 3 { 40.0 } else { 1.0 }
+                    })
                 }))
             };
             // Bone 0 stays put, so that its vertices stay on pixel centres.
-            pose.bones = (0..BONES).map(|index| if index == 0 { Affine::IDENTITY } else { bone() }).collect();
+            pose.bones = (0..BONES)
+                .map(|index| if index == 0 { Affine::IDENTITY } else { bone() })
+                .collect();
             stage.frame(&pose, &camera, style)
         };
         (0..3).map(frame).collect()
@@ -102,25 +135,59 @@ impl Recipe {
     fn mesh(&self, random: &mut Random, is_clip: bool) -> Mesh {
         let size = self.size.map(f64::from);
         let centre = size.map(|side| random.between(0.0, side));
-        let reach = if is_clip { 0.7 } else { random.pick([0.05, 0.2, 0.5]) };
+        let reach = if is_clip {
+            0.7
+        } else {
+            random.pick([0.05, 0.2, 0.5])
+        };
         let (weighted, lit) = (random.one_in(2), self.solid && !random.one_in(4));
         let vertices = if is_clip { 7 } else { self.triangles + 2 };
-        let mut mesh = Mesh { starts: vec![0], ..Mesh::default() };
+        let mut mesh = Mesh {
+            starts: vec![0],
+            ..Mesh::default()
+        };
         let mut point = [0.0; 3];
         for _ in 0..vertices {
             let near = [0, 1].map(|axis| centre[axis] + random.between(-reach, reach) * size[axis]);
             let [x, y] = match random.below(12) {
-                0 => [point[0] + random.between(-0.02, 0.02), point[1] + random.between(-0.02, 0.02)],
-                1 if self.triangles < 100 => [random.between(-25_000.0, 25_000.0), random.between(-25_000.0, 25_000.0)],
+                0 => [
+                    point[0] + random.between(-0.02, 0.02),
+                    point[1] + random.between(-0.02, 0.02),
+                ],
+                1 if self.triangles < 100 => [
+                    random.between(-25_000.0, 25_000.0),
+                    random.between(-25_000.0, 25_000.0),
+                ],
                 2..=5 => near.map(|value| value.floor() + 0.5),
                 _ => near,
             };
-            point = [x, y, if self.solid { random.pick([0.0, 1.0]) * random.between(-30.0, 30.0) } else { 0.0 }];
+            point = [
+                x,
+                y,
+                if self.solid {
+                    random.pick([0.0, 1.0]) * random.between(-30.0, 30.0)
+                } else {
+                    0.0
+                },
+            ];
             let share = random.between(0.0, 1.0) as f32;
-            for weight in if weighted { vec![share, 1.0 - share] } else { vec![1.0] } {
-                let bone = if weighted { random.below(BONES) as u32 } else { 0 };
-                mesh.influences.push(Influence { bone, weight, position: point });
-                mesh.normals.extend(lit.then(|| from_fn(|_| random.between(-1.0, 1.0) as f32)));
+            for weight in if weighted {
+                vec![share, 1.0 - share]
+            } else {
+                vec![1.0]
+            } {
+                let bone = if weighted {
+                    random.below(BONES) as u32
+                } else {
+                    0
+                };
+                mesh.influences.push(Influence {
+                    bone,
+                    weight,
+                    position: point,
+                });
+                mesh.normals
+                    .extend(lit.then(|| from_fn(|_| random.between(-1.0, 1.0) as f32)));
             }
             mesh.starts.push(mesh.influences.len() as u32);
         }
@@ -131,11 +198,18 @@ impl Recipe {
         let cutoff = Opacity::Cutoff(random.between(0.0, 1.0) as f32);
         Mesh {
             page: random.pick([Some(0), Some(0), Some(1), Some(1), Some(2), None]),
-            uvs: (0..vertices).map(|_| from_fn(|_| random.between(-0.3, 1.3) as f32)).collect(),
+            uvs: (0..vertices)
+                .map(|_| from_fn(|_| random.between(-0.3, 1.3) as f32))
+                .collect(),
             // A GPU has a leaner shader for scenes in which no page repeats, so half the seeds have none.
             repeat: from_fn(|_| random.one_in(6) && self.seed % 2 == 1),
-            triangles: (0..self.triangles as u32).map(|first| [first, first + 1, first + 2]).collect(),
-            colors: (0..vertices).filter(|_| colored).map(|_| from_fn(|_| random.between(0.3, 1.1) as f32)).collect(),
+            triangles: (0..self.triangles as u32)
+                .map(|first| [first, first + 1, first + 2])
+                .collect(),
+            colors: (0..vertices)
+                .filter(|_| colored)
+                .map(|_| from_fn(|_| random.between(0.3, 1.1) as f32))
+                .collect(),
             cull: random.pick([Cull::None, Cull::Back]),
             opacity: random.pick([Opacity::Blend, Opacity::Cutoff(0.0), cutoff]),
             ..mesh
@@ -151,14 +225,23 @@ fn page(random: &mut Random, longest: u32) -> Option<Arc<Page>> {
         let [r, g, b, a] = (random.bits() as u32).to_le_bytes();
         [[r, g, b, a], [r, g, b, 255], [0; 4]][(index / width / 4 % 3) as usize]
     };
-    Page::new(width, height, (0..width * height).map(texel).collect(), alpha).ok().map(Arc::new)
+    Page::new(
+        width,
+        height,
+        (0..width * height).map(texel).collect(),
+        alpha,
+    )
+    .ok()
+    .map(Arc::new)
 }
 
 fn draw(random: &mut Random, part: usize, scene: &Scene, shapes: &mut Vec<f64>) -> Draw {
     let mut draw = Draw::new(part, CLIPS + part);
     if random.one_in(4) {
         draw.shape = Shape::Deformed(shapes.len());
-        shapes.extend((0..2 * scene.meshes[draw.mesh].influences.len()).map(|_| random.between(-3.0, 3.0)));
+        shapes.extend(
+            (0..2 * scene.meshes[draw.mesh].influences.len()).map(|_| random.between(-3.0, 3.0)),
+        );
     }
     if random.one_in(2) {
         draw.tint = from_fn(|_| random.between(0.1, 1.1));
@@ -166,7 +249,13 @@ fn draw(random: &mut Random, part: usize, scene: &Scene, shapes: &mut Vec<f64>) 
     if random.one_in(4) {
         draw.dark = from_fn(|_| random.between(0.0, 1.0));
     }
-    draw.blend = random.pick([Blend::Normal, Blend::Normal, Blend::Additive, Blend::Multiply, Blend::Screen]);
+    draw.blend = random.pick([
+        Blend::Normal,
+        Blend::Normal,
+        Blend::Additive,
+        Blend::Multiply,
+        Blend::Screen,
+    ]);
     draw.clip = random.pick([None, None, None, Some(0), Some(1)]);
     draw.mirrored = random.one_in(3);
     draw

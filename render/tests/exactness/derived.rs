@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use libtest_mimic::Trial;
 use rigfarm_render::{
-    Backend, BackendInfo, Camera, Cells, Context, Frame, Image, Oracle, Probe, ProbeSums, Reference, RenderError, Rgba,
-    Score, ScoreJob, Stage, Style, Survey, SurveyJob, Viewport, Want, self_test,
+    Backend, BackendInfo, Camera, Cells, Context, Frame, Image, Oracle, Probe, ProbeSums,
+    Reference, RenderError, Rgba, Score, ScoreJob, Stage, Style, Survey, SurveyJob, Viewport, Want,
+    self_test,
 };
 use rigfarm_shot::{
-    Affine, Alpha, Animation, Blend, Bone, Clip, Cull, Draw, Frames, Influence, Mesh, Opacity, Page, Part, Playback,
-    Pose, PoseSource, Scene, Shape, Shot, Space,
+    Affine, Alpha, Animation, Blend, Bone, Clip, Cull, Draw, Frames, Influence, Mesh, Opacity,
+    Page, Part, Playback, Pose, PoseSource, Scene, Shape, Shot, Space,
 };
 
 struct NoPoses;
@@ -33,28 +34,67 @@ struct Sketch {
 
 impl Sketch {
     fn new(side: u32) -> Self {
-        let scene = Scene { bones: vec![Bone::default()], ..Scene::default() };
-        Self { side, scene, pose: Pose { bones: vec![Affine::IDENTITY], ..Pose::default() } }
+        let scene = Scene {
+            bones: vec![Bone::default()],
+            ..Scene::default()
+        };
+        Self {
+            side,
+            scene,
+            pose: Pose {
+                bones: vec![Affine::IDENTITY],
+                ..Pose::default()
+            },
+        }
     }
 
     fn mesh(&mut self, points: &[[f64; 3]], triangles: &[[u32; 3]]) -> usize {
-        let influence =
-            |&[x, y, z]: &[f64; 3]| Influence { bone: 0, weight: 1.0, position: [x, f64::from(self.side) - y, z] };
-        let (starts, influences) = ((0..=points.len() as u32).collect(), points.iter().map(influence).collect());
-        self.scene.meshes.push(Mesh { starts, influences, triangles: triangles.to_vec(), ..Mesh::default() });
+        let influence = |&[x, y, z]: &[f64; 3]| Influence {
+            bone: 0,
+            weight: 1.0,
+            position: [x, f64::from(self.side) - y, z],
+        };
+        let (starts, influences) = (
+            (0..=points.len() as u32).collect(),
+            points.iter().map(influence).collect(),
+        );
+        self.scene.meshes.push(Mesh {
+            starts,
+            influences,
+            triangles: triangles.to_vec(),
+            ..Mesh::default()
+        });
         self.scene.meshes.len() - 1
     }
 
     fn show(&mut self, mesh: usize, tint: [f64; 4]) -> &mut Draw {
-        self.scene.parts.push(Part { name: format!("part-{mesh}"), ..Part::default() });
-        self.pose.draws.push(Draw { tint, ..Draw::new(self.scene.parts.len() - 1, mesh) });
+        self.scene.parts.push(Part {
+            name: format!("part-{mesh}"),
+            ..Part::default()
+        });
+        self.pose.draws.push(Draw {
+            tint,
+            ..Draw::new(self.scene.parts.len() - 1, mesh)
+        });
         self.pose.draws.last_mut().unwrap()
     }
 
     /// Counter-clockwise, as the eye sees it.
-    fn square(&mut self, [left, top, right, bottom]: [f64; 4], z: f64, tint: [f64; 4]) -> &mut Draw {
-        let mesh = self
-            .mesh(&[[left, bottom, z], [right, bottom, z], [right, top, z], [left, top, z]], &[[0, 1, 2], [2, 3, 0]]);
+    fn square(
+        &mut self,
+        [left, top, right, bottom]: [f64; 4],
+        z: f64,
+        tint: [f64; 4],
+    ) -> &mut Draw {
+        let mesh = self.mesh(
+            &[
+                [left, bottom, z],
+                [right, bottom, z],
+                [right, top, z],
+                [left, top, z],
+            ],
+            &[[0, 1, 2], [2, 3, 0]],
+        );
         self.scene.meshes[mesh].uvs = vec![[0.0, 1.0], [1.0, 1.0], [1.0, 0.0], [0.0, 0.0]];
         self.show(mesh, tint)
     }
@@ -63,11 +103,21 @@ impl Sketch {
         let side = f64::from(self.side);
         let camera = Camera::from(Viewport::of_box([0.0, 0.0, side, side], self.side)?);
         let shot = Shot::new(self.scene.clone(), Arc::new(NoPoses)).unwrap();
-        Stage::new(&shot).frame(&self.pose, &camera, Style { background, normal_blend: false })
+        Stage::new(&shot).frame(
+            &self.pose,
+            &camera,
+            Style {
+                background,
+                normal_blend: false,
+            },
+        )
     }
 
     fn draw(&self, background: Rgba) -> Image {
-        Oracle.draw(&[self.frame(background).unwrap()]).unwrap().remove(0)
+        Oracle
+            .draw(&[self.frame(background).unwrap()])
+            .unwrap()
+            .remove(0)
     }
 }
 
@@ -75,7 +125,14 @@ const BLACK: Rgba = [0, 0, 0, 255];
 
 pub fn filling_triangle(side: u32) -> Frame {
     let mut sketch = Sketch::new(side);
-    let mesh = sketch.mesh(&[[-10.0, -10.0, 0.0], [9000.0, -10.0, 0.0], [-10.0, 9000.0, 0.0]], &[[0, 1, 2]]);
+    let mesh = sketch.mesh(
+        &[
+            [-10.0, -10.0, 0.0],
+            [9000.0, -10.0, 0.0],
+            [-10.0, 9000.0, 0.0],
+        ],
+        &[[0, 1, 2]],
+    );
     sketch.show(mesh, [1.0; 4]);
     sketch.frame(BLACK).unwrap()
 }
@@ -83,7 +140,10 @@ pub fn filling_triangle(side: u32) -> Frame {
 /// Half of a 32×11 box, in white on black.
 pub fn slanted_edge() -> Frame {
     let mut sketch = Sketch::new(40);
-    let mesh = sketch.mesh(&[[4.0, 4.0, 0.0], [36.0, 4.0, 0.0], [4.0, 15.0, 0.0]], &[[0, 1, 2]]);
+    let mesh = sketch.mesh(
+        &[[4.0, 4.0, 0.0], [36.0, 4.0, 0.0], [4.0, 15.0, 0.0]],
+        &[[0, 1, 2]],
+    );
     sketch.show(mesh, [1.0; 4]);
     sketch.frame(BLACK).unwrap()
 }
@@ -92,7 +152,11 @@ pub fn slanted_edge() -> Frame {
 pub fn veils(side: u32, count: u32) -> Frame {
     let mut sketch = Sketch::new(side);
     for veil in 0..count {
-        sketch.square([0.0, 0.0, side.into(), side.into()], 0.0, [f64::from(veil % 3) / 2.0, 0.6, 0.2, 0.1]);
+        sketch.square(
+            [0.0, 0.0, side.into(), side.into()],
+            0.0,
+            [f64::from(veil % 3) / 2.0, 0.6, 0.2, 0.1],
+        );
     }
     sketch.frame(BLACK).unwrap()
 }
@@ -100,10 +164,18 @@ pub fn veils(side: u32, count: u32) -> Frame {
 fn a_jittered_grid_covers_each_pixel_once() {
     let mut sketch = Sketch::new(40);
     // Half-pixel jitter puts many vertices and edges exactly on pixel centres.
-    let point = |i: u32| [i % 9, i / 9].map(|step| f64::from(step) * 6.0 - 4.0 + f64::from((i * 7 + step) % 4) * 0.5);
+    let point = |i: u32| {
+        [i % 9, i / 9].map(|step| f64::from(step) * 6.0 - 4.0 + f64::from((i * 7 + step) % 4) * 0.5)
+    };
     let points: Vec<[f64; 3]> = (0..81).map(point).map(|[x, y]| [x, y, 0.0]).collect();
     let cell = |i: u32| [[i, i + 1, i + 9], [i + 9, i + 10, i + 1]];
-    let mesh = sketch.mesh(&points, &(0..72).filter(|i| i % 9 < 8).flat_map(cell).collect::<Vec<_>>());
+    let mesh = sketch.mesh(
+        &points,
+        &(0..72)
+            .filter(|i| i % 9 < 8)
+            .flat_map(cell)
+            .collect::<Vec<_>>(),
+    );
     sketch.show(mesh, [0.2, 0.2, 0.2, 1.0]).blend = Blend::Additive;
     assert_eq!(sketch.draw(BLACK), Image::filled(40, 40, [51, 51, 51, 255]));
 }
@@ -112,33 +184,61 @@ fn a_page_at_its_own_size_is_copied_and_at_twice_is_bilinear() {
     let texels: Vec<Rgba> = (0..16).map(|i| [i * 16, 255 - i * 9, i * i, 255]).collect();
     for zoom in [1, 2] {
         let mut sketch = Sketch::new(4 * zoom);
-        sketch.scene.pages.push(Arc::new(Page::new(4, 4, texels.clone(), Alpha::Straight).unwrap()));
-        sketch.square([0.0, 0.0, f64::from(4 * zoom), f64::from(4 * zoom)], 0.0, [1.0; 4]);
+        sketch.scene.pages.push(Arc::new(
+            Page::new(4, 4, texels.clone(), Alpha::Straight).unwrap(),
+        ));
+        sketch.square(
+            [0.0, 0.0, f64::from(4 * zoom), f64::from(4 * zoom)],
+            0.0,
+            [1.0; 4],
+        );
         sketch.scene.meshes[0].page = Some(0);
         let image = sketch.draw(BLACK);
         for (x, y) in image.rect().pixels() {
-            let [u, v] = [x, y].map(|at| ((f64::from(at) + 0.5) / f64::from(zoom) - 0.5).clamp(0.0, 3.0));
-            let share =
-                |i: usize| (1.0 - (u - (i % 4) as f64).abs()).max(0.0) * (1.0 - (v - (i / 4) as f64).abs()).max(0.0);
-            let expected =
-                [0, 1, 2, 3].map(|c| (0..16).map(|i| share(i) * f64::from(texels[i][c])).sum::<f64>().round() as u8);
+            let [u, v] =
+                [x, y].map(|at| ((f64::from(at) + 0.5) / f64::from(zoom) - 0.5).clamp(0.0, 3.0));
+            let share = |i: usize| {
+                (1.0 - (u - (i % 4) as f64).abs()).max(0.0)
+                    * (1.0 - (v - (i / 4) as f64).abs()).max(0.0)
+            };
+            let expected = [0, 1, 2, 3].map(|c| {
+                (0..16)
+                    .map(|i| share(i) * f64::from(texels[i][c]))
+                    .sum::<f64>()
+                    .round() as u8
+            });
             assert_eq!(image.get(x, y), Some(expected), "({x}, {y}) at zoom {zoom}");
         }
     }
 }
 
 fn tints_and_blends_follow_their_formulas() {
-    let (texel, light, dark, beneath) =
-        ([200, 90, 30, 180], [0.9, 0.6, 0.8, 0.7], [0.3, 0.1, 0.5], [40, 150, 220, 255]);
-    for mode in [Blend::Normal, Blend::Additive, Blend::Multiply, Blend::Screen] {
+    let (texel, light, dark, beneath) = (
+        [200, 90, 30, 180],
+        [0.9, 0.6, 0.8, 0.7],
+        [0.3, 0.1, 0.5],
+        [40, 150, 220, 255],
+    );
+    for mode in [
+        Blend::Normal,
+        Blend::Additive,
+        Blend::Multiply,
+        Blend::Screen,
+    ] {
         let mut sketch = Sketch::new(1);
-        sketch.scene.pages.push(Arc::new(Page::new(1, 1, vec![texel], Alpha::Straight).unwrap()));
+        sketch.scene.pages.push(Arc::new(
+            Page::new(1, 1, vec![texel], Alpha::Straight).unwrap(),
+        ));
         let draw = sketch.square([0.0, 0.0, 1.0, 1.0], 0.0, light);
         (draw.dark, draw.blend) = (dark, mode);
         sketch.scene.meshes[0].page = Some(0);
         let drawn = sketch.draw(beneath).pixels()[0];
         for c in 0..3 {
-            let (t, d, alpha) = (f64::from(texel[c]) / 255.0, f64::from(beneath[c]) / 255.0, 180.0 / 255.0 * light[3]);
+            let (t, d, alpha) = (
+                f64::from(texel[c]) / 255.0,
+                f64::from(beneath[c]) / 255.0,
+                180.0 / 255.0 * light[3],
+            );
             let s = alpha * (t * light[c] + (1.0 - t) * dark[c]);
             let expected = match mode {
                 Blend::Normal => s + d * (1.0 - alpha),
@@ -155,18 +255,35 @@ fn tints_and_blends_follow_their_formulas() {
 }
 
 fn clips_show_the_polygon_its_hull_or_the_outside() {
-    let letter_l =
-        [[2.0, 2.0], [5.0, 2.0], [5.0, 7.0], [10.25, 7.0], [10.25, 10.0], [2.0, 10.0]].map(|[x, y]| [x, y, 0.0]);
+    let letter_l = [
+        [2.0, 2.0],
+        [5.0, 2.0],
+        [5.0, 7.0],
+        [10.25, 7.0],
+        [10.25, 10.0],
+        [2.0, 10.0],
+    ]
+    .map(|[x, y]| [x, y, 0.0]);
     for (convex, inverse) in [(false, false), (true, false), (false, true)] {
         let mut sketch = Sketch::new(12);
         let mesh = sketch.mesh(&letter_l, &[]);
-        sketch.pose.clips.push(Clip { mesh, shape: Shape::Rest, convex, inverse });
+        sketch.pose.clips.push(Clip {
+            mesh,
+            shape: Shape::Rest,
+            convex,
+            inverse,
+        });
         sketch.square([0.0, 0.0, 12.0, 12.0], 0.0, [1.0; 4]).clip = Some(0);
         let image = sketch.draw(BLACK);
         for (x, y) in image.rect().pixels() {
             let in_box = (2..10).contains(&x) && (2..10).contains(&y);
             let in_hull = (f64::from(x) - 4.5) / 5.25 < (f64::from(y) - 1.5) / 5.0;
-            let inside = in_box && if convex || inverse { in_hull } else { x < 5 || y >= 7 };
+            let inside = in_box
+                && if convex || inverse {
+                    in_hull
+                } else {
+                    x < 5 || y >= 7
+                };
             assert_eq!(
                 image.get(x, y) != Some(BLACK),
                 inside != inverse,
@@ -179,12 +296,17 @@ fn clips_show_the_polygon_its_hull_or_the_outside() {
 fn the_nearer_front_face_wins_and_is_lit() {
     let mut sketch = Sketch::new(4);
     sketch.scene.space = Space::Solid;
-    for (z, tint) in [(5.0, [1.0, 0.0, 0.0, 1.0]), (5.0, [0.0, 1.0, 0.0, 1.0]), (1.0, [0.0, 0.0, 1.0, 1.0])] {
+    for (z, tint) in [
+        (5.0, [1.0, 0.0, 0.0, 1.0]),
+        (5.0, [0.0, 1.0, 0.0, 1.0]),
+        (1.0, [0.0, 0.0, 1.0, 1.0]),
+    ] {
         sketch.square([0.0, 0.0, 4.0, 4.0], z, tint);
     }
     sketch.square([0.0, 0.0, 4.0, 4.0], 9.0, [1.0; 4]).mirrored = true;
     for mesh in &mut sketch.scene.meshes {
-        (mesh.opacity, mesh.cull, mesh.normals) = (Opacity::Cutoff(0.0), Cull::Back, vec![[0.0, 0.0, 1.0]; 4]);
+        (mesh.opacity, mesh.cull, mesh.normals) =
+            (Opacity::Cutoff(0.0), Cull::Back, vec![[0.0, 0.0, 1.0]; 4]);
     }
     // Ambient 88/256, and the rest times the light's z of 202/256.
     assert_eq!(sketch.draw(BLACK), Image::filled(4, 4, [219, 0, 0, 255]));
@@ -196,7 +318,10 @@ fn a_shifted_square_scores_its_two_strips() {
         sketch.square([left, 5.0, left + 10.0, 15.0], 0.0, [0.4, 0.4, 0.4, 1.0]);
         sketch
     };
-    let (frame, reference) = (picture(4.0).frame(BLACK).unwrap(), Reference::new(&picture(6.0).draw(BLACK), BLACK));
+    let (frame, reference) = (
+        picture(4.0).frame(BLACK).unwrap(),
+        Reference::new(&picture(6.0).draw(BLACK), BLACK),
+    );
     let delta = 40 * 3 * 102;
     let expected = Score {
         union_delta: delta,
@@ -205,13 +330,31 @@ fn a_shifted_square_scores_its_two_strips() {
         candidate_pixels: 100,
         reference_pixels: 100,
     };
-    assert_eq!(Oracle.score(&[ScoreJob { frame: &frame, reference: &reference }]).unwrap(), [expected]);
+    assert_eq!(
+        Oracle
+            .score(&[ScoreJob {
+                frame: &frame,
+                reference: &reference
+            }])
+            .unwrap(),
+        [expected]
+    );
 
     let subject = vec![Arc::new(frame.sprites[0].clone())];
-    let probe = Probe::new(&Context::new(vec![], vec![], reference), subject, Want::Census(Cells::One));
+    let probe = Probe::new(
+        &Context::new(vec![], vec![], reference),
+        subject,
+        Want::Census(Cells::One),
+    );
     let census = Oracle.probe(&[probe]).unwrap().remove(0);
-    assert_eq!((census.visible, census.ink.left, census.ink.area()), (100 * 255, 4, 100));
-    assert_eq!(f64::from(census.origin[0]) + census.cells[0][1] as f64 / census.visible as f64, 8.5);
+    assert_eq!(
+        (census.visible, census.ink.left, census.ink.area()),
+        (100 * 255, 4, 100)
+    );
+    assert_eq!(
+        f64::from(census.origin[0]) + census.cells[0][1] as f64 / census.visible as f64,
+        8.5
+    );
 }
 
 fn poses_out_of_bounds_are_refused_by_part() {
@@ -219,11 +362,18 @@ fn poses_out_of_bounds_are_refused_by_part() {
     sketch.square([1e6, 0.0, 2e6, 8.0], 0.0, [1.0; 4]);
     assert!(sketch.frame(BLACK).unwrap().sprites.is_empty());
     sketch.square([0.0, 0.0, 1e6, 8.0], 0.0, [1.0; 4]);
-    assert!(matches!(sketch.frame(BLACK), Err(RenderError::OutOfRange { part, .. }) if part == "part-1"));
+    assert!(
+        matches!(sketch.frame(BLACK), Err(RenderError::OutOfRange { part, .. }) if part == "part-1")
+    );
     sketch.pose.bones[0].0[0][0] = f64::NAN;
-    assert!(matches!(sketch.frame(BLACK), Err(RenderError::NotFinite { part }) if part == "part-0"));
+    assert!(
+        matches!(sketch.frame(BLACK), Err(RenderError::NotFinite { part }) if part == "part-0")
+    );
     sketch.pose.draws[0].mesh = 9;
-    assert!(matches!(sketch.frame(BLACK), Err(RenderError::PoseMismatch)));
+    assert!(matches!(
+        sketch.frame(BLACK),
+        Err(RenderError::PoseMismatch)
+    ));
 }
 
 /// The oracle with one bit of one pixel wrong.
@@ -255,7 +405,10 @@ impl Backend for OffByOne {
 
 fn the_self_test_catches_one_wrong_bit() {
     assert!(
-        self_test::quick(&OffByOne).unwrap_err().to_string().contains("draw kernel differs from the oracle on job 1")
+        self_test::quick(&OffByOne)
+            .unwrap_err()
+            .to_string()
+            .contains("draw kernel differs from the oracle on job 1")
     );
 }
 

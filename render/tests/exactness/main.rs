@@ -13,44 +13,109 @@ use rigfarm_render::{Adapter, Backend, Cpu, Gpu, GpuTuning, RenderError};
 fn recipes(count: u64) -> impl Iterator<Item = Recipe> {
     (1..=count).map(|seed| {
         let size = [1 + (seed * 37 % 90) as u32, 1 + (seed * 53 % 70) as u32];
-        Recipe { seed, size, solid: seed % 3 == 0, ..Recipe::default() }
+        Recipe {
+            seed,
+            size,
+            solid: seed % 3 == 0,
+            ..Recipe::default()
+        }
     })
 }
 
 fn extreme_recipes() -> [Recipe; 3] {
-    let base = Recipe { meshes: 5, ..Recipe::default() };
+    let base = Recipe {
+        meshes: 5,
+        ..Recipe::default()
+    };
     [
-        Recipe { seed: 7, size: [8192, 5], ..base },
-        Recipe { seed: 8, size: [5, 8192], solid: true, ..base },
-        Recipe { seed: 9, page_side: 1024, ..base },
+        Recipe {
+            seed: 7,
+            size: [8192, 5],
+            ..base
+        },
+        Recipe {
+            seed: 8,
+            size: [5, 8192],
+            solid: true,
+            ..base
+        },
+        Recipe {
+            seed: 9,
+            page_side: 1024,
+            ..base
+        },
     ]
 }
 
 fn open(tuning: GpuTuning) -> Result<Gpu, Failed> {
-    Ok(Adapter::all().first().ok_or("no GPU adapter; on Debian, install mesa-vulkan-drivers")?.open(tuning)?)
+    Ok(Adapter::all()
+        .first()
+        .ok_or("no GPU adapter; on Debian, install mesa-vulkan-drivers")?
+        .open(tuning)?)
 }
 
 fn gpu_matches_on_random_scenes() -> Result<(), Failed> {
-    Ok(thorough(&open(GpuTuning::default())?, recipes(36).chain(extreme_recipes()))?)
+    Ok(thorough(
+        &open(GpuTuning::default())?,
+        recipes(36).chain(extreme_recipes()),
+    )?)
 }
 
 fn gpu_matches_with_the_hardware_tile() -> Result<(), Failed> {
-    Ok(thorough(&open(GpuTuning { tile: Some([16, 16]), timestamps: true, ..GpuTuning::default() })?, recipes(9))?)
+    Ok(thorough(
+        &open(GpuTuning {
+            tile: Some([16, 16]),
+            timestamps: true,
+            ..GpuTuning::default()
+        })?,
+        recipes(9),
+    )?)
 }
 
 /// With 256 KiB a binding these need bands, sliced references, texel banks, several batches and several passes.
 fn gpu_matches_when_forced_to_split() -> Result<(), Failed> {
-    let tuning = GpuTuning { binding_bytes: Some(1 << 18), pass_triangles: Some(1024), ..GpuTuning::default() };
-    let wide = |seed| Recipe { seed, size: [300, 330], page_side: 300, solid: seed % 2 == 0, ..Recipe::default() };
-    let dense = |seed| Recipe { seed, meshes: 10, triangles: 110, solid: seed % 2 == 0, ..Recipe::default() };
+    let tuning = GpuTuning {
+        binding_bytes: Some(1 << 18),
+        pass_triangles: Some(1024),
+        ..GpuTuning::default()
+    };
+    let wide = |seed| Recipe {
+        seed,
+        size: [300, 330],
+        page_side: 300,
+        solid: seed % 2 == 0,
+        ..Recipe::default()
+    };
+    let dense = |seed| Recipe {
+        seed,
+        meshes: 10,
+        triangles: 110,
+        solid: seed % 2 == 0,
+        ..Recipe::default()
+    };
     thorough(&open(tuning)?, (1..=3).map(wide))?;
-    Ok(thorough(&open(GpuTuning { binding_bytes: Some(1 << 19), ..tuning })?, (1..=4).map(dense))?)
+    Ok(thorough(
+        &open(GpuTuning {
+            binding_bytes: Some(1 << 19),
+            ..tuning
+        })?,
+        (1..=4).map(dense),
+    )?)
 }
 
 /// Mesa 22 ends an invocation's loops after 65,535 iterations, without a word.
 fn gpu_matches_past_the_loop_limit() -> Result<(), Failed> {
     let gpu = open(GpuTuning::default())?;
-    let one_tile = |solid| Recipe { size: [4, 4], meshes: 40, triangles: 3000, solid, ..Recipe::default() }.frames();
+    let one_tile = |solid| {
+        Recipe {
+            size: [4, 4],
+            meshes: 40,
+            triangles: 3000,
+            solid,
+            ..Recipe::default()
+        }
+        .frames()
+    };
     let many_tiles = [derived::filling_triangle(2048)];
     for frames in [&one_tile(false)?[..1], &one_tile(true)?[..1], &many_tiles] {
         assert_eq!(gpu.draw(frames)?, Cpu::default().draw(frames)?);
@@ -59,9 +124,21 @@ fn gpu_matches_past_the_loop_limit() -> Result<(), Failed> {
 }
 
 fn pages_over_the_limit_are_refused() -> Result<(), Failed> {
-    let gpu = open(GpuTuning { binding_bytes: Some(1 << 16), ..GpuTuning::default() })?;
-    let outcome = gpu.draw(&Recipe { page_side: 512, ..Recipe::default() }.frames()?);
-    assert!(matches!(outcome, Err(RenderError::OverAdapterLimit("pages"))), "{outcome:?}");
+    let gpu = open(GpuTuning {
+        binding_bytes: Some(1 << 16),
+        ..GpuTuning::default()
+    })?;
+    let outcome = gpu.draw(
+        &Recipe {
+            page_side: 512,
+            ..Recipe::default()
+        }
+        .frames()?,
+    );
+    assert!(
+        matches!(outcome, Err(RenderError::OverAdapterLimit("pages"))),
+        "{outcome:?}"
+    );
     Ok(())
 }
 
@@ -71,7 +148,10 @@ fn a_lost_device_is_an_error() -> Result<(), Failed> {
     gpu.destroy();
     for _ in 0..2 {
         let outcome = gpu.draw(&frames);
-        assert!(matches!(outcome, Err(RenderError::Device(_))), "{outcome:?}");
+        assert!(
+            matches!(outcome, Err(RenderError::Device(_))),
+            "{outcome:?}"
+        );
     }
     Ok(())
 }
@@ -83,30 +163,52 @@ fn threads_share_one_device() -> Result<(), Failed> {
             .map(|recipe| (recipe, &gpu))
             .map(|(recipe, gpu)| scope.spawn(move || thorough(gpu, [recipe])))
             .collect();
-        threads.into_iter().try_for_each(|thread| Ok(thread.join().unwrap()?))
+        threads
+            .into_iter()
+            .try_for_each(|thread| Ok(thread.join().unwrap()?))
     })
 }
 
 /// With 256 KiB a binding the pool of pages is renewed every few draws, while other threads upload into it.
 fn uploads_survive_other_threads() -> Result<(), Failed> {
-    let gpu = open(GpuTuning { binding_bytes: Some(1 << 18), ..GpuTuning::default() })?;
+    let gpu = open(GpuTuning {
+        binding_bytes: Some(1 << 18),
+        ..GpuTuning::default()
+    })?;
     let draw_fresh_pages = |thread: u64| -> Result<(), Failed> {
         for seed in 1000 * thread..1000 * thread + 120 {
-            let frames = Recipe { seed, size: [8, 8], meshes: 2, page_side: 64, ..Recipe::default() }.frames()?;
-            assert!(gpu.draw(&frames[..1])? == Cpu::default().draw(&frames[..1])?, "seed {seed}");
+            let frames = Recipe {
+                seed,
+                size: [8, 8],
+                meshes: 2,
+                page_side: 64,
+                ..Recipe::default()
+            }
+            .frames()?;
+            assert!(
+                gpu.draw(&frames[..1])? == Cpu::default().draw(&frames[..1])?,
+                "seed {seed}"
+            );
         }
         Ok(())
     };
     std::thread::scope(|scope| {
-        let threads: Vec<_> = (1..=8).map(|thread| scope.spawn(move || draw_fresh_pages(thread))).collect();
-        threads.into_iter().try_for_each(|thread| thread.join().unwrap())
+        let threads: Vec<_> = (1..=8)
+            .map(|thread| scope.spawn(move || draw_fresh_pages(thread)))
+            .collect();
+        threads
+            .into_iter()
+            .try_for_each(|thread| thread.join().unwrap())
     })
 }
 
 /// More translucent layers than the CPU will defer, so it starts again from the back.
 fn cpu_matches_under_heavy_overdraw() -> Result<(), Failed> {
     let frames = [derived::veils(512, 20)];
-    assert_eq!(Cpu::default().draw(&frames)?, rigfarm_render::Oracle.draw(&frames)?);
+    assert_eq!(
+        Cpu::default().draw(&frames)?,
+        rigfarm_render::Oracle.draw(&frames)?
+    );
     Ok(())
 }
 
@@ -116,25 +218,63 @@ fn main() {
     let skip_gpu = std::env::var_os("RIGFARM_REQUIRE_GPU").is_none() && Adapter::all().is_empty();
     let on_gpu: [(&str, Test); 11] = [
         ("matches_on_random_scenes", gpu_matches_on_random_scenes),
-        ("matches_with_the_hardware_tile", gpu_matches_with_the_hardware_tile),
-        ("matches_when_forced_to_split", gpu_matches_when_forced_to_split),
-        ("matches_past_the_loop_limit", gpu_matches_past_the_loop_limit),
-        ("pages_over_the_limit_are_refused", pages_over_the_limit_are_refused),
+        (
+            "matches_with_the_hardware_tile",
+            gpu_matches_with_the_hardware_tile,
+        ),
+        (
+            "matches_when_forced_to_split",
+            gpu_matches_when_forced_to_split,
+        ),
+        (
+            "matches_past_the_loop_limit",
+            gpu_matches_past_the_loop_limit,
+        ),
+        (
+            "pages_over_the_limit_are_refused",
+            pages_over_the_limit_are_refused,
+        ),
         ("a_lost_device_is_an_error", a_lost_device_is_an_error),
         ("threads_share_one_device", threads_share_one_device),
-        ("uploads_survive_other_threads", uploads_survive_other_threads),
-        ("raster_stays_near_the_oracle", raster::stays_near_the_oracle),
-        ("raster_msaa_softens_only_edges", raster::msaa_softens_only_edges),
-        ("raster_measures_its_own_pictures", raster::measures_its_own_pictures),
+        (
+            "uploads_survive_other_threads",
+            uploads_survive_other_threads,
+        ),
+        (
+            "raster_stays_near_the_oracle",
+            raster::stays_near_the_oracle,
+        ),
+        (
+            "raster_msaa_softens_only_edges",
+            raster::msaa_softens_only_edges,
+        ),
+        (
+            "raster_measures_its_own_pictures",
+            raster::measures_its_own_pictures,
+        ),
     ];
     let mut trials =
-        Vec::from(on_gpu.map(|(name, test)| Trial::test(format!("gpu::{name}"), test).with_ignored_flag(skip_gpu)));
+        Vec::from(on_gpu.map(|(name, test)| {
+            Trial::test(format!("gpu::{name}"), test).with_ignored_flag(skip_gpu)
+        }));
     trials.extend(Cpu::every_level().into_iter().map(|cpu| {
-        let large = Recipe { seed: 4, size: [530, 300], ..Recipe::default() };
+        let large = Recipe {
+            seed: 4,
+            size: [530, 300],
+            ..Recipe::default()
+        };
         let name = format!("cpu::matches_on_random_scenes::{}", cpu.info().device);
-        Trial::test(name, move || Ok(thorough(&cpu, recipes(60).chain(extreme_recipes()).chain([large]))?))
+        Trial::test(name, move || {
+            Ok(thorough(
+                &cpu,
+                recipes(60).chain(extreme_recipes()).chain([large]),
+            )?)
+        })
     }));
-    trials.push(Trial::test("cpu::matches_under_heavy_overdraw", cpu_matches_under_heavy_overdraw));
+    trials.push(Trial::test(
+        "cpu::matches_under_heavy_overdraw",
+        cpu_matches_under_heavy_overdraw,
+    ));
     trials.extend(derived::trials());
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }

@@ -8,7 +8,9 @@ use super::project::Project;
 fn merge(into: &mut Value, addition: Value) {
     match (into, addition) {
         (Value::Object(into), Value::Object(members)) => {
-            members.into_iter().for_each(|(key, member)| merge(into.entry(key).or_insert(Value::Null), member));
+            members
+                .into_iter()
+                .for_each(|(key, member)| merge(into.entry(key).or_insert(Value::Null), member));
         }
         (Value::Array(into), Value::Array(items)) => into.extend(items),
         (into, value) => *into = value,
@@ -22,24 +24,45 @@ fn every_example_builds_and_prints_what_the_guide_shows() {
     let guide = std::fs::read_to_string(crate::run::in_checkout("docs/authoring.md")).unwrap();
     let (mut printed, mut sections) = (String::new(), 0);
     let squeezed = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-    for section in guide.split("\n## ").filter(|section| section.contains("```")) {
-        for (info, body) in section.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()) {
+    for section in guide
+        .split("\n## ")
+        .filter(|section| section.contains("```"))
+    {
+        for (info, body) in section
+            .split("```")
+            .skip(1)
+            .step_by(2)
+            .map(|block| block.split_once('\n').unwrap())
+        {
             match info.split_whitespace().collect::<Vec<_>>()[..] {
                 ["json", file] => {
-                    let mut spec = if project.path(file).exists() { project.json(file) } else { Value::Null };
+                    let mut spec = if project.path(file).exists() {
+                        project.json(file)
+                    } else {
+                        Value::Null
+                    };
                     merge(&mut spec, serde_json::from_str(body).unwrap());
                     project.write(file, spec.to_string());
                 }
                 ["json", file, "whole"] => project.write(file, body),
                 ["sh", ref rest @ ..] => {
                     let run = |line: &str| {
-                        project.run(line.strip_prefix("rigfarm ").unwrap()).exits(i32::from(rest == ["refused"]))
+                        project
+                            .run(line.strip_prefix("rigfarm ").unwrap())
+                            .exits(i32::from(rest == ["refused"]))
                     };
-                    printed = body.lines().map(run).flat_map(|ran| [ran.stdout, ran.stderr]).collect();
+                    printed = body
+                        .lines()
+                        .map(run)
+                        .flat_map(|ran| [ran.stdout, ran.stderr])
+                        .collect();
                 }
-                ["text"] => body
-                    .lines()
-                    .for_each(|line| assert!(squeezed(&printed).contains(&squeezed(line)), "{line}\n{printed}")),
+                ["text"] => body.lines().for_each(|line| {
+                    assert!(
+                        squeezed(&printed).contains(&squeezed(line)),
+                        "{line}\n{printed}"
+                    )
+                }),
                 _ => panic!("a block that nothing checks: {info}"),
             }
         }

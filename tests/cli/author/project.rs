@@ -63,8 +63,13 @@ impl Project {
 
     /// Draws `images/NAME` from rows in which `#` is opaque, `scale` pixels to a character.
     pub fn draw(&self, name: &str, scale: u32, rows: &[&str]) {
-        let alpha =
-            |x: u32, y: u32| if rows[(y / scale) as usize].as_bytes()[(x / scale) as usize] == b'#' { 255 } else { 0 };
+        let alpha = |x: u32, y: u32| {
+            if rows[(y / scale) as usize].as_bytes()[(x / scale) as usize] == b'#' {
+                255
+            } else {
+                0
+            }
+        };
         let (width, height) = (rows[0].len() as u32 * scale, rows.len() as u32 * scale);
         image::RgbaImage::from_fn(width, height, |x, y| [9, 9, 9, alpha(x, y)].into())
             .save(self.path("images").join(name))
@@ -77,18 +82,27 @@ impl Project {
 pub fn assert_holds(want: &Value, got: &Value, way: &str) {
     match want {
         Value::Number(number) => {
-            let near = got.as_f64().is_some_and(|got| (got - number.as_f64().unwrap()).abs() <= 0.001);
+            let near = got
+                .as_f64()
+                .is_some_and(|got| (got - number.as_f64().unwrap()).abs() <= 0.001);
             assert!(near, "{way} is {got}, not {want}");
         }
         Value::Array(items) => {
-            assert_eq!(got.as_array().map(Vec::len), Some(items.len()), "{way} is {got}, not {want}");
-            items
-                .iter()
-                .enumerate()
-                .for_each(|(index, item)| assert_holds(item, &got[index], &format!("{way}.{index}")));
+            assert_eq!(
+                got.as_array().map(Vec::len),
+                Some(items.len()),
+                "{way} is {got}, not {want}"
+            );
+            items.iter().enumerate().for_each(|(index, item)| {
+                assert_holds(item, &got[index], &format!("{way}.{index}"))
+            });
         }
         Value::Object(members) => members.iter().for_each(|(key, member)| {
-            let got = key.parse::<usize>().ok().and_then(|index| got.get(index)).unwrap_or(&got[key]);
+            let got = key
+                .parse::<usize>()
+                .ok()
+                .and_then(|index| got.get(index))
+                .unwrap_or(&got[key]);
             assert_holds(member, got, &format!("{way}.{key}"));
         }),
         _ => assert_eq!(got, want, "{way}"),

@@ -13,48 +13,91 @@ fn finding(code: &str, name: &str, change: impl FnOnce(&mut Value)) -> Value {
 #[track_caller]
 fn only_finding(report: &Value, code: &str, name: &str) -> Value {
     let first = &report["findings"][0];
-    assert!(first["code"] == code && (first["bone"] == name || first["slot"] == name), "{:#}", report["findings"]);
-    assert_eq!(list(&report["findings"]).len(), 1, "{:#}", report["findings"]);
+    assert!(
+        first["code"] == code && (first["bone"] == name || first["slot"] == name),
+        "{:#}",
+        report["findings"]
+    );
+    assert_eq!(
+        list(&report["findings"]).len(),
+        1,
+        "{:#}",
+        report["findings"]
+    );
     first.clone()
 }
 
 #[test]
 fn a_turned_bone_is_named_once_for_all_that_hangs_from_it() {
-    let found = finding("bone-setup", "arm-far", |fox| add(&mut named(&mut fox["bones"], "arm-far")["rotation"], 12.0));
-    assert!((number(&found["fix"]["rotationDeg"]) + 12.0).abs() < 0.3, "{found}");
-    assert!(found["message"].as_str().unwrap().starts_with("bone \"arm-far\" is turned 12° too far counter-clockwise"));
+    let found = finding("bone-setup", "arm-far", |fox| {
+        add(&mut named(&mut fox["bones"], "arm-far")["rotation"], 12.0)
+    });
+    assert!(
+        (number(&found["fix"]["rotationDeg"]) + 12.0).abs() < 0.3,
+        "{found}"
+    );
+    assert!(
+        found["message"]
+            .as_str()
+            .unwrap()
+            .starts_with("bone \"arm-far\" is turned 12° too far counter-clockwise")
+    );
 }
 
 #[test]
 fn several_faults_along_one_limb_are_each_named_with_their_own_amount() {
-    let faults = [("torso", 4.0), ("arm-near", -9.0), ("forearm-near", 14.0), ("head", -6.0)];
+    let faults = [
+        ("torso", 4.0),
+        ("arm-near", -9.0),
+        ("forearm-near", 14.0),
+        ("head", -6.0),
+    ];
     let report = Studio::new().check(|fox| {
-        faults.iter().for_each(|&(bone, degrees)| add(&mut named(&mut fox["bones"], bone)["rotation"], degrees));
+        faults.iter().for_each(|&(bone, degrees)| {
+            add(&mut named(&mut fox["bones"], bone)["rotation"], degrees)
+        });
     });
     let findings = list(&report["findings"]);
     assert_eq!(findings.len(), faults.len(), "{findings:#?}");
     for (bone, degrees) in faults {
-        let found = findings.iter().find(|one| one["bone"] == bone && one["code"] == "bone-setup");
+        let found = findings
+            .iter()
+            .find(|one| one["bone"] == bone && one["code"] == "bone-setup");
         let fix = &found.unwrap_or_else(|| panic!("{bone} is not among {findings:#?}"))["fix"];
-        assert!((number(&fix["rotationDeg"]) + degrees).abs() < 0.3, "{bone}: {fix}");
+        assert!(
+            (number(&fix["rotationDeg"]) + degrees).abs() < 0.3,
+            "{bone}: {fix}"
+        );
     }
 }
 
 #[test]
 fn a_wrong_key_is_told_from_a_wrong_setup_pose() {
     let keys = json!([{"time": 0.25}, {"time": 0.5, "x": 9}, {"time": 0.75}]);
-    let found =
-        finding("bone-key", "eyes", |fox| fox["animations"]["walk"]["bones"]["eyes"] = json!({"translate": keys}));
+    let found = finding("bone-key", "eyes", |fox| {
+        fox["animations"]["walk"]["bones"]["eyes"] = json!({"translate": keys})
+    });
     assert_eq!(found["spans"], json!([{"set": "walk", "frames": [6]}]));
-    assert!((number(&found["fix"]["shift"][0]) + 9.0).abs() < 0.3, "{found}");
+    assert!(
+        (number(&found["fix"]["shift"][0]) + 9.0).abs() < 0.3,
+        "{found}"
+    );
 }
 
 #[test]
 fn a_fault_behind_a_constraint_is_laid_on_its_target() {
-    let found = finding("bone-setup", "step-near", |fox| add(&mut named(&mut fox["bones"], "step-near")["x"], 14.0));
+    let found = finding("bone-setup", "step-near", |fox| {
+        add(&mut named(&mut fox["bones"], "step-near")["x"], 14.0)
+    });
     let [x, y] = [0, 1].map(|axis| number(&found["fix"]["shift"][axis]));
     assert!((x + 14.0).abs() < 0.3 && y.abs() < 0.3, "{found}");
-    assert!(found["message"].as_str().unwrap().ends_with("the constraint \"leg-near\" follows it"), "{found}");
+    assert!(
+        found["message"]
+            .as_str()
+            .unwrap()
+            .ends_with("the constraint \"leg-near\" follows it"),
+        "{found}"
+    );
 }
 
 /// The report on a fox with a `fault`, against frames drawn with some `flags`. Both sides have the `shared` change.
@@ -62,7 +105,9 @@ fn against(shared: fn(&mut Value), flags: &str, fault: impl FnOnce(&mut Value)) 
     let studio = Studio::new();
     studio.change(shared);
     studio
-        .run(&format!("render fox/changed.json --animation walk --stride 3 --no-sheets --out frames {flags}"))
+        .run(&format!(
+            "render fox/changed.json --animation walk --stride 3 --no-sheets --out frames {flags}"
+        ))
         .exits(0);
     studio.check(|fox| {
         shared(fox);
@@ -87,26 +132,47 @@ fn a_slot_that_is_off_beneath_a_glow_is_found_by_its_cure() {
 
 #[test]
 fn what_is_missing_beneath_a_glow_is_not_laid_on_the_glow() {
-    let report = against(glow, "", |fox| fox["skins"][0]["attachments"]["head"] = json!({}));
-    assert_eq!(report["findings"][0]["code"], "part-missing", "{:#}", report["findings"]);
+    let report = against(glow, "", |fox| {
+        fox["skins"][0]["attachments"]["head"] = json!({})
+    });
+    assert_eq!(
+        report["findings"][0]["code"], "part-missing",
+        "{:#}",
+        report["findings"]
+    );
 }
 
 #[test]
 fn a_translucent_slot_that_shows_nothing_is_named() {
     let faint = |fox: &mut Value| named(&mut fox["slots"], "satchel")["color"] = json!("ffffff60");
-    let report = against(faint, "", |fox| named(&mut fox["slots"], "satchel")["attachment"] = Value::Null);
+    let report = against(faint, "", |fox| {
+        named(&mut fox["slots"], "satchel")["attachment"] = Value::Null
+    });
     only_finding(&report, "part-missing", "satchel");
 }
 
 #[test]
 fn antialiasing_is_no_drift_and_hides_no_slight_fault() {
     let faithful = against(|_| {}, "--supersample 3", |_| {});
-    assert!(number(&faithful["animations"][0]["meanMae"]) > 1.0, "the edges still differ");
-    assert!(number(&faithful["animations"][0]["worstDrift"]) < 0.05 && list(&faithful["findings"]).is_empty());
+    assert!(
+        number(&faithful["animations"][0]["meanMae"]) > 1.0,
+        "the edges still differ"
+    );
+    assert!(
+        number(&faithful["animations"][0]["worstDrift"]) < 0.05
+            && list(&faithful["findings"]).is_empty()
+    );
 
-    let report = against(|_| {}, "--supersample 2", |fox| add(&mut attachment(fox, "scarf")["x"], 1.5));
+    let report = against(
+        |_| {},
+        "--supersample 2",
+        |fox| add(&mut attachment(fox, "scarf")["x"], 1.5),
+    );
     let found = only_finding(&report, "slot-placement", "scarf");
-    assert!((number(&found["fix"]["shift"][0]) + 1.5).abs() < 0.2, "{found}");
+    assert!(
+        (number(&found["fix"]["shift"][0]) + 1.5).abs() < 0.2,
+        "{found}"
+    );
 }
 
 #[test]
@@ -115,7 +181,10 @@ fn a_scaled_slot_is_told_from_its_bone() {
         attachment(fox, "head")["scaleX"] = json!(1.1);
         attachment(fox, "head")["scaleY"] = json!(1.1);
     });
-    assert!((number(&found["fix"]["scale"]) - 1.0 / 1.1).abs() < 0.005, "{found}");
+    assert!(
+        (number(&found["fix"]["scale"]) - 1.0 / 1.1).abs() < 0.005,
+        "{found}"
+    );
 }
 
 #[test]
@@ -125,12 +194,17 @@ fn a_squashed_bone_is_named_with_both_its_scales() {
         named(&mut fox["bones"], "head")["scaleY"] = json!(1.08);
     });
     let [x, y] = [0, 1].map(|axis| number(&found["fix"]["stretch"][axis]));
-    assert!((x - 1.0 / 0.9).abs() < 0.01 && (y - 1.0 / 1.08).abs() < 0.01, "{found}");
+    assert!(
+        (x - 1.0 / 0.9).abs() < 0.01 && (y - 1.0 / 1.08).abs() < 0.01,
+        "{found}"
+    );
 }
 
 #[test]
 fn a_slot_that_shows_nothing_is_named() {
-    finding("part-missing", "satchel", |fox| named(&mut fox["slots"], "satchel")["attachment"] = Value::Null);
+    finding("part-missing", "satchel", |fox| {
+        named(&mut fox["slots"], "satchel")["attachment"] = Value::Null
+    });
 }
 
 #[test]
@@ -138,12 +212,24 @@ fn a_part_that_the_rig_lacks_is_placed() {
     let studio = Studio::new();
     let whole = studio.check(|_| {});
     let report = studio.check(|fox| fox["skins"][0]["attachments"]["satchel"] = json!({}));
-    let (first, frames) = (&report["findings"][0], list(&whole["animations"][0]["frames"]));
+    let (first, frames) = (
+        &report["findings"][0],
+        list(&whole["animations"][0]["frames"]),
+    );
     assert_eq!(first["code"], "part-missing", "{first}");
-    let frame = frames.iter().find(|frame| frame["index"] == first["place"]["frame"]).unwrap();
-    let satchel = &list(&frame["slots"]).iter().find(|slot| slot["slot"] == "satchel").unwrap()["candidate"];
+    let frame = frames
+        .iter()
+        .find(|frame| frame["index"] == first["place"]["frame"])
+        .unwrap();
+    let satchel = &list(&frame["slots"])
+        .iter()
+        .find(|slot| slot["slot"] == "satchel")
+        .unwrap()["candidate"];
     for (at, middle, size) in [("x", "cx", "width"), ("y", "cy", "height")] {
-        assert!((number(&first["place"][at]) - number(&satchel[middle])).abs() < number(&satchel[size]) / 2.0);
+        assert!(
+            (number(&first["place"][at]) - number(&satchel[middle])).abs()
+                < number(&satchel[size]) / 2.0
+        );
     }
 }
 
@@ -153,28 +239,45 @@ fn an_extra_slot_is_named() {
         let mut copy = attachment(fox, "letter").clone();
         add(&mut copy["x"], -200.0);
         fox["skins"][0]["attachments"]["stray"] = json!({"letter": copy});
-        fox["slots"].as_array_mut().unwrap().push(json!({"name": "stray", "bone": "hips", "attachment": "letter"}));
+        fox["slots"]
+            .as_array_mut()
+            .unwrap()
+            .push(json!({"name": "stray", "bone": "hips", "attachment": "letter"}));
     });
 }
 
 #[test]
 fn the_wrong_attachment_is_named() {
-    let found =
-        finding("wrong-attachment", "eyes", |fox| named(&mut fox["slots"], "eyes")["attachment"] = json!("eyes-shut"));
-    assert!(found["message"].as_str().unwrap().contains("should show \"eyes-open\""), "{found}");
+    let found = finding("wrong-attachment", "eyes", |fox| {
+        named(&mut fox["slots"], "eyes")["attachment"] = json!("eyes-shut")
+    });
+    assert!(
+        found["message"]
+            .as_str()
+            .unwrap()
+            .contains("should show \"eyes-open\""),
+        "{found}"
+    );
 }
 
 #[test]
 fn a_tint_of_a_few_levels_is_named_and_so_is_alpha_alone() {
     for (color, channel, factor) in [("f5ffffff", 0, 255.0 / 245.0), ("ffffffcc", 3, 1.25)] {
-        let found = finding("tint", "head", |fox| named(&mut fox["slots"], "head")["color"] = json!(color));
-        assert!((number(&found["fix"]["tint"][channel]) - factor).abs() < 0.01, "{found}");
+        let found = finding("tint", "head", |fox| {
+            named(&mut fox["slots"], "head")["color"] = json!(color)
+        });
+        assert!(
+            (number(&found["fix"]["tint"][channel]) - factor).abs() < 0.01,
+            "{found}"
+        );
     }
 }
 
 #[test]
 fn a_wrong_draw_order_is_named() {
-    let found = finding("draw-order", "satchel", |fox| fox["slots"].as_array_mut().unwrap().swap(12, 13));
+    let found = finding("draw-order", "satchel", |fox| {
+        fox["slots"].as_array_mut().unwrap().swap(12, 13)
+    });
     assert_eq!(found["otherSlot"], "coat");
 }
 
@@ -189,10 +292,15 @@ fn a_late_animation_is_one_finding() {
         }
     };
     studio.change(wave(0.0));
-    studio.run("render fox/changed.json --animation walk --max 128 --no-sheets --out frames").exits(0);
+    studio
+        .run("render fox/changed.json --animation walk --max 128 --no-sheets --out frames")
+        .exits(0);
     let report = studio.check(wave(0.11));
     assert!((number(&report["animations"][0]["timeOffset"]) - 0.11).abs() < 0.005);
-    assert_eq!(Vec::from_iter(list(&report["findings"]).iter().map(|one| &one["code"])), ["timing"]);
+    assert_eq!(
+        Vec::from_iter(list(&report["findings"]).iter().map(|one| &one["code"])),
+        ["timing"]
+    );
 }
 
 /// At 180° a second, a head that is 15° behind looks one frame late. The arms, which keep time, say that it is not.
@@ -202,31 +310,53 @@ fn a_turned_bone_that_spins_steadily_is_not_called_late() {
     let spin = |fox: &mut Value| {
         let sway = json!({"rotate": [{}, {"time": 0.5, "value": 15}, {"time": 1}]});
         let head = json!({"rotate": [{}, {"time": 1, "value": 180}]});
-        fox["animations"]["walk"] = json!({"bones": {"head": head, "arm-far": sway, "arm-near": sway}});
+        fox["animations"]["walk"] =
+            json!({"bones": {"head": head, "arm-far": sway, "arm-near": sway}});
         fox["constraints"] = json!([]);
     };
     studio.change(spin);
-    studio.run("render fox/changed.json --animation walk --max 128 --no-sheets --out frames").exits(0);
+    studio
+        .run("render fox/changed.json --animation walk --max 128 --no-sheets --out frames")
+        .exits(0);
     let report = studio.check(|fox| {
         spin(fox);
         add(&mut named(&mut fox["bones"], "head")["rotation"], -15.0);
     });
     assert_eq!(number(&report["animations"][0]["timeOffset"]), 0.0);
     let found = &report["findings"][0];
-    assert!(found["code"] == "bone-setup" && found["bone"] == "head", "{found}");
-    assert!((number(&found["fix"]["rotationDeg"]) - 15.0).abs() < 0.3, "{found}");
+    assert!(
+        found["code"] == "bone-setup" && found["bone"] == "head",
+        "{found}"
+    );
+    assert!(
+        (number(&found["fix"]["rotationDeg"]) - 15.0).abs() < 0.3,
+        "{found}"
+    );
 }
 
 #[test]
 fn a_slot_that_is_far_off_is_found() {
-    let found = finding("slot-placement", "letter", |fox| add(&mut attachment(fox, "letter")["y"], -130.0));
-    assert!((number(&found["fix"]["shift"][1]) - 130.0).abs() < 0.5, "{found}");
+    let found = finding("slot-placement", "letter", |fox| {
+        add(&mut attachment(fox, "letter")["y"], -130.0)
+    });
+    assert!(
+        (number(&found["fix"]["shift"][1]) - 130.0).abs() < 0.5,
+        "{found}"
+    );
 }
 
 #[test]
 fn a_slot_that_cannot_be_placed_is_never_passed_over() {
     let studio = Studio::new();
     let report = studio.check(|fox| attachment(fox, "letter")["scaleX"] = json!(3));
-    assert!(list(&report["findings"]).iter().any(|one| one["slot"] == "letter"), "{:#}", report["findings"]);
-    studio.run("check fox/changed.json --frames frames --gate").exits(1);
+    assert!(
+        list(&report["findings"])
+            .iter()
+            .any(|one| one["slot"] == "letter"),
+        "{:#}",
+        report["findings"]
+    );
+    studio
+        .run("check fox/changed.json --frames frames --gate")
+        .exits(1);
 }

@@ -41,7 +41,11 @@ impl Hero {
     pub fn variant(&self, folder: &str, change: impl FnOnce(&mut Value)) {
         let mut skeleton = self.read("rig/hero.json");
         change(&mut skeleton);
-        fs::write(self.place(&format!("{folder}/hero.json")), skeleton.to_string()).unwrap();
+        fs::write(
+            self.place(&format!("{folder}/hero.json")),
+            skeleton.to_string(),
+        )
+        .unwrap();
         for name in ["hero.atlas", "hero.png"] {
             copy(&self.path("rig").join(name), &self.path(folder).join(name));
         }
@@ -50,7 +54,10 @@ impl Hero {
     /// Writes a variant whose `wave` takes `seconds`.
     pub fn retimed(&self, folder: &str, seconds: f64) {
         self.variant(folder, |rig| {
-            for key in rig["animations"]["wave"]["bones"]["arm"]["rotate"].as_array_mut().unwrap() {
+            for key in rig["animations"]["wave"]["bones"]["arm"]["rotate"]
+                .as_array_mut()
+                .unwrap()
+            {
                 key["time"] = (key["time"].as_f64().unwrap_or(0.0) * seconds).into();
             }
         });
@@ -58,10 +65,15 @@ impl Hero {
 
     /// The frames of one animation, from `render` with some arguments.
     pub fn frames(&self, arguments: &str) -> Vec<PathBuf> {
-        self.run(&format!("render {arguments} --max 96 --no-sheets --out drawn")).exits(0);
+        self.run(&format!(
+            "render {arguments} --max 96 --no-sheets --out drawn"
+        ))
+        .exits(0);
         let set = &self.read("drawn/frames.json")["sets"][0];
         let folder = self.path("drawn").join(set["dir"].as_str().unwrap());
-        (0..set["sampled"].as_u64().unwrap()).map(|index| folder.join(format!("f{index:04}.png"))).collect()
+        (0..set["sampled"].as_u64().unwrap())
+            .map(|index| folder.join(format!("f{index:04}.png")))
+            .collect()
     }
 
     /// Saves frames as a numbered run: `#` in the pattern is the number, and its extension is the format.
@@ -70,7 +82,10 @@ impl Hero {
             let picture = image::open(frame).unwrap().into_rgb8();
             let path = self.place(&pattern.replace('#', &format!("{:02}", first + index)));
             if pattern.ends_with(".jpg") {
-                let encoder = image::codecs::jpeg::JpegEncoder::new_with_quality(fs::File::create(path).unwrap(), 92);
+                let encoder = image::codecs::jpeg::JpegEncoder::new_with_quality(
+                    fs::File::create(path).unwrap(),
+                    92,
+                );
                 picture.write_with_encoder(encoder).unwrap();
             } else {
                 picture.save(path).unwrap();
@@ -81,7 +96,10 @@ impl Hero {
     /// The report of a check that passes the gate with nothing to say against the rig.
     #[track_caller]
     pub fn passes(&self, arguments: &str) -> Value {
-        let report = self.run(&format!("check {arguments} --gate --json -")).exits(0).json();
+        let report = self
+            .run(&format!("check {arguments} --gate --json -"))
+            .exits(0)
+            .json();
         assert_eq!(report["findings"], serde_json::json!([]), "{arguments}");
         report
     }
@@ -95,6 +113,9 @@ impl Hero {
     /// The rows of a batch's results, best first.
     pub fn rows(&self, out: &str) -> Vec<Value> {
         let lines = fs::read_to_string(self.path(out).join("results.jsonl")).unwrap();
-        lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        lines
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 }

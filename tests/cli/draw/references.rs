@@ -12,17 +12,34 @@ fn smooth_transparent_frames_numbered_from_one_are_checked_as_an_editor_writes_t
     studio.run("render fox --animation walk --max 200 --supersample 3 --background transparent --out drawn").exits(0);
     fs::create_dir(studio.path("export")).unwrap();
     for index in 0..=12 {
-        let [from, to] = [format!("drawn/walk/f{index:04}.png"), format!("export/fox-walk_{:02}.png", index + 1)];
+        let [from, to] = [
+            format!("drawn/walk/f{index:04}.png"),
+            format!("export/fox-walk_{:02}.png", index + 1),
+        ];
         fs::rename(studio.path(&from), studio.path(&to)).unwrap();
     }
-    let faithful = studio.run("check fox --frames export --json -").exits(0).json();
+    let faithful = studio
+        .run("check fox --frames export --json -")
+        .exits(0)
+        .json();
     let (set, notes) = (&faithful["animations"][0], faithful["notes"].to_string());
-    assert_eq!((&set["candidateAnimation"], &faithful["findings"]), (&json!("walk"), &json!([])));
+    assert_eq!(
+        (&set["candidateAnimation"], &faithful["findings"]),
+        (&json!("walk"), &json!([]))
+    );
     assert!(number(&set["worstDrift"]) < 0.5, "{}", set["worstDrift"]);
-    assert!(["transparent", "numbered from 1", "12 fps"].iter().all(|words| notes.contains(words)), "{notes}");
+    assert!(
+        ["transparent", "numbered from 1", "12 fps"]
+            .iter()
+            .all(|words| notes.contains(words)),
+        "{notes}"
+    );
 
     studio.change(|fox| add(&mut named(&mut fox["bones"], "arm-far")["rotation"], 15.0));
-    let flawed = studio.run("check fox/changed.json --frames export --json -").exits(0).json();
+    let flawed = studio
+        .run("check fox/changed.json --frames export --json -")
+        .exits(0)
+        .json();
     assert_eq!(flawed["findings"][0]["bone"], "arm-far");
 }
 
@@ -32,15 +49,34 @@ fn frames_drawn_without_blend_modes_are_recognised() {
     studio.change(|fox| named(&mut fox["slots"], "satchel")["blend"] = json!("additive"));
     for drawn in ["spine", "normal"] {
         let _ = fs::remove_dir_all(studio.path("frames"));
-        studio.run(&format!("render fox/changed.json --animation walk --max 96 --blend {drawn} --out frames")).exits(0);
+        studio
+            .run(&format!(
+                "render fox/changed.json --animation walk --max 96 --blend {drawn} --out frames"
+            ))
+            .exits(0);
         // rigc's sidecar has neither key.
         let mut sidecar = studio.read("frames/frames.json");
-        sidecar.as_object_mut().unwrap().retain(|key, _| key != "rasterRules" && key != "blend");
+        sidecar
+            .as_object_mut()
+            .unwrap()
+            .retain(|key, _| key != "rasterRules" && key != "blend");
         fs::write(studio.path("frames/frames.json"), sidecar.to_string()).unwrap();
-        let report = studio.run("check fox/changed.json --frames frames --json -").exits(0).json();
-        assert_eq!((&report["blend"], number(&report["animations"][0]["meanMae"])), (&json!(drawn), 0.0));
+        let report = studio
+            .run("check fox/changed.json --frames frames --json -")
+            .exits(0)
+            .json();
+        assert_eq!(
+            (
+                &report["blend"],
+                number(&report["animations"][0]["meanMae"])
+            ),
+            (&json!(drawn), 0.0)
+        );
     }
-    let forced = studio.run("check fox/changed.json --frames frames --blend spine --json -").exits(0).json();
+    let forced = studio
+        .run("check fox/changed.json --frames frames --blend spine --json -")
+        .exits(0)
+        .json();
     assert!(number(&forced["animations"][0]["meanMae"]) > 1.0);
 }
 
@@ -49,21 +85,42 @@ fn a_missing_animation_fails_the_gate_and_a_blank_candidate_is_refused() {
     let studio = Studio::new();
     studio.run("render fox --max 64 --out frames").exits(0);
     studio.change(|fox| drop(fox["animations"].as_object_mut().unwrap().remove("idle")));
-    let report = studio.run("check fox/changed.json --frames frames --gate --json -").exits(1).json();
+    let report = studio
+        .run("check fox/changed.json --frames frames --gate --json -")
+        .exits(1)
+        .json();
     assert_eq!(report["findings"][0]["code"], "animation-missing");
-    assert!(list(&report["gate"]["clauses"]).iter().any(|one| one["set"] == "idle" && one["outcome"] == "HOLE"));
+    assert!(
+        list(&report["gate"]["clauses"])
+            .iter()
+            .any(|one| one["set"] == "idle" && one["outcome"] == "HOLE")
+    );
 
     studio.change(|fox| {
-        fox["slots"].as_array_mut().unwrap().iter_mut().for_each(|slot| slot["color"] = json!("ffffff00"));
+        fox["slots"]
+            .as_array_mut()
+            .unwrap()
+            .iter_mut()
+            .for_each(|slot| slot["color"] = json!("ffffff00"));
     });
-    assert!(studio.run("check fox/changed.json --frames frames").exits(1).stderr.contains("nothing-to-draw"));
+    assert!(
+        studio
+            .run("check fox/changed.json --frames frames")
+            .exits(1)
+            .stderr
+            .contains("nothing-to-draw")
+    );
 }
 
 #[test]
 fn each_unusable_request_says_why() {
     let studio = Studio::new();
-    studio.run("check fox --frames frames --out pictures").exits(0);
-    studio.run("render fox --animation walk --max 32 --hide tail --out partial").exits(0);
+    studio
+        .run("check fox --frames frames --out pictures")
+        .exits(0);
+    studio
+        .run("render fox --animation walk --max 32 --hide tail --out partial")
+        .exits(0);
     studio.change(|fox| attachment(fox, "satchel")["path"] = json!("sachel"));
     for (line, code, words) in [
         ("check fox --frames nowhere", 2, "nowhere"),
@@ -72,25 +129,52 @@ fn each_unusable_request_says_why() {
         ("check fox --frames partial", 1, "--hide"),
         ("check fox --frames frames --fps 30", 2, "--fps is 30"),
         ("check fox --frames frames --out .", 2, "holds the frames"),
-        ("check fox --frames frames --as wlak", 1, "did you mean \"walk\""),
-        ("check fox/changed.json --frames frames", 1, "did you mean \"satchel\""),
+        (
+            "check fox --frames frames --as wlak",
+            1,
+            "did you mean \"walk\"",
+        ),
+        (
+            "check fox/changed.json --frames frames",
+            1,
+            "did you mean \"satchel\"",
+        ),
         ("render fox --animation wlak", 2, "did you mean \"walk\""),
     ] {
         let refusal = studio.run(line).exits(code).stderr;
         assert!(refusal.contains(words), "{line}: {refusal}");
     }
-    fs::copy(studio.path("partial/walk/f0000.png"), studio.path("frames/walk/f0003.png")).unwrap();
-    assert!(studio.run("check fox --frames frames").exits(1).stderr.contains("f0003.png"));
+    fs::copy(
+        studio.path("partial/walk/f0000.png"),
+        studio.path("frames/walk/f0003.png"),
+    )
+    .unwrap();
+    assert!(
+        studio
+            .run("check fox --frames frames")
+            .exits(1)
+            .stderr
+            .contains("f0003.png")
+    );
 }
 
 #[cfg(unix)]
 #[test]
 fn a_link_out_of_the_frames_folder_is_not_followed() {
     let studio = Studio::new();
-    let (frame, outside) = (studio.path("frames/walk/f0000.png"), studio.path("outside.png"));
+    let (frame, outside) = (
+        studio.path("frames/walk/f0000.png"),
+        studio.path("outside.png"),
+    );
     fs::rename(&frame, &outside).unwrap();
     std::os::unix::fs::symlink(&outside, &frame).unwrap();
-    assert!(studio.run("check fox --frames frames").exits(1).stderr.contains("inside the frames folder"));
+    assert!(
+        studio
+            .run("check fox --frames frames")
+            .exits(1)
+            .stderr
+            .contains("inside the frames folder")
+    );
 }
 
 #[test]
@@ -100,5 +184,11 @@ fn a_set_outside_the_frames_folder_is_not_read() {
     let mut sidecar: Value = studio.read("frames/frames.json");
     sidecar["sets"][0]["dir"] = json!("../walk");
     fs::write(studio.path("frames/frames.json"), sidecar.to_string()).unwrap();
-    assert!(studio.run("check fox --frames frames").exits(1).stderr.contains("outside the frames folder"));
+    assert!(
+        studio
+            .run("check fox --frames frames")
+            .exits(1)
+            .stderr
+            .contains("outside the frames folder")
+    );
 }

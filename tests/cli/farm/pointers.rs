@@ -18,7 +18,10 @@ fn assert_named(farm: &Farm, file: &str, commands: &[&str]) {
     for command in commands {
         let ran = farm.run(command);
         assert!(ran.code != 0, "{file}, {command}: {ran:?}");
-        assert!(format!("{}{}", ran.stdout, ran.stderr).contains(&expected), "{file}, {command}: {ran:?}");
+        assert!(
+            format!("{}{}", ran.stdout, ran.stderr).contains(&expected),
+            "{file}, {command}: {ran:?}"
+        );
     }
     fs::write(farm.path(file), original).unwrap();
 }
@@ -47,13 +50,23 @@ fn a_pointer_among_an_exports_files_or_its_frames_is_named() {
 #[test]
 fn a_pointer_among_specs_or_their_art_is_named() {
     let farm = Farm::new();
-    copy(&in_checkout("reference/2-clock/answer"), &farm.path("clock/answer"));
-    copy(&in_checkout("reference/2-clock/images"), &farm.path("clock/images"));
+    copy(
+        &in_checkout("reference/2-clock/answer"),
+        &farm.path("clock/answer"),
+    );
+    copy(
+        &in_checkout("reference/2-clock/images"),
+        &farm.path("clock/images"),
+    );
     let readers = [
         "build --rig clock/answer/rig.json --motion clock/answer/motion.json --out built",
         "regress clock --baseline baseline --out report",
     ];
-    for file in ["clock/answer/rig.json", "clock/answer/motion.json", "clock/images/bird.png"] {
+    for file in [
+        "clock/answer/rig.json",
+        "clock/answer/motion.json",
+        "clock/images/bird.png",
+    ] {
         assert_named(&farm, file, &readers);
     }
 }
@@ -63,7 +76,14 @@ fn a_pointer_among_a_models_files_is_named() {
     let farm = Farm::new();
     farm.model("model");
     for file in ["model/quad.gltf", "model/quad.bin", "model/quad.png"] {
-        assert_named(&farm, file, &["render model --out drawn", "regress model --baseline baseline --out report"]);
+        assert_named(
+            &farm,
+            file,
+            &[
+                "render model --out drawn",
+                "regress model --baseline baseline --out report",
+            ],
+        );
     }
 }
 
@@ -76,10 +96,16 @@ fn a_pointer_in_a_baseline_or_in_place_of_the_settings_is_named() {
     farm.run(&format!("{regress} --accept")).exits(0);
     farm.puppet("rig", |rig| rig["bones"][1]["x"] = json!(39));
     let index = farm.json("baseline/baseline.json");
-    let set = format!("baseline/{}", index["entries"][0]["drawn"]["folder"].as_str().unwrap());
-    for file in
-        ["rig/rigfarm.toml", "baseline/baseline.json", &format!("{set}/slots.json"), &format!("{set}/frames.json")]
-    {
+    let set = format!(
+        "baseline/{}",
+        index["entries"][0]["drawn"]["folder"].as_str().unwrap()
+    );
+    for file in [
+        "rig/rigfarm.toml",
+        "baseline/baseline.json",
+        &format!("{set}/slots.json"),
+        &format!("{set}/frames.json"),
+    ] {
         assert_named(&farm, file, &[regress]);
     }
 }

@@ -38,7 +38,10 @@ impl Farm {
     }
 
     pub fn rows(&self, out: &str) -> Vec<Value> {
-        self.read(&format!("{out}/results.jsonl")).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.read(&format!("{out}/results.jsonl"))
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     /// The `error` of a candidate's row, which is null if it was scored.
@@ -53,9 +56,16 @@ impl Farm {
     pub fn tree(&self, name: &str) -> Vec<(PathBuf, Vec<u8>)> {
         let (mut files, mut folders) = (Vec::new(), vec![self.path(name)]);
         while let Some(folder) = folders.pop() {
-            for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+            for path in folder
+                .read_dir()
+                .unwrap()
+                .map(|entry| entry.unwrap().path())
+            {
                 match fs::read(&path) {
-                    Ok(bytes) => files.push((path.strip_prefix(self.path(name)).unwrap().to_owned(), bytes)),
+                    Ok(bytes) => files.push((
+                        path.strip_prefix(self.path(name)).unwrap().to_owned(),
+                        bytes,
+                    )),
                     Err(_) => folders.push(path),
                 }
             }
@@ -67,10 +77,19 @@ impl Farm {
     /// Reference frames in `frames`, and in `tries` candidates of rank 1 to `count`, named out of order.
     pub fn with_ranked(count: usize) -> Self {
         let farm = Self::new();
-        farm.write("tries/white.atlas", "white.png\nsize: 4, 4\nwhite\nbounds: 0, 0, 4, 4\n");
-        RgbaImage::from_pixel(4, 4, Rgba([255; 4])).save(farm.path("tries/white.png")).unwrap();
+        farm.write(
+            "tries/white.atlas",
+            "white.png\nsize: 4, 4\nwhite\nbounds: 0, 0, 4, 4\n",
+        );
+        RgbaImage::from_pixel(4, 4, Rgba([255; 4]))
+            .save(farm.path("tries/white.png"))
+            .unwrap();
         (0..count).for_each(|rank| farm.write(&ranked_name(rank), squares(rank * STEP)));
-        farm.run(&format!("render {} --viewport 0,0,16,16 --max 16 --out frames", ranked_name(0))).exits(0);
+        farm.run(&format!(
+            "render {} --viewport 0,0,16,16 --max 16 --out frames",
+            ranked_name(0)
+        ))
+        .exits(0);
         farm
     }
 
@@ -80,7 +99,10 @@ impl Farm {
         edit(&mut rig);
         self.write(&format!("{folder}/puppet.json"), rig);
         let regions = "body\nbounds: 2, 2, 28, 28\nhand\nbounds: 34, 2, 28, 28\n";
-        self.write(&format!("{folder}/puppet.atlas"), format!("puppet.png\nsize: 64, 32\n{regions}"));
+        self.write(
+            &format!("{folder}/puppet.atlas"),
+            format!("puppet.png\nsize: 64, 32\n{regions}"),
+        );
         self.paint(folder, 40);
     }
 
@@ -88,7 +110,11 @@ impl Farm {
     pub fn model(&self, folder: &str) {
         let positions = [0.0f32, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0];
         let uvs = [0.0f32, 0.0, 1.0, 0.0, 0.0, 1.0];
-        let buffer: Vec<u8> = positions.iter().chain(&uvs).flat_map(|number| number.to_le_bytes()).collect();
+        let buffer: Vec<u8> = positions
+            .iter()
+            .chain(&uvs)
+            .flat_map(|number| number.to_le_bytes())
+            .collect();
         let model = json!({
             "asset": {"version": "2.0"},
             "scenes": [{"nodes": [0]}],
@@ -106,14 +132,24 @@ impl Farm {
         });
         self.write(&format!("{folder}/quad.gltf"), model);
         fs::write(self.path(&format!("{folder}/quad.bin")), buffer).unwrap();
-        RgbaImage::from_pixel(4, 4, Rgba([200, 40, 40, 255])).save(self.path(&format!("{folder}/quad.png"))).unwrap();
+        RgbaImage::from_pixel(4, 4, Rgba([200, 40, 40, 255]))
+            .save(self.path(&format!("{folder}/quad.png")))
+            .unwrap();
     }
 
     /// The puppet's page, with this much blue in the hand.
     pub fn paint(&self, folder: &str, blue: u8) {
-        let texel =
-            |x: u32, y: u32| Rgba([(x * 23 % 200) as u8, (y * 17 % 200) as u8, if x < 32 { 160 } else { blue }, 255]);
-        RgbaImage::from_fn(64, 32, texel).save(self.path(&format!("{folder}/puppet.png"))).unwrap();
+        let texel = |x: u32, y: u32| {
+            Rgba([
+                (x * 23 % 200) as u8,
+                (y * 17 % 200) as u8,
+                if x < 32 { 160 } else { blue },
+                255,
+            ])
+        };
+        RgbaImage::from_fn(64, 32, texel)
+            .save(self.path(&format!("{folder}/puppet.png")))
+            .unwrap();
     }
 }
 

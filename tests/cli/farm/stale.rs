@@ -14,9 +14,16 @@ fn assets() -> Farm {
     let farm = Farm::new();
     farm.puppet("assets/puppet", |_| {});
     farm.model("assets/model");
-    copy(&in_checkout("reference/2-clock/answer"), &farm.path("assets/clock/answer"));
-    copy(&in_checkout("reference/2-clock/images"), &farm.path("assets/clock/images"));
-    farm.run("render assets/puppet --max 16 --out frames").exits(0);
+    copy(
+        &in_checkout("reference/2-clock/answer"),
+        &farm.path("assets/clock/answer"),
+    );
+    copy(
+        &in_checkout("reference/2-clock/images"),
+        &farm.path("assets/clock/images"),
+    );
+    farm.run("render assets/puppet --max 16 --out frames")
+        .exits(0);
     farm
 }
 
@@ -35,19 +42,31 @@ fn touch_up(farm: &Farm, file: &str) {
 fn assert_stale_shards_are_refused(command: &str) {
     let farm = assets();
     let shard = |index: usize| {
-        let ran = farm.run(&format!("{command} --shard {index}/{SHARDS} --out shards/{index} --backend cpu"));
+        let ran = farm.run(&format!(
+            "{command} --shard {index}/{SHARDS} --out shards/{index} --backend cpu"
+        ));
         assert!(ran.code <= 1, "{ran:?}");
     };
     (1..=SHARDS).for_each(shard);
     farm.run("merge shards --out merged").exits(1);
-    for file in
-        ["puppet/puppet.png", "puppet/puppet.atlas", "model/quad.bin", "model/quad.png", "clock/images/bird.png"]
-    {
+    for file in [
+        "puppet/puppet.png",
+        "puppet/puppet.atlas",
+        "model/quad.bin",
+        "model/quad.png",
+        "clock/images/bird.png",
+    ] {
         let file = format!("assets/{file}");
         let original = fs::read(farm.path(&file)).unwrap();
         touch_up(&farm, &file);
         shard(SHARDS);
-        assert!(farm.run("merge shards --out merged").exits(3).stderr.contains("the rigs were changed"), "{file}");
+        assert!(
+            farm.run("merge shards --out merged")
+                .exits(3)
+                .stderr
+                .contains("the rigs were changed"),
+            "{file}"
+        );
         fs::write(farm.path(&file), original).unwrap();
     }
     shard(SHARDS);

@@ -7,21 +7,40 @@ use crate::run::{in_checkout, rigfarm};
 /// `text` block, but for `...`, was printed by the block before it.
 fn follow(name: &str) {
     let folder = scratch_checkout();
-    let squeezed = |text: &str| text.replace('\\', "/").split_whitespace().collect::<Vec<_>>().join(" ");
+    let squeezed = |text: &str| {
+        text.replace('\\', "/")
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
     let (mut printed, mut commands) = (String::new(), 0);
-    for (kind, body) in page(name).split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()) {
+    for (kind, body) in page(name)
+        .split("```")
+        .skip(1)
+        .step_by(2)
+        .map(|block| block.split_once('\n').unwrap())
+    {
         if kind == "sh" {
             printed.clear();
-            for line in body.replace("\\\n", "").lines().filter_map(|line| line.strip_prefix("rigfarm ")) {
+            for line in body
+                .replace("\\\n", "")
+                .lines()
+                .filter_map(|line| line.strip_prefix("rigfarm "))
+            {
                 let (line, remark) = line.split_once('#').unwrap_or((line, ""));
-                let code = remark.strip_prefix(" exits ").map_or(0, |code| code.parse().unwrap());
+                let code = remark
+                    .strip_prefix(" exits ")
+                    .map_or(0, |code| code.parse().unwrap());
                 let ran = rigfarm(folder.path(), line.split_whitespace()).exits(code);
                 printed.extend([ran.stdout, ran.stderr]);
                 commands += 1;
             }
         } else if kind == "text" {
             for line in body.lines().filter(|line| line.trim() != "...") {
-                assert!(squeezed(&printed).contains(&squeezed(line)), "{name} shows\n{line}\nbut found\n{printed}");
+                assert!(
+                    squeezed(&printed).contains(&squeezed(line)),
+                    "{name} shows\n{line}\nbut found\n{printed}"
+                );
             }
         }
     }
@@ -35,7 +54,9 @@ fn the_readme_can_be_followed() {
 
 #[test]
 fn the_pages_on_checking_the_ladder_and_exactness_can_be_followed() {
-    ["docs/check.md", "docs/ladder.md", "docs/exactness.md"].into_iter().for_each(follow);
+    ["docs/check.md", "docs/ladder.md", "docs/exactness.md"]
+        .into_iter()
+        .for_each(follow);
 }
 
 #[test]
@@ -50,8 +71,14 @@ fn moving_from_rigc_can_be_followed() {
 
 #[test]
 fn the_readme_lists_every_page_and_no_link_is_broken() {
-    let names = in_checkout("docs").read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    let pages: Vec<String> = names.filter(|name| name.ends_with(".md")).map(|name| format!("docs/{name}")).collect();
+    let names = in_checkout("docs")
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let pages: Vec<String> = names
+        .filter(|name| name.ends_with(".md"))
+        .map(|name| format!("docs/{name}"))
+        .collect();
     let readme = page("README.md");
     let mut problems = Vec::new();
     for name in pages.iter().map(String::as_str).chain(["README.md"]) {
@@ -59,9 +86,18 @@ fn the_readme_lists_every_page_and_no_link_is_broken() {
             problems.push(format!("README.md does not list {name}"));
         }
         let text = page(name);
-        let targets = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
-        let is_broken = |target: &&str| !target.contains("://") && !in_checkout(name).with_file_name(target).exists();
-        problems.extend(targets.filter(is_broken).map(|target| format!("{name} links to {target}")));
+        let targets = text
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split([')', '#']).next());
+        let is_broken = |target: &&str| {
+            !target.contains("://") && !in_checkout(name).with_file_name(target).exists()
+        };
+        problems.extend(
+            targets
+                .filter(is_broken)
+                .map(|target| format!("{name} links to {target}")),
+        );
     }
     assert!(problems.is_empty(), "{problems:#?}");
 }

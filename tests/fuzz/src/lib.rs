@@ -7,10 +7,20 @@ use rigfarm_spine::{AnimationId, SkeletonData, SkinId, SlotId};
 pub fn pose(data: SkeletonData) {
     let rig = Rig::new(data).expect("what a reader returns is valid");
     let skins: Vec<SkinId> = (0..rig.data().skins.len()).map(SkinId).collect();
-    let (mut skeleton, mut mixer, mut vertices) =
-        (Skeleton::new(&Outfit::new(&rig, &skins)), Mixer::default(), Vec::new());
+    let (mut skeleton, mut mixer, mut vertices) = (
+        Skeleton::new(&Outfit::new(&rig, &skins)),
+        Mixer::default(),
+        Vec::new(),
+    );
     for index in 0..rig.data().animations.len().min(3) {
-        mixer.play(0, Cue { fade: 0.5, looping: true, ..Cue::new(AnimationId(index)) });
+        mixer.play(
+            0,
+            Cue {
+                fade: 0.5,
+                looping: true,
+                ..Cue::new(AnimationId(index))
+            },
+        );
         for _ in 0..2 {
             mixer.advance(&rig, 0.3);
             mixer.apply(&mut skeleton);

@@ -67,7 +67,9 @@ enum PackShape {
 impl Args {
     fn placement(&self) -> Result<Placement, Failure> {
         if self.pack_shape == Some(PackShape::Polygon) {
-            return Err(Failure::usage("polygon packing is not supported; use --pack-shape rect"));
+            return Err(Failure::usage(
+                "polygon packing is not supported; use --pack-shape rect",
+            ));
         }
         let usual = Packing::default();
         Ok(match (self.pack, self.copy_images) {
@@ -84,21 +86,34 @@ impl Args {
     pub fn run(self) -> Outcome {
         let placement = self.placement()?;
         let (inputs, listed_out) = self.specs.resolve()?;
-        let options = Options { profile: self.profile, out: self.out.or(listed_out), placement };
+        let options = Options {
+            profile: self.profile,
+            out: self.out.or(listed_out),
+            placement,
+        };
         let json = self.json.as_deref();
         let built = match rigfarm_rig::build(&inputs, &options) {
             Err(BuildError::Gate(report)) => {
                 publish(&report, json, &report)?;
-                let message = format!("{} assertion(s) failed — nothing written", report.count(Status::Fail));
+                let message = format!(
+                    "{} assertion(s) failed — nothing written",
+                    report.count(Status::Fail)
+                );
                 return Err(Failure::new(Exit::Refused, "gate-failed", message));
             }
             other => other?,
         };
         built.warnings().iter().for_each(warn);
         let written = built.write()?;
-        publish(format_args!("{}{}", built.mesh_summary(), built.report()), json, built.report())?;
+        publish(
+            format_args!("{}{}", built.mesh_summary(), built.report()),
+            json,
+            built.report(),
+        )?;
         if !is_stdout(json) {
-            written.iter().try_for_each(|path| say(format_args!("rigfarm: wrote {}", path.display())))?;
+            written
+                .iter()
+                .try_for_each(|path| say(format_args!("rigfarm: wrote {}", path.display())))?;
         }
         Ok(Exit::Done)
     }

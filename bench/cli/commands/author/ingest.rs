@@ -47,22 +47,50 @@ enum Art {
 }
 
 fn parse_stage(text: &str) -> Result<Stage, &'static str> {
-    let numbers: Option<Vec<f64>> =
-        text.split(',').map(|part| part.trim().parse().ok().filter(|it: &f64| it.is_finite())).collect();
+    let numbers: Option<Vec<f64>> = text
+        .split(',')
+        .map(|part| part.trim().parse().ok().filter(|it: &f64| it.is_finite()))
+        .collect();
     match numbers.as_deref() {
-        Some(&[x, y, width, height]) if width > 0.0 && height > 0.0 => Ok(Stage { x, y, width, height }),
+        Some(&[x, y, width, height]) if width > 0.0 && height > 0.0 => Ok(Stage {
+            x,
+            y,
+            width,
+            height,
+        }),
         _ => Err("it must be four numbers, x,y,width,height, the last two above 0"),
     }
 }
 
 impl Args {
     pub fn run(self) -> Outcome {
-        let Self { skeleton, out, name, art, images, stage, stage_box } = self;
-        let options = IngestOptions { out, name, sizes_only: art == Art::None, images, stage, stage_box };
+        let Self {
+            skeleton,
+            out,
+            name,
+            art,
+            images,
+            stage,
+            stage_box,
+        } = self;
+        let options = IngestOptions {
+            out,
+            name,
+            sizes_only: art == Art::None,
+            images,
+            stage,
+            stage_box,
+        };
         let ingested = rigfarm_rig::ingest(&skeleton, &options)?;
         let written = ingested.write()?;
-        ingested.findings.findings.iter().try_for_each(|finding| say(format_args!("  {finding}")))?;
-        written.iter().try_for_each(|path| say(format_args!("rigfarm: wrote {}", path.display())))?;
+        ingested
+            .findings
+            .findings
+            .iter()
+            .try_for_each(|finding| say(format_args!("  {finding}")))?;
+        written
+            .iter()
+            .try_for_each(|path| say(format_args!("rigfarm: wrote {}", path.display())))?;
         if ingested.findings.is_blocked() {
             let message = "the specs do not give the export back; each BLOCK line says why";
             return Err(Failure::new(Exit::Refused, "ingest-blocked", message));

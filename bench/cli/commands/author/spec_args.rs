@@ -9,10 +9,20 @@ use crate::failure::{Exit, Failure};
 #[derive(clap::Args)]
 pub struct SpecArgs {
     /// The rig spec (rigc-rig/1)
-    #[arg(long, value_name = "FILE", required_unless_present = "cut", conflicts_with = "cut")]
+    #[arg(
+        long,
+        value_name = "FILE",
+        required_unless_present = "cut",
+        conflicts_with = "cut"
+    )]
     rig: Option<PathBuf>,
     /// The motion spec (rigc-motion/1)
-    #[arg(long, value_name = "FILE", required_unless_present = "cut", conflicts_with = "cut")]
+    #[arg(
+        long,
+        value_name = "FILE",
+        required_unless_present = "cut",
+        conflicts_with = "cut"
+    )]
     motion: Option<PathBuf>,
     /// A cut manifest, which holds measured art
     #[arg(long, value_name = "FILE", conflicts_with = "cut")]
@@ -35,11 +45,30 @@ impl SpecArgs {
     /// The inputs, and the output folder if a cut names one.
     pub fn resolve(self) -> Result<(Inputs, Option<PathBuf>), Failure> {
         let (inputs, out) = match (self.cut.zip(self.cuts), self.rig.zip(self.motion)) {
-            (Some((cut, cuts)), _) => Inputs::from_cuts(&cuts, &cut).map(|(inputs, out)| (inputs, Some(out)))?,
-            (None, Some((rig, motion))) => (Inputs { manifest: self.manifest, ..Inputs::new(rig, motion) }, None),
-            (None, None) => return Err(Failure::usage("pass --rig and --motion, or --cut and --cuts")),
+            (Some((cut, cuts)), _) => {
+                Inputs::from_cuts(&cuts, &cut).map(|(inputs, out)| (inputs, Some(out)))?
+            }
+            (None, Some((rig, motion))) => (
+                Inputs {
+                    manifest: self.manifest,
+                    ..Inputs::new(rig, motion)
+                },
+                None,
+            ),
+            (None, None) => {
+                return Err(Failure::usage(
+                    "pass --rig and --motion, or --cut and --cuts",
+                ));
+            }
         };
-        Ok((Inputs { images: self.images, atlas: self.atlas_in, ..inputs }, out))
+        Ok((
+            Inputs {
+                images: self.images,
+                atlas: self.atlas_in,
+                ..inputs
+            },
+            out,
+        ))
     }
 }
 

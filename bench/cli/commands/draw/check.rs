@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use rigfarm_check::{Blending, CandidateFiles, CheckError, Lengths, Options, Scope, TextureFrom, Thresholds};
+use rigfarm_check::{
+    Blending, CandidateFiles, CheckError, Lengths, Options, Scope, TextureFrom, Thresholds,
+};
 use rigfarm_farm::{open_references, skin_in_names};
 use rigfarm_open::{Candidate, Opened, PageCache};
 use rigfarm_render::RenderError;
@@ -125,7 +127,9 @@ impl GateArgs {
             max_disagreements: self.max_disagreements.unwrap_or(usual.max_disagreements),
             max_overdraw: self.max_overdraw.unwrap_or(usual.max_overdraw),
             max_tile_ratio: self.max_tile_ratio.unwrap_or(usual.max_tile_ratio),
-            max_unexplained: self.max_unexplained.map_or(usual.max_unexplained, |percent| percent / 100.0),
+            max_unexplained: self
+                .max_unexplained
+                .map_or(usual.max_unexplained, |percent| percent / 100.0),
             max_mae: self.max_mae,
         })
     }
@@ -136,39 +140,77 @@ impl Args {
         let started = Instant::now();
         self.backend.start_threads();
         let references = open_references(&self.frames, self.fps).map_err(failure)?;
-        self.out.iter().try_for_each(|out| refuse_overlap(out, &references.folder().root))?;
+        self.out
+            .iter()
+            .try_for_each(|out| refuse_overlap(out, &references.folder().root))?;
         let candidate = self.subject.read()?;
         let look = &mut self.subject.candidate.look;
-        let named_skin =
-            if look.skin.is_none() { skin_in_names(&references, &candidate).map_err(failure)? } else { None };
+        let named_skin = if look.skin.is_none() {
+            skin_in_names(&references, &candidate).map_err(failure)?
+        } else {
+            None
+        };
         look.skin = look.skin.take().or(named_skin.clone());
         let opened = self.subject.open(&candidate)?;
-        let references =
-            references.timed([opened.shot.clone()], self.play_as.as_deref(), Lengths::UnderTest).map_err(failure)?;
+        let references = references
+            .timed(
+                [opened.shot.clone()],
+                self.play_as.as_deref(),
+                Lengths::UnderTest,
+            )
+            .map_err(failure)?;
         let (texture_shot, texture_from) = self.retextured(&candidate)?.unzip();
         let chosen = self.backend.open(references.pixels())?;
         let blame = |error| blame(error, &opened);
-        let mut report = rigfarm_check::check(&*chosen.backend, &opened.shot, &references, &self.options(texture_shot))
-            .map_err(blame)?;
-        report.notes.extend(named_skin.map(|skin| format!("the skin {skin:?} is taken from the frames' names")));
-        let atlas =
-            opened.files.get(1).filter(|_| matches!(candidate, Candidate::Spine(_)) && opened.path == candidate.path());
+        let mut report = rigfarm_check::check(
+            &*chosen.backend,
+            &opened.shot,
+            &references,
+            &self.options(texture_shot),
+        )
+        .map_err(blame)?;
+        report.notes.extend(
+            named_skin.map(|skin| format!("the skin {skin:?} is taken from the frames' names")),
+        );
+        let atlas = opened.files.get(1).filter(|_| {
+            matches!(candidate, Candidate::Spine(_)) && opened.path == candidate.path()
+        });
         report.candidate = CandidateFiles {
             skeleton: opened.path.display().to_string(),
             atlas: atlas.map(|file| file.path.display().to_string()),
         };
-        (report.frames_dir, report.texture_from) = (self.frames.display().to_string(), texture_from);
-        report.gate = self.gate.thresholds().map(|thresholds| rigfarm_check::judge(&report, &thresholds));
+        (report.frames_dir, report.texture_from) =
+            (self.frames.display().to_string(), texture_from);
+        report.gate = self
+            .gate
+            .thresholds()
+            .map(|thresholds| rigfarm_check::judge(&report, &thresholds));
         if let Some(out) = &self.out {
-            rigfarm_check::write_pictures(&*chosen.backend, &opened.shot, &references, &report, self.all_frames, out)
-                .map_err(blame)?;
+            rigfarm_check::write_pictures(
+                &*chosen.backend,
+                &opened.shot,
+                &references,
+                &report,
+                self.all_frames,
+                out,
+            )
+            .map_err(blame)?;
         }
         publish(report.text(self.all_frames), self.json.as_deref(), &report)?;
-        if let Some(out) = self.out.as_ref().filter(|_| !is_stdout(self.json.as_deref())) {
-            say(format_args!("\nrigfarm: wrote pictures; start with {}", out.join("worst.png").display()))?;
+        if let Some(out) = self
+            .out
+            .as_ref()
+            .filter(|_| !is_stdout(self.json.as_deref()))
+        {
+            say(format_args!(
+                "\nrigfarm: wrote pictures; start with {}",
+                out.join("worst.png").display()
+            ))?;
         }
         self.backend.report_timings(&chosen, started);
-        Ok(Exit::from_verdict(report.gate.is_none_or(|verdict| verdict.passed)))
+        Ok(Exit::from_verdict(
+            report.gate.is_none_or(|verdict| verdict.passed),
+        ))
     }
 
     fn options(&self, texture_from: Option<Shot>) -> Options {
@@ -191,13 +233,28 @@ impl Args {
     }
 
     fn retextured(&self, candidate: &Candidate) -> Result<Option<(Shot, TextureFrom)>, Failure> {
-        let Some(atlas) = &self.texture_from else { return Ok(None) };
+        let Some(atlas) = &self.texture_from else {
+            return Ok(None);
+        };
         let Candidate::Spine(rig) = candidate else {
             return Err(Failure::usage("--texture-from is for Spine candidates"));
         };
-        let other = rig.retextured(atlas, &self.subject.candidate.look.options(), &PageCache::default())?;
-        let (scales, candidate_scales, unmatched) = (other.scales, other.own_scales, other.unmatched);
-        Ok(Some((other.shot, TextureFrom { atlas: atlas.display().to_string(), scales, candidate_scales, unmatched })))
+        let other = rig.retextured(
+            atlas,
+            &self.subject.candidate.look.options(),
+            &PageCache::default(),
+        )?;
+        let (scales, candidate_scales, unmatched) =
+            (other.scales, other.own_scales, other.unmatched);
+        Ok(Some((
+            other.shot,
+            TextureFrom {
+                atlas: atlas.display().to_string(),
+                scales,
+                candidate_scales,
+                unmatched,
+            },
+        )))
     }
 }
 
@@ -205,7 +262,10 @@ impl Args {
 fn refuse_overlap(out: &Path, frames: &Path) -> Result<(), Failure> {
     match (out.canonicalize(), frames.canonicalize()) {
         (Ok(real_out), Ok(real_frames)) if real_frames.starts_with(&real_out) => {
-            Err(Failure::usage(format_args!("--out {} is or holds the frames; choose another folder", out.display())))
+            Err(Failure::usage(format_args!(
+                "--out {} is or holds the frames; choose another folder",
+                out.display()
+            )))
         }
         _ => Ok(()),
     }
@@ -219,10 +279,11 @@ fn failure(error: CheckError) -> Failure {
 fn blame(error: CheckError, opened: &Opened) -> Failure {
     let failure = Failure::new(error.fault().into(), error.code(), &error);
     match error {
-        CheckError::CandidateBlank if !opened.skins.is_empty() => {
-            Failure { message: format!("{error}; choose a --skin from {:?}", opened.skins), ..failure }
-                .in_file(&opened.path)
+        CheckError::CandidateBlank if !opened.skins.is_empty() => Failure {
+            message: format!("{error}; choose a --skin from {:?}", opened.skins),
+            ..failure
         }
+        .in_file(&opened.path),
         CheckError::CandidateBlank
         | CheckError::AnimationMissing { .. }
         | CheckError::Render(RenderError::InFrame { .. }) => failure.in_file(&opened.path),

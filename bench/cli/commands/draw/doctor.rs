@@ -66,19 +66,36 @@ struct Tested {
 impl Tested {
     fn new(name: String, driver: Option<String>, outcome: Result<Vec<Rate>, RenderError>) -> Self {
         let problem = outcome.as_ref().err().map(ToString::to_string);
-        Self { name, driver, exact: outcome.is_ok(), problem, rates: outcome.unwrap_or_default() }
+        Self {
+            name,
+            driver,
+            exact: outcome.is_ok(),
+            problem,
+            rates: outcome.unwrap_or_default(),
+        }
     }
 }
 
 fn test(backend: &dyn Backend, courses: &[Course]) -> Result<Vec<Rate>, RenderError> {
-    self_test::thorough(backend, (0..8).map(|seed| Recipe { seed, solid: seed >= 6, ..Recipe::default() }))?;
+    self_test::thorough(
+        backend,
+        (0..8).map(|seed| Recipe {
+            seed,
+            solid: seed >= 6,
+            ..Recipe::default()
+        }),
+    )?;
     courses.iter().map(|course| course.time(backend)).collect()
 }
 
 impl Args {
     pub fn run(self) -> Outcome {
         let (cpu, tuning) = (Cpu::default(), GpuTuning::default());
-        let courses = if self.bench { Course::all()? } else { Vec::new() };
+        let courses = if self.bench {
+            Course::all()?
+        } else {
+            Vec::new()
+        };
         let examine = |adapter: &Adapter| {
             Tested::new(
                 adapter.describe(),
@@ -94,8 +111,14 @@ impl Args {
             auto: chosen.backend.info().name,
             auto_reason: chosen.reason,
         };
-        let sound = run.cpu.exact && !chosen.adapter_failed && run.adapters.iter().all(|adapter| adapter.exact);
-        let diagnosis = Diagnosis { spec: "rigfarm-doctor/1", raster_rules: RASTER_RULES, run };
+        let sound = run.cpu.exact
+            && !chosen.adapter_failed
+            && run.adapters.iter().all(|adapter| adapter.exact);
+        let diagnosis = Diagnosis {
+            spec: "rigfarm-doctor/1",
+            raster_rules: RASTER_RULES,
+            run,
+        };
         publish(&diagnosis, self.json.as_deref(), &diagnosis)?;
         Ok(if sound { Exit::Done } else { Exit::Machine })
     }
@@ -104,23 +127,52 @@ impl Args {
 impl fmt::Display for Tested {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.name)?;
-        self.driver.iter().try_for_each(|driver| write!(f, ", driver {driver}"))?;
+        self.driver
+            .iter()
+            .try_for_each(|driver| write!(f, ", driver {driver}"))?;
         match &self.problem {
-            None => write!(f, "\n           self-test passed: every kernel gives the oracle's bits"),
+            None => write!(
+                f,
+                "\n           self-test passed: every kernel gives the oracle's bits"
+            ),
             Some(problem) => write!(f, "\n           self-test FAILED: {problem}"),
         }?;
-        self.rates.iter().try_for_each(|rate| write!(f, "\n           {rate}, drawn and scored"))
+        self.rates
+            .iter()
+            .try_for_each(|rate| write!(f, "\n           {rate}, drawn and scored"))
     }
 }
 
 impl fmt::Display for Diagnosis {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Machine { threads, cpu, adapters, auto, auto_reason } = &self.run;
-        writeln!(f, "rigfarm {}, raster rules {}", env!("CARGO_PKG_VERSION"), self.raster_rules)?;
+        let Machine {
+            threads,
+            cpu,
+            adapters,
+            auto,
+            auto_reason,
+        } = &self.run;
+        writeln!(
+            f,
+            "rigfarm {}, raster rules {}",
+            env!("CARGO_PKG_VERSION"),
+            self.raster_rules
+        )?;
         writeln!(f, "cpu        {threads} thread(s), {cpu}")?;
-        adapters.iter().enumerate().try_for_each(|(index, adapter)| writeln!(f, "adapter {index:<2} {adapter}"))?;
-        let small_jobs = if *auto == "cpu" { "" } else { "; jobs too small to repay its start-up stay on the cpu" };
+        adapters
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, adapter)| writeln!(f, "adapter {index:<2} {adapter}"))?;
+        let small_jobs = if *auto == "cpu" {
+            ""
+        } else {
+            "; jobs too small to repay its start-up stay on the cpu"
+        };
         writeln!(f, "auto       takes {auto}: {auto_reason}{small_jobs}")?;
-        if adapters.is_empty() { write!(f, "\n{NO_ADAPTER}") } else { Ok(()) }
+        if adapters.is_empty() {
+            write!(f, "\n{NO_ADAPTER}")
+        } else {
+            Ok(())
+        }
     }
 }

@@ -30,8 +30,15 @@ impl Command {
 
 /// Reads `x,y,w,h`.
 fn parse_box(text: &str) -> Result<[f64; 4], String> {
-    let numbers: Option<Vec<f64>> =
-        text.split(',').map(|part| part.trim().parse().ok().filter(|value: &f64| value.is_finite())).collect();
+    let numbers: Option<Vec<f64>> = text
+        .split(',')
+        .map(|part| {
+            part.trim()
+                .parse()
+                .ok()
+                .filter(|value: &f64| value.is_finite())
+        })
+        .collect();
     match numbers.as_deref() {
         Some(&[x, y, width, height]) if width > 0.0 && height > 0.0 => Ok([x, y, width, height]),
         _ => Err("expected x,y,w,h in world units, with a positive w and h".into()),

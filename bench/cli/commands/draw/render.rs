@@ -54,7 +54,12 @@ pub struct Args {
     #[arg(long, value_name = "DIR", conflicts_with_all = ["viewport", "max"])]
     viewport_from: Option<PathBuf>,
     /// Where a 3D model is seen from: front, side, back, top or YAW:PITCH in degrees
-    #[arg(long, value_name = "VIEW,...", value_delimiter = ',', allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "VIEW,...",
+        value_delimiter = ',',
+        allow_hyphen_values = true
+    )]
     view: Vec<View>,
     /// Write and export only these frames, as in 4-10, 4- or 4; the contact sheet still shows all
     #[arg(long, value_name = "FIRST-LAST", value_parser = parse_range)]
@@ -121,8 +126,15 @@ enum Blending {
 
 /// An open end reaches past any animation.
 fn parse_range(text: &str) -> Result<[usize; 2], String> {
-    let (first, last) = text.split_once('-').or_else(|| text.split_once("..")).unwrap_or((text, text));
-    let last = if last.is_empty() { Some(rigfarm_render::frames::MAX_FRAMES) } else { last.parse().ok() };
+    let (first, last) = text
+        .split_once('-')
+        .or_else(|| text.split_once(".."))
+        .unwrap_or((text, text));
+    let last = if last.is_empty() {
+        Some(rigfarm_render::frames::MAX_FRAMES)
+    } else {
+        last.parse().ok()
+    };
     match (first.parse().ok(), last) {
         (Some(first), Some(last)) if first <= last => Ok([first, last]),
         _ => Err("expected frame numbers from 0, the lower first, as in 4-10, 4- or 4".into()),
@@ -132,9 +144,16 @@ fn parse_range(text: &str) -> Result<[usize; 2], String> {
 impl Args {
     pub fn run(self) -> Outcome {
         self.backend.start_threads();
-        let (path, look) = (self.subject.candidate.named.given(), &self.subject.candidate.look);
-        let is_many = |folder: &&Path| self.all || (look.atlas.is_none() && rig_file(folder).is_err());
-        let found = path.filter(|path| path.is_dir()).filter(is_many).map(|folder| (folder, find_rigs(folder)));
+        let (path, look) = (
+            self.subject.candidate.named.given(),
+            &self.subject.candidate.look,
+        );
+        let is_many =
+            |folder: &&Path| self.all || (look.atlas.is_none() && rig_file(folder).is_err());
+        let found = path
+            .filter(|path| path.is_dir())
+            .filter(is_many)
+            .map(|folder| (folder, find_rigs(folder)));
         match found {
             Some((folder, rigs)) if !rigs.is_empty() => self.render_folder(folder, &rigs),
             None if self.all => Err(Failure::usage("--all takes a folder of rigs")),
@@ -152,27 +171,47 @@ impl Args {
         if self.warm_up.is_some() && sidecar.warm_up.is_none() {
             console::note("the rig has no physics, so --warm-up changes nothing");
         }
-        let width = sidecar.sets.iter().map(|set| set.dir.chars().count()).max().unwrap_or(0);
+        let width = sidecar
+            .sets
+            .iter()
+            .map(|set| set.dir.chars().count())
+            .max()
+            .unwrap_or(0);
         for set in &sidecar.sets {
-            let Viewport { pixel_width, pixel_height, .. } = set.viewport.unwrap_or(sidecar.viewport);
+            let Viewport {
+                pixel_width,
+                pixel_height,
+                ..
+            } = set.viewport.unwrap_or(sidecar.viewport);
             say(format_args!(
                 "{:width$}  {:4} frame(s) of {pixel_width}x{pixel_height} at {} fps",
                 set.dir, set.written, set.fps
             ))?;
         }
         for name in exports.iter().map(String::as_str).chain([SIDECAR_NAME]) {
-            say(format_args!("rigfarm: wrote {}", self.out.join(name).display()))?;
+            say(format_args!(
+                "rigfarm: wrote {}",
+                self.out.join(name).display()
+            ))?;
         }
         Ok(Exit::Done)
     }
 
     fn render_folder(&self, folder: &Path, rigs: &[PathBuf]) -> Outcome {
         let (started, job) = (Instant::now(), self.job()?);
-        let chosen =
-            self.backend.open(rigs.len() as u64 * USUAL_FRAMES * u64::from(self.max * self.supersample).pow(2))?;
+        let chosen = self.backend.open(
+            rigs.len() as u64 * USUAL_FRAMES * u64::from(self.max * self.supersample).pow(2),
+        )?;
         let (mut failed, mut said) = (0, Ok(()));
-        let mut report = |Rendered { name, dir, warnings, result }: &Rendered| {
-            warnings.iter().for_each(|warning| console::warn(format_args!("{name}: {warning}")));
+        let mut report = |Rendered {
+                              name,
+                              dir,
+                              warnings,
+                              result,
+                          }: &Rendered| {
+            warnings
+                .iter()
+                .for_each(|warning| console::warn(format_args!("{name}: {warning}")));
             match result {
                 Ok(Some(written)) if said.is_ok() => {
                     said = say(format_args!(
@@ -189,22 +228,48 @@ impl Args {
             }
         };
         let options = self.subject.candidate.look.options();
-        job.write_folder((folder, rigs), &options, &*chosen.backend, &self.out, &mut report)?;
+        job.write_folder(
+            (folder, rigs),
+            &options,
+            &*chosen.backend,
+            &self.out,
+            &mut report,
+        )?;
         said?;
         self.backend.report_timings(&chosen, started);
-        let failures =
-            if failed > 0 { format!("; {failed} of {} rigs could not be drawn", rigs.len()) } else { String::new() };
-        say(format_args!("rigfarm: wrote {}{failures}", self.out.join(INDEX_NAME).display()))?;
+        let failures = if failed > 0 {
+            format!("; {failed} of {} rigs could not be drawn", rigs.len())
+        } else {
+            String::new()
+        };
+        say(format_args!(
+            "rigfarm: wrote {}{failures}",
+            self.out.join(INDEX_NAME).display()
+        ))?;
         Ok(Exit::from_verdict(failed == 0))
     }
 
     fn job(&self) -> Result<Job, RenderError> {
-        let recorded =
-            |path: &PathBuf| Sidecar::read(&if path.is_dir() { path.join(SIDECAR_NAME) } else { path.clone() });
+        let recorded = |path: &PathBuf| {
+            Sidecar::read(&if path.is_dir() {
+                path.join(SIDECAR_NAME)
+            } else {
+                path.clone()
+            })
+        };
         let given = self.viewport.map(|world| Viewport::of_box(world, self.max));
-        let viewport =
-            given.or_else(|| self.viewport_from.as_ref().map(|path| Ok(recorded(path)?.viewport))).transpose()?;
-        let sheet = SheetStyle { columns: self.columns.into(), tile: self.tile, labels: !self.no_labels };
+        let viewport = given
+            .or_else(|| {
+                self.viewport_from
+                    .as_ref()
+                    .map(|path| Ok(recorded(path)?.viewport))
+            })
+            .transpose()?;
+        let sheet = SheetStyle {
+            columns: self.columns.into(),
+            tile: self.tile,
+            labels: !self.no_labels,
+        };
         Ok(Job {
             plan: Plan {
                 animations: self.animation.clone(),
@@ -213,7 +278,10 @@ impl Args {
                 viewport,
                 views: self.view.clone(),
             },
-            style: Style { normal_blend: self.blend == Blending::Normal, ..style_on(self.background) },
+            style: Style {
+                normal_blend: self.blend == Blending::Normal,
+                ..style_on(self.background)
+            },
             supersample: self.supersample,
             range: self.range,
             stride: self.stride as usize,

@@ -23,7 +23,10 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Builds, exports, models and spec pairs, or folders to search for them
-    #[arg(value_name = "CANDIDATE_OR_FOLDER", required_unless_present = "candidate")]
+    #[arg(
+        value_name = "CANDIDATE_OR_FOLDER",
+        required_unless_present = "candidate"
+    )]
     paths: Vec<PathBuf>,
     /// The same, as a flag; may be repeated
     #[arg(long, value_name = "PATH")]
@@ -87,6 +90,11 @@ impl Args {
             look: self.look.options(),
             play_as: self.play_as,
         };
-        self.spread.run(request.prepare(&self.out)?, &self.out, &self.backend, started)
+        self.spread.run(
+            request.prepare(&self.out)?,
+            &self.out,
+            &self.backend,
+            started,
+        )
     }
 }

@@ -34,7 +34,10 @@ impl Command {
 
 /// Prints a run's summary, and exits by its verdict.
 fn conclude(summary: &Summary, out: &Path) -> Outcome {
-    say(format_args!("{summary}\nrigfarm: wrote {}", out.join(PAGE_FILE).display()))?;
+    say(format_args!(
+        "{summary}\nrigfarm: wrote {}",
+        out.join(PAGE_FILE).display()
+    ))?;
     match summary.shortfall() {
         Some(shortfall) => Err(FarmError::MissingShard(shortfall).into()),
         None => Ok(Exit::from_verdict(summary.passes)),

@@ -68,10 +68,28 @@ impl Args {
     pub fn run(self) -> Outcome {
         let started = Instant::now();
         self.backend.start_threads();
-        let Self { assets, baseline, config, fps, max: size, max_skins, prune, .. } = self;
+        let Self {
+            assets,
+            baseline,
+            config,
+            fps,
+            max: size,
+            max_skins,
+            prune,
+            ..
+        } = self;
         let accept = self.accept.iter().map(|text| Pattern::new(text)).collect();
-        let job =
-            RegressRequest { assets, baseline, config, fps, size, max_skins, accept, prune }.prepare(&self.out)?;
+        let job = RegressRequest {
+            assets,
+            baseline,
+            config,
+            fps,
+            size,
+            max_skins,
+            accept,
+            prune,
+        }
+        .prepare(&self.out)?;
         self.spread.run(job, &self.out, &self.backend, started)
     }
 }

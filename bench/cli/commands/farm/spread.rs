@@ -32,7 +32,12 @@ pub struct SpreadArgs {
     #[arg(long, value_name = "LIST", requires = "slurm")]
     gres: Option<String>,
     /// Any option for sbatch, as in --sbatch=--partition=gpu; may be repeated
-    #[arg(long, value_name = "OPTION", requires = "slurm", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "OPTION",
+        requires = "slurm",
+        allow_hyphen_values = true
+    )]
     sbatch: Vec<String>,
     /// Added to the command line in each task of a job array
     #[arg(long, hide = true, requires = "slurm")]
@@ -44,7 +49,10 @@ impl SpreadArgs {
         if self.slurm && self.slurm_task.is_none() {
             return super::conclude(&self.cluster()?.run(&job, out, &Bar::new())?, out);
         }
-        let out = self.slurm_task.map_or_else(|| out.to_owned(), |task| Cluster::task_folder(out, task.index()));
+        let out = self.slurm_task.map_or_else(
+            || out.to_owned(),
+            |task| Cluster::task_folder(out, task.index()),
+        );
         let shard = self.slurm_task.or(self.shard);
         let chosen = backend.open(job.pixels(shard))?;
         let crew = if backend.adapter.is_some() {
@@ -65,15 +73,25 @@ impl SpreadArgs {
     }
 
     fn cluster(self) -> Result<Cluster, Failure> {
-        let lost =
-            |error| Failure::new(Exit::Machine, "slurm-failed", format!("cannot find rigfarm's own file: {error}"));
+        let lost = |error| {
+            Failure::new(
+                Exit::Machine,
+                "slurm-failed",
+                format!("cannot find rigfarm's own file: {error}"),
+            )
+        };
         Ok(Cluster {
             program: std::env::current_exe().map_err(lost)?,
             arguments: std::env::args_os().skip(1).collect(),
             shards: self.shards.map(|count| count as usize),
             at_once: self.at_once.map(|count| count as usize),
             retries: self.retries.into(),
-            options: self.gres.map(|list| format!("--gres={list}")).into_iter().chain(self.sbatch).collect(),
+            options: self
+                .gres
+                .map(|list| format!("--gres={list}"))
+                .into_iter()
+                .chain(self.sbatch)
+                .collect(),
         })
     }
 }
@@ -86,7 +104,10 @@ impl Bar {
         let style = ProgressStyle::with_template(
             "{wide_bar} {human_pos}/{human_len} {msg}, {elapsed} so far, about {eta} left",
         );
-        Self(ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())))
+        Self(
+            ProgressBar::no_length()
+                .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())),
+        )
     }
 }
 

@@ -24,7 +24,13 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let (options, json) = (Options { atlas: self.atlas, ..Options::default() }, self.json.as_deref());
+        let (options, json) = (
+            Options {
+                atlas: self.atlas,
+                ..Options::default()
+            },
+            self.json.as_deref(),
+        );
         match self.candidate.read()? {
             Candidate::Spine(rig) => {
                 let inventory = rig.inventory(&options)?;

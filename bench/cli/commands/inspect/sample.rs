@@ -11,7 +11,9 @@ use crate::failure::{Exit, Failure, Outcome};
 
 /// Print the posed bones and geometry of every frame as JSON
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  rigfarm sample hero.skel --animation walk --skin knight --fps 30 > walk.json")]
+#[command(
+    after_help = "Example:\n  rigfarm sample hero.skel --animation walk --skin knight --fps 30 > walk.json"
+)]
 pub struct Arguments {
     #[command(flatten)]
     candidate: CandidateArgs,
@@ -26,30 +28,37 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Outcome {
         if !(self.fps > 0.0 && self.fps.is_finite() && self.fps.recip().is_finite()) {
-            return Err(Failure::usage(format!("--fps is {}; it must be above 0", self.fps)));
+            return Err(Failure::usage(format!(
+                "--fps is {}; it must be above 0",
+                self.fps
+            )));
         }
         let (options, animation) = (self.candidate.look.options(), self.animation.as_deref());
-        if animation.is_none() && options.programme.play.is_none() && !options.programme.overlays.is_empty() {
-            return Err(Failure::usage("--overlay goes over something: give --animation or --play"));
+        if animation.is_none()
+            && options.programme.play.is_none()
+            && !options.programme.overlays.is_empty()
+        {
+            return Err(Failure::usage(
+                "--overlay goes over something: give --animation or --play",
+            ));
         }
         match self.candidate.named.read()? {
             Candidate::Spine(rig) => {
                 let sample = rig.sample(&options, animation, self.fps)?;
-                rig.data()
-                    .warnings
-                    .iter()
-                    .for_each(|warning| console::warn(format_args!("{}: {warning}", rig.path().display())));
+                rig.data().warnings.iter().for_each(|warning| {
+                    console::warn(format_args!("{}: {warning}", rig.path().display()))
+                });
                 print(&sample)
             }
             Candidate::Gltf(model, file) => {
                 options.refuse_for_gltf(&file.path)?;
                 let animation = animation.map(|name| model.find_animation(name)).transpose();
-                let sample =
-                    animation.and_then(|animation| model.sample(animation, self.fps)).map_err(OpenError::from)?;
-                model
-                    .warnings()
-                    .iter()
-                    .for_each(|warning| console::warn(format_args!("{}: {warning}", file.path.display())));
+                let sample = animation
+                    .and_then(|animation| model.sample(animation, self.fps))
+                    .map_err(OpenError::from)?;
+                model.warnings().iter().for_each(|warning| {
+                    console::warn(format_args!("{}: {warning}", file.path.display()))
+                });
                 print(&sample)
             }
         }
@@ -60,10 +69,15 @@ impl Arguments {
 fn print(sample: &impl Serialize) -> Outcome {
     let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     let written = serde_json::to_writer(&mut stdout, sample).map_err(io::Error::from);
-    match written.and_then(|()| writeln!(stdout)).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Failure::new(Exit::Machine, "output-unwritable", format!("cannot write to stdout: {error}")))
-        }
+    match written
+        .and_then(|()| writeln!(stdout))
+        .and_then(|()| stdout.flush())
+    {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure::new(
+            Exit::Machine,
+            "output-unwritable",
+            format!("cannot write to stdout: {error}"),
+        )),
         _ => Ok(Exit::Done),
     }
 }

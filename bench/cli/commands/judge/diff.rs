@@ -30,17 +30,34 @@ pub struct Arguments {
 }
 
 fn pair(text: &str) -> Result<(String, String), &'static str> {
-    let (ours, theirs) = text.split_once('=').ok_or("give the two animations' names, as in stroll=walk")?;
+    let (ours, theirs) = text
+        .split_once('=')
+        .ok_or("give the two animations' names, as in stroll=walk")?;
     Ok((ours.to_owned(), theirs.to_owned()))
 }
 
-pub fn run(Arguments { candidate, reference, pairs, json }: &Arguments) -> Outcome {
+pub fn run(
+    Arguments {
+        candidate,
+        reference,
+        pairs,
+        json,
+    }: &Arguments,
+) -> Outcome {
     let read = |path: &Path| Ok::<_, Failure>(read_as_4_3(&rig_file(path)?)?);
     let diff = compare(&read(candidate)?, &read(reference)?, pairs).map_err(|error| {
-        let exit = if matches!(error, DiffError::UnknownAnimation { .. }) { Exit::Usage } else { Exit::Refused };
+        let exit = if matches!(error, DiffError::UnknownAnimation { .. }) {
+            Exit::Usage
+        } else {
+            Exit::Refused
+        };
         Failure::new(exit, error.code(), &error)
     })?;
-    let text = format_args!("candidate  {}\nreference  {}\n\n{diff}", candidate.display(), reference.display());
+    let text = format_args!(
+        "candidate  {}\nreference  {}\n\n{diff}",
+        candidate.display(),
+        reference.display()
+    );
     console::publish(text, json.as_deref(), &diff)?;
     Ok(Exit::Done)
 }

@@ -19,9 +19,17 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let entries = arguments.rules.iter().map(|name| guide::entry(name)).collect::<Result<Vec<_>, _>>();
+    let entries = arguments
+        .rules
+        .iter()
+        .map(|name| guide::entry(name))
+        .collect::<Result<Vec<_>, _>>();
     let entries = entries.map_err(|error| {
-        Failure::new(Exit::Usage, "unknown-rule", format_args!("{error} (`rigfarm guide` lists them)"))
+        Failure::new(
+            Exit::Usage,
+            "unknown-rule",
+            format_args!("{error} (`rigfarm guide` lists them)"),
+        )
     })?;
     console::say(match entries.is_empty() {
         true if arguments.markdown => guide::table(),

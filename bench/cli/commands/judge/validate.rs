@@ -60,10 +60,17 @@ pub struct Arguments {
 impl Arguments {
     /// The specs if any were named, and the folder that they are built into if that is known.
     fn specs(&self) -> Result<(Option<Inputs>, Option<PathBuf>), Failure> {
-        let cut = self.cuts.as_ref().zip(self.cut.as_ref()).map(|(cuts, name)| Inputs::from_cuts(cuts, name));
+        let cut = self
+            .cuts
+            .as_ref()
+            .zip(self.cut.as_ref())
+            .map(|(cuts, name)| Inputs::from_cuts(cuts, name));
         let (listed, out) = cut.transpose()?.unzip();
         let pair = self.rig.as_ref().zip(self.motion.as_ref());
-        let named = pair.map(|(rig, motion)| Inputs { manifest: self.manifest.clone(), ..Inputs::new(rig, motion) });
+        let named = pair.map(|(rig, motion)| Inputs {
+            manifest: self.manifest.clone(),
+            ..Inputs::new(rig, motion)
+        });
         let inputs = listed.or(named).map(|inputs| Inputs {
             images: self.images.clone(),
             atlas: self.atlas_in.clone(),
@@ -75,21 +82,45 @@ impl Arguments {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let (inputs, out) = arguments.specs()?;
-    let path = rig_file(arguments.named.given().or(out.as_deref()).map_or_else(|| arguments.named.path(), Ok)?)?;
+    let path = rig_file(
+        arguments
+            .named
+            .given()
+            .or(out.as_deref())
+            .map_or_else(|| arguments.named.path(), Ok)?,
+    )?;
     let skeleton = read_as_written(&path)?;
     let atlas_path = arguments.atlas.clone().map_or_else(|| atlas_for(&path), Ok);
     let atlas = atlas_path.as_deref().map_or(Ok(String::new()), read_text)?;
-    let pages = PageFolder(atlas_path.as_deref().ok().and_then(Path::parent).map(Path::to_owned).unwrap_or_default());
+    let pages = PageFolder(
+        atlas_path
+            .as_deref()
+            .ok()
+            .and_then(Path::parent)
+            .map(Path::to_owned)
+            .unwrap_or_default(),
+    );
     let facts = inputs.as_ref().map(declarations).transpose()?;
 
-    let input = Input { profile: arguments.profile, facts: facts.as_ref(), ..Input::new(&skeleton, &atlas, &pages) };
+    let input = Input {
+        profile: arguments.profile,
+        facts: facts.as_ref(),
+        ..Input::new(&skeleton, &atlas, &pages)
+    };
     let report = rigfarm_gate::run(&input);
     // Only a skeleton that draws nothing can do without an atlas.
     if report.stats.region_attachments + report.stats.mesh_attachments > 0 {
         atlas_path?;
     }
-    let verdict =
-        if report.green { "green".to_owned() } else { format!("{} assertion(s) failed", report.count(Status::Fail)) };
-    console::publish(format_args!("{report}rigfarm: {verdict}"), arguments.json.as_deref(), &report)?;
+    let verdict = if report.green {
+        "green".to_owned()
+    } else {
+        format!("{} assertion(s) failed", report.count(Status::Fail))
+    };
+    console::publish(
+        format_args!("{report}rigfarm: {verdict}"),
+        arguments.json.as_deref(),
+        &report,
+    )?;
     Ok(Exit::from_verdict(report.green))
 }

@@ -61,7 +61,10 @@ pub fn run(arguments: &Arguments) -> Outcome {
         None => Source::Path(arguments.named.path()?.to_owned()),
     };
     let (started, ladder) = (Instant::now(), arguments.source.read()?);
-    let (rung, chosen) = (ladder.rung(&arguments.rung)?, arguments.backend.open(PIXELS_AN_ATTEMPT)?);
+    let (rung, chosen) = (
+        ladder.rung(&arguments.rung)?,
+        arguments.backend.open(PIXELS_AN_ATTEMPT)?,
+    );
     let options = BenchOptions {
         atlas: arguments.atlas.clone(),
         frames: arguments.frames.clone(),
@@ -71,6 +74,10 @@ pub fn run(arguments: &Arguments) -> Outcome {
     };
     let bench = ladder.bench(&*chosen.backend, rung, &attempt, &options)?;
     arguments.backend.report_timings(&chosen, started);
-    console::publish(bench.text(arguments.all_frames), arguments.json.as_deref(), &bench)?;
+    console::publish(
+        bench.text(arguments.all_frames),
+        arguments.json.as_deref(),
+        &bench,
+    )?;
     Ok(Exit::from_verdict(bench.passed))
 }

@@ -48,7 +48,9 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Outcome {
     let (started, ladder) = (Instant::now(), arguments.source.read()?);
     let rungs = ladder.select(&arguments.rung)?;
-    let chosen = arguments.backend.open(2 * PIXELS_AN_ATTEMPT * rungs.len() as u64)?;
+    let chosen = arguments
+        .backend
+        .open(2 * PIXELS_AN_ATTEMPT * rungs.len() as u64)?;
     let crew = Crew::of(chosen.backend.clone());
     let mut holds = true;
     if let Some(folder) = &arguments.export {
@@ -62,9 +64,14 @@ pub fn run(arguments: &Arguments) -> Outcome {
         ladder
             .record(&crew, &rungs)?
             .iter()
-            .try_for_each(|folder| console::say(format_args!("rigfarm: wrote {}", folder.display())))?;
+            .try_for_each(|folder| {
+                console::say(format_args!("rigfarm: wrote {}", folder.display()))
+            })?;
     } else {
-        let handed_in = arguments.candidates.clone().map(|folder| HandedIn { folder, allow: arguments.allow.clone() });
+        let handed_in = arguments.candidates.clone().map(|folder| HandedIn {
+            folder,
+            allow: arguments.allow.clone(),
+        });
         let climb = ladder.climb(&crew, &rungs, handed_in.as_ref(), &arguments.out)?;
         let page = arguments.out.join(PAGE_FILE);
         console::publish(

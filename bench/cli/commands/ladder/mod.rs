@@ -38,6 +38,9 @@ struct LadderArgs {
 
 impl LadderArgs {
     fn read(&self) -> Result<Ladder, Failure> {
-        Ok(self.ladder.as_deref().map_or_else(Ladder::built_in, Ladder::read)?)
+        Ok(self
+            .ladder
+            .as_deref()
+            .map_or_else(Ladder::built_in, Ladder::read)?)
     }
 }

@@ -23,7 +23,12 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Outcome {
     // The generator panics on a closed pipe, so it writes to memory.
     let mut script = Vec::new();
-    clap_complete::generate(arguments.shell, &mut crate::Arguments::command(), "rigfarm", &mut script);
+    clap_complete::generate(
+        arguments.shell,
+        &mut crate::Arguments::command(),
+        "rigfarm",
+        &mut script,
+    );
     console::write_stdout(&script)?;
     Ok(Exit::Done)
 }

@@ -24,10 +24,17 @@ struct Group {
 pub fn run() -> Outcome {
     let mut root = crate::Arguments::command().disable_help_subcommand(true);
     root.build();
-    let commands: Vec<&Command> = root.get_subcommands().filter(|command| !command.is_hide_set()).collect();
+    let commands: Vec<&Command> = root
+        .get_subcommands()
+        .filter(|command| !command.is_hide_set())
+        .collect();
     let mut page = format!("{OPENING}\n```\n{EXIT_CODES}\n```\n\n| Command | Does |\n|---|---|\n");
     for command in &commands {
-        page += &format!("| [`{0}`](#{0}) | {1} |\n", command.get_name(), cell(command.get_about()));
+        page += &format!(
+            "| [`{0}`](#{0}) | {1} |\n",
+            command.get_name(),
+            cell(command.get_about())
+        );
     }
     let mut shown = Vec::new();
     page.extend(commands.iter().map(|command| section(command, &mut shown)));
@@ -39,14 +46,26 @@ pub fn run() -> Outcome {
 fn section<'a>(command: &'a Command, shown: &mut Vec<(&'a str, Group)>) -> String {
     let name = command.get_name();
     let usage = command.clone().render_usage().to_string();
-    let notes = command.get_after_help().map(|notes| format!("\n\n{notes}")).unwrap_or_default();
-    let mut text = format!("\n## {name}\n\n{}.\n\n```\n{usage}{notes}\n```\n", cell(command.get_about()));
+    let notes = command
+        .get_after_help()
+        .map(|notes| format!("\n\n{notes}"))
+        .unwrap_or_default();
+    let mut text = format!(
+        "\n## {name}\n\n{}.\n\n```\n{usage}{notes}\n```\n",
+        cell(command.get_about())
+    );
     for group in groups(command) {
         let earlier = shown.iter().find(|(_, earlier)| *earlier == group);
         text += &match (&group.heading, earlier) {
-            (Some(heading), Some((other, _))) => format!("\n{heading}: as for [`{other}`](#{other}).\n"),
+            (Some(heading), Some((other, _))) => {
+                format!("\n{heading}: as for [`{other}`](#{other}).\n")
+            }
             (heading, _) => {
-                format!("\n| {} | Meaning |\n|---|---|\n{}", heading.as_deref().unwrap_or("Argument"), group.table)
+                format!(
+                    "\n| {} | Meaning |\n|---|---|\n{}",
+                    heading.as_deref().unwrap_or("Argument"),
+                    group.table
+                )
             }
         };
         shown.push((name, group));
@@ -56,14 +75,24 @@ fn section<'a>(command: &'a Command, shown: &mut Vec<(&'a str, Group)>) -> Strin
 
 fn groups(command: &Command) -> Vec<Group> {
     let mut groups: Vec<Group> = Vec::new();
-    let mut arguments: Vec<&Arg> =
-        command.get_arguments().filter(|argument| !argument.is_hide_set() && argument.get_id() != "help").collect();
-    arguments.sort_by_key(|argument| (argument.get_help_heading().is_some(), !argument.is_positional()));
+    let mut arguments: Vec<&Arg> = command
+        .get_arguments()
+        .filter(|argument| !argument.is_hide_set() && argument.get_id() != "help")
+        .collect();
+    arguments.sort_by_key(|argument| {
+        (
+            argument.get_help_heading().is_some(),
+            !argument.is_positional(),
+        )
+    });
     for argument in arguments {
         let heading = argument.get_help_heading().map(str::to_owned);
         match groups.iter_mut().find(|group| group.heading == heading) {
             Some(group) => group.table += &row(argument),
-            None => groups.push(Group { heading, table: row(argument) }),
+            None => groups.push(Group {
+                heading,
+                table: row(argument),
+            }),
         }
     }
     groups
@@ -72,7 +101,11 @@ fn groups(command: &Command) -> Vec<Group> {
 fn row(argument: &Arg) -> String {
     let mut meaning = cell(argument.get_long_help().or(argument.get_help()));
     if argument.get_action().takes_values() {
-        for value in argument.get_possible_values().iter().filter(|value| !value.is_hide_set()) {
+        for value in argument
+            .get_possible_values()
+            .iter()
+            .filter(|value| !value.is_hide_set())
+        {
             meaning += &format!("<br>`{}` {}", value.get_name(), cell(value.get_help()));
         }
         for default in argument.get_default_values() {
@@ -82,15 +115,26 @@ fn row(argument: &Arg) -> String {
     if let Some(variable) = argument.get_env() {
         meaning += &format!("<br>Variable: `{}`", variable.display());
     }
-    format!("| `{}` | {} |\n", argument.to_string().replace('|', "\\|"), meaning.trim_end())
+    format!(
+        "| `{}` | {} |\n",
+        argument.to_string().replace('|', "\\|"),
+        meaning.trim_end()
+    )
 }
 
 /// Help text on one line, safe in a table.
 fn cell(text: Option<&impl ToString>) -> String {
     let text = text.map(ToString::to_string).unwrap_or_default();
-    let text = text.split_whitespace().collect::<Vec<_>>().join(" ").replace('|', "\\|");
+    let text = text
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .replace('|', "\\|");
     let is_code = [false, true].into_iter().cycle();
     let escape = |part: &str| part.replace('<', "&lt;").replace('*', "\\*");
-    let parts = text.split('`').zip(is_code).map(|(part, is_code)| if is_code { part.into() } else { escape(part) });
+    let parts = text
+        .split('`')
+        .zip(is_code)
+        .map(|(part, is_code)| if is_code { part.into() } else { escape(part) });
     parts.collect::<Vec<String>>().join("`")
 }

@@ -20,11 +20,16 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Outcome {
     let all = all();
     match &arguments.name {
-        None => console::say(all.iter().map(|(name, schema)| index_line(name, schema)).collect::<String>())?,
+        None => console::say(
+            all.iter()
+                .map(|(name, schema)| index_line(name, schema))
+                .collect::<String>(),
+        )?,
         Some(wanted) => {
             let (_, schema) = all.iter().find(|(name, _)| name == wanted).ok_or_else(|| {
                 let near = did_you_mean(wanted, all.iter().map(|(name, _)| *name));
-                let message = format!("no document is called {wanted:?}{near} (`rigfarm schema` lists them)");
+                let message =
+                    format!("no document is called {wanted:?}{near} (`rigfarm schema` lists them)");
                 Failure::new(Exit::Usage, "unknown-schema", message)
             })?;
             console::write_json(Path::new("-"), schema)?;
@@ -51,7 +56,12 @@ fn all() -> Vec<(&'static str, Schema)> {
         ("bench", written::<rigfarm_farm::ladder::Bench>()),
         ("doctor", written::<Diagnosis>()),
     ];
-    let listed = [rigfarm_rig::schemas, rigfarm_farm::schemas, rigfarm_page::schemas, rigfarm_export::schemas];
+    let listed = [
+        rigfarm_rig::schemas,
+        rigfarm_farm::schemas,
+        rigfarm_page::schemas,
+        rigfarm_export::schemas,
+    ];
     all.extend(listed.iter().flat_map(|schemas| schemas()));
     all.sort_by_key(|(name, _)| *name);
     all
@@ -59,12 +69,25 @@ fn all() -> Vec<(&'static str, Schema)> {
 
 /// The schema of a document that rigfarm only writes: a field that may be null is still always there.
 fn written<T: JsonSchema>() -> Schema {
-    SchemaSettings::default().for_serialize().into_generator().into_root_schema_for::<T>()
+    SchemaSettings::default()
+        .for_serialize()
+        .into_generator()
+        .into_root_schema_for::<T>()
 }
 
 /// The name, and the first sentence of what the schema says of itself.
 fn index_line(name: &str, schema: &Schema) -> String {
-    let about = ["description", "title"].iter().find_map(|key| schema.get(*key)?.as_str()).unwrap_or_default();
+    let about = ["description", "title"]
+        .iter()
+        .find_map(|key| schema.get(*key)?.as_str())
+        .unwrap_or_default();
     let about = about.replace('\n', " ");
-    format!("{name:<14} {}\n", about.split(". ").next().unwrap_or_default().trim_end_matches('.'))
+    format!(
+        "{name:<14} {}\n",
+        about
+            .split(". ")
+            .next()
+            .unwrap_or_default()
+            .trim_end_matches('.')
+    )
 }

@@ -47,9 +47,15 @@ impl Candidates {
     fn read(&self, least: usize) -> Result<Vec<Candidate>, Failure> {
         let count = self.paths.len() + self.candidate.len();
         if !(least..=4).contains(&count) {
-            return Err(Failure::usage(format_args!("name {least} to 4 candidates, not {count}")));
+            return Err(Failure::usage(format_args!(
+                "name {least} to 4 candidates, not {count}"
+            )));
         }
-        self.paths.iter().chain(&self.candidate).map(|path| Ok(Candidate::read(path)?)).collect()
+        self.paths
+            .iter()
+            .chain(&self.candidate)
+            .map(|path| Ok(Candidate::read(path)?))
+            .collect()
     }
 }
 
@@ -59,5 +65,9 @@ fn write_page(out: &Path, html: &str, then: impl std::fmt::Display) -> Result<()
     if is_stdout(Some(out)) {
         return Ok(());
     }
-    say(format_args!("rigfarm: wrote {} ({:.1} MB){then}", out.display(), html.len() as f64 / 1e6))
+    say(format_args!(
+        "rigfarm: wrote {} ({:.1} MB){then}",
+        out.display(),
+        html.len() as f64 / 1e6
+    ))
 }

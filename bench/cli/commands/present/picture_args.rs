@@ -32,13 +32,30 @@ const HEADING: &str = "Frames";
 
 impl ShowingArgs {
     pub fn showing(&self) -> Showing {
-        let Self { fps, max, supersample, background, view, frame_each } = *self;
-        Showing { fps: fps.into(), longest: max, view, style: style_on(background), supersample, frame_each }
+        let Self {
+            fps,
+            max,
+            supersample,
+            background,
+            view,
+            frame_each,
+        } = *self;
+        Showing {
+            fps: fps.into(),
+            longest: max,
+            view,
+            style: style_on(background),
+            supersample,
+            frame_each,
+        }
     }
 }
 
 pub fn style_on(background: Option<Rgba>) -> Style {
-    background.map_or_else(Style::default, |background| Style { background, ..Style::default() })
+    background.map_or_else(Style::default, |background| Style {
+        background,
+        ..Style::default()
+    })
 }
 
 /// Gives a premultiplied colour.
@@ -50,10 +67,15 @@ pub fn parse_background(text: &str) -> Result<Rgba, String> {
         "black" => "000",
         other => other.strip_prefix('#').unwrap_or(other),
     };
-    let digits: Option<Vec<u8>> = hex.chars().map(|digit| digit.to_digit(16).map(|value| value as u8)).collect();
+    let digits: Option<Vec<u8>> = hex
+        .chars()
+        .map(|digit| digit.to_digit(16).map(|value| value as u8))
+        .collect();
     let bytes: Vec<u8> = match digits.as_deref() {
         Some(short @ [_, _, _]) => short.iter().map(|digit| digit * 17).collect(),
-        Some(long) if long.len() % 2 == 0 => long.chunks(2).map(|pair| pair[0] * 16 + pair[1]).collect(),
+        Some(long) if long.len() % 2 == 0 => {
+            long.chunks(2).map(|pair| pair[0] * 16 + pair[1]).collect()
+        }
         _ => Vec::new(),
     };
     match bytes[..] {

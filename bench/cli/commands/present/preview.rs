@@ -43,10 +43,21 @@ impl Args {
     pub fn run(self) -> Outcome {
         let started = Instant::now();
         console::claim_file(&self.out, OutputKind::Page)?;
-        let (candidates, chosen) = (self.candidates.read(1)?, self.backend.open(PIXELS_OF_A_PAGE)?);
+        let (candidates, chosen) = (
+            self.candidates.read(1)?,
+            self.backend.open(PIXELS_OF_A_PAGE)?,
+        );
         let wanted = (&self.animation[..], &self.skins[..]);
-        let preview = self.showing.showing().preview(&candidates, &self.look.options(), wanted, &*chosen.backend)?;
-        preview.findings.iter().for_each(|finding| console::warn(&finding.text));
+        let preview = self.showing.showing().preview(
+            &candidates,
+            &self.look.options(),
+            wanted,
+            &*chosen.backend,
+        )?;
+        preview
+            .findings
+            .iter()
+            .for_each(|finding| console::warn(&finding.text));
         self.backend.report_timings(&chosen, started);
         write_page(&self.out, &preview.html(), "")?;
         Ok(Exit::Done)

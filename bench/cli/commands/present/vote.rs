@@ -67,34 +67,70 @@ impl Args {
     fn write_ballot(&self) -> Outcome {
         let started = Instant::now();
         claim_file(&self.out, OutputKind::Page)?;
-        let (candidates, chosen) = (self.candidates.read(2)?, self.backend.open(PIXELS_OF_A_PAGE)?);
-        let options = Options { skin: self.skin.clone(), ..Options::default() };
-        let BallotPage { ballot, html, warnings } =
-            self.showing.showing().ballot(&candidates, &options, self.animation.as_deref(), &*chosen.backend)?;
+        let (candidates, chosen) = (
+            self.candidates.read(2)?,
+            self.backend.open(PIXELS_OF_A_PAGE)?,
+        );
+        let options = Options {
+            skin: self.skin.clone(),
+            ..Options::default()
+        };
+        let BallotPage {
+            ballot,
+            html,
+            warnings,
+        } = self.showing.showing().ballot(
+            &candidates,
+            &options,
+            self.animation.as_deref(),
+            &*chosen.backend,
+        )?;
         warnings.iter().for_each(warn);
         self.backend.report_timings(&chosen, started);
-        let (id, named) = (&ballot.ballot, if self.out == Path::new("ballot.html") { "" } else { " --ballot FILE" });
-        let next =
-            format_args!(", ballot {id}\nOpen it and vote, then run: rigfarm vote --record vote-{id}.json{named}");
+        let (id, named) = (
+            &ballot.ballot,
+            if self.out == Path::new("ballot.html") {
+                ""
+            } else {
+                " --ballot FILE"
+            },
+        );
+        let next = format_args!(
+            ", ballot {id}\nOpen it and vote, then run: rigfarm vote --record vote-{id}.json{named}"
+        );
         write_page(&self.out, &html, next)?;
         Ok(Exit::Done)
     }
 
     fn record(&self, result: &Path) -> Outcome {
         let ledger = self.ledger.as_deref().unwrap_or(Path::new("votes.jsonl"));
-        let (text, ballot) =
-            (read_text(result)?, Ballot::read(self.ballot.as_deref().unwrap_or(Path::new("ballot.html")))?);
+        let (text, ballot) = (
+            read_text(result)?,
+            Ballot::read(self.ballot.as_deref().unwrap_or(Path::new("ballot.html")))?,
+        );
         let Recording { rulings, entry } = record(&text, &ballot, ledger, self.again)?;
         rulings.iter().try_for_each(say)?;
         let Some(entry) = entry else {
-            let problem = rulings.iter().find_map(|ruling| ruling.problem.as_deref()).unwrap_or_default();
+            let problem = rulings
+                .iter()
+                .find_map(|ruling| ruling.problem.as_deref())
+                .unwrap_or_default();
             let message = format!("nothing was recorded: {problem}");
             return Err(Failure::new(Exit::Refused, "vote-refused", message).in_file(result));
         };
-        let winner = ballot.candidates.iter().find(|entrant| entrant.label == entry.choice);
-        let outcome =
-            winner.map_or("a tie".into(), |winner| format!("{} wins, which is {}", winner.label, winner.source));
-        say(format_args!("rigfarm: line {} of {}: {outcome} ({})", entry.seq, ledger.display(), entry.reason_code))?;
+        let winner = ballot
+            .candidates
+            .iter()
+            .find(|entrant| entrant.label == entry.choice);
+        let outcome = winner.map_or("a tie".into(), |winner| {
+            format!("{} wins, which is {}", winner.label, winner.source)
+        });
+        say(format_args!(
+            "rigfarm: line {} of {}: {outcome} ({})",
+            entry.seq,
+            ledger.display(),
+            entry.reason_code
+        ))?;
         Ok(Exit::Done)
     }
 }

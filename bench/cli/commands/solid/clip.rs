@@ -60,16 +60,28 @@ impl Arguments {
         let started = Instant::now();
         self.backend.start_threads();
         // --library takes every word after it, but a spec is never a library.
-        self.specs.extend(self.library.extract_if(.., |path| is_spec(path)));
+        self.specs
+            .extend(self.library.extract_if(.., |path| is_spec(path)));
         if self.list {
             console::say(listing(&Library::open(&self.library)?))?;
             return Ok(Exit::Done);
         }
         let paths = spec_files(&self.specs)?;
-        let sheets = self.sheet.clone().map(|given| given.unwrap_or_else(|| self.default_sheets()));
-        let specs = paths.iter().map(|path| SpecFile::open(path)).collect::<Result<Vec<_>, _>>()?;
+        let sheets = self
+            .sheet
+            .clone()
+            .map(|given| given.unwrap_or_else(|| self.default_sheets()));
+        let specs = paths
+            .iter()
+            .map(|path| SpecFile::open(path))
+            .collect::<Result<Vec<_>, _>>()?;
         let library = Library::open(&self.library)?;
-        let body = self.model.as_deref().map(Model::open).transpose().map_err(ClipError::from)?;
+        let body = self
+            .model
+            .as_deref()
+            .map(Model::open)
+            .transpose()
+            .map_err(ClipError::from)?;
         let batch = Compiler::new(&library, body.as_ref())?.compile(&specs);
 
         let mut text = batch.report().to_string();
@@ -92,7 +104,10 @@ impl Arguments {
         // Whoever reads only stderr should still learn what to mend.
         for clip in &batch.report().clips {
             for (fail, code) in clip.fails.iter().zip(&clip.codes) {
-                let whose = clip.metrics.as_ref().map_or(String::new(), |_| format!("{}: {}: ", clip.file, clip.name));
+                let whose = clip
+                    .metrics
+                    .as_ref()
+                    .map_or(String::new(), |_| format!("{}: {}: ", clip.file, clip.name));
                 console::report(&Failure::new(Exit::Refused, code, format!("{whose}{fail}")));
             }
         }
@@ -110,7 +125,9 @@ impl Arguments {
 }
 
 fn is_spec(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json") || ending.eq_ignore_ascii_case("jsonc"))
+    path.extension().is_some_and(|ending| {
+        ending.eq_ignore_ascii_case("json") || ending.eq_ignore_ascii_case("jsonc")
+    })
 }
 
 /// The files named, with each folder replaced by its specs in order of name.
@@ -121,23 +138,43 @@ fn spec_files(named: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
             files.push(path.clone());
             continue;
         };
-        let shown = entries.flatten().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-        let mut found: Vec<PathBuf> = shown.map(|entry| entry.path()).filter(|path| is_spec(path)).collect();
+        let shown = entries
+            .flatten()
+            .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+        let mut found: Vec<PathBuf> = shown
+            .map(|entry| entry.path())
+            .filter(|path| is_spec(path))
+            .collect();
         if found.is_empty() {
-            return Err(Failure::usage(format!("{} holds no .json spec", path.display())));
+            return Err(Failure::usage(format!(
+                "{} holds no .json spec",
+                path.display()
+            )));
         }
         found.sort();
         files.append(&mut found);
     }
-    if files.is_empty() { Err(Failure::usage("name at least one clip spec, before the flags")) } else { Ok(files) }
+    if files.is_empty() {
+        Err(Failure::usage(
+            "name at least one clip spec, before the flags",
+        ))
+    } else {
+        Ok(files)
+    }
 }
 
 fn listing(library: &Library) -> String {
     let poses = library.poses();
-    let found = poses.iter().filter_map(|pose| Some((pose, pose.pelvis_height?)));
-    let rows: Vec<String> =
-        found.map(|(pose, y)| format!("  {:20} {:28} pelvis {y:.3} m\n", pose.name, pose.source)).collect();
-    let clips: Vec<String> = library.clips().map(|(name, last)| format!("  {name:28} frames 0-{last}\n")).collect();
+    let found = poses
+        .iter()
+        .filter_map(|pose| Some((pose, pose.pelvis_height?)));
+    let rows: Vec<String> = found
+        .map(|(pose, y)| format!("  {:20} {:28} pelvis {y:.3} m\n", pose.name, pose.source))
+        .collect();
+    let clips: Vec<String> = library
+        .clips()
+        .map(|(name, last)| format!("  {name:28} frames 0-{last}\n"))
+        .collect();
     format!(
         "poses: {} of the {} named ones\n{}clips: {}\n{}",
         rows.len(),
@@ -151,6 +188,10 @@ fn listing(library: &Library) -> String {
 impl From<ClipError> for Failure {
     fn from(error: ClipError) -> Self {
         let is_usage = matches!(&error, ClipError::Gltf(error) if error.is_usage());
-        Self::new(if is_usage { Exit::Usage } else { Exit::Refused }, error.code(), &error)
+        Self::new(
+            if is_usage { Exit::Usage } else { Exit::Refused },
+            error.code(),
+            &error,
+        )
     }
 }

@@ -5,13 +5,18 @@ use std::path::Path;
 use rayon::prelude::*;
 use rigfarm_clip::{FPS, Storyboard};
 use rigfarm_files::{OutputFolder, OutputKind, portable_name, write_output};
-use rigfarm_render::{Backend, Camera, Font, Image, Pen, RenderError, Rgba, Stage, Style, View, Viewport};
+use rigfarm_render::{
+    Backend, Camera, Font, Image, Pen, RenderError, Rgba, Stage, Style, View, Viewport,
+};
 use rigfarm_shot::{Playback, Pose, Shot};
 
 use crate::failure::Failure;
 
 /// The character's left is +X, so `View::SIDE` shows that side.
-const RIGHT_SIDE: View = View { yaw: -90.0, pitch: 0.0 };
+const RIGHT_SIDE: View = View {
+    yaw: -90.0,
+    pitch: 0.0,
+};
 /// The longer side of a tile, and the width at which a sheet starts a new row, in pixels.
 const TILE_SIDE: u32 = 230;
 const SHEET_WIDTH: u32 = 1600;
@@ -37,46 +42,85 @@ const PATHS: [(&str, Rgba); 4] = [
 
 /// At most how many pixels the sheets of these clips draw.
 pub fn pixels(clips: &[Storyboard]) -> u64 {
-    let columns: usize = clips.iter().map(|clip| clip.frames.len().min(MAX_COLUMNS) + 1).sum();
+    let columns: usize = clips
+        .iter()
+        .map(|clip| clip.frames.len().min(MAX_COLUMNS) + 1)
+        .sum();
     2 * columns as u64 * u64::from(TILE_SIDE * SUPERSAMPLE).pow(2)
 }
 
 /// Writes one picture of all the clips if `path` ends in `.png`, and else a folder with a picture of each.
 pub fn write(path: &Path, clips: &[Storyboard], backend: &dyn Backend) -> Result<(), Failure> {
     let draw = |clip| draw(clip, backend);
-    if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png")) {
+    if path
+        .extension()
+        .is_some_and(|ending| ending.eq_ignore_ascii_case("png"))
+    {
         if clips.len() > MAX_STACKED {
-            let message = format!("one picture holds {MAX_STACKED} clips, not {}; give --sheet a folder", clips.len());
+            let message = format!(
+                "one picture holds {MAX_STACKED} clips, not {}; give --sheet a folder",
+                clips.len()
+            );
             return Err(Failure::usage(message));
         }
         let sheets = clips.par_iter().map(draw).collect::<Result<Vec<_>, _>>()?;
-        return Ok(write_output(path, OutputKind::Picture, &stacked(&sheets).to_png())?);
+        return Ok(write_output(
+            path,
+            OutputKind::Picture,
+            &stacked(&sheets).to_png(),
+        )?);
     }
     let mut stems = Vec::new();
     for clip in clips {
         stems.push(portable_name(&clip.name, &stems));
     }
     let folder = OutputFolder::begin(path, "sheets")?;
-    let stage = |(clip, stem)| Ok::<_, Failure>(folder.write(&format!("{stem}.png"), &draw(clip)?.to_png())?);
+    let stage = |(clip, stem)| {
+        Ok::<_, Failure>(folder.write(&format!("{stem}.png"), &draw(clip)?.to_png())?)
+    };
     clips.par_iter().zip(&stems).try_for_each(stage)?;
     Ok(folder.commit(&format!("{}.png", stems.last().map_or("", String::as_str)))?)
 }
 
 fn draw(clip: &Storyboard, backend: &dyn Backend) -> Result<Image, Failure> {
     let shot = clip.shot()?;
-    let shown: Vec<_> = clip.frames.iter().step_by(clip.frames.len().div_ceil(MAX_COLUMNS)).collect();
-    let poses: Vec<Pose> = shown.iter().map(|&&(frame, _)| pose_at(&shot, frame)).collect();
-    let undrawable =
-        |error: RenderError| Failure::new(error.fault().into(), error.code(), format!("{}: {error}", clip.name));
+    let shown: Vec<_> = clip
+        .frames
+        .iter()
+        .step_by(clip.frames.len().div_ceil(MAX_COLUMNS))
+        .collect();
+    let poses: Vec<Pose> = shown
+        .iter()
+        .map(|&&(frame, _)| pose_at(&shot, frame))
+        .collect();
+    let undrawable = |error: RenderError| {
+        Failure::new(
+            error.fault().into(),
+            error.code(),
+            format!("{}: {error}", clip.name),
+        )
+    };
     let (side, side_name) = busier_side(clip);
     let easel = Easel::new(&shot, &poses, clip, side, backend).map_err(undrawable)?;
     let mut columns = Vec::new();
     for (pose, &&(frame, is_key)) in poses.iter().zip(&shown) {
-        let (label, color) = if is_key { (format!("f{frame} key"), INK) } else { (format!("f{frame}"), FAINT) };
-        columns.push(column(&label, color, easel.tiles(pose, &[]).map_err(undrawable)?));
+        let (label, color) = if is_key {
+            (format!("f{frame} key"), INK)
+        } else {
+            (format!("f{frame}"), FAINT)
+        };
+        columns.push(column(
+            &label,
+            color,
+            easel.tiles(pose, &[]).map_err(undrawable)?,
+        ));
     }
     let middle = pose_at(&shot, clip.paths.len() / 2);
-    columns.push(column("paths", INK, easel.tiles(&middle, &clip.paths).map_err(undrawable)?));
+    columns.push(column(
+        "paths",
+        INK,
+        easel.tiles(&middle, &clip.paths).map_err(undrawable)?,
+    ));
     Ok(page(clip, side_name, &columns))
 }
 
@@ -86,15 +130,30 @@ fn busier_side(clip: &Storyboard) -> (View, &'static str) {
         let [x, y, z] = [0, 1, 2].map(|axis| to[axis] - from[axis]);
         (x * x + y * y + z * z).sqrt()
     };
-    let travel = |limb: usize| clip.paths.windows(2).map(|pair| step(pair[0][limb], pair[1][limb])).sum::<f64>();
+    let travel = |limb: usize| {
+        clip.paths
+            .windows(2)
+            .map(|pair| step(pair[0][limb], pair[1][limb]))
+            .sum::<f64>()
+    };
     let (left, right) = (travel(0) + travel(2), travel(1) + travel(3));
     // A quarter and 10 cm more, so that the even clips of one set all face the same way.
-    if left > 1.25 * right + 0.1 { (View::SIDE, "left") } else { (RIGHT_SIDE, "right") }
+    if left > 1.25 * right + 0.1 {
+        (View::SIDE, "left")
+    } else {
+        (RIGHT_SIDE, "right")
+    }
 }
 
 fn pose_at(shot: &Shot, frame: usize) -> Pose {
     let mut pose = Pose::default();
-    shot.source().play(Playback { animation: Some(0), fps: FPS, offset: frame as f64 / FPS }).next_into(&mut pose);
+    shot.source()
+        .play(Playback {
+            animation: Some(0),
+            fps: FPS,
+            offset: frame as f64 / FPS,
+        })
+        .next_into(&mut pose);
     pose
 }
 
@@ -114,34 +173,64 @@ impl<'a> Easel<'a> {
         backend: &'a dyn Backend,
     ) -> Result<Self, RenderError> {
         let meshes = &shot.scene().meshes;
-        let draws = poses.iter().flat_map(|pose| pose.draws.iter().map(move |draw| (pose, draw)));
-        let surface = draws.flat_map(|(pose, draw)| pose.world_vertices(&meshes[draw.mesh], draw.shape));
+        let draws = poses
+            .iter()
+            .flat_map(|pose| pose.draws.iter().map(move |draw| (pose, draw)));
+        let surface =
+            draws.flat_map(|(pose, draw)| pose.world_vertices(&meshes[draw.mesh], draw.shape));
         let grow = |(low, high): ([f64; 3], [f64; 3]), point: [f64; 3]| {
-            ([0, 1, 2].map(|axis| low[axis].min(point[axis])), [0, 1, 2].map(|axis| high[axis].max(point[axis])))
+            (
+                [0, 1, 2].map(|axis| low[axis].min(point[axis])),
+                [0, 1, 2].map(|axis| high[axis].max(point[axis])),
+            )
         };
         // The origin is in the box, so that the floor shows.
-        let (low, high) = surface.chain(clip.paths.iter().flatten().copied()).fold(([0.0; 3], [0.0; 3]), grow);
+        let (low, high) = surface
+            .chain(clip.paths.iter().flatten().copied())
+            .fold(([0.0; 3], [0.0; 3]), grow);
         let [across, up, deep] = [0, 1, 2].map(|axis| high[axis] - low[axis]);
         let margin = across.max(up).max(deep) / 25.0;
-        let (width, height) = (across.max(deep).max(up / 2.0) + 2.0 * margin, up + 2.0 * margin);
+        let (width, height) = (
+            across.max(deep).max(up / 2.0) + 2.0 * margin,
+            up + 2.0 * margin,
+        );
         let camera = |view: View| {
-            let [middle, ..] = view.rotation().point([0, 1, 2].map(|axis| low[axis].midpoint(high[axis])));
+            let [middle, ..] = view
+                .rotation()
+                .point([0, 1, 2].map(|axis| low[axis].midpoint(high[axis])));
             let area = [middle - width / 2.0, low[1] - margin, width, height];
-            Ok(Camera { viewport: Viewport::of_box(area, TILE_SIDE * SUPERSAMPLE)?, view })
+            Ok(Camera {
+                viewport: Viewport::of_box(area, TILE_SIDE * SUPERSAMPLE)?,
+                view,
+            })
         };
-        let cameras = [View::FRONT, side].into_iter().map(camera).collect::<Result<_, RenderError>>()?;
-        Ok(Self { stage: Stage::new(shot), backend, cameras })
+        let cameras = [View::FRONT, side]
+            .into_iter()
+            .map(camera)
+            .collect::<Result<_, RenderError>>()?;
+        Ok(Self {
+            stage: Stage::new(shot),
+            backend,
+            cameras,
+        })
     }
 
     /// A pose from each view, on the floor line; paled under any paths.
     fn tiles(&self, pose: &Pose, paths: &[[[f64; 3]; 4]]) -> Result<Vec<Image>, RenderError> {
-        let frames = self.cameras.iter().map(|camera| self.stage.frame(pose, camera, Style::default()));
+        let frames = self
+            .cameras
+            .iter()
+            .map(|camera| self.stage.frame(pose, camera, Style::default()));
         let images = self.backend.draw(&frames.collect::<Result<Vec<_>, _>>()?)?;
         let finish = |(mut image, camera): (Image, &Camera)| {
             let projection = camera.projection();
             let pixel = |point: [f64; 3]| [0, 1].map(|axis| projection.point(point)[axis] as i32);
             if !paths.is_empty() {
-                image.pixels_mut().as_flattened_mut().iter_mut().for_each(|channel| *channel = 170 + *channel / 3);
+                image
+                    .pixels_mut()
+                    .as_flattened_mut()
+                    .iter_mut()
+                    .for_each(|channel| *channel = 170 + *channel / 3);
             }
             let (floor, right) = (pixel([0.0; 3])[1], image.width() as i32);
             Pen::new(&mut image, FAINT).line([0, floor], [right, floor], SUPERSAMPLE);
@@ -168,7 +257,11 @@ fn column(label: &str, color: Rgba, mut tiles: Vec<Image>) -> Image {
 
 fn stacked(images: &[Image]) -> Image {
     let width = images.iter().map(Image::width).max().unwrap_or(0);
-    let mut whole = Image::filled(width, images.iter().map(|image| image.height() + GAP).sum(), PAPER);
+    let mut whole = Image::filled(
+        width,
+        images.iter().map(|image| image.height() + GAP).sum(),
+        PAPER,
+    );
     images.iter().fold(0, |top, image| {
         whole.paste(image, 0, top);
         top + (image.height() + GAP) as i32
@@ -184,15 +277,24 @@ fn page(clip: &Storyboard, side_name: &str, columns: &[Image]) -> Image {
     let width = (across as u32 * step + GAP).max(SHEET_WIDTH / 2);
     let letter = Font::Large.cell()[0];
     let seconds = (clip.paths.len() - 1) as f64 / FPS;
-    let title = format!("{}  {seconds:.2} s  front over {side_name} side ", clip.name);
-    let mut lines = Font::Large.wrap(clip.intent.as_deref().unwrap_or_default(), (width - 2 * GAP) as i32);
+    let title = format!(
+        "{}  {seconds:.2} s  front over {side_name} side ",
+        clip.name
+    );
+    let mut lines = Font::Large.wrap(
+        clip.intent.as_deref().unwrap_or_default(),
+        (width - 2 * GAP) as i32,
+    );
     lines.truncate(4);
     let top = LINE * (1 + lines.len() as u32) + GAP;
     let mut page = Image::filled(width, top + rows as u32 * height, PAPER);
-    [(title.as_str(), INK)].into_iter().chain(PATHS).fold(GAP as i32, |left, (text, color)| {
-        Pen::new(&mut page, color).text(text, [left, GAP as i32], Font::Large);
-        left + letter * (text.chars().count() as i32 + 1)
-    });
+    [(title.as_str(), INK)]
+        .into_iter()
+        .chain(PATHS)
+        .fold(GAP as i32, |left, (text, color)| {
+            Pen::new(&mut page, color).text(text, [left, GAP as i32], Font::Large);
+            left + letter * (text.chars().count() as i32 + 1)
+        });
     for (row, line) in (1..).zip(&lines) {
         Pen::new(&mut page, INK).text(line, [GAP as i32, (GAP + LINE * row) as i32], Font::Large);
     }

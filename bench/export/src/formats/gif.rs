@@ -20,19 +20,32 @@ pub(super) fn encode(film: &Film<'_>, once: bool) -> Result<Vec<u8>, RenderError
         },
     )?;
     let palette = census.palette();
-    let mut encoder =
-        Encoder::new(Vec::new(), whole.width() as u16, whole.height() as u16, &palette.table()).map_err(unencodable)?;
+    let mut encoder = Encoder::new(
+        Vec::new(),
+        whole.width() as u16,
+        whole.height() as u16,
+        &palette.table(),
+    )
+    .map_err(unencodable)?;
     if !once {
         encoder.set_repeat(Repeat::Infinite).map_err(unencodable)?;
     }
     // On an opaque ground a frame is painted over the last. A GIF cannot paint a pixel clear again, so on a clear
     // ground each frame is wiped away before the next.
     let is_opaque = colour_of(background).is_some();
-    let dispose = if is_opaque { DisposalMethod::Keep } else { DisposalMethod::Background };
+    let dispose = if is_opaque {
+        DisposalMethod::Keep
+    } else {
+        DisposalMethod::Background
+    };
     let (mut under, mut count) = (vec![CLEAR; whole.area()], 0);
     let add = |indices: Vec<u8>| {
         let is_new = |at: usize| indices[at] != under[at];
-        let patch: Rect = if count == 0 { whole } else { at_least_a_pixel(bounds(whole, is_new)) };
+        let patch: Rect = if count == 0 {
+            whole
+        } else {
+            at_least_a_pixel(bounds(whole, is_new))
+        };
         let places = patch.pixels().map(|(x, y)| whole.index(x, y));
         let frame = Frame {
             delay: delay(count, film.take.fps),
@@ -42,7 +55,9 @@ pub(super) fn encode(film: &Film<'_>, once: bool) -> Result<Vec<u8>, RenderError
             top: patch.top as u16,
             width: patch.width() as u16,
             height: patch.height() as u16,
-            buffer: places.map(|at| if is_new(at) { indices[at] } else { CLEAR }).collect(),
+            buffer: places
+                .map(|at| if is_new(at) { indices[at] } else { CLEAR })
+                .collect(),
             ..Frame::default()
         };
         if is_opaque {
@@ -66,7 +81,9 @@ mod tests {
     #[test]
     fn a_second_of_frames_lasts_a_second() {
         for fps in [12_u8, 24, 30, 50] {
-            let delays: Vec<u16> = (0..fps.into()).map(|frame| super::delay(frame, fps.into())).collect();
+            let delays: Vec<u16> = (0..fps.into())
+                .map(|frame| super::delay(frame, fps.into()))
+                .collect();
             assert_eq!(delays.iter().sum::<u16>(), 100);
             assert!(delays.iter().all(|&delay| delay >= 2));
         }

@@ -42,15 +42,26 @@ impl Formats {
 
     pub(crate) fn write(&self, film: &Film<'_>, sink: Sink<'_>) -> Result<(), RenderError> {
         if self.gif || self.apng {
-            let played = if self.once { film.clone() } else { film.as_cycle()? };
+            let played = if self.once {
+                film.clone()
+            } else {
+                film.as_cycle()?
+            };
             if self.gif {
-                sink(&format!("{}.gif", film.take.dir), &gif::encode(&played, self.once)?)?;
+                sink(
+                    &format!("{}.gif", film.take.dir),
+                    &gif::encode(&played, self.once)?,
+                )?;
             }
             if self.apng {
-                sink(&format!("{}.apng", film.take.dir), &apng::encode(&played, self.once)?)?;
+                sink(
+                    &format!("{}.apng", film.take.dir),
+                    &apng::encode(&played, self.once)?,
+                )?;
             }
         }
-        self.sprites.map_or(Ok(()), |side| sprites::write(film, side, sink))
+        self.sprites
+            .map_or(Ok(()), |side| sprites::write(film, side, sink))
     }
 }
 
@@ -77,18 +88,25 @@ impl Film<'_> {
         mut consume: impl FnMut(T) -> Result<(), RenderError>,
     ) -> Result<(), RenderError> {
         let mut poses = Poses::new(self.studio.shot, self.take.animation, self.take.fps, 0.0)?;
-        self.frames.chunks((PIXELS_AT_ONCE / self.rect().area()).clamp(1, 256)).try_for_each(|frames| {
-            let converted =
-                self.studio.draw_poses(&mut poses, &self.take.camera, frames, |_, image| Ok(convert(image)))?;
-            converted.into_iter().try_for_each(&mut consume)
-        })
+        self.frames
+            .chunks((PIXELS_AT_ONCE / self.rect().area()).clamp(1, 256))
+            .try_for_each(|frames| {
+                let converted =
+                    self.studio
+                        .draw_poses(&mut poses, &self.take.camera, frames, |_, image| {
+                            Ok(convert(image))
+                        })?;
+                converted.into_iter().try_for_each(&mut consume)
+            })
     }
 
     /// Without its last frame if that is the first again, since a loop would then show it twice.
     fn as_cycle(&self) -> Result<Self, RenderError> {
         let mut cycle = self.clone();
         if let [first, _, .., last] = self.frames[..] {
-            let ends = self.studio.draw(self.take, &[first, last], |_, image| Ok(image))?;
+            let ends = self
+                .studio
+                .draw(self.take, &[first, last], |_, image| Ok(image))?;
             if self.comes_round || ends.first() == ends.last() {
                 cycle.frames.pop();
             }
@@ -102,14 +120,26 @@ fn bounds(whole: Rect, wanted: impl Fn(usize) -> bool) -> Rect {
     let of_row = |y| {
         let mut found = whole.columns().filter(|&x| wanted(whole.index(x, y)));
         let left = found.next()?;
-        Some(Rect { left, top: y, right: found.next_back().unwrap_or(left) + 1, bottom: y + 1 })
+        Some(Rect {
+            left,
+            top: y,
+            right: found.next_back().unwrap_or(left) + 1,
+            bottom: y + 1,
+        })
     };
-    whole.rows().filter_map(of_row).fold(Rect::default(), Rect::join)
+    whole
+        .rows()
+        .filter_map(of_row)
+        .fold(Rect::default(), Rect::join)
 }
 
 /// No format has a frame without pixels.
 fn at_least_a_pixel(rect: Rect) -> Rect {
-    if rect.is_empty() { Rect::pixel(0, 0) } else { rect }
+    if rect.is_empty() {
+        Rect::pixel(0, 0)
+    } else {
+        rect
+    }
 }
 
 fn unencodable(error: impl std::fmt::Display) -> RenderError {

@@ -16,7 +16,9 @@ type Rgb = [u8; 3];
 
 /// A premultiplied pixel's own colour, or `None` if it is more clear than opaque.
 pub(super) fn colour_of([red, green, blue, alpha]: Rgba) -> Option<Rgb> {
-    let straight = |channel: u8| ((u32::from(channel) * 255 + u32::from(alpha) / 2) / u32::from(alpha)).min(255) as u8;
+    let straight = |channel: u8| {
+        ((u32::from(channel) * 255 + u32::from(alpha) / 2) / u32::from(alpha)).min(255) as u8
+    };
     match alpha {
         255 => Some([red, green, blue]),
         128.. => Some([red, green, blue].map(straight)),
@@ -33,11 +35,15 @@ struct Cell {
 
 impl Cell {
     fn join(self, other: Self) -> Self {
-        Self { count: self.count + other.count, sums: std::array::from_fn(|c| self.sums[c] + other.sums[c]) }
+        Self {
+            count: self.count + other.count,
+            sums: std::array::from_fn(|c| self.sums[c] + other.sums[c]),
+        }
     }
 
     fn mean(&self) -> Rgb {
-        self.sums.map(|sum| ((sum + self.count / 2) / self.count.max(1)) as u8)
+        self.sums
+            .map(|sum| ((sum + self.count / 2) / self.count.max(1)) as u8)
     }
 }
 
@@ -62,15 +68,21 @@ impl Census {
 
     pub(super) fn add(&mut self, image: &Image) {
         for run in image.pixels().chunk_by(|a, b| a == b) {
-            let Some(colour) = colour_of(run[0]).filter(|&colour| Some(colour) != self.background) else { continue };
+            let Some(colour) = colour_of(run[0]).filter(|&colour| Some(colour) != self.background)
+            else {
+                continue;
+            };
             if self.distinct.len() <= COLOURS {
                 self.distinct.insert(colour);
             }
-            let place =
-                colour.iter().fold(0, |place, &level| place << CELL_BITS | usize::from(level >> (8 - CELL_BITS)));
+            let place = colour.iter().fold(0, |place, &level| {
+                place << CELL_BITS | usize::from(level >> (8 - CELL_BITS))
+            });
             let count = run.len() as u64;
-            self.cells[place] =
-                self.cells[place].join(Cell { count, sums: colour.map(|level| u64::from(level) * count) });
+            self.cells[place] = self.cells[place].join(Cell {
+                count,
+                sums: colour.map(|level| u64::from(level) * count),
+            });
         }
     }
 
@@ -78,14 +90,28 @@ impl Census {
         if self.distinct.len() <= COLOURS {
             return Palette(self.distinct.into_iter().collect());
         }
-        let mut groups = vec![Group::new(self.cells.into_iter().filter(|cell| cell.count > 0).collect())];
+        let mut groups = vec![Group::new(
+            self.cells
+                .into_iter()
+                .filter(|cell| cell.count > 0)
+                .collect(),
+        )];
         while groups.len() + usize::from(self.background.is_some()) < COLOURS {
             let divisible = (0..groups.len()).filter(|&index| groups[index].cells.len() > 1);
-            let Some(worst) = divisible.max_by_key(|&index| groups[index].errors.iter().sum::<u64>()) else { break };
+            let Some(worst) =
+                divisible.max_by_key(|&index| groups[index].errors.iter().sum::<u64>())
+            else {
+                break;
+            };
             let halves = groups.swap_remove(worst).halves();
             groups.extend(halves);
         }
-        Palette(self.background.into_iter().chain(groups.iter().map(|group| group.mean)).collect())
+        Palette(
+            self.background
+                .into_iter()
+                .chain(groups.iter().map(|group| group.mean))
+                .collect(),
+        )
     }
 }
 
@@ -99,17 +125,31 @@ struct Group {
 
 impl Group {
     fn new(cells: Vec<Cell>) -> Self {
-        let mean = cells.iter().copied().fold(Cell::default(), Cell::join).mean();
-        let error =
-            |c: usize| cells.iter().map(|cell| cell.count * u64::from(cell.mean()[c].abs_diff(mean[c])).pow(2)).sum();
-        Self { errors: std::array::from_fn(error), mean, cells }
+        let mean = cells
+            .iter()
+            .copied()
+            .fold(Cell::default(), Cell::join)
+            .mean();
+        let error = |c: usize| {
+            cells
+                .iter()
+                .map(|cell| cell.count * u64::from(cell.mean()[c].abs_diff(mean[c])).pow(2))
+                .sum()
+        };
+        Self {
+            errors: std::array::from_fn(error),
+            mean,
+            cells,
+        }
     }
 
     /// For two cells or more.
     fn halves(mut self) -> [Self; 2] {
         let widest = (0..3).max_by_key(|&c| self.errors[c]).unwrap_or(0);
         self.cells.sort_by_cached_key(|cell| cell.mean()[widest]);
-        let below = self.cells.partition_point(|cell| cell.mean()[widest] <= self.mean[widest]);
+        let below = self
+            .cells
+            .partition_point(|cell| cell.mean()[widest] <= self.mean[widest]);
         let upper = self.cells.split_off(below.clamp(1, self.cells.len() - 1));
         [Self::new(self.cells), Self::new(upper)]
     }
@@ -130,9 +170,13 @@ impl Palette {
         // A clear pixel has the index `CLEAR`, so each slot starts out true.
         let mut memo = vec![([0; 4], CLEAR); 1 << MEMO_BITS];
         let index = |&pixel: &Rgba| {
-            let slot = &mut memo[(u32::from_le_bytes(pixel).wrapping_mul(0x9E37_79B1) >> (32 - MEMO_BITS)) as usize];
+            let slot = &mut memo[(u32::from_le_bytes(pixel).wrapping_mul(0x9E37_79B1)
+                >> (32 - MEMO_BITS)) as usize];
             if slot.0 != pixel {
-                *slot = (pixel, colour_of(pixel).map_or(CLEAR, |colour| self.nearest(colour)));
+                *slot = (
+                    pixel,
+                    colour_of(pixel).map_or(CLEAR, |colour| self.nearest(colour)),
+                );
             }
             slot.1
         };
@@ -141,11 +185,9 @@ impl Palette {
 
     fn nearest(&self, [red, green, blue]: Rgb) -> u8 {
         let square = |a: u8, b: u8| u32::from(a.abs_diff(b)).pow(2);
-        let ranked = self
-            .0
-            .iter()
-            .zip(1..=255)
-            .map(|(own, index)| (square(own[0], red) + square(own[1], green) + square(own[2], blue)) << 8 | index);
+        let ranked = self.0.iter().zip(1..=255).map(|(own, index)| {
+            (square(own[0], red) + square(own[1], green) + square(own[2], blue)) << 8 | index
+        });
         ranked.min().map_or(CLEAR, |best| best as u8)
     }
 }
@@ -159,14 +201,26 @@ mod tests {
     /// The worst error of a channel in each pixel, after a round trip.
     fn errors(width: u32, height: u32, colour: impl Fn(u8, u8) -> Rgba) -> Vec<u8> {
         let mut image = Image::filled(width, height, GROUND);
-        image.rect().pixels().skip(1).for_each(|(x, y)| image.set(x, y, colour(x as u8, y as u8)));
+        image
+            .rect()
+            .pixels()
+            .skip(1)
+            .for_each(|(x, y)| image.set(x, y, colour(x as u8, y as u8)));
         let mut census = Census::new(GROUND);
         census.add(&image);
         let palette = census.palette();
         let (table, indices) = (palette.table(), palette.indices(&image));
-        let error =
-            |(pixel, &index): (&Rgba, &u8)| (0..3).map(|c| pixel[c].abs_diff(table[3 * usize::from(index) + c])).max();
-        image.pixels().iter().zip(&indices).filter_map(error).collect()
+        let error = |(pixel, &index): (&Rgba, &u8)| {
+            (0..3)
+                .map(|c| pixel[c].abs_diff(table[3 * usize::from(index) + c]))
+                .max()
+        };
+        image
+            .pixels()
+            .iter()
+            .zip(&indices)
+            .filter_map(error)
+            .collect()
     }
 
     #[test]

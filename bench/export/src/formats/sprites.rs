@@ -81,13 +81,21 @@ struct Anchor {
 
 impl From<Rect> for Area {
     fn from(rect: Rect) -> Self {
-        Self { x: rect.left, y: rect.top, w: rect.width(), h: rect.height() }
+        Self {
+            x: rect.left,
+            y: rect.top,
+            w: rect.width(),
+            h: rect.height(),
+        }
     }
 }
 
 impl From<Rect> for Size {
     fn from(rect: Rect) -> Self {
-        Self { w: rect.width(), h: rect.height() }
+        Self {
+            w: rect.width(),
+            h: rect.height(),
+        }
     }
 }
 
@@ -102,23 +110,49 @@ pub(super) fn write(film: &Film<'_>, side: u32, sink: Sink<'_>) -> Result<(), Re
             "a sprite of {width}x{height} does not fit a page of {side}; raise --sprite-page"
         )));
     }
-    let stem = |page: usize| if page == 0 { "sprites".to_owned() } else { format!("sprites-{}", page + 1) };
+    let stem = |page: usize| {
+        if page == 0 {
+            "sprites".to_owned()
+        } else {
+            format!("sprites-{}", page + 1)
+        }
+    };
     let name = |frame: &usize| format!("{}/f{frame:04}", film.take.dir);
     let played = Poses::new(film.studio.shot, film.take.animation, film.take.fps, 0.0)?.name();
     let pages = film.frames.chunks(across * down);
-    let later: Vec<String> = (1..pages.len()).map(|page| format!("{}.json", stem(page))).collect();
+    let later: Vec<String> = (1..pages.len())
+        .map(|page| format!("{}.json", stem(page)))
+        .collect();
     for (page, frames) in pages.enumerate() {
         // As near a square as the limit allows.
         let square = (frames.len() * pitch[1] / pitch[0]).isqrt() + 1;
-        let columns = square.clamp(frames.len().div_ceil(down), across).min(frames.len());
+        let columns = square
+            .clamp(frames.len().div_ceil(down), across)
+            .min(frames.len());
         let cell = |place: usize| {
-            let (left, top) = (((place % columns) * pitch[0]) as i32, ((place / columns) * pitch[1]) as i32);
-            Rect { left, top, right: left + kept.width() as i32, bottom: top + kept.height() as i32 }
+            let (left, top) = (
+                ((place % columns) * pitch[0]) as i32,
+                ((place / columns) * pitch[1]) as i32,
+            );
+            Rect {
+                left,
+                top,
+                right: left + kept.width() as i32,
+                bottom: top + kept.height() as i32,
+            }
         };
         let whole = cell(0).join(cell(frames.len().next_multiple_of(columns) - 1));
-        let mut sheet = Image::filled(whole.width() as u32, whole.height() as u32, film.studio.style.background);
+        let mut sheet = Image::filled(
+            whole.width() as u32,
+            whole.height() as u32,
+            film.studio.style.background,
+        );
         let mut cells = (0..frames.len()).map(cell);
-        Film { frames: frames.to_vec(), ..*film }.each(
+        Film {
+            frames: frames.to_vec(),
+            ..*film
+        }
+        .each(
             |image| image.cropped(kept),
             |sprite| {
                 if let Some(cell) = cells.next() {
@@ -138,7 +172,13 @@ pub(super) fn write(film: &Film<'_>, side: u32, sink: Sink<'_>) -> Result<(), Re
                 .map(|(place, frame)| (name(frame), sprite(film, cell(place), kept)))
                 .collect(),
             animations: [(played.to_owned(), film.frames.iter().map(name).collect())].into(),
-            meta: Meta { image, size: whole.into(), scale: 1, fps: film.take.fps, related_multi_packs },
+            meta: Meta {
+                image,
+                size: whole.into(),
+                scale: 1,
+                fps: film.take.fps,
+                related_multi_packs,
+            },
         };
         let text = serde_json::to_string_pretty(&index).map_err(unencodable)? + "\n";
         sink(&format!("{}.json", stem(page)), text.as_bytes())?;
@@ -170,7 +210,10 @@ fn sprite(film: &Film<'_>, cell: Rect, kept: Rect) -> Sprite {
         trimmed: kept != whole,
         sprite_source_size: kept.into(),
         source_size: whole.into(),
-        anchor: Anchor { x: x / whole.width() as f64, y: y / whole.height() as f64 },
+        anchor: Anchor {
+            x: x / whole.width() as f64,
+            y: y / whole.height() as f64,
+        },
         duration: 1000.0 / film.take.fps,
     }
 }

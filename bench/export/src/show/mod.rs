@@ -42,12 +42,17 @@ struct Reel<'a> {
 
 impl Showing {
     fn reel<'a>(&'a self, backend: &'a dyn Backend) -> Reel<'a> {
-        Reel { showing: self, backend, bytes: AtomicUsize::new(0) }
+        Reel {
+            showing: self,
+            backend,
+            bytes: AtomicUsize::new(0),
+        }
     }
 
     /// The box that holds every pose of a candidate.
     fn own_box(&self, opened: &Opened) -> Result<Viewport, ExportError> {
-        fit_viewport(&opened.whole, self.view, self.longest).map_err(|error| ExportError::about(opened, error))
+        fit_viewport(&opened.whole, self.view, self.longest)
+            .map_err(|error| ExportError::about(opened, error))
     }
 
     /// The box to draw a candidate in, given its own and those of all.
@@ -56,7 +61,14 @@ impl Showing {
             return Ok(own);
         }
         let edges = |one: &Viewport| [one.x, one.y, one.x + one.width, one.y + one.height];
-        let join = |a: [f64; 4], b: [f64; 4]| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])];
+        let join = |a: [f64; 4], b: [f64; 4]| {
+            [
+                a[0].min(b[0]),
+                a[1].min(b[1]),
+                a[2].max(b[2]),
+                a[3].max(b[3]),
+            ]
+        };
         let [left, bottom, right, top] = all.iter().map(edges).fold(edges(&own), join);
         Viewport::of_box([left, bottom, right - left, top - bottom], self.longest)
     }
@@ -64,10 +76,28 @@ impl Showing {
 
 impl Reel<'_> {
     /// Every frame of an animation, or for `None` of a rig without animations.
-    fn draw(&self, opened: &Opened, animation: Option<&str>, viewport: Viewport) -> Result<Vec<Picture>, ExportError> {
-        let Showing { fps, longest, view, style, supersample, .. } = *self.showing;
+    fn draw(
+        &self,
+        opened: &Opened,
+        animation: Option<&str>,
+        viewport: Viewport,
+    ) -> Result<Vec<Picture>, ExportError> {
+        let Showing {
+            fps,
+            longest,
+            view,
+            style,
+            supersample,
+            ..
+        } = *self.showing;
         let animations = animation.into_iter().map(str::to_owned).collect();
-        let plan = Plan { animations, fps, longest, viewport: Some(viewport), views: vec![view] };
+        let plan = Plan {
+            animations,
+            fps,
+            longest,
+            viewport: Some(viewport),
+            views: vec![view],
+        };
         let mut studio = Studio::new(self.backend, &opened.shot, style);
         studio.supersample = supersample;
         let store = |_, image: Image| {
@@ -91,6 +121,11 @@ impl Reel<'_> {
 /// The names of the animations of any of `all`, in the order first met.
 fn animation_names<'a>(all: impl IntoIterator<Item = &'a Opened>) -> Vec<&'a str> {
     let mut seen = std::collections::BTreeSet::new();
-    let animations = all.into_iter().flat_map(|opened| opened.shot.source().animations());
-    animations.map(|animation| animation.name.as_str()).filter(|&name| seen.insert(name)).collect()
+    let animations = all
+        .into_iter()
+        .flat_map(|opened| opened.shot.source().animations());
+    animations
+        .map(|animation| animation.name.as_str())
+        .filter(|&name| seen.insert(name))
+        .collect()
 }

@@ -29,7 +29,10 @@ impl Showing {
         backend: &dyn Backend,
     ) -> Result<Preview, ExportError> {
         let pages = PageCache::default();
-        let plain: Vec<Opened> = candidates.iter().map(|one| one.open(options, &pages)).collect::<Result<_, _>>()?;
+        let plain: Vec<Opened> = candidates
+            .iter()
+            .map(|one| one.open(options, &pages))
+            .collect::<Result<_, _>>()?;
         let names = chosen_animations(&plain, animations)?;
         let mut preview = describe(&plain);
         let (reel, wardrobe) = (self.reel(backend), wardrobe(&plain, options, skins));
@@ -37,13 +40,20 @@ impl Showing {
         for (index, skin) in wardrobe.iter().enumerate() {
             if skins.is_empty() && reel.bytes() > BYTES_FOR_UNASKED_SKINS {
                 let left_out: Vec<&String> = wardrobe[index..].iter().flatten().collect();
-                let text =
-                    format!("To keep the page small, these skins are left out: {left_out:?}. Choose with --skins.");
+                let text = format!(
+                    "To keep the page small, these skins are left out: {left_out:?}. Choose with --skins."
+                );
                 preview.findings.push(Finding::new(Tone::Warn, text));
                 break;
             }
-            let options = Options { skin: skin.clone(), ..options.clone() };
-            let has_it = |candidate: &Candidate| skin.as_ref().is_some_and(|skin| candidate.skins().contains(skin));
+            let options = Options {
+                skin: skin.clone(),
+                ..options.clone()
+            };
+            let has_it = |candidate: &Candidate| {
+                skin.as_ref()
+                    .is_some_and(|skin| candidate.skins().contains(skin))
+            };
             let mut dressed: Vec<Dressed> = Vec::new();
             for candidate in candidates {
                 if !has_it(candidate) && candidates.iter().any(has_it) {
@@ -52,8 +62,15 @@ impl Showing {
                 }
                 let opened = candidate.open(&options, &pages)?;
                 dressed.push(match self.own_box(&opened) {
-                    Err(error @ ExportError::Rig { error: RenderError::NothingToDraw, .. }) => {
-                        let worn = skin.as_ref().map_or(String::new(), |skin| format!(" in the skin {skin:?}"));
+                    Err(
+                        error @ ExportError::Rig {
+                            error: RenderError::NothingToDraw,
+                            ..
+                        },
+                    ) => {
+                        let worn = skin
+                            .as_ref()
+                            .map_or(String::new(), |skin| format!(" in the skin {skin:?}"));
                         let text = format!("{} draws nothing{worn}.", opened.path.display());
                         preview.findings.push(Finding::new(Tone::Warn, text));
                         blank.get_or_insert(error);
@@ -64,11 +81,16 @@ impl Showing {
             }
             if dressed.iter().any(Option::is_some) {
                 for &animation in &names {
-                    preview.clips.push(Clip { skin: skin.clone(), ..reel.clip(candidates, &dressed, animation)? });
+                    preview.clips.push(Clip {
+                        skin: skin.clone(),
+                        ..reel.clip(candidates, &dressed, animation)?
+                    });
                 }
             }
         }
-        blank.filter(|_| preview.clips.is_empty()).map_or(Ok(preview), Err)
+        blank
+            .filter(|_| preview.clips.is_empty())
+            .map_or(Ok(preview), Err)
     }
 }
 
@@ -86,18 +108,34 @@ impl Reel<'_> {
         let boxes: Vec<Viewport> = dressed.iter().flatten().map(|&(_, own)| own).collect();
         let side = |(candidate, dressed): (&Candidate, &Dressed)| {
             let frames = match dressed {
-                Some((opened, own)) if animation.is_none_or(|name| opened.shot.find_animation(name).is_some()) => {
+                Some((opened, own))
+                    if animation.is_none_or(|name| opened.shot.find_animation(name).is_some()) =>
+                {
                     self.draw(opened, animation, self.showing.framing(*own, &boxes)?)?
                 }
                 _ => Vec::new(),
             };
-            Ok(Side { label: candidate.path().display().to_string(), frames })
+            Ok(Side {
+                label: candidate.path().display().to_string(),
+                frames,
+            })
         };
-        let sides: Vec<Side> = candidates.iter().zip(dressed).map(side).collect::<Result<_, ExportError>>()?;
+        let sides: Vec<Side> = candidates
+            .iter()
+            .zip(dressed)
+            .map(side)
+            .collect::<Result<_, ExportError>>()?;
         let findings = Vec::from_iter(compare(&sides));
         let name = animation.unwrap_or("setup pose").to_owned();
         let tone = findings.first().map_or(Tone::Plain, |finding| finding.tone);
-        Ok(Clip { name, tone, fps: self.showing.fps, sides, findings, ..Clip::default() })
+        Ok(Clip {
+            name,
+            tone,
+            fps: self.showing.fps,
+            sides,
+            findings,
+            ..Clip::default()
+        })
     }
 }
 
@@ -105,21 +143,37 @@ impl Reel<'_> {
 fn compare(sides: &[Side]) -> Option<Finding> {
     let [first, second] = sides else { return None };
     if let Some(empty) = sides.iter().find(|side| side.frames.is_empty()) {
-        return Some(Finding::new(Tone::Warn, format!("{} has nothing to show here.", empty.label)));
+        return Some(Finding::new(
+            Tone::Warn,
+            format!("{} has nothing to show here.", empty.label),
+        ));
     }
     let count = first.frames.len().max(second.frames.len());
-    let differing: Vec<usize> = (0..count).filter(|&at| first.frames.get(at) != second.frames.get(at)).collect();
-    let Some(&earliest) = differing.first() else { return Some(Finding::new(Tone::Good, "Every frame is the same.")) };
+    let differing: Vec<usize> = (0..count)
+        .filter(|&at| first.frames.get(at) != second.frames.get(at))
+        .collect();
+    let Some(&earliest) = differing.first() else {
+        return Some(Finding::new(Tone::Good, "Every frame is the same."));
+    };
     let text = format!("{} of {count} frames differ. The first is", differing.len());
-    Some(Finding { tone: Tone::Warn, text, frame: Some(earliest) })
+    Some(Finding {
+        tone: Tone::Warn,
+        text,
+        frame: Some(earliest),
+    })
 }
 
 /// `None` is the setup pose, for candidates without animations.
-fn chosen_animations<'a>(all: &'a [Opened], wanted: &'a [String]) -> Result<Vec<Option<&'a str>>, RenderError> {
+fn chosen_animations<'a>(
+    all: &'a [Opened],
+    wanted: &'a [String],
+) -> Result<Vec<Option<&'a str>>, RenderError> {
     let known = animation_names(all);
     if let Some(name) = wanted.iter().find(|name| !known.contains(&name.as_str())) {
         let hint = did_you_mean(name, known.iter().copied());
-        return Err(RenderError::BadRequest(format!("there is no animation {name:?} among {known:?}{hint}")));
+        return Err(RenderError::BadRequest(format!(
+            "there is no animation {name:?} among {known:?}{hint}"
+        )));
     }
     Ok(match (wanted, &known[..]) {
         ([], []) => vec![None],
@@ -131,10 +185,25 @@ fn chosen_animations<'a>(all: &'a [Opened], wanted: &'a [String]) -> Result<Vec<
 /// The skins to show, in order. `None` is no skin.
 fn wardrobe(plain: &[Opened], options: &Options, asked: &[String]) -> Vec<Option<String>> {
     if !asked.is_empty() || options.skin.is_some() {
-        return options.skin.iter().chain(asked).cloned().map(Some).collect();
+        return options
+            .skin
+            .iter()
+            .chain(asked)
+            .cloned()
+            .map(Some)
+            .collect();
     }
-    let mut skins = if plain.iter().all(wants_a_skin) { Vec::new() } else { vec![None] };
-    for skin in plain.iter().flat_map(|opened| &opened.skins).cloned().map(Some) {
+    let mut skins = if plain.iter().all(wants_a_skin) {
+        Vec::new()
+    } else {
+        vec![None]
+    };
+    for skin in plain
+        .iter()
+        .flat_map(|opened| &opened.skins)
+        .cloned()
+        .map(Some)
+    {
         if !skins.contains(&skin) {
             skins.push(skin);
         }
@@ -144,14 +213,23 @@ fn wardrobe(plain: &[Opened], options: &Options, asked: &[String]) -> Vec<Option
 
 /// A file's name, or a build's folder's.
 fn short_name(path: &Path) -> Cow<'_, str> {
-    let folder = path.parent().filter(|_| path.ends_with("skeleton.json")).and_then(Path::file_name);
-    folder.or(path.file_name()).unwrap_or_default().to_string_lossy()
+    let folder = path
+        .parent()
+        .filter(|_| path.ends_with("skeleton.json"))
+        .and_then(Path::file_name);
+    folder
+        .or(path.file_name())
+        .unwrap_or_default()
+        .to_string_lossy()
 }
 
 /// The page without its clips.
 fn describe(plain: &[Opened]) -> Preview {
     let title = Vec::from_iter(plain.iter().map(|opened| short_name(&opened.path))).join(" · ");
-    let mut preview = Preview { title, ..Preview::default() };
+    let mut preview = Preview {
+        title,
+        ..Preview::default()
+    };
     for opened in plain {
         let (scene, path) = (opened.shot.scene(), opened.path.display());
         let counts = [
@@ -161,12 +239,21 @@ fn describe(plain: &[Opened]) -> Preview {
             (opened.skins.len(), "skin"),
         ];
         let counted = counts.iter().filter(|(count, _)| *count > 0);
-        let words = counted.map(|&(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }));
-        preview.facts.push((path.to_string(), Vec::from_iter(words).join(", ")));
+        let words = counted
+            .map(|&(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }));
+        preview
+            .facts
+            .push((path.to_string(), Vec::from_iter(words).join(", ")));
         // The page offers the skins that these warnings ask for.
-        let is_answered = |code| wants_a_skin(opened) && matches!(code, "nothing-visible" | "no-skin-chosen");
-        let warnings = opened.warnings.iter().filter(|warning| !is_answered(warning.code));
-        preview.findings.extend(warnings.map(|warning| Finding::new(Tone::Warn, format!("{path}: {warning}"))));
+        let is_answered =
+            |code| wants_a_skin(opened) && matches!(code, "nothing-visible" | "no-skin-chosen");
+        let warnings = opened
+            .warnings
+            .iter()
+            .filter(|warning| !is_answered(warning.code));
+        preview
+            .findings
+            .extend(warnings.map(|warning| Finding::new(Tone::Warn, format!("{path}: {warning}"))));
     }
     preview
 }

@@ -28,14 +28,26 @@ impl Journal {
         let folder = out.join(FOLDER).join(shard.slug());
         let open = || {
             fs::create_dir_all(&folder)?;
-            let mut file = File::options().read(true).append(true).create(true).open(folder.join(LINES))?;
-            let earlier =
-                BufReader::new(&file).split(b'\n').map_while(Result::ok).filter_map(|line| parse(&line)).collect();
+            let mut file = File::options()
+                .read(true)
+                .append(true)
+                .create(true)
+                .open(folder.join(LINES))?;
+            let earlier = BufReader::new(&file)
+                .split(b'\n')
+                .map_while(Result::ok)
+                .filter_map(|line| parse(&line))
+                .collect();
             // Ends a line that a kill cut short.
             file.write_all(b"\n").map(|()| (file, earlier))
         };
-        let (file, earlier) = open().map_err(|error| FileError::Unwritable(folder.clone(), error))?;
-        Ok(Self { folder, file, earlier })
+        let (file, earlier) =
+            open().map_err(|error| FileError::Unwritable(folder.clone(), error))?;
+        Ok(Self {
+            folder,
+            file,
+            earlier,
+        })
     }
 
     pub fn recall(&self, key: Digest) -> Option<Figures> {
@@ -53,7 +65,10 @@ impl Journal {
     }
 
     pub fn record_detail(&self, key: Digest, detail: &Detail) -> Result<(), FileError> {
-        write_whole(&self.folder.join(key.to_string()), &serde_json::to_vec(detail).unwrap_or_default())
+        write_whole(
+            &self.folder.join(key.to_string()),
+            &serde_json::to_vec(detail).unwrap_or_default(),
+        )
     }
 
     /// Forgets everything else, so that the journal does not grow from run to run.
@@ -62,11 +77,24 @@ impl Journal {
         figures: impl Iterator<Item = (Digest, &'a Figures)>,
         details: &[Digest],
     ) -> Result<(), FileError> {
-        let Self { folder, file, earlier } = self;
+        let Self {
+            folder,
+            file,
+            earlier,
+        } = self;
         drop((file, earlier));
-        write_whole(&folder.join(LINES), &figures.flat_map(|(key, figures)| line(key, figures)).collect::<Vec<u8>>())?;
+        write_whole(
+            &folder.join(LINES),
+            &figures
+                .flat_map(|(key, figures)| line(key, figures))
+                .collect::<Vec<u8>>(),
+        )?;
         for entry in folder.read_dir().into_iter().flatten().flatten() {
-            let key = entry.file_name().into_string().ok().and_then(|name| Digest::try_from(name).ok());
+            let key = entry
+                .file_name()
+                .into_string()
+                .ok()
+                .and_then(|name| Digest::try_from(name).ok());
             if key.is_some_and(|key| !details.contains(&key)) {
                 // A file that stays costs only its space.
                 let _ = fs::remove_file(entry.path());

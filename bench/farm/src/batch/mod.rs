@@ -85,21 +85,56 @@ impl BatchRequest {
     /// Finds the candidates and lists the reference frames. `out` is not searched.
     pub fn prepare(mut self, out: &Path) -> Result<Job, FarmError> {
         let references = open_references(&self.frames, self.fps)?.kept();
-        let recorded = references.folder().sidecar.as_ref().and_then(|sidecar| sidecar.skin.clone());
+        let recorded = references
+            .folder()
+            .sidecar
+            .as_ref()
+            .and_then(|sidecar| sidecar.skin.clone());
         self.look.skin = self.look.skin.or(recorded.clone());
-        if let Some(recorded) = recorded.filter(|recorded| self.look.skin.as_ref() != Some(recorded)) {
+        if let Some(recorded) =
+            recorded.filter(|recorded| self.look.skin.as_ref() != Some(recorded))
+        {
             return Err(CheckError::SkinMismatch { recorded }.into());
         }
-        let options =
-            check::Options { play_as: self.play_as.clone(), skin: self.look.skin.clone(), ..Default::default() };
-        let Options { skin, slots, hide, programme, pma, .. } = &self.look;
-        let look = (skin, slots, hide, &programme.play, programme.mix, &programme.overlays, pma, &self.play_as);
+        let options = check::Options {
+            play_as: self.play_as.clone(),
+            skin: self.look.skin.clone(),
+            ..Default::default()
+        };
+        let Options {
+            skin,
+            slots,
+            hide,
+            programme,
+            pma,
+            ..
+        } = &self.look;
+        let look = (
+            skin,
+            slots,
+            hide,
+            &programme.play,
+            programme.mix,
+            &programme.overlays,
+            pma,
+            &self.play_as,
+        );
         let fence = self.fence(references.folder())?;
         let candidates = self.find(out, &fence)?;
         let references = self.time(&references, &candidates, &fence)?;
-        let setting = versioned(FIGURES_VERSION).add(frames_digest(references.folder())?).add_json(&look).finish();
+        let setting = versioned(FIGURES_VERSION)
+            .add(frames_digest(references.folder())?)
+            .add_json(&look)
+            .finish();
         references.verify()?;
-        Ok(Job::Batch(Box::new(Batch { request: self, references, options, fence, candidates, setting })))
+        Ok(Job::Batch(Box::new(Batch {
+            request: self,
+            references,
+            options,
+            fence,
+            candidates,
+            setting,
+        })))
     }
 
     fn fence(&self, frames: &FrameFolder) -> Result<Fence, FarmError> {
@@ -113,24 +148,47 @@ impl BatchRequest {
     }
 
     fn find(&self, out: &Path, fence: &Fence) -> Result<Vec<(String, Subject)>, FarmError> {
-        if let Some(Err(error)) =
-            self.paths.first().filter(|_| !self.paths.iter().any(|path| path.exists())).map(|path| read_bytes(path))
+        if let Some(Err(error)) = self
+            .paths
+            .first()
+            .filter(|_| !self.paths.iter().any(|path| path.exists()))
+            .map(|path| read_bytes(path))
         {
             return Err(error.into());
         }
         let (search, mut found) = (Search::new([out], true).within(fence), Vec::new());
         let mut any_rig = false;
         for path in &self.paths {
-            let inside = if path.is_dir() { search.under(path)? } else { Vec::new() };
+            let inside = if path.is_dir() {
+                search.under(path)?
+            } else {
+                Vec::new()
+            };
             any_rig |= !(inside.is_empty() && path.is_dir());
             // A path that holds nothing gets a row that says so, and one that is itself a build keeps its spelling.
-            let name = |one: &Subject| slashed(if one.shown() == path { path } else { one.shown() });
-            let inside = if inside.is_empty() { vec![Subject::new(path.clone())] } else { inside };
+            let name = |one: &Subject| {
+                slashed(if one.shown() == path {
+                    path
+                } else {
+                    one.shown()
+                })
+            };
+            let inside = if inside.is_empty() {
+                vec![Subject::new(path.clone())]
+            } else {
+                inside
+            };
             found.extend(inside.into_iter().map(|one| (name(&one), one)));
         }
         if !any_rig {
-            let places: Vec<String> = self.paths.iter().take(3).map(|path| slashed(path)).collect();
-            let wanted = "build folder, Spine .json or .skel, .glb or .gltf, or rig.json with motion.json";
+            let places: Vec<String> = self
+                .paths
+                .iter()
+                .take(3)
+                .map(|path| slashed(path))
+                .collect();
+            let wanted =
+                "build folder, Spine .json or .skel, .glb or .gltf, or rig.json with motion.json";
             return Err(FarmError::NothingSelected(format!(
                 "there is no candidate under {}: no {wanted}",
                 places.join(" or ")
@@ -148,7 +206,13 @@ fn frames_digest(folder: &FrameFolder) -> Result<Digest, FarmError> {
     let mut fields = Fields::default();
     fields.add_json(&folder.sidecar).add(folder.background);
     for set in &folder.sets {
-        fields.add_json(&(&set.dir, &set.animation, set.folders.get(1..), set.fps, set.sampled));
+        fields.add_json(&(
+            &set.dir,
+            &set.animation,
+            set.folders.get(1..),
+            set.fps,
+            set.sampled,
+        ));
         for (index, path) in set.files() {
             fields.add_json(&index).add(read_bytes(path)?);
         }
@@ -168,20 +232,40 @@ struct Scoring<'a> {
 
 impl Batch {
     pub(crate) fn pixels(&self) -> u64 {
-        self.references.pixels().saturating_mul(self.candidates.len() as u64)
+        self.references
+            .pixels()
+            .saturating_mul(self.candidates.len() as u64)
     }
 
     pub(crate) fn id(&self) -> Digest {
         let names: Digest = self.candidates.iter().map(|(name, _)| name).collect();
-        let BatchRequest { measures, top, look, allow, .. } = &self.request;
+        let BatchRequest {
+            measures,
+            top,
+            look,
+            allow,
+            ..
+        } = &self.request;
         let allowed: Digest = allow.iter().map(|folder| slashed(folder)).collect();
         let atlas = look.atlas.as_deref().map(slashed);
-        Fields::default().add(self.setting).add(names).add(allowed).add_json(&(*measures as u8, top, atlas)).finish()
+        Fields::default()
+            .add(self.setting)
+            .add(names)
+            .add(allowed)
+            .add_json(&(*measures as u8, top, atlas))
+            .finish()
     }
 
     pub(crate) fn witness(&self) -> Digest {
         let atlas = &self.request.look.atlas;
-        witness(&Vec::from_iter(self.candidates.iter().map(|(_, subject)| (subject, atlas.clone()))), &self.fence)
+        witness(
+            &Vec::from_iter(
+                self.candidates
+                    .iter()
+                    .map(|(_, subject)| (subject, atlas.clone())),
+            ),
+            &self.fence,
+        )
     }
 
     /// Also says how many candidates had their figures from the journal.
@@ -194,7 +278,10 @@ impl Batch {
     ) -> Result<(Ranking, usize), FarmError> {
         let scoring = Scoring {
             batch: self,
-            setting: Fields::default().add(self.setting).add(crew.inexact().unwrap_or_default()).finish(),
+            setting: Fields::default()
+                .add(self.setting)
+                .add(crew.inexact().unwrap_or_default())
+                .finish(),
             pages: SharedPages::default(),
             journal: Journal::open(out, shard)?,
             reused: AtomicUsize::new(0),
@@ -207,10 +294,19 @@ impl Batch {
                 Err(trouble) => (Digest::default(), Err(trouble)),
             };
             progress.step();
-            Ok((Row { candidate: name.clone(), outcome }, subject, key))
+            Ok((
+                Row {
+                    candidate: name.clone(),
+                    outcome,
+                },
+                subject,
+                key,
+            ))
         })?;
         scored.sort_unstable_by(|a, b| a.0.by_rank(&b.0));
-        let best = &scored[..scored.partition_point(|(row, ..)| row.outcome.is_ok()).min(self.request.top)];
+        let best = &scored[..scored
+            .partition_point(|(row, ..)| row.outcome.is_ok())
+            .min(self.request.top)];
         progress.begin("full checks", best.len());
         let examined = crew.map(best, |backend, (row, subject, _)| {
             let (key, detail) = scoring.examine(backend, subject)?;
@@ -218,22 +314,39 @@ impl Batch {
             Ok((key, (row.clone(), detail)))
         })?;
         let (details, best): (Vec<Digest>, Vec<_>) = examined.into_iter().unzip();
-        scoring
-            .journal
-            .keep_only(scored.iter().filter_map(|(row, _, key)| Some((*key, row.outcome.as_ref().ok()?))), &details)?;
-        let (folder, rows) = (self.references.folder(), scored.into_iter().map(|(row, ..)| row).collect());
+        scoring.journal.keep_only(
+            scored
+                .iter()
+                .filter_map(|(row, _, key)| Some((*key, row.outcome.as_ref().ok()?))),
+            &details,
+        )?;
+        let (folder, rows) = (
+            self.references.folder(),
+            scored.into_iter().map(|(row, ..)| row).collect(),
+        );
         let measures = match self.request.measures {
             Measures::Mae => "pixel error, in the reference's viewport",
             Measures::FittedMae => "pixel error, with the framing fitted",
             Measures::All => "the full check",
         };
-        let facts = vec![("Reference".into(), slashed(&self.request.frames)), ("Measures".into(), measures.into())];
+        let facts = vec![
+            ("Reference".into(), slashed(&self.request.frames)),
+            ("Measures".into(), measures.into()),
+        ];
         let mut notes = folder.notes.clone();
-        notes.extend(
-            crew.inexact()
-                .map(|name| format!("the {name} back end is not exact: other machines may give other figures")),
-        );
-        Ok((Ranking { facts, notes, top: self.request.top, rows, best }, scoring.reused.into_inner()))
+        notes.extend(crew.inexact().map(|name| {
+            format!("the {name} back end is not exact: other machines may give other figures")
+        }));
+        Ok((
+            Ranking {
+                facts,
+                notes,
+                top: self.request.top,
+                rows,
+                best,
+            },
+            scoring.reused.into_inner(),
+        ))
     }
 }
 
@@ -241,12 +354,28 @@ impl Scoring<'_> {
     /// The candidate, and a hash of all its files and the setting.
     fn open(&self, subject: &Subject) -> Result<Result<(Opened, Digest), Trouble>, FarmError> {
         contained(|| {
-            let (candidate, options) = subject.read_within(&self.batch.request.look, &self.batch.fence)?;
-            let skin =
-                options.skin.map_or_else(|| skin_in_names(&self.batch.references, &candidate), |own| Ok(Some(own)))?;
-            let opened = self.pages.open(&candidate, &Options { skin: skin.clone(), ..options })?;
+            let (candidate, options) =
+                subject.read_within(&self.batch.request.look, &self.batch.fence)?;
+            let skin = options.skin.map_or_else(
+                || skin_in_names(&self.batch.references, &candidate),
+                |own| Ok(Some(own)),
+            )?;
+            let opened = self.pages.open(
+                &candidate,
+                &Options {
+                    skin: skin.clone(),
+                    ..options
+                },
+            )?;
             let files: Digest = opened.files.iter().map(|file| file.hash).collect();
-            Ok((opened, Fields::default().add(self.setting).add(files).add_json(&skin).finish()))
+            Ok((
+                opened,
+                Fields::default()
+                    .add(self.setting)
+                    .add(files)
+                    .add_json(&skin)
+                    .finish(),
+            ))
         })
     }
 
@@ -256,17 +385,35 @@ impl Scoring<'_> {
         opened: &Opened,
         files: Digest,
     ) -> Result<(Digest, Result<Figures, Trouble>), FarmError> {
-        let Batch { references, options, request, .. } = self.batch;
-        let key = Fields::default().add(files).add([request.measures as u8]).finish();
+        let Batch {
+            references,
+            options,
+            request,
+            ..
+        } = self.batch;
+        let key = Fields::default()
+            .add(files)
+            .add([request.measures as u8])
+            .finish();
         if let Some(figures) = self.journal.recall(key) {
             self.reused.fetch_add(1, Ordering::Relaxed);
             return Ok((key, Ok(figures)));
         }
         let outcome = measured(|| {
-            let scored = check::score(backend, &opened.shot, references, options, request.measures != Measures::Mae)?;
-            let worst = scored.sets.iter().rev().max_by(|a, b| a.mean_mae.total_cmp(&b.mean_mae));
-            let report =
-                (request.measures == Measures::All).then(|| check::check(backend, &opened.shot, references, options));
+            let scored = check::score(
+                backend,
+                &opened.shot,
+                references,
+                options,
+                request.measures != Measures::Mae,
+            )?;
+            let worst = scored
+                .sets
+                .iter()
+                .rev()
+                .max_by(|a, b| a.mean_mae.total_cmp(&b.mean_mae));
+            let report = (request.measures == Measures::All)
+                .then(|| check::check(backend, &opened.shot, references, options));
             Ok(Figures {
                 score: Some(scored.score),
                 length_error: Some(scored.length_error),
@@ -277,16 +424,37 @@ impl Scoring<'_> {
                 diagnosis: report.transpose()?.map(|report| Box::new(gist(&report))),
             })
         })?;
-        outcome.iter().try_for_each(|figures| self.journal.record(key, figures))?;
+        outcome
+            .iter()
+            .try_for_each(|figures| self.journal.record(key, figures))?;
         Ok((key, outcome))
     }
 
     /// The full check of one of the best, with pictures, and its key in the journal.
-    fn examine(&self, backend: &dyn Backend, subject: &Subject) -> Result<(Digest, Detail), FarmError> {
-        let Batch { references, options, request, .. } = self.batch;
+    fn examine(
+        &self,
+        backend: &dyn Backend,
+        subject: &Subject,
+    ) -> Result<(Digest, Detail), FarmError> {
+        let Batch {
+            references,
+            options,
+            request,
+            ..
+        } = self.batch;
         let failed = |trouble: Trouble| {
-            let diagnosis = Diagnosis { finding: Some(trouble.message.clone()), ..Diagnosis::default() };
-            (Digest::default(), Detail { diagnosis, findings: vec![trouble.message], evidence: Vec::new() })
+            let diagnosis = Diagnosis {
+                finding: Some(trouble.message.clone()),
+                ..Diagnosis::default()
+            };
+            (
+                Digest::default(),
+                Detail {
+                    diagnosis,
+                    findings: vec![trouble.message],
+                    evidence: Vec::new(),
+                },
+            )
         };
         let (opened, files) = match self.open(subject)? {
             Ok(opened) => opened,
@@ -300,29 +468,50 @@ impl Scoring<'_> {
         let outcome = measured(|| {
             let report = check::check(backend, &opened.shot, references, options)?;
             let evidence = Evidence::of_report(backend, &opened.shot, references, &report, pixels)?;
-            let findings = report.findings.iter().map(|finding| finding.message.clone()).collect();
-            Ok(Detail { diagnosis: gist(&report), findings, evidence })
+            let findings = report
+                .findings
+                .iter()
+                .map(|finding| finding.message.clone())
+                .collect();
+            Ok(Detail {
+                diagnosis: gist(&report),
+                findings,
+                evidence,
+            })
         })?;
-        outcome.iter().try_for_each(|detail| self.journal.record_detail(key, detail))?;
+        outcome
+            .iter()
+            .try_for_each(|detail| self.journal.record_detail(key, detail))?;
         Ok(outcome.map_or_else(failed, |detail| (key, detail)))
     }
 }
 
 /// As [`contained`], but a reference frame that cannot be read is no candidate's fault, and stops the run.
-fn measured<T>(work: impl FnOnce() -> Result<T, CheckError>) -> Result<Result<T, Trouble>, FarmError> {
+fn measured<T>(
+    work: impl FnOnce() -> Result<T, CheckError>,
+) -> Result<Result<T, Trouble>, FarmError> {
     let outcome = contained(|| match work() {
-        Err(error @ CheckError::Render(RenderError::BadFrames { .. } | RenderError::File(_))) => Ok(Err(error)),
+        Err(error @ CheckError::Render(RenderError::BadFrames { .. } | RenderError::File(_))) => {
+            Ok(Err(error))
+        }
         other => Ok(Ok(other?)),
     })?;
     outcome.map_or_else(|trouble| Ok(Err(trouble)), |inner| Ok(Ok(inner?)))
 }
 
 fn gist(report: &Report) -> Diagnosis {
-    let worst = report.animations.iter().rev().max_by(|a, b| a.worst_drift.total_cmp(&b.worst_drift));
+    let worst = report
+        .animations
+        .iter()
+        .rev()
+        .max_by(|a, b| a.worst_drift.total_cmp(&b.worst_drift));
     Diagnosis {
         worst_drift: Some(worst.map_or(0.0, |set| set.worst_drift)),
         worst_drift_slot: worst.and_then(|set| set.worst_drift_slot.clone()),
         gate: check::judge(report, &Thresholds::default()).passed,
-        finding: report.findings.first().map(|finding| finding.message.clone()),
+        finding: report
+            .findings
+            .first()
+            .map(|finding| finding.message.clone()),
     }
 }

@@ -62,7 +62,9 @@ impl Row {
     }
 
     fn score(&self) -> f64 {
-        self.outcome.as_ref().map_or(f64::INFINITY, |figures| figures.score.unwrap_or(figures.mean_mae))
+        self.outcome.as_ref().map_or(f64::INFINITY, |figures| {
+            figures.score.unwrap_or(figures.mean_mae)
+        })
     }
 
     fn length_error(&self) -> Option<usize> {

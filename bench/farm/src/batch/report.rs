@@ -74,43 +74,73 @@ impl Ranking {
             }
         }
         self.summarise(summary);
-        output.write(&summary.results_name("jsonl"), &crate::job::json_lines(self.lines()))?;
-        output.write(&summary.results_name("csv"), &self.csv().unwrap_or_default())?;
+        output.write(
+            &summary.results_name("jsonl"),
+            &crate::job::json_lines(self.lines()),
+        )?;
+        output.write(
+            &summary.results_name("csv"),
+            &self.csv().unwrap_or_default(),
+        )?;
         Ok(output.write(PAGE_FILE, self.page(summary).html().as_bytes())?)
     }
 
     fn lines(&self) -> impl Iterator<Item = Line<'_>> {
-        self.rows.iter().enumerate().map(|(at, row)| Line::new(at, row))
+        self.rows
+            .iter()
+            .enumerate()
+            .map(|(at, row)| Line::new(at, row))
     }
 
     fn summarise(&self, summary: &mut Summary) {
         let scored = self.rows.partition_point(|row| row.outcome.is_ok());
         let errors = self.rows.len() - scored;
-        summary.counts.extend([("ok".to_owned(), scored), ("error".to_owned(), errors)]);
+        summary
+            .counts
+            .extend([("ok".to_owned(), scored), ("error".to_owned(), errors)]);
         summary.notes.extend_from_slice(&self.notes);
         summary.notes.extend(self.length_note());
-        let shown = self.lines().take(scored.min(HIGHLIGHTS / 2)).chain(self.lines().skip(scored).take(HIGHLIGHTS / 2));
+        let shown = self
+            .lines()
+            .take(scored.min(HIGHLIGHTS / 2))
+            .chain(self.lines().skip(scored).take(HIGHLIGHTS / 2));
         summary.highlights.extend(shown.map(|line| {
-            let finding =
-                line.error.map(|error| &error.message).or(line.diagnosis.and_then(|one| one.finding.as_ref()));
+            let finding = line
+                .error
+                .map(|error| &error.message)
+                .or(line.diagnosis.and_then(|one| one.finding.as_ref()));
             let finding = finding.map_or(String::new(), |text| format!(": {}", one_line(text)));
             match line.rank.zip(line.score.or(line.mean_mae)) {
-                Some((rank, score)) => format!("{rank:5}  score {score:8.4}  {}{finding}", line.candidate),
+                Some((rank, score)) => {
+                    format!("{rank:5}  score {score:8.4}  {}{finding}", line.candidate)
+                }
                 None => format!("error  {}{finding}", line.candidate),
             }
         }));
-        summary.conclude(errors == 0, format!("{} ranked, {}", counted(scored, "candidate"), counted(errors, "error")));
+        summary.conclude(
+            errors == 0,
+            format!(
+                "{} ranked, {}",
+                counted(scored, "candidate"),
+                counted(errors, "error")
+            ),
+        );
     }
 
     /// Names the best candidate whose length would fail the gate, since frames past the reference's end cost nothing.
     fn length_note(&self) -> Option<String> {
-        let mut wrong = self.lines().filter(|line| line.length_error > Some(rigfarm_check::LENGTH_SLACK));
+        let mut wrong = self
+            .lines()
+            .filter(|line| line.length_error > Some(rigfarm_check::LENGTH_SLACK));
         let first = wrong.next()?;
         let others = match wrong.count() {
             0 => String::new(),
             count => format!(", and {count} more have the wrong length"),
         };
-        Some(format!("the length of {} is {} frames out{others}", first.candidate, first.length_error?))
+        Some(format!(
+            "the length of {} is {} frames out{others}",
+            first.candidate, first.length_error?
+        ))
     }
 
     fn csv(&self) -> Option<Vec<u8>> {
@@ -118,15 +148,27 @@ impl Ranking {
         let headings = "rank,candidate,status,meanMae,worstMae,frames,worstSet,worstDrift,worstDriftSlot,gate,finding,errorCode,error,score,lengthError";
         writer.write_record(headings.split(',')).ok()?;
         for line in self.lines() {
-            let Line { diagnosis, error, .. } = line;
+            let Line {
+                diagnosis, error, ..
+            } = line;
             let record = (
                 (line.rank, inert(line.candidate), line.status),
-                (line.mean_mae, line.worst_mae, line.frames, line.worst_set.map(inert)),
+                (
+                    line.mean_mae,
+                    line.worst_mae,
+                    line.frames,
+                    line.worst_set.map(inert),
+                ),
                 diagnosis.and_then(|one| one.worst_drift),
-                diagnosis.and_then(|one| one.worst_drift_slot.as_deref()).map(inert),
+                diagnosis
+                    .and_then(|one| one.worst_drift_slot.as_deref())
+                    .map(inert),
                 diagnosis.map(|one| one.gate),
                 diagnosis.and_then(|one| one.finding.as_deref()).map(inert),
-                (error.map(|error| &error.code), error.map(|error| inert(&error.message))),
+                (
+                    error.map(|error| &error.code),
+                    error.map(|error| inert(&error.message)),
+                ),
                 (line.score, line.length_error),
             );
             writer.serialize(record).ok()?;
@@ -143,7 +185,11 @@ impl Ranking {
             Column::text("Worst set"),
         ];
         if is_checked {
-            columns.extend([Column::number("Worst drift (px)", 2), Column::text("Slot"), Column::text("Gate")]);
+            columns.extend([
+                Column::number("Worst drift (px)", 2),
+                Column::text("Slot"),
+                Column::text("Gate"),
+            ]);
         }
         let mut details = self.best.into_iter().map(|(_, detail)| detail);
         page::Report {
@@ -152,27 +198,50 @@ impl Ranking {
             facts: self.facts,
             columns,
             row_heading: "Candidate".into(),
-            rows: self.rows.into_iter().map(|row| page_row(row, details.next(), is_checked)).collect(),
+            rows: self
+                .rows
+                .into_iter()
+                .map(|row| page_row(row, details.next(), is_checked))
+                .collect(),
         }
     }
 }
 
 fn page_row(row: Row, detail: Option<Detail>, is_checked: bool) -> page::Row {
-    let mut shown = page::Row { name: row.candidate, status: "ok".into(), tone: Tone::Good, ..page::Row::default() };
+    let mut shown = page::Row {
+        name: row.candidate,
+        status: "ok".into(),
+        tone: Tone::Good,
+        ..page::Row::default()
+    };
     let figures = match row.outcome {
         Ok(figures) => figures,
         Err(Trouble { message, .. }) => {
             let cells = vec![Cell::Empty; if is_checked { 7 } else { 4 }];
             let findings = vec![Finding::new(Tone::Bad, message)];
-            return page::Row { status: "error".into(), tone: Tone::Bad, cells, findings, ..shown };
+            return page::Row {
+                status: "error".into(),
+                tone: Tone::Bad,
+                cells,
+                findings,
+                ..shown
+            };
         }
     };
-    shown.cells =
-        vec![figures.score.into(), figures.mean_mae.into(), figures.worst_mae.into(), figures.worst_set.into()];
+    shown.cells = vec![
+        figures.score.into(),
+        figures.mean_mae.into(),
+        figures.worst_mae.into(),
+        figures.worst_set.into(),
+    ];
     let warning = |text| Finding::new(Tone::Warn, text);
     if let Some(diagnosis) = figures.diagnosis {
         let gate = if diagnosis.gate { "pass" } else { "fail" };
-        shown.cells.extend([diagnosis.worst_drift.into(), diagnosis.worst_drift_slot.into(), gate.into()]);
+        shown.cells.extend([
+            diagnosis.worst_drift.into(),
+            diagnosis.worst_drift_slot.into(),
+            gate.into(),
+        ]);
         shown.findings = diagnosis.finding.into_iter().map(warning).collect();
     }
     if let Some(detail) = detail {
@@ -184,5 +253,9 @@ fn page_row(row: Row, detail: Option<Detail>, is_checked: bool) -> page::Row {
 
 /// Text that a spreadsheet does not take for a formula.
 fn inert(text: &str) -> String {
-    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text.to_owned() }
+    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+        format!("'{text}")
+    } else {
+        text.to_owned()
+    }
 }

@@ -14,18 +14,35 @@ const EXPORT_FOLDER: &str = "ladder-frames";
 /// `None` unless `path` is, or is a set of, the frames of a rung that can be redrawn.
 pub(crate) fn export_advice(path: &Path) -> Option<String> {
     let given = FrameFolder::root_for(path).canonicalize().ok()?;
-    let root = given.ancestors().take(2).find(|folder| folder.join(SIDECAR_NAME).is_file())?;
+    let root = given
+        .ancestors()
+        .take(2)
+        .find(|folder| folder.join(SIDECAR_NAME).is_file())?;
     let sidecar = read_text(&root.join(SIDECAR_NAME)).ok()?;
-    let on_disk = root.ancestors().find(|folder| folder.join(DESCRIPTION).is_file());
+    let on_disk = root
+        .ancestors()
+        .find(|folder| folder.join(DESCRIPTION).is_file());
     let ladder = on_disk.map_or_else(Ladder::built_in, Ladder::read).ok()?;
     let records_these = |rung: &&Rung| {
-        let own = rung.frames.as_ref().filter(|_| rung.skeleton.is_some() && !rung.keep_frames);
-        own.is_some_and(|own| read_text(&ladder.folder.join(own).join(SIDECAR_NAME)).is_ok_and(|own| own == sidecar))
+        let own = rung
+            .frames
+            .as_ref()
+            .filter(|_| rung.skeleton.is_some() && !rung.keep_frames);
+        own.is_some_and(|own| {
+            read_text(&ladder.folder.join(own).join(SIDECAR_NAME)).is_ok_and(|own| own == sidecar)
+        })
     };
     let rung = &ladder.description.rungs.iter().find(records_these)?.name;
-    let source = on_disk.map(|folder| format!(" --ladder {}", quoted(&folder.to_string_lossy()))).unwrap_or_default();
-    let set = given.strip_prefix(root).ok().filter(|set| !set.as_os_str().is_empty());
-    let set = set.map(|set| format!("/{}", set.display())).unwrap_or_default();
+    let source = on_disk
+        .map(|folder| format!(" --ladder {}", quoted(&folder.to_string_lossy())))
+        .unwrap_or_default();
+    let set = given
+        .strip_prefix(root)
+        .ok()
+        .filter(|set| !set.as_os_str().is_empty());
+    let set = set
+        .map(|set| format!("/{}", set.display()))
+        .unwrap_or_default();
     Some(format!(
         "rung {rung:?} stores digests of its frames, not the frames; draw them with `rigfarm ladder{source} --rung {} \
          --export {EXPORT_FOLDER}`, then give `--frames {}`",
@@ -36,6 +53,12 @@ pub(crate) fn export_advice(path: &Path) -> Option<String> {
 
 /// As one word of a shell command.
 fn quoted(text: &str) -> String {
-    let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter));
-    if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    let is_plain = text
+        .chars()
+        .all(|letter| letter.is_alphanumeric() || "/._-".contains(letter));
+    if is_plain {
+        text.to_owned()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
 }

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rigfarm_check::{CandidateFiles, Clause, Lengths, Outcome, References, Thresholds, check, judge};
+use rigfarm_check::{
+    CandidateFiles, Clause, Lengths, Outcome, References, Thresholds, check, judge,
+};
 use rigfarm_files::Fence;
 use rigfarm_files::work::OverLimit;
 use rigfarm_gate::diff::{Diff, compare};
@@ -91,15 +93,31 @@ struct Remark {
 
 impl From<rigfarm_gate::Report> for Validation {
     fn from(report: rigfarm_gate::Report) -> Self {
-        let rows = |status| RULES.iter().zip(&report.assertions).filter(move |(_, row)| row.status == status);
+        let rows = |status| {
+            RULES
+                .iter()
+                .zip(&report.assertions)
+                .filter(move |(_, row)| row.status == status)
+        };
         let remarks = |status| {
-            let reasons =
-                rows(status).flat_map(|(rule, row)| row.messages.iter().map(move |reason| (rule, reason.clone())));
-            reasons.map(|(rule, reason)| Remark { assertion: rule.name, reason, kind: rule.kind.to_string() }).collect()
+            let reasons = rows(status).flat_map(|(rule, row)| {
+                row.messages
+                    .iter()
+                    .map(move |reason| (rule, reason.clone()))
+            });
+            reasons
+                .map(|(rule, reason)| Remark {
+                    assertion: rule.name,
+                    reason,
+                    kind: rule.kind.to_string(),
+                })
+                .collect()
         };
         Self {
             failures: remarks(Status::Fail),
-            passed: rows(Status::Pass).map(|(_, row)| row.name.clone()).collect(),
+            passed: rows(Status::Pass)
+                .map(|(_, row)| row.name.clone())
+                .collect(),
             skipped: remarks(Status::Skip),
             profile_skipped: remarks(Status::Prof),
             profile: report.profile,
@@ -141,13 +159,13 @@ impl Ladder {
         options: &BenchOptions,
     ) -> Result<Bench, FarmError> {
         let pages = PageCache::default();
-        self.task(backend, rung, options.frames.as_deref().map(|path| (path, options.fps)), &pages)?.judge(
+        self.task(
             backend,
-            Path::new(""),
-            attempt,
-            options,
+            rung,
+            options.frames.as_deref().map(|path| (path, options.fps)),
             &pages,
-        )
+        )?
+        .judge(backend, Path::new(""), attempt, options, &pages)
     }
 
     /// `given` are frames to take in place of the rung's, and their rate.
@@ -161,24 +179,46 @@ impl Ladder {
         let fps = given.map_or(rung.fps, |(_, fps)| fps);
         let given = given.map(|(path, _)| path);
         let answer = self.answer(rung, pages)?;
-        let frames = given.is_none().then(|| self.frames(backend, rung, answer.as_ref(), false)).transpose()?;
-        let folder = given.or(frames.as_ref().map(|frames| &*frames.folder)).unwrap_or(Path::new(""));
+        let frames = given
+            .is_none()
+            .then(|| self.frames(backend, rung, answer.as_ref(), false))
+            .transpose()?;
+        let folder = given
+            .or(frames.as_ref().map(|frames| &*frames.folder))
+            .unwrap_or(Path::new(""));
         let mut references = open_references(folder, fps)?.kept();
         if let Some(answer) = &answer {
             references = references.timed([answer.shot.clone()], None, Lengths::Trusted)?;
         }
-        let frames_label =
-            given.or(rung.frames.as_deref()).map_or(rung.name.clone(), |path| path.display().to_string());
-        Ok(Task { rung, references: Arc::new(references), answer, frames_label, _frames: frames })
+        let frames_label = given
+            .or(rung.frames.as_deref())
+            .map_or(rung.name.clone(), |path| path.display().to_string());
+        Ok(Task {
+            rung,
+            references: Arc::new(references),
+            answer,
+            frames_label,
+            _frames: frames,
+        })
     }
 }
 
 impl Task<'_> {
     /// The rung's skin, or else the one that the frames are named for.
     fn skin_for(&self, entry: &Entry) -> Result<Option<String>, FarmError> {
-        let (Ok(opened), None) = (&entry.opened, &self.rung.skin) else { return Ok(self.rung.skin.clone()) };
-        let animations: Vec<&str> = opened.shot.source().animations().iter().map(|one| one.name.as_str()).collect();
-        Ok(self.references.named_skin(&opened.path, &animations, &opened.skins)?)
+        let (Ok(opened), None) = (&entry.opened, &self.rung.skin) else {
+            return Ok(self.rung.skin.clone());
+        };
+        let animations: Vec<&str> = opened
+            .shot
+            .source()
+            .animations()
+            .iter()
+            .map(|one| one.name.as_str())
+            .collect();
+        Ok(self
+            .references
+            .named_skin(&opened.path, &animations, &opened.skins)?)
     }
 
     /// `folder` is where the attempt's paths start from.
@@ -193,9 +233,19 @@ impl Task<'_> {
         let Self { rung, answer, .. } = self;
         let mut references = self.references.clone();
         let read = |skin| {
-            let looks = Options { atlas: options.atlas.clone(), skin, ..Options::default() };
-            Reading { folder, options: looks, profile: Some(options.profile), pages, fence: options.fence.renewed() }
-                .read(attempt)
+            let looks = Options {
+                atlas: options.atlas.clone(),
+                skin,
+                ..Options::default()
+            };
+            Reading {
+                folder,
+                options: looks,
+                profile: Some(options.profile),
+                pages,
+                fence: options.fence.renewed(),
+            }
+            .read(attempt)
         };
         let mut entry = read(rung.skin.clone())?;
         let skin = self.skin_for(&entry)?;
@@ -204,27 +254,48 @@ impl Task<'_> {
         }
         let candidate = CandidateFiles {
             skeleton: attempt.label(),
-            atlas: options.atlas.as_ref().map(|path| path.display().to_string()),
+            atlas: options
+                .atlas
+                .as_ref()
+                .map(|path| path.display().to_string()),
         };
-        let texts = entry.skeleton.as_ref().zip(answer.as_ref().and_then(|answer| answer.skeleton.as_ref()));
+        let texts = entry
+            .skeleton
+            .as_ref()
+            .zip(answer.as_ref().and_then(|answer| answer.skeleton.as_ref()));
         let diff = texts.and_then(|(ours, theirs)| compare(ours, theirs, &[]).ok());
-        let mut all = vec![clauses::validity(entry.gate.as_ref()), clauses::inventory(diff.as_ref())];
+        let mut all = vec![
+            clauses::validity(entry.gate.as_ref()),
+            clauses::inventory(diff.as_ref()),
+        ];
 
         let checked = entry.opened.and_then(|opened| {
             let answer = answer.as_ref().map(|answer| &answer.shot);
             if !references.is_timed() {
-                references = Arc::new(references.timed([opened.shot.clone()], None, Lengths::UnderTest)?);
+                references =
+                    Arc::new(references.timed([opened.shot.clone()], None, Lengths::UnderTest)?);
             }
-            all.push(clauses::animations(&opened.shot, answer, &references.folder().sets));
-            let options = rigfarm_check::Options { skin, ..Default::default() };
-            Ok((check(backend, &opened.shot, &references, &options)?, opened.shot))
+            all.push(clauses::animations(
+                &opened.shot,
+                answer,
+                &references.folder().sets,
+            ));
+            let options = rigfarm_check::Options {
+                skin,
+                ..Default::default()
+            };
+            Ok((
+                check(backend, &opened.shot, &references, &options)?,
+                opened.shot,
+            ))
         });
         let (report, shot) = match checked {
             Ok((mut report, shot)) => {
                 let verdict = judge(&report, &Thresholds::default());
                 all.extend_from_slice(&verdict.clauses);
                 (report.gate, report.candidate) = (Some(verdict), candidate.clone());
-                (report.frames_dir, report.frames_root) = (self.frames_label.clone(), self.frames_label.clone());
+                (report.frames_dir, report.frames_root) =
+                    (self.frames_label.clone(), self.frames_label.clone());
                 (Some(report), Some(shot))
             }
             // A clause already says why it cannot be drawn.
@@ -244,7 +315,11 @@ impl Task<'_> {
             Err(error) => return Err(error),
         };
         all.sort_by_key(|clause| clause.clause);
-        let reference_path = rung.skeleton.as_ref().map(Source::label).unwrap_or_default();
+        let reference_path = rung
+            .skeleton
+            .as_ref()
+            .map(Source::label)
+            .unwrap_or_default();
         Ok(Bench {
             spec: BENCH_SPEC,
             rung: rung.name.clone(),
@@ -270,15 +345,29 @@ impl Bench {
     /// The report for people: each step's own text, then a summary that ends in the verdict.
     pub fn text(&self, all_frames: bool) -> String {
         let mut text = String::new();
-        let mut section = |title: &str, body: &dyn std::fmt::Display| text += &format!("══ {title} ══\n{body}\n");
-        self.validate.iter().for_each(|validation| section("validate", &validation.report));
-        self.diffs.iter().for_each(|comparison| section("diff", &comparison.diff));
-        self.check.iter().for_each(|report| section("check", &report.text(all_frames)));
-        let clauses = self
-            .clauses
+        let mut section =
+            |title: &str, body: &dyn std::fmt::Display| text += &format!("══ {title} ══\n{body}\n");
+        self.validate
             .iter()
-            .map(|one| format!("  {}  {}\n", format!("{:?}", one.outcome).to_uppercase(), clauses::describe(one)));
+            .for_each(|validation| section("validate", &validation.report));
+        self.diffs
+            .iter()
+            .for_each(|comparison| section("diff", &comparison.diff));
+        self.check
+            .iter()
+            .for_each(|report| section("check", &report.text(all_frames)));
+        let clauses = self.clauses.iter().map(|one| {
+            format!(
+                "  {}  {}\n",
+                format!("{:?}", one.outcome).to_uppercase(),
+                clauses::describe(one)
+            )
+        });
         section("clauses", &clauses.collect::<String>());
-        text + &format!("rigfarm: rung {} {}", self.rung, if self.passed { "passed" } else { "failed" })
+        text + &format!(
+            "rigfarm: rung {} {}",
+            self.rung,
+            if self.passed { "passed" } else { "failed" }
+        )
     }
 }

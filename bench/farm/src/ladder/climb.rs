@@ -43,15 +43,22 @@ impl Ladder {
     ) -> Result<Climb, FarmError> {
         let (started, pages) = (Instant::now(), PageCache::default());
         if let Some(HandedIn { folder, .. }) = candidates {
-            folder.read_dir().map_err(|error| FileError::Unreadable(folder.to_owned(), error))?;
-        } else if rungs.iter().all(|rung| rung.faithful.is_none() && rung.flawed.is_none()) {
+            folder
+                .read_dir()
+                .map_err(|error| FileError::Unreadable(folder.to_owned(), error))?;
+        } else if rungs
+            .iter()
+            .all(|rung| rung.faithful.is_none() && rung.flawed.is_none())
+        {
             return Err(FarmError::NothingSelected(
                 "the ladder has no attempts of its own; name a folder with --candidates".into(),
             ));
         }
         let output = OutputFolder::begin(out, "ladder")?;
         output.reserve(&[PAGE_FILE, JSON_FILE])?;
-        let tasks = crew.map(rungs, |backend, rung| self.task(backend, rung, None, &pages))?;
+        let tasks = crew.map(rungs, |backend, rung| {
+            self.task(backend, rung, None, &pages)
+        })?;
         let mut jobs = Vec::new();
         for task in &tasks {
             match candidates {
@@ -61,9 +68,15 @@ impl Ladder {
         }
         // The top rungs take longest, so they start first.
         jobs.reverse();
-        let folder = if candidates.is_some() { Path::new("") } else { &self.folder };
-        let (mut attempts, mut clips): (Vec<_>, Vec<_>) =
-            crew.map(&jobs, |backend, job| job.run(backend, folder, &pages))?.into_iter().unzip();
+        let folder = if candidates.is_some() {
+            Path::new("")
+        } else {
+            &self.folder
+        };
+        let (mut attempts, mut clips): (Vec<_>, Vec<_>) = crew
+            .map(&jobs, |backend, job| job.run(backend, folder, &pages))?
+            .into_iter()
+            .unzip();
         attempts.reverse();
         clips.reverse();
 
@@ -78,28 +91,51 @@ impl Ladder {
             ladder: self.description.name.clone(),
             passed: attempts.iter().all(|attempt| attempt.as_expected),
             attempts,
-            run: Run { backend, device, seconds: started.elapsed().as_secs_f64() },
+            run: Run {
+                backend,
+                device,
+                seconds: started.elapsed().as_secs_f64(),
+            },
         };
         output.write(PAGE_FILE, climb.page(clips).html().as_bytes())?;
         // Nothing in the report can fail to serialise.
-        output.write(JSON_FILE, (serde_json::to_string_pretty(&climb).unwrap_or_default() + "\n").as_bytes())?;
+        output.write(
+            JSON_FILE,
+            (serde_json::to_string_pretty(&climb).unwrap_or_default() + "\n").as_bytes(),
+        )?;
         output.commit(JSON_FILE)?;
         Ok(climb)
     }
 
-    fn job_handed_in<'a>(&self, task: &'a Task<'a>, candidates: &HandedIn) -> Result<Job<'a>, FarmError> {
+    fn job_handed_in<'a>(
+        &self,
+        task: &'a Task<'a>,
+        candidates: &HandedIn,
+    ) -> Result<Job<'a>, FarmError> {
         let fence = self.fence(candidates, task.rung, task.references.folder())?;
         let source = handed_in(&candidates.folder, &task.rung.name, &fence).map(Source::Path);
-        Ok(Job { task, role: Role::Candidate, source, fence })
+        Ok(Job {
+            task,
+            role: Role::Candidate,
+            source,
+            fence,
+        })
     }
 }
 
 fn own_jobs<'a>(task: &'a Task<'a>) -> impl Iterator<Item = Job<'a>> {
-    let Rung { faithful, flawed, .. } = task.rung;
+    let Rung {
+        faithful, flawed, ..
+    } = task.rung;
     [(Role::Faithful, faithful), (Role::Flawed, flawed)]
         .into_iter()
         .filter(|(_, source)| source.is_some())
-        .map(|(role, source)| Job { task, role, source: source.clone(), fence: Fence::default() })
+        .map(|(role, source)| Job {
+            task,
+            role,
+            source: source.clone(),
+            fence: Fence::default(),
+        })
 }
 
 /// The attempt at a rung: a folder or a file with the rung's name. An exported folder that holds no rig yet is none.
@@ -109,37 +145,65 @@ fn handed_in(candidates: &Path, rung: &str, fence: &Fence) -> Option<PathBuf> {
     if folder.is_dir() && fence.admit(&folder).is_err() {
         return Some(folder);
     }
-    let entries = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let entries = folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
     if let Some(link) = entries.filter(|path| is_refused_link(path, fence)).min() {
         return Some(link);
     }
     if folder.is_dir()
-        && (specs_at(&folder).is_some() || folder.join("skeleton.json").is_file() || !rigs_in(&folder).is_empty())
+        && (specs_at(&folder).is_some()
+            || folder.join("skeleton.json").is_file()
+            || !rigs_in(&folder).is_empty())
     {
         return Some(folder);
     }
-    let files =
-        [".rig.json", ".json", ".skel", ".glb", ".gltf"].map(|ending| candidates.join(format!("{rung}{ending}")));
+    let files = [".rig.json", ".json", ".skel", ".glb", ".gltf"]
+        .map(|ending| candidates.join(format!("{rung}{ending}")));
     files.into_iter().find(|file| file.is_file())
 }
 
 impl Job<'_> {
-    fn run(&self, backend: &dyn Backend, folder: &Path, pages: &PageCache) -> Result<(Attempt, Vec<Clip>), FarmError> {
+    fn run(
+        &self,
+        backend: &dyn Backend,
+        folder: &Path,
+        pages: &PageCache,
+    ) -> Result<(Attempt, Vec<Clip>), FarmError> {
         let missing = Attempt::missing(self.task.rung, self.role);
-        let Some(source) = &self.source else { return Ok((missing, Vec::new())) };
-        let unjudged = Attempt { candidate: Some(source.label()), ..missing };
+        let Some(source) = &self.source else {
+            return Ok((missing, Vec::new()));
+        };
+        let unjudged = Attempt {
+            candidate: Some(source.label()),
+            ..missing
+        };
         let judged = contained(|| {
-            let options = BenchOptions { fence: self.fence.clone(), ..BenchOptions::default() };
+            let options = BenchOptions {
+                fence: self.fence.clone(),
+                ..BenchOptions::default()
+            };
             let bench = self.task.judge(backend, folder, source, &options, pages)?;
             let pixels = PIXELS_SHOWN[usize::from(bench.passed)];
             let drawn = bench.shot.as_ref().zip(bench.check.as_ref());
-            let clips =
-                drawn.map(|(shot, report)| clips(backend, shot, &bench.references, report, pixels)).transpose()?;
+            let clips = drawn
+                .map(|(shot, report)| clips(backend, shot, &bench.references, report, pixels))
+                .transpose()?;
             Ok((bench, clips.unwrap_or_default()))
         })?;
         Ok(match judged {
             Ok((bench, clips)) => (unjudged.judged(bench), clips),
-            Err(trouble) => (Attempt { status: Status::Error, error: Some(trouble), ..unjudged }, Vec::new()),
+            Err(trouble) => (
+                Attempt {
+                    status: Status::Error,
+                    error: Some(trouble),
+                    ..unjudged
+                },
+                Vec::new(),
+            ),
         })
     }
 }

@@ -65,7 +65,11 @@ pub struct Rung {
 
 /// Where a rig is.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(untagged, deny_unknown_fields, expecting = "a path, or a table with the paths `rig` and `motion`")]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "a path, or a table with the paths `rig` and `motion`"
+)]
 pub enum Source {
     /// Any candidate, or a folder that holds `rig.json` and `motion.json`.
     Path(PathBuf),
@@ -99,9 +103,18 @@ pub struct Ladder {
 impl Ladder {
     /// Reads a `ladder.toml`, or the one in a folder.
     pub fn read(path: &Path) -> Result<Self, FarmError> {
-        let path = if path.is_dir() { path.join(rigfarm_reference::DESCRIPTION) } else { path.to_owned() };
-        let description = parse(&read_text(&path)?).map_err(|problem| FarmError::Config(path.clone(), problem))?;
-        Ok(Self { description, folder: path.parent().unwrap_or(Path::new("")).to_owned(), unpacked: None })
+        let path = if path.is_dir() {
+            path.join(rigfarm_reference::DESCRIPTION)
+        } else {
+            path.to_owned()
+        };
+        let description = parse(&read_text(&path)?)
+            .map_err(|problem| FarmError::Config(path.clone(), problem))?;
+        Ok(Self {
+            description,
+            folder: path.parent().unwrap_or(Path::new("")).to_owned(),
+            unpacked: None,
+        })
     }
 
     /// rigfarm's own ladder, unpacked into a temporary folder.
@@ -109,29 +122,49 @@ impl Ladder {
         let unwritable = |error| FileError::Unwritable(std::env::temp_dir(), error);
         let folder = tempfile::tempdir().map_err(unwritable)?;
         let ladder = Self::read(&rigfarm_reference::unpack(folder.path()).map_err(unwritable)?)?;
-        Ok(Self { unpacked: Some(folder), ..ladder })
+        Ok(Self {
+            unpacked: Some(folder),
+            ..ladder
+        })
     }
 
     /// The rung with this name; failing that, the only one whose name has it before or after a dash, as `3-orbit` has
     /// `3` and `orbit`.
     pub fn rung(&self, name: &str) -> Result<&Rung, FarmError> {
         let rungs = &self.description.rungs;
-        let is_short_for =
-            |rung: &&Rung| rung.name.split_once('-').is_some_and(|(head, tail)| head == name || tail == name);
-        match (rungs.iter().find(|rung| rung.name == name), &Vec::from_iter(rungs.iter().filter(is_short_for))[..]) {
+        let is_short_for = |rung: &&Rung| {
+            rung.name
+                .split_once('-')
+                .is_some_and(|(head, tail)| head == name || tail == name)
+        };
+        match (
+            rungs.iter().find(|rung| rung.name == name),
+            &Vec::from_iter(rungs.iter().filter(is_short_for))[..],
+        ) {
             (Some(rung), _) | (None, &[rung]) => Ok(rung),
             _ => {
                 let names = Vec::from_iter(rungs.iter().map(|rung| rung.name.as_str()));
                 let hint = did_you_mean(name, names.iter().copied());
-                Err(FarmError::Request(format!("there is no rung {name:?} among {}{hint}", names.join(", "))))
+                Err(FarmError::Request(format!(
+                    "there is no rung {name:?} among {}{hint}",
+                    names.join(", ")
+                )))
             }
         }
     }
 
     /// The rungs named, or all of them if none is.
     pub fn select(&self, names: &[String]) -> Result<Vec<&Rung>, FarmError> {
-        let named = names.iter().map(|name| self.rung(name)).collect::<Result<Vec<_>, _>>()?;
-        Ok(self.description.rungs.iter().filter(|rung| names.is_empty() || named.contains(rung)).collect())
+        let named = names
+            .iter()
+            .map(|name| self.rung(name))
+            .collect::<Result<Vec<_>, _>>()?;
+        Ok(self
+            .description
+            .rungs
+            .iter()
+            .filter(|rung| names.is_empty() || named.contains(rung))
+            .collect())
     }
 
     pub(super) fn is_built_in(&self) -> bool {
@@ -143,16 +176,27 @@ fn parse(text: &str) -> Result<Description, String> {
     let table: toml::Table = toml::from_str(text).map_err(|error| error.to_string())?;
     let spec = table.get("spec").and_then(toml::Value::as_str);
     if spec != Some(LADDER_SPEC) {
-        return Err(format!("spec is {:?}; only {LADDER_SPEC:?} is read", spec.unwrap_or_default()));
+        return Err(format!(
+            "spec is {:?}; only {LADDER_SPEC:?} is read",
+            spec.unwrap_or_default()
+        ));
     }
     let description: Description = toml::from_str(text).map_err(|error| error.to_string())?;
     if description.rungs.is_empty() {
         return Err("it has no [[rung]]".to_owned());
     }
     let mut taken = Vec::new();
-    for Rung { name, skeleton, frames, .. } in &description.rungs {
+    for Rung {
+        name,
+        skeleton,
+        frames,
+        ..
+    } in &description.rungs
+    {
         if portable_name(name, &taken) != *name {
-            return Err(format!("rung {name:?}: a name must be a plain file name, and differ from the others"));
+            return Err(format!(
+                "rung {name:?}: a name must be a plain file name, and differ from the others"
+            ));
         }
         if skeleton.is_none() && frames.is_none() {
             return Err(format!("rung {name:?} needs a skeleton or frames"));
@@ -185,8 +229,14 @@ mod tests {
     fn a_stored_description_is_read_and_written_back() {
         let description = parse(STORED).unwrap();
         assert_eq!(description.rungs[0].fps, Some(24.0));
-        assert_eq!(description.rungs[1].flawed, Some(Source::Path("run/bad.skel".into())));
-        assert_eq!(parse(&toml::to_string(&description).unwrap()), Ok(description));
+        assert_eq!(
+            description.rungs[1].flawed,
+            Some(Source::Path("run/bad.skel".into()))
+        );
+        assert_eq!(
+            parse(&toml::to_string(&description).unwrap()),
+            Ok(description)
+        );
     }
 
     #[test]

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use rigfarm_files::{Fence, FileError, work};
 use rigfarm_gate::{Input, Pages, Profile, read_as_4_3, read_as_written};
-use rigfarm_open::{Candidate, OpenError, Opened, Options, PageCache, SpineRig, atlas_for, rig_file};
+use rigfarm_open::{
+    Candidate, OpenError, Opened, Options, PageCache, SpineRig, atlas_for, rig_file,
+};
 use rigfarm_rig::{BuildError, Inputs, build};
 use rigfarm_shot::Page;
 
@@ -46,15 +48,20 @@ struct FencedPages<'a> {
 
 impl FencedPages<'_> {
     fn admitted(&self, name: &str) -> Result<Vec<u8>, FileError> {
-        let bytes = self.fence.read_bytes(&self.folder.join(name.replace('\\', "/")))?;
-        self.fence.spend(work::IMAGE_PIXELS, Page::declared_pixels(&bytes))?;
+        let bytes = self
+            .fence
+            .read_bytes(&self.folder.join(name.replace('\\', "/")))?;
+        self.fence
+            .spend(work::IMAGE_PIXELS, Page::declared_pixels(&bytes))?;
         Ok(bytes)
     }
 }
 
 impl Pages for FencedPages<'_> {
     fn read(&self, name: &str) -> Result<Cow<'_, [u8]>, String> {
-        self.admitted(name).map(Cow::Owned).map_err(|error| error.to_string())
+        self.admitted(name)
+            .map(Cow::Owned)
+            .map_err(|error| error.to_string())
     }
 }
 
@@ -63,7 +70,10 @@ impl Reading<'_> {
         match source {
             Source::Specs { rig, motion } => {
                 let inputs = Inputs::new(self.folder.join(rig), self.folder.join(motion));
-                self.specs(&Inputs { fence: self.fence.clone(), ..inputs })
+                self.specs(&Inputs {
+                    fence: self.fence.clone(),
+                    ..inputs
+                })
             }
             Source::Path(path) => {
                 let path = self.folder.join(path);
@@ -76,7 +86,10 @@ impl Reading<'_> {
     }
 
     fn specs(&self, inputs: &Inputs) -> Result<Entry, FarmError> {
-        let options = rigfarm_rig::Options { profile: self.profile.unwrap_or_default(), ..Default::default() };
+        let options = rigfarm_rig::Options {
+            profile: self.profile.unwrap_or_default(),
+            ..Default::default()
+        };
         let built = match build(inputs, &options) {
             Err(BuildError::Gate(report)) => {
                 return Ok(Entry {
@@ -87,10 +100,16 @@ impl Reading<'_> {
             }
             other => other?,
         };
-        let rig = SpineRig::from_text(built.skeleton(), built.atlas(), inputs.rig.parent().unwrap_or(Path::new("")))?;
+        let rig = SpineRig::from_text(
+            built.skeleton(),
+            built.atlas(),
+            inputs.rig.parent().unwrap_or(Path::new("")),
+        )?;
         let rig = rig.within(&self.fence.renewed())?;
         Ok(Entry {
-            opened: Candidate::Spine(rig).open(&self.options, self.pages).map_err(Into::into),
+            opened: Candidate::Spine(rig)
+                .open(&self.options, self.pages)
+                .map_err(Into::into),
             skeleton: Some(built.skeleton().to_owned()),
             gate: Some(built.report().clone()),
         })
@@ -110,19 +129,45 @@ impl Reading<'_> {
         };
         let skeleton = read_as_4_3(&path).ok();
         // An older binary export has no text of its own. Its conversion keeps the label, and so fails A16.
-        let written = self.profile.zip(read_as_written(&path).ok().or_else(|| skeleton.clone()));
-        if !is_counted && written.as_ref().is_some_and(|(_, text)| text.matches('{').count() > OBJECTS_GATED_UNLOADED) {
-            return opened.map(|opened| Entry { opened: Ok(opened), skeleton: None, gate: None });
+        let written = self
+            .profile
+            .zip(read_as_written(&path).ok().or_else(|| skeleton.clone()));
+        if !is_counted
+            && written
+                .as_ref()
+                .is_some_and(|(_, text)| text.matches('{').count() > OBJECTS_GATED_UNLOADED)
+        {
+            return opened.map(|opened| Entry {
+                opened: Ok(opened),
+                skeleton: None,
+                gate: None,
+            });
         }
         let fence = self.fence.renewed();
         let gate = written.map(|(profile, text)| {
             let atlas_path = self.options.atlas.clone().or_else(|| atlas_for(&path).ok());
-            let atlas = atlas_path.as_deref().and_then(|path| fence.read_text(path).ok()).unwrap_or_default();
-            let folder = atlas_path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
-            let pages = FencedPages { folder, fence: &fence };
-            rigfarm_gate::run(&Input { profile, ..Input::new(&text, &atlas, &pages) })
+            let atlas = atlas_path
+                .as_deref()
+                .and_then(|path| fence.read_text(path).ok())
+                .unwrap_or_default();
+            let folder = atlas_path
+                .as_deref()
+                .and_then(Path::parent)
+                .unwrap_or(Path::new(""));
+            let pages = FencedPages {
+                folder,
+                fence: &fence,
+            };
+            rigfarm_gate::run(&Input {
+                profile,
+                ..Input::new(&text, &atlas, &pages)
+            })
         });
         fence.verdict()?;
-        Ok(Entry { opened, skeleton, gate })
+        Ok(Entry {
+            opened,
+            skeleton,
+            gate,
+        })
     }
 }

@@ -29,23 +29,30 @@ and lengths and the numbers of slots and attachments.
 impl Ladder {
     /// Writes each rung's brief, images and whole frame set to `out`, with a `ladder.toml` that names no skeleton.
     pub fn export(&self, crew: &Crew, rungs: &[&Rung], out: &Path) -> Result<(), FarmError> {
-        let output = OutputFolder::begin(out, "ladder-export")?.with_editable(|name| rung_of_frame(name).is_none());
+        let output = OutputFolder::begin(out, "ladder-export")?
+            .with_editable(|name| rung_of_frame(name).is_none());
         let pages = PageCache::default();
         let exported: Vec<&str> = rungs.iter().map(|rung| rung.name.as_str()).collect();
         let rungs = crew.map(rungs, |backend, rung| {
             let name = &rung.name;
             let frames = self.frames(backend, rung, self.answer(rung, &pages)?.as_ref(), true)?;
             copy_pictures(&frames.folder, &format!("{name}/frames"), &output)?;
-            rung.art
-                .iter()
-                .try_for_each(|art| copy_pictures(&self.folder.join(art), &format!("{name}/images"), &output))?;
+            rung.art.iter().try_for_each(|art| {
+                copy_pictures(&self.folder.join(art), &format!("{name}/images"), &output)
+            })?;
             if let Some(brief) = &rung.brief {
-                output.write(&format!("{name}/brief.md"), &read_bytes(&self.folder.join(brief))?)?;
+                output.write(
+                    &format!("{name}/brief.md"),
+                    &read_bytes(&self.folder.join(brief))?,
+                )?;
             }
             Ok(Rung {
                 name: name.clone(),
                 brings: rung.brings.clone(),
-                brief: rung.brief.as_ref().map(|_| format!("{name}/brief.md").into()),
+                brief: rung
+                    .brief
+                    .as_ref()
+                    .map(|_| format!("{name}/brief.md").into()),
                 art: rung.art.as_ref().map(|_| format!("{name}/images").into()),
                 skin: rung.skin.clone(),
                 frames: Some(format!("{name}/frames").into()),
@@ -54,12 +61,17 @@ impl Ladder {
             })
         })?;
         // Its paths were made from text, so it cannot fail to serialise.
-        let description = toml::to_string(&Description { rungs, ..self.description.clone() }).unwrap_or_default();
+        let description = toml::to_string(&Description {
+            rungs,
+            ..self.description.clone()
+        })
+        .unwrap_or_default();
         output.write("README.md", INSTRUCTIONS.as_bytes())?;
         output.write(DESCRIPTION, description.as_bytes())?;
         // An author's rig may use any art of an earlier export. Only frames that would mix with the new ones go.
-        Ok(output
-            .commit_keeping(DESCRIPTION, |name| rung_of_frame(name).is_none_or(|rung| !exported.contains(&rung)))?)
+        Ok(output.commit_keeping(DESCRIPTION, |name| {
+            rung_of_frame(name).is_none_or(|rung| !exported.contains(&rung))
+        })?)
     }
 }
 
@@ -74,10 +86,14 @@ fn copy_pictures(from: &Path, to: &str, output: &OutputFolder) -> Result<(), Fil
     for entry in WalkDir::new(from).sort_by_file_name() {
         let entry = entry.map_err(|error| FileError::Unreadable(from.to_owned(), error.into()))?;
         let name = entry.file_name().to_string_lossy().to_lowercase();
-        let is_picture =
-            [".png", ".apng", ".gif", ".jpg", ".jpeg", ".webp", ".atlas"].iter().any(|ending| name.ends_with(ending));
+        let is_picture = [".png", ".apng", ".gif", ".jpg", ".jpeg", ".webp", ".atlas"]
+            .iter()
+            .any(|ending| name.ends_with(ending));
         if entry.path().is_file()
-            && (entry.depth() == 0 || is_picture || name == SIDECAR_NAME || name.starts_with("licen"))
+            && (entry.depth() == 0
+                || is_picture
+                || name == SIDECAR_NAME
+                || name.starts_with("licen"))
         {
             let within = entry
                 .path()
@@ -85,7 +101,10 @@ fn copy_pictures(from: &Path, to: &str, output: &OutputFolder) -> Result<(), Fil
                 .ok()
                 .filter(|_| entry.depth() > 0)
                 .unwrap_or(entry.file_name().as_ref());
-            output.write(&format!("{to}/{}", slashed(within)), &read_bytes(entry.path())?)?;
+            output.write(
+                &format!("{to}/{}", slashed(within)),
+                &read_bytes(entry.path())?,
+            )?;
         }
     }
     Ok(())

@@ -21,24 +21,44 @@ pub struct HandedIn {
 
 impl Ladder {
     /// An attempt at `rung` may read the folders named and the rung's art, and no rung's frames or answer.
-    pub(super) fn fence(&self, handed_in: &HandedIn, rung: &Rung, frames: &FrameFolder) -> Result<Fence, FileError> {
+    pub(super) fn fence(
+        &self,
+        handed_in: &HandedIn,
+        rung: &Rung,
+        frames: &FrameFolder,
+    ) -> Result<Fence, FileError> {
         let mut permissions = Permissions::default();
         permissions.allow(&handed_in.folder);
-        rung.art.iter().for_each(|art| permissions.allow(&self.folder.join(art)));
+        rung.art
+            .iter()
+            .for_each(|art| permissions.allow(&self.folder.join(art)));
         forbid_frames(&mut permissions, frames, &frames.root)?;
         // Frames that were redrawn have no sheets, but the author has seen those of the ladder.
         for stored in rung.frames.iter().map(|stored| self.folder.join(stored)) {
             for set in frames.sets.iter().filter(|_| stored != frames.root) {
-                let entries = stored.join(&set.dir).read_dir().into_iter().flatten().flatten();
-                let mut pictures = entries.map(|entry| entry.path()).filter(|path| path.is_file());
+                let entries = stored
+                    .join(&set.dir)
+                    .read_dir()
+                    .into_iter()
+                    .flatten()
+                    .flatten();
+                let mut pictures = entries
+                    .map(|entry| entry.path())
+                    .filter(|path| path.is_file());
                 pictures.try_for_each(|picture| permissions.forbid_frame(&picture))?;
             }
         }
         for any in &self.description.rungs {
             // Where `ladder --export` puts a copy.
             permissions.forbid(&handed_in.folder.join(&any.name).join("frames"));
-            any.frames.iter().for_each(|stored| permissions.forbid_if_apart(&self.folder.join(stored)));
-            for answer in any.skeleton.iter().flat_map(|source| source_files(&self.folder, source)) {
+            any.frames
+                .iter()
+                .for_each(|stored| permissions.forbid_if_apart(&self.folder.join(stored)));
+            for answer in any
+                .skeleton
+                .iter()
+                .flat_map(|source| source_files(&self.folder, source))
+            {
                 permissions.forbid(&answer);
             }
         }

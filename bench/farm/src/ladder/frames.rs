@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use rigfarm_files::{Fence, FileError, OutputFolder};
 use rigfarm_open::{Options, PageCache};
 use rigfarm_render::frames::{
-    FrameFolder, Keep, Plan, SIDECAR_NAME, SetRecord, Sidecar, Studio, Take, frame_name, stage_frame_set,
-    write_frame_set,
+    FrameFolder, Keep, Plan, SIDECAR_NAME, SetRecord, Sidecar, Studio, Take, frame_name,
+    stage_frame_set, write_frame_set,
 };
 use rigfarm_render::{Backend, Camera, RASTER_RULES, RenderError, Style, View, premultiply};
 use rigfarm_shot::Shot;
@@ -31,13 +31,32 @@ pub(super) struct Frames {
 }
 
 impl Ladder {
-    pub(super) fn answer(&self, rung: &Rung, pages: &PageCache) -> Result<Option<Answer>, FarmError> {
-        let Some(source) = &rung.skeleton else { return Ok(None) };
+    pub(super) fn answer(
+        &self,
+        rung: &Rung,
+        pages: &PageCache,
+    ) -> Result<Option<Answer>, FarmError> {
+        let Some(source) = &rung.skeleton else {
+            return Ok(None);
+        };
         let atlas = rung.atlas.as_ref().map(|atlas| self.folder.join(atlas));
-        let options = Options { atlas, skin: rung.skin.clone(), ..Options::default() };
-        let entry =
-            Reading { folder: &self.folder, options, profile: None, pages, fence: Fence::default() }.read(source)?;
-        Ok(Some(Answer { shot: entry.opened?.shot, skeleton: entry.skeleton }))
+        let options = Options {
+            atlas,
+            skin: rung.skin.clone(),
+            ..Options::default()
+        };
+        let entry = Reading {
+            folder: &self.folder,
+            options,
+            profile: None,
+            pages,
+            fence: Fence::default(),
+        }
+        .read(source)?;
+        Ok(Some(Answer {
+            shot: entry.opened?.shot,
+            skeleton: entry.skeleton,
+        }))
     }
 
     /// `with_sheets` also draws the contact sheets of a set that is redrawn.
@@ -48,41 +67,82 @@ impl Ladder {
         answer: Option<&Answer>,
         with_sheets: bool,
     ) -> Result<Frames, FarmError> {
-        let stored = rung.frames.as_ref().map(|frames| FrameFolder::root_for(&self.folder.join(frames)).to_owned());
+        let stored = rung
+            .frames
+            .as_ref()
+            .map(|frames| FrameFolder::root_for(&self.folder.join(frames)).to_owned());
         let sidecar_path = stored.as_ref().map(|folder| folder.join(SIDECAR_NAME));
-        let sidecar = sidecar_path.as_deref().filter(|path| path.is_file()).map(Sidecar::read).transpose()?;
-        let is_whole = |folder: &Path| sidecar.as_ref().is_none_or(|sidecar| is_on_disk(folder, sidecar));
+        let sidecar = sidecar_path
+            .as_deref()
+            .filter(|path| path.is_file())
+            .map(Sidecar::read)
+            .transpose()?;
+        let is_whole = |folder: &Path| {
+            sidecar
+                .as_ref()
+                .is_none_or(|sidecar| is_on_disk(folder, sidecar))
+        };
         if let Some(folder) = stored.filter(|folder| is_whole(folder)) {
-            return Ok(Frames { folder, _redrawn: None });
+            return Ok(Frames {
+                folder,
+                _redrawn: None,
+            });
         }
-        let refuse = |problem| RenderError::BadFrames { path: sidecar_path.clone().unwrap_or_default(), problem };
+        let refuse = |problem| RenderError::BadFrames {
+            path: sidecar_path.clone().unwrap_or_default(),
+            problem,
+        };
         let shot = &answer
-            .ok_or_else(|| refuse("frames are missing, and the rung has no skeleton to redraw them from".into()))?
+            .ok_or_else(|| {
+                refuse(
+                    "frames are missing, and the rung has no skeleton to redraw them from".into(),
+                )
+            })?
             .shot;
-        let redrawn = tempfile::tempdir().map_err(|error| FileError::Unwritable(std::env::temp_dir(), error))?;
-        let keep =
-            Keep { sheet: Keep::default().sheet.filter(|_| with_sheets), skin: rung.skin.clone(), ..Keep::default() };
+        let redrawn = tempfile::tempdir()
+            .map_err(|error| FileError::Unwritable(std::env::temp_dir(), error))?;
+        let keep = Keep {
+            sheet: Keep::default().sheet.filter(|_| with_sheets),
+            skin: rung.skin.clone(),
+            ..Keep::default()
+        };
         let (takes, style) = match &sidecar {
-            Some(sidecar) => (recorded_takes(sidecar, shot).map_err(refuse)?, recorded_style(sidecar)),
+            Some(sidecar) => (
+                recorded_takes(sidecar, shot).map_err(refuse)?,
+                recorded_style(sidecar),
+            ),
             None => (plan(rung)?.takes(shot)?, Style::default()),
         };
-        let drawn = write_frame_set(&Studio::new(backend, shot, style), &takes, &keep, redrawn.path())?;
-        sidecar.map_or(Ok(()), |sidecar| verify(&sidecar, &drawn)).map_err(refuse)?;
-        Ok(Frames { folder: redrawn.path().to_owned(), _redrawn: Some(redrawn) })
+        let drawn = write_frame_set(
+            &Studio::new(backend, shot, style),
+            &takes,
+            &keep,
+            redrawn.path(),
+        )?;
+        sidecar
+            .map_or(Ok(()), |sidecar| verify(&sidecar, &drawn))
+            .map_err(refuse)?;
+        Ok(Frames {
+            folder: redrawn.path().to_owned(),
+            _redrawn: Some(redrawn),
+        })
     }
 
     /// Draws each rung's `frames` folder from its skeleton: the digests, the contact sheets, and with `keep-frames`
     /// the frames. Returns the folders.
     pub fn record(&self, crew: &Crew, rungs: &[&Rung]) -> Result<Vec<PathBuf>, FarmError> {
         if self.is_built_in() {
-            return Err(FarmError::Request("only a ladder on disk can be recorded; name it with --ladder".into()));
+            return Err(FarmError::Request(
+                "only a ladder on disk can be recorded; name it with --ladder".into(),
+            ));
         }
         if let Some(name) = crew.inexact() {
             return Err(FarmError::Inexact(name));
         }
         let pages = PageCache::default();
         crew.map(rungs, |backend, rung| {
-            let Some((frames, answer)) = rung.frames.as_ref().zip(self.answer(rung, &pages)?) else {
+            let Some((frames, answer)) = rung.frames.as_ref().zip(self.answer(rung, &pages)?)
+            else {
                 return Err(FarmError::Request(format!(
                     "rung {:?} needs a skeleton and a frames folder to be recorded",
                     rung.name
@@ -91,10 +151,20 @@ impl Ladder {
             let folder = self.folder.join(frames);
             let output = OutputFolder::begin(&folder, "frames")?;
             let store = |name: &str, content: &mut dyn BufRead| {
-                let is_frame = name.rsplit_once('/').is_some_and(|(_, file)| file.starts_with('f'));
-                if rung.keep_frames || !is_frame { Ok(output.copy(name, content)?) } else { Ok(()) }
+                let is_frame = name
+                    .rsplit_once('/')
+                    .is_some_and(|(_, file)| file.starts_with('f'));
+                if rung.keep_frames || !is_frame {
+                    Ok(output.copy(name, content)?)
+                } else {
+                    Ok(())
+                }
             };
-            let keep = Keep { small: rung.keep_frames, skin: rung.skin.clone(), ..Keep::default() };
+            let keep = Keep {
+                small: rung.keep_frames,
+                skin: rung.skin.clone(),
+                ..Keep::default()
+            };
             stage_frame_set(
                 &Studio::new(backend, &answer.shot, Style::default()),
                 &plan(rung)?.takes(&answer.shot)?,
@@ -109,20 +179,34 @@ impl Ladder {
 
 fn plan(rung: &Rung) -> Result<Plan, FarmError> {
     let usual = Plan::default();
-    let views = rung.views.iter().map(|view| view.parse()).collect::<Result<_, _>>();
-    let views = views.map_err(|problem| FarmError::Request(format!("rung {:?}: {problem}", rung.name)))?;
-    Ok(Plan { fps: rung.fps.unwrap_or(usual.fps), longest: rung.max.unwrap_or(usual.longest), views, ..usual })
+    let views = rung
+        .views
+        .iter()
+        .map(|view| view.parse())
+        .collect::<Result<_, _>>();
+    let views =
+        views.map_err(|problem| FarmError::Request(format!("rung {:?}: {problem}", rung.name)))?;
+    Ok(Plan {
+        fps: rung.fps.unwrap_or(usual.fps),
+        longest: rung.max.unwrap_or(usual.longest),
+        views,
+        ..usual
+    })
 }
 
 fn is_on_disk(folder: &Path, sidecar: &Sidecar) -> bool {
     let has_frames = |set: &SetRecord| {
-        set.stored_indices(sidecar.range).all(|index| folder.join(&set.dir).join(frame_name(index)).is_file())
+        set.stored_indices(sidecar.range)
+            .all(|index| folder.join(&set.dir).join(frame_name(index)).is_file())
     };
     sidecar.sets.iter().all(has_frames)
 }
 
 fn recorded_style(sidecar: &Sidecar) -> Style {
-    Style { background: premultiply(sidecar.background), normal_blend: sidecar.blend.is_some() }
+    Style {
+        background: premultiply(sidecar.background),
+        normal_blend: sidecar.blend.is_some(),
+    }
 }
 
 fn recorded_takes(sidecar: &Sidecar, shot: &Shot) -> Result<Vec<Take>, String> {
@@ -134,7 +218,8 @@ fn recorded_takes(sidecar: &Sidecar, shot: &Shot) -> Result<Vec<Take>, String> {
             ));
         }
         let find = |name: &String| {
-            shot.find_animation(name).ok_or_else(|| format!("the rung's skeleton has no animation {name:?}"))
+            shot.find_animation(name)
+                .ok_or_else(|| format!("the rung's skeleton has no animation {name:?}"))
         };
         Ok(Take {
             dir: set.dir.clone(),
@@ -152,7 +237,11 @@ fn recorded_takes(sidecar: &Sidecar, shot: &Shot) -> Result<Vec<Take>, String> {
 
 fn verify(recorded: &Sidecar, drawn: &Sidecar) -> Result<(), String> {
     for set in &recorded.sets {
-        let redrawn = drawn.sets.iter().find(|other| other.dir == set.dir).map_or(&[][..], |other| &other.digests);
+        let redrawn = drawn
+            .sets
+            .iter()
+            .find(|other| other.dir == set.dir)
+            .map_or(&[][..], |other| &other.digests);
         if let Some((index, _)) = set
             .stored_indices(recorded.range)
             .zip(&set.digests)

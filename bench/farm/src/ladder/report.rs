@@ -111,12 +111,26 @@ impl Attempt {
         }
     }
 
-    pub(super) fn judged(self, Bench { passed, clauses, check, .. }: Bench) -> Self {
-        let worst =
-            check.iter().flat_map(|report| &report.animations).max_by(|a, b| a.worst_drift.total_cmp(&b.worst_drift));
+    pub(super) fn judged(
+        self,
+        Bench {
+            passed,
+            clauses,
+            check,
+            ..
+        }: Bench,
+    ) -> Self {
+        let worst = check
+            .iter()
+            .flat_map(|report| &report.animations)
+            .max_by(|a, b| a.worst_drift.total_cmp(&b.worst_drift));
         Self {
             status: if passed { Status::Pass } else { Status::Fail },
-            as_expected: if self.role == Role::Flawed { !passed && check.is_some() } else { passed },
+            as_expected: if self.role == Role::Flawed {
+                !passed && check.is_some()
+            } else {
+                passed
+            },
             mean_mae: check.as_ref().map(rigfarm_check::Report::mean_mae),
             worst_drift: worst.map(|set| set.worst_drift),
             worst_drift_slot: worst.and_then(|set| set.worst_drift_slot.clone()),
@@ -139,9 +153,15 @@ impl Attempt {
 
     /// Why it did not pass, in a sentence.
     fn cause(&self) -> Option<String> {
-        let of_whole_rig = self.failures().find(|clause| clause.set.is_empty()).map(clauses::describe);
-        let diagnosis =
-            self.findings.first().filter(|_| self.status == Status::Fail).map(|finding| finding.message.clone());
+        let of_whole_rig = self
+            .failures()
+            .find(|clause| clause.set.is_empty())
+            .map(clauses::describe);
+        let diagnosis = self
+            .findings
+            .first()
+            .filter(|_| self.status == Status::Fail)
+            .map(|finding| finding.message.clone());
         (self.error.as_ref().map(|error| error.message.clone()))
             .or(of_whole_rig)
             .or(diagnosis)
@@ -149,24 +169,37 @@ impl Attempt {
     }
 
     fn page_row(&self, clips: Vec<Clip>) -> page::Row {
-        let failures =
-            self.failures().map(clauses::describe).chain(self.error.iter().map(|error| error.message.clone()));
-        let findings = (self.flaw.iter().map(|flaw| Finding::new(Tone::Plain, format!("Planted: {flaw}"))))
-            .chain(failures.map(|text| Finding::new(Tone::Bad, text)))
-            .chain(
-                self.findings
-                    .iter()
-                    .filter(|finding| finding.set.is_none())
-                    .map(|finding| Finding::new(Tone::Warn, &finding.message)),
-            );
+        let failures = self
+            .failures()
+            .map(clauses::describe)
+            .chain(self.error.iter().map(|error| error.message.clone()));
+        let findings = (self
+            .flaw
+            .iter()
+            .map(|flaw| Finding::new(Tone::Plain, format!("Planted: {flaw}"))))
+        .chain(failures.map(|text| Finding::new(Tone::Bad, text)))
+        .chain(
+            self.findings
+                .iter()
+                .filter(|finding| finding.set.is_none())
+                .map(|finding| Finding::new(Tone::Warn, &finding.message)),
+        );
         page::Row {
             name: if self.role == Role::Candidate {
                 self.rung.clone()
             } else {
                 format!("{}, {}", self.rung, word(self.role))
             },
-            status: if self.role == Role::Flawed && self.as_expected { "caught".into() } else { word(self.status) },
-            tone: if self.as_expected { Tone::Good } else { Tone::Bad },
+            status: if self.role == Role::Flawed && self.as_expected {
+                "caught".into()
+            } else {
+                word(self.status)
+            },
+            tone: if self.as_expected {
+                Tone::Good
+            } else {
+                Tone::Bad
+            },
             cells: vec![
                 self.mean_mae.into(),
                 self.worst_drift.into(),
@@ -185,9 +218,20 @@ impl Climb {
     fn conclusion(&self) -> String {
         let share = |role| {
             let attempts = self.attempts.iter().filter(|attempt| attempt.role == role);
-            format!("{} of {}", attempts.clone().filter(|attempt| attempt.as_expected).count(), attempts.count())
+            format!(
+                "{} of {}",
+                attempts
+                    .clone()
+                    .filter(|attempt| attempt.as_expected)
+                    .count(),
+                attempts.count()
+            )
         };
-        if self.attempts.iter().any(|attempt| attempt.role == Role::Candidate) {
+        if self
+            .attempts
+            .iter()
+            .any(|attempt| attempt.role == Role::Candidate)
+        {
             return format!("{} rungs passed", share(Role::Candidate));
         }
         format!(
@@ -201,7 +245,10 @@ impl Climb {
     pub(super) fn page(&self, clips: Vec<Vec<Clip>>) -> page::Report {
         page::Report {
             title: "Ladder".into(),
-            findings: vec![Finding::new(if self.passed { Tone::Good } else { Tone::Bad }, self.conclusion())],
+            findings: vec![Finding::new(
+                if self.passed { Tone::Good } else { Tone::Bad },
+                self.conclusion(),
+            )],
             facts: vec![("Ladder".into(), self.ladder.clone())],
             columns: vec![
                 Column::number("Mean MAE", 2),
@@ -211,18 +258,35 @@ impl Climb {
                 Column::text("Brings"),
             ],
             row_heading: "Attempt".into(),
-            rows: self.attempts.iter().zip(clips).map(|(attempt, clips)| attempt.page_row(clips)).collect(),
+            rows: self
+                .attempts
+                .iter()
+                .zip(clips)
+                .map(|(attempt, clips)| attempt.page_row(clips))
+                .collect(),
         }
     }
 }
 
 impl fmt::Display for Climb {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width = self.attempts.iter().map(|attempt| attempt.rung.chars().count()).fold(4, usize::max);
-        writeln!(f, "{:width$}  {:9}  {:>6}  {:>8}  verdict", "rung", "attempt", "MAE", "drift")?;
+        let width = self
+            .attempts
+            .iter()
+            .map(|attempt| attempt.rung.chars().count())
+            .fold(4, usize::max);
+        writeln!(
+            f,
+            "{:width$}  {:9}  {:>6}  {:>8}  verdict",
+            "rung", "attempt", "MAE", "drift"
+        )?;
         for attempt in &self.attempts {
-            let error = attempt.mean_mae.map_or("—".into(), |error| format!("{error:.2}"));
-            let drift = attempt.worst_drift.map_or("—".into(), |drift| format!("{drift:.1} px"));
+            let error = attempt
+                .mean_mae
+                .map_or("—".into(), |error| format!("{error:.2}"));
+            let drift = attempt
+                .worst_drift
+                .map_or("—".into(), |drift| format!("{drift:.1} px"));
             let verdict = format!("{} {}", word(attempt.status), attempt.failed_clauses());
             let remark = match (attempt.role, attempt.as_expected) {
                 (Role::Flawed, true) => ", as it must",
@@ -236,7 +300,9 @@ impl fmt::Display for Climb {
                 word(attempt.role),
                 verdict.trim_end()
             )?;
-            attempt.cause().map_or(Ok(()), |cause| writeln!(f, "{:width$}  └ {}", "", one_line(&cause)))?;
+            attempt.cause().map_or(Ok(()), |cause| {
+                writeln!(f, "{:width$}  └ {}", "", one_line(&cause))
+            })?;
         }
         write!(f, "rigfarm: {}", self.conclusion())
     }

@@ -77,12 +77,18 @@ impl Index {
     pub fn read(root: &Path) -> Result<Option<Self>, FarmError> {
         let path = root.join(INDEX_FILE);
         if root.is_file() {
-            return Err(FarmError::Baseline(root.to_owned(), "a baseline is a folder, and this is a file".into()));
+            return Err(FarmError::Baseline(
+                root.to_owned(),
+                "a baseline is a folder, and this is a file".into(),
+            ));
         } else if path.symlink_metadata().is_err() {
             return Ok(None);
         }
         let refuse = |problem| {
-            FarmError::Baseline(path.clone(), format!("{problem}; restore it, or remove it and accept again"))
+            FarmError::Baseline(
+                path.clone(),
+                format!("{problem}; restore it, or remove it and accept again"),
+            )
         };
         Self::parse(&read_text(&path)?).map(Some).map_err(refuse)
     }
@@ -94,10 +100,19 @@ impl Index {
             if !keys.insert(case.key()) {
                 return Err(format!("{case} is listed twice"));
             }
-            let Some(Drawn { viewport, folder, .. }) = drawn else { continue };
-            viewport.validated().map_err(|error| format!("{case}: {error}"))?;
+            let Some(Drawn {
+                viewport, folder, ..
+            }) = drawn
+            else {
+                continue;
+            };
+            viewport
+                .validated()
+                .map_err(|error| format!("{case}: {error}"))?;
             if !is_set_folder(folder) {
-                return Err(format!("{case} has the folder {folder:?}, which is not one of {FRAMES_FOLDER}/"));
+                return Err(format!(
+                    "{case} has the folder {folder:?}, which is not one of {FRAMES_FOLDER}/"
+                ));
             }
         }
         Ok(index)
@@ -106,13 +121,20 @@ impl Index {
     /// One entry a line, so that version control shows and merges changes by animation.
     fn to_text(&self) -> String {
         let line = |entry| serde_json::to_string(entry).unwrap_or_default();
-        let entries = self.entries.iter().map(line).collect::<Vec<_>>().join(",\n");
+        let entries = self
+            .entries
+            .iter()
+            .map(line)
+            .collect::<Vec<_>>()
+            .join(",\n");
         let (spec, rules) = (serde_json::json!(self.spec), self.raster_rules);
         format!("{{\"spec\": {spec}, \"rasterRules\": {rules}, \"entries\": [\n{entries}\n]}}\n")
     }
 
     fn folders(&self) -> impl Iterator<Item = &str> {
-        self.entries.iter().filter_map(|entry| Some(entry.drawn.as_ref()?.folder.as_str()))
+        self.entries
+            .iter()
+            .filter_map(|entry| Some(entry.drawn.as_ref()?.folder.as_str()))
     }
 }
 
@@ -134,12 +156,23 @@ impl Writer {
     pub fn begin(root: &Path) -> Result<Self, FileError> {
         let open = || {
             fs::create_dir_all(root)?;
-            let ledger = File::options().read(true).append(true).create(true).open(root.join(LEDGER_FILE))?;
+            let ledger = File::options()
+                .read(true)
+                .append(true)
+                .create(true)
+                .open(root.join(LEDGER_FILE))?;
             // Some network file systems have no locks.
-            ledger
-                .lock()
-                .or_else(|error| if error.kind() == io::ErrorKind::Unsupported { Ok(()) } else { Err(error) })?;
-            Ok(Self { root: root.to_owned(), ledger })
+            ledger.lock().or_else(|error| {
+                if error.kind() == io::ErrorKind::Unsupported {
+                    Ok(())
+                } else {
+                    Err(error)
+                }
+            })?;
+            Ok(Self {
+                root: root.to_owned(),
+                ledger,
+            })
         };
         open().map_err(|error| FileError::Unwritable(root.to_owned(), error))
     }
@@ -153,20 +186,43 @@ impl Writer {
         digest: Digest,
         signature: &Signature,
     ) -> Result<String, FarmError> {
-        let hash =
-            Fields::default().add(case.key()).add(digest).add_json(&take.camera.viewport).add_json(signature).finish();
-        let [rig, skin, name] = [&case.rig, case.skin_name(), &case.take_name()].map(|name| portable_name(name, &[]));
-        let folder = format!("{FRAMES_FOLDER}/{rig}/{skin}/{name}.{}", &hash.to_string()[..12]);
+        let hash = Fields::default()
+            .add(case.key())
+            .add(digest)
+            .add_json(&take.camera.viewport)
+            .add_json(signature)
+            .finish();
+        let [rig, skin, name] =
+            [&case.rig, case.skin_name(), &case.take_name()].map(|name| portable_name(name, &[]));
+        let folder = format!(
+            "{FRAMES_FOLDER}/{rig}/{skin}/{name}.{}",
+            &hash.to_string()[..12]
+        );
         self.list(&folder)?;
         // By rename, since the folder may be one that the index names already.
-        let write = |name: &str, bytes: &[u8]| write_whole(&self.root.join(&folder).join(name), bytes);
-        write(SIGNATURE_FILE, &serde_json::to_vec(signature).unwrap_or_default())?;
-        let keep = Keep { sheet: None, skin: case.skin.clone(), ..Keep::default() };
-        stage_frame_set(studio, std::slice::from_ref(take), &keep, &|name, content| {
-            let mut bytes = Vec::new();
-            content.read_to_end(&mut bytes).map_err(|error| FileError::Unwritable(self.root.join(&folder), error))?;
-            Ok(write(name, &bytes)?)
-        })?;
+        let write =
+            |name: &str, bytes: &[u8]| write_whole(&self.root.join(&folder).join(name), bytes);
+        write(
+            SIGNATURE_FILE,
+            &serde_json::to_vec(signature).unwrap_or_default(),
+        )?;
+        let keep = Keep {
+            sheet: None,
+            skin: case.skin.clone(),
+            ..Keep::default()
+        };
+        stage_frame_set(
+            studio,
+            std::slice::from_ref(take),
+            &keep,
+            &|name, content| {
+                let mut bytes = Vec::new();
+                content
+                    .read_to_end(&mut bytes)
+                    .map_err(|error| FileError::Unwritable(self.root.join(&folder), error))?;
+                Ok(write(name, &bytes)?)
+            },
+        )?;
         Ok(folder)
     }
 
@@ -181,27 +237,42 @@ impl Writer {
     }
 
     /// Sets or removes entries, all at once, and clears away the frames that no entry needs.
-    pub fn commit(self, changes: impl IntoIterator<Item = (Case, Option<Entry>)>) -> Result<(), FarmError> {
+    pub fn commit(
+        self,
+        changes: impl IntoIterator<Item = (Case, Option<Entry>)>,
+    ) -> Result<(), FarmError> {
         let old = Index::read(&self.root)?;
-        let mut entries: BTreeMap<String, Entry> =
-            old.iter().flat_map(|old| &old.entries).map(|entry| (entry.case.key(), entry.clone())).collect();
+        let mut entries: BTreeMap<String, Entry> = old
+            .iter()
+            .flat_map(|old| &old.entries)
+            .map(|entry| (entry.case.key(), entry.clone()))
+            .collect();
         for (case, entry) in changes {
             match entry {
                 Some(entry) => entries.insert(case.key(), entry),
                 None => entries.remove(&case.key()),
             };
         }
-        let new =
-            Index { spec: BaselineSpec::Current, raster_rules: RASTER_RULES, entries: entries.into_values().collect() };
+        let new = Index {
+            spec: BaselineSpec::Current,
+            raster_rules: RASTER_RULES,
+            entries: entries.into_values().collect(),
+        };
         let needed: BTreeSet<&str> = new.folders().collect();
         old.iter()
             .flat_map(Index::folders)
             .filter(|folder| !needed.contains(folder))
             .try_for_each(|folder| self.list(folder))?;
-        if old.as_ref().map_or(!new.entries.is_empty(), |old| *old != new) {
-            self.swap_index(&new).map_err(|error| self.unwritable(INDEX_FILE, error))?;
+        if old
+            .as_ref()
+            .map_or(!new.entries.is_empty(), |old| *old != new)
+        {
+            self.swap_index(&new)
+                .map_err(|error| self.unwritable(INDEX_FILE, error))?;
         }
-        Ok(self.sweep(&needed).map_err(|error| self.unwritable(LEDGER_FILE, error))?)
+        Ok(self
+            .sweep(&needed)
+            .map_err(|error| self.unwritable(LEDGER_FILE, error))?)
     }
 
     fn swap_index(&self, index: &Index) -> io::Result<()> {
@@ -220,10 +291,16 @@ impl Writer {
         let text = String::from_utf8_lossy(&listed);
         // Letter case is ignored, as some file systems ignore it.
         let needed: BTreeSet<String> = needed.iter().map(|folder| folder.to_lowercase()).collect();
-        for folder in text.lines().filter(|folder| is_set_folder(folder) && !needed.contains(&folder.to_lowercase())) {
+        for folder in text
+            .lines()
+            .filter(|folder| is_set_folder(folder) && !needed.contains(&folder.to_lowercase()))
+        {
             remove_frame_set(&self.root.join(folder));
             // Only an empty folder goes.
-            Path::new(folder).ancestors().take(4).for_each(|folder| drop(fs::remove_dir(self.root.join(folder))));
+            Path::new(folder)
+                .ancestors()
+                .take(4)
+                .for_each(|folder| drop(fs::remove_dir(self.root.join(folder))));
         }
         ledger.set_len(0)
     }
@@ -238,14 +315,20 @@ fn remove_frame_set(folder: &Path) {
             // The sidecar is written last. Without it, all that can be known is that an accept was cut short here.
             let digests = sidecar.as_ref().map(|sidecar| digests_of(sidecar, &name));
             remove_frames(&entry.path(), digests);
-        } else if [SIDECAR_NAME, SIGNATURE_FILE].contains(&&*name) || name.starts_with(STAGED_PREFIX) {
+        } else if [SIDECAR_NAME, SIGNATURE_FILE].contains(&&*name)
+            || name.starts_with(STAGED_PREFIX)
+        {
             drop(fs::remove_file(entry.path()));
         }
     }
 }
 
 fn digests_of<'a>(sidecar: &'a Sidecar, dir: &str) -> &'a [String] {
-    sidecar.sets.iter().find(|set| set.dir == dir).map_or(&[], |set| &set.digests)
+    sidecar
+        .sets
+        .iter()
+        .find(|set| set.dir == dir)
+        .map_or(&[], |set| &set.digests)
 }
 
 /// Removes an animation's frames, except any that `digests` shows to have been added or painted over.
@@ -254,7 +337,9 @@ fn remove_frames(folder: &Path, digests: Option<&[String]>) {
     entries.par_iter().for_each(|entry| {
         let name = entry.file_name().to_string_lossy().into_owned();
         let is_own = match (frame_index(&name), digests) {
-            (Some(index), Some(digests)) => digests.get(index).is_some_and(|digest| !differs(&entry.path(), digest)),
+            (Some(index), Some(digests)) => digests
+                .get(index)
+                .is_some_and(|digest| !differs(&entry.path(), digest)),
             (Some(_), None) => true,
             (None, _) => name.starts_with(STAGED_PREFIX),
         };
@@ -271,7 +356,9 @@ fn frame_index(name: &str) -> Option<usize> {
 
 /// Whether a file is a picture with other pixels. A Git LFS pointer or a damaged file is nobody's work.
 fn differs(path: &Path, digest: &str) -> bool {
-    let image = read_bytes(path).ok().and_then(|bytes| Image::from_png(&bytes).ok());
+    let image = read_bytes(path)
+        .ok()
+        .and_then(|bytes| Image::from_png(&bytes).ok());
     image.is_some_and(|image| image.digest() != digest)
 }
 
@@ -289,7 +376,10 @@ mod tests {
     #[test]
     fn a_stored_index_opens_whole() {
         let index = Index::parse(STORED).unwrap();
-        assert_eq!(index.entries[1].case.to_string(), "b.glb:default:setup@30fps@64px@side");
+        assert_eq!(
+            index.entries[1].case.to_string(),
+            "b.glb:default:setup@30fps@64px@side"
+        );
         assert_eq!(index.to_text(), STORED);
     }
 

@@ -44,7 +44,10 @@ impl Case {
     pub fn take_name(&self) -> String {
         let rate = (self.fps != USUAL_FPS).then(|| format!("@{}fps", self.fps));
         let size = (self.size != USUAL_SIZE).then(|| format!("@{}px", self.size));
-        let marks = rate.into_iter().chain(size).chain(self.view.map(|view| format!("@{view}")));
+        let marks = rate
+            .into_iter()
+            .chain(size)
+            .chain(self.view.map(|view| format!("@{view}")));
         self.animation.as_deref().unwrap_or("setup").to_owned() + &marks.collect::<String>()
     }
 }
@@ -68,7 +71,10 @@ pub struct Pattern {
 impl Pattern {
     /// Reads a pattern. One that is not a valid glob still matches itself.
     pub fn new(text: &str) -> Self {
-        Self { text: text.to_owned(), glob: Glob::new(text).ok().map(|glob| glob.compile_matcher()) }
+        Self {
+            text: text.to_owned(),
+            glob: Glob::new(text).ok().map(|glob| glob.compile_matcher()),
+        }
     }
 
     /// Whether it is the pattern of a bare `--accept`.
@@ -78,20 +84,40 @@ impl Pattern {
 
     pub(super) fn matches(&self, name: &str) -> bool {
         let cuts = || name.match_indices(['/', ':', '@', '.']).map(|(at, _)| at);
-        let covers = |run: &str| run == self.text || self.glob.as_ref().is_some_and(|glob| glob.is_match(run));
+        let covers = |run: &str| {
+            run == self.text || self.glob.as_ref().is_some_and(|glob| glob.is_match(run))
+        };
         let mut starts = cuts().map(|at| at + 1).chain([0]);
-        starts.any(|start| cuts().chain([name.len()]).filter(|&end| end > start).any(|end| covers(&name[start..end])))
+        starts.any(|start| {
+            cuts()
+                .chain([name.len()])
+                .filter(|&end| end > start)
+                .any(|end| covers(&name[start..end]))
+        })
     }
 
     /// Fails unless it matches one of the names.
-    pub(super) fn require_among<'a>(&self, names: impl Iterator<Item = &'a str> + Clone) -> Result<(), FarmError> {
+    pub(super) fn require_among<'a>(
+        &self,
+        names: impl Iterator<Item = &'a str> + Clone,
+    ) -> Result<(), FarmError> {
         if names.clone().any(|name| self.matches(name)) {
             return Ok(());
         }
-        let hint =
-            rigfarm_files::did_you_mean(&self.text, names.clone().flat_map(|name| name.split(['/', ':', '@', '.'])));
-        let example = names.take(1).map(|name| format!(" such as {name:?}")).collect::<String>();
-        Err(FarmError::NothingSelected(format!("the pattern {:?} matches no result{example}{hint}", self.text)))
+        let hint = rigfarm_files::did_you_mean(
+            &self.text,
+            names
+                .clone()
+                .flat_map(|name| name.split(['/', ':', '@', '.'])),
+        );
+        let example = names
+            .take(1)
+            .map(|name| format!(" such as {name:?}"))
+            .collect::<String>();
+        Err(FarmError::NothingSelected(format!(
+            "the pattern {:?} matches no result{example}{hint}",
+            self.text
+        )))
     }
 }
 
@@ -102,7 +128,17 @@ mod tests {
     #[test]
     fn a_pattern_covers_whole_parts() {
         let name = "cast/hero-pro.json:red [old]:walk@30fps";
-        for text in ["*", "cast", "hero-pro", "hero*", "walk", "hero*:walk", "red [old]", "cast/*.json", name] {
+        for text in [
+            "*",
+            "cast",
+            "hero-pro",
+            "hero*",
+            "walk",
+            "hero*:walk",
+            "red [old]",
+            "cast/*.json",
+            name,
+        ] {
             assert!(Pattern::new(text).matches(name), "{text}");
         }
         for text in ["hero", "alk", "run", "hero*:run", "", "["] {

@@ -17,7 +17,10 @@ const RATES: std::ops::RangeInclusive<f64> = 0.001..=1000.0;
 
 /// A value, or a list of them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "the value is not of the right type; see `rigfarm regress --help`")]
+#[serde(
+    untagged,
+    expecting = "the value is not of the right type; see `rigfarm regress --help`"
+)]
 pub(super) enum OneOrMany<T> {
     One(T),
     Many(Vec<T>),
@@ -93,15 +96,22 @@ pub(super) struct Settings {
 
 impl Config {
     pub fn read(path: &Path) -> Result<Self, FarmError> {
-        Self::parse(&read_text(path)?).map_err(|problem| FarmError::Config(path.to_owned(), problem))
+        Self::parse(&read_text(path)?)
+            .map_err(|problem| FarmError::Config(path.to_owned(), problem))
     }
 
     fn parse(text: &str) -> Result<Self, String> {
         let config: Self = toml::from_str(text).map_err(|error: toml::de::Error| {
             // The message quotes the unknown key, and then the known ones.
             let mut quoted = error.message().split('`').skip(1).step_by(2);
-            let wanted = quoted.next().filter(|_| error.message().starts_with("unknown field"));
-            format!("{}{}", error.to_string().trim_end(), wanted.map_or(String::new(), |key| did_you_mean(key, quoted)))
+            let wanted = quoted
+                .next()
+                .filter(|_| error.message().starts_with("unknown field"));
+            format!(
+                "{}{}",
+                error.to_string().trim_end(),
+                wanted.map_or(String::new(), |key| did_you_mean(key, quoted))
+            )
         })?;
         if config.matching.is_some() {
             return Err("`match` belongs in a [[rig]] table".into());
@@ -111,7 +121,9 @@ impl Config {
             let shape = match (&table.matching, &table.exclude, &table.rig[..]) {
                 (None, ..) => Err("it needs a `match`, such as match = \"hero*\"".into()),
                 (_, None, []) => table.validate(),
-                _ => Err("`exclude` and `rig` belong at the top of the file, before any table".into()),
+                _ => Err(
+                    "`exclude` and `rig` belong at the top of the file, before any table".into(),
+                ),
             };
             shape.map_err(|problem| format!("[[rig]] table {}: {problem}", at + 1))?;
         }
@@ -119,21 +131,44 @@ impl Config {
     }
 
     fn validate(&self) -> Result<(), String> {
-        let empty = [("fps", is_empty(&self.fps)), ("size", is_empty(&self.size)), ("skins", is_empty(&self.skins))];
-        if let Some((key, _)) = empty.into_iter().chain([("views", is_empty(&self.views))]).find(|&(_, empty)| empty) {
-            return Err(format!("`{key}` is an empty list, so nothing would be drawn"));
+        let empty = [
+            ("fps", is_empty(&self.fps)),
+            ("size", is_empty(&self.size)),
+            ("skins", is_empty(&self.skins)),
+        ];
+        if let Some((key, _)) = empty
+            .into_iter()
+            .chain([("views", is_empty(&self.views))])
+            .find(|&(_, empty)| empty)
+        {
+            return Err(format!(
+                "`{key}` is an empty list, so nothing would be drawn"
+            ));
         }
         if let Some(fps) = listed(&self.fps).iter().find(|fps| !RATES.contains(fps)) {
-            return Err(format!("`fps` is {fps}; it must be {} to {}", RATES.start(), RATES.end()));
+            return Err(format!(
+                "`fps` is {fps}; it must be {} to {}",
+                RATES.start(),
+                RATES.end()
+            ));
         }
         if let Some(size) = listed(&self.size).iter().find(|size| !SIZES.contains(size)) {
-            return Err(format!("`size` is {size}; it must be {} to {}", SIZES.start(), SIZES.end()));
+            return Err(format!(
+                "`size` is {size}; it must be {} to {}",
+                SIZES.start(),
+                SIZES.end()
+            ));
         }
         for view in listed(&self.views) {
-            view.parse::<View>().map_err(|problem| format!("`views` has {view:?}; {problem}"))?;
+            view.parse::<View>()
+                .map_err(|problem| format!("`views` has {view:?}; {problem}"))?;
         }
         let Tolerance { mae, drift } = self.tolerance.unwrap_or_default();
-        for (key, value) in [("mix", self.mix), ("tolerance.mae", mae), ("tolerance.drift", drift)] {
+        for (key, value) in [
+            ("mix", self.mix),
+            ("tolerance.mae", mae),
+            ("tolerance.drift", drift),
+        ] {
             if let Some(value) = value.filter(|value| !(value.is_finite() && *value >= 0.0)) {
                 return Err(format!("`{key}` is {value}; it must be 0 or more"));
             }
@@ -142,37 +177,79 @@ impl Config {
     }
 
     /// Lays the command line's settings over those for all rigs.
-    pub fn overridden(self, fps: Option<f64>, size: Option<u32>, max_skins: Option<usize>) -> Result<Self, FarmError> {
-        let (fps, size) = (fps.map(OneOrMany::One).or(self.fps), size.map(OneOrMany::One).or(self.size));
-        let config = Self { fps, size, max_skins: max_skins.or(self.max_skins), ..self };
-        config.validate().map(|()| config).map_err(FarmError::Request)
+    pub fn overridden(
+        self,
+        fps: Option<f64>,
+        size: Option<u32>,
+        max_skins: Option<usize>,
+    ) -> Result<Self, FarmError> {
+        let (fps, size) = (
+            fps.map(OneOrMany::One).or(self.fps),
+            size.map(OneOrMany::One).or(self.size),
+        );
+        let config = Self {
+            fps,
+            size,
+            max_skins: max_skins.or(self.max_skins),
+            ..self
+        };
+        config
+            .validate()
+            .map(|()| config)
+            .map_err(FarmError::Request)
     }
 
     pub fn exclusions(&self) -> Vec<Pattern> {
-        listed(&self.exclude).iter().map(|text| Pattern::new(text)).collect()
+        listed(&self.exclude)
+            .iter()
+            .map(|text| Pattern::new(text))
+            .collect()
     }
 
     /// The `match` of each table, in order.
     pub fn matches(&self) -> impl Iterator<Item = &str> {
-        self.rig.iter().filter_map(|table| table.matching.as_deref())
+        self.rig
+            .iter()
+            .filter_map(|table| table.matching.as_deref())
     }
 
     pub(super) fn for_rig(&self, name: &str) -> Settings {
-        let applies = |table: &&Self| table.matching.as_ref().is_some_and(|text| Pattern::new(text).matches(name));
-        let layers: Vec<&Self> = self.rig.iter().rev().filter(applies).chain([self]).collect();
+        let applies = |table: &&Self| {
+            table
+                .matching
+                .as_ref()
+                .is_some_and(|text| Pattern::new(text).matches(name))
+        };
+        let layers: Vec<&Self> = self
+            .rig
+            .iter()
+            .rev()
+            .filter(applies)
+            .chain([self])
+            .collect();
         let views = distinct(&layers, |one| &one.views).unwrap_or_default();
         let views = without_repeats(views.iter().filter_map(|view| view.parse().ok()));
         Settings {
             rates: distinct(&layers, |one| &one.fps).unwrap_or(vec![USUAL_FPS]),
             sizes: distinct(&layers, |one| &one.size).unwrap_or(vec![USUAL_SIZE]),
             skins: distinct(&layers, |one| &one.skins),
-            max_skins: layers.iter().find_map(|one| one.max_skins).unwrap_or(usize::MAX),
-            views: if views.is_empty() { vec![View::FRONT] } else { views },
+            max_skins: layers
+                .iter()
+                .find_map(|one| one.max_skins)
+                .unwrap_or(usize::MAX),
+            views: if views.is_empty() {
+                vec![View::FRONT]
+            } else {
+                views
+            },
             transitions: distinct(&layers, |one| &one.transitions).unwrap_or_default(),
             mix: layers.iter().find_map(|one| one.mix).unwrap_or(0.2),
             atlas: layers.iter().find_map(|one| one.atlas.clone()),
             pma: layers.iter().find_map(|one| one.pma),
-            tolerance: layers.iter().find_map(|one| one.tolerance).unwrap_or_default(),
+            tolerance: layers
+                .iter()
+                .find_map(|one| one.tolerance)
+                .unwrap_or_default(),
         }
     }
 }
@@ -190,7 +267,10 @@ fn distinct<T: Clone + PartialEq>(
     layers: &[&Config],
     field: impl Fn(&Config) -> &Option<OneOrMany<T>>,
 ) -> Option<Vec<T>> {
-    layers.iter().find_map(|layer| field(layer).as_ref()).map(|list| without_repeats(list.all().iter().cloned()))
+    layers
+        .iter()
+        .find_map(|layer| field(layer).as_ref())
+        .map(|list| without_repeats(list.all().iter().cloned()))
 }
 
 fn without_repeats<T: PartialEq>(values: impl Iterator<Item = T>) -> Vec<T> {
@@ -209,9 +289,18 @@ mod tests {
         let text = "fps = 24\nsize = [64, 128, 64]\n[[rig]]\nmatch = 'cast'\nfps = [6, 7.5]\nmix = 1\n\
                     [[rig]]\nmatch = 'hero*'\nmix = 0.5\ntolerance.mae = 2";
         let config = Config::parse(text).unwrap();
-        let (hero, prop) = (config.for_rig("cast/hero.json"), config.for_rig("props/box.glb"));
-        assert_eq!((hero.rates, hero.sizes, hero.mix), (vec![6.0, 7.5], vec![64, 128], 0.5));
-        assert_eq!((hero.tolerance.mae, prop.tolerance.mae, prop.rates), (Some(2.0), None, vec![24.0]));
+        let (hero, prop) = (
+            config.for_rig("cast/hero.json"),
+            config.for_rig("props/box.glb"),
+        );
+        assert_eq!(
+            (hero.rates, hero.sizes, hero.mix),
+            (vec![6.0, 7.5], vec![64, 128], 0.5)
+        );
+        assert_eq!(
+            (hero.tolerance.mae, prop.tolerance.mae, prop.rates),
+            (Some(2.0), None, vec![24.0])
+        );
     }
 
     #[test]

@@ -24,26 +24,59 @@ pub(super) struct Film {
 
 pub(super) fn shoot(studio: &Studio<'_>, take: &Take) -> Result<Film, RenderError> {
     let rect = take.camera.viewport.rect();
-    let together = studio.backend.info().batch_frames.min(PIXELS_AT_ONCE / rect.area().max(1)).max(1);
-    let look = |image: &Image| (image.digest(), image.pixels().iter().any(|&pixel| pixel != studio.style.background));
-    let draw = |frames: &[Frame]| Ok(studio.backend.draw(frames)?.par_iter().map(look).collect::<Vec<_>>());
+    let together = studio
+        .backend
+        .info()
+        .batch_frames
+        .min(PIXELS_AT_ONCE / rect.area().max(1))
+        .max(1);
+    let look = |image: &Image| {
+        (
+            image.digest(),
+            image
+                .pixels()
+                .iter()
+                .any(|&pixel| pixel != studio.style.background),
+        )
+    };
+    let draw = |frames: &[Frame]| {
+        Ok(studio
+            .backend
+            .draw(frames)?
+            .par_iter()
+            .map(look)
+            .collect::<Vec<_>>())
+    };
     let mut poses = Poses::new(studio.shot, take.animation, take.fps, 0.0)?;
     let (mut digests, mut is_inked, mut outside) = (Fields::default(), false, BTreeSet::new());
     for start in (0..take.sampled).step_by(FRAMES_AHEAD) {
         let indices: Vec<usize> = (start..take.sampled.min(start + FRAMES_AHEAD)).collect();
         let frames = studio.frames(&mut poses, &take.camera, &indices)?;
-        let looks: Vec<_> = frames.par_chunks(together).map(draw).collect::<Result<_, RenderError>>()?;
+        let looks: Vec<_> = frames
+            .par_chunks(together)
+            .map(draw)
+            .collect::<Result<_, RenderError>>()?;
         for (digest, has_ink) in looks.into_iter().flatten() {
             digests.add(digest);
             is_inked |= has_ink;
         }
         let sprites = frames.iter().flat_map(|frame| &frame.sprites);
-        outside.extend(sprites.filter(|sprite| sprite.bounds().join(rect) != rect).map(|sprite| sprite.part()));
+        outside.extend(
+            sprites
+                .filter(|sprite| sprite.bounds().join(rect) != rect)
+                .map(|sprite| sprite.part()),
+        );
     }
     if !outside.is_empty() {
         // A sprite's bounds also hold what is clipped away or transparent.
         outside = &outside & &parts_outside(studio.shot, take)?;
     }
-    let names: BTreeSet<&String> = outside.into_iter().map(|part| &studio.shot.scene().parts[part].name).collect();
-    Ok(Film { digest: is_inked.then(|| digests.finish()), outside: names.into_iter().cloned().collect() })
+    let names: BTreeSet<&String> = outside
+        .into_iter()
+        .map(|part| &studio.shot.scene().parts[part].name)
+        .collect();
+    Ok(Film {
+        digest: is_inked.then(|| digests.finish()),
+        outside: names.into_iter().cloned().collect(),
+    })
 }

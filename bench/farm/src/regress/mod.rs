@@ -73,21 +73,37 @@ impl RegressRequest {
     /// Finds the rigs, and reads the settings and the baseline's index. `out` is not searched.
     pub fn prepare(self, out: &Path) -> Result<Job, FarmError> {
         if self.assets.is_file() {
-            return Err(FarmError::Request(format!("{} is a file; name the folder of rigs", self.assets.display())));
+            return Err(FarmError::Request(format!(
+                "{} is a file; name the folder of rigs",
+                self.assets.display()
+            )));
         }
         let own = Some(self.assets.join(CONFIG_FILE)).filter(|path| path.exists());
-        let config = self.config.clone().or(own).map_or(Ok(Config::default()), |path| Config::read(&path))?;
+        let config = self
+            .config
+            .clone()
+            .or(own)
+            .map_or(Ok(Config::default()), |path| Config::read(&path))?;
         let config = config.overridden(self.fps, self.size, self.max_skins)?;
         let exclusions = config.exclusions();
         let mut rigs = BTreeMap::new();
         for subject in Search::new([&*self.baseline, out], false).under(&self.assets)? {
-            let name = slashed(subject.path.strip_prefix(&self.assets).unwrap_or(&subject.path));
+            let name = slashed(
+                subject
+                    .path
+                    .strip_prefix(&self.assets)
+                    .unwrap_or(&subject.path),
+            );
             if !exclusions.iter().any(|pattern| pattern.matches(&name)) {
                 rigs.insert(name, Some(subject));
             }
         }
         let index = Index::read(&self.baseline)?;
-        if rigs.is_empty() && index.as_ref().is_none_or(|index| index.entries.is_empty() || !self.accept.is_empty()) {
+        if rigs.is_empty()
+            && index
+                .as_ref()
+                .is_none_or(|index| index.entries.is_empty() || !self.accept.is_empty())
+        {
             let wanted = "Spine .json or .skel, .glb or .gltf, or rig.json with motion.json";
             return Err(FarmError::NothingSelected(format!(
                 "there is no rig under {}: no {wanted}",
@@ -114,9 +130,14 @@ impl RegressRequest {
         for entry in index.into_iter().flat_map(|index| index.entries) {
             // A rig that is no longer recognised, but is still there, gets to say what is wrong with it.
             let name = &entry.case.rig;
-            let is_there =
-                |path: &PathBuf| !prune::is_deleted(path) && !exclusions.iter().any(|pattern| pattern.matches(name));
-            rigs.entry(name.clone()).or_insert_with(|| Some(self.assets.join(name)).filter(is_there).map(Subject::new));
+            let is_there = |path: &PathBuf| {
+                !prune::is_deleted(path) && !exclusions.iter().any(|pattern| pattern.matches(name))
+            };
+            rigs.entry(name.clone()).or_insert_with(|| {
+                Some(self.assets.join(name))
+                    .filter(is_there)
+                    .map(Subject::new)
+            });
             accepted.entry(name.clone()).or_default().push(entry);
         }
         if self.prune && rigs.values().all(Option::is_none) {
@@ -130,7 +151,13 @@ impl RegressRequest {
         for (name, entries) in accepted.iter().filter(|(name, _)| rigs[*name].is_none()) {
             self.require_mounted(name, entries)?;
         }
-        Ok(Job::Regress(Box::new(Regress { request: self, config, rigs: rigs.into_iter().collect(), accepted, notes })))
+        Ok(Job::Regress(Box::new(Regress {
+            request: self,
+            config,
+            rigs: rigs.into_iter().collect(),
+            accepted,
+            notes,
+        })))
     }
 
     fn accepts(&self, name: &str) -> bool {
@@ -144,21 +171,43 @@ impl RegressRequest {
 
 impl Regress {
     pub(crate) fn pixels(&self) -> u64 {
-        let drawn = self.accepted.values().flatten().filter_map(|entry| entry.drawn.as_ref());
-        let known = drawn.map(|drawn| (drawn.frames as u64).saturating_mul(drawn.viewport.rect().area() as u64));
-        known.fold((self.rigs.len() - self.accepted.len()) as u64 * PIXELS_A_RIG, u64::saturating_add)
+        let drawn = self
+            .accepted
+            .values()
+            .flatten()
+            .filter_map(|entry| entry.drawn.as_ref());
+        let known = drawn
+            .map(|drawn| (drawn.frames as u64).saturating_mul(drawn.viewport.rect().area() as u64));
+        known.fold(
+            (self.rigs.len() - self.accepted.len()) as u64 * PIXELS_A_RIG,
+            u64::saturating_add,
+        )
     }
 
     pub(crate) fn id(&self) -> Digest {
-        let names: Vec<_> = self.rigs.iter().map(|(name, subject)| (name, subject.is_some())).collect();
-        versioned("regress").add_json(&self.config).add_json(&names).add_json(&self.accepted).finish()
+        let names: Vec<_> = self
+            .rigs
+            .iter()
+            .map(|(name, subject)| (name, subject.is_some()))
+            .collect();
+        versioned("regress")
+            .add_json(&self.config)
+            .add_json(&names)
+            .add_json(&self.accepted)
+            .finish()
     }
 
     pub(crate) fn witness(&self) -> Digest {
         let mut rigs = Vec::new();
         for (name, subject) in &self.rigs {
             let Some(subject) = subject else { continue };
-            rigs.push((subject, self.config.for_rig(name).atlas.map(|atlas| subject.path.with_file_name(atlas))));
+            rigs.push((
+                subject,
+                self.config
+                    .for_rig(name)
+                    .atlas
+                    .map(|atlas| subject.path.with_file_name(atlas)),
+            ));
         }
         crate::witness::witness(&rigs, &rigfarm_files::Fence::default())
     }
@@ -167,13 +216,24 @@ impl Regress {
         self.request.prune || !self.request.accept.is_empty()
     }
 
-    pub(crate) fn run(&self, crew: &Crew, shard: Shard, progress: &dyn Progress) -> Result<Outcome, FarmError> {
+    pub(crate) fn run(
+        &self,
+        crew: &Crew,
+        shard: Shard,
+        progress: &dyn Progress,
+    ) -> Result<Outcome, FarmError> {
         if let Some(name) = crew.inexact() {
             return Err(FarmError::Inexact(name));
         }
-        let writer = self.changes_baseline().then(|| Writer::begin(&self.request.baseline)).transpose()?;
-        let (rigs, pages, gallery) =
-            (Vec::from_iter(shard.share(&self.rigs)), SharedPages::default(), Mutex::default());
+        let writer = self
+            .changes_baseline()
+            .then(|| Writer::begin(&self.request.baseline))
+            .transpose()?;
+        let (rigs, pages, gallery) = (
+            Vec::from_iter(shard.share(&self.rigs)),
+            SharedPages::default(),
+            Mutex::default(),
+        );
         progress.begin("rigs", rigs.len());
         let visited = crew.map(&rigs, |backend, (name, subject)| {
             let visit = Visit {
@@ -194,23 +254,39 @@ impl Regress {
             };
             visit.rig(subject.as_ref()).inspect(|_| progress.step())
         })?;
-        let (rows, changes): (Vec<Row>, Vec<_>) =
-            visited.into_iter().flatten().map(|one| (one.row, one.change)).unzip();
+        let (rows, changes): (Vec<Row>, Vec<_>) = visited
+            .into_iter()
+            .flatten()
+            .map(|one| (one.row, one.change))
+            .unzip();
         if let Some(writer) = writer {
             let names = || rows.iter().map(|row| row.name.as_str());
             // A pattern that matches nothing is a mistake, and the others may have been meant to go with it.
-            let chosen = self.request.accept.iter().try_for_each(|pattern| pattern.require_among(names()));
+            let chosen = self
+                .request
+                .accept
+                .iter()
+                .try_for_each(|pattern| pattern.require_among(names()));
             let chosen = chosen.and_then(|()| self.request.require_intended(&rows, &self.accepted));
             writer.commit(changes.into_iter().flatten().filter(|_| chosen.is_ok()))?;
             chosen?;
         }
         let mut notes = self.notes.clone();
         let accepting = !self.request.accept.is_empty();
-        if accepting && rows.iter().any(|row| row.status == Status::Missing && row.is_open()) {
+        if accepting
+            && rows
+                .iter()
+                .any(|row| row.status == Status::Missing && row.is_open())
+        {
             notes.push("what is missing stays in the baseline until --prune removes it".into());
         }
-        let facts = [("Assets", &self.request.assets), ("Baseline", &self.request.baseline)];
-        let facts = facts.map(|(label, path)| (label.to_owned(), slashed(path))).into();
+        let facts = [
+            ("Assets", &self.request.assets),
+            ("Baseline", &self.request.baseline),
+        ];
+        let facts = facts
+            .map(|(label, path)| (label.to_owned(), slashed(path)))
+            .into();
         Ok(Outcome {
             facts,
             notes,

@@ -16,7 +16,9 @@ const PICTURED: usize = 40;
 spec_tag!(RowSpec, "rigfarm-regress/1");
 
 /// How an animation compares with its baseline. The worst comes first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Status {
     /// It could not be drawn.
@@ -32,7 +34,13 @@ pub(crate) enum Status {
 }
 
 impl Status {
-    pub const ALL: [Self; 5] = [Self::Error, Self::Changed, Self::Missing, Self::New, Self::Unchanged];
+    pub const ALL: [Self; 5] = [
+        Self::Error,
+        Self::Changed,
+        Self::Missing,
+        Self::New,
+        Self::Unchanged,
+    ];
 
     pub fn word(self) -> &'static str {
         ["error", "changed", "missing", "new", "unchanged"][self as usize]
@@ -93,7 +101,12 @@ pub(crate) struct Difference {
 impl Row {
     pub fn new(case: &Case, status: Status, message: impl Into<String>) -> Self {
         let (skin, animation) = (case.skin.clone(), case.animation.clone());
-        Self { name: case.to_string(), skin, animation, ..Self::of_rig(&case.rig, status, message.into()) }
+        Self {
+            name: case.to_string(),
+            skin,
+            animation,
+            ..Self::of_rig(&case.rig, status, message.into())
+        }
     }
 
     fn of_rig(rig: &str, status: Status, message: String) -> Self {
@@ -114,7 +127,10 @@ impl Row {
 
     /// An error that concerns a whole rig.
     pub fn broken(rig: &str, trouble: Trouble) -> Self {
-        Self { error: Some(trouble.clone()), ..Self::of_rig(rig, Status::Error, trouble.message) }
+        Self {
+            error: Some(trouble.clone()),
+            ..Self::of_rig(rig, Status::Error, trouble.message)
+        }
     }
 
     /// Whether it still needs someone's attention.
@@ -126,11 +142,17 @@ impl Row {
     pub fn by_rank(&self, other: &Self) -> Ordering {
         let error = |row: &Self| match &row.difference {
             None if row.status == Status::Changed => f64::INFINITY,
-            difference => difference.as_ref().map_or(0.0, |difference| difference.worst_mae),
+            difference => difference
+                .as_ref()
+                .map_or(0.0, |difference| difference.worst_mae),
         };
         let place = |row: &Self| (!row.is_open(), row.status);
-        let by_name = || (&self.name, &self.rig, &self.skin).cmp(&(&other.name, &other.rig, &other.skin));
-        place(self).cmp(&place(other)).then(error(other).total_cmp(&error(self))).then_with(by_name)
+        let by_name =
+            || (&self.name, &self.rig, &self.skin).cmp(&(&other.name, &other.rig, &other.skin));
+        place(self)
+            .cmp(&place(other))
+            .then(error(other).total_cmp(&error(self)))
+            .then_with(by_name)
     }
 }
 
@@ -140,11 +162,17 @@ pub(crate) struct Gallery(pub Vec<(Row, Evidence)>);
 
 impl Gallery {
     pub fn has_room_for(&self, row: &Row) -> bool {
-        self.0.get(PICTURED - 1).is_none_or(|(last, _)| row.by_rank(last).is_lt())
+        self.0
+            .get(PICTURED - 1)
+            .is_none_or(|(last, _)| row.by_rank(last).is_lt())
     }
 
     pub fn add(&mut self, row: Row, evidence: Evidence) {
-        self.0.insert(self.0.partition_point(|(other, _)| other.by_rank(&row).is_lt()), (row, evidence));
+        self.0.insert(
+            self.0
+                .partition_point(|(other, _)| other.by_rank(&row).is_lt()),
+            (row, evidence),
+        );
         self.0.truncate(PICTURED);
     }
 }
@@ -167,6 +195,10 @@ pub(crate) struct Outcome {
 impl Outcome {
     pub fn absorb(&mut self, other: Self) {
         self.rows.extend(other.rows);
-        other.gallery.0.into_iter().for_each(|(row, evidence)| self.gallery.add(row, evidence));
+        other
+            .gallery
+            .0
+            .into_iter()
+            .for_each(|(row, evidence)| self.gallery.add(row, evidence));
     }
 }

@@ -23,17 +23,31 @@ pub(super) fn is_deleted(path: &Path) -> bool {
 impl RegressRequest {
     /// Whether a result would be pruned without a pattern that singles it out.
     fn prunes_unnamed(&self, name: &str) -> bool {
-        self.prunes(name) && !self.accept.iter().any(|pattern| !pattern.is_everything() && pattern.matches(name))
+        self.prunes(name)
+            && !self
+                .accept
+                .iter()
+                .any(|pattern| !pattern.is_everything() && pattern.matches(name))
     }
 
     /// Refuses to prune a rig whose folder looks unmounted. `entries` are its part of the baseline.
     pub(super) fn require_mounted(&self, rig: &str, entries: &[Entry]) -> Result<(), FarmError> {
-        if !entries.iter().any(|entry| self.prunes_unnamed(&entry.case.to_string())) {
+        if !entries
+            .iter()
+            .any(|entry| self.prunes_unnamed(&entry.case.to_string()))
+        {
             return Ok(());
         }
-        let mut folders = Path::new(rig).ancestors().skip(1).map(|folder| self.assets.join(folder));
-        let Some(nearest) = folders.find(|folder| folder.symlink_metadata().is_ok()) else { return Ok(()) };
-        let Some(state) = unmounted_state(&nearest) else { return Ok(()) };
+        let mut folders = Path::new(rig)
+            .ancestors()
+            .skip(1)
+            .map(|folder| self.assets.join(folder));
+        let Some(nearest) = folders.find(|folder| folder.symlink_metadata().is_ok()) else {
+            return Ok(());
+        };
+        let Some(state) = unmounted_state(&nearest) else {
+            return Ok(());
+        };
         Err(FarmError::Prune(format!(
             "{} held {rig} and now {state}, as when a drive or submodule is absent; restore it, or if its rigs were \
              deleted, remove it too",
@@ -53,8 +67,15 @@ impl RegressRequest {
             Status::Error => accepted.contains_key(&row.rig),
             Status::Changed | Status::Unchanged => true,
         };
-        let remaining: BTreeSet<&str> = rows.iter().filter(stays).map(|row| row.rig.as_str()).collect();
-        for row in rows.iter().filter(|row| row.status == Status::Missing && self.prunes_unnamed(&row.name)) {
+        let remaining: BTreeSet<&str> = rows
+            .iter()
+            .filter(stays)
+            .map(|row| row.rig.as_str())
+            .collect();
+        for row in rows
+            .iter()
+            .filter(|row| row.status == Status::Missing && self.prunes_unnamed(&row.name))
+        {
             let is_hidden = row.message == NOT_ASKED_FOR;
             let problem = if remaining.is_empty() {
                 format!(
@@ -68,7 +89,11 @@ impl RegressRequest {
                      add --accept to take the new results in place of the old",
                     row.rig
                 )
-            } else if is_hidden && self.max_skins.is_some() && row.skin.is_some() && !has_skin(rows, row) {
+            } else if is_hidden
+                && self.max_skins.is_some()
+                && row.skin.is_some()
+                && !has_skin(rows, row)
+            {
                 format!(
                     "{} is still there, and --max-skins hides it; leave that out, or to drop such skins for good, set \
                      max-skins in rigfarm.toml instead",
@@ -85,7 +110,8 @@ impl RegressRequest {
 
 /// Whether the run drew the rig in this result's skin.
 fn has_skin(rows: &[Row], of: &Row) -> bool {
-    rows.iter().any(|row| row.status != Status::Missing && row.rig == of.rig && row.skin == of.skin)
+    rows.iter()
+        .any(|row| row.status != Status::Missing && row.rig == of.rig && row.skin == of.skin)
 }
 
 /// What is wrong with a folder, if it is what a mount point looks like with nothing mounted.
@@ -93,7 +119,11 @@ fn unmounted_state(folder: &Path) -> Option<&'static str> {
     if folder.is_file() {
         return None;
     }
-    let Ok(entries) = folder.read_dir() else { return Some("cannot be opened") };
+    let Ok(entries) = folder.read_dir() else {
+        return Some("cannot be opened");
+    };
     let mut names = entries.flatten().map(|entry| entry.file_name());
-    names.all(|name| name.as_encoded_bytes().starts_with(b".") || name == "lost+found").then_some("is empty")
+    names
+        .all(|name| name.as_encoded_bytes().starts_with(b".") || name == "lost+found")
+        .then_some("is empty")
 }

@@ -50,7 +50,9 @@ struct Slot {
 }
 
 /// A kind of change. Those that say the most come first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Kind {
     /// The animation has another number of frames.
@@ -99,7 +101,11 @@ pub(crate) struct Cause {
 
 impl Cause {
     pub fn new(kind: Kind, slots: Vec<String>) -> Self {
-        Self { kind, slots, pages: Vec::new() }
+        Self {
+            kind,
+            slots,
+            pages: Vec::new(),
+        }
     }
 }
 
@@ -121,29 +127,55 @@ struct Trace {
 
 impl<'a> Signer<'a> {
     pub fn new(opened: &'a Opened) -> Self {
-        Self { opened, art: vec![OnceLock::new(); opened.shot.scene().meshes.len()] }
+        Self {
+            opened,
+            art: vec![OnceLock::new(); opened.shot.scene().meshes.len()],
+        }
     }
 
     /// The signature of a take's first frames.
     pub fn sign(&self, take: &Take, frames: usize) -> Result<Signature, RenderError> {
         let (shot, projection) = (&self.opened.shot, take.camera.projection());
         let scene = shot.scene();
-        let (mut poses, mut traces) =
-            (Poses::new(shot, take.animation, take.fps, 0.0)?, BTreeMap::<usize, Trace>::new());
+        let (mut poses, mut traces) = (
+            Poses::new(shot, take.animation, take.fps, 0.0)?,
+            BTreeMap::<usize, Trace>::new(),
+        );
         for index in 0..frames {
             let (pose, mut beneath) = (poses.at(index), "");
             let outline = |mesh: usize, shape| -> Vec<u8> {
-                let places = pose.world_vertices(&scene.meshes[mesh], shape).flat_map(|at| projection.point(at));
-                places.flat_map(|value| ((value * STEPS_A_PIXEL).round() as i32).to_le_bytes()).collect()
+                let places = pose
+                    .world_vertices(&scene.meshes[mesh], shape)
+                    .flat_map(|at| projection.point(at));
+                places
+                    .flat_map(|value| ((value * STEPS_A_PIXEL).round() as i32).to_le_bytes())
+                    .collect()
             };
             for draw in &pose.draws {
-                let (trace, mesh) = (traces.entry(draw.part).or_default(), &scene.meshes[draw.mesh]);
-                let levels = draw.tint.iter().chain(&draw.dark).map(|value| (value * 255.0).round() as u8);
-                trace.attachment.add((index as u64).to_le_bytes()).add(&mesh.name);
+                let (trace, mesh) = (
+                    traces.entry(draw.part).or_default(),
+                    &scene.meshes[draw.mesh],
+                );
+                let levels = draw
+                    .tint
+                    .iter()
+                    .chain(&draw.dark)
+                    .map(|value| (value * 255.0).round() as u8);
+                trace
+                    .attachment
+                    .add((index as u64).to_le_bytes())
+                    .add(&mesh.name);
                 trace.position.add(outline(draw.mesh, draw.shape));
-                trace.color.add(levels.chain([draw.blend as u8]).collect::<Vec<u8>>());
-                trace.clip.add(draw.clip.map_or(Vec::new(), |at| outline(pose.clips[at].mesh, pose.clips[at].shape)));
-                trace.order.add(std::mem::replace(&mut beneath, &scene.parts[draw.part].name));
+                trace
+                    .color
+                    .add(levels.chain([draw.blend as u8]).collect::<Vec<u8>>());
+                trace.clip.add(draw.clip.map_or(Vec::new(), |at| {
+                    outline(pose.clips[at].mesh, pose.clips[at].shape)
+                }));
+                trace.order.add(std::mem::replace(
+                    &mut beneath,
+                    &scene.parts[draw.part].name,
+                ));
                 trace.meshes.insert(draw.mesh);
             }
         }
@@ -152,26 +184,54 @@ impl<'a> Signer<'a> {
             attachment: trace.attachment.finish(),
             position: trace.position.finish(),
             color: trace.color.finish(),
-            art: trace.meshes.iter().map(|&mesh| self.art(mesh)).collect::<BTreeSet<_>>().into_iter().collect(),
+            art: trace
+                .meshes
+                .iter()
+                .map(|&mesh| self.art(mesh))
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .collect(),
             clip: trace.clip.finish(),
             order: trace.order.finish(),
         };
-        Ok(Signature { spec: SignatureSpec::Current, slots: traces.iter().map(slot).collect(), pages: self.pages() })
+        Ok(Signature {
+            spec: SignatureSpec::Current,
+            slots: traces.iter().map(slot).collect(),
+            pages: self.pages(),
+        })
     }
 
     fn art(&self, index: usize) -> Digest {
         let scene = self.opened.shot.scene();
         let mesh = &scene.meshes[index];
-        *self.art[index]
-            .get_or_init(|| mesh.page.map(|page| texels_under(mesh, &scene.pages[page])).unwrap_or_default())
+        *self.art[index].get_or_init(|| {
+            mesh.page
+                .map(|page| texels_under(mesh, &scene.pages[page]))
+                .unwrap_or_default()
+        })
     }
 
     /// A glTF model's images need have no files, and go by their numbers.
     fn pages(&self) -> BTreeMap<String, Digest> {
         let (pages, files) = (&self.opened.shot.scene().pages, page_files(self.opened));
-        let file_name = |at: usize| files.get(at).filter(|_| files.len() == pages.len())?.path.file_name();
-        let name = |at| file_name(at).map_or_else(|| format!("image {at}"), |name| name.to_string_lossy().into_owned());
-        pages.iter().enumerate().map(|(at, page)| (name(at), Digest::from_iter([page.digest()]))).collect()
+        let file_name = |at: usize| {
+            files
+                .get(at)
+                .filter(|_| files.len() == pages.len())?
+                .path
+                .file_name()
+        };
+        let name = |at| {
+            file_name(at).map_or_else(
+                || format!("image {at}"),
+                |name| name.to_string_lossy().into_owned(),
+            )
+        };
+        pages
+            .iter()
+            .enumerate()
+            .map(|(at, page)| (name(at), Digest::from_iter([page.digest()])))
+            .collect()
     }
 }
 
@@ -179,14 +239,23 @@ impl<'a> Signer<'a> {
 fn texels_under(mesh: &Mesh, page: &Page) -> Digest {
     let span = |axis: usize, side: u32| {
         let places = || {
-            mesh.uvs.iter().map(|uv| (f64::from(uv[axis]) * f64::from(side)).round().clamp(0.0, side.into()) as usize)
+            mesh.uvs.iter().map(|uv| {
+                (f64::from(uv[axis]) * f64::from(side))
+                    .round()
+                    .clamp(0.0, side.into()) as usize
+            })
         };
         let wraps = mesh.repeat[axis] && mesh.uvs.iter().any(|uv| !(0.0..=1.0).contains(&uv[axis]));
         let start = places().min().unwrap_or(0).min(side as usize - 1);
-        if wraps { 0..side as usize } else { start..places().max().unwrap_or(0).max(start + 1) }
+        if wraps {
+            0..side as usize
+        } else {
+            start..places().max().unwrap_or(0).max(start + 1)
+        }
     };
     let (columns, rows) = (span(0, page.width()), span(1, page.height()));
-    rows.map(|row| page.texels()[row * page.width() as usize..][columns.clone()].as_flattened()).collect()
+    rows.map(|row| page.texels()[row * page.width() as usize..][columns.clone()].as_flattened())
+        .collect()
 }
 
 impl Signature {
@@ -201,7 +270,11 @@ impl Signature {
 
     /// What differs from an earlier signature of as many frames.
     pub fn causes_since(&self, old: &Self) -> Vec<Cause> {
-        let mut earlier: BTreeMap<&str, &Slot> = old.slots.iter().map(|slot| (slot.name.as_str(), slot)).collect();
+        let mut earlier: BTreeMap<&str, &Slot> = old
+            .slots
+            .iter()
+            .map(|slot| (slot.name.as_str(), slot))
+            .collect();
         let pages: Vec<String> = self
             .pages
             .iter()
@@ -217,7 +290,14 @@ impl Signature {
                 Some(old) => vec![
                     (Kind::Moved, old.position != new.position),
                     (Kind::Tint, old.color != new.color),
-                    (if pages.is_empty() { Kind::Region } else { Kind::Page }, old.art != new.art),
+                    (
+                        if pages.is_empty() {
+                            Kind::Region
+                        } else {
+                            Kind::Page
+                        },
+                        old.art != new.art,
+                    ),
                     (Kind::Clip, old.clip != new.clip),
                     (Kind::Order, old.order != new.order),
                 ],
@@ -227,7 +307,10 @@ impl Signature {
             }
         }
         for name in earlier.into_keys() {
-            slots.entry(Kind::Removed).or_default().push(name.to_owned());
+            slots
+                .entry(Kind::Removed)
+                .or_default()
+                .push(name.to_owned());
         }
         if slots.keys().any(|&kind| kind <= Kind::Attachment) {
             // A slot that comes or goes changes what its neighbour lies on.
@@ -237,8 +320,15 @@ impl Signature {
             // The filter reaches one texel beyond a region.
             slots.insert(Kind::Page, Vec::new());
         }
-        let cause =
-            |(kind, slots)| Cause { kind, slots, pages: if kind == Kind::Page { pages.clone() } else { Vec::new() } };
+        let cause = |(kind, slots)| Cause {
+            kind,
+            slots,
+            pages: if kind == Kind::Page {
+                pages.clone()
+            } else {
+                Vec::new()
+            },
+        };
         slots.into_iter().map(cause).collect()
     }
 }

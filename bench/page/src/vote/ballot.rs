@@ -74,7 +74,10 @@ pub struct Contents {
 }
 
 fn hex_hash(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    Sha256::digest(bytes)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 fn hash(bytes: &[u8]) -> String {
@@ -83,56 +86,113 @@ fn hash(bytes: &[u8]) -> String {
 
 impl Entrant {
     fn new(label: &str, contents: &Contents) -> Self {
-        let hashed = contents.pages.iter().map(|(name, bytes)| PageHash { name: name.clone(), sha256: hash(bytes) });
+        let hashed = contents.pages.iter().map(|(name, bytes)| PageHash {
+            name: name.clone(),
+            sha256: hash(bytes),
+        });
         let mut pages: Vec<PageHash> = hashed.collect();
         // The order of JavaScript's strings, which rigc sorts by.
         pages.sort_by(|a, b| a.name.encode_utf16().cmp(b.name.encode_utf16()));
         let (skeleton, atlas) = (hash(&contents.skeleton), hash(&contents.atlas));
-        let lines: String = pages.iter().map(|page| format!("{} {}\n", page.name, page.sha256)).collect();
+        let lines: String = pages
+            .iter()
+            .map(|page| format!("{} {}\n", page.name, page.sha256))
+            .collect();
         let digest = hash(format!("rigc-candidate/1\n{skeleton}\n{atlas}\n{lines}").as_bytes());
-        Self { label: label.to_owned(), digest, skeleton, atlas, pages, source: contents.source.clone() }
+        Self {
+            label: label.to_owned(),
+            digest,
+            skeleton,
+            atlas,
+            pages,
+            source: contents.source.clone(),
+        }
     }
 }
 
 impl Ballot {
     /// A ballot of two to four candidates, labelled in the order given.
-    pub fn new(candidates: &[Contents], animation: Option<String>, skin: Option<String>) -> Result<Self, VoteError> {
+    pub fn new(
+        candidates: &[Contents],
+        animation: Option<String>,
+        skin: Option<String>,
+    ) -> Result<Self, VoteError> {
         if !(2..=LABELS.len()).contains(&candidates.len()) {
             return Err(VoteError::Candidates(candidates.len()));
         }
-        let candidates = LABELS.iter().zip(candidates).map(|(label, contents)| Entrant::new(label, contents)).collect();
-        let unnamed =
-            Self { spec: BALLOT_SPEC.into(), ballot: String::new(), rigc: MAKER.into(), animation, candidates, skin };
-        Ok(Self { ballot: unnamed.derived_id(), ..unnamed })
+        let candidates = LABELS
+            .iter()
+            .zip(candidates)
+            .map(|(label, contents)| Entrant::new(label, contents))
+            .collect();
+        let unnamed = Self {
+            spec: BALLOT_SPEC.into(),
+            ballot: String::new(),
+            rigc: MAKER.into(),
+            animation,
+            candidates,
+            skin,
+        };
+        Ok(Self {
+            ballot: unnamed.derived_id(),
+            ..unnamed
+        })
     }
 
     pub(super) fn derived_id(&self) -> String {
-        let digests: String = self.candidates.iter().map(|entrant| format!("{}\n", entrant.digest)).collect();
+        let digests: String = self
+            .candidates
+            .iter()
+            .map(|entrant| format!("{}\n", entrant.digest))
+            .collect();
         let animation = self.animation.as_deref().unwrap_or_default();
         hex_hash(format!("{BALLOT_SPEC}\n{animation}\n{digests}").as_bytes())[..16].to_owned()
     }
 
     /// Reads the manifest of a ballot page.
     pub fn read(path: &Path) -> Result<Self, VoteError> {
-        Self::from_html(&read_text(path)?).map_err(|problem| VoteError::NotBallot(path.to_owned(), problem))
+        Self::from_html(&read_text(path)?)
+            .map_err(|problem| VoteError::NotBallot(path.to_owned(), problem))
     }
 
     fn from_html(html: &str) -> Result<Self, String> {
-        let block = html.split_once(&opening_tag(MANIFEST_ID)).and_then(|(_, rest)| rest.split_once("</script>"));
-        let (json, _) = block.ok_or("it has no manifest; name the page that `rigfarm vote` wrote")?;
-        let ballot: Self = serde_json::from_str(json).map_err(|error| format!("in its manifest, {error}"))?;
+        let block = html
+            .split_once(&opening_tag(MANIFEST_ID))
+            .and_then(|(_, rest)| rest.split_once("</script>"));
+        let (json, _) =
+            block.ok_or("it has no manifest; name the page that `rigfarm vote` wrote")?;
+        let ballot: Self =
+            serde_json::from_str(json).map_err(|error| format!("in its manifest, {error}"))?;
         if ballot.spec != BALLOT_SPEC {
-            return Err(format!("its \"spec\" is {:?}; only {BALLOT_SPEC:?} is read", ballot.spec));
+            return Err(format!(
+                "its \"spec\" is {:?}; only {BALLOT_SPEC:?} is read",
+                ballot.spec
+            ));
         }
         Ok(ballot)
     }
 
     /// The page, given each candidate's frames in the ballot's order.
     pub fn html(&self, frames: Vec<Vec<Picture>>, fps: f64) -> String {
-        let sides =
-            self.candidates.iter().zip(frames).map(|(entrant, frames)| Side { label: entrant.label.clone(), frames });
-        let name = self.animation.clone().unwrap_or_else(|| "setup pose".into());
-        let clips = [Clip { name, skin: self.skin.clone(), fps, sides: sides.collect(), ..Clip::default() }];
+        let sides = self
+            .candidates
+            .iter()
+            .zip(frames)
+            .map(|(entrant, frames)| Side {
+                label: entrant.label.clone(),
+                frames,
+            });
+        let name = self
+            .animation
+            .clone()
+            .unwrap_or_else(|| "setup pose".into());
+        let clips = [Clip {
+            name,
+            skin: self.skin.clone(),
+            fps,
+            sides: sides.collect(),
+            ..Clip::default()
+        }];
         let (mut document, mut pictures) = (Document::new("Vote"), Pictures::default());
         let clip = &pictures.store_clips(&clips)[0];
         let form = json!({"spec": VOTE_SPEC, "clip": clip, "winnerReasons": WINNER_REASONS, "tieReasons": TIE_REASONS});

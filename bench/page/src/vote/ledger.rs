@@ -55,28 +55,63 @@ pub struct Recording {
 
 /// Checks the text of a result file against its ballot, and appends it to the ledger if every rule holds. `again`
 /// allows another vote on a ballot that has one. Processes may call this at once.
-pub fn record(result: &str, ballot: &Ballot, ledger: &Path, again: bool) -> Result<Recording, VoteError> {
+pub fn record(
+    result: &str,
+    ballot: &Ballot,
+    ledger: &Path,
+    again: bool,
+) -> Result<Recording, VoteError> {
     let (first, vote) = parse(result);
     let mut rulings = vec![first];
-    let Some(vote) = vote else { return Ok(Recording { rulings, entry: None }) };
+    let Some(vote) = vote else {
+        return Ok(Recording {
+            rulings,
+            entry: None,
+        });
+    };
     rulings.extend(against_ballot(&vote, ballot));
     let all_hold = |rulings: &[Ruling]| rulings.iter().all(|ruling| ruling.problem.is_none());
 
     // A refused vote does not even create the ledger.
-    let opened = (all_hold(&rulings) || ledger.exists()).then(|| Ledger::open(ledger)).transpose()?;
-    let earlier = opened.as_ref().map_or(Ok(Vec::new()), |opened| opened.lines_for(&vote.ballot))?;
-    rulings.push(rule("V06_NOT_ALREADY_RECORDED", again || earlier.is_empty(), || {
-        format!("line {} of {} is a vote on this ballot; give --again to add another", earlier[0], ledger.display())
-    }));
-    let Some(mut opened) = opened.filter(|_| all_hold(&rulings)) else { return Ok(Recording { rulings, entry: None }) };
+    let opened = (all_hold(&rulings) || ledger.exists())
+        .then(|| Ledger::open(ledger))
+        .transpose()?;
+    let earlier = opened
+        .as_ref()
+        .map_or(Ok(Vec::new()), |opened| opened.lines_for(&vote.ballot))?;
+    rulings.push(rule(
+        "V06_NOT_ALREADY_RECORDED",
+        again || earlier.is_empty(),
+        || {
+            format!(
+                "line {} of {} is a vote on this ballot; give --again to add another",
+                earlier[0],
+                ledger.display()
+            )
+        },
+    ));
+    let Some(mut opened) = opened.filter(|_| all_hold(&rulings)) else {
+        return Ok(Recording {
+            rulings,
+            entry: None,
+        });
+    };
     let entry = Entry::new(vote, ballot, opened.lines().count() + 1, earlier.len() + 1);
-    opened.append(&entry).map_err(|error| FileError::Unwritable(ledger.to_owned(), error))?;
-    Ok(Recording { rulings, entry: Some(entry) })
+    opened
+        .append(&entry)
+        .map_err(|error| FileError::Unwritable(ledger.to_owned(), error))?;
+    Ok(Recording {
+        rulings,
+        entry: Some(entry),
+    })
 }
 
 impl Entry {
     fn new(vote: Vote, ballot: &Ballot, seq: usize, attempt: usize) -> Self {
-        let winner = ballot.candidates.iter().find(|entrant| entrant.label == vote.choice);
+        let winner = ballot
+            .candidates
+            .iter()
+            .find(|entrant| entrant.label == vote.choice);
         Self {
             spec: VOTE_SPEC.into(),
             seq,
@@ -109,16 +144,23 @@ impl<'a> Ledger<'a> {
         }
         let open = || {
             path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-            let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+            let file = File::options()
+                .read(true)
+                .write(true)
+                .create(true)
+                .truncate(false)
+                .open(path)?;
             file.lock()?;
             Ok((file.metadata()?.len(), file))
         };
-        let (size, mut file) = open().map_err(|error| FileError::Unwritable(path.to_owned(), error))?;
+        let (size, mut file) =
+            open().map_err(|error| FileError::Unwritable(path.to_owned(), error))?;
         if size > MAX_FILE_BYTES {
             return Err(FileError::TooLarge(path.to_owned(), size));
         }
         let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes).map_err(|error| FileError::Unreadable(path.to_owned(), error))?;
+        file.read_to_end(&mut bytes)
+            .map_err(|error| FileError::Unreadable(path.to_owned(), error))?;
         if rigfarm_files::is_lfs_pointer(&bytes) {
             return Err(FileError::LfsPointer(path.to_owned()));
         }
@@ -126,7 +168,10 @@ impl<'a> Ledger<'a> {
     }
 
     fn lines(&self) -> impl Iterator<Item = &[u8]> {
-        let unmarked = self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.bytes);
+        let unmarked = self
+            .bytes
+            .strip_prefix("\u{feff}".as_bytes())
+            .unwrap_or(&self.bytes);
         unmarked.split_inclusive(|&byte| byte == b'\n')
     }
 
@@ -139,7 +184,10 @@ impl<'a> Ledger<'a> {
             _seq: usize,
         }
         let mut found = Vec::new();
-        for (number, line) in (1..).zip(self.lines()).filter(|(_, line)| !line.trim_ascii().is_empty()) {
+        for (number, line) in (1..)
+            .zip(self.lines())
+            .filter(|(_, line)| !line.trim_ascii().is_empty())
+        {
             let refuse = |error: serde_json::Error| {
                 let problem = error.to_string().replace("line 1 column", "column");
                 VoteError::NotLedger(self.path.to_owned(), number, problem)
@@ -151,12 +199,22 @@ impl<'a> Ledger<'a> {
     }
 
     fn append(&mut self, entry: &Entry) -> io::Result<()> {
-        let unended = self.lines().last().is_some_and(|line| !line.ends_with(b"\n"));
-        let line = format!("{}{}\n", if unended { "\n" } else { "" }, serde_json::to_string(entry)?);
+        let unended = self
+            .lines()
+            .last()
+            .is_some_and(|line| !line.ends_with(b"\n"));
+        let line = format!(
+            "{}{}\n",
+            if unended { "\n" } else { "" },
+            serde_json::to_string(entry)?
+        );
         let end = self.file.seek(SeekFrom::End(0))?;
-        self.file.write_all(line.as_bytes()).and_then(|()| self.file.sync_data()).inspect_err(|_| {
-            // On a full disk, half a line must not stay.
-            let _ = self.file.set_len(end);
-        })
+        self.file
+            .write_all(line.as_bytes())
+            .and_then(|()| self.file.sync_data())
+            .inspect_err(|_| {
+                // On a full disk, half a line must not stay.
+                let _ = self.file.set_len(end);
+            })
     }
 }

@@ -19,8 +19,10 @@ const VOTE_SPEC: &str = "rigc-vote/1";
 const MAKER: &str = concat!("rigfarm ", env!("CARGO_PKG_VERSION"));
 
 /// Reason codes, each with the words that the ballot offers it in.
-const WINNER_REASONS: [(&str, &str); 2] =
-    [("preferred", "It looks better"), ("defect-in-others", "The others have a defect")];
+const WINNER_REASONS: [(&str, &str); 2] = [
+    ("preferred", "It looks better"),
+    ("defect-in-others", "The others have a defect"),
+];
 const TIE_REASONS: [(&str, &str); 4] = [
     ("indistinguishable", "I see no difference"),
     ("both-acceptable", "They differ, and any will do"),

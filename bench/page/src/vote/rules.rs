@@ -66,50 +66,119 @@ impl fmt::Display for Ruling {
 }
 
 pub(super) fn rule(rule: &'static str, holds: bool, problem: impl FnOnce() -> String) -> Ruling {
-    Ruling { rule, problem: (!holds).then(problem) }
+    Ruling {
+        rule,
+        problem: (!holds).then(problem),
+    }
 }
 
 pub(super) fn coverage(ballot: &Ballot) -> Vec<Labelled> {
     let entrants = ballot.candidates.iter();
-    entrants.map(|entrant| Labelled { label: entrant.label.clone(), digest: entrant.digest.clone() }).collect()
+    entrants
+        .map(|entrant| Labelled {
+            label: entrant.label.clone(),
+            digest: entrant.digest.clone(),
+        })
+        .collect()
 }
 
 /// The first rule, and the vote if it holds.
 pub(super) fn parse(text: &str) -> (Ruling, Option<Vote>) {
     let read = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text));
-    let vote = read.map_err(|error| error.to_string()).and_then(|vote: Vote| {
-        serde_json::from_str::<serde_json::Map<_, _>>(text).map_err(|error| error.to_string())?;
-        match vote.spec == VOTE_SPEC {
-            true => Ok(vote),
-            false => Err(format!("\"spec\" is {:?}; it must be {VOTE_SPEC:?}", vote.spec)),
-        }
-    });
-    (Ruling { rule: "V00_RESULT_IS_A_RIGC_VOTE", problem: vote.as_ref().err().cloned() }, vote.ok())
+    let vote = read
+        .map_err(|error| error.to_string())
+        .and_then(|vote: Vote| {
+            serde_json::from_str::<serde_json::Map<_, _>>(text)
+                .map_err(|error| error.to_string())?;
+            match vote.spec == VOTE_SPEC {
+                true => Ok(vote),
+                false => Err(format!(
+                    "\"spec\" is {:?}; it must be {VOTE_SPEC:?}",
+                    vote.spec
+                )),
+            }
+        });
+    (
+        Ruling {
+            rule: "V00_RESULT_IS_A_RIGC_VOTE",
+            problem: vote.as_ref().err().cloned(),
+        },
+        vote.ok(),
+    )
 }
 
 /// The rules that need no ledger.
 pub(super) fn against_ballot(vote: &Vote, ballot: &Ballot) -> [Ruling; 5] {
     let (expected, derived) = (coverage(ballot), ballot.derived_id());
-    let choices: Vec<&str> = expected.iter().map(|one| one.label.as_str()).chain([TIE]).collect();
-    let (kind, reasons) = if vote.choice == TIE { ("tie", &TIE_REASONS[..]) } else { ("winner", &WINNER_REASONS[..]) };
+    let choices: Vec<&str> = expected
+        .iter()
+        .map(|one| one.label.as_str())
+        .chain([TIE])
+        .collect();
+    let (kind, reasons) = if vote.choice == TIE {
+        ("tie", &TIE_REASONS[..])
+    } else {
+        ("winner", &WINNER_REASONS[..])
+    };
     let codes: Vec<&str> = reasons.iter().map(|&(code, _)| code).collect();
-    let listed = |all: &[Labelled]| Vec::from_iter(all.iter().map(|one| format!("{} {}", one.label, one.digest)));
+    let listed = |all: &[Labelled]| {
+        Vec::from_iter(
+            all.iter()
+                .map(|one| format!("{} {}", one.label, one.digest)),
+        )
+    };
     [
-        rule("V01_RESULT_NAMES_THIS_BALLOT", vote.ballot == ballot.ballot, || {
-            format!("the vote is for ballot {:?}, but this one is {:?}", vote.ballot, ballot.ballot)
-        }),
-        rule("V02_CANDIDATE_DIGESTS_ARE_THE_BALLOTS", vote.candidates == expected, || {
-            format!("the vote lists {:?}, but the ballot lists {:?}", listed(&vote.candidates), listed(&expected))
-        }),
-        rule("V03_BALLOT_ID_DERIVES_FROM_ITS_CANDIDATES", derived == ballot.ballot, || {
-            format!("the ballot calls itself {:?}, but its animation and digests give {derived:?}", ballot.ballot)
-        }),
-        rule("V04_CHOICE_IS_ON_THE_BALLOT", choices.contains(&vote.choice.as_str()), || {
-            format!("the choice is {:?}; it must be one of {choices:?}", vote.choice)
-        }),
-        rule("V05_REASON_CODE_FITS_THE_CHOICE", codes.contains(&vote.reason_code.as_str()), || {
-            let hint = did_you_mean(&vote.reason_code, codes.iter().copied());
-            format!("the reason code is {:?}; for a {kind} it must be one of {codes:?}{hint}", vote.reason_code)
-        }),
+        rule(
+            "V01_RESULT_NAMES_THIS_BALLOT",
+            vote.ballot == ballot.ballot,
+            || {
+                format!(
+                    "the vote is for ballot {:?}, but this one is {:?}",
+                    vote.ballot, ballot.ballot
+                )
+            },
+        ),
+        rule(
+            "V02_CANDIDATE_DIGESTS_ARE_THE_BALLOTS",
+            vote.candidates == expected,
+            || {
+                format!(
+                    "the vote lists {:?}, but the ballot lists {:?}",
+                    listed(&vote.candidates),
+                    listed(&expected)
+                )
+            },
+        ),
+        rule(
+            "V03_BALLOT_ID_DERIVES_FROM_ITS_CANDIDATES",
+            derived == ballot.ballot,
+            || {
+                format!(
+                    "the ballot calls itself {:?}, but its animation and digests give {derived:?}",
+                    ballot.ballot
+                )
+            },
+        ),
+        rule(
+            "V04_CHOICE_IS_ON_THE_BALLOT",
+            choices.contains(&vote.choice.as_str()),
+            || {
+                format!(
+                    "the choice is {:?}; it must be one of {choices:?}",
+                    vote.choice
+                )
+            },
+        ),
+        rule(
+            "V05_REASON_CODE_FITS_THE_CHOICE",
+            codes.contains(&vote.reason_code.as_str()),
+            || {
+                let hint = did_you_mean(&vote.reason_code, codes.iter().copied());
+                format!(
+                    "the reason code is {:?}; for a {kind} it must be one of {codes:?}{hint}",
+                    vote.reason_code
+                )
+            },
+        ),
     ]
 }

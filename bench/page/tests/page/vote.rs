@@ -23,7 +23,12 @@ fn ballot() -> Ballot {
         atlas: "atlas".into(),
         pages: vec![("a.png".into(), "a".into()), ("Z.png".into(), "z".into())],
     };
-    Ballot::new(&[contents("one"), contents("two")], Some("walk".into()), None).unwrap()
+    Ballot::new(
+        &[contents("one"), contents("two")],
+        Some("walk".into()),
+        None,
+    )
+    .unwrap()
 }
 
 fn result() -> Value {
@@ -36,19 +41,36 @@ fn result() -> Value {
 
 fn broken(result: &Value, ballot: &Ballot, ledger: &Path) -> Vec<&'static str> {
     let Recording { rulings, entry } = record(&result.to_string(), ballot, ledger, false).unwrap();
-    let broken: Vec<_> =
-        rulings.iter().filter(|ruling| ruling.problem.is_some()).map(|ruling| &ruling.rule[..3]).collect();
-    assert_eq!((entry.is_some(), rulings.len()), (broken.is_empty(), if broken == ["V00"] { 1 } else { 7 }));
+    let broken: Vec<_> = rulings
+        .iter()
+        .filter(|ruling| ruling.problem.is_some())
+        .map(|ruling| &ruling.rule[..3])
+        .collect();
+    assert_eq!(
+        (entry.is_some(), rulings.len()),
+        (broken.is_empty(), if broken == ["V00"] { 1 } else { 7 })
+    );
     broken
 }
 
 #[test]
 fn digests_and_the_id_follow_their_definitions_and_survive_the_page() {
     let (ballot, folder) = (ballot(), tempfile::tempdir().unwrap());
-    assert_eq!((&*ballot.ballot, [0, 1].map(|index| &*ballot.candidates[index].digest)), (ID, DIGESTS));
+    assert_eq!(
+        (
+            &*ballot.ballot,
+            [0, 1].map(|index| &*ballot.candidates[index].digest)
+        ),
+        (ID, DIGESTS)
+    );
     fs::write(folder.path().join("page"), ballot.html(Vec::new(), 12.0)).unwrap();
     assert_eq!(Ballot::read(&folder.path().join("page")).unwrap(), ballot);
-    assert_eq!(Ballot::new(&vec![Contents::default(); 5], None, None).unwrap_err().code(), "usage");
+    assert_eq!(
+        Ballot::new(&vec![Contents::default(); 5], None, None)
+            .unwrap_err()
+            .code(),
+        "usage"
+    );
 }
 
 #[test]
@@ -72,31 +94,60 @@ fn each_rule_fires_alone_and_leaves_no_ledger() {
         *result.pointer_mut(pointer).unwrap() = value;
         assert_eq!(broken(&result, &ballot(), &ledger), expected, "{pointer}");
     }
-    assert_eq!(broken(&result(), &Ballot { animation: None, ..ballot() }, &ledger), ["V03"]);
+    assert_eq!(
+        broken(
+            &result(),
+            &Ballot {
+                animation: None,
+                ..ballot()
+            },
+            &ledger
+        ),
+        ["V03"]
+    );
     assert!(!ledger.exists());
     assert!(broken(&result(), &ballot(), &ledger).is_empty());
-    assert_eq!(broken(&result(), &Ballot { animation: None, ..ballot() }, &ledger), ["V03", "V06"]);
+    assert_eq!(
+        broken(
+            &result(),
+            &Ballot {
+                animation: None,
+                ..ballot()
+            },
+            &ledger
+        ),
+        ["V03", "V06"]
+    );
 }
 
 #[test]
 fn a_ledger_as_an_editor_left_it_is_only_added_to() {
     let folder = tempfile::tempdir().unwrap();
     let ledger = folder.path().join("votes.jsonl");
-    assert_eq!(serde_json::to_string(&serde_json::from_str::<Entry>(STORED_LINE).unwrap()).unwrap(), STORED_LINE);
+    assert_eq!(
+        serde_json::to_string(&serde_json::from_str::<Entry>(STORED_LINE).unwrap()).unwrap(),
+        STORED_LINE
+    );
     let before = format!("\u{feff}{STORED_LINE}\r\n\r\n{STORED_LINE}");
     fs::write(&ledger, &before).unwrap();
     assert!(broken(&result(), &ballot(), &ledger).is_empty());
     let after = fs::read_to_string(&ledger).unwrap();
     let added: Entry = serde_json::from_str(after.lines().nth(3).unwrap()).unwrap();
     assert!(after.starts_with(&before) && after.ends_with("}\n"));
-    assert_eq!((added.seq, added.attempt, added.winner.as_deref()), (4, 1, Some(DIGESTS[1])));
+    assert_eq!(
+        (added.seq, added.attempt, added.winner.as_deref()),
+        (4, 1, Some(DIGESTS[1]))
+    );
 }
 
 #[test]
 fn another_kind_of_file_is_never_appended_to() {
     let folder = tempfile::tempdir().unwrap();
     let ledger = folder.path().join("notes");
-    for text in [format!("{STORED_LINE}\n{}", &STORED_LINE[..50]), format!("\n{}", result())] {
+    for text in [
+        format!("{STORED_LINE}\n{}", &STORED_LINE[..50]),
+        format!("\n{}", result()),
+    ] {
         fs::write(&ledger, &text).unwrap();
         let error = record(&result().to_string(), &ballot(), &ledger, true).unwrap_err();
         assert!(error.to_string().contains("line 2:"), "{error}");

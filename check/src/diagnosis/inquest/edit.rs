@@ -30,12 +30,19 @@ pub(super) enum Edit {
 
 impl Edit {
     pub fn suspect(self) -> Option<Suspect> {
-        if let Self::Move(suspect, _) = self { Some(suspect) } else { None }
+        if let Self::Move(suspect, _) = self {
+            Some(suspect)
+        } else {
+            None
+        }
     }
 
     /// Whether the two are the same, or move the same thing.
     pub fn is_akin_to(self, other: Self) -> bool {
-        self == other || self.suspect().is_some_and(|own| Some(own) == other.suspect())
+        self == other
+            || self
+                .suspect()
+                .is_some_and(|own| Some(own) == other.suspect())
     }
 
     /// A part that shrinks to nothing would pass for an extra one, so sizes are held within a factor of about 1.6.
@@ -75,12 +82,20 @@ pub(super) struct Patient<'a> {
 }
 
 fn vertex_of(sprite: &Sprite, vertex: usize) -> DVec2 {
-    sprite.anchors(vertex).map(|anchor| DVec2::from_slice(&anchor.point) * anchor.weight).sum()
+    sprite
+        .anchors(vertex)
+        .map(|anchor| DVec2::from_slice(&anchor.point) * anchor.weight)
+        .sum()
 }
 
 impl<'a> Patient<'a> {
     pub fn new(scene: &'a Scene, job: &'a FrameJob) -> Self {
-        let layers = job.frame.sprites.iter().map(|sprite| vec![Arc::new(sprite.clone())]).collect();
+        let layers = job
+            .frame
+            .sprites
+            .iter()
+            .map(|sprite| vec![Arc::new(sprite.clone())])
+            .collect();
         let mut children = vec![Vec::new(); scene.bones.len()];
         for (child, bone) in scene.bones.iter().enumerate() {
             bone.parent.inspect(|&parent| children[parent].push(child));
@@ -98,34 +113,54 @@ impl<'a> Patient<'a> {
     /// The axes that a suspect is placed in, and the point that it turns about, in pixels.
     pub fn hinge(&self, suspect: Suspect) -> (DMat2, DVec2) {
         match suspect {
-            Suspect::Bone(bone) => {
-                (self.bones[self.scene.bones[bone].parent.unwrap_or(bone)].matrix2, self.bones[bone].translation)
-            }
+            Suspect::Bone(bone) => (
+                self.bones[self.scene.bones[bone].parent.unwrap_or(bone)].matrix2,
+                self.bones[bone].translation,
+            ),
             Suspect::Part(part) => {
-                let sprite = self.job.frame.sprites.iter().find(|sprite| sprite.part() == part);
+                let sprite = self
+                    .job
+                    .frame
+                    .sprites
+                    .iter()
+                    .find(|sprite| sprite.part() == part);
                 let middle = sprite.map(|sprite| {
                     let count = sprite.vertex_count();
-                    (0..count).map(|vertex| vertex_of(sprite, vertex)).sum::<DVec2>() / count.max(1) as f64
+                    (0..count)
+                        .map(|vertex| vertex_of(sprite, vertex))
+                        .sum::<DVec2>()
+                        / count.max(1) as f64
                 });
-                (self.bones[self.scene.parts[part].bone].matrix2, middle.unwrap_or_default())
+                (
+                    self.bones[self.scene.parts[part].bone].matrix2,
+                    middle.unwrap_or_default(),
+                )
             }
         }
     }
 
     /// What a move does to the pixels that the suspect carries.
-    fn carrying(&self, suspect: Suspect, &[x, y, growth, turn, skew_x, skew_y]: &Amounts) -> DAffine2 {
+    fn carrying(
+        &self,
+        suspect: Suspect,
+        &[x, y, growth, turn, skew_x, skew_y]: &Amounts,
+    ) -> DAffine2 {
         let (axes, pivot) = self.hinge(suspect);
         let own = PlaneMap {
             skew: DVec2::new(skew_x, skew_y),
             ..PlaneMap::about(DVec2::ZERO, DVec2::new(growth, turn), DVec2::ZERO)
         };
-        let linear = axes * DMat2::from_cols(own.turn(DVec2::X), own.turn(DVec2::Y)) * axes.inverse();
+        let linear =
+            axes * DMat2::from_cols(own.turn(DVec2::X), own.turn(DVec2::Y)) * axes.inverse();
         DAffine2::from_mat2_translation(linear, pivot + axes * DVec2::new(x, y) - linear * pivot)
     }
 
     /// A move in the diagnosis's terms.
     pub fn described(&self, suspect: Suspect, amounts: &Amounts) -> Move {
-        let ([a, c, b, d], axes) = (self.carrying(suspect, amounts).matrix2.to_cols_array(), self.hinge(suspect).0);
+        let ([a, c, b, d], axes) = (
+            self.carrying(suspect, amounts).matrix2.to_cols_array(),
+            self.hinge(suspect).0,
+        );
         Move {
             shift: axes * DVec2::new(amounts[0], amounts[1]),
             growth: DVec2::new(a + d - 2.0, c - b) / 2.0,
@@ -135,10 +170,19 @@ impl<'a> Patient<'a> {
 
     /// What a change to one bone does to the pixels of each; `None` for those that stay.
     fn bone_maps(&self, bone: usize, amounts: &Amounts) -> Vec<Option<DAffine2>> {
-        let is_change = |map: &DAffine2| map.is_finite() && !map.abs_diff_eq(DAffine2::IDENTITY, 1e-4);
-        if let Some(strings) = self.job.strings.as_ref().filter(|_| self.controls.binary_search(&bone).is_ok()) {
+        let is_change =
+            |map: &DAffine2| map.is_finite() && !map.abs_diff_eq(DAffine2::IDENTITY, 1e-4);
+        if let Some(strings) = self
+            .job
+            .strings
+            .as_ref()
+            .filter(|_| self.controls.binary_search(&bone).is_ok())
+        {
             let maps = strings.maps(&self.bones, bone, std::array::from_fn(|at| amounts[at]));
-            return maps.into_iter().map(|map| Some(map).filter(is_change)).collect();
+            return maps
+                .into_iter()
+                .map(|map| Some(map).filter(is_change))
+                .collect();
         }
         let map = Some(self.carrying(Suspect::Bone(bone), amounts)).filter(is_change);
         let (mut maps, mut pending) = (vec![None; self.bones.len()], vec![bone]);
@@ -156,7 +200,11 @@ impl<'a> Patient<'a> {
             [[a, b, x], [c, d, y]]
         };
         let each = |change: &dyn Fn(&Sprite) -> Option<Sprite>| {
-            self.layers.iter().flatten().map(|sprite| change(sprite).map_or_else(|| sprite.clone(), Arc::new)).collect()
+            self.layers
+                .iter()
+                .flatten()
+                .map(|sprite| change(sprite).map_or_else(|| sprite.clone(), Arc::new))
+                .collect()
         };
         match edit {
             Edit::Move(Suspect::Bone(bone), _) => {
@@ -170,10 +218,14 @@ impl<'a> Patient<'a> {
                 let map = rows(Some(self.carrying(suspect, amounts)));
                 each(&|sprite| (sprite.part() == part).then(|| sprite.moved(|_| map))?)
             }
-            Edit::Tint(part) | Edit::Fade(part) => {
-                each(&|sprite| (sprite.part() == part).then(|| sprite.tinted(tint_factors(amounts))))
-            }
-            Edit::Cure(cure) => cure.applied(&self.layers, &self.job.spares).as_ref().unwrap_or(&self.layers).concat(),
+            Edit::Tint(part) | Edit::Fade(part) => each(&|sprite| {
+                (sprite.part() == part).then(|| sprite.tinted(tint_factors(amounts)))
+            }),
+            Edit::Cure(cure) => cure
+                .applied(&self.layers, &self.job.spares)
+                .as_ref()
+                .unwrap_or(&self.layers)
+                .concat(),
         }
     }
 
@@ -190,10 +242,18 @@ impl<'a> Patient<'a> {
             if Arc::ptr_eq(before, &after) {
                 continue;
             }
-            let moved =
-                |vertex| (vertex_of(before, vertex), vertex_of(before, vertex).distance(vertex_of(&after, vertex)));
+            let moved = |vertex| {
+                (
+                    vertex_of(before, vertex),
+                    vertex_of(before, vertex).distance(vertex_of(&after, vertex)),
+                )
+            };
             let vertices: Vec<(DVec2, f64)> = (0..before.vertex_count()).map(moved).collect();
-            for triangle in before.triangles().iter().map(|triangle| triangle.map(|at| vertices[at as usize])) {
+            for triangle in before
+                .triangles()
+                .iter()
+                .map(|triangle| triangle.map(|at| vertices[at as usize]))
+            {
                 let farthest = triangle.iter().map(|corner| corner.1).fold(0.0, f64::max);
                 corners.extend(triangle.map(|corner| (corner.0, farthest)));
             }

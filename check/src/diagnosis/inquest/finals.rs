@@ -30,15 +30,30 @@ fn simplicity(edit: Edit) -> f64 {
 }
 
 /// The best few edits, best first, and then the best of the first finding's; each with its amounts.
-pub(super) fn shortlist(mut tried: Vec<(Edit, Peak)>, is_incumbent: impl Fn(Edit) -> bool) -> Vec<(Edit, Amounts)> {
+pub(super) fn shortlist(
+    mut tried: Vec<(Edit, Peak)>,
+    is_incumbent: impl Fn(Edit) -> bool,
+) -> Vec<(Edit, Amounts)> {
     tried.sort_by(|a, b| (b.1.gain * simplicity(b.0)).total_cmp(&(a.1.gain * simplicity(a.0))));
     let least = tried.first().map_or(0.0, |best| 0.6 * best.1.gain).max(0.0);
-    let best = tried.iter().take(FINALISTS).filter(|one| one.1.gain > least).enumerate();
-    let incumbent = tried.iter().find(|one| is_incumbent(one.0)).map(|one| (0, one));
+    let best = tried
+        .iter()
+        .take(FINALISTS)
+        .filter(|one| one.1.gain > least)
+        .enumerate();
+    let incumbent = tried
+        .iter()
+        .find(|one| is_incumbent(one.0))
+        .map(|one| (0, one));
     let mut entrants: Vec<(Edit, Amounts)> = Vec::new();
     for (rank, &(edit, Peak { amounts, .. })) in best.chain(incumbent) {
-        let suspect = edit.suspect().filter(|_| rank < FREED && edit.unknowns().len() < 4);
-        for edit in [edit].into_iter().chain(suspect.map(|suspect| Edit::Move(suspect, Kind::Any))) {
+        let suspect = edit
+            .suspect()
+            .filter(|_| rank < FREED && edit.unknowns().len() < 4);
+        for edit in [edit]
+            .into_iter()
+            .chain(suspect.map(|suspect| Edit::Move(suspect, Kind::Any)))
+        {
             if entrants.iter().all(|known| known.0 != edit) {
                 entrants.push((edit, amounts));
             }
@@ -61,7 +76,11 @@ pub(super) struct Finalist {
 }
 
 impl Finalist {
-    pub async fn fit(patients: &[Patient<'_>], (edit, start): (Edit, Amounts), port: &Port) -> Self {
+    pub async fn fit(
+        patients: &[Patient<'_>],
+        (edit, start): (Edit, Amounts),
+        port: &Port,
+    ) -> Self {
         // An edit may hold only in some frames, so it is fitted to those that it helps.
         let (mut benches, mut helped) = (Vec::new(), Vec::new());
         for patient in patients {
@@ -71,7 +90,14 @@ impl Finalist {
             }
             benches.push(bench);
         }
-        let common = descend(&helped, best_of(&helped, &[start], port).await, [0.5, 0.125], port).await.amounts;
+        let common = descend(
+            &helped,
+            best_of(&helped, &[start], port).await,
+            [0.5, 0.125],
+            port,
+        )
+        .await
+        .amounts;
         let (mut each, mut steady, mut free) = (Vec::new(), 0.0, 0.0);
         for bench in &benches {
             let (same, own) = fit_frame(bench, edit, &common, port).await;
@@ -90,7 +116,10 @@ impl Finalist {
     pub async fn heat_left(&self, patients: &[Patient<'_>], port: &Port) -> f64 {
         let mut left = 0.0;
         for (patient, amounts) in patients.iter().zip(&self.each) {
-            left += patient.heat(amounts.map(|amounts| (self.edit, amounts)), port).await.total();
+            left += patient
+                .heat(amounts.map(|amounts| (self.edit, amounts)), port)
+                .await
+                .total();
         }
         left
     }
@@ -98,10 +127,18 @@ impl Finalist {
 
 /// Of the first of some ranked finalists and its equals, a bone rather than a slot, and the one nearest to what moved.
 pub(super) fn choose(scene: &Scene, ranked: &[Finalist]) -> Verdict {
-    let equals = ranked.iter().take_while(|one| one.merit >= (1.0 - EQUIVALENT) * ranked[0].merit);
-    let mut moves: Vec<(Suspect, &Finalist)> = equals.map_while(|one| Some((one.edit.suspect()?, one))).collect();
+    let equals = ranked
+        .iter()
+        .take_while(|one| one.merit >= (1.0 - EQUIVALENT) * ranked[0].merit);
+    let mut moves: Vec<(Suspect, &Finalist)> = equals
+        .map_while(|one| Some((one.edit.suspect()?, one)))
+        .collect();
     moves.sort_by_key(|one| (one.0.precedence(scene), one.0));
     moves.dedup_by_key(|one| one.0);
     let chosen = moves.first().map_or(&ranked[0], |one| one.1);
-    Verdict { edit: chosen.edit, amounts: chosen.common, equivalents: moves.iter().skip(1).map(|one| one.0).collect() }
+    Verdict {
+        edit: chosen.edit,
+        amounts: chosen.common,
+        equivalents: moves.iter().skip(1).map(|one| one.0).collect(),
+    }
 }

@@ -39,11 +39,27 @@ pub(in crate::diagnosis) struct Amendment {
 
 /// The gain of the `common` amounts in a frame, and the frame's own best. Only a bone's keys can vary by any amount;
 /// other edits are made or not.
-pub(super) async fn fit_frame(bench: &Bench<'_>, edit: Edit, common: &Amounts, port: &Port) -> (f64, Peak) {
+pub(super) async fn fit_frame(
+    bench: &Bench<'_>,
+    edit: Edit,
+    common: &Amounts,
+    port: &Port,
+) -> (f64, Peak) {
     let same = best_of(from_ref(bench), &[*common], port).await;
-    let Edit::Move(Suspect::Bone(_), Kind::Turn | Kind::Shift | Kind::Scale) = edit else { return (same.gain, same) };
+    let Edit::Move(Suspect::Bone(_), Kind::Turn | Kind::Shift | Kind::Scale) = edit else {
+        return (same.gain, same);
+    };
     let guesses = [0.0, 0.25, 0.5, 0.75, 1.0, 1.3].map(|share| common.map(|amount| amount * share));
-    (same.gain, descend(from_ref(bench), best_of(from_ref(bench), &guesses, port).await, [1.0, 0.25], port).await)
+    (
+        same.gain,
+        descend(
+            from_ref(bench),
+            best_of(from_ref(bench), &guesses, port).await,
+            [1.0, 0.25],
+            port,
+        )
+        .await,
+    )
 }
 
 /// What a verdict changes in one frame's evidence.
@@ -56,7 +72,10 @@ pub(crate) struct Revision {
 
 impl Revision {
     pub fn enter(self, evidence: &mut Evidence) {
-        *evidence = Evidence { amendment: self.amendment, ..self.fresh.unwrap_or_else(|| std::mem::take(evidence)) };
+        *evidence = Evidence {
+            amendment: self.amendment,
+            ..self.fresh.unwrap_or_else(|| std::mem::take(evidence))
+        };
     }
 }
 
@@ -67,20 +86,41 @@ impl Verdict {
         let bench = Bench::new(&patient, edit, port).await;
         let (same, own) = fit_frame(&bench, edit, &self.amounts, port).await;
         let edited = vec![patient.edited(edit, &own.amounts)];
-        let saved =
-            if own.gain > 0.0 { savings(job, &patient.layers, [&edited].into_iter(), port).await[0] } else { 0.0 };
-        let own = if saved > 0.0 { own } else { Peak { amounts: NOTHING, gain: 0.0 } };
-        let amendment = edit.suspect().filter(|_| bench.applies()).map(|suspect| Amendment {
-            verdict: self.clone(),
-            same: (patient.described(suspect, &self.amounts), same),
-            own: (patient.described(suspect, &own.amounts), own.gain),
-            saved,
-            size: bench.size(&own.amounts),
-        });
+        let saved = if own.gain > 0.0 {
+            savings(job, &patient.layers, [&edited].into_iter(), port).await[0]
+        } else {
+            0.0
+        };
+        let own = if saved > 0.0 {
+            own
+        } else {
+            Peak {
+                amounts: NOTHING,
+                gain: 0.0,
+            }
+        };
+        let amendment = edit
+            .suspect()
+            .filter(|_| bench.applies())
+            .map(|suspect| Amendment {
+                verdict: self.clone(),
+                same: (patient.described(suspect, &self.amounts), same),
+                own: (patient.described(suspect, &own.amounts), own.gain),
+                saved,
+                size: bench.size(&own.amounts),
+            });
         if saved <= 0.0 {
-            return Revision { fresh: None, amendment };
+            return Revision {
+                fresh: None,
+                amendment,
+            };
         }
-        let mut fresh = FrameJob { frame: frame_of(job, &edited), ..job.clone() }.evidence(scene, port).await;
+        let mut fresh = FrameJob {
+            frame: frame_of(job, &edited),
+            ..job.clone()
+        }
+        .evidence(scene, port)
+        .await;
         fresh.error += saved;
         match edit {
             Edit::Move(..) => {}
@@ -90,30 +130,57 @@ impl Verdict {
             }
             Edit::Cure(cure) => fresh.cures.push((cure, saved)),
         }
-        Revision { fresh: Some(fresh), amendment }
+        Revision {
+            fresh: Some(fresh),
+            amendment,
+        }
     }
 }
 
 /// The account that the frames' amendments give together, if they have any.
 pub(in crate::diagnosis) fn account(frames: &[&Evidence]) -> Option<Account> {
-    let amended: Vec<(usize, &Amendment)> =
-        frames.iter().enumerate().filter_map(|(at, frame)| Some((at, frame.amendment.as_ref()?))).collect();
-    let Verdict { edit: Edit::Move(suspect, kind), equivalents, .. } = amended.first()?.1.verdict.clone() else {
+    let amended: Vec<(usize, &Amendment)> = frames
+        .iter()
+        .enumerate()
+        .filter_map(|(at, frame)| Some((at, frame.amendment.as_ref()?)))
+        .collect();
+    let Verdict {
+        edit: Edit::Move(suspect, kind),
+        equivalents,
+        ..
+    } = amended.first()?.1.verdict.clone()
+    else {
         return None;
     };
     let total = |gain: fn(&Amendment) -> f64| amended.iter().map(|one| gain(one.1)).sum::<f64>();
-    let (explains, most) = (total(|one| one.own.1), amended.iter().map(|one| one.1.own.1).fold(0.0, f64::max));
+    let (explains, most) = (
+        total(|one| one.own.1),
+        amended.iter().map(|one| one.1.own.1).fold(0.0, f64::max),
+    );
     let steadiness = total(|one| one.same.1) / explains;
     let constant = steadiness >= STEADY;
     let fitted = |frame: &&Evidence| {
-        let (found, explains) =
-            frame.amendment.as_ref().map(|one| if constant { one.same } else { one.own }).unwrap_or_default();
-        Fitted { found, explains, mass: 1.0, displacements: None }
+        let (found, explains) = frame
+            .amendment
+            .as_ref()
+            .map(|one| if constant { one.same } else { one.own })
+            .unwrap_or_default();
+        Fitted {
+            found,
+            explains,
+            mass: 1.0,
+            displacements: None,
+        }
     };
     let showing = amended.iter().filter(|one| one.1.own.1 > SHOWS * most);
-    let shows: Vec<(usize, f64, f64)> = showing.map(|&(at, one)| (at, one.saved, one.size)).collect();
+    let shows: Vec<(usize, f64, f64)> = showing
+        .map(|&(at, one)| (at, one.saved, one.size))
+        .collect();
     // A frame in which the edit neither helps nor harms hides what it moves.
-    let seen = amended.iter().filter(|one| one.1.own.1.max(-one.1.same.1) > SHOWS * most).count();
+    let seen = amended
+        .iter()
+        .filter(|one| one.1.own.1.max(-one.1.same.1) > SHOWS * most)
+        .count();
     let frames = frames.iter().map(fitted).collect();
     (!shows.is_empty()).then_some(Account {
         suspect,

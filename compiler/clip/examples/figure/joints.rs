@@ -45,7 +45,12 @@ const LEG: [Row; 6] = [
 ];
 /// The knuckle, the step to each next joint, and the way that the finger curls.
 const FINGERS: [(&str, Point, Point, Point); 5] = [
-    ("thumb", [0.77, 1.405, 0.005], [0.026, -0.014, 0.014], [0.36, -0.2, -0.91]),
+    (
+        "thumb",
+        [0.77, 1.405, 0.005],
+        [0.026, -0.014, 0.014],
+        [0.36, -0.2, -0.91],
+    ),
     ("index", [0.835, 1.42, 0.003], [0.03, 0.0, 0.0], DOWN),
     ("middle", [0.84, 1.42, -0.019], [0.032, 0.0, 0.0], DOWN),
     ("ring", [0.835, 1.42, -0.041], [0.03, 0.0, 0.0], DOWN),
@@ -57,11 +62,21 @@ pub const SIDES: [(&str, DVec3); 2] = [("_l", DVec3::ONE), ("_r", DVec3::new(-1.
 
 /// Parents first, from `root`.
 pub fn skeleton() -> Vec<Joint> {
-    let root = Joint { name: "root".into(), parent: None, world: frame(DVec3::ZERO, DVec3::NEG_Z, DVec3::Y) };
+    let root = Joint {
+        name: "root".into(),
+        parent: None,
+        world: frame(DVec3::ZERO, DVec3::NEG_Z, DVec3::Y),
+    };
     let mut joints = vec![root];
     let placed = |rows: &[Row], (suffix, flip): (&str, DVec3)| -> Vec<_> {
         rows.iter()
-            .map(|&(name, at, z)| (format!("{name}{suffix}"), DVec3::from(at) * flip, DVec3::from(z) * flip))
+            .map(|&(name, at, z)| {
+                (
+                    format!("{name}{suffix}"),
+                    DVec3::from(at) * flip,
+                    DVec3::from(z) * flip,
+                )
+            })
             .collect()
     };
     chain(&mut joints, "root", &placed(&SPINE, ("", DVec3::ONE)));
@@ -70,9 +85,17 @@ pub fn skeleton() -> Vec<Joint> {
         for (finger, knuckle, step, curl) in FINGERS {
             let row = |(index, part): (usize, &str)| {
                 let at = DVec3::from(knuckle) + DVec3::from(step) * index as f64;
-                (format!("{finger}_{part}{suffix}"), at * flip, DVec3::from(curl) * flip)
+                (
+                    format!("{finger}_{part}{suffix}"),
+                    at * flip,
+                    DVec3::from(curl) * flip,
+                )
             };
-            let rows: Vec<_> = ["01", "02", "03", "04_leaf", ""].into_iter().enumerate().map(row).collect();
+            let rows: Vec<_> = ["01", "02", "03", "04_leaf", ""]
+                .into_iter()
+                .enumerate()
+                .map(row)
+                .collect();
             chain(&mut joints, &format!("hand{suffix}"), &rows);
         }
         chain(&mut joints, "pelvis", &placed(&LEG, side));
@@ -81,13 +104,20 @@ pub fn skeleton() -> Vec<Joint> {
 }
 
 pub fn index_of(joints: &[Joint], name: &str) -> usize {
-    joints.iter().position(|joint| joint.name == name).expect("the tables name only joints that they define")
+    joints
+        .iter()
+        .position(|joint| joint.name == name)
+        .expect("the tables name only joints that they define")
 }
 
 fn chain(joints: &mut Vec<Joint>, from: &str, rows: &[(String, DVec3, DVec3)]) {
     let mut parent = index_of(joints, from);
     for ((name, at, z), (_, next, _)) in rows.iter().zip(&rows[1..]) {
-        joints.push(Joint { name: name.clone(), parent: Some(parent), world: frame(*at, *next - *at, *z) });
+        joints.push(Joint {
+            name: name.clone(),
+            parent: Some(parent),
+            world: frame(*at, *next - *at, *z),
+        });
         parent = joints.len() - 1;
     }
 }

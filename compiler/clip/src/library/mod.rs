@@ -47,53 +47,98 @@ pub struct NamedPose {
 impl Library {
     /// Reads glTF files of clips. Where two hold a clip of one name, the first is used.
     pub fn open(paths: &[impl AsRef<Path> + Sync]) -> Result<Self, ClipError> {
-        let models: Vec<_> = paths.par_iter().map(|path| Model::open(path.as_ref())).collect();
+        let models: Vec<_> = paths
+            .par_iter()
+            .map(|path| Model::open(path.as_ref()))
+            .collect();
         Self::new(&models.into_iter().collect::<Result<Vec<_>, _>>()?)
     }
 
     /// Takes the clips of models that are already read.
     pub fn new(models: &[Model]) -> Result<Self, ClipError> {
-        let first = models.first().ok_or_else(|| ClipError::Library("a library needs at least one file".into()))?;
+        let first = models
+            .first()
+            .ok_or_else(|| ClipError::Library("a library needs at least one file".into()))?;
         let rest = Skeleton::of(first)?.rest;
-        let total: f64 = models.iter().flat_map(Model::animations).map(|clip| clip.duration() * FPS + 1.0).sum();
+        let total: f64 = models
+            .iter()
+            .flat_map(Model::animations)
+            .map(|clip| clip.duration() * FPS + 1.0)
+            .sum();
         if total > MAX_FRAMES {
-            return Err(ClipError::Library(format!("the library has {total:.0} frames; the limit is {MAX_FRAMES}")));
+            return Err(ClipError::Library(format!(
+                "the library has {total:.0} frames; the limit is {MAX_FRAMES}"
+            )));
         }
         let mut clips = BTreeMap::new();
         for model in models {
             let skeleton = Skeleton::of(model)?;
             skeleton.check_axes(&rest, model)?;
-            let sample = |clip| frames_of(clip, model, &skeleton, rest.pelvis.y / skeleton.rest.pelvis.y);
+            let sample = |clip| {
+                frames_of(
+                    clip,
+                    model,
+                    &skeleton,
+                    rest.pelvis.y / skeleton.rest.pelvis.y,
+                )
+            };
             let sampled: Vec<Vec<Pose>> = model.animations().par_iter().map(sample).collect();
             for (clip, frames) in model.animations().iter().zip(sampled) {
                 clips.entry(clip.name.clone()).or_insert(frames);
             }
         }
         // A root-motion clip repeats its twin, and the T-pose is no movement.
-        let twin = |name: &str| name.strip_suffix("_RM").is_some_and(|plain| clips.contains_key(plain));
-        let counted = clips.iter().filter(|(name, _)| !twin(name) && *name != "A_TPose");
-        let frames: Vec<&Pose> = counted.flat_map(|(_, frames)| frames).chain([&rest]).collect();
+        let twin = |name: &str| {
+            name.strip_suffix("_RM")
+                .is_some_and(|plain| clips.contains_key(plain))
+        };
+        let counted = clips
+            .iter()
+            .filter(|(name, _)| !twin(name) && *name != "A_TPose");
+        let frames: Vec<&Pose> = counted
+            .flat_map(|(_, frames)| frames)
+            .chain([&rest])
+            .collect();
         let ranges = ranges::measure(&frames, &rest);
-        Ok(Self { model: first.clone(), rest, ranges, clips })
+        Ok(Self {
+            model: first.clone(),
+            rest,
+            ranges,
+            clips,
+        })
     }
 
     /// The catalogue, in its order.
     pub fn poses(&self) -> Vec<NamedPose> {
         let height = |source| self.frame(source).ok().map(|pose| pose.pelvis.y);
-        CATALOGUE.map(|(name, source)| NamedPose { name, source, pelvis_height: height(source) }).into()
+        CATALOGUE
+            .map(|(name, source)| NamedPose {
+                name,
+                source,
+                pelvis_height: height(source),
+            })
+            .into()
     }
 
     /// Each clip's name and last frame, by name.
     pub fn clips(&self) -> impl Iterator<Item = (&str, usize)> {
-        self.clips.iter().map(|(name, frames)| (name.as_str(), frames.len() - 1))
+        self.clips
+            .iter()
+            .map(|(name, frames)| (name.as_str(), frames.len() - 1))
     }
 
     /// A clip's frames; never none.
     pub(crate) fn clip(&self, name: &str) -> Result<&[Pose], String> {
         self.clips.get(name).map(Vec::as_slice).ok_or_else(|| {
-            let catalogued = CATALOGUE.iter().any(|entry| entry.1.split('@').next() == Some(name));
+            let catalogued = CATALOGUE
+                .iter()
+                .any(|entry| entry.1.split('@').next() == Some(name));
             let near = did_you_mean(name, self.clips.keys().map(String::as_str));
-            let advice = if catalogued { "; add the file that holds it to --library" } else { &near };
+            let advice = if catalogued {
+                "; add the file that holds it to --library"
+            } else {
+                &near
+            };
             format!("the library has no clip {name:?}{advice}")
         })
     }
@@ -127,7 +172,11 @@ impl Library {
             HandShape::Relaxed => ("Sitting_Idle_Loop", Side::Right, 24.0),
             HandShape::Flat => ("A_TPose", Side::Right, 0.0_f64),
         };
-        let mut pose = self.clips.get(clip).map_or(&self.rest, |frames| &frames[0]).clone();
+        let mut pose = self
+            .clips
+            .get(clip)
+            .map_or(&self.rest, |frames| &frames[0])
+            .clone();
         if !self.clips.contains_key(clip) {
             for (index, joint) in side.fingers().enumerate() {
                 let share = if index >= 3 {
@@ -159,7 +208,12 @@ fn frames_of(clip: &Animation, model: &Model, skeleton: &Skeleton, scale: f64) -
         // Key times are f32, and a frame that falls on a key should read that key alone.
         clip.apply(f64::from((frame as f64 / FPS) as f32), &mut locals);
         let pose = skeleton.pose_of(&locals);
-        Pose { pelvis: pose.pelvis * scale, ..pose }
+        Pose {
+            pelvis: pose.pelvis * scale,
+            ..pose
+        }
     };
-    (0..rigfarm_shot::frame_count(clip.duration(), FPS)).map(frame).collect()
+    (0..rigfarm_shot::frame_count(clip.duration(), FPS))
+        .map(frame)
+        .collect()
 }

@@ -21,8 +21,18 @@ pub struct Range {
 /// The x, y and z ranges of each body joint. `frames` is not empty.
 pub fn measure(frames: &[&Pose], rest: &Pose) -> Vec<[Range; 3]> {
     let of_joint = |joint: usize| {
-        let deflections: Vec<DVec3> = frames.iter().map(|pose| pose.deflection(rest, joint)).collect();
-        [0, 1, 2].map(|axis| range_of(deflections.iter().map(|deflection| deflection[axis]).collect()))
+        let deflections: Vec<DVec3> = frames
+            .iter()
+            .map(|pose| pose.deflection(rest, joint))
+            .collect();
+        [0, 1, 2].map(|axis| {
+            range_of(
+                deflections
+                    .iter()
+                    .map(|deflection| deflection[axis])
+                    .collect(),
+            )
+        })
     };
     let own: Vec<[Range; 3]> = (0..BODY).into_par_iter().map(of_joint).collect();
     let widen = |joint: usize, axis: usize| {
@@ -32,14 +42,30 @@ pub fn measure(frames: &[&Pose], rest: &Pose) -> Vec<[Range; 3]> {
             _ => [low.min(-other_high), high.max(-other_low)],
         };
         // The pelvis, spine and head turn as readily one way as the other, whichever way the library's fighters lead.
-        let envelope = if opposite(joint) == joint { join(this.envelope, that.envelope) } else { this.envelope };
-        Range { envelope, extremes: join(this.extremes, that.extremes) }
+        let envelope = if opposite(joint) == joint {
+            join(this.envelope, that.envelope)
+        } else {
+            this.envelope
+        };
+        Range {
+            envelope,
+            extremes: join(this.extremes, that.extremes),
+        }
     };
-    (0..BODY).map(|joint| [0, 1, 2].map(|axis| widen(joint, axis))).collect()
+    (0..BODY)
+        .map(|joint| [0, 1, 2].map(|axis| widen(joint, axis)))
+        .collect()
 }
 
 fn range_of(mut values: Vec<f64>) -> Range {
     let last = values.len() - 1;
-    let mut at = |share: f64| *values.select_nth_unstable_by((share * last as f64).round() as usize, f64::total_cmp).1;
-    Range { envelope: [at(TAIL), at(1.0 - TAIL)], extremes: [at(0.0), at(1.0)] }
+    let mut at = |share: f64| {
+        *values
+            .select_nth_unstable_by((share * last as f64).round() as usize, f64::total_cmp)
+            .1
+    };
+    Range {
+        envelope: [at(TAIL), at(1.0 - TAIL)],
+        extremes: [at(0.0), at(1.0)],
+    }
 }

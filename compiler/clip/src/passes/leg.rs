@@ -22,7 +22,11 @@ pub struct Stance {
 impl Stance {
     pub fn of(pose: &Pose, world: &World, side: Side) -> Self {
         let [_, _, foot, ball] = side.leg();
-        Self { ankle: world.positions[foot], foot: world.rotations[foot], toes: pose.rotations[ball] }
+        Self {
+            ankle: world.positions[foot],
+            foot: world.rotations[foot],
+            toes: pose.rotations[ball],
+        }
     }
 
     pub fn toward(&self, other: &Self, share: f64) -> Self {
@@ -58,7 +62,9 @@ pub fn reach(pose: &mut Pose, skeleton: &Skeleton, rest: &Pose, side: Side, goal
     let [thigh, calf, foot, ball] = side.leg();
     let world = skeleton.world(pose);
     pose.rotations[ball] = goal.toes;
-    if world.positions[foot].distance(goal.ankle) < 1e-9 && degrees_between(world.rotations[foot], goal.foot) < 1e-7 {
+    if world.positions[foot].distance(goal.ankle) < 1e-9
+        && degrees_between(world.rotations[foot], goal.foot) < 1e-7
+    {
         return;
     }
     let [hip, upper, lower] = segments(&world, side);
@@ -68,13 +74,19 @@ pub fn reach(pose: &mut Pose, skeleton: &Skeleton, rest: &Pose, side: Side, goal
     let flexion = libm::acos(cosine).max(STRAIGHTEST_KNEE.to_radians());
     // A bent knee shows its own plane. A little of the hinge's axis settles a straight or backward one.
     let hinge = (world.rotations[calf] * DVec3::X).reject_from_normalized(down);
-    let plane = Some(down.cross(shin)).filter(|plane| plane.dot(hinge) > 0.0).unwrap_or(DVec3::ZERO);
-    let axis = (plane + hinge * (0.2 - plane.length()).max(0.0)).normalize_or(down.any_orthonormal_vector());
+    let plane = Some(down.cross(shin))
+        .filter(|plane| plane.dot(hinge) > 0.0)
+        .unwrap_or(DVec3::ZERO);
+    let axis = (plane + hinge * (0.2 - plane.length()).max(0.0))
+        .normalize_or(down.any_orthonormal_vector());
     let bent = DQuat::from_axis_angle(axis, flexion) * down;
     let leg = (upper + bent * b).normalize();
     let swing = DQuat::from_rotation_arc(leg, wanted.normalize_or(leg));
     pose.set_world_rotation(thigh, swing * world.rotations[thigh]);
-    pose.set_world_rotation(calf, swing * DQuat::from_rotation_arc(shin, bent) * world.rotations[calf]);
+    pose.set_world_rotation(
+        calf,
+        swing * DQuat::from_rotation_arc(shin, bent) * world.rotations[calf],
+    );
     pose.pass_twist_down(rest, thigh);
     pose.set_world_rotation(foot, goal.foot);
 }

@@ -37,13 +37,33 @@ fn settling(frames_from_end: usize) -> f64 {
 pub fn breathe(frames: &mut [Pose], settings: &Breathe, plan: &Plan, rest: &Pose) {
     let (last, looping) = (frames.len() - 1, plan.spec.looping);
     let usual = (last as f64 / FPS / BREATH_SECONDS).round().max(1.0);
-    let cycles = settings.cycles.map_or(usual, |cycles| if looping { cycles.0.round().max(1.0) } else { cycles.0 });
-    let (amp, lag) = (settings.amp.map_or(1.0, |amp| amp.0), settings.lag.map_or(2.0, |lag| lag.0) * plan.time_scale);
+    let cycles = settings.cycles.map_or(usual, |cycles| {
+        if looping {
+            cycles.0.round().max(1.0)
+        } else {
+            cycles.0
+        }
+    });
+    let (amp, lag) = (
+        settings.amp.map_or(1.0, |amp| amp.0),
+        settings.lag.map_or(2.0, |lag| lag.0) * plan.time_scale,
+    );
     for (frame, pose) in frames.iter_mut().enumerate() {
-        let depth = amp * if looping { 1.0 } else { settling(frame.min(last - frame)) };
+        let depth = amp
+            * if looping {
+                1.0
+            } else {
+                settling(frame.min(last - frame))
+            };
         for (joint, swings, lags) in BREATH {
-            let fill = 0.5 - 0.5 * libm::cos(TAU * cycles * (frame as f64 - lags * lag) / last as f64);
-            Offset { swings, ..Offset::default() }.scaled(depth * fill).apply(joint, pose, rest);
+            let fill =
+                0.5 - 0.5 * libm::cos(TAU * cycles * (frame as f64 - lags * lag) / last as f64);
+            Offset {
+                swings,
+                ..Offset::default()
+            }
+            .scaled(depth * fill)
+            .apply(joint, pose, rest);
         }
     }
 }
@@ -52,7 +72,10 @@ pub fn breathe(frames: &mut [Pose], settings: &Breathe, plan: &Plan, rest: &Pose
 pub fn look_lock(frames: &mut [Pose], settings: &LookLock, looping: bool) {
     let first = frames[0].world_rotation(HEAD);
     let counted = &frames[..if looping { frames.len() - 1 } else { 1 }];
-    let sum: DVec4 = counted.iter().map(|pose| aligned(pose.world_rotation(HEAD), first.into())).sum();
+    let sum: DVec4 = counted
+        .iter()
+        .map(|pose| aligned(pose.world_rotation(HEAD), first.into()))
+        .sum();
     let pitch = DQuat::from_rotation_x(settings.pitch.unwrap_or_default().0.to_radians());
     let held = DQuat::from_vec4(sum.normalize()) * pitch;
     for pose in frames {
@@ -71,15 +94,21 @@ pub fn spring(frames: &mut [Pose], settings: &Spring, looping: bool) {
     let (last, dt) = (frames.len() - 1, 1.0 / (FPS * SPRING_STEPS as f64));
     // Ten time constants of the slower mode leave nothing of how a loop's spring was started.
     let warm_up = (10.0 * FPS / (omega * damping.min(0.5 / damping))).min(MAX_WARM_UP_FRAMES);
-    let laps = if looping { 1 + (warm_up / last as f64).ceil() as usize } else { 1 };
+    let laps = if looping {
+        1 + (warm_up / last as f64).ceil() as usize
+    } else {
+        1
+    };
     for joint in settings.bones.joints().iter() {
         let keyed: Vec<DQuat> = frames.iter().map(|pose| pose.rotations[joint]).collect();
-        let (mut place, mut velocity, mut from) = (DVec4::from(keyed[0]), DVec4::ZERO, DVec4::from(keyed[0]));
+        let (mut place, mut velocity, mut from) =
+            (DVec4::from(keyed[0]), DVec4::ZERO, DVec4::from(keyed[0]));
         for frame in (0..laps).flat_map(|_| 1..=last) {
             let to = aligned(keyed[frame], from);
             for step in 0..SPRING_STEPS {
                 let target = from + (to - from) * (step as f64 / SPRING_STEPS as f64);
-                velocity += ((target - place) * omega * omega - velocity * 2.0 * damping * omega) * dt;
+                velocity +=
+                    ((target - place) * omega * omega - velocity * 2.0 * damping * omega) * dt;
                 place += velocity * dt;
             }
             from = to;
@@ -96,5 +125,9 @@ pub fn spring(frames: &mut [Pose], settings: &Spring, looping: bool) {
 /// The rotation's four numbers, with the sign that lies nearer `near`.
 fn aligned(rotation: DQuat, near: DVec4) -> DVec4 {
     let numbers = DVec4::from(rotation);
-    if numbers.dot(near) < 0.0 { -numbers } else { numbers }
+    if numbers.dot(near) < 0.0 {
+        -numbers
+    } else {
+        numbers
+    }
 }

@@ -20,10 +20,14 @@ type Worst = (f64, usize, usize);
 /// Moves twist from upper arms and thighs down the limb, and stops elbows and knees.
 pub fn enforce(frames: &mut [Pose], rest: &Pose, notes: &mut Vec<Finding>) {
     let (mut twist, mut backwards) = (Worst::default(), Worst::default());
-    let keep_worse = |worst: &mut Worst, next: Worst| *worst = if next.0 > worst.0 { next } else { *worst };
+    let keep_worse =
+        |worst: &mut Worst, next: Worst| *worst = if next.0 > worst.0 { next } else { *worst };
     for (frame, pose) in frames.iter_mut().enumerate() {
         for (upper, hinge) in SWING_ONLY.map(|upper| (upper, upper + 1)) {
-            keep_worse(&mut twist, (pose.pass_twist_down(rest, upper), upper, frame));
+            keep_worse(
+                &mut twist,
+                (pose.pass_twist_down(rest, upper), upper, frame),
+            );
             let deflection = pose.deflection(rest, hinge);
             if deflection.x < -HINGE_STOP {
                 keep_worse(&mut backwards, (-deflection.x, hinge, frame));
@@ -34,14 +38,20 @@ pub fn enforce(frames: &mut [Pose], rest: &Pose, notes: &mut Vec<Finding>) {
     }
     if let (degrees @ TWIST_WARN.., joint, frame) = twist {
         let (bone, next) = (NAMES[joint], NAMES[joint + 1]);
-        notes.push(Finding::warn("twist", format!("twist {degrees:.0}° on {bone} (f{frame}) — it is moved to {next}")));
+        notes.push(Finding::warn(
+            "twist",
+            format!("twist {degrees:.0}° on {bone} (f{frame}) — it is moved to {next}"),
+        ));
     }
     if let (degrees @ BACKWARDS_WARN.., joint, frame) = backwards {
         let message = format!(
             "{} bends backwards {degrees:.0}° (f{frame}) — it stops at {HINGE_STOP}°; use a larger bend",
             NAMES[joint]
         );
-        notes.push(Finding { fails: degrees > BACKWARDS_FAIL, ..Finding::warn("bends-backwards", message) });
+        notes.push(Finding {
+            fails: degrees > BACKWARDS_FAIL,
+            ..Finding::warn("bends-backwards", message)
+        });
     }
 }
 
@@ -49,8 +59,16 @@ pub fn enforce(frames: &mut [Pose], rest: &Pose, notes: &mut Vec<Finding>) {
 pub fn join(frames: &mut [Pose], previous: &Pose, fade: f64, looping: bool) {
     let (first, last) = (frames[0].clone(), frames.len() - 1);
     for (frame, pose) in frames.iter_mut().enumerate().skip(1) {
-        let share = Ease::InOut.at(1.0 - if looping { frame.min(last - frame) } else { frame } as f64 / fade);
-        for joint in (0..JOINTS).filter(|&joint| share > 0.0 && first.rotations[joint] != previous.rotations[joint]) {
+        let share = Ease::InOut.at(1.0
+            - if looping {
+                frame.min(last - frame)
+            } else {
+                frame
+            } as f64
+                / fade);
+        for joint in (0..JOINTS)
+            .filter(|&joint| share > 0.0 && first.rotations[joint] != previous.rotations[joint])
+        {
             let gap = first.rotations[joint].conjugate() * previous.rotations[joint];
             pose.rotations[joint] *= turn_toward(DQuat::IDENTITY, gap, share);
         }

@@ -47,11 +47,20 @@ pub fn plans(fields: &Fields) -> Result<Vec<Plan>, Refusal> {
         ));
     }
     let nests = |spec: &Spec| !spec.parts.is_empty() || !spec.variants.is_empty();
-    let variants = whole.parts.iter().chain([&whole]).flat_map(|spec| &spec.variants);
+    let variants = whole
+        .parts
+        .iter()
+        .chain([&whole])
+        .flat_map(|spec| &spec.variants);
     if whole.parts.iter().any(|part| !part.parts.is_empty())
-        || variants.filter_map(|one| one.replaced.as_deref()).any(nests)
+        || variants
+            .filter_map(|one| one.replaced.as_deref())
+            .any(nests)
     {
-        return Err(Refusal::invalid("parts", "a part may not hold parts, and an override neither parts nor variants"));
+        return Err(Refusal::invalid(
+            "parts",
+            "a part may not hold parts, and an override neither parts nor variants",
+        ));
     }
     let mut plans = Vec::new();
     for outer in std::iter::once(None).chain(changes(&whole, fields).map(Some)) {
@@ -59,11 +68,19 @@ pub fn plans(fields: &Fields) -> Result<Vec<Plan>, Refusal> {
             plans.push(plan(fields.clone(), outer.as_slice(), None)?);
         }
         let mut previous = None;
-        for (part, written) in whole.parts.iter().zip(list(fields, "parts").filter_map(Value::as_object)) {
+        for (part, written) in whole
+            .parts
+            .iter()
+            .zip(list(fields, "parts").filter_map(Value::as_object))
+        {
             let (merged, plain) = (inherit(fields, written), plans.len());
             plans.push(plan(merged.clone(), outer.as_slice(), previous)?);
             for inner in changes(part, written) {
-                plans.push(plan(merged.clone(), &[&[inner], outer.as_slice()].concat(), previous)?);
+                plans.push(plan(
+                    merged.clone(),
+                    &[&[inner], outer.as_slice()].concat(),
+                    previous,
+                )?);
             }
             previous = Some(plain);
         }
@@ -72,7 +89,11 @@ pub fn plans(fields: &Fields) -> Result<Vec<Plan>, Refusal> {
 }
 
 fn list<'a>(fields: &'a Fields, name: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
-    fields.get(name).and_then(Value::as_array).into_iter().flatten()
+    fields
+        .get(name)
+        .and_then(Value::as_array)
+        .into_iter()
+        .flatten()
 }
 
 fn changes<'a>(spec: &'a Spec, fields: &'a Fields) -> impl Iterator<Item = Change<'a>> {
@@ -93,15 +114,26 @@ fn overlay(fields: &mut Fields, over: &Fields) {
 
 /// A part with the set's fields under its own, and the custom poses of both.
 fn inherit(set: &Fields, part: &Fields) -> Fields {
-    let shared = set.iter().filter(|(name, _)| !["name", "parts", "variants"].contains(&name.as_str()));
-    let mut fields: Fields = shared.map(|(name, value)| (name.clone(), value.clone())).collect();
+    let shared = set
+        .iter()
+        .filter(|(name, _)| !["name", "parts", "variants"].contains(&name.as_str()));
+    let mut fields: Fields = shared
+        .map(|(name, value)| (name.clone(), value.clone()))
+        .collect();
     overlay(&mut fields, part);
-    let poses = [set, part].into_iter().filter_map(|spec| spec.get("poses")?.as_object()).flat_map(Fields::clone);
+    let poses = [set, part]
+        .into_iter()
+        .filter_map(|spec| spec.get("poses")?.as_object())
+        .flat_map(Fields::clone);
     fields.insert("poses".into(), poses.collect::<Fields>().into());
     fields
 }
 
-fn plan(mut fields: Fields, changes: &[Change<'_>], previous: Option<usize>) -> Result<Plan, Refusal> {
+fn plan(
+    mut fields: Fields,
+    changes: &[Change<'_>],
+    previous: Option<usize>,
+) -> Result<Plan, Refusal> {
     for (variant, written) in changes {
         if let Some(over) = written["override"].as_object() {
             overlay(&mut fields, over);
@@ -112,8 +144,16 @@ fn plan(mut fields: Fields, changes: &[Change<'_>], previous: Option<usize>) -> 
     }
     let spec = typed(&fields)?;
     let name = spec.name.clone().filter(|name| !name.trim().is_empty());
-    let name = name.ok_or_else(|| Refusal::invalid("parts", "a spec, and each part of a set, needs a \"name\""))?;
-    let mut plan = Plan { name, spec, time_scale: 1.0, amp: 1.0, previous };
+    let name = name.ok_or_else(|| {
+        Refusal::invalid("parts", "a spec, and each part of a set, needs a \"name\"")
+    })?;
+    let mut plan = Plan {
+        name,
+        spec,
+        time_scale: 1.0,
+        amp: 1.0,
+        previous,
+    };
     for (variant, _) in changes {
         let stem = plan.name.strip_suffix("_Loop").unwrap_or(&plan.name);
         plan.name = format!("{stem}{}{}", variant.suffix, &plan.name[stem.len()..]);

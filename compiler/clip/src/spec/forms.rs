@@ -28,11 +28,17 @@ pub type Lag = Within<-18_000_000, 18_000_000>;
 
 impl<'de, const LOW: i64, const HIGH: i64> Deserialize<'de> for Within<LOW, HIGH> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (value, low, high) = (f64::deserialize(deserializer)?, LOW as f64 / 1000.0, HIGH as f64 / 1000.0);
+        let (value, low, high) = (
+            f64::deserialize(deserializer)?,
+            LOW as f64 / 1000.0,
+            HIGH as f64 / 1000.0,
+        );
         if (low..=high).contains(&value) {
             Ok(Self(value))
         } else {
-            Err(D::Error::custom(format!("it is {value}; it must be from {low} to {high}")))
+            Err(D::Error::custom(format!(
+                "it is {value}; it must be from {low} to {high}"
+            )))
         }
     }
 }
@@ -79,10 +85,14 @@ impl<'de> Deserialize<'de> for Never {
     }
 }
 
-impl<'de, W: Deserialize<'de>, O: Deserialize<'de>, L: Deserialize<'de>> Deserialize<'de> for Form<W, O, L> {
+impl<'de, W: Deserialize<'de>, O: Deserialize<'de>, L: Deserialize<'de>> Deserialize<'de>
+    for Form<W, O, L>
+{
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct ByType<W, O, L>(PhantomData<(W, O, L)>);
-        impl<'de, W: Deserialize<'de>, O: Deserialize<'de>, L: Deserialize<'de>> Visitor<'de> for ByType<W, O, L> {
+        impl<'de, W: Deserialize<'de>, O: Deserialize<'de>, L: Deserialize<'de>> Visitor<'de>
+            for ByType<W, O, L>
+        {
             type Value = Form<W, O, L>;
 
             fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -130,7 +140,12 @@ impl<const MOVED: bool> TryFrom<String> for Bone<MOVED> {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        if MOVED { Joints::moved(&name) } else { Joints::masked(&name) }.map(Self)
+        if MOVED {
+            Joints::moved(&name)
+        } else {
+            Joints::masked(&name)
+        }
+        .map(Self)
     }
 }
 
@@ -141,7 +156,9 @@ impl<const MOVED: bool> Bones<MOVED> {
         match self {
             Self::Switch(true) => Joints::ALL,
             Self::Word(bone) => bone.0,
-            Self::List(bones) => bones.iter().fold(Joints::default(), |all, bone| all.union(bone.0)),
+            Self::List(bones) => bones
+                .iter()
+                .fold(Joints::default(), |all, bone| all.union(bone.0)),
             _ => Joints::default(),
         }
     }
@@ -204,7 +221,9 @@ struct Shift {
 impl Words {
     fn offset(self, name: &str, joints: Joints) -> Result<Offset, String> {
         let degrees = |word: Option<Degrees>| word.unwrap_or_default().0;
-        let swings_only = joints.iter().find(|&joint| SWING_ONLY.contains(&joint) || is_knuckle(joint));
+        let swings_only = joints
+            .iter()
+            .find(|&joint| SWING_ONLY.contains(&joint) || is_knuckle(joint));
         if let Some(joint) = swings_only.filter(|_| degrees(self.twist) != 0.0) {
             let [here, next, after] = [0, 1, 2].map(|step| NAMES[joint + step]);
             let instead = if is_knuckle(joint) {
@@ -212,18 +231,35 @@ impl Words {
             } else {
                 format!("put the twist on {next} or {after}")
             };
-            return Err(format!("twist is not allowed on {here}, which only swings; {instead}"));
+            return Err(format!(
+                "twist is not allowed on {here}, which only swings; {instead}"
+            ));
         }
         if degrees(self.out) != 0.0 && joints.iter().all(|joint| Side::of(joint).is_none()) {
-            return Err(format!("{name} lies on the midline, so it has no \"out\"; use left or lean"));
+            return Err(format!(
+                "{name} lies on the midline, so it has no \"out\"; use left or lean"
+            ));
         }
-        let aim = match self.aim.map(|aim| DVec3::from(aim.map(|part| part.0)).try_normalize()) {
-            Some(None) => return Err(format!("the aim of {name} is [0, 0, 0]; it must be a direction")),
+        let aim = match self
+            .aim
+            .map(|aim| DVec3::from(aim.map(|part| part.0)).try_normalize())
+        {
+            Some(None) => {
+                return Err(format!(
+                    "the aim of {name} is [0, 0, 0]; it must be a direction"
+                ));
+            }
             None if self.aim_w.is_some() => return Err(format!("{name} has aimW without aim")),
-            direction => direction.flatten().map(|direction| (direction, self.aim_w.map_or(1.0, |share| share.0))),
+            direction => direction
+                .flatten()
+                .map(|direction| (direction, self.aim_w.map_or(1.0, |share| share.0))),
         };
         let swings = [self.fwd, self.up, self.left, self.out].map(degrees);
-        Ok(Offset { aim, swings, turns: [self.yaw, self.lean, self.bend, self.twist].map(degrees) })
+        Ok(Offset {
+            aim,
+            swings,
+            turns: [self.yaw, self.lean, self.bend, self.twist].map(degrees),
+        })
     }
 }
 
@@ -242,11 +278,16 @@ impl<'de> Deserialize<'de> for Offsets {
                 while let Some(name) = map.next_key::<String>()? {
                     if name == "pelvisPos" {
                         let Shift { x, y, z } = map.next_value()?;
-                        offsets.pelvis = DVec3::from([x, y, z].map(|metres| metres.unwrap_or_default().0));
+                        offsets.pelvis =
+                            DVec3::from([x, y, z].map(|metres| metres.unwrap_or_default().0));
                     } else {
                         let joints = Joints::moved(&name).map_err(A::Error::custom)?;
-                        offsets
-                            .add(joints, &map.next_value::<Words>()?.offset(&name, joints).map_err(A::Error::custom)?);
+                        offsets.add(
+                            joints,
+                            &map.next_value::<Words>()?
+                                .offset(&name, joints)
+                                .map_err(A::Error::custom)?,
+                        );
                     }
                 }
                 Ok(offsets)

@@ -30,7 +30,10 @@ impl SpecFile {
 
     /// A spec that is already in memory. `path` names it in messages.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
-        Self { path: path.into(), text: unfenced(text.into()) }
+        Self {
+            path: path.into(),
+            text: unfenced(text.into()),
+        }
     }
 
     /// The JSON Schema of a clip spec.
@@ -42,19 +45,44 @@ impl SpecFile {
     pub(crate) fn fields(&self) -> Result<Map<String, Value>, SpecError> {
         let tree = self.tree()?;
         let value = self.plain(&tree, 0)?;
-        let not_object = || self.refuse("spec-invalid", Some(tree.start()), "a spec is one JSON object, in { }".into());
+        let not_object = || {
+            self.refuse(
+                "spec-invalid",
+                Some(tree.start()),
+                "a spec is one JSON object, in { }".into(),
+            )
+        };
         let fields = value.as_object().ok_or_else(not_object)?;
         serde_path_to_error::deserialize::<_, Spec>(&value).map_err(|error| {
-            let within = if error.path().iter().len() == 0 { String::new() } else { format!("{}: ", error.path()) };
+            let within = if error.path().iter().len() == 0 {
+                String::new()
+            } else {
+                format!("{}: ", error.path())
+            };
             let message = reword(&error.inner().to_string());
-            self.refuse("spec-invalid", Some(locate(&tree, error.path(), &message)), format!("{within}{message}"))
+            self.refuse(
+                "spec-invalid",
+                Some(locate(&tree, error.path(), &message)),
+                format!("{within}{message}"),
+            )
         })?;
         Ok(fields.clone())
     }
 
     /// Points a refusal at the first place where its word is written.
-    pub(crate) fn place(&self, Refusal { code, message, word }: Refusal) -> SpecError {
-        self.refuse(code, self.text.find(&Value::from(word).to_string()), message)
+    pub(crate) fn place(
+        &self,
+        Refusal {
+            code,
+            message,
+            word,
+        }: Refusal,
+    ) -> SpecError {
+        self.refuse(
+            code,
+            self.text.find(&Value::from(word).to_string()),
+            message,
+        )
     }
 
     fn refuse(&self, code: &'static str, byte: Option<usize>, message: String) -> SpecError {
@@ -62,24 +90,46 @@ impl SpecFile {
             let line = before.rsplit('\n').next().unwrap_or_default();
             (before.matches('\n').count() + 1, line.chars().count() + 1)
         });
-        SpecError { path: self.path.clone(), place, code, message }
+        SpecError {
+            path: self.path.clone(),
+            place,
+            code,
+            message,
+        }
     }
 
     fn tree(&self) -> Result<ast::Value<'_>, SpecError> {
         if self.text.len() > MAX_BYTES {
-            let message = format!("it holds {} bytes; the limit for a spec is {MAX_BYTES}", self.text.len());
+            let message = format!(
+                "it holds {} bytes; the limit for a spec is {MAX_BYTES}",
+                self.text.len()
+            );
             return Err(self.refuse("spec-limit", None, message));
         }
-        let options = ParseOptions { allow_missing_commas: false, ..ParseOptions::default() };
+        let options = ParseOptions {
+            allow_missing_commas: false,
+            ..ParseOptions::default()
+        };
         let parsed = jsonc_parser::parse_to_ast(&self.text, &CollectOptions::default(), &options)
-            .map_err(|error| self.refuse("spec-syntax", Some(error.range().start), error.kind().to_string()))?;
-        parsed.value.ok_or_else(|| self.refuse("spec-syntax", None, "it is empty".into()))
+            .map_err(|error| {
+            self.refuse(
+                "spec-syntax",
+                Some(error.range().start),
+                error.kind().to_string(),
+            )
+        })?;
+        parsed
+            .value
+            .ok_or_else(|| self.refuse("spec-syntax", None, "it is empty".into()))
     }
 
     fn plain(&self, node: &ast::Value<'_>, depth: usize) -> Result<Value, SpecError> {
         let refuse = |byte: usize, message: String| self.refuse("spec-syntax", Some(byte), message);
         if depth > MAX_DEPTH {
-            return Err(refuse(node.start(), format!("it nests more than {MAX_DEPTH} deep")));
+            return Err(refuse(
+                node.start(),
+                format!("it nests more than {MAX_DEPTH} deep"),
+            ));
         }
         Ok(match node {
             ast::Value::StringLit(text) => text.value.as_ref().into(),
@@ -87,17 +137,30 @@ impl SpecFile {
             ast::Value::NullKeyword(_) => Value::Null,
             ast::Value::NumberLit(number) => match number.value.parse::<f64>() {
                 Ok(value) if value.is_finite() => value.into(),
-                _ => return Err(refuse(node.start(), format!("{} is not a finite decimal number", number.value))),
+                _ => {
+                    return Err(refuse(
+                        node.start(),
+                        format!("{} is not a finite decimal number", number.value),
+                    ));
+                }
             },
-            ast::Value::Array(list) => {
-                list.elements.iter().map(|item| self.plain(item, depth + 1)).collect::<Result<_, _>>()?
-            }
+            ast::Value::Array(list) => list
+                .elements
+                .iter()
+                .map(|item| self.plain(item, depth + 1))
+                .collect::<Result<_, _>>()?,
             ast::Value::Object(object) => {
                 let mut fields = Map::new();
                 for field in object.properties.iter().filter(|field| !is_remark(field)) {
                     let name = field.name.as_str();
-                    if fields.insert(name.to_owned(), self.plain(&field.value, depth + 1)?).is_some() {
-                        return Err(refuse(field.start(), format!("the key {name:?} is given twice; merge the two")));
+                    if fields
+                        .insert(name.to_owned(), self.plain(&field.value, depth + 1)?)
+                        .is_some()
+                    {
+                        return Err(refuse(
+                            field.start(),
+                            format!("the key {name:?} is given twice; merge the two"),
+                        ));
                     }
                 }
                 fields.into()
@@ -112,7 +175,10 @@ fn unfenced(text: String) -> String {
     if !is_fence(&text) {
         return text;
     }
-    text.split('\n').map(|line| if is_fence(line) { "" } else { line }).collect::<Vec<_>>().join("\n")
+    text.split('\n')
+        .map(|line| if is_fence(line) { "" } else { line })
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// Text for people or editors, such as `"$schema"` or `"_why"`.
@@ -137,17 +203,29 @@ fn locate(tree: &ast::Value<'_>, path: &serde_path_to_error::Path, message: &str
         };
         (node, byte) = next.unwrap_or((node, byte));
     }
-    let ast::Value::Object(object) = node else { return byte };
-    let mentions =
-        object.properties.iter().filter_map(|field| Some((message.find(field.name.as_str())?, field.start())));
+    let ast::Value::Object(object) = node else {
+        return byte;
+    };
+    let mentions = object
+        .properties
+        .iter()
+        .filter_map(|field| Some((message.find(field.name.as_str())?, field.start())));
     let whole_word = |&(at, _): &(usize, usize)| !message[..at].ends_with(char::is_alphanumeric);
-    mentions.filter(whole_word).min().map_or(byte, |mention| mention.1)
+    mentions
+        .filter(whole_word)
+        .min()
+        .map_or(byte, |mention| mention.1)
 }
 
 /// Serde's messages in the spec's own terms, with the near spelling.
 fn reword(message: &str) -> String {
     let unknown = [("unknown field `", "key"), ("unknown variant `", "value")];
-    let split = |(prefix, kind)| Some((kind, message.strip_prefix(prefix)?.rsplit_once("`, expected ")?));
+    let split = |(prefix, kind)| {
+        Some((
+            kind,
+            message.strip_prefix(prefix)?.rsplit_once("`, expected ")?,
+        ))
+    };
     let Some((kind, (found, rest))) = unknown.into_iter().find_map(split) else {
         return message
             .replace("f64", "a number")
@@ -155,5 +233,9 @@ fn reword(message: &str) -> String {
             .replace("struct ", "an object: ");
     };
     let known: Vec<&str> = rest.split('`').skip(1).step_by(2).collect();
-    format!("unknown {kind} {found:?}{} (known: {})", did_you_mean(found, known.iter().copied()), known.join(", "))
+    format!(
+        "unknown {kind} {found:?}{} (known: {})",
+        did_you_mean(found, known.iter().copied()),
+        known.join(", ")
+    )
 }

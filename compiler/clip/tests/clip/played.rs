@@ -9,15 +9,22 @@ use rigfarm_gltf::{Model, Posture};
 use serde_json::{Value, json};
 
 pub fn figure_folder() -> PathBuf {
-    [env!("CARGO_MANIFEST_DIR"), "../../reference/figure"].iter().collect()
+    [env!("CARGO_MANIFEST_DIR"), "../../reference/figure"]
+        .iter()
+        .collect()
 }
 
-pub static FIGURE: LazyLock<Model> = LazyLock::new(|| Model::open(&figure_folder().join("figure.glb")).unwrap());
-pub static LIBRARY: LazyLock<Library> = LazyLock::new(|| Library::new(std::slice::from_ref(&FIGURE)).unwrap());
+pub static FIGURE: LazyLock<Model> =
+    LazyLock::new(|| Model::open(&figure_folder().join("figure.glb")).unwrap());
+pub static LIBRARY: LazyLock<Library> =
+    LazyLock::new(|| Library::new(std::slice::from_ref(&FIGURE)).unwrap());
 
 /// A one-second clip named `Test` on the idle pose, with `fields` laid over it. A null removes a field.
 pub fn spec(fields: Value) -> SpecFile {
-    let mut spec = json!({"name": "Test", "duration": 1, "base": "idle"}).as_object().unwrap().clone();
+    let mut spec = json!({"name": "Test", "duration": 1, "base": "idle"})
+        .as_object()
+        .unwrap()
+        .clone();
     spec.extend(fields.as_object().unwrap().clone());
     spec.retain(|_, value| !value.is_null());
     SpecFile::new("test.json", Value::from(spec).to_string())
@@ -56,17 +63,28 @@ impl Played {
     pub fn all(batch: &Batch) -> Vec<Self> {
         assert!(batch.report().ok, "{}", batch.report());
         let model = Model::parse(&batch.to_glb().unwrap(), "test.glb".as_ref()).unwrap();
-        model.animations().iter().map(|animation| Self::of(&model, &animation.name)).collect()
+        model
+            .animations()
+            .iter()
+            .map(|animation| Self::of(&model, &animation.name))
+            .collect()
     }
 
     pub fn of(model: &Model, name: &str) -> Self {
         let (index, mut posture) = (model.find_animation(name).unwrap(), Posture::default());
         let frame = |frame: usize| {
-            model.pose(Some(index), f64::from((frame as f64 / FPS) as f32), &mut posture);
+            model.pose(
+                Some(index),
+                f64::from((frame as f64 / FPS) as f32),
+                &mut posture,
+            );
             posture.worlds.clone()
         };
         let last = (model.animations()[index].duration() * FPS).round() as usize;
-        Self { name: name.to_owned(), frames: (0..=last).map(frame).collect() }
+        Self {
+            name: name.to_owned(),
+            frames: (0..=last).map(frame).collect(),
+        }
     }
 
     pub fn last(&self) -> usize {
@@ -74,7 +92,11 @@ impl Played {
     }
 
     fn world(&self, joint: &str, frame: usize) -> DAffine3 {
-        self.frames[frame][FIGURE.nodes().iter().position(|node| node.name == joint).unwrap()]
+        self.frames[frame][FIGURE
+            .nodes()
+            .iter()
+            .position(|node| node.name == joint)
+            .unwrap()]
     }
 
     pub fn at(&self, joint: &str, frame: usize) -> DVec3 {
@@ -92,7 +114,9 @@ impl Played {
 
     /// Degrees that a joint has turned in the world since frame 0.
     pub fn turned(&self, joint: &str, frame: usize) -> f64 {
-        self.rotation(joint, frame).angle_between(self.rotation(joint, 0)).to_degrees()
+        self.rotation(joint, frame)
+            .angle_between(self.rotation(joint, 0))
+            .to_degrees()
     }
 
     /// Metres that a joint has risen since frame 0.
@@ -103,17 +127,24 @@ impl Played {
     /// The farthest that a joint gets from where it is on the first of these frames.
     pub fn wander(&self, joint: &str, frames: std::ops::RangeInclusive<usize>) -> f64 {
         let start = self.at(joint, *frames.start());
-        frames.map(|frame| self.at(joint, frame).distance(start)).fold(0.0, f64::max)
+        frames
+            .map(|frame| self.at(joint, frame).distance(start))
+            .fold(0.0, f64::max)
     }
 
     /// The largest distance between a node in this clip's `frame` and in the other's.
     pub fn gap(&self, frame: usize, other: &Self, its_frame: usize) -> f64 {
         let pairs = self.frames[frame].iter().zip(&other.frames[its_frame]);
-        pairs.map(|(a, b)| a.translation.distance(b.translation)).fold(0.0, f64::max)
+        pairs
+            .map(|(a, b)| a.translation.distance(b.translation))
+            .fold(0.0, f64::max)
     }
 }
 
 #[track_caller]
 pub fn assert_close(got: f64, want: f64, within: f64) {
-    assert!((got - want).abs() <= within, "got {got}, want {want} ± {within}");
+    assert!(
+        (got - want).abs() <= within,
+        "got {got}, want {want} ± {within}"
+    );
 }

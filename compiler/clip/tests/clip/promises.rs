@@ -7,7 +7,14 @@ use serde_json::{Value, json};
 
 use crate::played::{FIGURE, LIBRARY, Played, play, play_all, spec};
 
-const FOOT_POINTS: [&str; 6] = ["foot_l", "ball_l", "ball_leaf_l", "foot_r", "ball_r", "ball_leaf_r"];
+const FOOT_POINTS: [&str; 6] = [
+    "foot_l",
+    "ball_l",
+    "ball_leaf_l",
+    "foot_r",
+    "ball_r",
+    "ball_leaf_r",
+];
 
 /// Hips that drop, turn and then rise past the legs' reach, with every pass that could disturb a foot.
 fn lurch(pin: Value) -> Value {
@@ -20,7 +27,10 @@ fn lurch(pin: Value) -> Value {
         "breathe": true,
         "spring": {"bones": ["pelvis", "legs"], "damping": 0.3},
     });
-    fields.as_object_mut().unwrap().extend(pin.as_object().unwrap().clone());
+    fields
+        .as_object_mut()
+        .unwrap()
+        .extend(pin.as_object().unwrap().clone());
     fields
 }
 
@@ -52,20 +62,33 @@ fn lopsided_body() -> Model {
 #[test]
 fn planted_and_kept_feet_move_under_a_hundredth_of_a_millimetre() {
     assert!(play(lurch(json!({}))).wander("foot_l", 0..=30) > 0.2);
-    for pin in [json!({"plant": "all"}), json!({"keepFeet": true}), json!({"plant": "all", "mirror": true})] {
+    for pin in [
+        json!({"plant": "all"}),
+        json!({"keepFeet": true}),
+        json!({"plant": "all", "mirror": true}),
+    ] {
         let clip = play(lurch(pin));
         assert!(clip.wander("pelvis", 0..=30) > 0.2);
-        FOOT_POINTS.into_iter().for_each(|point| assert!(clip.wander(point, 0..=30) < 1e-5, "{point}"));
+        FOOT_POINTS
+            .into_iter()
+            .for_each(|point| assert!(clip.wander(point, 0..=30) < 1e-5, "{point}"));
     }
 }
 
 #[test]
 fn feet_are_solved_again_on_another_body_even_in_a_mirror() {
-    let spec =
-        spec(lurch(json!({"plant": "all", "expect": {"rom": 360}, "variants": [{"suffix": "_L", "mirror": true}]})));
-    for clip in Played::all(&Compiler::new(&LIBRARY, Some(&lopsided_body())).unwrap().compile(&[spec])) {
+    let spec = spec(lurch(
+        json!({"plant": "all", "expect": {"rom": 360}, "variants": [{"suffix": "_L", "mirror": true}]}),
+    ));
+    for clip in Played::all(
+        &Compiler::new(&LIBRARY, Some(&lopsided_body()))
+            .unwrap()
+            .compile(&[spec]),
+    ) {
         assert!((clip.at("pelvis", 0).y / play(json!({})).at("pelvis", 0).y - 0.8).abs() < 1e-5);
-        FOOT_POINTS.into_iter().for_each(|point| assert!(clip.wander(point, 0..=30) < 1e-5, "{} {point}", clip.name));
+        FOOT_POINTS
+            .into_iter()
+            .for_each(|point| assert!(clip.wander(point, 0..=30) < 1e-5, "{} {point}", clip.name));
     }
 }
 
@@ -104,7 +127,10 @@ fn the_parts_of_a_set_join_to_the_bit_also_in_its_variants() {
             {"name": "Cut", "join": false, "base": "guard"},
         ],
     }));
-    assert_eq!(clips.iter().map(|clip| &*clip.name).collect::<Vec<_>>()[3..6], ["Cut", "In_L", "Hold_L_Loop"]);
+    assert_eq!(
+        clips.iter().map(|clip| &*clip.name).collect::<Vec<_>>()[3..6],
+        ["Cut", "In_L", "Hold_L_Loop"]
+    );
     for set in clips.chunks(4) {
         assert!(set[0].frames[30] == set[1].frames[0] && set[1].frames[30] == set[2].frames[0]);
         assert!(set[2].gap(30, &set[3], 0) > 0.1);
@@ -120,9 +146,16 @@ fn mirroring_reflects_every_joint_and_twice_is_the_identity() {
     };
     let (plain, twice) = (mirrored_variant(false), mirrored_variant(true));
     assert!(plain[0].frames == twice[1].frames);
-    for (left, right) in [("index_04_leaf_l", "index_04_leaf_r"), ("ball_leaf_r", "ball_leaf_l"), ("Head", "Head")] {
+    for (left, right) in [
+        ("index_04_leaf_l", "index_04_leaf_r"),
+        ("ball_leaf_r", "ball_leaf_l"),
+        ("Head", "Head"),
+    ] {
         let reflected = |frame| plain[0].at(left, frame) * DVec3::new(-1.0, 1.0, 1.0);
-        assert!((0..=30).all(|frame| reflected(frame).distance(plain[1].at(right, frame)) < 1e-5), "{left}");
+        assert!(
+            (0..=30).all(|frame| reflected(frame).distance(plain[1].at(right, frame)) < 1e-5),
+            "{left}"
+        );
     }
 }
 
@@ -140,20 +173,33 @@ fn any_offsets_leave_planted_feet_in_place_and_loops_closed() {
     let mut state = 7_u64;
     // Knuth's linear congruential generator, from −1 to 1.
     let mut random = move || {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        state = state
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1_442_695_040_888_963_407);
         (state >> 40) as f64 / f64::from(1 << 23) - 1.0
     };
     for _ in 0..40 {
         let mut key = |frame: u32| {
             let mut set = json!({"pelvisPos": {"x": 0.2 * random(), "y": 0.4 * random(), "z": 0.2 * random()}});
-            for bone in ["pelvis", "spine", "thigh_l", "thigh_r", "foot_r", "upperarm_l"] {
+            for bone in [
+                "pelvis",
+                "spine",
+                "thigh_l",
+                "thigh_r",
+                "foot_r",
+                "upperarm_l",
+            ] {
                 set[bone] = json!({"fwd": 60.0 * random(), "left": 40.0 * random(), "yaw": 60.0 * random()});
             }
             json!({"f": frame, "ease": "overshoot", "set": set})
         };
         let keys = json!([{"f": 0}, key(9), key(20)]);
-        let clip = play(json!({"loop": true, "keys": keys, "plant": "all", "lookLock": true, "drag": {"legs": 2.5}}));
+        let clip = play(
+            json!({"loop": true, "keys": keys, "plant": "all", "lookLock": true, "drag": {"legs": 2.5}}),
+        );
         assert!(clip.frames[0] == clip.frames[30], "{keys}");
-        FOOT_POINTS.into_iter().for_each(|point| assert!(clip.wander(point, 0..=30) < 1e-5, "{point}: {keys}"));
+        FOOT_POINTS
+            .into_iter()
+            .for_each(|point| assert!(clip.wander(point, 0..=30) < 1e-5, "{point}: {keys}"));
     }
 }

@@ -16,9 +16,13 @@ fn kind(constraint: &Value) -> &str {
 fn references(constraint: &Value) -> impl Iterator<Item = [&str; 2]> {
     let single = ["bone", "target", "source", "slot", "animation", "property"];
     let mappings = constraint["properties"].members();
-    (single.into_iter().filter_map(|key| Some([key, constraint.text(key)?])))
-        .chain(constraint.names("bones").map(|bone| ["bones", bone]))
-        .chain(mappings.flat_map(|(from, mapping)| mapping["to"].members().map(move |(to, _)| [from, to])))
+    (single
+        .into_iter()
+        .filter_map(|key| Some([key, constraint.text(key)?])))
+    .chain(constraint.names("bones").map(|bone| ["bones", bone]))
+    .chain(
+        mappings.flat_map(|(from, mapping)| mapping["to"].members().map(move |(to, _)| [from, to])),
+    )
 }
 
 /// Constraints of different types may share a name, so a name stands for the facts of them all.
@@ -27,7 +31,12 @@ fn by_name<'a, F: IntoIterator<Item: Ord>>(
     facts: impl Fn(&'a Value) -> F,
 ) -> BTreeMap<&'a str, BTreeSet<F::Item>> {
     let mut named = BTreeMap::<_, BTreeSet<_>>::new();
-    constraints.iter().for_each(|constraint| named.entry(constraint.name()).or_default().extend(facts(constraint)));
+    constraints.iter().for_each(|constraint| {
+        named
+            .entry(constraint.name())
+            .or_default()
+            .extend(facts(constraint))
+    });
     named
 }
 
@@ -37,9 +46,21 @@ pub(super) fn section(sides: Sides) -> Section {
     let mut named = Measures::new("constraints");
     named.count("count", "how many constraints", lists.map(<[_]>::len));
     named.set("names", "constraint names", names());
-    named.tally("type_counts", "constraints of each type", lists.map(|list| list.iter().map(kind)));
-    named.agree("type_by_name", "each constraint's type", lists.map(|list| by_name(list, |at| [kind(at)])));
-    named.agree("refs", "what each constraint reads and moves", lists.map(|list| by_name(list, references)));
+    named.tally(
+        "type_counts",
+        "constraints of each type",
+        lists.map(|list| list.iter().map(kind)),
+    );
+    named.agree(
+        "type_by_name",
+        "each constraint's type",
+        lists.map(|list| by_name(list, |at| [kind(at)])),
+    );
+    named.agree(
+        "refs",
+        "what each constraint reads and moves",
+        lists.map(|list| by_name(list, references)),
+    );
     named.order("order", "the update order", names());
     named.section()
 }

@@ -57,8 +57,15 @@ impl DiffError {
 ///
 /// `pairs` names a candidate animation and the reference animation it stands for, for the name-agnostic animation
 /// measures. With none, the two sides' animations are paired if each has exactly one.
-pub fn compare(candidate: &str, reference: &str, pairs: &[(String, String)]) -> Result<Diff, DiffError> {
-    let roots = [parse("candidate", candidate)?, parse("reference", reference)?];
+pub fn compare(
+    candidate: &str,
+    reference: &str,
+    pairs: &[(String, String)],
+) -> Result<Diff, DiffError> {
+    let roots = [
+        parse("candidate", candidate)?,
+        parse("reference", reference)?,
+    ];
     let sides = roots.each_ref().map(Document::new);
     let sides = sides.each_ref();
     let pairs = pair_animations(sides, pairs)?;
@@ -79,7 +86,13 @@ pub fn compare(candidate: &str, reference: &str, pairs: &[(String, String)]) -> 
         animations::section(sides, &pairs),
         animations::events(sides),
     ];
-    Ok(Diff { spec: DIFF_SPEC.to_owned(), skeleton: header(sides), sections, candidate, reference })
+    Ok(Diff {
+        spec: DIFF_SPEC.to_owned(),
+        skeleton: header(sides),
+        sections,
+        candidate,
+        reference,
+    })
 }
 
 /// The candidate, then the reference.
@@ -89,29 +102,50 @@ fn parse(side: &'static str, text: &str) -> Result<Value, DiffError> {
     let refuse = |reason: String| DiffError::NotASkeleton { side, reason };
     let root: Value = serde_json::from_str(text).map_err(|error| refuse(error.to_string()))?;
     if root.has("spec") || !(root["skeleton"].is_object() || root["bones"].is_array()) {
-        return Err(refuse("it must be an object with \"skeleton\" or \"bones\"; a spec has to be built first".into()));
+        return Err(refuse(
+            "it must be an object with \"skeleton\" or \"bones\"; a spec has to be built first"
+                .into(),
+        ));
     }
-    match ["bones", "slots", "constraints"].into_iter().find(|list| root[list].items().len() > MAX_ROSTER) {
-        Some(list) => Err(refuse(format!("it has {} {list}; the limit is {MAX_ROSTER}", root[list].items().len()))),
+    match ["bones", "slots", "constraints"]
+        .into_iter()
+        .find(|list| root[list].items().len() > MAX_ROSTER)
+    {
+        Some(list) => Err(refuse(format!(
+            "it has {} {list}; the limit is {MAX_ROSTER}",
+            root[list].items().len()
+        ))),
         None => Ok(root),
     }
 }
 
-fn pair_animations<'a>(sides: Sides<'_, 'a>, given: &[(String, String)]) -> Result<Vec<[&'a str; 2]>, DiffError> {
+fn pair_animations<'a>(
+    sides: Sides<'_, 'a>,
+    given: &[(String, String)],
+) -> Result<Vec<[&'a str; 2]>, DiffError> {
     let names = sides.map(|side| side.animation_names().collect::<Vec<_>>());
     if let ([], [ours], [theirs]) = (given, &names[0][..], &names[1][..]) {
         return Ok(vec![[ours, theirs]]);
     }
     let find = |side, known: &[&'a str], name: &str| {
-        known.iter().copied().find(|&known| known == name).ok_or_else(|| DiffError::UnknownAnimation {
-            side,
-            name: name.to_owned(),
-            hint: did_you_mean(name, known.iter().copied()),
-        })
+        known
+            .iter()
+            .copied()
+            .find(|&known| known == name)
+            .ok_or_else(|| DiffError::UnknownAnimation {
+                side,
+                name: name.to_owned(),
+                hint: did_you_mean(name, known.iter().copied()),
+            })
     };
     given
         .iter()
-        .map(|(ours, theirs)| Ok([find("candidate", &names[0], ours)?, find("reference", &names[1], theirs)?]))
+        .map(|(ours, theirs)| {
+            Ok([
+                find("candidate", &names[0], ours)?,
+                find("reference", &names[1], theirs)?,
+            ])
+        })
         .collect()
 }
 
@@ -128,6 +162,10 @@ fn header(sides: Sides) -> Reported {
         boxes.map(|at| [((), at.is_some())]),
     );
     let numbers = boxes.map(|at| at.into_iter().flatten().enumerate());
-    measures.agree("bounds_box", "the box's x, y, width and height, exactly", numbers);
+    measures.agree(
+        "bounds_box",
+        "the box's x, y, width and height, exactly",
+        numbers,
+    );
     measures.reported()
 }

@@ -81,10 +81,17 @@ pub struct Counts {
 impl Diff {
     /// Every measure, in the order printed.
     pub fn measures(&self) -> impl Iterator<Item = &Measure> {
-        self.skeleton.measures.iter().chain(self.sections.iter().flat_map(|section| {
-            let agnostic = section.name_agnostic.iter().flat_map(|mean| &mean.measures);
-            section.measures.iter().chain(agnostic).chain(section.reported.iter().flat_map(|more| &more.measures))
-        }))
+        self.skeleton
+            .measures
+            .iter()
+            .chain(self.sections.iter().flat_map(|section| {
+                let agnostic = section.name_agnostic.iter().flat_map(|mean| &mean.measures);
+                section
+                    .measures
+                    .iter()
+                    .chain(agnostic)
+                    .chain(section.reported.iter().flat_map(|more| &more.measures))
+            }))
     }
 
     /// The measure with this id, such as `slots.agnostic.count`.
@@ -94,8 +101,16 @@ impl Diff {
 
     /// One line a section, such as `bones 0.567 (name-matched) · 1.000 (name-agnostic)`.
     pub fn summary(&self) -> Vec<String> {
-        let line = |Section { name, ratio, name_agnostic, .. }: &Section| match name_agnostic {
-            Some(mean) => format!("{name} {ratio:.3} (name-matched) · {:.3} (name-agnostic)", mean.ratio),
+        let line = |Section {
+                        name,
+                        ratio,
+                        name_agnostic,
+                        ..
+                    }: &Section| match name_agnostic {
+            Some(mean) => format!(
+                "{name} {ratio:.3} (name-matched) · {:.3} (name-agnostic)",
+                mean.ratio
+            ),
             None => format!("{name} {ratio:.3}"),
         };
         self.sections.iter().map(line).collect()
@@ -105,28 +120,66 @@ impl Diff {
 impl fmt::Display for Diff {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write_group(f, "skeleton (reported)", None, &self.skeleton.measures)?;
-        for Section { name, ratio, measures, name_agnostic, reported } in &self.sections {
+        for Section {
+            name,
+            ratio,
+            measures,
+            name_agnostic,
+            reported,
+        } in &self.sections
+        {
             write_group(f, name, Some(*ratio), measures)?;
             if let Some(mean) = name_agnostic {
-                write_group(f, &format!("{name} (name-agnostic)"), Some(mean.ratio), &mean.measures)?;
+                write_group(
+                    f,
+                    &format!("{name} (name-agnostic)"),
+                    Some(mean.ratio),
+                    &mean.measures,
+                )?;
             }
             if let Some(reported) = reported {
                 write_group(f, &format!("{name} (reported)"), None, &reported.measures)?;
             }
         }
-        self.summary().iter().try_for_each(|line| writeln!(f, "  {line}"))
+        self.summary()
+            .iter()
+            .try_for_each(|line| writeln!(f, "  {line}"))
     }
 }
 
-fn write_group(f: &mut fmt::Formatter<'_>, title: &str, mean: Option<f64>, measures: &[Measure]) -> fmt::Result {
+fn write_group(
+    f: &mut fmt::Formatter<'_>,
+    title: &str,
+    mean: Option<f64>,
+    measures: &[Measure],
+) -> fmt::Result {
     match mean {
-        Some(mean) => writeln!(f, "  {title:<21} mean {mean:.3}  over {} measures", measures.len())?,
+        Some(mean) => writeln!(
+            f,
+            "  {title:<21} mean {mean:.3}  over {} measures",
+            measures.len()
+        )?,
         None => writeln!(f, "  {title:<21} in no mean")?,
     }
-    for Measure { id, what, matched, total, ratio, note } in measures {
+    for Measure {
+        id,
+        what,
+        matched,
+        total,
+        ratio,
+        note,
+    } in measures
+    {
         let id = id.rsplit('.').next().unwrap_or(id);
-        let note = note.as_ref().map(|note| format!(" — {note}")).unwrap_or_default();
-        writeln!(f, "    {ratio:.3}  {id:<28} {:>13}  {what}{note}", format!("{matched}/{total}"))?;
+        let note = note
+            .as_ref()
+            .map(|note| format!(" — {note}"))
+            .unwrap_or_default();
+        writeln!(
+            f,
+            "    {ratio:.3}  {id:<28} {:>13}  {what}{note}",
+            format!("{matched}/{total}")
+        )?;
     }
     writeln!(f)
 }

@@ -48,11 +48,21 @@ pub(super) fn all(root: &Value) -> Vec<Attachment<'_>> {
         for (slot, placeholders) in skin["attachments"].members() {
             all.extend(placeholders.members().map(|(placeholder, json)| {
                 let kind = match json.text("type").unwrap_or("region") {
-                    "mesh" | "linkedmesh" if json.text("source").is_some_and(|name| !name.is_empty()) => "linkedmesh",
+                    "mesh" | "linkedmesh"
+                        if json.text("source").is_some_and(|name| !name.is_empty()) =>
+                    {
+                        "linkedmesh"
+                    }
                     "linkedmesh" => "mesh",
                     other => other,
                 };
-                Attachment { skin: skin.name(), slot, placeholder, kind, json }
+                Attachment {
+                    skin: skin.name(),
+                    slot,
+                    placeholder,
+                    kind,
+                    json,
+                }
             }));
         }
     }
@@ -76,25 +86,40 @@ impl<'a> Attachment<'a> {
     pub fn link(&self) -> Option<[&'a str; 3]> {
         let json = self.json;
         let source = json.text("source").filter(|_| self.kind == "linkedmesh")?;
-        Some([json.text("skin").unwrap_or("default"), json.text("slot").unwrap_or(self.slot), source])
+        Some([
+            json.text("skin").unwrap_or("default"),
+            json.text("slot").unwrap_or(self.slot),
+            source,
+        ])
     }
 
     /// The region name, or the stem of a sequence's names, if the attachment draws.
     pub fn path(&self) -> Option<&'a str> {
-        let path = self.json.text("path").or(self.json.text("name")).unwrap_or(self.placeholder);
+        let path = self
+            .json
+            .text("path")
+            .or(self.json.text("name"))
+            .unwrap_or(self.placeholder);
         (self.kind == "region" || self.is_mesh()).then_some(path)
     }
 
     /// The atlas regions that it draws, one a frame.
     pub fn regions(&self) -> Vec<String> {
-        let Some(path) = self.path() else { return Vec::new() };
+        let Some(path) = self.path() else {
+            return Vec::new();
+        };
         let sequence = &self.json["sequence"];
         if !sequence.is_object() {
             return vec![path.to_owned()];
         }
-        let (start, digits) = (sequence.number("start", 1.0), sequence.number("digits", 0.0).min(255.0) as usize);
+        let (start, digits) = (
+            sequence.number("start", 1.0),
+            sequence.number("digits", 0.0).min(255.0) as usize,
+        );
         let count = sequence.number("count", 0.0).min(MAX_FRAMES) as u32;
-        (0..count).map(|frame| format!("{path}{:0>digits$}", start + f64::from(frame))).collect()
+        (0..count)
+            .map(|frame| format!("{path}{:0>digits$}", start + f64::from(frame)))
+            .collect()
     }
 
     /// How many vertices it claims to have: by its `uvs` if it is a mesh, else by `vertexCount`.
@@ -106,14 +131,18 @@ impl<'a> Attachment<'a> {
     }
 
     pub fn is_weighted(&self) -> bool {
-        self.has_vertices() && self.json["vertices"].items().len() != self.vertex_count().saturating_mul(2)
+        self.has_vertices()
+            && self.json["vertices"].items().len() != self.vertex_count().saturating_mul(2)
     }
 
     /// Decodes `vertices`, or says how the array disagrees with [`Self::vertex_count`].
     pub fn vertices(&self) -> Result<Vertices, String> {
         let (numbers, count) = (self.json.numbers("vertices"), self.vertex_count());
         if let Some(at) = numbers.iter().position(|&number| !is_finite(number)) {
-            return Err(format!("vertices[{at}] is {}; it must be a finite number", self.json["vertices"][at]));
+            return Err(format!(
+                "vertices[{at}] is {}; it must be a finite number",
+                self.json["vertices"][at]
+            ));
         }
         if !self.is_weighted() {
             return Ok(Vertices::Plain(numbers.as_chunks().0.to_vec()));
@@ -145,7 +174,11 @@ fn decode_weighted(mut numbers: &[f64]) -> Option<Vec<Vec<Influence>>> {
     let mut vertices = Vec::new();
     while let [count, rest @ ..] = numbers {
         let (run, after) = rest.split_at(4 * as_index(*count, rest.len() / 4 + 1)?);
-        let influence = |&[bone, x, y, weight]: &[f64; 4]| Influence { bone, at: [x, y], weight };
+        let influence = |&[bone, x, y, weight]: &[f64; 4]| Influence {
+            bone,
+            at: [x, y],
+            weight,
+        };
         vertices.push(run.as_chunks().0.iter().map(influence).collect());
         numbers = after;
     }
@@ -154,6 +187,10 @@ fn decode_weighted(mut numbers: &[f64]) -> Option<Vec<Vec<Influence>>> {
 
 impl fmt::Display for Attachment<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {:?} (slot {:?}, skin {:?})", self.kind, self.placeholder, self.slot, self.skin)
+        write!(
+            f,
+            "{} {:?} (slot {:?}, skin {:?})",
+            self.kind, self.placeholder, self.slot, self.skin
+        )
     }
 }

@@ -39,7 +39,10 @@ impl Json for Value {
     }
 
     fn members(&self) -> impl Iterator<Item = (&str, &Value)> {
-        self.as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value))
+        self.as_object()
+            .into_iter()
+            .flatten()
+            .map(|(key, value)| (key.as_str(), value))
     }
 
     fn text(&self, key: &str) -> Option<&str> {
@@ -47,7 +50,8 @@ impl Json for Value {
     }
 
     fn number(&self, key: &str, default: f64) -> f64 {
-        self.get(key).map_or(default, |value| value.as_f64().unwrap_or(f64::NAN))
+        self.get(key)
+            .map_or(default, |value| value.as_f64().unwrap_or(f64::NAN))
     }
 
     fn flag(&self, key: &str) -> bool {
@@ -63,7 +67,11 @@ impl Json for Value {
     }
 
     fn numbers(&self, key: &str) -> Vec<f64> {
-        self[key].items().iter().map(|value| value.as_f64().unwrap_or(f64::NAN)).collect()
+        self[key]
+            .items()
+            .iter()
+            .map(|value| value.as_f64().unwrap_or(f64::NAN))
+            .collect()
     }
 }
 
@@ -79,8 +87,14 @@ pub(crate) fn as_index(number: f64, count: usize) -> Option<usize> {
 
 /// A member for a message: its JSON cut to a readable length, or "absent".
 pub(crate) fn shown(object: &Value, key: &str) -> String {
-    let Some(text) = object.get(key).map(Value::to_string) else { return "absent".to_owned() };
-    if text.chars().count() > 60 { text.chars().take(59).chain(['…']).collect() } else { text }
+    let Some(text) = object.get(key).map(Value::to_string) else {
+        return "absent".to_owned();
+    };
+    if text.chars().count() > 60 {
+        text.chars().take(59).chain(['…']).collect()
+    } else {
+        text
+    }
 }
 
 /// An array of named objects.
@@ -92,7 +106,15 @@ pub(crate) struct Roster<'a> {
 impl<'a> Roster<'a> {
     fn new(list: &'a Value) -> Self {
         let all = list.items();
-        Self { all, by_name: all.iter().enumerate().rev().map(|(index, item)| (item.name(), index)).collect() }
+        Self {
+            all,
+            by_name: all
+                .iter()
+                .enumerate()
+                .rev()
+                .map(|(index, item)| (item.name(), index))
+                .collect(),
+        }
     }
 
     /// The position of the first object with this name.
@@ -130,18 +152,26 @@ impl<'a> Document<'a> {
             slots: Roster::new(&root["slots"]),
             skins: Roster::new(&root["skins"]),
             constraints: root["constraints"].items(),
-            attachment_index: attachments.iter().map(Attachment::address).zip(0..).collect(),
+            attachment_index: attachments
+                .iter()
+                .map(Attachment::address)
+                .zip(0..)
+                .collect(),
             attachments,
             timelines: timeline::all(root),
         }
     }
 
     pub fn attachment(&self, skin: &str, slot: &str, placeholder: &str) -> Option<Attachment<'a>> {
-        self.attachment_index.get(&[skin, slot, placeholder]).map(|&index| self.attachments[index])
+        self.attachment_index
+            .get(&[skin, slot, placeholder])
+            .map(|&index| self.attachments[index])
     }
 
     pub fn attachments_of(&self, kind: &'static str) -> impl Iterator<Item = &Attachment<'a>> {
-        self.attachments.iter().filter(move |attachment| attachment.kind == kind)
+        self.attachments
+            .iter()
+            .filter(move |attachment| attachment.kind == kind)
     }
 
     /// The attachment that holds the geometry: a linked mesh's source, and otherwise the attachment itself.
@@ -154,28 +184,44 @@ impl<'a> Document<'a> {
 
     /// The constraints of one type, each with its place in the update order.
     pub fn constraints_of(&self, kind: &str) -> impl Iterator<Item = (usize, &'a Value)> {
-        self.constraints.iter().enumerate().filter(move |(_, constraint)| constraint["type"] == kind)
+        self.constraints
+            .iter()
+            .enumerate()
+            .filter(move |(_, constraint)| constraint["type"] == kind)
     }
 
     /// The constraints that a timeline keys: the one it names, or for physics `""` all that take global values.
-    pub fn keyed_constraints(&self, timeline: &Timeline<'a>) -> impl Iterator<Item = (usize, &'a Value)> {
+    pub fn keyed_constraints(
+        &self,
+        timeline: &Timeline<'a>,
+    ) -> impl Iterator<Item = (usize, &'a Value)> {
         let timeline = *timeline;
-        self.constraints_of(timeline.group.key()).filter(move |(_, constraint)| timeline.keys_constraint(constraint))
+        self.constraints_of(timeline.group.key())
+            .filter(move |(_, constraint)| timeline.keys_constraint(constraint))
     }
 
     /// The timelines, over all animations, that key a constraint.
     pub fn timelines_on(&self, constraint: &'a Value) -> impl Iterator<Item = &Timeline<'a>> {
-        self.timelines.iter().filter(|timeline| timeline.keys_constraint(constraint))
+        self.timelines
+            .iter()
+            .filter(|timeline| timeline.keys_constraint(constraint))
     }
 
     pub fn timelines_in(&self, animation: &str) -> impl Iterator<Item = &Timeline<'a>> {
         // Timelines are stored animation by animation.
-        let start = self.timelines.iter().position(|timeline| timeline.animation == animation);
-        self.timelines[start.unwrap_or(self.timelines.len())..].iter().take_while(move |at| at.animation == animation)
+        let start = self
+            .timelines
+            .iter()
+            .position(|timeline| timeline.animation == animation);
+        self.timelines[start.unwrap_or(self.timelines.len())..]
+            .iter()
+            .take_while(move |at| at.animation == animation)
     }
 
     pub fn timelines_of(&self, group: Group) -> impl Iterator<Item = &Timeline<'a>> {
-        self.timelines.iter().filter(move |timeline| timeline.group == group)
+        self.timelines
+            .iter()
+            .filter(move |timeline| timeline.group == group)
     }
 
     pub fn animation_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
@@ -184,13 +230,22 @@ impl<'a> Document<'a> {
 
     /// The latest last key of an animation, in seconds.
     pub fn duration(&self, animation: &str) -> f64 {
-        self.timelines_in(animation).filter_map(|timeline| timeline.keys.last()).map(key_time).fold(0.0, f64::max)
+        self.timelines_in(animation)
+            .filter_map(|timeline| timeline.keys.last())
+            .map(key_time)
+            .fold(0.0, f64::max)
     }
 
     /// A bone's parent, its parent's parent and so on. A parent is always declared earlier, so this ends.
     pub fn ancestors(&self, bone: &str) -> impl Iterator<Item = &'a str> {
-        let parent = |&index: &usize| self.bones.index(self.bones.all[index].text("parent")?).filter(|&up| up < index);
-        std::iter::successors(self.bones.index(bone), parent).skip(1).map(|index| self.bones.all[index].name())
+        let parent = |&index: &usize| {
+            self.bones
+                .index(self.bones.all[index].text("parent")?)
+                .filter(|&up| up < index)
+        };
+        std::iter::successors(self.bones.index(bone), parent)
+            .skip(1)
+            .map(|index| self.bones.all[index].name())
     }
 
     /// The name of the bone that a slot hangs on.

@@ -40,7 +40,10 @@ impl Group {
     }
 
     pub fn is_constraint(self) -> bool {
-        matches!(self, Self::Ik | Self::Transform | Self::Path | Self::Physics | Self::Slider)
+        matches!(
+            self,
+            Self::Ik | Self::Transform | Self::Path | Self::Physics | Self::Slider
+        )
     }
 }
 
@@ -78,9 +81,16 @@ pub(super) fn all(root: &Value) -> Vec<Timeline<'_>> {
         };
         for group in [Slot, Bone, Ik, Transform, Path, Physics, Slider] {
             for (target, body) in groups[group.key()].members() {
-                let on_target = Timeline { group, target, ..blank };
+                let on_target = Timeline {
+                    group,
+                    target,
+                    ..blank
+                };
                 if matches!(group, Ik | Transform) {
-                    all.push(Timeline { keys: body.items(), ..on_target });
+                    all.push(Timeline {
+                        keys: body.items(),
+                        ..on_target
+                    });
                 } else {
                     all.extend(by_property(on_target, body));
                 }
@@ -89,26 +99,46 @@ pub(super) fn all(root: &Value) -> Vec<Timeline<'_>> {
         for (skin, slots) in groups["attachments"].members() {
             for (target, placeholders) in slots.members() {
                 for (placeholder, body) in placeholders.members() {
-                    let on_target = Timeline { group: Attachment, target, attachment: [skin, placeholder], ..blank };
+                    let on_target = Timeline {
+                        group: Attachment,
+                        target,
+                        attachment: [skin, placeholder],
+                        ..blank
+                    };
                     all.extend(by_property(on_target, body));
                 }
             }
         }
-        let whole = |group: Group| groups.get(group.key()).map(|keys| Timeline { group, keys: keys.items(), ..blank });
+        let whole = |group: Group| {
+            groups.get(group.key()).map(|keys| Timeline {
+                group,
+                keys: keys.items(),
+                ..blank
+            })
+        };
         all.extend(whole(DrawOrder));
-        all.extend(groups["drawOrderFolder"].items().iter().map(|entry| Timeline {
-            group: DrawOrderFolder,
-            folder: entry["slots"].items(),
-            keys: entry["keys"].items(),
-            ..blank
-        }));
+        all.extend(
+            groups["drawOrderFolder"]
+                .items()
+                .iter()
+                .map(|entry| Timeline {
+                    group: DrawOrderFolder,
+                    folder: entry["slots"].items(),
+                    keys: entry["keys"].items(),
+                    ..blank
+                }),
+        );
         all.extend(whole(Events));
     }
     all
 }
 
 fn by_property<'a>(on_target: Timeline<'a>, body: &'a Value) -> impl Iterator<Item = Timeline<'a>> {
-    body.members().map(move |(property, keys)| Timeline { property, keys: keys.items(), ..on_target })
+    body.members().map(move |(property, keys)| Timeline {
+        property,
+        keys: keys.items(),
+        ..on_target
+    })
 }
 
 impl Timeline<'_> {
@@ -120,11 +150,22 @@ impl Timeline<'_> {
     pub fn channels(&self) -> Option<usize> {
         use Group::*;
         Some(match (self.group, self.property) {
-            (Slot, "attachment") | (Bone, "inherit") | (Physics, "reset") | (Attachment, "sequence") => 0,
+            (Slot, "attachment")
+            | (Bone, "inherit")
+            | (Physics, "reset")
+            | (Attachment, "sequence") => 0,
             (DrawOrder | DrawOrderFolder | Events, _) => 0,
-            (Bone, "rotate" | "translatex" | "translatey" | "scalex" | "scaley" | "shearx" | "sheary") => 1,
-            (Physics, "inertia" | "strength" | "damping" | "mass" | "wind" | "gravity" | "mix") => 1,
-            (Slot, "alpha") | (Path, "position" | "spacing") | (Slider, "time" | "mix") | (Attachment, "deform") => 1,
+            (
+                Bone,
+                "rotate" | "translatex" | "translatey" | "scalex" | "scaley" | "shearx" | "sheary",
+            ) => 1,
+            (Physics, "inertia" | "strength" | "damping" | "mass" | "wind" | "gravity" | "mix") => {
+                1
+            }
+            (Slot, "alpha")
+            | (Path, "position" | "spacing")
+            | (Slider, "time" | "mix")
+            | (Attachment, "deform") => 1,
             (Bone, "translate" | "scale" | "shear") | (Ik, _) => 2,
             (Slot, "rgb") | (Path, "mix") => 3,
             (Slot, "rgba") => 4,
@@ -163,7 +204,9 @@ impl Timeline<'_> {
         let mut values: Vec<f64> = self.keys.iter().map(&value).collect();
         for pair in self.keys.windows(2) {
             let curve = pair[0].numbers("curve");
-            let Some(&[_, near, _, far]) = curve.as_chunks().0.get(channel) else { continue };
+            let Some(&[_, near, _, far]) = curve.as_chunks().0.get(channel) else {
+                continue;
+            };
             let (from, to) = (value(&pair[0]), value(&pair[1]));
             values.extend((1..10).map(|step| {
                 let s = f64::from(step) / 10.0;
@@ -185,14 +228,25 @@ impl Timeline<'_> {
 
     /// What it keys, without the animation.
     pub fn subject(&self) -> String {
-        let Self { target, property, attachment: [skin, placeholder], .. } = self;
+        let Self {
+            target,
+            property,
+            attachment: [skin, placeholder],
+            ..
+        } = self;
         match self.group {
             Group::Slot => format!("slot {target:?} {property}"),
             Group::Bone => format!("bone {target:?} {property}"),
             Group::Ik | Group::Transform => format!("{} {target:?}", self.group.key()),
-            Group::Path | Group::Physics | Group::Slider => format!("{} {target:?} {property}", self.group.key()),
-            Group::Attachment => format!("{property} of {placeholder:?} (slot {target:?}, skin {skin:?})"),
-            Group::DrawOrder | Group::DrawOrderFolder | Group::Events => self.group.key().to_owned(),
+            Group::Path | Group::Physics | Group::Slider => {
+                format!("{} {target:?} {property}", self.group.key())
+            }
+            Group::Attachment => {
+                format!("{property} of {placeholder:?} (slot {target:?}, skin {skin:?})")
+            }
+            Group::DrawOrder | Group::DrawOrderFolder | Group::Events => {
+                self.group.key().to_owned()
+            }
         }
     }
 

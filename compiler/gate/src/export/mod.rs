@@ -57,24 +57,37 @@ pub fn read_as_written(path: &Path) -> Result<String, ExportError> {
 pub fn read_as_4_3(path: &Path) -> Result<String, ExportError> {
     let bytes = read_spine_file(path)?;
     let is_current = |root: Value| {
-        root["skeleton"]["spine"].as_str().is_none_or(|label| Version::parse(label) == Some(Version::V4_3))
+        root["skeleton"]["spine"]
+            .as_str()
+            .is_none_or(|label| Version::parse(label) == Some(Version::V4_3))
     };
     match as_text(&bytes).filter(|text| serde_json::from_str(text).is_ok_and(is_current)) {
         Some(text) => Ok(text),
-        None => Ok(to_json(&SkeletonData::from_bytes(&bytes, &path.display().to_string())?)),
+        None => Ok(to_json(&SkeletonData::from_bytes(
+            &bytes,
+            &path.display().to_string(),
+        )?)),
     }
 }
 
 fn read_spine_file(path: &Path) -> Result<Vec<u8>, ExportError> {
     let bytes = read_bytes(path)?;
-    let is_gltf =
-        bytes.starts_with(b"glTF") || path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gltf"));
-    if is_gltf { Err(ExportError::Gltf(path.to_owned())) } else { Ok(bytes) }
+    let is_gltf = bytes.starts_with(b"glTF")
+        || path
+            .extension()
+            .is_some_and(|ending| ending.eq_ignore_ascii_case("gltf"));
+    if is_gltf {
+        Err(ExportError::Gltf(path.to_owned()))
+    } else {
+        Ok(bytes)
+    }
 }
 
 /// A binary export may happen to decode as text, but always holds a zero.
 fn as_text(bytes: &[u8]) -> Option<String> {
-    decode_text(bytes).filter(|text| !text.contains('\0')).map(String::from)
+    decode_text(bytes)
+        .filter(|text| !text.contains('\0'))
+        .map(String::from)
 }
 
 /// Loaded data in the shape of 4.3 JSON, with defaults left out as the editor leaves them out. The label stays.
@@ -88,7 +101,8 @@ mod tests {
 
     #[test]
     fn what_is_written_loads_as_the_same_data() {
-        let data = SkeletonData::from_json(include_str!("../../tests/gate/everything.json"), "").unwrap();
+        let data =
+            SkeletonData::from_json(include_str!("../../tests/gate/everything.json"), "").unwrap();
         assert_eq!(SkeletonData::from_json(&to_json(&data), "").unwrap(), data);
     }
 }

@@ -34,11 +34,17 @@ impl Object {
         values: [T; N],
         default: T,
     ) -> Self {
-        keys.into_iter().zip(values).fold(self, |object, (key, value)| object.unless(key, value, default))
+        keys.into_iter()
+            .zip(values)
+            .fold(self, |object, (key, value)| {
+                object.unless(key, value, default)
+            })
     }
 
     pub fn numbers(self, keys: &[&str], values: &[f64]) -> Self {
-        keys.iter().zip(values).fold(self, |object, (key, &value)| object.put(key, value))
+        keys.iter()
+            .zip(values)
+            .fold(self, |object, (key, &value)| object.put(key, value))
     }
 
     pub fn mode<T: Named>(self, key: &str, value: T, default: T) -> Self {
@@ -51,7 +57,11 @@ impl Object {
 
     /// An array, unless it is empty.
     pub fn list(self, key: &str, items: impl IntoIterator<Item: Into<Value>>) -> Self {
-        self.unless(key, Vec::from_iter(items.into_iter().map(Into::into)), Vec::new())
+        self.unless(
+            key,
+            Vec::from_iter(items.into_iter().map(Into::into)),
+            Vec::new(),
+        )
     }
 }
 
@@ -62,5 +72,8 @@ impl From<Object> for Value {
 }
 
 pub(super) fn hex(channels: &[f64]) -> String {
-    channels.iter().map(|channel| format!("{:02x}", (channel * 255.0).round() as u8)).collect()
+    channels
+        .iter()
+        .map(|channel| format!("{:02x}", (channel * 255.0).round() as u8))
+        .collect()
 }

@@ -22,13 +22,19 @@ pub(super) const A06: Rule = Rule {
         let mut measured = false;
         for (page, image) in atlas.pages.iter().zip(subject.page_images()) {
             measured |= !matches!(image, PageImage::Missing(_));
-            faults.extend(size_fault(page, image).map(|fault| format!("page {:?} {fault}", page.name)));
+            faults.extend(
+                size_fault(page, image).map(|fault| format!("page {:?} {fault}", page.name)),
+            );
             if is_strict && page.pma == Some(true) {
-                faults.push(format!("page {:?} is premultiplied; this profile needs \"pma: false\"", page.name));
+                faults.push(format!(
+                    "page {:?} is premultiplied; this profile needs \"pma: false\"",
+                    page.name
+                ));
             }
         }
         for region in &atlas.regions {
-            let (page, name, [left, top, right, bottom]) = (&atlas.pages[region.page], &region.name, rectangle(region));
+            let (page, name, [left, top, right, bottom]) =
+                (&atlas.pages[region.page], &region.name, rectangle(region));
             if let Some([width, height]) = page.size
                 && (left < 0 || top < 0 || right > width.into() || bottom > height.into())
             {
@@ -39,11 +45,17 @@ pub(super) const A06: Rule = Rule {
                 ));
             }
             if is_strict && region.degrees != 0 {
-                faults
-                    .push(format!("region {name:?} is rotated by {}°; this profile needs it upright", region.degrees));
+                faults.push(format!(
+                    "region {name:?} is rotated by {}°; this profile needs it upright",
+                    region.degrees
+                ));
             }
         }
-        if measured { Ok(()) } else { Err(Skip::NoSubject) }
+        if measured {
+            Ok(())
+        } else {
+            Err(Skip::NoSubject)
+        }
     },
 };
 
@@ -53,13 +65,23 @@ fn size_fault(page: &AtlasPage, image: &PageImage) -> Option<String> {
         PageImage::Undecodable(error) => return Some(format!("is {error}")),
         PageImage::Whole(size, _) => *size,
     };
-    let declared = page.size.map_or("no size".to_owned(), |[width, height]| format!("{width}x{height}"));
-    (page.size != Some(actual)).then(|| format!("declares {declared}; its image is {}x{}", actual[0], actual[1]))
+    let declared = page.size.map_or("no size".to_owned(), |[width, height]| {
+        format!("{width}x{height}")
+    });
+    (page.size != Some(actual)).then(|| {
+        format!(
+            "declares {declared}; its image is {}x{}",
+            actual[0], actual[1]
+        )
+    })
 }
 
 /// What a region covers on its page, in texels: left, top, right and bottom, half-open.
 pub(super) fn rectangle(region: &AtlasRegion) -> [i64; 4] {
-    let ([x, y], [width, height]) = (region.position.map(i64::from), region.packed_size().map(i64::from));
+    let ([x, y], [width, height]) = (
+        region.position.map(i64::from),
+        region.packed_size().map(i64::from),
+    );
     [x, y, x + width, y + height]
 }
 
@@ -84,9 +106,15 @@ pub(super) const A07: Rule = Rule {
             let mut fault = |text: &str| faults.push(format!("atlas line {}: {text}", index + 1));
             if is_blank(index) {
                 match lines.get(index + 1) {
-                    _ if index == 0 => fault("the atlas starts with a blank line; it must start with a page's name"),
-                    _ if is_blank(index - 1) => fault("a second blank line; one must separate two pages"),
-                    None => fault("the atlas ends with a blank line; it must end with its last entry"),
+                    _ if index == 0 => fault(
+                        "the atlas starts with a blank line; it must start with a page's name",
+                    ),
+                    _ if is_blank(index - 1) => {
+                        fault("a second blank line; one must separate two pages")
+                    }
+                    None => {
+                        fault("the atlas ends with a blank line; it must end with its last entry")
+                    }
                     Some(next) if next.contains(':') => {
                         fault("a blank line inside a page; one may only separate two pages")
                     }
@@ -104,7 +132,9 @@ pub(super) const A07: Rule = Rule {
             } else {
                 page_without_region = None;
                 if line.trim() != *line {
-                    fault(&format!("the region name {line:?} must have no space around it"));
+                    fault(&format!(
+                        "the region name {line:?} must have no space around it"
+                    ));
                 }
             }
         }
@@ -133,16 +163,33 @@ pub(super) const A08: Rule = Rule {
         let (document, atlas) = (subject.document()?, subject.atlas()?);
         let regions = atlas.by_name();
         for attachment in &document.attachments {
-            let Some(name) = attachment.regions().into_iter().find(|name| !regions.contains_key(name.as_str())) else {
+            let Some(name) = attachment
+                .regions()
+                .into_iter()
+                .find(|name| !regions.contains_key(name.as_str()))
+            else {
                 continue;
             };
             // Near spellings cost a pass over the atlas, and only the first faults are listed.
             let known = atlas.regions.iter().map(|region| region.name.as_str());
-            let hint = if faults.len() < 32 { did_you_mean(&name, known) } else { String::new() };
-            faults.push(format!("{attachment}: the atlas has no region {name:?}{hint}"));
+            let hint = if faults.len() < 32 {
+                did_you_mean(&name, known)
+            } else {
+                String::new()
+            };
+            faults.push(format!(
+                "{attachment}: the atlas has no region {name:?}{hint}"
+            ));
         }
-        let draws = document.attachments.iter().any(|attachment| attachment.path().is_some());
-        if draws || !regions.is_empty() { Ok(()) } else { Err(Skip::NoSubject) }
+        let draws = document
+            .attachments
+            .iter()
+            .any(|attachment| attachment.path().is_some());
+        if draws || !regions.is_empty() {
+            Ok(())
+        } else {
+            Err(Skip::NoSubject)
+        }
     },
 };
 
@@ -176,21 +223,31 @@ pub(super) const A19: Rule = Rule {
         let header = &subject.document()?.root["skeleton"];
         let stage = match facts {
             Some(facts) => facts.stage.map(|stage| [stage.width, stage.height]),
-            None => header["width"].as_f64().zip(header["height"].as_f64()).map(<[f64; 2]>::from),
+            None => header["width"]
+                .as_f64()
+                .zip(header["height"].as_f64())
+                .map(<[f64; 2]>::from),
         };
-        let readable = atlas.regions.iter().filter_map(|region| match &images[region.page] {
-            PageImage::Whole(_, Some(image)) => Some((region, image)),
-            _ => None,
-        });
+        let readable = atlas
+            .regions
+            .iter()
+            .filter_map(|region| match &images[region.page] {
+                PageImage::Whole(_, Some(image)) => Some((region, image)),
+                _ => None,
+            });
         for (region, image) in some(readable)? {
             let scale = atlas.pages[region.page].scale.unwrap_or(1.0);
             let is_base_plate = match facts.and_then(|facts| facts.base_plate.as_ref()) {
                 Some(plate) => *plate == region.name,
-                None => stage
-                    .is_some_and(|stage| (0..2).all(|axis| f64::from(region.original[axis]) >= stage[axis] * scale)),
+                None => stage.is_some_and(|stage| {
+                    (0..2).all(|axis| f64::from(region.original[axis]) >= stage[axis] * scale)
+                }),
             };
             if !is_base_plate && is_opaque(region, image) {
-                faults.push(format!("region {:?} is opaque throughout; only the base plate may be", region.name));
+                faults.push(format!(
+                    "region {:?} is opaque throughout; only the base plate may be",
+                    region.name
+                ));
             }
         }
         Ok(())
@@ -200,7 +257,12 @@ pub(super) const A19: Rule = Rule {
 fn is_opaque(region: &AtlasRegion, image: &Page) -> bool {
     let [left, top, right, bottom] = rectangle(region);
     let [left, right] = [left, right.max(left)].map(|x| x.clamp(0, image.width().into()) as usize);
-    let mut rows = image.texels().chunks(image.width() as usize).take(bottom.max(0) as usize).skip(top.max(0) as usize);
+    let mut rows = image
+        .texels()
+        .chunks(image.width() as usize)
+        .take(bottom.max(0) as usize)
+        .skip(top.max(0) as usize);
     // What the packer trimmed away was transparent.
-    region.size == region.original && rows.all(|row| row[left..right].iter().all(|texel| texel[3] == u8::MAX))
+    region.size == region.original
+        && rows.all(|row| row[left..right].iter().all(|texel| texel[3] == u8::MAX))
 }

@@ -15,10 +15,18 @@ pub(super) const A12: Rule = Rule {
     check: |subject, faults| {
         let document = subject.document()?;
         for slot in document.slots.all.iter().filter(|slot| slot.has("dark")) {
-            faults.push(format!("slot {:?} has a dark colour; this profile allows none", slot.name()));
+            faults.push(format!(
+                "slot {:?} has a dark colour; this profile allows none",
+                slot.name()
+            ));
         }
-        for timeline in document.timelines_of(Group::Slot).filter(|at| matches!(at.property, "rgba2" | "rgb2")) {
-            faults.push(format!("{timeline} keys a dark colour; this profile allows none"));
+        for timeline in document
+            .timelines_of(Group::Slot)
+            .filter(|at| matches!(at.property, "rgba2" | "rgb2"))
+        {
+            faults.push(format!(
+                "{timeline} keys a dark colour; this profile allows none"
+            ));
         }
         Ok(())
     },
@@ -34,17 +42,28 @@ pub(super) const A13: Rule = Rule {
     skips: "no budget is declared, or only a triangle budget and there is no mesh",
     check: |subject, faults| {
         let (document, facts) = (subject.document()?, subject.facts()?);
-        let slots = BTreeSet::from_iter(document.attachments.iter().filter(|at| at.is_mesh()).map(|mesh| mesh.slot));
+        let slots = BTreeSet::from_iter(
+            document
+                .attachments
+                .iter()
+                .filter(|at| at.is_mesh())
+                .map(|mesh| mesh.slot),
+        );
         if facts.mesh_slots.is_none() && (facts.mesh_triangles.is_none() || slots.is_empty()) {
             return Err(Skip::NoSubject);
         }
         if let Some(budget) = facts.mesh_slots.filter(|&budget| slots.len() > budget) {
-            faults.push(format!("{} slots hold a mesh; invariants.meshSlots allows {budget}", slots.len()));
+            faults.push(format!(
+                "{} slots hold a mesh; invariants.meshSlots allows {budget}",
+                slots.len()
+            ));
         }
         for mesh in document.attachments_of("mesh") {
             let triangles = mesh.json["triangles"].items().len() / 3;
             if let Some(budget) = facts.mesh_triangles.filter(|&budget| triangles > budget) {
-                faults.push(format!("{mesh} has {triangles} triangles; invariants.meshTriangles allows {budget}"));
+                faults.push(format!(
+                    "{mesh} has {triangles} triangles; invariants.meshTriangles allows {budget}"
+                ));
             }
         }
         Ok(())
@@ -60,7 +79,12 @@ pub(super) const A14: Rule = Rule {
     skips: "no stage",
     check: |subject, faults| {
         let stage = subject.facts()?.stage.ok_or(Skip::NoSubject)?;
-        for mesh in subject.document()?.attachments.iter().filter(|at| at.is_mesh()) {
+        for mesh in subject
+            .document()?
+            .attachments
+            .iter()
+            .filter(|at| at.is_mesh())
+        {
             let [width, height] = ["width", "height"].map(|key| mesh.json.number(key, 0.0));
             if width >= stage.width && height >= stage.height {
                 faults.push(format!(
@@ -84,22 +108,42 @@ pub(super) const A15: Rule = Rule {
     skips: "`idle` keys no bone, or `idleDrivesMeshes` is declared",
     check: |subject, faults| {
         let document = subject.document()?;
-        let keyed =
-            BTreeSet::from_iter(document.timelines_in("idle").filter(|at| at.group == Group::Bone).map(|at| at.target));
+        let keyed = BTreeSet::from_iter(
+            document
+                .timelines_in("idle")
+                .filter(|at| at.group == Group::Bone)
+                .map(|at| at.target),
+        );
         let mut driven = Vec::new();
-        for mesh in document.attachments.iter().filter(|at| at.is_mesh() && !keyed.is_empty()) {
-            let weights = document.geometry_of(mesh).and_then(|geometry| geometry.weights()).unwrap_or_default();
-            let indices = weights.iter().flatten().filter_map(|pull| as_index(pull.bone, document.bones.all.len()));
+        for mesh in document
+            .attachments
+            .iter()
+            .filter(|at| at.is_mesh() && !keyed.is_empty())
+        {
+            let weights = document
+                .geometry_of(mesh)
+                .and_then(|geometry| geometry.weights())
+                .unwrap_or_default();
+            let indices = weights
+                .iter()
+                .flatten()
+                .filter_map(|pull| as_index(pull.bone, document.bones.all.len()));
             let bones = BTreeSet::from_iter(
-                indices.map(|bone| document.bones.all[bone].name()).chain(document.slot_bone(mesh.slot)),
+                indices
+                    .map(|bone| document.bones.all[bone].name())
+                    .chain(document.slot_bone(mesh.slot)),
             );
             driven.extend(
-                bones
-                    .intersection(&keyed)
-                    .map(|bone| format!("animation \"idle\" keys bone {bone:?}, which drives {mesh}")),
+                bones.intersection(&keyed).map(|bone| {
+                    format!("animation \"idle\" keys bone {bone:?}, which drives {mesh}")
+                }),
             );
         }
-        if !subject.input.facts.is_some_and(|facts| facts.idle_drives_meshes) {
+        if !subject
+            .input
+            .facts
+            .is_some_and(|facts| facts.idle_drives_meshes)
+        {
             faults.extend(driven);
             return some(keyed).map(drop);
         }
@@ -109,6 +153,8 @@ pub(super) const A15: Rule = Rule {
                     .to_owned(),
             );
         }
-        Err(Skip::Because("invariants.idleDrivesMeshes is declared".into()))
+        Err(Skip::Because(
+            "invariants.idleDrivesMeshes is declared".into(),
+        ))
     },
 };

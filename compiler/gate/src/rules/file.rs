@@ -28,7 +28,10 @@ pub(super) const A01: Rule = Rule {
     skips: "",
     check: |subject, faults| {
         let root = subject.document()?.root;
-        for kind in CONSTRAINT_TYPES.into_iter().filter(|kind| root.get(kind).is_some()) {
+        for kind in CONSTRAINT_TYPES
+            .into_iter()
+            .filter(|kind| root.get(kind).is_some())
+        {
             faults.push(format!(
                 "the file has a top-level {kind:?}; its entries must be in \"constraints\" with \"type\": {kind:?}"
             ));
@@ -45,7 +48,13 @@ pub(super) const A02: Rule = Rule {
     remedy: "Rename the key to `inherit`.",
     skips: "",
     check: |subject, faults| {
-        for bone in subject.document()?.bones.all.iter().filter(|bone| bone.get("transform").is_some()) {
+        for bone in subject
+            .document()?
+            .bones
+            .all
+            .iter()
+            .filter(|bone| bone.get("transform").is_some())
+        {
             faults.push(format!(
                 "bone {:?} has \"transform\": {}; the key must be \"inherit\"",
                 bone.name(),
@@ -66,17 +75,29 @@ pub(super) const A09: Rule = Rule {
     remedy: "Put a key on the declared `duration`, or declare the time of the last key.",
     skips: "no motion spec, or no animation",
     check: |subject, faults| {
-        let (document, declared) = (subject.document()?, &subject.input.facts.ok_or(Skip::NoSubject)?.durations);
-        for name in document.animation_names().filter(|name| declared.iter().all(|(known, _)| known != name)) {
-            faults.push(format!("animation {name:?} is in the skeleton but not in the motion spec"));
+        let (document, declared) = (
+            subject.document()?,
+            &subject.input.facts.ok_or(Skip::NoSubject)?.durations,
+        );
+        for name in document
+            .animation_names()
+            .filter(|name| declared.iter().all(|(known, _)| known != name))
+        {
+            faults.push(format!(
+                "animation {name:?} is in the skeleton but not in the motion spec"
+            ));
         }
         for (name, duration) in some(declared)? {
             let (end, stored) = (document.duration(name) as f32, *duration as f32);
             if !document.root["animations"].has(name) {
                 let hint = did_you_mean(name, document.animation_names());
-                faults.push(format!("animation {name:?} is in the motion spec but not in the skeleton{hint}"));
+                faults.push(format!(
+                    "animation {name:?} is in the motion spec but not in the skeleton{hint}"
+                ));
             } else if end > stored.next_up() || f64::from(end.next_up()) < duration - 1.0 / 60.0 {
-                faults.push(format!("animation {name:?} ends at {end} s; the motion spec declares {duration} s"));
+                faults.push(format!(
+                    "animation {name:?} ends at {end} s; the motion spec declares {duration} s"
+                ));
             }
         }
         Ok(())
@@ -93,14 +114,19 @@ pub(super) const A16: Rule = Rule {
     check: |subject, faults| {
         let header = &subject.document()?.root["skeleton"];
         if !header.text("spine").is_some_and(is_4_3) {
-            faults.push(format!("skeleton.spine is {}; it must be 4.3, 4.3.N or 4.3.N-suffix", shown(header, "spine")));
+            faults.push(format!(
+                "skeleton.spine is {}; it must be 4.3, 4.3.N or 4.3.N-suffix",
+                shown(header, "spine")
+            ));
         }
         Ok(())
     },
 };
 
 fn is_4_3(version: &str) -> bool {
-    let Some(rest) = version.strip_prefix("4.3.") else { return version == "4.3" };
+    let Some(rest) = version.strip_prefix("4.3.") else {
+        return version == "4.3";
+    };
     let (patch, suffix) = rest.split_once('-').unwrap_or((rest, "final"));
     !patch.is_empty() && patch.bytes().all(|byte| byte.is_ascii_digit()) && !suffix.is_empty()
 }
@@ -114,12 +140,20 @@ pub(super) const A18: Rule = Rule {
              report it.",
     skips: "judging files on disk, with no second compile",
     check: |subject, faults| {
-        let (first, second) = (subject.input.emitted, subject.input.second_compile.ok_or(Skip::NoSubject)?);
-        for (file, first, second) in
-            [("skeleton", first.skeleton, second.skeleton), ("atlas", first.atlas, second.atlas)]
-        {
+        let (first, second) = (
+            subject.input.emitted,
+            subject.input.second_compile.ok_or(Skip::NoSubject)?,
+        );
+        for (file, first, second) in [
+            ("skeleton", first.skeleton, second.skeleton),
+            ("atlas", first.atlas, second.atlas),
+        ] {
             if first != second {
-                let line = 1 + first.lines().zip(second.lines()).take_while(|(ours, theirs)| ours == theirs).count();
+                let line = 1 + first
+                    .lines()
+                    .zip(second.lines())
+                    .take_while(|(ours, theirs)| ours == theirs)
+                    .count();
                 faults.push(format!("two compiles of the {file} differ from line {line}; they must be byte-identical"));
             }
         }
@@ -135,12 +169,24 @@ pub(super) const A26: Rule = Rule {
     remedy: "Build again from the rig spec, or move the slot there.",
     skips: "no slot table in a rig spec",
     check: |subject, faults| {
-        let (found, table) = (Vec::from_iter(subject.document()?.slots.names()), some(&subject.facts()?.slots)?);
-        let pair = |index: usize| [found.get(index).copied(), table.get(index).map(|name| name.as_str())];
-        if let Some(index) = (0..found.len().max(table.len())).find(|&index| pair(index)[0] != pair(index)[1]) {
-            let [found, required] =
-                pair(index).map(|name| name.map_or("absent".to_owned(), |name| format!("{name:?}")));
-            faults.push(format!("slot {index} is {found}; in the rig spec it is {required}"));
+        let (found, table) = (
+            Vec::from_iter(subject.document()?.slots.names()),
+            some(&subject.facts()?.slots)?,
+        );
+        let pair = |index: usize| {
+            [
+                found.get(index).copied(),
+                table.get(index).map(|name| name.as_str()),
+            ]
+        };
+        if let Some(index) =
+            (0..found.len().max(table.len())).find(|&index| pair(index)[0] != pair(index)[1])
+        {
+            let [found, required] = pair(index)
+                .map(|name| name.map_or("absent".to_owned(), |name| format!("{name:?}")));
+            faults.push(format!(
+                "slot {index} is {found}; in the rig spec it is {required}"
+            ));
         }
         Ok(())
     },
@@ -158,22 +204,47 @@ pub(super) const A38: Rule = Rule {
     check: |subject, faults| {
         let document = subject.document()?;
         let skin_listing = |list: &str, name: &str| {
-            document.skins.all.iter().find(|skin| skin.names(list).any(|listed| listed == name)).map(Json::name)
+            document
+                .skins
+                .all
+                .iter()
+                .find(|skin| skin.names(list).any(|listed| listed == name))
+                .map(Json::name)
         };
-        let listed_bones = document.skins.all.iter().flat_map(|skin| skin.names("bones"));
-        let above_listed: std::collections::BTreeSet<&str> =
-            listed_bones.flat_map(|bone| document.ancestors(bone)).collect();
-        let bones = document.bones.all.iter().map(|bone| ("bone", "bones", bone));
-        let constraints = document.constraints.iter().filter_map(|at| at.text("type").map(|kind| (kind, kind, at)));
-        let members = bones.chain(constraints).map(|(kind, list, at)| (kind, at, skin_listing(list, at.name())));
-        for (kind, member, skin) in some(members.filter(|(_, member, skin)| skin.is_some() || member.flag("skin")))? {
+        let listed_bones = document
+            .skins
+            .all
+            .iter()
+            .flat_map(|skin| skin.names("bones"));
+        let above_listed: std::collections::BTreeSet<&str> = listed_bones
+            .flat_map(|bone| document.ancestors(bone))
+            .collect();
+        let bones = document
+            .bones
+            .all
+            .iter()
+            .map(|bone| ("bone", "bones", bone));
+        let constraints = document
+            .constraints
+            .iter()
+            .filter_map(|at| at.text("type").map(|kind| (kind, kind, at)));
+        let members = bones
+            .chain(constraints)
+            .map(|(kind, list, at)| (kind, at, skin_listing(list, at.name())));
+        for (kind, member, skin) in
+            some(members.filter(|(_, member, skin)| skin.is_some() || member.flag("skin")))?
+        {
             let name = member.name();
             match skin {
                 Some(skin) if !member.flag("skin") => {
-                    faults.push(format!("{kind} {name:?} is listed by skin {skin:?}; it must have \"skin\": true"));
+                    faults.push(format!(
+                        "{kind} {name:?} is listed by skin {skin:?}; it must have \"skin\": true"
+                    ));
                 }
                 None if !(kind == "bone" && above_listed.contains(name)) => {
-                    faults.push(format!("{kind} {name:?} has \"skin\": true; some skin must list it"));
+                    faults.push(format!(
+                        "{kind} {name:?} has \"skin\": true; some skin must list it"
+                    ));
                 }
                 _ => {}
             }

@@ -1,7 +1,8 @@
 //! A deform never turns a triangle over.
 
 use rigfarm_spine::{
-    AnimationId, AttachmentId, AttachmentKind, ConstraintId, ConstraintKind, MeshGeometry, Timeline, Vertices,
+    AnimationId, AttachmentId, AttachmentKind, ConstraintId, ConstraintKind, MeshGeometry,
+    Timeline, Vertices,
 };
 
 use crate::posing::{Loaded, Poser};
@@ -27,16 +28,29 @@ pub(super) const A39: Rule = Rule {
         let data = loaded.data();
         let mut measured = false;
         for (index, animation) in data.animations.iter().enumerate() {
-            let deforms = Vec::from_iter(animation.timelines.iter().filter_map(|timeline| match timeline {
-                Timeline::Deform { attachment, curve, .. } => Some((*attachment, &curve.times)),
-                _ => None,
-            }));
-            let applies =
-                |kind: &ConstraintKind| matches!(kind, ConstraintKind::Slider(slider) if slider.animation.0 == index);
-            let slider = data.constraints.iter().position(|at| !deforms.is_empty() && applies(&at.kind));
+            let deforms =
+                Vec::from_iter(
+                    animation
+                        .timelines
+                        .iter()
+                        .filter_map(|timeline| match timeline {
+                            Timeline::Deform {
+                                attachment, curve, ..
+                            } => Some((*attachment, &curve.times)),
+                            _ => None,
+                        }),
+                );
+            let applies = |kind: &ConstraintKind| matches!(kind, ConstraintKind::Slider(slider) if slider.animation.0 == index);
+            let slider = data
+                .constraints
+                .iter()
+                .position(|at| !deforms.is_empty() && applies(&at.kind));
             let scrubbing = slider.and_then(|slider| loaded.scrubbing(ConstraintId(slider)));
-            let (stage, played) =
-                scrubbing.as_ref().map_or((loaded, AnimationId(index)), |(stage, scrub)| (stage, *scrub));
+            let (stage, played) = scrubbing
+                .as_ref()
+                .map_or((loaded, AnimationId(index)), |(stage, scrub)| {
+                    (stage, *scrub)
+                });
             let through = slider
                 .map(|slider| format!(" (through slider {:?})", data.constraints[slider].name))
                 .unwrap_or_default();
@@ -46,7 +60,8 @@ pub(super) const A39: Rule = Rule {
                 if facts.deform_may_fold.contains(slot) {
                     continue;
                 }
-                let mut folds = folds_over_time(stage, played, id, times).inspect(|_| measured = true);
+                let mut folds =
+                    folds_over_time(stage, played, id, times).inspect(|_| measured = true);
                 if let Some((time, folded)) = folds.find(|(_, folded)| !folded.is_empty()) {
                     faults.push(format!(
                         "animation {:?}{through}, mesh {:?} of slot {slot:?} at {} s: {} triangle(s) turn \
@@ -60,7 +75,11 @@ pub(super) const A39: Rule = Rule {
                 }
             }
         }
-        if measured { Ok(()) } else { Err(Skip::NoSubject) }
+        if measured {
+            Ok(())
+        } else {
+            Err(Skip::NoSubject)
+        }
     },
 };
 
@@ -74,16 +93,22 @@ fn folds_over_time(
     let (data, attachment) = (loaded.data(), &loaded.data().attachments[id]);
     let mut poser = loaded.poser(Some(&data.skins[attachment.skin].name));
     let between = keys.windows(2).flat_map(|span| {
-        (1..STEPS_BETWEEN_KEYS)
-            .map(|step| span[0] + (span[1] - span[0]) * f64::from(step) / f64::from(STEPS_BETWEEN_KEYS))
+        (1..STEPS_BETWEEN_KEYS).map(|step| {
+            span[0] + (span[1] - span[0]) * f64::from(step) / f64::from(STEPS_BETWEEN_KEYS)
+        })
     });
     let mut deformed = Vec::new();
     keys.iter().copied().chain(between).filter_map(move |time| {
-        let AttachmentKind::Mesh(mesh) = &attachment.kind else { return None };
+        let AttachmentKind::Mesh(mesh) = &attachment.kind else {
+            return None;
+        };
         poser.seek(animation, time);
-        let shown = poser.skeleton.world_vertices(attachment.slot, &mut deformed)?;
+        let shown = poser
+            .skeleton
+            .world_vertices(attachment.slot, &mut deformed)?;
         if !loaded.follows(shown, id)
-            || poser.skeleton.slot(attachment.slot).color[3] * data.attachments[shown].color[3] == 0.0
+            || poser.skeleton.slot(attachment.slot).color[3] * data.attachments[shown].color[3]
+                == 0.0
         {
             return None;
         }
@@ -93,15 +118,26 @@ fn folds_over_time(
             before * after < 0.0 && before.abs().min(after.abs()) > FLAT
         };
         let triangles = mesh.geometry.triangles.iter().enumerate();
-        Some((time, triangles.filter(|(_, triangle)| is_folded(triangle)).map(|(index, _)| index).collect()))
+        Some((
+            time,
+            triangles
+                .filter(|(_, triangle)| is_folded(triangle))
+                .map(|(index, _)| index)
+                .collect(),
+        ))
     })
 }
 
 fn undeformed(poser: &Poser, slot_bone: usize, geometry: &MeshGeometry) -> Vec<[f64; 2]> {
     match &geometry.vertices {
-        Vertices::Rigid(points) => points.iter().map(|&point| poser.bone(slot_bone).apply(point)).collect(),
+        Vertices::Rigid(points) => points
+            .iter()
+            .map(|&point| poser.bone(slot_bone).apply(point))
+            .collect(),
         Vertices::Weighted { starts, influences } => {
-            let vertices = starts.windows(2).map(|run| &influences[run[0] as usize..run[1] as usize]);
+            let vertices = starts
+                .windows(2)
+                .map(|run| &influences[run[0] as usize..run[1] as usize]);
             let blend = |pulls: &[rigfarm_spine::Influence]| {
                 pulls.iter().fold([0.0; 2], |sum, pull| {
                     let point = poser.bone(pull.bone.0).apply(pull.position);

@@ -26,17 +26,35 @@ pub(super) const A49: Rule = Rule {
         let (document, atlas) = (subject.document()?, subject.atlas()?);
         let mut users = BTreeMap::<String, Vec<&Attachment>>::new();
         for attachment in &document.attachments {
-            attachment.regions().into_iter().for_each(|name| users.entry(name).or_default().push(attachment));
+            attachment
+                .regions()
+                .into_iter()
+                .for_each(|name| users.entry(name).or_default().push(attachment));
         }
-        let drawn =
-            |region: &AtlasRegion| footprint(document, region, users.get(&region.name).map_or(&[], Vec::as_slice));
+        let drawn = |region: &AtlasRegion| {
+            footprint(
+                document,
+                region,
+                users.get(&region.name).map_or(&[], Vec::as_slice),
+            )
+        };
         let mut measured = false;
-        for page in atlas.regions.chunk_by(|one, next| one.page == next.page).filter(|page| page.len() > 1) {
+        for page in atlas
+            .regions
+            .chunk_by(|one, next| one.page == next.page)
+            .filter(|page| page.len() > 1)
+        {
             measured = true;
             for (index, one) in page.iter().enumerate() {
-                for other in page[..index].iter().filter(|other| rectangles_overlap(one, other)) {
+                for other in page[..index]
+                    .iter()
+                    .filter(|other| rectangles_overlap(one, other))
+                {
                     let (ours, theirs) = (drawn(one), drawn(other));
-                    if ours.iter().any(|piece| theirs.iter().any(|rival| overlap(piece, rival))) {
+                    if ours
+                        .iter()
+                        .any(|piece| theirs.iter().any(|rival| overlap(piece, rival)))
+                    {
                         let page = &atlas.pages[one.page].name;
                         faults.push(format!(
                             "regions {:?} and {:?} overlap on page {page:?}; they may at most touch",
@@ -46,7 +64,11 @@ pub(super) const A49: Rule = Rule {
                 }
             }
         }
-        if measured { Ok(()) } else { Err(Skip::NoSubject) }
+        if measured {
+            Ok(())
+        } else {
+            Err(Skip::NoSubject)
+        }
     },
 };
 
@@ -55,10 +77,19 @@ fn rectangles_overlap(one: &AtlasRegion, other: &AtlasRegion) -> bool {
     (0..2).all(|axis| one[axis] < other[axis + 2] && other[axis] < one[axis + 2])
 }
 
-fn footprint<'a>(document: &Document<'a>, region: &AtlasRegion, users: &[&Attachment<'a>]) -> Vec<Piece> {
+fn footprint<'a>(
+    document: &Document<'a>,
+    region: &AtlasRegion,
+    users: &[&Attachment<'a>],
+) -> Vec<Piece> {
     if users.is_empty() || !users.iter().all(|user| user.is_mesh()) {
         let [left, top, right, bottom] = rectangle(region).map(|edge| edge as f64);
-        return vec![vec![[left, top], [right, top], [right, bottom], [left, bottom]]];
+        return vec![vec![
+            [left, top],
+            [right, top],
+            [right, bottom],
+            [left, bottom],
+        ]];
     }
     let mut pieces = Vec::new();
     for mesh in users.iter().filter_map(|user| document.geometry_of(user)) {
@@ -78,12 +109,19 @@ fn footprint<'a>(document: &Document<'a>, region: &AtlasRegion, users: &[&Attach
 
 /// Two convex polygons overlap unless the normal of some edge separates them.
 fn overlap(one: &Piece, other: &Piece) -> bool {
-    let mut edges = [one, other].into_iter().flat_map(|piece| piece.iter().zip(piece.iter().cycle().skip(1)));
+    let mut edges = [one, other]
+        .into_iter()
+        .flat_map(|piece| piece.iter().zip(piece.iter().cycle().skip(1)));
     edges.all(|(from, to)| {
         let normal = [from[1] - to[1], to[0] - from[0]];
         let span = |piece: &Piece| {
-            let along = piece.iter().map(|point| point[0] * normal[0] + point[1] * normal[1]);
-            (along.clone().fold(f64::INFINITY, f64::min), along.fold(f64::NEG_INFINITY, f64::max))
+            let along = piece
+                .iter()
+                .map(|point| point[0] * normal[0] + point[1] * normal[1]);
+            (
+                along.clone().fold(f64::INFINITY, f64::min),
+                along.fold(f64::NEG_INFINITY, f64::max),
+            )
         };
         let (ours, theirs) = (span(one), span(other));
         ours.1.min(theirs.1) - ours.0.max(theirs.0) > TOUCH * libm::hypot(normal[0], normal[1])

@@ -54,13 +54,20 @@ pub(super) const A04: Rule = Rule {
                     triangles.len()
                 ));
             }
-            if let Some(at) = triangles.iter().position(|&index| as_index(index, count).is_none()) {
+            if let Some(at) = triangles
+                .iter()
+                .position(|&index| as_index(index, count).is_none())
+            {
                 faults.push(format!(
                     "{mesh}: triangles[{at}] is {}; it must be a whole number below {count}",
                     triangles[at]
                 ));
             }
-            faults.extend(mesh.vertices().err().map(|fault| format!("{mesh}: {fault}")));
+            faults.extend(
+                mesh.vertices()
+                    .err()
+                    .map(|fault| format!("{mesh}: {fault}")),
+            );
         }
         Ok(())
     },
@@ -80,23 +87,49 @@ pub(super) const A20: Rule = Rule {
         let document = subject.document()?;
         for mesh in some(document.attachments_of("mesh"))? {
             for (index, vertex) in mesh.weights().iter().flatten().enumerate() {
-                faults.extend(weight_fault(document, vertex).map(|fault| format!("{mesh}: vertex {index} {fault}")));
+                faults.extend(
+                    weight_fault(document, vertex)
+                        .map(|fault| format!("{mesh}: vertex {index} {fault}")),
+                );
             }
         }
-        let generated = subject.input.facts.filter(|_| subject.input.profile == Profile::RigPlay);
+        let generated = subject
+            .input
+            .facts
+            .filter(|_| subject.input.profile == Profile::RigPlay);
         for made in generated.iter().flat_map(|facts| &facts.generated_meshes) {
-            let Some(mesh) = document.attachment(&made.skin, &made.slot, &made.attachment) else { continue };
+            let Some(mesh) = document.attachment(&made.skin, &made.slot, &made.attachment) else {
+                continue;
+            };
             if !mesh.is_weighted() {
-                faults.push(format!("{mesh} is unweighted; a generated mesh must be weighted"));
+                faults.push(format!(
+                    "{mesh} is unweighted; a generated mesh must be weighted"
+                ));
             }
-            let Some(vertices) = mesh.weights() else { continue };
-            if let Some(index) = vertices.iter().position(|vertex| vertex.iter().any(|pull| pull.weight == 0.0)) {
+            let Some(vertices) = mesh.weights() else {
+                continue;
+            };
+            if let Some(index) = vertices
+                .iter()
+                .position(|vertex| vertex.iter().any(|pull| pull.weight == 0.0))
+            {
                 faults
                     .push(format!("{mesh}: vertex {index} binds a bone at weight 0; such a binding must be left out"));
             }
-            let is_bound = |bone: usize| vertices.iter().flatten().any(|pull| pull.bone == bone as f64);
-            for bone in made.bones.iter().filter(|bone| !document.bones.index(bone).is_some_and(is_bound)) {
-                faults.push(format!("{mesh}: its generator names bone {bone:?}, which no vertex binds"));
+            let is_bound = |bone: usize| {
+                vertices
+                    .iter()
+                    .flatten()
+                    .any(|pull| pull.bone == bone as f64)
+            };
+            for bone in made
+                .bones
+                .iter()
+                .filter(|bone| !document.bones.index(bone).is_some_and(is_bound))
+            {
+                faults.push(format!(
+                    "{mesh}: its generator names bone {bone:?}, which no vertex binds"
+                ));
             }
         }
         Ok(())
@@ -105,8 +138,13 @@ pub(super) const A20: Rule = Rule {
 
 fn unknown_bone(document: &Document, vertex: &[Influence]) -> Option<String> {
     let bones = document.bones.all.len();
-    let stray = vertex.iter().find(|pull| as_index(pull.bone, bones).is_none())?;
-    Some(format!("binds bone index {}; it must be a whole number below {bones}", stray.bone))
+    let stray = vertex
+        .iter()
+        .find(|pull| as_index(pull.bone, bones).is_none())?;
+    Some(format!(
+        "binds bone index {}; it must be a whole number below {bones}",
+        stray.bone
+    ))
 }
 
 fn weight_fault(document: &Document, vertex: &[Influence]) -> Option<String> {
@@ -114,9 +152,15 @@ fn weight_fault(document: &Document, vertex: &[Influence]) -> Option<String> {
     if vertex.is_empty() {
         Some("has no bone; it must have at least one".to_owned())
     } else if let Some(pull) = vertex.iter().find(|pull| pull.weight < 0.0) {
-        Some(format!("has the weight {}; no weight may be negative", pull.weight))
+        Some(format!(
+            "has the weight {}; no weight may be negative",
+            pull.weight
+        ))
     } else if (sum - 1.0).abs() > WEIGHT_SLACK {
-        Some(format!("has weights that sum to {}; they must sum to 1", sum as f32))
+        Some(format!(
+            "has weights that sum to {}; they must sum to 1",
+            sum as f32
+        ))
     } else {
         unknown_bone(document, vertex)
     }
@@ -139,8 +183,14 @@ pub(super) const A22: Rule = Rule {
                     uvs.len()
                 ));
             }
-            if let Some(at) = uvs.iter().position(|uv| !(-UV_SLACK..=1.0 + UV_SLACK).contains(uv)) {
-                faults.push(format!("{mesh}: uvs[{at}] is {}; it must be in 0..1", mesh.json["uvs"][at]));
+            if let Some(at) = uvs
+                .iter()
+                .position(|uv| !(-UV_SLACK..=1.0 + UV_SLACK).contains(uv))
+            {
+                faults.push(format!(
+                    "{mesh}: uvs[{at}] is {}; it must be in 0..1",
+                    mesh.json["uvs"][at]
+                ));
             }
         }
         Ok(())
@@ -158,15 +208,32 @@ pub(super) const A33: Rule = Rule {
     skips: "no bounding box, clipping or path attachment",
     check: |subject, faults| {
         let document = subject.document()?;
-        for polygon in some(document.attachments.iter().filter(|at| at.has_vertices() && at.kind != "mesh"))? {
-            let count = as_index(polygon.json.number("vertexCount", f64::NAN), usize::MAX).unwrap_or(0);
+        for polygon in some(
+            document
+                .attachments
+                .iter()
+                .filter(|at| at.has_vertices() && at.kind != "mesh"),
+        )? {
+            let count =
+                as_index(polygon.json.number("vertexCount", f64::NAN), usize::MAX).unwrap_or(0);
             if count < 3 {
                 let found = shown(polygon.json, "vertexCount");
-                faults.push(format!("{polygon}: vertexCount is {found}; it must be a whole number, 3 or more"));
+                faults.push(format!(
+                    "{polygon}: vertexCount is {found}; it must be a whole number, 3 or more"
+                ));
                 continue;
             }
-            faults.extend(polygon.vertices().err().map(|fault| format!("{polygon}: {fault}")));
-            let stray = polygon.weights().iter().flatten().find_map(|vertex| unknown_bone(document, vertex));
+            faults.extend(
+                polygon
+                    .vertices()
+                    .err()
+                    .map(|fault| format!("{polygon}: {fault}")),
+            );
+            let stray = polygon
+                .weights()
+                .iter()
+                .flatten()
+                .find_map(|vertex| unknown_bone(document, vertex));
             faults.extend(stray.map(|fault| format!("{polygon}: a vertex {fault}")));
             match (polygon.kind, polygon.json.text("end")) {
                 ("clipping", Some(end)) if document.slots.index(end).is_none() => {
@@ -175,7 +242,8 @@ pub(super) const A33: Rule = Rule {
                         did_you_mean(end, document.slots.names())
                     ));
                 }
-                ("path", _) => faults.extend(path_fault(polygon, count).map(|fault| format!("{polygon}: {fault}"))),
+                ("path", _) => faults
+                    .extend(path_fault(polygon, count).map(|fault| format!("{polygon}: {fault}"))),
                 _ => {}
             }
         }
@@ -185,16 +253,29 @@ pub(super) const A33: Rule = Rule {
 
 fn path_fault(path: &Attachment, count: usize) -> Option<String> {
     if !count.is_multiple_of(3) {
-        return Some(format!("vertexCount is {count}; it must be a multiple of 3"));
+        return Some(format!(
+            "vertexCount is {count}; it must be a multiple of 3"
+        ));
     }
     let (lengths, knots) = (path.json.numbers("lengths"), count / 3);
-    let curves = if path.json.flag("closed") { knots } else { knots - 1 };
+    let curves = if path.json.flag("closed") {
+        knots
+    } else {
+        knots - 1
+    };
     if !(curves.max(1)..=knots).contains(&lengths.len()) {
-        return Some(format!("lengths holds {} numbers; it must hold {knots}, one a knot", lengths.len()));
+        return Some(format!(
+            "lengths holds {} numbers; it must hold {knots}, one a knot",
+            lengths.len()
+        ));
     }
     let before = |at: usize| at.checked_sub(1).map_or(0.0, |previous| lengths[previous]);
     let at = (0..lengths.len()).find(|&at| !is_finite(lengths[at]) || lengths[at] <= before(at))?;
-    Some(format!("lengths[{at}] is {}; it must be above {}", lengths[at], before(at)))
+    Some(format!(
+        "lengths[{at}] is {}; it must be above {}",
+        lengths[at],
+        before(at)
+    ))
 }
 
 pub(super) const A44: Rule = Rule {
@@ -207,8 +288,13 @@ pub(super) const A44: Rule = Rule {
     skips: "no linked mesh",
     check: |subject, faults| {
         for link in some(subject.document()?.attachments_of("linkedmesh"))? {
-            for key in ["uvs", "triangles", "vertices", "hull", "edges"].into_iter().filter(|key| link.json.has(key)) {
-                faults.push(format!("{link} states {key:?}; a link must leave it to its source"));
+            for key in ["uvs", "triangles", "vertices", "hull", "edges"]
+                .into_iter()
+                .filter(|key| link.json.has(key))
+            {
+                faults.push(format!(
+                    "{link} states {key:?}; a link must leave it to its source"
+                ));
             }
         }
         Ok(())
@@ -225,9 +311,18 @@ pub(super) const A52: Rule = Rule {
     check: |subject, faults| {
         let document = subject.document()?;
         let name = |bone: usize| {
-            document.bones.all.get(bone).map_or_else(|| bone.to_string(), |at| format!("{:?}", at.name()))
+            document
+                .bones
+                .all
+                .get(bone)
+                .map_or_else(|| bone.to_string(), |at| format!("{:?}", at.name()))
         };
-        for (attachment, vertices) in some(document.attachments.iter().filter_map(|at| Some((at, at.weights()?))))? {
+        for (attachment, vertices) in some(
+            document
+                .attachments
+                .iter()
+                .filter_map(|at| Some((at, at.weights()?))),
+        )? {
             let mut listed_before = BTreeMap::<usize, BTreeSet<usize>>::new();
             for (index, vertex) in vertices.iter().enumerate() {
                 let bones = Vec::from_iter(vertex.iter().map(|pull| pull.bone as usize));
@@ -258,8 +353,16 @@ pub(super) const A52: Rule = Rule {
 /// The bones that a topological sort cannot place: those on a cycle, or after one.
 fn unorderable(listed_before: &BTreeMap<usize, BTreeSet<usize>>) -> impl Iterator<Item = usize> {
     let mut waiting = BTreeMap::<usize, usize>::new();
-    listed_before.values().flatten().for_each(|&later| *waiting.entry(later).or_default() += 1);
-    let mut free = Vec::from_iter(listed_before.keys().copied().filter(|bone| !waiting.contains_key(bone)));
+    listed_before
+        .values()
+        .flatten()
+        .for_each(|&later| *waiting.entry(later).or_default() += 1);
+    let mut free = Vec::from_iter(
+        listed_before
+            .keys()
+            .copied()
+            .filter(|bone| !waiting.contains_key(bone)),
+    );
     while let Some(bone) = free.pop() {
         for &later in listed_before.get(&bone).into_iter().flatten() {
             let count = waiting.entry(later).or_insert(1);
@@ -269,5 +372,8 @@ fn unorderable(listed_before: &BTreeMap<usize, BTreeSet<usize>>) -> impl Iterato
             }
         }
     }
-    waiting.into_iter().filter(|&(_, count)| count > 0).map(|(bone, _)| bone)
+    waiting
+        .into_iter()
+        .filter(|&(_, count)| count > 0)
+        .map(|(bone, _)| bone)
 }

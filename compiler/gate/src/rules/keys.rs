@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use rigfarm_files::did_you_mean;
 use serde_json::Value;
 
-use crate::document::{Attachment, Document, Group, Json, Timeline, as_index, is_finite, key_time, shown};
+use crate::document::{
+    Attachment, Document, Group, Json, Timeline, as_index, is_finite, key_time, shown,
+};
 use crate::rule::{Kind, Rule, some};
 
 pub(super) const A05: Rule = Rule {
@@ -23,7 +25,10 @@ pub(super) const A05: Rule = Rule {
                 continue;
             };
             for key in timeline.keys {
-                faults.extend(curve_fault(key, channels).map(|fault| format!("{}: {fault}", timeline.at(key))));
+                faults.extend(
+                    curve_fault(key, channels)
+                        .map(|fault| format!("{}: {fault}", timeline.at(key))),
+                );
             }
         }
         Ok(())
@@ -34,16 +39,27 @@ fn curve_fault(key: &Value, channels: usize) -> Option<String> {
     let required = 4 * channels;
     match &key["curve"] {
         Value::Null => None,
-        _ if channels == 0 => Some(format!("curve is {}; this timeline takes none", shown(key, "curve"))),
+        _ if channels == 0 => Some(format!(
+            "curve is {}; this timeline takes none",
+            shown(key, "curve")
+        )),
         Value::String(word) if word == "stepped" => None,
-        Value::Array(numbers) if numbers.len() != required => {
-            Some(format!("curve holds {} numbers; {channels} channel(s) need {required}", numbers.len()))
-        }
+        Value::Array(numbers) if numbers.len() != required => Some(format!(
+            "curve holds {} numbers; {channels} channel(s) need {required}",
+            numbers.len()
+        )),
         Value::Array(numbers) => {
-            let stray = numbers.iter().find(|number| !number.as_f64().is_some_and(is_finite))?;
-            Some(format!("curve holds {stray}; every entry must be a finite number"))
+            let stray = numbers
+                .iter()
+                .find(|number| !number.as_f64().is_some_and(is_finite))?;
+            Some(format!(
+                "curve holds {stray}; every entry must be a finite number"
+            ))
         }
-        _ => Some(format!("curve is {}; it must be \"stepped\" or {required} numbers", shown(key, "curve"))),
+        _ => Some(format!(
+            "curve is {}; it must be \"stepped\" or {required} numbers",
+            shown(key, "curve")
+        )),
     }
 }
 
@@ -58,21 +74,33 @@ pub(super) const A31: Rule = Rule {
     skips: "no draw-order timeline",
     check: |subject, faults| {
         let document = subject.document()?;
-        for timeline in
-            some(document.timelines_of(Group::DrawOrder).chain(document.timelines_of(Group::DrawOrderFolder)))?
-        {
+        for timeline in some(
+            document
+                .timelines_of(Group::DrawOrder)
+                .chain(document.timelines_of(Group::DrawOrderFolder)),
+        )? {
             let slots: Vec<&str> = match timeline.group {
                 Group::DrawOrder => document.slots.names().collect(),
-                _ => timeline.folder.iter().map(|slot| slot.as_str().unwrap_or_default()).collect(),
+                _ => timeline
+                    .folder
+                    .iter()
+                    .map(|slot| slot.as_str().unwrap_or_default())
+                    .collect(),
             };
-            for slot in slots.iter().filter(|slot| document.slots.index(slot).is_none()) {
+            for slot in slots
+                .iter()
+                .filter(|slot| document.slots.index(slot).is_none())
+            {
                 faults.push(format!(
                     "{timeline}: there is no slot {slot:?}{}",
                     did_you_mean(slot, document.slots.names())
                 ));
             }
             for key in timeline.keys {
-                faults.extend(permutation_fault(key, &slots).map(|fault| format!("{}: {fault}", timeline.at(key))));
+                faults.extend(
+                    permutation_fault(key, &slots)
+                        .map(|fault| format!("{}: {fault}", timeline.at(key))),
+                );
             }
         }
         Ok(())
@@ -84,10 +112,15 @@ fn permutation_fault(key: &Value, slots: &[&str]) -> Option<String> {
     for entry in key["offsets"].items() {
         let slot = entry.text("slot").unwrap_or_default();
         let Some(index) = slots.iter().position(|&known| known == slot) else {
-            return Some(format!("there is no slot {slot:?} to move{}", did_you_mean(slot, slots.iter().copied())));
+            return Some(format!(
+                "there is no slot {slot:?} to move{}",
+                did_you_mean(slot, slots.iter().copied())
+            ));
         };
         match previous.replace(index) {
-            Some(earlier) if earlier == index => return Some(format!("slot {slot:?} is moved twice")),
+            Some(earlier) if earlier == index => {
+                return Some(format!("slot {slot:?} is moved twice"));
+            }
             Some(earlier) if earlier > index => {
                 return Some(format!(
                     "slot {slot:?} is listed after {:?}; entries must be in setup order",
@@ -96,14 +129,21 @@ fn permutation_fault(key: &Value, slots: &[&str]) -> Option<String> {
             }
             _ => {}
         }
-        let Some(landing) = as_index(index as f64 + entry.number("offset", f64::NAN), slots.len()) else {
-            let (found, least, most) = (shown(entry, "offset"), -(index as i64), slots.len() - 1 - index);
+        let Some(landing) = as_index(index as f64 + entry.number("offset", f64::NAN), slots.len())
+        else {
+            let (found, least, most) = (
+                shown(entry, "offset"),
+                -(index as i64),
+                slots.len() - 1 - index,
+            );
             return Some(format!(
                 "the offset of slot {slot:?} is {found}; it must be a whole number from {least} to {most}"
             ));
         };
         if !landings.insert(landing) {
-            return Some(format!("slot {slot:?} lands on place {landing}, which another entry takes"));
+            return Some(format!(
+                "slot {slot:?} lands on place {landing}, which another entry takes"
+            ));
         }
     }
     None
@@ -126,7 +166,9 @@ pub(super) const A32: Rule = Rule {
             for key in timeline.keys {
                 let mut fault = |text: String| faults.push(format!("{}: {text}", timeline.at(key)));
                 if key_time(key) < latest {
-                    fault(format!("it follows a key at {latest} s; times must not decrease"));
+                    fault(format!(
+                        "it follows a key at {latest} s; times must not decrease"
+                    ));
                 }
                 latest = key_time(key);
                 let name = key.name();
@@ -136,8 +178,13 @@ pub(super) const A32: Rule = Rule {
                         did_you_mean(name, declared.members().map(|(name, _)| name))
                     ));
                 } else if declared[name].text("audio").is_none_or(str::is_empty) {
-                    for field in ["volume", "balance"].into_iter().filter(|field| key.has(field)) {
-                        fault(format!("it states {field}, but event {name:?} has no audio"));
+                    for field in ["volume", "balance"]
+                        .into_iter()
+                        .filter(|field| key.has(field))
+                    {
+                        fault(format!(
+                            "it states {field}, but event {name:?} has no audio"
+                        ));
                     }
                 }
             }
@@ -158,8 +205,15 @@ pub(super) const A34: Rule = Rule {
     skips: "no constraint timeline",
     check: |subject, faults| {
         let document = subject.document()?;
-        for timeline in some(document.timelines.iter().filter(|timeline| timeline.group.is_constraint()))? {
-            let Timeline { target, property, .. } = timeline;
+        for timeline in some(
+            document
+                .timelines
+                .iter()
+                .filter(|timeline| timeline.group.is_constraint()),
+        )? {
+            let Timeline {
+                target, property, ..
+            } = timeline;
             let kind = timeline.group.key();
             if timeline.keys.is_empty() {
                 faults.push(format!("{timeline} has no keys; it must have at least one"));
@@ -179,12 +233,23 @@ pub(super) const A34: Rule = Rule {
 };
 
 /// The attachment that a deform or sequence timeline keys, or the fault to report.
-pub(super) fn keyed_attachment<'a>(document: &Document<'a>, timeline: &Timeline) -> Result<Attachment<'a>, String> {
+pub(super) fn keyed_attachment<'a>(
+    document: &Document<'a>,
+    timeline: &Timeline,
+) -> Result<Attachment<'a>, String> {
     let [skin, placeholder] = timeline.attachment;
-    document.attachment(skin, timeline.target, placeholder).ok_or_else(|| {
-        let beside = document.attachments.iter().filter(|at| at.skin == skin && at.slot == timeline.target);
-        format!("{timeline}: there is no such attachment{}", did_you_mean(placeholder, beside.map(|at| at.placeholder)))
-    })
+    document
+        .attachment(skin, timeline.target, placeholder)
+        .ok_or_else(|| {
+            let beside = document
+                .attachments
+                .iter()
+                .filter(|at| at.skin == skin && at.slot == timeline.target);
+            format!(
+                "{timeline}: there is no such attachment{}",
+                did_you_mean(placeholder, beside.map(|at| at.placeholder))
+            )
+        })
 }
 
 pub(super) const A35: Rule = Rule {
@@ -199,21 +264,39 @@ pub(super) const A35: Rule = Rule {
     skips: "no deform timeline",
     check: |subject, faults| {
         let document = subject.document()?;
-        for timeline in some(document.timelines.iter().filter(|at| at.is(Group::Attachment, "deform")))? {
+        for timeline in some(
+            document
+                .timelines
+                .iter()
+                .filter(|at| at.is(Group::Attachment, "deform")),
+        )? {
             if timeline.keys.is_empty() {
                 faults.push(format!("{timeline} has no keys; it must have at least one"));
             }
-            let Ok(attachment) = keyed_attachment(document, timeline).map_err(|fault| faults.push(fault)) else {
+            let Ok(attachment) =
+                keyed_attachment(document, timeline).map_err(|fault| faults.push(fault))
+            else {
                 continue;
             };
-            let Some(geometry) = document.geometry_of(&attachment).filter(Attachment::has_vertices) else {
-                faults.push(format!("{timeline}: it is a {} with no vertices to deform", attachment.kind));
+            let Some(geometry) = document
+                .geometry_of(&attachment)
+                .filter(Attachment::has_vertices)
+            else {
+                faults.push(format!(
+                    "{timeline}: it is a {} with no vertices to deform",
+                    attachment.kind
+                ));
                 continue;
             };
-            let Ok(length) = geometry.vertices().map(|vertices| vertices.deform_length()) else { continue };
+            let Ok(length) = geometry.vertices().map(|vertices| vertices.deform_length()) else {
+                continue;
+            };
             for key in timeline.keys {
                 let run = key["vertices"].items();
-                if let Some(stray) = run.iter().find(|number| !number.as_f64().is_some_and(is_finite)) {
+                if let Some(stray) = run
+                    .iter()
+                    .find(|number| !number.as_f64().is_some_and(is_finite))
+                {
                     faults.push(format!(
                         "{}: vertices holds {stray}; every entry must be a finite number",
                         timeline.at(key)

@@ -74,14 +74,25 @@ pub static RULES: [Rule; 50] = [
 
 /// Numbers that older reports may name and that are not used again, each with what became of its rule.
 pub static RETIRED: [(&str, &str); 3] = [
-    ("A11", "It forbade clipping attachments, which are now drawn."),
-    ("A27", "It made a region's name equal its page's file name, which no packed atlas does."),
-    ("A41", "It refused physics that the editor drops on import. A23 covers that."),
+    (
+        "A11",
+        "It forbade clipping attachments, which are now drawn.",
+    ),
+    (
+        "A27",
+        "It made a region's name equal its page's file name, which no packed atlas does.",
+    ),
+    (
+        "A41",
+        "It refused physics that the editor drops on import. A23 covers that.",
+    ),
 ];
 
 /// The rule with this name or number, such as `A05_CURVE_ARRAY_LENGTH` or `a05`, in any letter case.
 pub fn find_rule(name: &str) -> Option<&'static Rule> {
-    RULES
-        .iter()
-        .find(|rule| [rule.name, &rule.name[..3], &rule.name[4..]].iter().any(|known| known.eq_ignore_ascii_case(name)))
+    RULES.iter().find(|rule| {
+        [rule.name, &rule.name[..3], &rule.name[4..]]
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(name))
+    })
 }

@@ -8,7 +8,15 @@ use crate::document::{Attachment, Group, Json, Timeline, as_index, key_time, sho
 use crate::posing::Loaded;
 use crate::rule::{Kind, Rule, Skip};
 
-const MODES: [&str; 7] = ["hold", "once", "loop", "pingpong", "onceReverse", "loopReverse", "pingpongReverse"];
+const MODES: [&str; 7] = [
+    "hold",
+    "once",
+    "loop",
+    "pingpong",
+    "onceReverse",
+    "loopReverse",
+    "pingpongReverse",
+];
 /// Frames that are posed after each key.
 const POSED_FRAMES: usize = 16;
 
@@ -22,12 +30,20 @@ struct Cue<'a> {
 fn cues<'a>(timeline: &Timeline<'a>) -> impl Iterator<Item = Cue<'a>> {
     timeline.keys.iter().scan(0.0, |delay, key| {
         *delay = key.number("delay", *delay);
-        Some(Cue { key, mode: key.text("mode").unwrap_or("hold"), delay: *delay })
+        Some(Cue {
+            key,
+            mode: key.text("mode").unwrap_or("hold"),
+            delay: *delay,
+        })
     })
 }
 
 fn frame_count(attachment: &Attachment) -> usize {
-    as_index(attachment.json["sequence"].number("count", 0.0), u32::MAX as usize).unwrap_or(0)
+    as_index(
+        attachment.json["sequence"].number("count", 0.0),
+        u32::MAX as usize,
+    )
+    .unwrap_or(0)
 }
 
 pub(super) const A46: Rule = Rule {
@@ -43,8 +59,18 @@ pub(super) const A46: Rule = Rule {
     skips: "no sequence",
     check: |subject, faults| {
         let document = subject.document()?;
-        let attachments = Vec::from_iter(document.attachments.iter().filter(|at| at.json.has("sequence")));
-        let timelines = Vec::from_iter(document.timelines.iter().filter(|at| at.is(Group::Attachment, "sequence")));
+        let attachments = Vec::from_iter(
+            document
+                .attachments
+                .iter()
+                .filter(|at| at.json.has("sequence")),
+        );
+        let timelines = Vec::from_iter(
+            document
+                .timelines
+                .iter()
+                .filter(|at| at.is(Group::Attachment, "sequence")),
+        );
         if attachments.is_empty() && timelines.is_empty() {
             return Err(Skip::NoSubject);
         }
@@ -71,17 +97,24 @@ pub(super) const A46: Rule = Rule {
                 }
                 Ok(attachment) => {
                     let count = frame_count(&attachment);
-                    faults.extend(
-                        cues(timeline)
-                            .filter_map(|cue| Some(format!("{}: {}", timeline.at(cue.key), cue_fault(&cue, count)?))),
-                    );
+                    faults.extend(cues(timeline).filter_map(|cue| {
+                        Some(format!(
+                            "{}: {}",
+                            timeline.at(cue.key),
+                            cue_fault(&cue, count)?
+                        ))
+                    }));
                     playable.push((timeline, count));
                 }
             }
         }
         if faults.is_empty() {
             let loaded = subject.loaded()?;
-            faults.extend(playable.into_iter().filter_map(|(timeline, count)| posing_fault(loaded, timeline, count)));
+            faults.extend(
+                playable
+                    .into_iter()
+                    .filter_map(|(timeline, count)| posing_fault(loaded, timeline, count)),
+            );
         }
         Ok(())
     },
@@ -89,11 +122,19 @@ pub(super) const A46: Rule = Rule {
 
 fn cue_fault(&Cue { key, mode, delay }: &Cue, count: usize) -> Option<String> {
     if !MODES.contains(&mode) {
-        Some(format!("mode is {mode:?}; it must be one of {}{}", MODES.join(", "), did_you_mean(mode, MODES)))
+        Some(format!(
+            "mode is {mode:?}; it must be one of {}{}",
+            MODES.join(", "),
+            did_you_mean(mode, MODES)
+        ))
     } else if as_index(key.number("index", 0.0), count).is_none() {
-        Some(format!("index is {}; it must be a whole number below {count}", shown(key, "index")))
+        Some(format!(
+            "index is {}; it must be a whole number below {count}",
+            shown(key, "index")
+        ))
     } else {
-        (mode != "hold" && delay <= 0.0).then(|| format!("delay is {delay}; mode {mode:?} needs one above 0"))
+        (mode != "hold" && delay <= 0.0)
+            .then(|| format!("delay is {delay}; mode {mode:?} needs one above 0"))
     }
 }
 
@@ -114,20 +155,34 @@ fn stated_frame(mode: &str, index: usize, steps: usize, count: usize) -> usize {
 
 fn posing_fault(loaded: &Loaded, timeline: &Timeline, count: usize) -> Option<String> {
     let (data, [skin, placeholder]) = (loaded.data(), timeline.attachment);
-    let (animation, slot) = (data.find_animation(timeline.animation)?, data.find_slot(timeline.target)?);
+    let (animation, slot) = (
+        data.find_animation(timeline.animation)?,
+        data.find_slot(timeline.target)?,
+    );
     let id = data.find_attachment(data.find_skin(skin)?, slot, placeholder)?;
     let setup = data.attachments[id].image()?.sequence?.setup;
     let mut poser = loaded.poser_without_sliders(Some(skin));
-    let ends = timeline.keys.iter().skip(1).map(key_time).chain([f64::INFINITY]);
+    let ends = timeline
+        .keys
+        .iter()
+        .skip(1)
+        .map(key_time)
+        .chain([f64::INFINITY]);
     for (Cue { key, mode, delay }, end) in cues(timeline).zip(ends) {
         // The middle of each frame, which no rounding moves into its neighbour.
-        let times = (0..POSED_FRAMES).map(|steps| (steps, key_time(key) + (steps as f64 + 0.5) * delay.max(0.0)));
+        let times = (0..POSED_FRAMES)
+            .map(|steps| (steps, key_time(key) + (steps as f64 + 0.5) * delay.max(0.0)));
         for (steps, time) in times.take_while(|&(_, time)| (time as f32) < end as f32) {
             poser.seek(animation, time);
-            let (pose, stated) =
-                (poser.skeleton.slot(slot), stated_frame(mode, key.number("index", 0.0) as usize, steps, count));
+            let (pose, stated) = (
+                poser.skeleton.slot(slot),
+                stated_frame(mode, key.number("index", 0.0) as usize, steps, count),
+            );
             let posed = pose.frame.unwrap_or(setup);
-            if pose.attachment == Some(id) && poser.is_active(data.slots[slot].bone.0) && posed != stated {
+            if pose.attachment == Some(id)
+                && poser.is_active(data.slots[slot].bone.0)
+                && posed != stated
+            {
                 return Some(format!(
                     "{timeline} shows frame {posed} at {} s; its keys state frame {stated}",
                     time as f32

@@ -8,9 +8,14 @@ use crate::document::{Document, Group, Json, Timeline};
 use crate::rule::{Kind, Rule, Skip, some};
 
 /// The timelines that a slider applies. Events and physics resets never fire from one.
-fn applied<'d, 'a>(document: &'d Document<'a>, slider: &'a Value) -> impl Iterator<Item = &'d Timeline<'a>> {
+fn applied<'d, 'a>(
+    document: &'d Document<'a>,
+    slider: &'a Value,
+) -> impl Iterator<Item = &'d Timeline<'a>> {
     let timelines = document.timelines_in(slider.text("animation").unwrap_or_default());
-    timelines.filter(|at| !at.keys.is_empty() && at.group != Group::Events && !at.is(Group::Physics, "reset"))
+    timelines.filter(|at| {
+        !at.keys.is_empty() && at.group != Group::Events && !at.is(Group::Physics, "reset")
+    })
 }
 
 pub(super) const A37: Rule = Rule {
@@ -24,7 +29,8 @@ pub(super) const A37: Rule = Rule {
     check: |subject, faults| {
         let document = subject.document()?;
         for (_, slider) in some(document.constraints_of("slider"))? {
-            let mut fault = |text: String| faults.push(format!("slider {:?}: {text}", slider.name()));
+            let mut fault =
+                |text: String| faults.push(format!("slider {:?}: {text}", slider.name()));
             let animation = slider.text("animation").unwrap_or_default();
             if !document.root["animations"].has(animation) {
                 fault(format!(
@@ -34,7 +40,9 @@ pub(super) const A37: Rule = Rule {
             } else if applied(document, slider).next().is_none() {
                 fault(format!("animation {animation:?} has no timeline to apply"));
             } else if slider.flag("loop") && document.duration(animation) == 0.0 {
-                fault(format!("it loops, but animation {animation:?} lasts 0 s; the duration must be above 0"));
+                fault(format!(
+                    "it loops, but animation {animation:?} lasts 0 s; the duration must be above 0"
+                ));
             }
             if slider.has("bone") && slider.number("scale", 1.0) == 0.0 {
                 fault("scale is 0, so its bone never moves it; scale must not be 0".to_owned());
@@ -58,13 +66,21 @@ fn can_add(timeline: &Timeline) -> bool {
 
 fn collide(ours: &Timeline, theirs: &Timeline) -> bool {
     (ours.group, ours.target, ours.attachment) == (theirs.group, theirs.target, theirs.attachment)
-        && ours.written().iter().any(|part| theirs.written().contains(part))
+        && ours
+            .written()
+            .iter()
+            .any(|part| theirs.written().contains(part))
 }
 
 fn are_worn_together(document: &Document, sliders: [&Value; 2]) -> bool {
-    let lists = |skin: &Value, slider: &Value| skin.names("slider").any(|name| name == slider.name());
+    let lists =
+        |skin: &Value, slider: &Value| skin.names("slider").any(|name| name == slider.name());
     !sliders.iter().all(|slider| slider.flag("skin"))
-        || document.skins.all.iter().any(|skin| sliders.iter().all(|slider| lists(skin, slider)))
+        || document
+            .skins
+            .all
+            .iter()
+            .any(|skin| sliders.iter().all(|slider| lists(skin, slider)))
 }
 
 pub(super) const A40: Rule = Rule {
@@ -79,22 +95,34 @@ pub(super) const A40: Rule = Rule {
     check: |subject, faults| {
         let document = subject.document()?;
         let is_full = |slider| {
-            Json::number(slider, "mix", 1.0) == 1.0 && document.timelines_on(slider).all(|at| at.property != "mix")
+            Json::number(slider, "mix", 1.0) == 1.0
+                && document.timelines_on(slider).all(|at| at.property != "mix")
         };
-        let sliders =
-            Vec::from_iter(document.constraints_of("slider").map(|(_, slider)| slider).filter(|&at| is_full(at)));
+        let sliders = Vec::from_iter(
+            document
+                .constraints_of("slider")
+                .map(|(_, slider)| slider)
+                .filter(|&at| is_full(at)),
+        );
         if sliders.len() < 2 {
             return Err(Skip::NoSubject);
         }
         for (index, &later) in sliders.iter().enumerate() {
-            for timeline in applied(document, later).filter(|at| !(later.flag("additive") && can_add(at))) {
+            for timeline in
+                applied(document, later).filter(|at| !(later.flag("additive") && can_add(at)))
+            {
                 let is_overwritten = |&&earlier: &&_| {
                     are_worn_together(document, [earlier, later])
                         && applied(document, earlier).any(|at| collide(at, timeline))
                 };
-                let Some(earlier) = sliders[..index].iter().find(is_overwritten) else { continue };
-                let cure =
-                    if can_add(timeline) { "the later one must be additive" } else { "that timeline cannot add" };
+                let Some(earlier) = sliders[..index].iter().find(is_overwritten) else {
+                    continue;
+                };
+                let cure = if can_add(timeline) {
+                    "the later one must be additive"
+                } else {
+                    "that timeline cannot add"
+                };
                 faults.push(format!(
                     "sliders {:?} and {:?} both key {}; {cure}",
                     earlier.name(),
@@ -117,13 +145,18 @@ pub(super) const A42: Rule = Rule {
     skips: "no slider keys a constraint",
     check: |subject, faults| {
         let document = subject.document()?;
-        let driving = document.constraints_of("slider").flat_map(|(place, slider)| {
-            applied(document, slider)
-                .filter(|at| at.group.is_constraint())
-                .map(move |timeline| (place, slider, timeline))
-        });
+        let driving = document
+            .constraints_of("slider")
+            .flat_map(|(place, slider)| {
+                applied(document, slider)
+                    .filter(|at| at.group.is_constraint())
+                    .map(move |timeline| (place, slider, timeline))
+            });
         for (place, slider, timeline) in some(driving)? {
-            for (driven_place, driven) in document.keyed_constraints(timeline).filter(|&(at, _)| at <= place) {
+            for (driven_place, driven) in document
+                .keyed_constraints(timeline)
+                .filter(|&(at, _)| at <= place)
+            {
                 faults.push(format!(
                     "slider {:?} is constraints[{place}] and keys {} constraint {:?}, which is \
                      constraints[{driven_place}]; it must come later",

@@ -25,8 +25,9 @@ pub(super) const A10: Rule = Rule {
     skips: "no bone and no animation",
     check: |subject, faults| {
         let document = subject.document()?;
-        let is_unknown =
-            |object: &&serde_json::Value| object.has("inherit") && !object.text("inherit").is_some_and(is_inherit_mode);
+        let is_unknown = |object: &&serde_json::Value| {
+            object.has("inherit") && !object.text("inherit").is_some_and(is_inherit_mode)
+        };
         let modes = || Vec::from_iter(Inherit::ALL.iter().map(|mode| mode.name())).join(", ");
         for bone in document.bones.all.iter().filter(is_unknown) {
             faults.push(format!(
@@ -36,7 +37,11 @@ pub(super) const A10: Rule = Rule {
                 modes()
             ));
         }
-        for timeline in document.timelines.iter().filter(|timeline| timeline.is(Group::Bone, "inherit")) {
+        for timeline in document
+            .timelines
+            .iter()
+            .filter(|timeline| timeline.is(Group::Bone, "inherit"))
+        {
             for key in timeline.keys.iter().filter(is_unknown) {
                 faults.push(format!(
                     "{}: inherit is {}; it must be one of {}",
@@ -54,7 +59,9 @@ pub(super) const A10: Rule = Rule {
         for skin in document.skins.names().filter(|&skin| skin != "default") {
             if faults.is_empty() {
                 faults.extend(
-                    step_all(loaded, Some(skin), STEPS_IN_A_SKIN).iter().map(|fault| format!("skin {skin:?}, {fault}")),
+                    step_all(loaded, Some(skin), STEPS_IN_A_SKIN)
+                        .iter()
+                        .map(|fault| format!("skin {skin:?}, {fault}")),
                 );
             }
         }
@@ -64,7 +71,9 @@ pub(super) const A10: Rule = Rule {
 
 /// The case of the first letter is free.
 fn is_inherit_mode(text: &str) -> bool {
-    Inherit::ALL.iter().any(|mode| mode.name().eq_ignore_ascii_case(text) && text.ends_with(&mode.name()[1..]))
+    Inherit::ALL
+        .iter()
+        .any(|mode| mode.name().eq_ignore_ascii_case(text) && text.ends_with(&mode.name()[1..]))
 }
 
 /// The fault of the setup pose, or else the first fault of each animation.
@@ -78,19 +87,37 @@ fn step_all(loaded: &Loaded, skin: Option<&str>, steps: u32) -> Vec<String> {
         (0..=if duration > 0.0 { steps } else { 0 }).find_map(|step| {
             let time = duration * f64::from(step) / f64::from(steps);
             skeleton.seek(AnimationId(index), time);
-            let physics = if step == 0 { Physics::Reset } else { Physics::Update };
+            let physics = if step == 0 {
+                Physics::Reset
+            } else {
+                Physics::Update
+            };
             skeleton.update((duration / f64::from(steps)).min(MAX_PHYSICS_STEP), physics);
             let fault = not_finite(data, &skeleton, &mut vertices)?;
-            Some(format!("animation {:?} at {} s: {fault}", animation.name, time as f32))
+            Some(format!(
+                "animation {:?} at {} s: {fault}",
+                animation.name, time as f32
+            ))
         })
     };
-    data.animations.iter().enumerate().filter_map(play).collect()
+    data.animations
+        .iter()
+        .enumerate()
+        .filter_map(play)
+        .collect()
 }
 
-fn not_finite(data: &SkeletonData, skeleton: &Skeleton, vertices: &mut Vec<[f64; 2]>) -> Option<String> {
+fn not_finite(
+    data: &SkeletonData,
+    skeleton: &Skeleton,
+    vertices: &mut Vec<[f64; 2]>,
+) -> Option<String> {
     let any_stray = |numbers: &[f64]| !numbers.iter().all(|&number| is_finite(number));
     for (index, bone) in data.bones.iter().enumerate() {
-        if let Some(matrix) = skeleton.world(BoneId(index)).filter(|matrix| any_stray(matrix)) {
+        if let Some(matrix) = skeleton
+            .world(BoneId(index))
+            .filter(|matrix| any_stray(matrix))
+        {
             return Some(format!(
                 "bone {:?} has the world transform {:?}; it must be finite",
                 bone.name,
@@ -101,8 +128,15 @@ fn not_finite(data: &SkeletonData, skeleton: &Skeleton, vertices: &mut Vec<[f64;
     data.slots.iter().enumerate().find_map(|(index, slot)| {
         let pose = skeleton.slot(SlotId(index));
         skeleton.world_vertices(SlotId(index), vertices);
-        let parts = [("vertex", vertices.as_flattened()), ("colour", &pose.color), ("dark colour", &pose.dark)];
+        let parts = [
+            ("vertex", vertices.as_flattened()),
+            ("colour", &pose.color),
+            ("dark colour", &pose.dark),
+        ];
         let (part, _) = parts.into_iter().find(|(_, numbers)| any_stray(numbers))?;
-        Some(format!("slot {:?} has a {part} that is not finite", slot.name))
+        Some(format!(
+            "slot {:?} has a {part} that is not finite",
+            slot.name
+        ))
     })
 }

@@ -9,26 +9,52 @@ const TRAVEL_SLACK: f64 = 1e-4;
 
 /// The timelines of the axis bone and of all bones beneath it.
 fn along_axis<'s, 'a>(subject: &'s Subject<'a>) -> Result<(&'a str, Vec<&'s Timeline<'a>>), Skip> {
-    let (document, axis) = (subject.document()?, subject.facts()?.axis_bone.as_deref().ok_or(Skip::NoSubject)?);
-    let is_within = |bone: &str| bone == axis || document.ancestors(bone).any(|above| above == axis);
-    Ok((axis, document.timelines_of(Group::Bone).filter(|timeline| is_within(timeline.target)).collect()))
+    let (document, axis) = (
+        subject.document()?,
+        subject
+            .facts()?
+            .axis_bone
+            .as_deref()
+            .ok_or(Skip::NoSubject)?,
+    );
+    let is_within =
+        |bone: &str| bone == axis || document.ancestors(bone).any(|above| above == axis);
+    Ok((
+        axis,
+        document
+            .timelines_of(Group::Bone)
+            .filter(|timeline| is_within(timeline.target))
+            .collect(),
+    ))
 }
 
 /// The translations that a timeline poses on the local x (0) or y (1) axis.
 fn translations(timeline: &Timeline, axis: usize) -> Vec<f64> {
     match (timeline.property, axis) {
         ("translate", _) => timeline.posed_values(axis, |key| key.number(["x", "y"][axis], 0.0)),
-        ("translatex", 0) | ("translatey", 1) => timeline.posed_values(0, |key| key.number("value", 0.0)),
+        ("translatex", 0) | ("translatey", 1) => {
+            timeline.posed_values(0, |key| key.number("value", 0.0))
+        }
         _ => Vec::new(),
     }
 }
 
 /// The farthest that an animation can carry a bone along the axis: its own deepest translation plus its ancestors'.
 fn stroke(document: &Document, timelines: &[&Timeline], animation: &str) -> f64 {
-    let keyed = || timelines.iter().filter(|timeline| timeline.animation == animation);
-    let deepest =
-        |bone: &str| keyed().filter(|at| at.target == bone).flat_map(|at| translations(at, 0)).fold(0.0, f64::max);
-    keyed().map(|at| deepest(at.target) + document.ancestors(at.target).map(deepest).sum::<f64>()).fold(0.0, f64::max)
+    let keyed = || {
+        timelines
+            .iter()
+            .filter(|timeline| timeline.animation == animation)
+    };
+    let deepest = |bone: &str| {
+        keyed()
+            .filter(|at| at.target == bone)
+            .flat_map(|at| translations(at, 0))
+            .fold(0.0, f64::max)
+    };
+    keyed()
+        .map(|at| deepest(at.target) + document.ancestors(at.target).map(deepest).sum::<f64>())
+        .fold(0.0, f64::max)
 }
 
 pub(super) const A24: Rule = Rule {
@@ -45,7 +71,9 @@ pub(super) const A24: Rule = Rule {
             if timeline.target == axis {
                 faults.push(format!("{timeline}: the axis bone must have no keys"));
             } else if let Some(y) = translations(timeline, 1).into_iter().find(|&y| y != 0.0) {
-                faults.push(format!("{timeline} reaches y = {y}; beneath axis bone {axis:?} y must stay 0"));
+                faults.push(format!(
+                    "{timeline} reaches y = {y}; beneath axis bone {axis:?} y must stay 0"
+                ));
             }
         }
         Ok(())
@@ -62,20 +90,36 @@ pub(super) const A29: Rule = Rule {
     skips: "the manifest gives no `contact_depth`, or the rig no axis bone",
     check: |subject, faults| {
         let (document, facts) = (subject.document()?, subject.facts()?);
-        let (depth, (axis, timelines)) = (facts.contact_depth.ok_or(Skip::NoSubject)?, along_axis(subject)?);
+        let (depth, (axis, timelines)) = (
+            facts.contact_depth.ok_or(Skip::NoSubject)?,
+            along_axis(subject)?,
+        );
         let setup = subject.loaded()?.poser(None);
         let matrix = |bone: &str| document.bones.index(bone).map(|index| setup.bone(index));
         let direction = matrix(axis).ok_or(Skip::NoSubject)?.x_axis;
         // A mass beneath the axis is already part of the stroke.
-        let mass = facts.mass_bone.as_deref().filter(|&mass| timelines.iter().all(|at| at.target != mass));
-        let parent = mass.and_then(|mass| document.ancestors(mass).next()).and_then(matrix).unwrap_or_default();
-        let inward = [parent.x_axis, parent.y_axis]
-            .map(|[x, y]| -(x * direction[0] + y * direction[1]) / libm::hypot(direction[0], direction[1]));
+        let mass = facts
+            .mass_bone
+            .as_deref()
+            .filter(|&mass| timelines.iter().all(|at| at.target != mass));
+        let parent = mass
+            .and_then(|mass| document.ancestors(mass).next())
+            .and_then(matrix)
+            .unwrap_or_default();
+        let inward = [parent.x_axis, parent.y_axis].map(|[x, y]| {
+            -(x * direction[0] + y * direction[1]) / libm::hypot(direction[0], direction[1])
+        });
         for animation in document.animation_names() {
-            let keyed =
-                || document.timelines_in(animation).filter(|at| at.group == Group::Bone && Some(at.target) == mass);
+            let keyed = || {
+                document
+                    .timelines_in(animation)
+                    .filter(|at| at.group == Group::Bone && Some(at.target) == mass)
+            };
             let approach = |axis: usize| {
-                keyed().flat_map(|at| translations(at, axis)).map(|by| by * inward[axis]).fold(0.0, f64::max)
+                keyed()
+                    .flat_map(|at| translations(at, axis))
+                    .map(|by| by * inward[axis])
+                    .fold(0.0, f64::max)
             };
             let travel = stroke(document, &timelines, animation) + approach(0) + approach(1);
             if travel > depth + TRAVEL_SLACK {
@@ -97,7 +141,10 @@ pub(super) const A30: Rule = Rule {
     remedy: "Shorten the stroke, and remove the scale keys.",
     skips: "the manifest gives no `cap_containment_ceiling`, or the rig no axis bone",
     check: |subject, faults| {
-        let ceiling = subject.facts()?.cap_containment_ceiling.ok_or(Skip::NoSubject)?;
+        let ceiling = subject
+            .facts()?
+            .cap_containment_ceiling
+            .ok_or(Skip::NoSubject)?;
         let (document, (axis, timelines)) = (subject.document()?, along_axis(subject)?);
         for animation in document.animation_names() {
             let travel = stroke(document, &timelines, animation);
@@ -107,8 +154,13 @@ pub(super) const A30: Rule = Rule {
                 ));
             }
         }
-        for timeline in timelines.iter().filter(|timeline| timeline.property.starts_with("scale")) {
-            faults.push(format!("{timeline}: nothing at or beneath axis bone {axis:?} may be scaled"));
+        for timeline in timelines
+            .iter()
+            .filter(|timeline| timeline.property.starts_with("scale"))
+        {
+            faults.push(format!(
+                "{timeline}: nothing at or beneath axis bone {axis:?} may be scaled"
+            ));
         }
         Ok(())
     },

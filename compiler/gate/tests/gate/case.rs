@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::io::Cursor;
 
-use rigfarm_gate::{Axis, Emitted, GeneratedMesh, Generator, Input, Profile, Report, Row, SpecFacts, Stage};
+use rigfarm_gate::{
+    Axis, Emitted, GeneratedMesh, Generator, Input, Profile, Report, Row, SpecFacts, Stage,
+};
 use serde_json::{Value, json};
 
 const ATLAS: &str = "page.png\nsize: 40, 8\npma: false\nbody\nbounds: 0, 0, 8, 8\ntail\nbounds: 8, 0, 8, 8\n\
@@ -41,8 +43,16 @@ impl Case {
         let facts = SpecFacts {
             rig_name: "everything".into(),
             slots: names(&["stage", "track", "mask", "body", "tail", "flag", "spark"]),
-            durations: names(&["idle", "lean", "nod", "work"]).into_iter().map(|name| (name, 1.0)).collect(),
-            stage: Some(Stage { x: -50.0, y: 0.0, width: 100.0, height: 100.0 }),
+            durations: names(&["idle", "lean", "nod", "work"])
+                .into_iter()
+                .map(|name| (name, 1.0))
+                .collect(),
+            stage: Some(Stage {
+                x: -50.0,
+                y: 0.0,
+                width: 100.0,
+                height: 100.0,
+            }),
             stage_box: Some(("stage".into(), "stage".into())),
             generated_meshes: vec![GeneratedMesh {
                 skin: "default".into(),
@@ -80,7 +90,8 @@ impl Case {
     /// Gives slot `tail` a two-colour tint, and keys it.
     pub fn tint(&mut self) -> &mut Self {
         let keys = json!([{"light": "ffffffff", "dark": "000000"}, {"time": 1, "light": "ff000080", "dark": "102030"}]);
-        self.set("/slots/4/dark", json!("202020")).set("/animations/work/slots/tail", json!({"rgba2": keys}))
+        self.set("/slots/4/dark", json!("202020"))
+            .set("/animations/work/slots/tail", json!({"rgba2": keys}))
     }
 
     /// Sets or adds the member at a JSON pointer; `-` appends to an array.
@@ -106,13 +117,23 @@ impl Case {
     }
 
     pub fn swap(&mut self, array: &str, one: usize, other: usize) -> &mut Self {
-        self.skeleton.pointer_mut(array).unwrap().as_array_mut().unwrap().swap(one, other);
+        self.skeleton
+            .pointer_mut(array)
+            .unwrap()
+            .as_array_mut()
+            .unwrap()
+            .swap(one, other);
         self
     }
 
     fn parent_of<'p>(&mut self, pointer: &'p str) -> (&mut Value, &'p str) {
         let (parent, key) = pointer.rsplit_once('/').unwrap();
-        (self.skeleton.pointer_mut(parent).unwrap_or_else(|| panic!("nothing at {parent}")), key)
+        (
+            self.skeleton
+                .pointer_mut(parent)
+                .unwrap_or_else(|| panic!("nothing at {parent}")),
+            key,
+        )
     }
 
     pub fn edit_atlas(&mut self, from: &str, to: &str) -> &mut Self {
@@ -137,14 +158,21 @@ impl Case {
         rigfarm_gate::run(&Input {
             profile: self.profile,
             facts: self.facts.as_ref(),
-            second_compile: Some(Emitted { skeleton: &again, atlas: &self.atlas }),
+            second_compile: Some(Emitted {
+                skeleton: &again,
+                atlas: &self.atlas,
+            }),
             ..Input::new(&skeleton, &self.atlas, &self.pages)
         })
     }
 
     /// The verdict of the rule with this number.
     pub fn row(&self, number: &str) -> Row {
-        self.report().assertions.into_iter().find(|row| row.name.starts_with(number)).unwrap()
+        self.report()
+            .assertions
+            .into_iter()
+            .find(|row| row.name.starts_with(number))
+            .unwrap()
     }
 }
 

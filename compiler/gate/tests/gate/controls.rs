@@ -9,25 +9,45 @@ use crate::case::{Case, Edit, FLAG, png};
 use crate::mutants::{DEFORM, fold};
 
 fn numbers(report: &Report, status: Status) -> Vec<&str> {
-    report.assertions.iter().filter(|row| row.status == status).map(|row| &row.name[..3]).collect()
+    report
+        .assertions
+        .iter()
+        .filter(|row| row.status == status)
+        .map(|row| &row.name[..3])
+        .collect()
 }
 
 fn judge_text(skeleton: &str, profile: Profile) -> Report {
-    rigfarm_gate::run(&Input { profile, ..Input::new(skeleton, "", &BTreeMap::<String, Vec<u8>>::new()) })
+    rigfarm_gate::run(&Input {
+        profile,
+        ..Input::new(skeleton, "", &BTreeMap::<String, Vec<u8>>::new())
+    })
 }
 
 #[test]
 fn every_rule_passes_on_a_clean_case() {
     let strict = Case::clean().report();
     assert!(strict.green, "{strict}");
-    assert_eq!((strict.count(Status::Pass), numbers(&strict, Status::Skip)), (49, vec!["A43"]), "{strict}");
+    assert_eq!(
+        (strict.count(Status::Pass), numbers(&strict, Status::Skip)),
+        (49, vec!["A43"]),
+        "{strict}"
+    );
 
-    let tinted = Case::clean().tint().with(|case| case.profile = Profile::Spine).report();
-    assert_eq!((tinted.count(Status::Pass), tinted.count(Status::Prof)), (36, 14), "{tinted}");
+    let tinted = Case::clean()
+        .tint()
+        .with(|case| case.profile = Profile::Spine)
+        .report();
+    assert_eq!(
+        (tinted.count(Status::Pass), tinted.count(Status::Prof)),
+        (36, 14),
+        "{tinted}"
+    );
 }
 
 fn mute_ik(case: &mut Case) -> &mut Case {
-    case.set("/constraints/2/mix", json!(0)).remove("/animations/lean/ik")
+    case.set("/constraints/2/mix", json!(0))
+        .remove("/animations/lean/ik")
 }
 
 #[rustfmt::skip]
@@ -75,7 +95,12 @@ fn borderline_data_gets_through() {
     for (index, (number, status, edit)) in TOLERATED.iter().enumerate() {
         let mut case = Case::clean();
         edit(&mut case);
-        assert_eq!(case.row(number).status, *status, "control {index}\n{}", case.report());
+        assert_eq!(
+            case.row(number).status,
+            *status,
+            "control {index}\n{}",
+            case.report()
+        );
         assert!(case.report().green, "control {index}\n{}", case.report());
     }
 }
@@ -83,24 +108,43 @@ fn borderline_data_gets_through() {
 #[test]
 fn a_rule_with_no_subject_skips_and_only_a_prohibition_passes() {
     let report = judge_text(r#"{"skeleton": {"spine": "4.3"}}"#, Profile::RigPlay);
-    assert_eq!(numbers(&report, Status::Pass), ["A00", "A01", "A02", "A12", "A16"], "{report}");
+    assert_eq!(
+        numbers(&report, Status::Pass),
+        ["A00", "A01", "A02", "A12", "A16"],
+        "{report}"
+    );
     assert_eq!(report.count(Status::Skip), 45);
-    assert!(report.assertions.iter().all(|row| row.status == Status::Pass || !row.messages[0].is_empty()));
+    assert!(
+        report
+            .assertions
+            .iter()
+            .all(|row| row.status == Status::Pass || !row.messages[0].is_empty())
+    );
 }
 
 #[test]
 fn text_that_does_not_load_fails_once_and_is_never_passed() {
     for text in ["", "{\"bones\": [", "[]"] {
         let report = judge_text(text, Profile::Spine);
-        assert_eq!((numbers(&report, Status::Fail), report.count(Status::Pass)), (vec!["A00"], 0), "{report}");
+        assert_eq!(
+            (numbers(&report, Status::Fail), report.count(Status::Pass)),
+            (vec!["A00"], 0),
+            "{report}"
+        );
     }
 }
 
 #[test]
 fn the_profile_is_decided_before_the_subject() {
-    let report = Case::clean().with(|case| (case.facts, case.profile) = (None, Profile::Spine)).report();
+    let report = Case::clean()
+        .with(|case| (case.facts, case.profile) = (None, Profile::Spine))
+        .report();
     for (rule, row) in RULES.iter().zip(&report.assertions) {
-        assert_eq!(row.status == Status::Prof, rule.kind != Kind::Validity, "{row}");
+        assert_eq!(
+            row.status == Status::Prof,
+            rule.kind != Kind::Validity,
+            "{row}"
+        );
     }
 }
 
@@ -108,7 +152,10 @@ fn the_profile_is_decided_before_the_subject() {
 fn a_rule_counts_once_and_lists_a_bounded_number_of_faults() {
     let mut case = Case::clean();
     for index in 0..100 {
-        case.set("/bones/-", json!({"name": format!("old{index}"), "parent": "root", "transform": "noScale"}));
+        case.set(
+            "/bones/-",
+            json!({"name": format!("old{index}"), "parent": "root", "transform": "noScale"}),
+        );
     }
     let report = case.report();
     assert_eq!(numbers(&report, Status::Fail), ["A02"]);

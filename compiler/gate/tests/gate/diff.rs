@@ -14,11 +14,17 @@ fn edited(edit: Edit) -> Diff {
 }
 
 fn moved(diff: &Diff) -> String {
-    diff.measures().filter(|measure| measure.ratio != 1.0).map(|measure| &*measure.id).collect::<Vec<_>>().join(" ")
+    diff.measures()
+        .filter(|measure| measure.ratio != 1.0)
+        .map(|measure| &*measure.id)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn fraction(diff: &Diff, id: &str) -> (f64, f64) {
-    diff.measure(id).map(|measure| (measure.matched, measure.total)).unwrap()
+    diff.measure(id)
+        .map(|measure| (measure.matched, measure.total))
+        .unwrap()
 }
 
 #[test]
@@ -33,7 +39,10 @@ fn a_skeleton_equals_itself_on_every_measure() {
 fn nothing_to_compare_is_said() {
     let diff = compare(r#"{"bones": []}"#, r#"{"bones": []}"#, &[]).unwrap();
     let names = diff.measure("events.names").unwrap();
-    assert_eq!((names.ratio, names.total, names.note.as_deref()), (1.0, 0.0, Some("neither side has any")));
+    assert_eq!(
+        (names.ratio, names.total, names.note.as_deref()),
+        (1.0, 0.0, Some("neither side has any"))
+    );
     assert_eq!(moved(&diff), "");
 }
 
@@ -97,25 +106,45 @@ const EDITS: &[(&[&str], Edit)] = &[
 fn each_edit_moves_only_its_own_measures_whichever_side_it_is_on() {
     for (index, (expected, edit)) in EDITS.iter().enumerate() {
         assert_eq!(moved(&edited(*edit)), expected.join(" "), "edit {index}");
-        let texts = [Case::clean(), edit(&mut Case::clean()).clone()].map(|case| case.skeleton.to_string());
-        assert_eq!(moved(&compare(&texts[0], &texts[1], &[]).unwrap()), expected.join(" "), "edit {index}, reversed");
+        let texts =
+            [Case::clean(), edit(&mut Case::clean()).clone()].map(|case| case.skeleton.to_string());
+        assert_eq!(
+            moved(&compare(&texts[0], &texts[1], &[]).unwrap()),
+            expected.join(" "),
+            "edit {index}, reversed"
+        );
     }
 }
 
 #[test]
 fn the_forms_count_as_defined() {
     let diff = edited(|case| {
-        case.set("/bones/12/name", json!("cap")).set("/bones/-", json!({"name": "new", "parent": "root"}))
+        case.set("/bones/12/name", json!("cap"))
+            .set("/bones/-", json!({"name": "new", "parent": "root"}))
     });
     assert_eq!(fraction(&diff, "bones.count"), (13.0, 14.0));
     assert_eq!(fraction(&diff, "bones.names"), (12.0, 15.0));
     assert_eq!(fraction(&diff, "bones.parent_by_name"), (12.0, 14.0));
     assert_eq!(fraction(&diff, "bones.depth_histogram"), (13.0, 14.0));
-    assert_eq!(diff.measure("bones.names").unwrap().note.as_deref(), Some(r#"missing "hat"; extra "cap", "new""#));
+    assert_eq!(
+        diff.measure("bones.names").unwrap().note.as_deref(),
+        Some(r#"missing "hat"; extra "cap", "new""#)
+    );
     // Swapping the ends of seven leaves the five between them in order.
-    assert_eq!(fraction(&edited(|case| case.swap("/slots", 0, 6)), "slots.order"), (5.0, 7.0));
+    assert_eq!(
+        fraction(&edited(|case| case.swap("/slots", 0, 6)), "slots.order"),
+        (5.0, 7.0)
+    );
     let bones = &diff.sections[0];
-    assert_eq!(bones.ratio, bones.measures.iter().map(|measure| measure.ratio).sum::<f64>() / 8.0);
+    assert_eq!(
+        bones.ratio,
+        bones
+            .measures
+            .iter()
+            .map(|measure| measure.ratio)
+            .sum::<f64>()
+            / 8.0
+    );
 }
 
 #[test]
@@ -125,7 +154,11 @@ fn another_vocabulary_leaves_the_name_agnostic_figures_whole() {
         text = text.replace(&format!("\"{name}\""), &format!("\"my-{name}\""));
     }
     let diff = against_clean(&text, &[("my-work".into(), "work".into())]);
-    for section in diff.sections.iter().filter(|section| ["bones", "slots", "animations"].contains(&&*section.name)) {
+    for section in diff
+        .sections
+        .iter()
+        .filter(|section| ["bones", "slots", "animations"].contains(&&*section.name))
+    {
         assert!(section.ratio < 0.9, "{diff}");
         assert_eq!(section.name_agnostic.as_ref().unwrap().ratio, 1.0, "{diff}");
     }
@@ -133,9 +166,28 @@ fn another_vocabulary_leaves_the_name_agnostic_figures_whole() {
 
 #[test]
 fn lone_animations_are_paired_and_a_wrong_pairing_is_refused() {
-    let lone = |name: &str| json!({"bones": [], "animations": {name: {"events": [{"time": 1}]}}}).to_string();
-    assert_eq!(fraction(&compare(&lone("a"), &lone("b"), &[]).unwrap(), "animations.agnostic.duration"), (1.0, 1.0));
-    let error = compare(&lone("walk"), &lone("run"), &[("wlak".into(), "run".into())]).unwrap_err();
-    assert_eq!(error.to_string(), r#"the candidate has no animation "wlak"; did you mean "walk"?"#);
-    assert_eq!(compare("{}", &lone("a"), &[]).unwrap_err().code(), "diff-not-a-skeleton");
+    let lone = |name: &str| {
+        json!({"bones": [], "animations": {name: {"events": [{"time": 1}]}}}).to_string()
+    };
+    assert_eq!(
+        fraction(
+            &compare(&lone("a"), &lone("b"), &[]).unwrap(),
+            "animations.agnostic.duration"
+        ),
+        (1.0, 1.0)
+    );
+    let error = compare(
+        &lone("walk"),
+        &lone("run"),
+        &[("wlak".into(), "run".into())],
+    )
+    .unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        r#"the candidate has no animation "wlak"; did you mean "walk"?"#
+    );
+    assert_eq!(
+        compare("{}", &lone("a"), &[]).unwrap_err().code(),
+        "diff-not-a-skeleton"
+    );
 }

@@ -187,8 +187,15 @@ fn every_mutant_fires_its_rule_by_name() {
     let mut survivors = String::new();
     for (number, words, edit) in MUTANTS {
         let report = edit(&mut Case::clean()).report();
-        let row = report.assertions.iter().find(|row| row.name.starts_with(number)).unwrap();
-        if report.green || row.status != Status::Fail || !row.messages.iter().any(|message| message.contains(words)) {
+        let row = report
+            .assertions
+            .iter()
+            .find(|row| row.name.starts_with(number))
+            .unwrap();
+        if report.green
+            || row.status != Status::Fail
+            || !row.messages.iter().any(|message| message.contains(words))
+        {
             survivors += &format!("expected {words:?} in\n{row}{}", report.assertions[0]);
         }
     }
@@ -198,6 +205,12 @@ fn every_mutant_fires_its_rule_by_name() {
 #[test]
 fn every_rule_has_a_mutant() {
     for rule in &RULES {
-        assert!(MUTANTS.iter().any(|(number, ..)| rule.name.starts_with(number)), "{}", rule.name);
+        assert!(
+            MUTANTS
+                .iter()
+                .any(|(number, ..)| rule.name.starts_with(number)),
+            "{}",
+            rule.name
+        );
     }
 }

@@ -11,7 +11,9 @@ use crate::file::{File, assert_near, png, track};
 fn painted(material: Value) -> File {
     let mut file = File::new();
     file.attribute("TEXCOORD_0", &[[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]]);
-    let image = file.data.view(&png(&[[200, 0, 0, 128], [0, 255, 0, 255]]), Usage::Other);
+    let image = file
+        .data
+        .view(&png(&[[200, 0, 0, 128], [0, 255, 0, 255]]), Usage::Other);
     file.json["images"] = json!([{"bufferView": image, "mimeType": "image/png"}]);
     file.json["textures"] = json!([{"source": 0}]);
     file.json["materials"] = json!([material]);
@@ -30,10 +32,17 @@ fn a_part_is_the_surface_that_one_joint_dominates() {
     let owners: Vec<_> = pose
         .draws
         .iter()
-        .map(|draw| (&*scene.parts[draw.part].name, scene.meshes[draw.mesh].triangles.len()))
+        .map(|draw| {
+            (
+                &*scene.parts[draw.part].name,
+                scene.meshes[draw.mesh].triangles.len(),
+            )
+        })
         .collect();
     assert_eq!(owners, [("a", 1), ("b", 1)]);
-    let of_b: Vec<_> = pose.world_vertices(&scene.meshes[pose.draws[1].mesh], pose.draws[1].shape).collect();
+    let of_b: Vec<_> = pose
+        .world_vertices(&scene.meshes[pose.draws[1].mesh], pose.draws[1].shape)
+        .collect();
     assert_near(of_b[2].into(), [2.0, 17.0, 0.0]);
 }
 
@@ -55,11 +64,22 @@ fn the_shot_and_the_sample_agree_through_morphs_and_inverse_binds() {
     file.animate("weights", "LINEAR", &[0.0, 1.0], &[[0.0], [1.0]]);
     let model = file.model();
     let shot = model.shot().unwrap();
-    let (mut frames, mut pose) =
-        (shot.source().play(Playback { animation: Some(0), fps: 4.0, offset: 0.0 }), Pose::default());
+    let (mut frames, mut pose) = (
+        shot.source().play(Playback {
+            animation: Some(0),
+            fps: 4.0,
+            offset: 0.0,
+        }),
+        Pose::default(),
+    );
     for sampled in track(&model, 4.0, 1) {
         frames.next_into(&mut pose);
-        assert_near(sampled, pose.world_vertices(&shot.scene().meshes[0], pose.draws[0].shape).nth(1).unwrap());
+        assert_near(
+            sampled,
+            pose.world_vertices(&shot.scene().meshes[0], pose.draws[0].shape)
+                .nth(1)
+                .unwrap(),
+        );
     }
 }
 
@@ -74,21 +94,33 @@ fn a_node_is_mirrored_when_an_odd_number_of_its_axes_are() {
 #[test]
 fn only_the_default_scene_is_drawn() {
     let mut file = File::new();
-    file.json["nodes"] = json!([{"mesh": 0, "name": "spare"}, {"children": [2]}, {"mesh": 0, "name": "shown"}]);
+    file.json["nodes"] =
+        json!([{"mesh": 0, "name": "spare"}, {"children": [2]}, {"mesh": 0, "name": "shown"}]);
     (file.json["scenes"], file.json["scene"]) = (json!([{"nodes": [0]}, {"nodes": [1]}]), json!(1));
     let shot = file.model().shot().unwrap();
-    assert_eq!(shot.scene().parts.iter().map(|part| &*part.name).collect::<Vec<_>>(), ["shown"]);
+    assert_eq!(
+        shot.scene()
+            .parts
+            .iter()
+            .map(|part| &*part.name)
+            .collect::<Vec<_>>(),
+        ["shown"]
+    );
 }
 
 #[test]
 fn strips_and_fans_keep_one_winding_and_get_flat_normals() {
-    for (mode, corners) in
-        [(5, [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]]), (6, [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]])]
-    {
+    for (mode, corners) in [
+        (5, [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]]),
+        (6, [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]]),
+    ] {
         let mut file = File::new();
         file.attribute("POSITION", &corners.map(|[x, y]| [x, y, 0.0]));
         file.primitive()["mode"] = mode.into();
-        assert_eq!(file.model().shot().unwrap().scene().meshes[0].normals, [[0.0, 0.0, 1.0]; 6]);
+        assert_eq!(
+            file.model().shot().unwrap().scene().meshes[0].normals,
+            [[0.0, 0.0, 1.0]; 6]
+        );
     }
 }
 
@@ -96,42 +128,78 @@ fn strips_and_fans_keep_one_winding_and_get_flat_normals() {
 fn alpha_counts_only_in_the_modes_that_say_so() {
     let look = |mode: &str| {
         let base = json!({"baseColorFactor": [0.5, 1, 0, 0.25], "baseColorTexture": {"index": 0}});
-        let shot = painted(json!({"alphaMode": mode, "pbrMetallicRoughness": base})).model().shot().unwrap();
+        let shot = painted(json!({"alphaMode": mode, "pbrMetallicRoughness": base}))
+            .model()
+            .shot()
+            .unwrap();
         let [r, g, b, alpha] = shot.source().setup().draws[0].tint;
         // Linear 0.5 is 188 of 255 in sRGB.
-        assert_eq!((DVec3::new(r, g, b) * 255.0).round().to_array(), [188.0, 255.0, 0.0]);
-        (shot.scene().meshes[0].opacity, alpha, shot.scene().pages[0].texels()[0])
+        assert_eq!(
+            (DVec3::new(r, g, b) * 255.0).round().to_array(),
+            [188.0, 255.0, 0.0]
+        );
+        (
+            shot.scene().meshes[0].opacity,
+            alpha,
+            shot.scene().pages[0].texels()[0],
+        )
     };
-    assert_eq!(look("OPAQUE"), (Opacity::Cutoff(0.0), 1.0, [200, 0, 0, 255]));
+    assert_eq!(
+        look("OPAQUE"),
+        (Opacity::Cutoff(0.0), 1.0, [200, 0, 0, 255])
+    );
     assert_eq!(look("MASK"), (Opacity::Cutoff(0.5), 0.25, [100, 0, 0, 128]));
     assert_eq!(look("BLEND"), (Opacity::Blend, 0.25, [100, 0, 0, 128]));
 }
 
 #[test]
 fn blended_surfaces_are_drawn_after_opaque_ones() {
-    let mut file =
-        painted(json!({"alphaMode": "BLEND", "doubleSided": true, "extensions": {"KHR_materials_unlit": {}}}));
-    file.json["meshes"][0]["primitives"].as_array_mut().unwrap().push(json!({"attributes": {"POSITION": 0}}));
+    let mut file = painted(
+        json!({"alphaMode": "BLEND", "doubleSided": true, "extensions": {"KHR_materials_unlit": {}}}),
+    );
+    file.json["meshes"][0]["primitives"]
+        .as_array_mut()
+        .unwrap()
+        .push(json!({"attributes": {"POSITION": 0}}));
     let shot = file.model().shot().unwrap();
     let facts = |draw: &rigfarm_shot::Draw| {
         let mesh = &shot.scene().meshes[draw.mesh];
         (mesh.opacity, mesh.cull, mesh.normals.len())
     };
     let drawn: Vec<_> = shot.source().setup().draws.iter().map(facts).collect();
-    assert_eq!(drawn, [(Opacity::Cutoff(0.0), Cull::Back, 3), (Opacity::Blend, Cull::None, 0)]);
+    assert_eq!(
+        drawn,
+        [
+            (Opacity::Cutoff(0.0), Cull::Back, 3),
+            (Opacity::Blend, Cull::None, 0)
+        ]
+    );
 }
 
 #[test]
 fn a_texture_is_moved_and_mirrored_as_its_material_and_sampler_say() {
     let transform = json!({"KHR_texture_transform": {"offset": [0.5, 0.25], "scale": [2, 1]}});
-    let mut file =
-        painted(json!({"pbrMetallicRoughness": {"baseColorTexture": {"index": 0, "extensions": transform}}}));
+    let mut file = painted(
+        json!({"pbrMetallicRoughness": {"baseColorTexture": {"index": 0, "extensions": transform}}}),
+    );
     file.json["textures"][0]["sampler"] = 0.into();
     file.json["samplers"] = json!([{"wrapS": 33648, "wrapT": 33071}]);
     let shot = file.model().shot().unwrap();
     let (mesh, page) = (&shot.scene().meshes[0], &shot.scene().pages[0]);
-    assert_eq!(page.texels().iter().map(|texel| texel[1]).collect::<Vec<_>>(), [0, 255, 255, 0]);
-    assert_eq!((mesh.repeat, &mesh.uvs[..]), ([true, false], &[[0.25, 0.25], [1.25, 0.25], [0.25, 1.25]][..]));
+    assert_eq!(
+        page.texels()
+            .iter()
+            .map(|texel| texel[1])
+            .collect::<Vec<_>>(),
+        [0, 255, 255, 0]
+    );
+    assert_eq!(
+        (mesh.repeat, &mesh.uvs[..]),
+        (
+            [true, false],
+            &[[0.25, 0.25], [1.25, 0.25], [0.25, 1.25]][..]
+        )
+    );
 }
 
 #[test]
@@ -139,6 +207,11 @@ fn a_missing_image_stops_drawing_but_not_the_inventory() {
     let mut file = painted(json!({"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}));
     file.json["images"] = json!([{"uri": "absent.png"}]);
     let model = file.model();
-    assert!(model.inventory().to_string().contains("mesh_0: 3 vertices, 1 triangles"));
+    assert!(
+        model
+            .inventory()
+            .to_string()
+            .contains("mesh_0: 3 vertices, 1 triangles")
+    );
     assert!(model.shot().unwrap_err().to_string().contains("absent.png"));
 }

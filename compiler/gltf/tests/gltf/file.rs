@@ -15,9 +15,9 @@ pub struct File {
 impl File {
     pub fn new() -> Self {
         let mut data = GlbBuilder::default();
-        let primitive = json!({"attributes": {"POSITION": data.floats(&TRIANGLE, Usage::Vertices)}});
-        let json =
-            json!({"asset": {"version": "2.0"}, "nodes": [{"mesh": 0}], "meshes": [{"primitives": [primitive]}]});
+        let primitive =
+            json!({"attributes": {"POSITION": data.floats(&TRIANGLE, Usage::Vertices)}});
+        let json = json!({"asset": {"version": "2.0"}, "nodes": [{"mesh": 0}], "meshes": [{"primitives": [primitive]}]});
         Self { data, json }
     }
 
@@ -31,7 +31,13 @@ impl File {
     }
 
     /// Makes one animation of one channel on node 0.
-    pub fn animate<const N: usize>(&mut self, path: &str, interpolation: &str, times: &[f32], values: &[[f32; N]]) {
+    pub fn animate<const N: usize>(
+        &mut self,
+        path: &str,
+        interpolation: &str,
+        times: &[f32],
+        values: &[[f32; N]],
+    ) {
         let input = self.data.floats::<1>(times.as_chunks().0, Usage::Other);
         let output = self.data.floats(values, Usage::Other);
         self.json["animations"] = json!([{
@@ -73,7 +79,10 @@ impl File {
 
 pub fn split(glb: &[u8]) -> (Value, Vec<u8>) {
     let end = 20 + u32::from_le_bytes(glb[12..16].try_into().unwrap()) as usize;
-    (serde_json::from_slice(&glb[20..end]).unwrap(), glb[end + 8..].to_vec())
+    (
+        serde_json::from_slice(&glb[20..end]).unwrap(),
+        glb[end + 8..].to_vec(),
+    )
 }
 
 pub fn sample(model: &Model, fps: f64) -> Value {
@@ -83,9 +92,17 @@ pub fn sample(model: &Model, fps: f64) -> Value {
 
 /// One vertex of the first primitive, in every frame.
 pub fn track(model: &Model, fps: f64, vertex: usize) -> Vec<DVec3> {
-    let point =
-        |frame: &Value| DVec3::from([0, 1, 2].map(|axis| frame["positions"][0][3 * vertex + axis].as_f64().unwrap()));
-    sample(model, fps)["frames"].as_array().unwrap().iter().map(point).collect()
+    let point = |frame: &Value| {
+        DVec3::from(
+            [0, 1, 2].map(|axis| frame["positions"][0][3 * vertex + axis].as_f64().unwrap()),
+        )
+    };
+    sample(model, fps)["frames"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(point)
+        .collect()
 }
 
 #[track_caller]

@@ -8,13 +8,21 @@ use serde_json::json;
 use crate::file::{File, assert_near, sample, track};
 
 fn xs(file: File, fps: f64) -> Vec<f64> {
-    track(&file.model(), fps, 0).iter().map(|point| point.x).collect()
+    track(&file.model(), fps, 0)
+        .iter()
+        .map(|point| point.x)
+        .collect()
 }
 
 #[test]
 fn linear_keys_hold_before_the_first() {
     let mut file = File::new();
-    file.animate("translation", "LINEAR", &[1.0, 2.0], &[[4.0, 0.0, 0.0], [8.0, 0.0, 0.0]]);
+    file.animate(
+        "translation",
+        "LINEAR",
+        &[1.0, 2.0],
+        &[[4.0, 0.0, 0.0], [8.0, 0.0, 0.0]],
+    );
     assert_eq!(xs(file, 2.0), [4.0, 4.0, 4.0, 6.0, 8.0]);
 }
 
@@ -22,7 +30,12 @@ fn linear_keys_hold_before_the_first() {
 fn a_step_key_takes_effect_on_the_frame_that_it_falls_on() {
     let mut file = File::new();
     // 0.1 as f32 lies just above 0.1 as f64.
-    file.animate("translation", "STEP", &[0.0, 0.1, 0.3], &[[1.0, 0.0, 0.0], [2.0, 0.0, 0.0], [3.0, 0.0, 0.0]]);
+    file.animate(
+        "translation",
+        "STEP",
+        &[0.0, 0.1, 0.3],
+        &[[1.0, 0.0, 0.0], [2.0, 0.0, 0.0], [3.0, 0.0, 0.0]],
+    );
     assert_eq!(xs(file, 10.0), [1.0, 2.0, 2.0, 3.0]);
 }
 
@@ -39,7 +52,12 @@ fn a_spline_scales_its_tangents_by_the_time_between_keys() {
 fn rotations_take_the_shortest_arc_at_an_even_rate() {
     let mut file = File::new();
     let quarter_turn_negated = [0.0, 0.0, -FRAC_1_SQRT_2, -FRAC_1_SQRT_2];
-    file.animate("rotation", "LINEAR", &[0.0, 1.0], &[[0.0, 0.0, 0.0, 2.0], quarter_turn_negated]);
+    file.animate(
+        "rotation",
+        "LINEAR",
+        &[0.0, 1.0],
+        &[[0.0, 0.0, 0.0, 2.0], quarter_turn_negated],
+    );
     assert_near(track(&file.model(), 3.0, 1)[1], [0.75_f64.sqrt(), 0.5, 0.0]);
 }
 
@@ -58,7 +76,14 @@ fn morph_weights_are_the_animations_else_the_nodes_else_the_meshes() {
         }
         xs(file, 1.0)[0]
     };
-    assert_eq!([morphing(false, false), morphing(true, false), morphing(true, true)], [2.0, 4.0, 8.0]);
+    assert_eq!(
+        [
+            morphing(false, false),
+            morphing(true, false),
+            morphing(true, true)
+        ],
+        [2.0, 4.0, 8.0]
+    );
 }
 
 #[test]
@@ -68,18 +93,40 @@ fn weights_are_rescaled_with_a_warning_and_the_skinned_nodes_own_place_plays_no_
     let model = file.model();
     assert_near(track(&model, 1.0, 0)[0], [5.0, 10.0, 0.0]);
     assert_near(track(&model, 1.0, 2)[0], [10.0, 1.0, 0.0]);
-    assert!(model.warnings()[0].contains("2 vertices do not sum to 1"), "{:?}", model.warnings());
+    assert!(
+        model.warnings()[0].contains("2 vertices do not sum to 1"),
+        "{:?}",
+        model.warnings()
+    );
 }
 
 #[test]
 fn a_vertex_belongs_to_its_heaviest_joint_and_is_given_in_that_joints_space() {
     let mut file = File::new();
     file.skin([[0.75, 0.25], [0.25, 0.75], [1.0, 0.0]]);
-    let lowered = |by: f32| [1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, -by, 0.0, 1.0];
-    file.json["skins"][0]["inverseBindMatrices"] = file.data.floats(&[lowered(2.0), lowered(5.0)], Usage::Other).into();
-    let listed =
-        |file: File| file.model().vertices_by_node().map(|(node, at)| (node, at.to_array())).collect::<Vec<_>>();
-    assert_eq!(listed(file), [(1, [0.0, -2.0, 0.0]), (2, [1.0, -5.0, 0.0]), (1, [0.0, -1.0, 0.0])]);
+    let lowered = |by: f32| {
+        [
+            1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, -by, 0.0, 1.0,
+        ]
+    };
+    file.json["skins"][0]["inverseBindMatrices"] = file
+        .data
+        .floats(&[lowered(2.0), lowered(5.0)], Usage::Other)
+        .into();
+    let listed = |file: File| {
+        file.model()
+            .vertices_by_node()
+            .map(|(node, at)| (node, at.to_array()))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(
+        listed(file),
+        [
+            (1, [0.0, -2.0, 0.0]),
+            (2, [1.0, -5.0, 0.0]),
+            (1, [0.0, -1.0, 0.0])
+        ]
+    );
     assert_eq!(listed(File::new())[1], (0, [1.0, 0.0, 0.0]));
 }
 
@@ -94,28 +141,48 @@ fn a_parent_may_come_after_its_child_and_be_a_matrix() {
 #[test]
 fn the_rest_pose_has_one_frame_and_no_animation() {
     let sample = sample(&File::new().model(), 12.0);
-    assert_eq!((&sample["format"], &sample["animation"]), (&json!("rigfarm-sample3d/1"), &json!(null)));
-    assert_eq!(sample["primitives"], json!([{"node": 0, "primitive": 0, "vertices": 3, "stride": 1}]));
+    assert_eq!(
+        (&sample["format"], &sample["animation"]),
+        (&json!("rigfarm-sample3d/1"), &json!(null))
+    );
+    assert_eq!(
+        sample["primitives"],
+        json!([{"node": 0, "primitive": 0, "vertices": 3, "stride": 1}])
+    );
     assert_eq!(sample["frames"].as_array().unwrap().len(), 1);
 }
 
 #[test]
 fn animations_are_found_by_index_then_by_unique_name() {
     let mut file = File::new();
-    file.json["animations"] = json!([{"name": "1"}, {}, {"name": "walk"}, {"name": "walk"}, {"name": "walk~2"}]);
+    file.json["animations"] =
+        json!([{"name": "1"}, {}, {"name": "walk"}, {"name": "walk"}, {"name": "walk~2"}]);
     let model = file.model();
-    let found = ["1", "animation_1", "walk", "walk~3", "walk~2"].map(|name| model.find_animation(name).unwrap());
+    let found = ["1", "animation_1", "walk", "walk~3", "walk~2"]
+        .map(|name| model.find_animation(name).unwrap());
     assert_eq!(found, [1, 1, 2, 3, 4]);
     let error = model.find_animation("wlak").unwrap_err();
-    assert!(error.is_usage() && error.to_string().contains("did you mean \"walk\""), "{error}");
+    assert!(
+        error.is_usage() && error.to_string().contains("did you mean \"walk\""),
+        "{error}"
+    );
 }
 
 #[test]
 fn a_sample_too_long_or_too_large_for_json_is_refused() {
     let mut long = File::new();
     long.animate("scale", "LINEAR", &[1e9], &[[1.0; 3]]);
-    assert_eq!(long.model().sample(Some(0), 12.0).unwrap_err().code(), "gltf-limit");
+    assert_eq!(
+        long.model().sample(Some(0), 12.0).unwrap_err().code(),
+        "gltf-limit"
+    );
     let mut huge = File::new();
     huge.json["nodes"][0]["scale"] = json!([1e300, 1, 1]);
-    assert!(huge.model().sample(None, 12.0).unwrap_err().to_string().contains("overflows"));
+    assert!(
+        huge.model()
+            .sample(None, 12.0)
+            .unwrap_err()
+            .to_string()
+            .contains("overflows")
+    );
 }

@@ -25,27 +25,54 @@ impl GivenAtlas {
     pub fn open(path: &Path, fence: &Fence) -> Result<Self, BuildError> {
         let text = fence.read_text(path)?;
         let atlas = Atlas::parse(&text, &path.display().to_string())?;
-        let index =
-            atlas.regions.iter().enumerate().rev().map(|(index, region)| (region.name.clone(), index)).collect();
-        Ok(Self { path: path.to_owned(), text, atlas, index })
+        let index = atlas
+            .regions
+            .iter()
+            .enumerate()
+            .rev()
+            .map(|(index, region)| (region.name.clone(), index))
+            .collect();
+        Ok(Self {
+            path: path.to_owned(),
+            text,
+            atlas,
+            index,
+        })
     }
 
     pub fn find(&self, name: &str) -> Option<&AtlasRegion> {
-        self.index.get(name).map(|&index| &self.atlas.regions[index])
+        self.index
+            .get(name)
+            .map(|&index| &self.atlas.regions[index])
     }
 
     pub fn art(&self, name: &Name) -> Result<Art, String> {
         let Some(region) = self.find(name) else {
-            let near = did_you_mean(name, self.atlas.regions.iter().map(|region| region.name.as_str()));
-            return Err(format!("{} has no region {name}{near}", self.path.display()));
+            let near = did_you_mean(
+                name,
+                self.atlas.regions.iter().map(|region| region.name.as_str()),
+            );
+            return Err(format!(
+                "{} has no region {name}{near}",
+                self.path.display()
+            ));
         };
         let page = &self.atlas.pages[region.page];
-        let (corner, packed) = (region.position.map(i64::from), region.packed_size().map(i64::from));
-        let leaves =
-            |size: &[u32; 2]| (0..2).any(|axis| corner[axis] < 0 || corner[axis] + packed[axis] > size[axis].into());
+        let (corner, packed) = (
+            region.position.map(i64::from),
+            region.packed_size().map(i64::from),
+        );
+        let leaves = |size: &[u32; 2]| {
+            (0..2).any(|axis| corner[axis] < 0 || corner[axis] + packed[axis] > size[axis].into())
+        };
         if let Some([width, height]) = page.size.filter(leaves) {
-            let found = format!("{} x {} at ({}, {})", packed[0], packed[1], corner[0], corner[1]);
-            return Err(format!("the region {name} is {found}; it must lie on its page, which is {width} x {height}"));
+            let found = format!(
+                "{} x {} at ({}, {})",
+                packed[0], packed[1], corner[0], corner[1]
+            );
+            return Err(format!(
+                "the region {name} is {found}; it must lie on its page, which is {width} x {height}"
+            ));
         }
         let texel = 1.0 / page.scale.filter(|scale| *scale > 0.0).unwrap_or(1.0);
         Ok(Art {
@@ -59,15 +86,31 @@ impl GivenAtlas {
     /// The page's file, which may differ from its name in letter case.
     pub fn page_path(&self, page: usize) -> PathBuf {
         let path = beside(&self.path, &self.atlas.pages[page].name);
-        let wanted = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        let other = || siblings(&path).into_iter().find(|name| name.to_lowercase() == wanted);
-        (!path.exists()).then(other).flatten().map_or_else(|| path.clone(), |name| path.with_file_name(name))
+        let wanted = path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase();
+        let other = || {
+            siblings(&path)
+                .into_iter()
+                .find(|name| name.to_lowercase() == wanted)
+        };
+        (!path.exists())
+            .then(other)
+            .flatten()
+            .map_or_else(|| path.clone(), |name| path.with_file_name(name))
     }
 
     /// The atlas with its pages renamed, and without stray white space.
     pub fn text_with(&self, page_names: &[String]) -> String {
         let (mut text, mut names, mut on_page) = (String::new(), page_names.iter(), false);
-        for line in self.text.lines().flat_map(|line| line.split('\r')).map(str::trim) {
+        for line in self
+            .text
+            .lines()
+            .flat_map(|line| line.split('\r'))
+            .map(str::trim)
+        {
             if on_page {
                 on_page = !line.is_empty();
                 text.extend([line, "\n"]);
@@ -85,7 +128,10 @@ impl GivenAtlas {
 pub(super) fn alpha_at(region: &AtlasRegion, page: &RgbaImage, uv: Point) -> u8 {
     let at = region.mesh_position(uv);
     let kept = |axis: usize| {
-        (0.0..f64::from(region.packed_size()[axis])).contains(&(at[axis] - f64::from(region.position[axis])))
+        (0.0..f64::from(region.packed_size()[axis]))
+            .contains(&(at[axis] - f64::from(region.position[axis])))
     };
-    page.get_pixel_checked(at[0] as u32, at[1] as u32).filter(|_| kept(0) && kept(1)).map_or(0, |pixel| pixel[3])
+    page.get_pixel_checked(at[0] as u32, at[1] as u32)
+        .filter(|_| kept(0) && kept(1))
+        .map_or(0, |pixel| pixel[3])
 }

@@ -45,12 +45,24 @@ impl ImageFile {
             _ => format!("{error}{}", near_files(path)),
         };
         let bytes: Arc<[u8]> = fence.read_bytes(path).map_err(unread)?.into();
-        let (width, height) = decoder(&bytes, path)?.into_dimensions().map_err(|error| not_an_image(path, error))?;
+        let (width, height) = decoder(&bytes, path)?
+            .into_dimensions()
+            .map_err(|error| not_an_image(path, error))?;
         if !(1..=MAX_SIDE).contains(&width) || !(1..=MAX_SIDE).contains(&height) {
-            return Err(format!("{} is {width} x {height}; a side must be from 1 to {MAX_SIDE}", path.display()));
+            return Err(format!(
+                "{} is {width} x {height}; a side must be from 1 to {MAX_SIDE}",
+                path.display()
+            ));
         }
-        fence.spend(work::IMAGE_PIXELS, u64::from(width) * u64::from(height)).map_err(unread)?;
-        Ok(Self { path: path.to_owned(), bytes, size: [width, height], pixels: OnceCell::new() })
+        fence
+            .spend(work::IMAGE_PIXELS, u64::from(width) * u64::from(height))
+            .map_err(unread)?;
+        Ok(Self {
+            path: path.to_owned(),
+            bytes,
+            size: [width, height],
+            pixels: OnceCell::new(),
+        })
     }
 
     pub fn pixels(&self) -> Result<&RgbaImage, String> {
@@ -60,12 +72,17 @@ impl ImageFile {
                 .map_err(|error| not_an_image(&self.path, error))?
                 .into_rgba8())
         };
-        self.pixels.get_or_init(decode).as_ref().map_err(String::clone)
+        self.pixels
+            .get_or_init(decode)
+            .as_ref()
+            .map_err(String::clone)
     }
 }
 
 fn decoder<'a>(bytes: &'a [u8], path: &Path) -> Result<ImageReader<Cursor<&'a [u8]>>, String> {
-    ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|error| not_an_image(path, error))
+    ImageReader::new(Cursor::new(bytes))
+        .with_guessed_format()
+        .map_err(|error| not_an_image(path, error))
 }
 
 fn not_an_image(path: &Path, error: impl std::fmt::Display) -> String {
@@ -74,9 +91,15 @@ fn not_an_image(path: &Path, error: impl std::fmt::Display) -> String {
 
 /// The names in the folder that holds `path`.
 fn siblings(path: &Path) -> Vec<String> {
-    let entries = Path::new(".").join(path).parent().and_then(|folder| folder.read_dir().ok());
-    let mut names: Vec<_> =
-        entries.into_iter().flatten().filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
+    let entries = Path::new(".")
+        .join(path)
+        .parent()
+        .and_then(|folder| folder.read_dir().ok());
+    let mut names: Vec<_> = entries
+        .into_iter()
+        .flatten()
+        .filter_map(|entry| entry.ok()?.file_name().into_string().ok())
+        .collect();
     names.sort();
     names
 }
@@ -84,17 +107,32 @@ fn siblings(path: &Path) -> Vec<String> {
 fn near_files(path: &Path) -> String {
     // The extension that they all share would make every short name seem near.
     let stem = |name: &str| without_extension(name).to_owned();
-    let (wanted, names) = (stem(&path.file_name().unwrap_or_default().to_string_lossy()), siblings(path));
+    let (wanted, names) = (
+        stem(&path.file_name().unwrap_or_default().to_string_lossy()),
+        siblings(path),
+    );
     let near = rigfarm_files::nearest(&wanted, names.iter().map(|name| without_extension(name)));
-    let files: Vec<String> =
-        names.iter().filter(|name| near.contains(&without_extension(name))).map(|name| format!("{name:?}")).collect();
-    if files.is_empty() || path.exists() { String::new() } else { format!("; did you mean {}?", files.join(" or ")) }
+    let files: Vec<String> = names
+        .iter()
+        .filter(|name| near.contains(&without_extension(name)))
+        .map(|name| format!("{name:?}"))
+        .collect();
+    if files.is_empty() || path.exists() {
+        String::new()
+    } else {
+        format!("; did you mean {}?", files.join(" or "))
+    }
 }
 
 fn without_extension(file: &str) -> &str {
-    let is_image =
-        |extension: &str| ["png", "webp", "jpg", "jpeg"].iter().any(|known| known.eq_ignore_ascii_case(extension));
-    file.rsplit_once('.').filter(|(_, extension)| is_image(extension)).map_or(file, |(stem, _)| stem)
+    let is_image = |extension: &str| {
+        ["png", "webp", "jpg", "jpeg"]
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(extension))
+    };
+    file.rsplit_once('.')
+        .filter(|(_, extension)| is_image(extension))
+        .map_or(file, |(stem, _)| stem)
 }
 
 /// One region, as an attachment sees it.
@@ -121,10 +159,18 @@ pub(crate) struct Regions {
 
 impl Regions {
     pub fn check_borrowed(&self, problems: &Problems) {
-        for name in self.borrowed.iter().filter(|name| !self.loose.contains_key(name.as_str())) {
+        for name in self
+            .borrowed
+            .iter()
+            .filter(|name| !self.loose.contains_key(name.as_str()))
+        {
             let near = did_you_mean(name, self.loose.keys().map(String::as_str));
-            let remedy = "give it an \"image\", or pass --atlas-in: A08_REGION_NAMES_MATCH_ATTACHMENTS";
-            problems.art(name.at, format!("no image makes the region {name} ({remedy}){near}"));
+            let remedy =
+                "give it an \"image\", or pass --atlas-in: A08_REGION_NAMES_MATCH_ATTACHMENTS";
+            problems.art(
+                name.at,
+                format!("no image makes the region {name} ({remedy}){near}"),
+            );
         }
     }
 }
@@ -147,7 +193,9 @@ pub(crate) struct Library {
 
 impl Library {
     pub fn open(atlas: Option<&Path>, fence: &Fence) -> Result<Self, BuildError> {
-        let given = atlas.map(|path| GivenAtlas::open(path, fence)).transpose()?;
+        let given = atlas
+            .map(|path| GivenAtlas::open(path, fence))
+            .transpose()?;
         Ok(Self {
             origin: given.map_or(Origin::Loose, Origin::Given),
             fence: fence.clone(),
@@ -158,12 +206,21 @@ impl Library {
 
     /// For judging specs whose art is not at hand.
     pub fn assumed() -> Self {
-        Self { origin: Origin::Assumed, fence: Fence::default(), hints: Cell::default(), files: RefCell::default() }
+        Self {
+            origin: Origin::Assumed,
+            fence: Fence::default(),
+            hints: Cell::default(),
+            files: RefCell::default(),
+        }
     }
 
     pub fn image(&self, path: &Path) -> Result<Rc<ImageFile>, String> {
         let open = || ImageFile::open(path, &self.fence, &self.hints).map(Rc::new);
-        self.files.borrow_mut().entry(path.to_owned()).or_insert_with(open).clone()
+        self.files
+            .borrow_mut()
+            .entry(path.to_owned())
+            .or_insert_with(open)
+            .clone()
     }
 
     /// Every image that has been asked for, and the pages of a given atlas, sorted.
@@ -183,7 +240,11 @@ impl Library {
         match (&self.origin, path) {
             (Origin::Given(_), Some(path)) => path,
             (_, Some(path)) if whole == path || whole.ends_with(&format!("/{path}")) => path,
-            (Origin::Given(atlas), None) if atlas.find(base).is_none() && atlas.find(&whole).is_some() => &whole,
+            (Origin::Given(atlas), None)
+                if atlas.find(base).is_none() && atlas.find(&whole).is_some() =>
+            {
+                &whole
+            }
             _ => base,
         }
         .to_owned()
@@ -205,7 +266,13 @@ impl Library {
     }
 
     /// The art of a region, for which a loose `file` may be named. `None` if it is refused, or not known yet.
-    pub fn find(&self, used: &mut Regions, region: &Name, file: Option<&Path>, problems: &Problems) -> Option<Art> {
+    pub fn find(
+        &self,
+        used: &mut Regions,
+        region: &Name,
+        file: Option<&Path>,
+        problems: &Problems,
+    ) -> Option<Art> {
         let refuse = |reason: String| problems.art(region.at, reason);
         match (&self.origin, file) {
             (Origin::Given(atlas), _) => return atlas.art(region).map_err(refuse).ok(),
@@ -214,9 +281,14 @@ impl Library {
             (Origin::Loose, Some(path)) => {
                 let file = self.image(path).map_err(refuse).ok()?;
                 if !pages::is_atlas_name(region) {
-                    refuse(format!("an atlas cannot hold the name {region}: it has a colon, or space at an end"));
+                    refuse(format!(
+                        "an atlas cannot hold the name {region}: it has a colon, or space at an end"
+                    ));
                 }
-                let first = used.loose.entry(region.text.clone()).or_insert_with(|| file.clone());
+                let first = used
+                    .loose
+                    .entry(region.text.clone())
+                    .or_insert_with(|| file.clone());
                 if !Rc::ptr_eq(first, &file) && resolved(&first.path) != resolved(path) {
                     let remedy = "rename one, or give each a \"path\" that includes its folder";
                     refuse(format!(
@@ -239,22 +311,35 @@ impl Library {
     /// The art's alpha, one pixel to each unit of `size`.
     pub fn alpha(&self, art: &Art, size: Point) -> Result<GrayImage, String> {
         let [width, height] = size.map(|side| side.round().clamp(1.0, f64::from(MAX_SIDE)) as u32);
-        let centre =
-            |x: u32, y: u32| [(f64::from(x) + 0.5) / f64::from(width), (f64::from(y) + 0.5) / f64::from(height)];
+        let centre = |x: u32, y: u32| {
+            [
+                (f64::from(x) + 0.5) / f64::from(width),
+                (f64::from(y) + 0.5) / f64::from(height),
+            ]
+        };
         match (&art.file, &self.origin) {
             (Some(file), _) => {
                 let pixels = file.pixels()?;
                 let (texels, across) = (pixels.as_raw(), pixels.width() as usize);
                 Ok(GrayImage::from_fn(width, height, |x, y| {
                     let [u, v] = centre(x, y);
-                    [texels[4 * ((v * art.size[1]) as usize * across + (u * art.size[0]) as usize) + 3]].into()
+                    [
+                        texels[4
+                            * ((v * art.size[1]) as usize * across + (u * art.size[0]) as usize)
+                            + 3],
+                    ]
+                    .into()
                 }))
             }
             (None, Origin::Given(atlas)) => {
-                let region = atlas.find(&art.region).ok_or("the atlas has no such region")?;
+                let region = atlas
+                    .find(&art.region)
+                    .ok_or("the atlas has no such region")?;
                 let page = self.image(&atlas.page_path(region.page))?;
                 let pixels = page.pixels()?;
-                Ok(GrayImage::from_fn(width, height, |x, y| [given::alpha_at(region, pixels, centre(x, y))].into()))
+                Ok(GrayImage::from_fn(width, height, |x, y| {
+                    [given::alpha_at(region, pixels, centre(x, y))].into()
+                }))
             }
             _ => Err("the art is not at hand".into()),
         }

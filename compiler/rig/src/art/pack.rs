@@ -13,7 +13,11 @@ pub struct Packing {
 
 impl Default for Packing {
     fn default() -> Self {
-        Self { page_size: 2048, padding: 2, power_of_two: true }
+        Self {
+            page_size: 2048,
+            padding: 2,
+            power_of_two: true,
+        }
     }
 }
 
@@ -29,7 +33,11 @@ pub(super) struct Layout {
 impl Packing {
     /// The longest side that a page can have. `page_size` is at least 1.
     pub(super) fn longest_side(&self) -> u32 {
-        if self.power_of_two { 1 << self.page_size.ilog2() } else { self.page_size }
+        if self.power_of_two {
+            1 << self.page_size.ilog2()
+        } else {
+            self.page_size
+        }
     }
 
     /// Fills one page after another. Every size, which includes the padding, fits on a page.
@@ -41,9 +49,17 @@ impl Packing {
             let full = self.fill(sizes, &waiting, [self.longest_side(); 2]);
             let taken: Vec<usize> = full.corners.iter().map(|(index, _)| *index).collect();
             waiting.retain(|index| !taken.contains(index));
-            let trials = self.widths(sizes, &taken).map(|width| self.fill(sizes, &taken, [width, self.longest_side()]));
+            let trials = self
+                .widths(sizes, &taken)
+                .map(|width| self.fill(sizes, &taken, [width, self.longest_side()]));
             let whole = trials.filter(|page| page.corners.len() == taken.len());
-            let waste = |page: &Layout| (page.size[0] * page.size[1], page.size[0].max(page.size[1]), page.size[1]);
+            let waste = |page: &Layout| {
+                (
+                    page.size[0] * page.size[1],
+                    page.size[0].max(page.size[1]),
+                    page.size[1],
+                )
+            };
             pages.extend(whole.chain([full]).min_by_key(waste));
         }
         pages
@@ -51,13 +67,28 @@ impl Packing {
 
     /// The page widths worth trying.
     fn widths(&self, sizes: &[Size], taken: &[usize]) -> impl Iterator<Item = u32> {
-        let least = taken.iter().map(|&index| sizes[index][0]).max().unwrap_or(1);
-        let wider = |width: &u32| Some(if self.power_of_two { 2 * width } else { width + width.div_ceil(12) });
-        std::iter::successors(Some(self.rounded(least)), wider).take_while(|&width| width <= self.longest_side())
+        let least = taken
+            .iter()
+            .map(|&index| sizes[index][0])
+            .max()
+            .unwrap_or(1);
+        let wider = |width: &u32| {
+            Some(if self.power_of_two {
+                2 * width
+            } else {
+                width + width.div_ceil(12)
+            })
+        };
+        std::iter::successors(Some(self.rounded(least)), wider)
+            .take_while(|&width| width <= self.longest_side())
     }
 
     fn rounded(&self, side: u32) -> u32 {
-        if self.power_of_two { side.next_power_of_two() } else { side }
+        if self.power_of_two {
+            side.next_power_of_two()
+        } else {
+            side
+        }
     }
 
     /// Puts each rectangle as high as it can go, then as far left, and leaves out those that do not fit.
@@ -66,8 +97,15 @@ impl Packing {
         let mut free = vec![[[0, 0], bounds]];
         let (mut corners, mut extent) = (Vec::new(), [1, 1]);
         for &index in order {
-            let fits = |[low, high]: &&[Size; 2]| (0..2).all(|axis| high[axis] - low[axis] >= sizes[index][axis]);
-            let Some(low) = free.iter().filter(fits).map(|[low, _]| *low).min_by_key(|&[x, y]| (y, x)) else {
+            let fits = |[low, high]: &&[Size; 2]| {
+                (0..2).all(|axis| high[axis] - low[axis] >= sizes[index][axis])
+            };
+            let Some(low) = free
+                .iter()
+                .filter(fits)
+                .map(|[low, _]| *low)
+                .min_by_key(|&[x, y]| (y, x))
+            else {
                 continue;
             };
             let high = [0, 1].map(|axis| low[axis] + sizes[index][axis]);
@@ -75,14 +113,18 @@ impl Packing {
             corners.push((index, low));
             extent = [0, 1].map(|axis| extent[axis].max(high[axis]));
         }
-        Layout { size: extent.map(|side| self.rounded(side)), corners }
+        Layout {
+            size: extent.map(|side| self.rounded(side)),
+            corners,
+        }
     }
 }
 
 /// Replaces each free rectangle that `used` overlaps by what is left of it on each side.
 fn take(free: &mut Vec<[Size; 2]>, used: [Size; 2]) {
-    let overlaps =
-        |room: &mut [Size; 2]| (0..2).all(|axis| room[0][axis] < used[1][axis] && used[0][axis] < room[1][axis]);
+    let overlaps = |room: &mut [Size; 2]| {
+        (0..2).all(|axis| room[0][axis] < used[1][axis] && used[0][axis] < room[1][axis])
+    };
     let mut pieces = Vec::new();
     for room in free.extract_if(.., overlaps) {
         for (axis, end) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
@@ -93,10 +135,9 @@ fn take(free: &mut Vec<[Size; 2]>, used: [Size; 2]) {
     }
     pieces.sort_by_key(|[low, high]| std::cmp::Reverse((high[0] - low[0]) * (high[1] - low[1])));
     for piece in pieces {
-        if !free
-            .iter()
-            .any(|room| (0..2).all(|axis| room[0][axis] <= piece[0][axis] && piece[1][axis] <= room[1][axis]))
-        {
+        if !free.iter().any(|room| {
+            (0..2).all(|axis| room[0][axis] <= piece[0][axis] && piece[1][axis] <= room[1][axis])
+        }) {
             free.push(piece);
         }
     }
@@ -114,12 +155,27 @@ mod tests {
 
     #[test]
     fn every_rectangle_is_placed_once_within_its_page_and_clear_of_the_others() {
-        let sizes: Vec<Size> = (0..150).map(|index| [1 + index * 37 % 61, 1 + index * 53 % 97]).collect();
+        let sizes: Vec<Size> = (0..150)
+            .map(|index| [1 + index * 37 % 61, 1 + index * 53 % 97])
+            .collect();
         for power_of_two in [true, false] {
-            let pages = Packing { page_size: 300, padding: 0, power_of_two }.arrange(&sizes);
+            let pages = Packing {
+                page_size: 300,
+                padding: 0,
+                power_of_two,
+            }
+            .arrange(&sizes);
             let mut placed = Vec::new();
-            for Layout { size: [width, height], corners } in &pages {
-                assert!(*width <= 300 && *height <= 300 && (!power_of_two || (width * height).is_power_of_two()));
+            for Layout {
+                size: [width, height],
+                corners,
+            } in &pages
+            {
+                assert!(
+                    *width <= 300
+                        && *height <= 300
+                        && (!power_of_two || (width * height).is_power_of_two())
+                );
                 let mut covered = std::collections::HashSet::new();
                 for &(index, [left, top]) in corners {
                     let [right, bottom] = [left + sizes[index][0], top + sizes[index][1]];

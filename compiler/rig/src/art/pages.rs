@@ -48,9 +48,15 @@ pub(crate) struct Sheets {
 
 impl rigfarm_gate::Pages for Sheets {
     fn read(&self, name: &str) -> Result<Cow<'_, [u8]>, String> {
-        let reason = || self.missing.iter().find(|(page, _)| page == name).map(|(_, reason)| reason.clone());
+        let reason = || {
+            self.missing
+                .iter()
+                .find(|(page, _)| page == name)
+                .map(|(_, reason)| reason.clone())
+        };
         let page = self.pages.iter().find(|page| page.name == name);
-        page.map(|page| Cow::Borrowed(&*page.bytes)).ok_or_else(|| reason().unwrap_or_else(|| "no such page".into()))
+        page.map(|page| Cow::Borrowed(&*page.bytes))
+            .ok_or_else(|| reason().unwrap_or_else(|| "no such page".into()))
     }
 }
 
@@ -60,27 +66,40 @@ pub(super) fn is_atlas_name(name: &str) -> bool {
 }
 
 impl Sheets {
-    pub fn new(library: &Library, regions: &Regions, placement: Placement, out: &Path) -> Result<Self, BuildError> {
+    pub fn new(
+        library: &Library,
+        regions: &Regions,
+        placement: Placement,
+        out: &Path,
+    ) -> Result<Self, BuildError> {
         let mut sheets = Self::default();
         match (&library.origin, placement) {
             (Origin::Given(_), Placement::Packed(_)) => {
-                return Err(BuildError::Request("an atlas that is given cannot be packed again".into()));
+                return Err(BuildError::Request(
+                    "an atlas that is given cannot be packed again".into(),
+                ));
             }
             (Origin::Given(atlas), _) => sheets.add_given(atlas, &library.fence, placement, out)?,
-            (Origin::Loose, Placement::Packed(packing)) => {
-                sheets.add_packed(regions, packing).map_err(BuildError::Pages)?
-            }
+            (Origin::Loose, Placement::Packed(packing)) => sheets
+                .add_packed(regions, packing)
+                .map_err(BuildError::Pages)?,
             (Origin::Loose, _) => {
                 for (region, file) in &regions.loose {
-                    let name = sheets.add_file(&file.path, Ok(file.bytes.clone()), placement, out)?;
+                    let name =
+                        sheets.add_file(&file.path, Ok(file.bytes.clone()), placement, out)?;
                     sheets.open_page(&name, file.size);
                     sheets.add_region(region, [0, 0], file.size);
                 }
             }
             (Origin::Assumed, _) if regions.assumed.is_empty() => {}
             (Origin::Assumed, _) => {
-                sheets.add_drawn(&RgbaImage::new(1, 1)).map_err(BuildError::Pages)?;
-                regions.assumed.iter().for_each(|region| sheets.add_region(region, [0, 0], [1, 1]));
+                sheets
+                    .add_drawn(&RgbaImage::new(1, 1))
+                    .map_err(BuildError::Pages)?;
+                regions
+                    .assumed
+                    .iter()
+                    .for_each(|region| sheets.add_region(region, [0, 0], [1, 1]));
             }
         }
         Ok(sheets)
@@ -88,12 +107,18 @@ impl Sheets {
 
     fn open_page(&mut self, name: &str, [width, height]: [u32; 2]) {
         let gap = if self.atlas.is_empty() { "" } else { "\n" };
-        let _ = writeln!(self.atlas, "{gap}{name}\nsize: {width}, {height}\nfilter: Linear, Linear\npma: false");
+        let _ = writeln!(
+            self.atlas,
+            "{gap}{name}\nsize: {width}, {height}\nfilter: Linear, Linear\npma: false"
+        );
     }
 
     fn add_region(&mut self, name: &str, [x, y]: [u32; 2], [width, height]: [u32; 2]) {
         let size = format!("{width}, {height}");
-        let _ = writeln!(self.atlas, "{name}\nbounds: {x}, {y}, {size}\noffsets: 0, 0, {size}\nrotate: 0");
+        let _ = writeln!(
+            self.atlas,
+            "{name}\nbounds: {x}, {y}, {size}\noffsets: 0, 0, {size}\nrotate: 0"
+        );
     }
 
     /// Takes an existing file as a page, and returns its name.
@@ -107,13 +132,23 @@ impl Sheets {
         let file = path.file_name().unwrap_or_default().to_string_lossy();
         let way = way_between(out, path.parent().unwrap_or(Path::new("")));
         let is_written = placement == Placement::Copied && !way.is_empty();
-        let name = if is_written { self.free_name(&file) } else { format!("{way}{file}") };
+        let name = if is_written {
+            self.free_name(&file)
+        } else {
+            format!("{way}{file}")
+        };
         if !is_atlas_name(&name) {
             let remedy = "move the images, or pass --copy-images";
-            return Err(BuildError::Pages(format!("an atlas cannot hold the page name {name:?}; {remedy}")));
+            return Err(BuildError::Pages(format!(
+                "an atlas cannot hold the page name {name:?}; {remedy}"
+            )));
         }
         match bytes {
-            Ok(bytes) => self.pages.push(Page { name: name.clone(), bytes, is_written }),
+            Ok(bytes) => self.pages.push(Page {
+                name: name.clone(),
+                bytes,
+                is_written,
+            }),
             Err(reason) => self.missing.push((name.clone(), reason)),
         }
         Ok(name)
@@ -121,7 +156,11 @@ impl Sheets {
 
     /// A portable file name that no page has yet.
     fn free_name(&self, file: &str) -> String {
-        let taken: Vec<String> = self.pages.iter().map(|page| without_extension(&page.name).to_owned()).collect();
+        let taken: Vec<String> = self
+            .pages
+            .iter()
+            .map(|page| without_extension(&page.name).to_owned())
+            .collect();
         let stem = without_extension(file);
         portable_name(stem, &taken) + &file[stem.len()..]
     }
@@ -135,36 +174,64 @@ impl Sheets {
     ) -> Result<(), BuildError> {
         let add = |page: usize| {
             let path = given.page_path(page);
-            let bytes = fence.read_bytes(&path).map(Arc::from).map_err(|error| error.to_string());
+            let bytes = fence
+                .read_bytes(&path)
+                .map(Arc::from)
+                .map_err(|error| error.to_string());
             self.add_file(&path, bytes, placement, out)
         };
-        let names: Vec<String> = (0..given.atlas.pages.len()).map(add).collect::<Result<_, _>>()?;
+        let names: Vec<String> = (0..given.atlas.pages.len())
+            .map(add)
+            .collect::<Result<_, _>>()?;
         self.atlas = given.text_with(&names);
         Ok(())
     }
 
     fn add_drawn(&mut self, image: &RgbaImage) -> Result<(), String> {
         let mut png = Cursor::new(Vec::new());
-        image.write_to(&mut png, ImageFormat::Png).map_err(|error| error.to_string())?;
-        let number = if self.pages.is_empty() { String::new() } else { (self.pages.len() + 1).to_string() };
+        image
+            .write_to(&mut png, ImageFormat::Png)
+            .map_err(|error| error.to_string())?;
+        let number = if self.pages.is_empty() {
+            String::new()
+        } else {
+            (self.pages.len() + 1).to_string()
+        };
         let name = format!("skeleton{number}.png");
         self.open_page(&name, image.dimensions().into());
-        self.pages.push(Page { name, bytes: png.into_inner().into(), is_written: true });
+        self.pages.push(Page {
+            name,
+            bytes: png.into_inner().into(),
+            is_written: true,
+        });
         Ok(())
     }
 
     fn add_packed(&mut self, regions: &Regions, packing: Packing) -> Result<(), String> {
         if !(1..=MAX_SIDE).contains(&packing.page_size) {
-            return Err(format!("the page size is {}; it must be from 1 to {MAX_SIDE}", packing.page_size));
+            return Err(format!(
+                "the page size is {}; it must be from 1 to {MAX_SIDE}",
+                packing.page_size
+            ));
         }
         let (padding, longest) = (packing.padding, packing.longest_side());
-        let padded = |size: [u32; 2]| size.map(|side| side.saturating_add(padding.saturating_mul(2)));
-        let sizes: Vec<_> = regions.loose.values().map(|file| padded(file.size)).collect();
-        if let Some((name, [width, height])) =
-            regions.loose.keys().zip(&sizes).find(|(_, size)| size[0].max(size[1]) > longest)
+        let padded =
+            |size: [u32; 2]| size.map(|side| side.saturating_add(padding.saturating_mul(2)));
+        let sizes: Vec<_> = regions
+            .loose
+            .values()
+            .map(|file| padded(file.size))
+            .collect();
+        if let Some((name, [width, height])) = regions
+            .loose
+            .keys()
+            .zip(&sizes)
+            .find(|(_, size)| size[0].max(size[1]) > longest)
         {
             let found = format!("the region {name:?} is {width} x {height} with its padding");
-            return Err(format!("{found}; it must fit a page of {longest} x {longest}: raise --page-size"));
+            return Err(format!(
+                "{found}; it must fit a page of {longest} x {longest}: raise --page-size"
+            ));
         }
         for mut layout in packing.arrange(&sizes) {
             layout.corners.sort_unstable();
@@ -194,10 +261,15 @@ impl Sheets {
 impl Regions {
     /// The one folder in which the editor would find every loose image by its region's name.
     pub fn parts_folder(&self) -> Option<PathBuf> {
-        let mut folders = self.loose.iter().map(|(region, file)| file.path.ancestors().nth(region.split('/').count()));
+        let mut folders = self
+            .loose
+            .iter()
+            .map(|(region, file)| file.path.ancestors().nth(region.split('/').count()));
         let first = folders.next()??;
         folders
-            .all(|other| other.is_some_and(|other| other == first || resolved(other) == resolved(first)))
+            .all(|other| {
+                other.is_some_and(|other| other == first || resolved(other) == resolved(first))
+            })
             .then(|| first.to_owned())
     }
 }

@@ -126,9 +126,13 @@ pub(super) fn build(cx: &Context, site: &Site, attachment: &Attachment) -> Built
     if !cx.affords(work::ATTACHMENTS, 1) {
         return Built::new(Kind::Unread, Object::new());
     }
-    let start = |word: &str, name: &Option<Name>| Object::new().put("type", word).text("name", name.as_ref());
+    let start = |word: &str, name: &Option<Name>| {
+        Object::new().put("type", word).text("name", name.as_ref())
+    };
     let finish = |built: Built, stated: &Option<Name>| Built {
-        json: built.json.maybe("color", color(stated.as_ref(), true, cx.problems)),
+        json: built
+            .json
+            .maybe("color", color(stated.as_ref(), true, cx.problems)),
         ..built
     };
     match attachment {
@@ -138,22 +142,40 @@ pub(super) fn build(cx: &Context, site: &Site, attachment: &Attachment) -> Built
         Attachment::Mesh(spec) | Attachment::LinkedMesh(spec) => linked_mesh(cx, site, spec),
         Attachment::BoundingBox(spec) => {
             let built = Built::new(Kind::BoundingBox, start("boundingbox", &spec.name));
-            finish(polygon(cx, built, &stated_vertices!(spec), spec.vertex_count), &spec.color)
-        }
-        Attachment::Clipping(spec) => {
-            let json = start("clipping", &spec.name)
-                .text("end", spec.end.as_ref().filter(|end| cx.slot(end).is_some()))
-                .flag("convex", spec.convex, false)
-                .flag("inverse", spec.inverse, false);
             finish(
-                polygon(cx, Built::new(Kind::Clipping, json), &stated_vertices!(spec), spec.vertex_count),
+                polygon(cx, built, &stated_vertices!(spec), spec.vertex_count),
                 &spec.color,
             )
         }
-        Attachment::Path(spec) => finish(path(cx, site, start("path", &spec.name), spec), &spec.color),
+        Attachment::Clipping(spec) => {
+            let json = start("clipping", &spec.name)
+                .text(
+                    "end",
+                    spec.end.as_ref().filter(|end| cx.slot(end).is_some()),
+                )
+                .flag("convex", spec.convex, false)
+                .flag("inverse", spec.inverse, false);
+            finish(
+                polygon(
+                    cx,
+                    Built::new(Kind::Clipping, json),
+                    &stated_vertices!(spec),
+                    spec.vertex_count,
+                ),
+                &spec.color,
+            )
+        }
+        Attachment::Path(spec) => {
+            finish(path(cx, site, start("path", &spec.name), spec), &spec.color)
+        }
         Attachment::Point(spec) => {
-            let json = start("point", &spec.name).number("x", spec.x, 0.0).number("y", spec.y, 0.0);
-            finish(Built::new(Kind::Point, json.number("rotation", spec.rotation, 0.0)), &spec.color)
+            let json = start("point", &spec.name)
+                .number("x", spec.x, 0.0)
+                .number("y", spec.y, 0.0);
+            finish(
+                Built::new(Kind::Point, json.number("rotation", spec.rotation, 0.0)),
+                &spec.color,
+            )
         }
     }
 }
@@ -170,12 +192,16 @@ pub(super) fn region(cx: &Context, site: &Site, spec: &Region) -> Built {
         .number("rotation", spec.rotation, 0.0)
         .maybe("color", tint(spec.color.as_ref(), cx.problems))
         .join(picture.size_and_sequence());
-    Built { frames: spec.sequence.as_ref().map(|sequence| sequence.count), ..Built::new(Kind::Region, json) }
+    Built {
+        frames: spec.sequence.as_ref().map(|sequence| sequence.count),
+        ..Built::new(Kind::Region, json)
+    }
 }
 
 fn refuse_stated(cx: &Context, at: Place, keys: &[(&'static str, bool)], reason: &str) {
     for (key, _) in keys.iter().filter(|(_, stated)| *stated) {
-        cx.problems.conflict(at.key(key), format!("{key:?} {reason}"));
+        cx.problems
+            .conflict(at.key(key), format!("{key:?} {reason}"));
     }
 }
 
@@ -195,42 +221,77 @@ fn geometry_keys(spec: &Mesh) -> [(&'static str, bool); 8] {
 /// A mesh or linked mesh, up to its geometry.
 fn textured(cx: &Context, kind: Kind, spec: &Mesh, picture: &Picture) -> Built {
     let json = Object::new()
-        .put("type", if kind == Kind::Mesh { "mesh" } else { "linkedmesh" })
+        .put(
+            "type",
+            if kind == Kind::Mesh {
+                "mesh"
+            } else {
+                "linkedmesh"
+            },
+        )
         .text("name", spec.name.as_ref())
         .maybe("path", picture.path.as_deref())
         .maybe("color", tint(spec.color.as_ref(), cx.problems));
-    Built { frames: spec.sequence.as_ref().map(|sequence| sequence.count), ..Built::new(kind, json) }
+    Built {
+        frames: spec.sequence.as_ref().map(|sequence| sequence.count),
+        ..Built::new(kind, json)
+    }
 }
 
 fn linked_mesh(cx: &Context, site: &Site, spec: &Mesh) -> Built {
     let reason = "cannot be stated on a linked mesh, which has its source's geometry";
     refuse_stated(cx, spec.at, &geometry_keys(spec), reason);
-    refuse_stated(cx, spec.at, &[("generator", spec.generator.is_some())], reason);
+    refuse_stated(
+        cx,
+        spec.at,
+        &[("generator", spec.generator.is_some())],
+        reason,
+    );
     let picture = picture::resolve(cx, &stated_picture!(spec, site));
     let mut built = textured(cx, Kind::LinkedMesh, spec, &picture);
     let Some(source) = spec.source.clone() else {
-        cx.problems.missing(spec.at, r#""source" is required here: the placeholder of the mesh that this one shares"#);
+        cx.problems.missing(
+            spec.at,
+            r#""source" is required here: the placeholder of the mesh that this one shares"#,
+        );
         return built;
     };
     let link = Link {
-        skin: spec.skin.clone().unwrap_or_else(|| Name::new("default", source.at)),
+        skin: spec
+            .skin
+            .clone()
+            .unwrap_or_else(|| Name::new("default", source.at)),
         slot: spec.slot.as_ref().unwrap_or(site.slot).clone(),
         timelines: spec.timelines.unwrap_or(true),
         source,
     };
     built.json = (built.json.put("source", link.source.as_str()))
         .text("slot", Some(&link.slot).filter(|slot| *slot != site.slot))
-        .text("skin", Some(&link.skin).filter(|skin| skin.as_str() != "default"))
+        .text(
+            "skin",
+            Some(&link.skin).filter(|skin| skin.as_str() != "default"),
+        )
         .flag("timelines", link.timelines, true)
         .join(picture.size_and_sequence());
-    Built { link: Some(link), ..built }
+    Built {
+        link: Some(link),
+        ..built
+    }
 }
 
 /// `window` places a generated mesh that is not centred on the slot's bone.
 pub(super) fn mesh(cx: &Context, site: &Site, spec: &Mesh, window: Option<Window>) -> Built {
-    let link_keys =
-        [("slot", spec.slot.is_some()), ("skin", spec.skin.is_some()), ("timelines", spec.timelines.is_some())];
-    refuse_stated(cx, spec.at, &link_keys, r#"is for a linked mesh, and needs "source""#);
+    let link_keys = [
+        ("slot", spec.slot.is_some()),
+        ("skin", spec.skin.is_some()),
+        ("timelines", spec.timelines.is_some()),
+    ];
+    refuse_stated(
+        cx,
+        spec.at,
+        &link_keys,
+        r#"is for a linked mesh, and needs "source""#,
+    );
     let mut stated = stated_picture!(spec, site);
     let stated_window = match &spec.generator {
         Some(Generator::Ring(ring)) => Some(ring.size),
@@ -238,22 +299,44 @@ pub(super) fn mesh(cx: &Context, site: &Site, spec: &Mesh, window: Option<Window
         _ => None,
     };
     if let Some(size) = stated_window {
-        (stated.size, stated.is_window) = ([spec.width.or(Some(size[0])), spec.height.or(Some(size[1]))], true);
+        (stated.size, stated.is_window) = (
+            [spec.width.or(Some(size[0])), spec.height.or(Some(size[1]))],
+            true,
+        );
     }
     let picture = picture::resolve(cx, &stated);
     let mut built = textured(cx, Kind::Mesh, spec, &picture);
     let uvs = match &spec.generator {
         Some(generator) => {
-            refuse_stated(cx, spec.at, &geometry_keys(spec), r#"cannot be stated beside a "generator""#);
-            refuse_stated(cx, spec.at, &[("sequence", spec.sequence.is_some())], r#"cannot go with a "generator""#);
+            refuse_stated(
+                cx,
+                spec.at,
+                &geometry_keys(spec),
+                r#"cannot be stated beside a "generator""#,
+            );
+            refuse_stated(
+                cx,
+                spec.at,
+                &[("sequence", spec.sequence.is_some())],
+                r#"cannot go with a "generator""#,
+            );
             let size = stated_window.or(picture.size);
             size.and_then(|size| {
-                generated::generate(cx, site, generator, (size, picture.art.as_ref()), window, &mut built)
+                generated::generate(
+                    cx,
+                    site,
+                    generator,
+                    (size, picture.art.as_ref()),
+                    window,
+                    &mut built,
+                )
             })
         }
         None => authored(cx, site, spec, &picture, &mut built),
     };
-    let (Some(uvs), Some(vertices)) = (uvs, &built.vertices) else { return built };
+    let (Some(uvs), Some(vertices)) = (uvs, &built.vertices) else {
+        return built;
+    };
     let hull = mesh::hull(&built.triangles, uvs.len()).unwrap_or_else(|reason| {
         cx.problems.value(spec.at.key("triangles"), reason);
         spec.hull.unwrap_or(0).min(uvs.len())
@@ -270,62 +353,132 @@ pub(super) fn mesh(cx: &Context, site: &Site, spec: &Mesh, window: Option<Window
         .put("triangles", built.triangles.as_flattened())
         .put("vertices", vertices.to_json())
         .put("hull", hull)
-        .put("edges", spec.edges.clone().unwrap_or_else(|| mesh::edges(&built.triangles, hull)))
+        .put(
+            "edges",
+            spec.edges
+                .clone()
+                .unwrap_or_else(|| mesh::edges(&built.triangles, hull)),
+        )
         .join(picture.size_and_sequence());
     built
 }
 
 /// Fills in the geometry that the spec gives, and returns the texture coordinates.
-fn authored(cx: &Context, site: &Site, spec: &Mesh, picture: &Picture, built: &mut Built) -> Option<Vec<Point>> {
+fn authored(
+    cx: &Context,
+    site: &Site,
+    spec: &Mesh,
+    picture: &Picture,
+    built: &mut Built,
+) -> Option<Vec<Point>> {
     let (Some(uvs), Some(indices)) = (&spec.uvs, &spec.triangles) else {
-        cx.problems
-            .missing(spec.at, r#"a mesh needs a "generator", or "uvs", "triangles" and "vertices" or "weights""#);
+        cx.problems.missing(
+            spec.at,
+            r#"a mesh needs a "generator", or "uvs", "triangles" and "vertices" or "weights""#,
+        );
         return None;
     };
     let ((pairs, odd), (triangles, spare)) = (uvs.as_chunks::<2>(), indices.as_chunks::<3>());
     let (at, count, problems) = (spec.at.key("triangles"), pairs.len(), cx.problems);
-    let (holds, found) = (odd.is_empty() && (3..=MAX_VERTICES).contains(&count), format_args!("{} numbers", uvs.len()));
-    problems.require(holds, spec.at.key("uvs"), found, format_args!("from 3 to {MAX_VERTICES} pairs")).then_some(())?;
+    let (holds, found) = (
+        odd.is_empty() && (3..=MAX_VERTICES).contains(&count),
+        format_args!("{} numbers", uvs.len()),
+    );
+    problems
+        .require(
+            holds,
+            spec.at.key("uvs"),
+            found,
+            format_args!("from 3 to {MAX_VERTICES} pairs"),
+        )
+        .then_some(())?;
     built.vertices = Vertices::read(cx, &stated_vertices!(spec), count);
     let highest = indices.iter().max().copied().unwrap_or(0);
-    let sound = problems.require(spare.is_empty(), at, format_args!("{} numbers", indices.len()), "a multiple of 3")
-        && problems.require(highest < count, at, format_args!("vertex {highest}"), format_args!("below {count}"));
+    let sound = problems.require(
+        spare.is_empty(),
+        at,
+        format_args!("{} numbers", indices.len()),
+        "a multiple of 3",
+    ) && problems.require(
+        highest < count,
+        at,
+        format_args!("vertex {highest}"),
+        format_args!("below {count}"),
+    );
     built.triangles = sound.then(|| triangles.to_vec())?;
     if let Some(edges) = &spec.edges {
         let holds = edges.len() % 2 == 0 && edges.iter().all(|end| end % 2 == 0 && end / 2 < count);
-        problems.require(holds, spec.at.key("edges"), "a number that is none", "pairs of doubled vertex numbers");
+        problems.require(
+            holds,
+            spec.at.key("edges"),
+            "a number that is none",
+            "pairs of doubled vertex numbers",
+        );
     }
     if let Some((map, size)) = spec.depth.as_ref().zip(picture.size) {
-        let points: Vec<Point> = pairs.iter().map(|[u, v]| [u * size[0], v * size[1]]).collect();
+        let points: Vec<Point> = pairs
+            .iter()
+            .map(|[u, v]| [u * size[0], v * size[1]])
+            .collect();
         built.depths = Some(generated::depths(cx, site, map, size, &points));
     }
     Some(pairs.to_vec())
 }
 
 fn polygon(cx: &Context, built: Built, stated: &vertices::Stated, count: usize) -> Built {
-    let sound = cx.problems.require(count >= 3, stated.at.key("vertexCount"), count, "3 or more");
+    let sound = cx
+        .problems
+        .require(count >= 3, stated.at.key("vertexCount"), count, "3 or more");
     let vertices = sound.then(|| Vertices::read(cx, stated, count)).flatten();
-    let json = built.json.put("vertexCount", count).maybe("vertices", vertices.as_ref().map(Vertices::to_json));
-    Built { json, vertices, ..built }
+    let json = built
+        .json
+        .put("vertexCount", count)
+        .maybe("vertices", vertices.as_ref().map(Vertices::to_json));
+    Built {
+        json,
+        vertices,
+        ..built
+    }
 }
 
 fn path(cx: &Context, site: &Site, json: Object, spec: &PathShape) -> Built {
-    let json = json.flag("closed", spec.closed, false).flag("constantSpeed", spec.constant_speed, true);
+    let json =
+        json.flag("closed", spec.closed, false)
+            .flag("constantSpeed", spec.constant_speed, true);
     let (built, knots) = (Built::new(Kind::Path, json), spec.vertex_count / 3);
     let holds = spec.vertex_count.is_multiple_of(3) && knots >= if spec.closed { 1 } else { 2 };
     let required = "3 for each knot, with at least two knots on an open path";
-    if !cx.problems.require(holds, spec.at.key("vertexCount"), spec.vertex_count, required) {
+    if !cx.problems.require(
+        holds,
+        spec.at.key("vertexCount"),
+        spec.vertex_count,
+        required,
+    ) {
         return built;
     }
     let built = polygon(cx, built, &stated_vertices!(spec), spec.vertex_count);
     if let Some(lengths) = &spec.lengths {
-        let (holds, required) =
-            (lengths.len() == knots && lengths.is_sorted(), format!("{knots} numbers that never fall"));
-        cx.problems.require(holds, spec.at.key("lengths"), format_args!("{lengths:?}"), required);
+        let (holds, required) = (
+            lengths.len() == knots && lengths.is_sorted(),
+            format!("{knots} numbers that never fall"),
+        );
+        cx.problems.require(
+            holds,
+            spec.at.key("lengths"),
+            format_args!("{lengths:?}"),
+            required,
+        );
     }
-    let measured = || Some(curve_lengths(&built.vertices.as_ref()?.world_points(&cx.bones, site.bone?)));
+    let measured = || {
+        Some(curve_lengths(
+            &built.vertices.as_ref()?.world_points(&cx.bones, site.bone?),
+        ))
+    };
     let lengths = spec.lengths.clone().or_else(measured);
-    Built { json: built.json.maybe("lengths", lengths.map(numbers)), ..built }
+    Built {
+        json: built.json.maybe("lengths", lengths.map(numbers)),
+        ..built
+    }
 }
 
 /// The length so far at the end of each curve, the last being the one back to the first knot.
@@ -338,9 +491,15 @@ fn curve_lengths(points: &[Point]) -> Vec<f64> {
         let at = |chord: u32| {
             let t = f64::from(chord) / f64::from(CHORDS);
             let middle = between(b, c, t);
-            between(between(between(a, b, t), middle, t), between(middle, between(c, d, t), t), t)
+            between(
+                between(between(a, b, t), middle, t),
+                between(middle, between(c, d, t), t),
+                t,
+            )
         };
-        total += (0..CHORDS).map(|chord| distance(at(chord), at(chord + 1))).sum::<f64>();
+        total += (0..CHORDS)
+            .map(|chord| distance(at(chord), at(chord + 1)))
+            .sum::<f64>();
         total
     };
     (0..points.len()).step_by(3).map(curve).collect()

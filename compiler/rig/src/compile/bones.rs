@@ -30,7 +30,8 @@ impl<'a> Bones<'a> {
     }
 
     pub fn descends(&self, bone: usize, ancestor: usize) -> bool {
-        std::iter::successors(self[bone].parent, |&bone| self[bone].parent).any(|bone| bone == ancestor)
+        std::iter::successors(self[bone].parent, |&bone| self[bone].parent)
+            .any(|bone| bone == ancestor)
     }
 }
 
@@ -47,7 +48,12 @@ pub(super) fn compile<'a>(
     manifest: Option<&Manifest>,
     problems: &Problems,
 ) -> (Bones<'a>, Vec<Value>) {
-    problems.require(!rig.bones.is_empty(), rig.at.key("bones"), "no bones", "a list that starts with the root");
+    problems.require(
+        !rig.bones.is_empty(),
+        rig.at.key("bones"),
+        "no bones",
+        "a list that starts with the root",
+    );
     let (mut bones, mut json) = (Bones(IndexMap::new()), Vec::new());
     for bone in &rig.bones {
         let parent = parent_of(bone, &bones, rig, problems);
@@ -55,20 +61,37 @@ pub(super) fn compile<'a>(
         let (measured, turned) = match (&bone.from, manifest) {
             (Some(from), Some(manifest)) => measure(bone, from, manifest, &parent_world, problems),
             (Some(from), None) => {
-                problems.missing(from.at, "\"from\" takes its numbers from a cut manifest; pass one with --manifest");
+                problems.missing(
+                    from.at,
+                    "\"from\" takes its numbers from a cut manifest; pass one with --manifest",
+                );
                 (None, None)
             }
             (None, _) => (None, None),
         };
         let position = measured.unwrap_or([bone.x.unwrap_or(0.0), bone.y.unwrap_or(0.0)]);
         let rotation = turned.or(bone.rotation).unwrap_or(0.0);
-        let inherit = if parent.is_some() { bone.inherit } else { Inherit::Normal };
-        let world =
-            Frame { origin: parent_world.point(position), ..world_axes(bone, rotation, inherit, &parent_world) };
+        let inherit = if parent.is_some() {
+            bone.inherit
+        } else {
+            Inherit::Normal
+        };
+        let world = Frame {
+            origin: parent_world.point(position),
+            ..world_axes(bone, rotation, inherit, &parent_world)
+        };
         if bones.0.contains_key(bone.name.as_str()) {
             problems.repeated(&bone.name, "the bone");
         } else {
-            bones.0.insert(&bone.name, Placed { spec: bone, parent, position, world });
+            bones.0.insert(
+                &bone.name,
+                Placed {
+                    spec: bone,
+                    parent,
+                    position,
+                    world,
+                },
+            );
         }
         let object = Object::new()
             .put("name", bone.name.as_str())
@@ -93,12 +116,26 @@ pub(super) fn compile<'a>(
 fn parent_of(bone: &Bone, earlier: &Bones, rig: &RigSpec, problems: &Problems) -> Option<usize> {
     let Some(parent) = &bone.parent else {
         if !earlier.0.is_empty() {
-            problems.missing(bone.at, format!("the bone {} needs a \"parent\": only the first is a root", bone.name));
+            problems.missing(
+                bone.at,
+                format!(
+                    "the bone {} needs a \"parent\": only the first is a root",
+                    bone.name
+                ),
+            );
         }
         return None;
     };
-    if !earlier.0.contains_key(parent.as_str()) && rig.bones.iter().any(|other| other.name == *parent) {
-        problems.value(parent.at, format!("the parent {parent} must be declared before its child {}", bone.name));
+    if !earlier.0.contains_key(parent.as_str())
+        && rig.bones.iter().any(|other| other.name == *parent)
+    {
+        problems.value(
+            parent.at,
+            format!(
+                "the parent {parent} must be declared before its child {}",
+                bone.name
+            ),
+        );
         return None;
     }
     earlier.find(parent, problems)
@@ -111,7 +148,11 @@ fn world_axes(bone: &Bone, rotation: f64, inherit: Inherit, parent: &Frame) -> F
         origin: [0.0; 2],
     };
     // `x`, with a y axis that is square to it and `stretch` times as long.
-    let square = |x: Point, stretch: f64| Frame { x, y: [-x[1] * stretch, x[0] * stretch], origin: [0.0; 2] };
+    let square = |x: Point, stretch: f64| Frame {
+        x,
+        y: [-x[1] * stretch, x[0] * stretch],
+        origin: [0.0; 2],
+    };
     match inherit {
         Inherit::Normal => parent.after(&local(rotation)),
         Inherit::OnlyTranslation => local(rotation),
@@ -135,26 +176,52 @@ fn measure(
     parent: &Frame,
     problems: &Problems,
 ) -> (Option<Point>, Option<f64>) {
-    let sources = [&from.anchor, &from.slot_window, &from.mesh_center].into_iter().flatten().count();
+    let sources = [&from.anchor, &from.slot_window, &from.mesh_center]
+        .into_iter()
+        .flatten()
+        .count();
     if sources > 1 || sources == 0 && from.rotation.is_none() {
-        problems.conflict(from.at, r#"state one of "anchor", "slotWindow" and "meshCenter", or a "rotation""#);
+        problems.conflict(
+            from.at,
+            r#"state one of "anchor", "slotWindow" and "meshCenter", or a "rotation""#,
+        );
     }
-    let taken =
-        [("x", bone.x, sources > 0), ("y", bone.y, sources > 0), ("rotation", bone.rotation, from.rotation.is_some())];
-    for (key, ..) in taken.iter().filter(|(_, stated, measured)| stated.is_some() && *measured) {
-        problems.conflict(bone.at.key(key), format!("{key:?} is stated, and \"from\" gives it too; keep one"));
+    let taken = [
+        ("x", bone.x, sources > 0),
+        ("y", bone.y, sources > 0),
+        ("rotation", bone.rotation, from.rotation.is_some()),
+    ];
+    for (key, ..) in taken
+        .iter()
+        .filter(|(_, stated, measured)| stated.is_some() && *measured)
+    {
+        problems.conflict(
+            bone.at.key(key),
+            format!("{key:?} is stated, and \"from\" gives it too; keep one"),
+        );
     }
     let anchor = from.anchor.as_ref().and_then(|name| {
         let found = manifest.anchors.get(name);
         if found.is_none() {
-            problems.unknown(name, "anchor in the manifest", manifest.anchors.keys().map(Name::as_str));
+            problems.unknown(
+                name,
+                "anchor in the manifest",
+                manifest.anchors.keys().map(Name::as_str),
+            );
         }
         found
     });
     let part = |name: &Name| {
-        let found = manifest.parts.iter().find(|part| part.joins() == name || part.slot == *name);
+        let found = manifest
+            .parts
+            .iter()
+            .find(|part| part.joins() == name || part.slot == *name);
         if found.is_none() {
-            problems.unknown(name, "part in the manifest", manifest.parts.iter().map(|part| part.joins().as_str()));
+            problems.unknown(
+                name,
+                "part in the manifest",
+                manifest.parts.iter().map(|part| part.joins().as_str()),
+            );
         }
         found
     };
@@ -164,24 +231,44 @@ fn measure(
     });
     let mesh_centre = from.mesh_center.as_ref().and_then(|name| {
         let centre = part(name)?.mesh.as_ref().and_then(|mesh| mesh.center);
-        problems.require(centre.is_some(), name.at, name, "a part with a \"mesh\" that has a \"center\"");
+        problems.require(
+            centre.is_some(),
+            name.at,
+            name,
+            "a part with a \"mesh\" that has a \"center\"",
+        );
         centre
     });
-    let pixel = anchor.and_then(|anchor| anchor.first_chunk().copied()).or(window_centre).or(mesh_centre);
+    let pixel = anchor
+        .and_then(|anchor| anchor.first_chunk().copied())
+        .or(window_centre)
+        .or(mesh_centre);
     let position = pixel.and_then(|[x, y]| {
         let back = parent.inverse();
-        problems.require(back.is_some(), from.at, "a parent with a scale of 0", "a parent that has an area");
+        problems.require(
+            back.is_some(),
+            from.at,
+            "a parent with a scale of 0",
+            "a parent that has an area",
+        );
         Some(back?.point([x, manifest.crop.h - y]).map(round6))
     });
     let rotation = from.rotation.and_then(|source| {
         let (clockwise, needs) = match source {
-            RotationSource::Axis => (manifest.axis.as_ref().map(|axis| axis.deg), "the manifest's \"axis\""),
-            RotationSource::Anchor => {
-                (anchor.and_then(|anchor| anchor.get(2).copied()), "an anchor with three numbers")
-            }
+            RotationSource::Axis => (
+                manifest.axis.as_ref().map(|axis| axis.deg),
+                "the manifest's \"axis\"",
+            ),
+            RotationSource::Anchor => (
+                anchor.and_then(|anchor| anchor.get(2).copied()),
+                "an anchor with three numbers",
+            ),
         };
         if clockwise.is_none() {
-            problems.missing(from.at.key("rotation"), format!("this rotation needs {needs}"));
+            problems.missing(
+                from.at.key("rotation"),
+                format!("this rotation needs {needs}"),
+            );
         }
         clockwise.map(|degrees| -degrees)
     });

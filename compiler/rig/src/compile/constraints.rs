@@ -6,15 +6,18 @@ use super::{Context, Kind, Skins};
 use crate::emit::{Object, Word, names, number};
 use crate::read::{Name, Named, Problems};
 use crate::spec::{
-    BoneProperty, Constraint, ConstraintKind, Ik, Mapping, MotionSpec, PathConstraint, Physics, RigSpec, Slider,
-    Transform,
+    BoneProperty, Constraint, ConstraintKind, Ik, Mapping, MotionSpec, PathConstraint, Physics,
+    RigSpec, Slider, Transform,
 };
 
 pub(super) struct Constraints(pub Vec<Constraint>);
 
 impl Constraints {
     pub fn gather(rig: &RigSpec, motion: &MotionSpec, problems: &Problems) -> Self {
-        let tuned = motion.physics.iter().map(|(name, tuning)| Constraint::Physics(tuning.to_constraint(name).into()));
+        let tuned = motion
+            .physics
+            .iter()
+            .map(|(name, tuning)| Constraint::Physics(tuning.to_constraint(name).into()));
         let all: Vec<Constraint> = rig.constraints.iter().cloned().chain(tuned).collect();
         let mut seen = std::collections::HashSet::new();
         for (kind, name, _) in all.iter().filter_map(Constraint::identity) {
@@ -34,8 +37,16 @@ impl Constraints {
             .map(|(_, name, skin)| (name, skin))
     }
 
-    pub fn find(&self, kind: ConstraintKind, name: &Name, problems: &Problems) -> Option<&Constraint> {
-        let found = self.0.iter().find(|it| it.identity().is_some_and(|it| it.0 == kind && it.1 == name));
+    pub fn find(
+        &self,
+        kind: ConstraintKind,
+        name: &Name,
+        problems: &Problems,
+    ) -> Option<&Constraint> {
+        let found = self
+            .0
+            .iter()
+            .find(|it| it.identity().is_some_and(|it| it.0 == kind && it.1 == name));
         // The one that was meant may be one whose type could not be read.
         if found.is_none() && !self.0.iter().any(|it| matches!(it, Constraint::Unread)) {
             let known = self.of_kind(kind).map(|(name, _)| name.as_str());
@@ -85,7 +96,12 @@ fn ik(cx: &Context, spec: &Ik) -> Object {
     let bones: Vec<_> = spec.bones.iter().map(|name| cx.bone(name)).collect();
     if let [Some(parent), Some(child)] = bones[..] {
         let (name, required) = (&spec.bones[1], format_args!("a child of {}", spec.bones[0]));
-        cx.problems.require(cx.bones[child].parent == Some(parent), name.at, name, required);
+        cx.problems.require(
+            cx.bones[child].parent == Some(parent),
+            name.at,
+            name,
+            required,
+        );
     }
     Object::new()
         .put("target", bone(cx, &spec.target))
@@ -99,17 +115,31 @@ fn ik(cx: &Context, spec: &Ik) -> Object {
 }
 
 fn transform(cx: &Context, spec: &Transform) -> Object {
-    let drives = |property: &str| spec.properties.values().any(|mapping| mapping.to.contains_key(property));
-    for (key, stated, [x, y]) in
-        [("mixY", spec.mix_y, ["x", "y"]), ("mixScaleY", spec.mix_scale_y, ["scaleX", "scaleY"])]
-    {
+    let drives = |property: &str| {
+        spec.properties
+            .values()
+            .any(|mapping| mapping.to.contains_key(property))
+    };
+    for (key, stated, [x, y]) in [
+        ("mixY", spec.mix_y, ["x", "y"]),
+        ("mixScaleY", spec.mix_scale_y, ["scaleX", "scaleY"]),
+    ] {
         if stated.is_none() && drives(y) && !drives(x) {
-            cx.problems.warn(spec.at, format!("{y} is driven without {x}, so runtimes take {key:?} as 0; state it"));
+            cx.problems.warn(
+                spec.at,
+                format!("{y} is driven without {x}, so runtimes take {key:?} as 0; state it"),
+            );
         }
     }
     Object::new()
         .put("source", bone(cx, &spec.source))
-        .put("bones", spec.bones.iter().map(|name| bone(cx, name)).collect::<Value>())
+        .put(
+            "bones",
+            spec.bones
+                .iter()
+                .map(|name| bone(cx, name))
+                .collect::<Value>(),
+        )
         .number("rotation", spec.rotation, 0.0)
         .number("x", spec.x, 0.0)
         .number("y", spec.y, 0.0)
@@ -132,18 +162,24 @@ fn transform(cx: &Context, spec: &Transform) -> Object {
 fn mappings(cx: &Context, properties: &Named<Mapping>) -> Map<String, Value> {
     let property = |name: &Name| {
         if !BoneProperty::WORDS.contains(&name.as_str()) {
-            cx.problems.unknown(name, "property", BoneProperty::WORDS.iter().copied());
+            cx.problems
+                .unknown(name, "property", BoneProperty::WORDS.iter().copied());
         }
         name.text.clone()
     };
     let source = |(name, mapping): (&Name, &Mapping)| {
         let targets = mapping.to.iter().map(|(name, to)| {
-            let json = Object::new().number("offset", to.offset, 0.0).number("max", to.max, 1.0);
+            let json = Object::new()
+                .number("offset", to.offset, 0.0)
+                .number("max", to.max, 1.0);
             (property(name), json.number("scale", to.scale, 1.0))
         });
         (
             property(name),
-            Object::new().number("offset", mapping.offset, 0.0).put("to", targets.collect::<Value>()).into(),
+            Object::new()
+                .number("offset", mapping.offset, 0.0)
+                .put("to", targets.collect::<Value>())
+                .into(),
         )
     };
     properties.iter().map(source).collect()
@@ -151,12 +187,25 @@ fn mappings(cx: &Context, properties: &Named<Mapping>) -> Map<String, Value> {
 
 fn path(cx: &Context, skins: &Skins, spec: &PathConstraint) -> Object {
     if cx.slot(&spec.slot).is_some() {
-        let has_path = skins.in_slot(&spec.slot).any(|(_, built)| matches!(built.kind, Kind::Path | Kind::Unread));
-        cx.problems.require(has_path, spec.slot.at, &spec.slot, "a slot that some skin gives a path attachment");
+        let has_path = skins
+            .in_slot(&spec.slot)
+            .any(|(_, built)| matches!(built.kind, Kind::Path | Kind::Unread));
+        cx.problems.require(
+            has_path,
+            spec.slot.at,
+            &spec.slot,
+            "a slot that some skin gives a path attachment",
+        );
     }
     Object::new()
         .put("slot", spec.slot.as_str())
-        .put("bones", spec.bones.iter().map(|name| bone(cx, name)).collect::<Value>())
+        .put(
+            "bones",
+            spec.bones
+                .iter()
+                .map(|name| bone(cx, name))
+                .collect::<Value>(),
+        )
         .word("positionMode", spec.position_mode)
         .word("spacingMode", spec.spacing_mode)
         .word("rotateMode", spec.rotate_mode)
@@ -170,12 +219,20 @@ fn path(cx: &Context, skins: &Skins, spec: &PathConstraint) -> Object {
 
 fn physics(cx: &Context, spec: &Physics) -> Object {
     let required = "another name: in a track this one means every physics constraint";
-    cx.problems.require(!matches!(spec.name.as_str(), "*" | ""), spec.name.at, &spec.name, required);
+    cx.problems.require(
+        !matches!(spec.name.as_str(), "*" | ""),
+        spec.name.at,
+        &spec.name,
+        required,
+    );
     if [spec.x, spec.y, spec.rotate, spec.scale_x, spec.shear_x] == [0.0; 5] {
-        cx.problems
-            .missing(spec.at, r#"it drives nothing; give one of "x", "y", "rotate", "scaleX" and "shearX" a value"#);
+        cx.problems.missing(
+            spec.at,
+            r#"it drives nothing; give one of "x", "y", "rotate", "scaleX" and "shearX" a value"#,
+        );
     }
-    cx.problems.require(spec.fps > 0.0, spec.at.key("fps"), spec.fps, "above 0");
+    cx.problems
+        .require(spec.fps > 0.0, spec.at.key("fps"), spec.fps, "above 0");
     let object = Object::new()
         .put("bone", bone(cx, &spec.bone))
         .number("x", spec.x, 0.0)
@@ -193,14 +250,22 @@ fn physics(cx: &Context, spec: &Physics) -> Object {
         .number("wind", spec.wind, 0.0)
         .number("gravity", spec.gravity, 0.0)
         .number("mix", spec.mix, 1.0);
-    let properties = ["inertia", "strength", "damping", "mass", "wind", "gravity", "mix"];
-    properties.iter().fold(object, |object, key| object.flag(&format!("{key}Global"), spec.is_global(key), false))
+    let properties = [
+        "inertia", "strength", "damping", "mass", "wind", "gravity", "mix",
+    ];
+    properties.iter().fold(object, |object, key| {
+        object.flag(&format!("{key}Global"), spec.is_global(key), false)
+    })
 }
 
 fn slider(cx: &Context, spec: &Slider) -> Object {
     let animation = cx.motion.animations.get(&spec.animation);
     if animation.is_none() {
-        cx.problems.unknown(&spec.animation, "animation", cx.motion.animations.keys().map(Name::as_str));
+        cx.problems.unknown(
+            &spec.animation,
+            "animation",
+            cx.motion.animations.keys().map(Name::as_str),
+        );
     }
     let object = Object::new()
         .put("animation", spec.animation.as_str())
@@ -208,22 +273,52 @@ fn slider(cx: &Context, spec: &Slider) -> Object {
         .flag("loop", spec.looping, false)
         .number("mix", spec.mix, 1.0);
     let Some(driver) = &spec.bone else {
-        let numbers = [("from", spec.from), ("to", spec.to), ("scale", spec.scale), ("max", spec.max)];
-        let others = [("property", spec.property.is_some()), ("local", spec.local.is_some())];
-        for (key, _) in numbers.map(|(key, value)| (key, value.is_some())).into_iter().chain(others).filter(|it| it.1) {
-            cx.problems.conflict(spec.at.key(key), format!("{key:?} is read only beside \"bone\""));
+        let numbers = [
+            ("from", spec.from),
+            ("to", spec.to),
+            ("scale", spec.scale),
+            ("max", spec.max),
+        ];
+        let others = [
+            ("property", spec.property.is_some()),
+            ("local", spec.local.is_some()),
+        ];
+        for (key, _) in numbers
+            .map(|(key, value)| (key, value.is_some()))
+            .into_iter()
+            .chain(others)
+            .filter(|it| it.1)
+        {
+            cx.problems.conflict(
+                spec.at.key(key),
+                format!("{key:?} is read only beside \"bone\""),
+            );
         }
         return object.maybe("time", spec.time.map(number));
     };
     if spec.time.is_some() {
-        cx.problems.conflict(spec.at.key("time"), r#"the "bone" gives the time; remove "time""#);
+        cx.problems.conflict(
+            spec.at.key("time"),
+            r#"the "bone" gives the time; remove "time""#,
+        );
     }
-    let (from, to, scale) = (spec.from.unwrap_or(0.0), spec.to.unwrap_or(0.0), spec.scale.unwrap_or(1.0));
+    let (from, to, scale) = (
+        spec.from.unwrap_or(0.0),
+        spec.to.unwrap_or(0.0),
+        spec.scale.unwrap_or(1.0),
+    );
     let local = spec.local.unwrap_or(false);
     match (spec.property, animation) {
-        (None, _) => cx.problems.missing(spec.at, r#""property" is required beside "bone""#),
+        (None, _) => cx
+            .problems
+            .missing(spec.at, r#""property" is required beside "bone""#),
         (Some(property), Some(animation)) if !local && scale != 0.0 => {
-            check_reach(cx, spec, property, [0.0, animation.duration].map(|time| from + (time - to) / scale));
+            check_reach(
+                cx,
+                spec,
+                property,
+                [0.0, animation.duration].map(|time| from + (time - to) / scale),
+            );
         }
         _ => {}
     }
@@ -247,8 +342,13 @@ fn check_reach(cx: &Context, spec: &Slider, property: BoneProperty, [start, end]
         _ => return,
     };
     if start.min(end) < -SLACK || start.max(end) > most + SLACK {
-        let found = format!("the animation spans {} {start:.2} to {end:.2}", property.word());
-        cx.problems
-            .value(spec.at.key("from"), format!("{found}, but in the world that is {reach}; set \"local\": true"));
+        let found = format!(
+            "the animation spans {} {start:.2} to {end:.2}",
+            property.word()
+        );
+        cx.problems.value(
+            spec.at.key("from"),
+            format!("{found}, but in the world that is {reach}; set \"local\": true"),
+        );
     }
 }

@@ -81,20 +81,44 @@ impl Context<'_> {
 
     /// A slot and its place in the draw order.
     fn slot(&self, name: &Name) -> Option<(usize, &Slot)> {
-        let found = self.slots.get_full(name.as_str()).map(|(index, _, slot)| (index, *slot));
+        let found = self
+            .slots
+            .get_full(name.as_str())
+            .map(|(index, _, slot)| (index, *slot));
         if found.is_none() {
-            self.problems.unknown(name, "slot", self.slots.keys().copied());
+            self.problems
+                .unknown(name, "slot", self.slots.keys().copied());
         }
         found
     }
 }
 
 /// The result means nothing if `problems` has gained any, or `fence` has refused something.
-pub(crate) fn compile(specs: &Specs, library: &Library, fence: &Fence, problems: &Problems) -> Compiled {
-    let Specs { rig, motion, manifest, .. } = specs;
-    if problems.require(!rig.name.is_empty(), rig.name.at, "an empty string", "a name") {
+pub(crate) fn compile(
+    specs: &Specs,
+    library: &Library,
+    fence: &Fence,
+    problems: &Problems,
+) -> Compiled {
+    let Specs {
+        rig,
+        motion,
+        manifest,
+        ..
+    } = specs;
+    if problems.require(
+        !rig.name.is_empty(),
+        rig.name.at,
+        "an empty string",
+        "a name",
+    ) {
         let required = format_args!("the rig's name, {}", rig.name);
-        problems.require(motion.archetype == rig.name, motion.archetype.at, &motion.archetype, required);
+        problems.require(
+            motion.archetype == rig.name,
+            motion.archetype.at,
+            &motion.archetype,
+            required,
+        );
     }
     let (bones, bones_json) = bones::compile(rig, manifest.as_ref(), problems);
     let cx = Context {
@@ -124,21 +148,48 @@ pub(crate) fn compile(specs: &Specs, library: &Library, fence: &Fence, problems:
         .into();
     let facts = invariants::facts(&cx, &skins, stage);
     if let Some(way) = find_overflow(&skeleton).filter(|_| problems.count() == 0) {
-        problems.value(rig.at, format!("the skeleton's {} comes out too large for a 32-bit float", &way[1..]));
+        problems.value(
+            rig.at,
+            format!(
+                "the skeleton's {} comes out too large for a 32-bit float",
+                &way[1..]
+            ),
+        );
     }
     let worlds = cx.bones.0.values().map(|bone| bone.world);
-    let bone_places = worlds.map(|world| [world.origin[0], world.origin[1], angle(world.x)].map(round6)).collect();
-    Compiled { skeleton, regions: cx.regions.take(), facts, skins, computed, bone_places }
+    let bone_places = worlds
+        .map(|world| [world.origin[0], world.origin[1], angle(world.x)].map(round6))
+        .collect();
+    Compiled {
+        skeleton,
+        regions: cx.regions.take(),
+        facts,
+        skins,
+        computed,
+        bone_places,
+    }
 }
 
 fn header(rig: &RigSpec) -> Object {
     let object = Object::new().put("spine", SPINE_VERSION);
-    let Some(header) = &rig.skeleton else { return object };
+    let Some(header) = &rig.skeleton else {
+        return object;
+    };
     object
         .maybe("fps", header.fps.map(number))
-        .number("referenceScale", header.reference_scale.unwrap_or(100.0), 100.0)
+        .number(
+            "referenceScale",
+            header.reference_scale.unwrap_or(100.0),
+            100.0,
+        )
         .text("images", header.images.as_ref())
-        .maybe("audio", header.audio.as_ref().map(|audio| audio.0.as_ref().map(Name::as_str)))
+        .maybe(
+            "audio",
+            header
+                .audio
+                .as_ref()
+                .map(|audio| audio.0.as_ref().map(Name::as_str)),
+        )
 }
 
 fn events(cx: &Context) -> Map<String, Value> {
@@ -146,13 +197,19 @@ fn events(cx: &Context) -> Map<String, Value> {
     for (name, event) in &cx.rig.events {
         for (key, value) in [("volume", event.volume), ("balance", event.balance)] {
             if value.is_some() && event.audio.as_ref().is_none_or(|audio| audio.is_empty()) {
-                cx.problems.conflict(event.at.key(key), format!("{key:?} is read only beside \"audio\""));
+                cx.problems.conflict(
+                    event.at.key(key),
+                    format!("{key:?} is read only beside \"audio\""),
+                );
             }
         }
         let json = Object::new()
             .maybe("int", (event.int != 0).then_some(event.int))
             .number("float", event.float, 0.0)
-            .text("string", event.string.as_ref().filter(|text| !text.is_empty()))
+            .text(
+                "string",
+                event.string.as_ref().filter(|text| !text.is_empty()),
+            )
             .text("audio", event.audio.as_ref())
             .maybe("volume", event.volume.map(number))
             .number("balance", event.balance.unwrap_or(0.0), 0.0);
@@ -165,9 +222,16 @@ fn events(cx: &Context) -> Map<String, Value> {
 fn color<'a>(stated: Option<&'a Name>, has_alpha: bool, problems: &Problems) -> Option<&'a str> {
     let stated = stated?;
     let digits = stated.strip_prefix('#').unwrap_or(stated);
-    let holds = digits.bytes().all(|c| c.is_ascii_hexdigit()) && (digits.len() == 6 || has_alpha && digits.len() == 8);
-    let required = if has_alpha { "a colour in hex, rrggbbaa" } else { "a colour in hex, rrggbb" };
-    problems.require(holds, stated.at, stated, required).then_some(digits)
+    let holds = digits.bytes().all(|c| c.is_ascii_hexdigit())
+        && (digits.len() == 6 || has_alpha && digits.len() == 8);
+    let required = if has_alpha {
+        "a colour in hex, rrggbbaa"
+    } else {
+        "a colour in hex, rrggbb"
+    };
+    problems
+        .require(holds, stated.at, stated, required)
+        .then_some(digits)
 }
 
 /// A stated tint, unless it is opaque white.

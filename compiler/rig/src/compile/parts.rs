@@ -13,7 +13,9 @@ pub(super) fn build(cx: &Context, manifest: &Manifest) -> Vec<(Name, Name, Built
     let (mut joined, mut attachments) = (Vec::<(usize, &Part)>::new(), Vec::new());
     for part in &manifest.parts {
         let images = present_images(cx, part);
-        let Some((index, slot)) = Some(part).filter(|_| !images.is_empty()).and_then(|part| cx.slot(part.joins()))
+        let Some((index, slot)) = Some(part)
+            .filter(|_| !images.is_empty())
+            .and_then(|part| cx.slot(part.joins()))
         else {
             continue;
         };
@@ -24,51 +26,96 @@ pub(super) fn build(cx: &Context, manifest: &Manifest) -> Vec<(Name, Name, Built
         for image in images {
             let placeholder = Name::new(cx.library.region_name(image, None), image.at);
             let bone = cx.bones.0.get_index_of(slot.bone.as_str());
-            let site = Site { slot: &slot.name, bone, placeholder: &placeholder, folder: &cx.specs.manifest_folder };
-            let built =
-                place(cx, manifest, part, &site, image).unwrap_or_else(|| Built::new(Kind::Unread, Object::new()));
+            let site = Site {
+                slot: &slot.name,
+                bone,
+                placeholder: &placeholder,
+                folder: &cx.specs.manifest_folder,
+            };
+            let built = place(cx, manifest, part, &site, image)
+                .unwrap_or_else(|| Built::new(Kind::Unread, Object::new()));
             attachments.push((part.joins().clone(), placeholder, built));
         }
     }
     joined.sort_by_key(|(index, _)| *index);
-    let ordered: Vec<(f64, &Part)> = joined.iter().filter_map(|(_, part)| Some((part.draw_order?, *part))).collect();
+    let ordered: Vec<(f64, &Part)> = joined
+        .iter()
+        .filter_map(|(_, part)| Some((part.draw_order?, *part)))
+        .collect();
     for pair in ordered.windows(2).filter(|pair| pair[1].0 < pair[0].0) {
         let ((behind, first), (order, second)) = (pair[0], pair[1]);
-        let required = format!("at least {behind}, since the rig draws {} after {}", second.joins(), first.joins());
-        cx.problems.conflict(second.at.key("draw_order"), format!("found {order}; it must be {required}"));
+        let required = format!(
+            "at least {behind}, since the rig draws {} after {}",
+            second.joins(),
+            first.joins()
+        );
+        cx.problems.conflict(
+            second.at.key("draw_order"),
+            format!("found {order}; it must be {required}"),
+        );
     }
     attachments
 }
 
 /// The part that covers the whole crop.
 pub(super) fn base_plate(manifest: &Manifest) -> Option<&Part> {
-    manifest.parts.iter().find(|part| is_base_plate(manifest, part))
+    manifest
+        .parts
+        .iter()
+        .find(|part| is_base_plate(manifest, part))
 }
 
 fn is_base_plate(manifest: &Manifest, part: &Part) -> bool {
-    part.offset == [0.0; 2] && part.window_size(&manifest.crop) == [manifest.crop.w, manifest.crop.h]
+    part.offset == [0.0; 2]
+        && part.window_size(&manifest.crop) == [manifest.crop.w, manifest.crop.h]
 }
 
 fn check_measures(cx: &Context, manifest: &Manifest) {
     for (name, numbers) in &manifest.anchors {
         let found = format_args!("{} numbers", numbers.len());
-        cx.problems.require(matches!(numbers.len(), 2 | 3), name.at, found, "[x, y] or [x, y, degrees]");
+        cx.problems.require(
+            matches!(numbers.len(), 2 | 3),
+            name.at,
+            found,
+            "[x, y] or [x, y, degrees]",
+        );
     }
     if let Some(axis) = &manifest.axis {
         let [x, y] = direction(axis.deg);
-        let (found, required) = (format_args!("{:?}", axis.unit), format_args!("[{x:.6}, {y:.6}], as \"deg\" says"));
-        cx.problems.require(distance(axis.unit, [x, y]) <= 1e-3, axis.at.key("unit"), found, required);
+        let (found, required) = (
+            format_args!("{:?}", axis.unit),
+            format_args!("[{x:.6}, {y:.6}], as \"deg\" says"),
+        );
+        cx.problems.require(
+            distance(axis.unit, [x, y]) <= 1e-3,
+            axis.at.key("unit"),
+            found,
+            required,
+        );
     }
 }
 
 fn present_images<'a>(cx: &Context, part: &'a Part) -> Vec<&'a Name> {
     if part.states.is_empty() && part.image.0.is_none() {
-        cx.problems.warn(part.at, format!("the part {} has no image in this cut, and is skipped", part.slot));
+        cx.problems.warn(
+            part.at,
+            format!(
+                "the part {} has no image in this cut, and is skipped",
+                part.slot
+            ),
+        );
     }
     let mut images: Vec<&Name> = part.image.0.iter().collect();
-    for (state, image) in part.states.iter().filter_map(|(state, image)| Some((state, image.0.as_ref()?))) {
+    for (state, image) in part
+        .states
+        .iter()
+        .filter_map(|(state, image)| Some((state, image.0.as_ref()?)))
+    {
         if !cx.library.has(image, &cx.specs.manifest_folder) {
-            cx.problems.warn(image.at, format!("there is no {image}, so the state {state} is skipped"));
+            cx.problems.warn(
+                image.at,
+                format!("there is no {image}, so the state {state} is skipped"),
+            );
         } else if !images.contains(&image) {
             images.push(image);
         }
@@ -77,29 +124,68 @@ fn present_images<'a>(cx: &Context, part: &'a Part) -> Vec<&'a Name> {
 }
 
 /// An attachment that shows the image upright, where it was cut.
-fn place(cx: &Context, manifest: &Manifest, part: &Part, site: &Site, image: &Name) -> Option<Built> {
+fn place(
+    cx: &Context,
+    manifest: &Manifest,
+    part: &Part,
+    site: &Site,
+    image: &Name,
+) -> Option<Built> {
     let (size, bone) = (part.window_size(&manifest.crop), site.bone?);
-    if let Some(found) = cx.library.loose_size(&site.folder.join(image.as_str())).filter(|found| *found != size) {
+    if let Some(found) = cx
+        .library
+        .loose_size(&site.folder.join(image.as_str()))
+        .filter(|found| *found != size)
+    {
         let required = format!("the part's window, {} x {}", size[0], size[1]);
-        cx.problems.art(image.at, format!("{image} is {} x {}; it must be exactly {required}", found[0], found[1]));
+        cx.problems.art(
+            image.at,
+            format!(
+                "{image} is {} x {}; it must be exactly {required}",
+                found[0], found[1]
+            ),
+        );
         return None;
     }
     let window = Frame::flipped_about([-part.offset[0], manifest.crop.h - part.offset[1]]);
     let (at, image, width, height) = (part.at, Some(image.clone()), Some(size[0]), Some(size[1]));
     if let Some(mesh) = &part.mesh {
         if is_base_plate(manifest, part) {
-            cx.problems
-                .conflict(mesh.at, "the part that covers the whole crop is the base plate, and cannot be a mesh");
+            cx.problems.conflict(
+                mesh.at,
+                "the part that covers the whole crop is the base plate, and cannot be a mesh",
+            );
         }
-        let spec = Mesh { at, image, generator: Some(generator(cx, part, mesh, size)?), ..Mesh::default() };
+        let spec = Mesh {
+            at,
+            image,
+            generator: Some(generator(cx, part, mesh, size)?),
+            ..Mesh::default()
+        };
         return Some(attachment::mesh(cx, site, &spec, Some(window)));
     }
     let to_bone = generated::undo(cx, &cx.bones[bone].world, bone, at)?;
-    let [x, y] = to_bone.point(window.point(size.map(|side| side / 2.0))).map(round6);
+    let [x, y] = to_bone
+        .point(window.point(size.map(|side| side / 2.0)))
+        .map(round6);
     let stretch = distance(to_bone.x, [0.0; 2]);
-    let (rotation, scale_x, scale_y) =
-        (round6(angle(to_bone.x)), round6(stretch), round6(to_bone.determinant() / stretch));
-    let spec = Region { at, image, width, height, x, y, rotation, scale_x, scale_y, ..Region::default() };
+    let (rotation, scale_x, scale_y) = (
+        round6(angle(to_bone.x)),
+        round6(stretch),
+        round6(to_bone.determinant() / stretch),
+    );
+    let spec = Region {
+        at,
+        image,
+        width,
+        height,
+        x,
+        y,
+        rotation,
+        scale_x,
+        scale_y,
+        ..Region::default()
+    };
     Some(attachment::region(cx, site, &spec))
 }
 
@@ -108,22 +194,43 @@ fn generator(cx: &Context, part: &Part, mesh: &PartMesh, size: Point) -> Option<
     let at = mesh.at;
     if mesh.kind == PartMeshKind::Ribbon {
         let Some((rows, chain)) = mesh.rows.zip(mesh.chain.clone()) else {
-            cx.problems.missing(at, r#"a ribbon needs "rows" and "chain""#);
+            cx.problems
+                .missing(at, r#"a ribbon needs "rows" and "chain""#);
             return None;
         };
-        return Some(Generator::Ribbon(Box::new(Ribbon { at, size, rows, chain })));
+        return Some(Generator::Ribbon(Box::new(Ribbon {
+            at,
+            size,
+            rows,
+            chain,
+        })));
     }
     let controls = match (&mesh.control_bone, &mesh.control_bones) {
         (Some(one), None) => Some(vec![one.clone()]),
         (None, several) => several.clone(),
         (Some(_), Some(_)) => None,
     };
-    let (Some(polygon), Some(center), Some(inner), Some(controls)) = (&part.polygon, mesh.center, mesh.inner, controls)
+    let (Some(polygon), Some(center), Some(inner), Some(controls)) =
+        (&part.polygon, mesh.center, mesh.inner, controls)
     else {
         let needs = r#""center", "inner", one of "control_bone" and "control_bones", and the part's "polygon""#;
         cx.problems.missing(at, format!("a ring needs {needs}"));
         return None;
     };
-    let (hull, center) = (polygon.iter().map(|&point| minus(point, part.offset)).collect(), minus(center, part.offset));
-    Some(Generator::Ring(Box::new(Ring { at, hull, center, inner, size, controls, bias: mesh.bias.clone() })))
+    let (hull, center) = (
+        polygon
+            .iter()
+            .map(|&point| minus(point, part.offset))
+            .collect(),
+        minus(center, part.offset),
+    );
+    Some(Generator::Ring(Box::new(Ring {
+        at,
+        hull,
+        center,
+        inner,
+        size,
+        controls,
+        bias: mesh.bias.clone(),
+    })))
 }

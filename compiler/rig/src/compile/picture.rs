@@ -44,7 +44,10 @@ impl Picture {
     /// The keys that end the attachment.
     pub fn size_and_sequence(&self) -> Object {
         let size = |axis: usize| self.size.map(|size| number(size[axis]));
-        Object::new().maybe("width", size(0)).maybe("height", size(1)).maybe("sequence", self.sequence.clone())
+        Object::new()
+            .maybe("width", size(0))
+            .maybe("height", size(1))
+            .maybe("sequence", self.sequence.clone())
     }
 }
 
@@ -52,28 +55,52 @@ pub(super) fn resolve(cx: &Context, stated: &Stated) -> Picture {
     let named = stated.path.unwrap_or(stated.name);
     let (path, frames) = match (stated.sequence, stated.image) {
         (Some(_), Some(image)) => {
-            cx.problems.conflict(image.at, r#"a "sequence" names its own frames; remove "image""#);
+            cx.problems.conflict(
+                image.at,
+                r#"a "sequence" names its own frames; remove "image""#,
+            );
             return Picture::default();
         }
-        (Some(sequence), None) => (named.text.clone(), sequence_frames(cx, stated.folder, named, sequence)),
+        (Some(sequence), None) => (
+            named.text.clone(),
+            sequence_frames(cx, stated.folder, named, sequence),
+        ),
         (None, Some(image)) => {
             let region = cx.library.region_name(image, stated.path.map(Name::as_str));
-            let art = find(cx, &Name::new(&region, image.at), Some(&stated.folder.join(image.replace('\\', "/"))));
+            let art = find(
+                cx,
+                &Name::new(&region, image.at),
+                Some(&stated.folder.join(image.replace('\\', "/"))),
+            );
             if let Some(path) = stated.path.filter(|path| path.text != region) {
                 find(cx, path, None);
             }
-            (stated.path.map_or(region, |path| path.text.clone()), art.into_iter().collect())
+            (
+                stated.path.map_or(region, |path| path.text.clone()),
+                art.into_iter().collect(),
+            )
         }
         (None, None) if stated.size.contains(&None) => {
-            cx.problems.missing(stated.at, r#"state an "image", or both "width" and "height""#);
+            cx.problems.missing(
+                stated.at,
+                r#"state an "image", or both "width" and "height""#,
+            );
             return Picture::default();
         }
-        (None, None) => (named.text.clone(), find(cx, named, None).into_iter().collect()),
+        (None, None) => (
+            named.text.clone(),
+            find(cx, named, None).into_iter().collect(),
+        ),
     };
     let sequence = stated.sequence.map(|sequence| {
         let unless = |value: usize, default: usize| (value != default).then_some(value);
-        let object = Object::new().put("count", sequence.count).maybe("start", unless(sequence.start, 1));
-        object.maybe("digits", sequence.digits).maybe("setup", unless(sequence.setup, 0)).into()
+        let object = Object::new()
+            .put("count", sequence.count)
+            .maybe("start", unless(sequence.start, 1));
+        object
+            .maybe("digits", sequence.digits)
+            .maybe("setup", unless(sequence.setup, 0))
+            .into()
     });
     let size = size(cx, stated, &frames);
     Picture {
@@ -85,22 +112,46 @@ pub(super) fn resolve(cx: &Context, stated: &Stated) -> Picture {
 }
 
 fn find(cx: &Context, region: &Name, file: Option<&Path>) -> Option<Art> {
-    cx.library.find(&mut cx.regions.borrow_mut(), region, file, cx.problems)
+    cx.library
+        .find(&mut cx.regions.borrow_mut(), region, file, cx.problems)
 }
 
 fn sequence_frames(cx: &Context, folder: &Path, stem: &Name, sequence: &Sequence) -> Vec<Art> {
-    let Sequence { at, count, start, setup, .. } = *sequence;
+    let Sequence {
+        at,
+        count,
+        start,
+        setup,
+        ..
+    } = *sequence;
     let (digits, problems) = (sequence.digits.unwrap_or(0), cx.problems);
-    let sound =
-        problems.require((1..=MAX_FRAMES).contains(&count), at.key("count"), count, format_args!("1 to {MAX_FRAMES}"))
-            && problems.require(digits <= MAX_DIGITS, at.key("digits"), digits, format_args!("at most {MAX_DIGITS}"));
+    let sound = problems.require(
+        (1..=MAX_FRAMES).contains(&count),
+        at.key("count"),
+        count,
+        format_args!("1 to {MAX_FRAMES}"),
+    ) && problems.require(
+        digits <= MAX_DIGITS,
+        at.key("digits"),
+        digits,
+        format_args!("at most {MAX_DIGITS}"),
+    );
     if !sound || !cx.affords(work::ATTACHMENTS, count) || !cx.affords_name(stem) {
         return Vec::new();
     }
-    problems.require(setup < count, at.key("setup"), setup, format_args!("below the count, {count}"));
+    problems.require(
+        setup < count,
+        at.key("setup"),
+        setup,
+        format_args!("below the count, {count}"),
+    );
     let frame = |number: usize| {
         let region = format!("{}{number:0digits$}", stem.text);
-        find(cx, &Name::new(&region, at), Some(&folder.join(format!("{region}.png"))))
+        find(
+            cx,
+            &Name::new(&region, at),
+            Some(&folder.join(format!("{region}.png"))),
+        )
     };
     (start..start + count).filter_map(frame).collect()
 }
@@ -108,15 +159,26 @@ fn sequence_frames(cx: &Context, folder: &Path, stem: &Name, sequence: &Sequence
 /// A stated size wins, if it is within a texel of the measured one.
 fn size(cx: &Context, stated: &Stated, frames: &[Art]) -> Option<Point> {
     let side = |axis: usize, key: &'static str| {
-        let measured = frames.first().filter(|first| frames.iter().all(|art| art.size[axis] == first.size[axis]));
+        let measured = frames
+            .first()
+            .filter(|first| frames.iter().all(|art| art.size[axis] == first.size[axis]));
         match (stated.size[axis], measured) {
-            (Some(value), Some(art)) if !stated.is_window && (value - art.size[axis]).abs() > art.texel * 1.0001 => {
+            (Some(value), Some(art))
+                if !stated.is_window && (value - art.size[axis]).abs() > art.texel * 1.0001 =>
+            {
                 let (region, measured, texel) = (&art.region, art.size[axis], art.texel);
-                let required = format!("within one texel ({texel}) of the {key} of {region:?}, {measured}");
-                cx.problems.art(stated.at.key(key), format!("found {value}; it must be {required}, or be left out"));
+                let required =
+                    format!("within one texel ({texel}) of the {key} of {region:?}, {measured}");
+                cx.problems.art(
+                    stated.at.key(key),
+                    format!("found {value}; it must be {required}, or be left out"),
+                );
             }
             (None, None) if !frames.is_empty() => {
-                cx.problems.missing(stated.at, format!("the frames differ in {key}, so {key:?} must be stated"));
+                cx.problems.missing(
+                    stated.at,
+                    format!("the frames differ in {key}, so {key:?} must be stated"),
+                );
             }
             _ => {}
         }

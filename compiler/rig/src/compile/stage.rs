@@ -10,29 +10,58 @@ use crate::spec::{Header, StageBox};
 
 /// `None` if the rig says that it has none.
 pub(super) fn resolve(cx: &Context) -> Option<Stage> {
-    let unstated = Header { at: cx.rig.at, ..Header::default() };
+    let unstated = Header {
+        at: cx.rig.at,
+        ..Header::default()
+    };
     let header = cx.rig.skeleton.as_ref().unwrap_or(&unstated);
     let crop = cx.manifest.map(|manifest| &manifest.crop);
-    let side =
-        |stated: &Option<Nullable<f64>>, crop: Option<f64>| stated.as_ref().map(|side| side.0).or(crop.map(Some));
-    match (side(&header.width, crop.map(|crop| crop.w)), side(&header.height, crop.map(|crop| crop.h))) {
+    let side = |stated: &Option<Nullable<f64>>, crop: Option<f64>| {
+        stated.as_ref().map(|side| side.0).or(crop.map(Some))
+    };
+    match (
+        side(&header.width, crop.map(|crop| crop.w)),
+        side(&header.height, crop.map(|crop| crop.h)),
+    ) {
         (Some(Some(width)), Some(Some(height))) => {
             for (key, value) in [("width", width), ("height", height)] {
-                cx.problems.require(value > 0.0, header.at.key(key), value, "above 0");
+                cx.problems
+                    .require(value > 0.0, header.at.key(key), value, "above 0");
             }
-            return Some(Stage { x: header.x.unwrap_or(0.0), y: header.y.unwrap_or(0.0), width, height });
+            return Some(Stage {
+                x: header.x.unwrap_or(0.0),
+                y: header.y.unwrap_or(0.0),
+                width,
+                height,
+            });
         }
         (Some(None), Some(None)) => {
-            let stated =
-                [("x", header.x.is_some()), ("y", header.y.is_some()), ("stageBox", header.stage_box.is_some())];
+            let stated = [
+                ("x", header.x.is_some()),
+                ("y", header.y.is_some()),
+                ("stageBox", header.stage_box.is_some()),
+            ];
             for (key, _) in stated.into_iter().filter(|(_, stated)| *stated) {
-                cx.problems.conflict(header.at.key(key), format!("{key:?} needs a stage, but the size is null"));
+                cx.problems.conflict(
+                    header.at.key(key),
+                    format!("{key:?} needs a stage, but the size is null"),
+                );
             }
         }
-        (Some(_), Some(_)) => cx.problems.conflict(header.at, r#""width" and "height" are both null, or both numbers"#),
+        (Some(_), Some(_)) => cx.problems.conflict(
+            header.at,
+            r#""width" and "height" are both null, or both numbers"#,
+        ),
         _ => {
             let message = r#"the stage needs a "width" and a "height" under "skeleton"; both null means no stage"#;
-            cx.problems.missing(if cx.rig.skeleton.is_some() { header.at } else { cx.rig.at.key("spec") }, message);
+            cx.problems.missing(
+                if cx.rig.skeleton.is_some() {
+                    header.at
+                } else {
+                    cx.rig.at.key("spec")
+                },
+                message,
+            );
         }
     }
     None
@@ -46,14 +75,43 @@ pub(super) fn stage_box<'a>(cx: &Context<'a>) -> Option<&'a StageBox> {
 pub(super) fn bounding_box(cx: &Context, stage_box: &StageBox, stage: Stage) -> Option<Built> {
     let (_, slot) = cx.slot(&stage_box.slot)?;
     let (_, root) = cx.bones.0.first()?;
-    let (found, required) = (format_args!("a slot on {}", slot.bone), format_args!("on the root, {}", root.spec.name));
-    cx.problems.require(slot.bone == root.spec.name, stage_box.slot.at, found, required);
-    let (world, is) = (root.world, |a: [f64; 2], b| crate::plane::distance(a, b) < 1e-12);
+    let (found, required) = (
+        format_args!("a slot on {}", slot.bone),
+        format_args!("on the root, {}", root.spec.name),
+    );
+    cx.problems.require(
+        slot.bone == root.spec.name,
+        stage_box.slot.at,
+        found,
+        required,
+    );
+    let (world, is) = (root.world, |a: [f64; 2], b| {
+        crate::plane::distance(a, b) < 1e-12
+    });
     if !(is(world.x, [1.0, 0.0]) && is(world.y, [0.0, 1.0]) && is(world.origin, [0.0; 2])) {
-        cx.problems.conflict(root.spec.at, "the root may not be moved, turned or scaled when there is a \"stageBox\"");
+        cx.problems.conflict(
+            root.spec.at,
+            "the root may not be moved, turned or scaled when there is a \"stageBox\"",
+        );
     }
-    let Stage { x, y, width, height } = stage;
-    let vertices = Vertices::Plain(vec![[x, y], [x + width, y], [x + width, y + height], [x, y + height]]);
-    let json = Object::new().put("type", "boundingbox").put("vertexCount", 4).put("vertices", vertices.to_json());
-    Some(Built { vertices: Some(vertices), ..Built::new(Kind::BoundingBox, json) })
+    let Stage {
+        x,
+        y,
+        width,
+        height,
+    } = stage;
+    let vertices = Vertices::Plain(vec![
+        [x, y],
+        [x + width, y],
+        [x + width, y + height],
+        [x, y + height],
+    ]);
+    let json = Object::new()
+        .put("type", "boundingbox")
+        .put("vertexCount", 4)
+        .put("vertices", vertices.to_json());
+    Some(Built {
+        vertices: Some(vertices),
+        ..Built::new(Kind::BoundingBox, json)
+    })
 }

@@ -40,21 +40,42 @@ impl Vertices {
     pub(super) fn read(cx: &Context, stated: &Stated, count: usize) -> Option<Self> {
         let (at, problems) = (stated.at, cx.problems);
         match (stated.vertices, stated.weights) {
-            (Some(run), None) if run.len() == 2 * count => return Some(Self::Plain(run.as_chunks().0.to_vec())),
+            (Some(run), None) if run.len() == 2 * count => {
+                return Some(Self::Plain(run.as_chunks().0.to_vec()));
+            }
             (Some(run), None) if stated.indexing == Some(BoneIndexing::Raw) => {
-                let read = from_run(run, cx.bones.0.len()).filter(|vertices| vertices.len() == count);
-                let required = format!("{count} vertices, each a count and then that many of bone index, x, y, weight");
-                problems.require(read.is_some(), at.key("vertices"), "a run that does not fit", required);
+                let read =
+                    from_run(run, cx.bones.0.len()).filter(|vertices| vertices.len() == count);
+                let required = format!(
+                    "{count} vertices, each a count and then that many of bone index, x, y, weight"
+                );
+                problems.require(
+                    read.is_some(),
+                    at.key("vertices"),
+                    "a run that does not fit",
+                    required,
+                );
                 return read.map(Self::Weighted);
             }
             (Some(run), None) => {
                 let required = format!("{} for {count} vertices", 2 * count);
-                let hint = r#"bind bones by name with "weights", or by index with "boneIndexing": "raw""#;
-                problems
-                    .value(at.key("vertices"), format!("found {} numbers; it must be {required} ({hint})", run.len()));
+                let hint =
+                    r#"bind bones by name with "weights", or by index with "boneIndexing": "raw""#;
+                problems.value(
+                    at.key("vertices"),
+                    format!(
+                        "found {} numbers; it must be {required} ({hint})",
+                        run.len()
+                    ),
+                );
             }
-            (None, Some(weights)) => return by_name(cx, at.key("weights"), weights, count).map(Self::Weighted),
-            (Some(_), Some(_)) => problems.conflict(at.key("weights"), r#"state "vertices" or "weights", not both"#),
+            (None, Some(weights)) => {
+                return by_name(cx, at.key("weights"), weights, count).map(Self::Weighted);
+            }
+            (Some(_), Some(_)) => problems.conflict(
+                at.key("weights"),
+                r#"state "vertices" or "weights", not both"#,
+            ),
             (None, None) => problems.missing(at, r#""vertices" or "weights" is required here"#),
         }
         None
@@ -92,7 +113,8 @@ impl Vertices {
 
     pub(super) fn deform_points(&self, bones: &Bones) -> Vec<Point> {
         // Only weighted vertices lack a space of their own, and they do not use the slot's bone.
-        self.own_points().unwrap_or_else(|| self.world_points(bones, 0))
+        self.own_points()
+            .unwrap_or_else(|| self.world_points(bones, 0))
     }
 
     pub(super) fn world_points(&self, bones: &Bones, slot_bone: usize) -> Vec<Point> {
@@ -103,7 +125,10 @@ impl Vertices {
             })
         };
         match self {
-            Self::Plain(points) => points.iter().map(|&point| bones[slot_bone].world.point(point)).collect(),
+            Self::Plain(points) => points
+                .iter()
+                .map(|&point| bones[slot_bone].world.point(point))
+                .collect(),
             Self::Weighted(vertices) => vertices.iter().map(blend).collect(),
         }
     }
@@ -112,11 +137,16 @@ impl Vertices {
     ///
     /// The editor keeps one list of bones for a mesh, and refuses vertices that no one list fits.
     pub fn reordering(&self) -> Option<Vec<usize>> {
-        let Self::Weighted(vertices) = self else { return None };
+        let Self::Weighted(vertices) = self else {
+            return None;
+        };
         if share_one_order(vertices) {
             return None;
         }
-        let all = vertices.iter().enumerate().flat_map(|(vertex, all)| all.iter().map(move |one| (vertex, one.bone)));
+        let all = vertices
+            .iter()
+            .enumerate()
+            .flat_map(|(vertex, all)| all.iter().map(move |one| (vertex, one.bone)));
         let mut order: Vec<_> = all.enumerate().collect();
         order.sort_by_key(|(_, key)| *key);
         Some(order.into_iter().map(|(stated, _)| stated).collect())
@@ -133,7 +163,12 @@ impl Vertices {
                 influences.sort_by_key(|influence| influence.bone);
             }
             run.push(influences.len().into());
-            for Influence { bone, position: [x, y], weight } in influences {
+            for Influence {
+                bone,
+                position: [x, y],
+                weight,
+            } in influences
+            {
                 run.extend([bone.into(), number(x), number(y), number(weight)]);
             }
         }
@@ -141,16 +176,32 @@ impl Vertices {
     }
 }
 
-fn by_name(cx: &Context, at: Place, weights: &[Vec<Weight>], count: usize) -> Option<Vec<Vec<Influence>>> {
+fn by_name(
+    cx: &Context,
+    at: Place,
+    weights: &[Vec<Weight>],
+    count: usize,
+) -> Option<Vec<Vec<Influence>>> {
     let found = format_args!("{} vertices", weights.len());
-    let mut sound = cx.problems.require(weights.len() == count, at, found, count);
+    let mut sound = cx
+        .problems
+        .require(weights.len() == count, at, found, count);
     let mut vertices = Vec::new();
     for (vertex, stated) in weights.iter().enumerate() {
-        let bind =
-            |one: &Weight| Some(Influence { bone: cx.bone(&one.bone)?, position: [one.x, one.y], weight: one.weight });
+        let bind = |one: &Weight| {
+            Some(Influence {
+                bone: cx.bone(&one.bone)?,
+                position: [one.x, one.y],
+                weight: one.weight,
+            })
+        };
         let influences: Vec<Influence> = stated.iter().filter_map(bind).collect();
-        sound &=
-            cx.problems.require(!stated.is_empty(), at, format_args!("no bone for vertex {vertex}"), "one or more");
+        sound &= cx.problems.require(
+            !stated.is_empty(),
+            at,
+            format_args!("no bone for vertex {vertex}"),
+            "one or more",
+        );
         sound &= influences.len() == stated.len();
         vertices.push(influences);
     }
@@ -166,7 +217,11 @@ pub(crate) fn from_run(mut run: &[f64], bones: usize) -> Option<Vec<Vec<Influenc
         let own;
         (own, run) = rest.split_at_checked(count.checked_mul(4)?)?;
         let bind = |&[bone, x, y, weight]: &[f64; 4]| {
-            Some(Influence { bone: whole(bone).filter(|&bone| bone < bones)?, position: [x, y], weight })
+            Some(Influence {
+                bone: whole(bone).filter(|&bone| bone < bones)?,
+                position: [x, y],
+                weight,
+            })
         };
         vertices.push(own.as_chunks().0.iter().map(bind).collect::<Option<_>>()?);
     }
@@ -178,10 +233,17 @@ fn share_one_order(vertices: &[Vec<Influence>]) -> bool {
     let mut followers = BTreeMap::<usize, Vec<usize>>::new();
     let mut waiting = BTreeMap::<usize, usize>::new();
     for pair in vertices.iter().flat_map(|influences| influences.windows(2)) {
-        followers.entry(pair[0].bone).or_default().push(pair[1].bone);
+        followers
+            .entry(pair[0].bone)
+            .or_default()
+            .push(pair[1].bone);
         *waiting.entry(pair[1].bone).or_default() += 1;
     }
-    let mut free: Vec<usize> = followers.keys().copied().filter(|bone| !waiting.contains_key(bone)).collect();
+    let mut free: Vec<usize> = followers
+        .keys()
+        .copied()
+        .filter(|bone| !waiting.contains_key(bone))
+        .collect();
     while let Some(bone) = free.pop() {
         for follower in followers.remove(&bone).unwrap_or_default() {
             let count = waiting.entry(follower).or_default();

@@ -27,7 +27,11 @@ pub(crate) fn shortest(value: f64) -> f64 {
 /// A key's time as stored. One that is no f32's shortest decimal steps down, so that a stepped key is never late.
 pub(crate) fn key_time(seconds: f64) -> f32 {
     let nearest = seconds as f32;
-    if f64::from(nearest) <= seconds || shortest(seconds) == seconds { nearest } else { nearest.next_down() }
+    if f64::from(nearest) <= seconds || shortest(seconds) == seconds {
+        nearest
+    } else {
+        nearest.next_down()
+    }
 }
 
 /// A number for the skeleton. What is not finite is kept too large, for [`find_overflow`] to report.
@@ -49,7 +53,10 @@ pub(crate) fn channel_byte(value: f64) -> u8 {
 }
 
 pub(crate) fn hex_color(channels: &[f64]) -> String {
-    channels.iter().map(|&channel| format!("{:02x}", channel_byte(channel))).collect()
+    channels
+        .iter()
+        .map(|&channel| format!("{:02x}", channel_byte(channel)))
+        .collect()
 }
 
 /// A JSON object being written in order, leaving out what equals the reader's default.
@@ -92,7 +99,8 @@ impl Object {
     /// An array or object, unless it is empty.
     pub fn filled(self, key: &str, value: impl Into<Value>) -> Self {
         let value = value.into();
-        let empty = value.as_array().is_some_and(Vec::is_empty) || value.as_object().is_some_and(Map::is_empty);
+        let empty = value.as_array().is_some_and(Vec::is_empty)
+            || value.as_object().is_some_and(Map::is_empty);
         self.maybe(key, (!empty).then_some(value))
     }
 

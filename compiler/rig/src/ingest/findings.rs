@@ -42,18 +42,27 @@ pub enum FindingKind {
 
 impl Default for Findings {
     fn default() -> Self {
-        Self { spec: "rigfarm-findings/1".into(), findings: Vec::new() }
+        Self {
+            spec: "rigfarm-findings/1".into(),
+            findings: Vec::new(),
+        }
     }
 }
 
 impl Findings {
     /// Whether the specs fail to give the export back.
     pub fn is_blocked(&self) -> bool {
-        self.findings.iter().any(|finding| finding.kind == FindingKind::Block)
+        self.findings
+            .iter()
+            .any(|finding| finding.kind == FindingKind::Block)
     }
 
     fn add(&mut self, kind: FindingKind, place: &str, detail: String) {
-        let finding = Finding { kind, place: place.into(), detail };
+        let finding = Finding {
+            kind,
+            place: place.into(),
+            detail,
+        };
         if self.findings.last() != Some(&finding) {
             self.findings.push(finding);
         }
@@ -75,14 +84,21 @@ impl Findings {
     pub(super) fn block_on(&mut self, error: &BuildError) {
         match error {
             BuildError::Spec(problems) => problems.iter().for_each(|problem| {
-                let place =
-                    format!("{}:{}:{} {}", problem.file.display(), problem.line, problem.column, problem.object);
+                let place = format!(
+                    "{}:{}:{} {}",
+                    problem.file.display(),
+                    problem.line,
+                    problem.column,
+                    problem.object
+                );
                 self.block(&place, &problem.message);
             }),
             BuildError::Gate(report) => {
-                report
-                    .failures()
-                    .for_each(|row| row.messages.iter().for_each(|message| self.block(&row.name, message)));
+                report.failures().for_each(|row| {
+                    row.messages
+                        .iter()
+                        .for_each(|message| self.block(&row.name, message))
+                });
             }
             other => self.block("the specs", other.to_string()),
         }
@@ -91,6 +107,12 @@ impl Findings {
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{:5}  {}: {}", format!("{:?}", self.kind).to_uppercase(), self.place, self.detail)
+        write!(
+            f,
+            "{:5}  {}: {}",
+            format!("{:?}", self.kind).to_uppercase(),
+            self.place,
+            self.detail
+        )
     }
 }

@@ -57,9 +57,16 @@ impl Ingested {
     /// edited since an earlier ingest wrote it is not replaced.
     pub fn write(&self) -> Result<Vec<PathBuf>, FileError> {
         let findings = spec_text(&serde_json::to_value(&self.findings).unwrap_or_default());
-        let files = [(RIG_FILE, &self.rig), (MOTION_FILE, &self.motion), (FINDINGS_FILE, &findings)];
-        let folder = OutputFolder::begin(&self.out, "ingest")?.with_editable(|name| name != FINDINGS_FILE);
-        files.iter().try_for_each(|(name, text)| folder.write(name, text.as_bytes()))?;
+        let files = [
+            (RIG_FILE, &self.rig),
+            (MOTION_FILE, &self.motion),
+            (FINDINGS_FILE, &findings),
+        ];
+        let folder =
+            OutputFolder::begin(&self.out, "ingest")?.with_editable(|name| name != FINDINGS_FILE);
+        files
+            .iter()
+            .try_for_each(|(name, text)| folder.write(name, text.as_bytes()))?;
         folder.commit(FINDINGS_FILE)?;
         Ok(files.iter().map(|(name, _)| self.out.join(name)).collect())
     }
@@ -74,29 +81,58 @@ pub fn ingest(path: &Path, options: &IngestOptions) -> Result<Ingested, BuildErr
     let json = json.ok_or_else(|| BuildError::NotJson(path.to_owned()))?;
     let mut findings = Findings::default();
     if data.version != Version::V4_3 {
-        let message =
-            format!("it is from Spine {}, and specs describe 4.3; export it again from 4.3", data.version.name());
+        let message = format!(
+            "it is from Spine {}, and specs describe 4.3; export it again from 4.3",
+            data.version.name()
+        );
         findings.block("skeleton.spine", message);
     }
     let stem = path.file_name().unwrap_or_default().to_string_lossy();
-    let name = options.name.as_deref().or(stem.split('.').find(|part| !part.is_empty())).unwrap_or("skeleton");
-    let stated =
-        json["skeleton"]["images"].as_str().map(|folder| beside(path, folder)).filter(|folder| folder.is_dir());
-    let images = options.images.clone().or(stated.filter(|_| !options.sizes_only));
-    let images = images.map(|folder| way_between(&options.out, &folder)).filter(|way| !way.is_empty());
+    let name = options
+        .name
+        .as_deref()
+        .or(stem.split('.').find(|part| !part.is_empty()))
+        .unwrap_or("skeleton");
+    let stated = json["skeleton"]["images"]
+        .as_str()
+        .map(|folder| beside(path, folder))
+        .filter(|folder| folder.is_dir());
+    let images = options
+        .images
+        .clone()
+        .or(stated.filter(|_| !options.sizes_only));
+    let images = images
+        .map(|folder| way_between(&options.out, &folder))
+        .filter(|way| !way.is_empty());
 
-    let mut export = Export { json: &json, findings, idle_physics: Vec::new() };
+    let mut export = Export {
+        json: &json,
+        findings,
+        idle_physics: Vec::new(),
+    };
     let rig = spec_text(&rig::convert(&mut export, name, images, options)?.into());
     let motion = spec_text(&motion::convert(&mut export, name).into());
     let mut findings = export.findings;
     if !findings.is_blocked() {
-        let source = |name: &str, text: &String| Source { path: name.into(), text: text.clone() };
-        let draft = Draft::new(&[source(RIG_FILE, &rig), source(MOTION_FILE, &motion)], None, Library::assumed());
+        let source = |name: &str, text: &String| Source {
+            path: name.into(),
+            text: text.clone(),
+        };
+        let draft = Draft::new(
+            &[source(RIG_FILE, &rig), source(MOTION_FILE, &motion)],
+            None,
+            Library::assumed(),
+        );
         if let Err(error) = draft.and_then(|draft| draft.gate(&Options::default())) {
             findings.block_on(&error);
         }
     }
-    Ok(Ingested { out: options.out.clone(), rig, motion, findings })
+    Ok(Ingested {
+        out: options.out.clone(),
+        rig,
+        motion,
+        findings,
+    })
 }
 
 /// The export being converted.
@@ -111,11 +147,16 @@ impl Export<'_> {
     /// The members that a spec also has. Any other is reported, unless it is `handled` by the caller.
     fn keep(&mut self, object: &Value, place: &str, known: &[&str], handled: &[&str]) -> Object {
         let mut kept = Map::new();
-        for (key, value) in members(object).filter(|(key, value)| !value.is_null() && !handled.contains(key)) {
+        for (key, value) in
+            members(object).filter(|(key, value)| !value.is_null() && !handled.contains(key))
+        {
             if known.contains(&key) {
                 kept.insert(key.into(), value.clone());
             } else {
-                self.findings.loss(place, format!("{key:?} is left out; it has no effect on a pose"));
+                self.findings.loss(
+                    place,
+                    format!("{key:?} is left out; it has no effect on a pose"),
+                );
             }
         }
         Object(kept)
@@ -124,9 +165,14 @@ impl Export<'_> {
     /// The placeholder that a slot or key names, if any skin has it. One that none has shows nothing.
     fn placeholder<'v>(&mut self, place: &str, slot: &str, name: &'v Value) -> Option<&'v str> {
         let name = name.as_str()?;
-        let held = items(&self.json["skins"]).iter().any(|skin| skin["attachments"][slot].get(name).is_some());
+        let held = items(&self.json["skins"])
+            .iter()
+            .any(|skin| skin["attachments"][slot].get(name).is_some());
         if !held {
-            self.findings.loss(place, format!("no skin has the attachment {name:?}, so it is written as null"));
+            self.findings.loss(
+                place,
+                format!("no skin has the attachment {name:?}, so it is written as null"),
+            );
         }
         held.then_some(name)
     }
@@ -137,7 +183,11 @@ fn items(value: &Value) -> &[Value] {
 }
 
 fn members(value: &Value) -> impl Iterator<Item = (&str, &Value)> {
-    value.as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value))
+    value
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(key, value)| (key.as_str(), value))
 }
 
 fn text(value: &Value) -> &str {

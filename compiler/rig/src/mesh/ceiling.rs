@@ -28,13 +28,19 @@ pub(crate) fn turn_ceiling(
     };
     let mut folds = [None::<Fold>; 2];
     for (triangle, corners) in triangles.iter().enumerate() {
-        let (flat, deep) = (area(corners.map(|vertex| points[vertex])), area(corners.map(side_on)));
+        let (flat, deep) = (
+            area(corners.map(|vertex| points[vertex])),
+            area(corners.map(side_on)),
+        );
         // Rounding leaves a trace of depth on a triangle that has none.
         if flat != 0.0 && deep.abs() > 1e-9 * flat.abs() {
             let degrees = libm::atan(flat / deep).to_degrees();
             let first = &mut folds[usize::from(degrees < 0.0)];
             if first.is_none_or(|fold| degrees.abs() < fold.degrees - 1e-9) {
-                *first = Some(Fold { degrees: degrees.abs(), triangle });
+                *first = Some(Fold {
+                    degrees: degrees.abs(),
+                    triangle,
+                });
             }
         }
     }
@@ -50,6 +56,10 @@ mod tests {
         let (points, depths) = ([[0.0, 0.0], [2.0, 0.0], [0.0, 5.0]], [0.0, 2.0, 0.0]);
         let [positive, negative] = turn_ceiling(&points, &depths, &[[0, 1, 2]], Turn::Yaw);
         assert!((positive.unwrap().degrees - 45.0).abs() < 1e-12 && negative.is_none());
-        assert!(turn_ceiling(&points, &depths, &[[0, 1, 2]], Turn::Pitch).iter().all(Option::is_none));
+        assert!(
+            turn_ceiling(&points, &depths, &[[0, 1, 2]], Turn::Pitch)
+                .iter()
+                .all(Option::is_none)
+        );
     }
 }

@@ -23,19 +23,38 @@ pub(crate) fn contour(
     slot_bone: usize,
     fence: &Fence,
 ) -> Result<(Layout, usize), Refusal> {
-    let Contour { tolerance, margin, max_vertices, .. } = *spec;
-    require(tolerance >= 0.0, "tolerance", || format!("found {tolerance}; it must be 0 or more"))?;
-    require(margin >= 0.0, "margin", || format!("found {margin}; it must be 0 or more"))?;
-    require((3..=MAX_OUTLINE).contains(&max_vertices), "maxVertices", || {
-        format!("found {max_vertices}; it must be from 3 to {MAX_OUTLINE}")
+    let Contour {
+        tolerance,
+        margin,
+        max_vertices,
+        ..
+    } = *spec;
+    require(tolerance >= 0.0, "tolerance", || {
+        format!("found {tolerance}; it must be 0 or more")
     })?;
-    require(alpha.as_raw().iter().any(|&value| value < 255), "kind", || {
-        "the image is opaque throughout, so it has no outline to trace; use a region or a grid".into()
+    require(margin >= 0.0, "margin", || {
+        format!("found {margin}; it must be 0 or more")
     })?;
+    require(
+        (3..=MAX_OUTLINE).contains(&max_vertices),
+        "maxVertices",
+        || format!("found {max_vertices}; it must be from 3 to {MAX_OUTLINE}"),
+    )?;
+    require(
+        alpha.as_raw().iter().any(|&value| value < 255),
+        "kind",
+        || {
+            "the image is opaque throughout, so it has no outline to trace; use a region or a grid"
+                .into()
+        },
+    )?;
     let art = Mask::of_art(alpha, spec.alpha)?;
     let island = art.largest_island();
     let body = island.filled();
-    let (total, stranded) = (art.members().count(), art.members().filter(|&pixel| !body.has(pixel)).count());
+    let (total, stranded) = (
+        art.members().count(),
+        art.members().filter(|&pixel| !body.has(pixel)).count(),
+    );
     let is_covered = |missed: usize| (total - missed) as f64 >= COVERAGE * total as f64;
     require(is_covered(stranded), "kind", || {
         format!(
@@ -44,19 +63,33 @@ pub(crate) fn contour(
     })?;
     let corners = island.outline();
     if let Some([x, y]) = corners.iter().find(|&&corner| island.is_pinched(corner)) {
-        let message = format!("the art pinches to a point at ({x}, {y}); fill a pixel there, or change \"alpha\"");
-        return Err(Refusal { key: "alpha", message });
+        let message = format!(
+            "the art pinches to a point at ({x}, {y}); fill a pixel there, or change \"alpha\""
+        );
+        return Err(Refusal {
+            key: "alpha",
+            message,
+        });
     }
     let boundary = without_straights(corners.iter().map(|corner| corner.map(f64::from)).collect());
     // At worst, simplifying measures each corner against each other.
     afford(fence, boundary.len().saturating_pow(2) / 2)?;
     let size = [alpha.width(), alpha.height()].map(f64::from);
     let points = without_straights(pushed_out(&simplified(&boundary, tolerance), margin, size));
-    require((3..=max_vertices).contains(&points.len()), "tolerance", || {
-        format!("the outline has {} vertices; it must have from 3 to \"maxVertices\", {max_vertices}", points.len())
-    })?;
+    require(
+        (3..=max_vertices).contains(&points.len()),
+        "tolerance",
+        || {
+            format!(
+                "the outline has {} vertices; it must have from 3 to \"maxVertices\", {max_vertices}",
+                points.len()
+            )
+        },
+    )?;
     afford(fence, points.len().pow(3) / 6)?;
-    let triangles = Some(&points).filter(|points| !crosses_itself(points)).and_then(|points| clip_ears(points));
+    let triangles = Some(&points)
+        .filter(|points| !crosses_itself(points))
+        .and_then(|points| clip_ears(points));
     let triangles = triangles.ok_or_else(|| Refusal {
         key: "margin",
         message: "the outline crosses itself; lower \"margin\" or \"tolerance\"".into(),
@@ -71,17 +104,23 @@ pub(crate) fn contour(
         )
     })?;
     let reach = MITRE_LIMIT * margin + tolerance + 1.0;
-    let is_near = |centre: Point| sides(&boundary).any(|[a, b]| distance_to_segment(centre, a, b) <= reach);
+    let is_near =
+        |centre: Point| sides(&boundary).any(|[a, b]| distance_to_segment(centre, a, b) <= reach);
     let spill = || covered.members().filter(|&pixel| !body.has(pixel));
     afford(fence, spill().count().saturating_mul(boundary.len()) / 2)?;
-    require(spill().all(|pixel| is_near(pixel.map(|value| f64::from(value) + 0.5))), "tolerance", || {
-        format!("the mesh reaches more than {reach} pixels past the art; lower \"tolerance\"")
-    })?;
+    require(
+        spill().all(|pixel| is_near(pixel.map(|value| f64::from(value) + 0.5))),
+        "tolerance",
+        || format!("the mesh reaches more than {reach} pixels past the art; lower \"tolerance\""),
+    )?;
     Ok((Layout::pinned(points, triangles, slot_bone), missed))
 }
 
 fn sides(polygon: &[Point]) -> impl Iterator<Item = [Point; 2]> {
-    polygon.iter().zip(polygon.iter().cycle().skip(1)).map(|(a, b)| [*a, *b])
+    polygon
+        .iter()
+        .zip(polygon.iter().cycle().skip(1))
+        .map(|(a, b)| [*a, *b])
 }
 
 /// A vertex between its two neighbours.
@@ -112,11 +151,13 @@ fn simplified(polygon: &[Point], tolerance: f64) -> Vec<Point> {
             .map(|index| (index, measure(polygon[index])))
             .reduce(|best, next| if next.1 > best.1 { next } else { best })
     };
-    let far = farthest(0..polygon.len(), &|point| distance(point, polygon[0])).map_or(0, |(index, _)| index);
+    let far = farthest(0..polygon.len(), &|point| distance(point, polygon[0]))
+        .map_or(0, |(index, _)| index);
     let (mut kept, mut arcs) = (vec![0, far], vec![(0, far), (far, polygon.len())]);
     while let Some((from, to)) = arcs.pop() {
-        let worst =
-            farthest(from + 1..to, &|point| distance_to_segment(point, polygon[from], polygon[to % polygon.len()]));
+        let worst = farthest(from + 1..to, &|point| {
+            distance_to_segment(point, polygon[from], polygon[to % polygon.len()])
+        });
         if let Some((index, _)) = worst.filter(|(_, apart)| *apart > tolerance) {
             kept.push(index);
             arcs.extend([(from, index), (index, to)]);
@@ -136,16 +177,24 @@ fn pushed_out(polygon: &[Point], margin: f64, size: Point) -> Vec<Point> {
         let length = margin / dot(bisector, normal).max(1.0 / MITRE_LIMIT);
         [0, 1].map(|axis| round6((at[axis] + length * bisector[axis]).clamp(0.0, size[axis])))
     };
-    (0..polygon.len()).map(|index| moved(corner(polygon, index))).collect()
+    (0..polygon.len())
+        .map(|index| moved(corner(polygon, index)))
+        .collect()
 }
 
 fn crosses_itself(polygon: &[Point]) -> bool {
     let sides: Vec<[Point; 2]> = sides(polygon).collect();
-    let straddles = |[a, b]: [Point; 2], [c, d]: [Point; 2]| area([a, b, c]) * area([a, b, d]) < 0.0;
-    let touches = |[a, b]: [Point; 2], ends: [Point; 2]| ends.iter().any(|&end| distance_to_segment(end, a, b) < 1e-9);
-    let meet =
-        |one, other| straddles(one, other) && straddles(other, one) || touches(one, other) || touches(other, one);
-    (0..sides.len()).any(|i| (i + 2..sides.len() - usize::from(i == 0)).any(|j| meet(sides[i], sides[j])))
+    let straddles =
+        |[a, b]: [Point; 2], [c, d]: [Point; 2]| area([a, b, c]) * area([a, b, d]) < 0.0;
+    let touches = |[a, b]: [Point; 2], ends: [Point; 2]| {
+        ends.iter()
+            .any(|&end| distance_to_segment(end, a, b) < 1e-9)
+    };
+    let meet = |one, other| {
+        straddles(one, other) && straddles(other, one) || touches(one, other) || touches(other, one)
+    };
+    (0..sides.len())
+        .any(|i| (i + 2..sides.len() - usize::from(i == 0)).any(|j| meet(sides[i], sides[j])))
 }
 
 /// Triangles of a polygon that runs clockwise on screen, always cutting off the first ear.
@@ -154,8 +203,15 @@ fn clip_ears(polygon: &[Point]) -> Option<Vec<[usize; 3]>> {
     while left.len() >= 3 {
         let is_ear = |ear: [usize; 3]| {
             let [a, b, c] = ear.map(|vertex| polygon[vertex]);
-            let holds = |point| [[a, b], [b, c], [c, a]].iter().all(|&[from, to]| area([from, to, point]) >= -1e-9);
-            area([a, b, c]) > 1e-9 && !left.iter().any(|vertex| !ear.contains(vertex) && holds(polygon[*vertex]))
+            let holds = |point| {
+                [[a, b], [b, c], [c, a]]
+                    .iter()
+                    .all(|&[from, to]| area([from, to, point]) >= -1e-9)
+            };
+            area([a, b, c]) > 1e-9
+                && !left
+                    .iter()
+                    .any(|vertex| !ear.contains(vertex) && holds(polygon[*vertex]))
         };
         let index = (0..left.len()).find(|&index| is_ear(corner(&left, index)))?;
         triangles.push(corner(&left, index));
@@ -170,7 +226,9 @@ fn pixels_within(polygon: &[Point], like: &Mask) -> Mask {
     for y in 0..like.height {
         let row = f64::from(y) + 0.5;
         let crossing = sides(polygon).filter(|[a, b]| (a[1] <= row) != (b[1] <= row));
-        let mut xs: Vec<f64> = crossing.map(|[a, b]| between(a, b, (row - a[1]) / minus(b, a)[1])[0]).collect();
+        let mut xs: Vec<f64> = crossing
+            .map(|[a, b]| between(a, b, (row - a[1]) / minus(b, a)[1])[0])
+            .collect();
         xs.sort_by(f64::total_cmp);
         for [from, to] in xs.as_chunks().0 {
             for x in (from - 0.5).ceil() as i32..=(to - 0.5).floor() as i32 {

@@ -19,15 +19,31 @@ pub(super) struct Mask {
 
 impl Mask {
     pub fn empty(width: i32, height: i32) -> Self {
-        Self { width, height, cells: vec![false; width as usize * height as usize] }
+        Self {
+            width,
+            height,
+            cells: vec![false; width as usize * height as usize],
+        }
     }
 
     /// The pixels with at least that alpha; there must be one.
     pub fn of_art(alpha: &GrayImage, least: usize) -> Result<Self, Refusal> {
-        require((1..=255).contains(&least), "alpha", || format!("found {least}; it must be from 1 to 255"))?;
-        let cells: Vec<bool> = alpha.as_raw().iter().map(|&value| usize::from(value) >= least).collect();
-        require(cells.contains(&true), "alpha", || format!("no pixel of the image has an alpha of {least} or more"))?;
-        Ok(Self { width: alpha.width() as i32, height: alpha.height() as i32, cells })
+        require((1..=255).contains(&least), "alpha", || {
+            format!("found {least}; it must be from 1 to 255")
+        })?;
+        let cells: Vec<bool> = alpha
+            .as_raw()
+            .iter()
+            .map(|&value| usize::from(value) >= least)
+            .collect();
+        require(cells.contains(&true), "alpha", || {
+            format!("no pixel of the image has an alpha of {least} or more")
+        })?;
+        Ok(Self {
+            width: alpha.width() as i32,
+            height: alpha.height() as i32,
+            cells,
+        })
     }
 
     pub fn index(&self, [x, y]: Cell) -> Option<usize> {
@@ -41,7 +57,8 @@ impl Mask {
 
     /// Whether the cell was lacking, and within bounds.
     pub fn add(&mut self, cell: Cell) -> bool {
-        self.index(cell).is_some_and(|index| !std::mem::replace(&mut self.cells[index], true))
+        self.index(cell)
+            .is_some_and(|index| !std::mem::replace(&mut self.cells[index], true))
     }
 
     /// Every cell within bounds, by rows.
@@ -51,7 +68,9 @@ impl Mask {
     }
 
     pub fn members(&self) -> impl Iterator<Item = Cell> {
-        self.all().zip(&self.cells).filter_map(|(cell, &member)| member.then_some(cell))
+        self.all()
+            .zip(&self.cells)
+            .filter_map(|(cell, &member)| member.then_some(cell))
     }
 
     /// Adds what side steps over `open` cells reach from `seeds`, and returns how many cells that was.
@@ -70,7 +89,11 @@ impl Mask {
     pub fn largest_island(&self) -> Self {
         let (mut seen, mut largest) = (Self::empty(self.width, self.height), (0, [0, 0]));
         for cell in self.members() {
-            let size = if seen.has(cell) { 0 } else { seen.flood(vec![cell], |cell| self.has(cell)) };
+            let size = if seen.has(cell) {
+                0
+            } else {
+                seen.flood(vec![cell], |cell| self.has(cell))
+            };
             if size > largest.0 {
                 largest = (size, cell);
             }
@@ -82,7 +105,9 @@ impl Mask {
 
     /// With the cells that side steps cannot reach from outside.
     pub fn filled(&self) -> Self {
-        let rim = self.all().filter(|&[x, y]| x == 0 || y == 0 || x == self.width - 1 || y == self.height - 1);
+        let rim = self
+            .all()
+            .filter(|&[x, y]| x == 0 || y == 0 || x == self.width - 1 || y == self.height - 1);
         let mut outside = Self::empty(self.width, self.height);
         outside.flood(rim.collect(), |cell| !self.has(cell));
         outside.cells.iter_mut().for_each(|cell| *cell = !*cell);
@@ -102,7 +127,9 @@ impl Mask {
 
     /// Every corner on the outer boundary of the first island, clockwise on screen from its first cell's top left.
     pub fn outline(&self) -> Vec<Cell> {
-        let Some(start) = self.members().next() else { return Vec::new() };
+        let Some(start) = self.members().next() else {
+            return Vec::new();
+        };
         let (mut corners, mut at, mut heading) = (Vec::new(), start, 0);
         loop {
             corners.push(at);

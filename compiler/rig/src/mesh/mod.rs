@@ -34,7 +34,11 @@ pub(crate) struct Layout {
 
 impl Layout {
     fn pinned(points: Vec<Point>, triangles: Vec<[usize; 3]>, bone: usize) -> Self {
-        Self { weights: vec![vec![(bone, 1.0)]; points.len()], points, triangles }
+        Self {
+            weights: vec![vec![(bone, 1.0)]; points.len()],
+            points,
+            triangles,
+        }
     }
 }
 
@@ -45,21 +49,39 @@ pub(crate) struct Refusal {
     pub message: String,
 }
 
-fn require(holds: bool, key: &'static str, message: impl FnOnce() -> String) -> Result<(), Refusal> {
-    if holds { Ok(()) } else { Err(Refusal { key, message: message() }) }
+fn require(
+    holds: bool,
+    key: &'static str,
+    message: impl FnOnce() -> String,
+) -> Result<(), Refusal> {
+    if holds {
+        Ok(())
+    } else {
+        Err(Refusal {
+            key,
+            message: message(),
+        })
+    }
 }
 
 /// Counts steps that are about to be taken.
 fn afford(fence: &Fence, steps: usize) -> Result<(), Refusal> {
     fence
         .spend(work::GENERATOR_STEPS, steps as u64)
-        .map_err(|error| Refusal { key: "kind", message: error.to_string() })
+        .map_err(|error| Refusal {
+            key: "kind",
+            message: error.to_string(),
+        })
 }
 
 fn require_size(size: Point) -> Result<(), Refusal> {
-    require(size[0] > 0.0 && size[1] > 0.0, "size", || format!("found {size:?}; both must be above 0"))
+    require(size[0] > 0.0 && size[1] > 0.0, "size", || {
+        format!("found {size:?}; both must be above 0")
+    })
 }
 
 fn require_vertices(count: usize, key: &'static str) -> Result<(), Refusal> {
-    require(count <= MAX_VERTICES, key, || format!("this makes {count} vertices; the limit is {MAX_VERTICES}"))
+    require(count <= MAX_VERTICES, key, || {
+        format!("this makes {count} vertices; the limit is {MAX_VERTICES}")
+    })
 }

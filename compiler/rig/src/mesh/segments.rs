@@ -23,12 +23,24 @@ pub(crate) struct Link {
 }
 
 /// `links` is not empty.
-pub(crate) fn segments(spec: &Segments, alpha: &GrayImage, links: &[Link], fence: &Fence) -> Result<Layout, Refusal> {
-    require(spec.cell >= 1, "cell", || "found 0; it must be 1 or more".into())?;
+pub(crate) fn segments(
+    spec: &Segments,
+    alpha: &GrayImage,
+    links: &[Link],
+    fence: &Fence,
+) -> Result<Layout, Refusal> {
+    require(spec.cell >= 1, "cell", || {
+        "found 0; it must be 1 or more".into()
+    })?;
     check_rule(spec)?;
     let (art, cell) = (Mask::of_art(alpha, spec.alpha)?, spec.cell as i32);
     let mut cells = Mask::empty((art.width - 1) / cell + 1, (art.height - 1) / cell + 1);
-    require_vertices(art.members().filter(|pixel| cells.add(pixel.map(|value| value / cell))).count(), "cell")?;
+    require_vertices(
+        art.members()
+            .filter(|pixel| cells.add(pixel.map(|value| value / cell)))
+            .count(),
+        "cell",
+    )?;
     make_one_piece(&mut cells);
 
     let corners = |[x, y]: Cell| [[x, y], [x, y + 1], [x + 1, y + 1], [x + 1, y]];
@@ -38,12 +50,26 @@ pub(crate) fn segments(spec: &Segments, alpha: &GrayImage, links: &[Link], fence
     require_vertices(nodes.len(), "cell")?;
     let mut triangles = Vec::new();
     for at in cells.members() {
-        let [a, b, c, d] = corners(at).map(|corner| nodes.get_index_of(&corner).unwrap_or_default());
-        triangles.extend(if (at[0] + at[1]) % 2 == 0 { [[a, b, c], [a, c, d]] } else { [[a, b, d], [b, c, d]] });
+        let [a, b, c, d] =
+            corners(at).map(|corner| nodes.get_index_of(&corner).unwrap_or_default());
+        triangles.extend(if (at[0] + at[1]) % 2 == 0 {
+            [[a, b, c], [a, c, d]]
+        } else {
+            [[a, b, d], [b, c, d]]
+        });
     }
     let clipped = |line: i32, size: i32| (f64::from(line) * f64::from(cell)).min(f64::from(size));
-    let points: Vec<Point> = nodes.iter().map(|&[x, y]| [clipped(x, art.width), clipped(y, art.height)]).collect();
-    afford(fence, points.len().saturating_mul(links.len()).saturating_mul(STEPS_A_LINK))?;
+    let points: Vec<Point> = nodes
+        .iter()
+        .map(|&[x, y]| [clipped(x, art.width), clipped(y, art.height)])
+        .collect();
+    afford(
+        fence,
+        points
+            .len()
+            .saturating_mul(links.len())
+            .saturating_mul(STEPS_A_LINK),
+    )?;
     let mut weights = Vec::with_capacity(points.len());
     let mut made = 0;
     for &point in &points {
@@ -55,21 +81,40 @@ pub(crate) fn segments(spec: &Segments, alpha: &GrayImage, links: &[Link], fence
             break;
         }
     }
-    Ok(Layout { points, triangles, weights })
+    Ok(Layout {
+        points,
+        triangles,
+        weights,
+    })
 }
 
 fn check_rule(spec: &Segments) -> Result<(), Refusal> {
     match (&spec.falloff, &spec.influence) {
-        (Some(Falloff { radius, power, max_bones, min_weight, .. }), None) => {
-            let holds = *radius > 0.0 && *power > 0.0 && *max_bones >= 1 && (0.0..1.0).contains(min_weight);
+        (
+            Some(Falloff {
+                radius,
+                power,
+                max_bones,
+                min_weight,
+                ..
+            }),
+            None,
+        ) => {
+            let holds =
+                *radius > 0.0 && *power > 0.0 && *max_bones >= 1 && (0.0..1.0).contains(min_weight);
             require(holds, "falloff", || {
                 r#""radius", "power" and "maxBones" must be above 0, and "minWeight" at least 0 and below 1"#.into()
             })
         }
         (None, Some(Reach { radius, max, .. })) => {
-            require(*radius > 0.0 && *max >= 1, "influence", || r#""radius" and "max" must be above 0"#.into())
+            require(*radius > 0.0 && *max >= 1, "influence", || {
+                r#""radius" and "max" must be above 0"#.into()
+            })
         }
-        _ => Err(Refusal { key: "falloff", message: r#"state exactly one of "falloff" and "influence""#.into() }),
+        _ => Err(Refusal {
+            key: "falloff",
+            message: r#"state exactly one of "falloff" and "influence""#.into(),
+        }),
     }
 }
 
@@ -105,7 +150,10 @@ fn join_islands(cells: &mut Mask) {
                 continue;
             }
             let span = |axis: usize| from[axis].min(next[axis])..=from[axis].max(next[axis]);
-            for cell in span(0).map(|x| [x, from[1]]).chain(span(1).map(|y| [next[0], y])) {
+            for cell in span(0)
+                .map(|x| [x, from[1]])
+                .chain(span(1).map(|y| [next[0], y]))
+            {
                 cells.add(cell);
             }
             // The whole island is now joined, and is a place to start from.
@@ -113,15 +161,21 @@ fn join_islands(cells: &mut Mask) {
             while let Some(cell) = island.pop() {
                 queue.push_front((cell, cell));
                 let beside = STEPS.map(|[dx, dy]| [cell[0] + dx, cell[1] + dy]);
-                island.extend(beside.into_iter().filter(|&cell| islands.has(cell) && reached.add(cell)));
+                island.extend(
+                    beside
+                        .into_iter()
+                        .filter(|&cell| islands.has(cell) && reached.add(cell)),
+                );
             }
         }
     }
 }
 
 fn weigh(spec: &Segments, links: &[Link], point: Point) -> Result<Vec<(usize, f64)>, Refusal> {
-    let mut near: Vec<(&Link, f64)> =
-        links.iter().map(|link| (link, distance_to_segment(point, link.ends[0], link.ends[1]))).collect();
+    let mut near: Vec<(&Link, f64)> = links
+        .iter()
+        .map(|link| (link, distance_to_segment(point, link.ends[0], link.ends[1])))
+        .collect();
     // Pull falls with distance, so this is strongest first, with ties as they were named.
     near.sort_by(|a, b| a.1.total_cmp(&b.1));
     let (nearest, least) = near[0];
@@ -131,11 +185,18 @@ fn weigh(spec: &Segments, links: &[Link], point: Point) -> Result<Vec<(usize, f6
             (Some(falloff), _) => {
                 (most, floor) = (falloff.max_bones, falloff.min_weight);
                 // Relative to the nearest, so that a high power does not underflow.
-                libm::pow((least + falloff.radius) / (apart + falloff.radius), falloff.power)
+                libm::pow(
+                    (least + falloff.radius) / (apart + falloff.radius),
+                    falloff.power,
+                )
             }
             (_, Some(reach)) if reach.across || link.entry == nearest.entry => {
                 most = reach.max;
-                1.0 - if reach.shape == Ramp::Smooth { smoothstep(apart / reach.radius) } else { apart / reach.radius }
+                1.0 - if reach.shape == Ramp::Smooth {
+                    smoothstep(apart / reach.radius)
+                } else {
+                    apart / reach.radius
+                }
             }
             _ => 0.0,
         };
@@ -146,9 +207,19 @@ fn weigh(spec: &Segments, links: &[Link], point: Point) -> Result<Vec<(usize, f6
     normalise(&mut pulls);
     pulls.retain(|(_, share)| *share >= floor);
     normalise(&mut pulls);
-    require(!pulls.is_empty(), if spec.falloff.is_some() { "falloff" } else { "influence" }, || {
-        format!("no bone is left to hold the vertex at {point:?}, which is {least:.1} pixels from the nearest")
-    })?;
+    require(
+        !pulls.is_empty(),
+        if spec.falloff.is_some() {
+            "falloff"
+        } else {
+            "influence"
+        },
+        || {
+            format!(
+                "no bone is left to hold the vertex at {point:?}, which is {least:.1} pixels from the nearest"
+            )
+        },
+    )?;
     Ok(pulls)
 }
 

@@ -12,13 +12,21 @@ impl<'a> Sheet<'a> {
     pub fn new(image: &'a RgbaImage, size: Point) -> Result<Self, String> {
         let (width, height) = image.dimensions();
         if [width, height].map(f64::from) != size.map(f64::round) {
-            return Err(format!("is {width} x {height}; it must have the part's size, {} x {}", size[0], size[1]));
+            return Err(format!(
+                "is {width} x {height}; it must have the part's size, {} x {}",
+                size[0], size[1]
+            ));
         }
         let texels = image.as_raw().as_chunks().0;
-        match texels.iter().position(|&[r, g, b, a]| a > 0 && (r != g || g != b)) {
-            Some(at) => {
-                Err(format!("has colour at ({}, {}); it must be grey", at % width as usize, at / width as usize))
-            }
+        match texels
+            .iter()
+            .position(|&[r, g, b, a]| a > 0 && (r != g || g != b))
+        {
+            Some(at) => Err(format!(
+                "has colour at ({}, {}); it must be grey",
+                at % width as usize,
+                at / width as usize
+            )),
             None => Ok(Self(image)),
         }
     }
@@ -27,7 +35,10 @@ impl<'a> Sheet<'a> {
     pub fn level(&self, point: Point) -> (f64, bool) {
         let taps = |position: f64, size: u32| {
             let position = (position - 0.5).clamp(0.0, f64::from(size - 1));
-            [(position as u32, 1.0 - position.fract()), ((position as u32 + 1).min(size - 1), position.fract())]
+            [
+                (position as u32, 1.0 - position.fract()),
+                ((position as u32 + 1).min(size - 1), position.fract()),
+            ]
         };
         let (mut level, mut transparent) = (0.0, false);
         for (y, row_share) in taps(point[1], self.0.height()) {

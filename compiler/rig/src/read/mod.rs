@@ -59,7 +59,10 @@ pub(crate) struct Name {
 
 impl Name {
     pub fn new(text: impl Into<String>, at: Place) -> Self {
-        Self { text: text.into(), at }
+        Self {
+            text: text.into(),
+            at,
+        }
     }
 
     pub fn as_str(&self) -> &str {
@@ -115,23 +118,33 @@ impl Reader<'_> {
     /// Reports that `node` is not what is `required`.
     pub fn mismatch<T>(&self, node: &Node, required: impl Display) -> Option<T> {
         let found = match node {
-            Node::StringLit(text) => format!("the string {:?}", text.value.chars().take(60).collect::<String>()),
+            Node::StringLit(text) => format!(
+                "the string {:?}",
+                text.value.chars().take(60).collect::<String>()
+            ),
             Node::NumberLit(number) => format!("the number {:.40}", number.value),
             Node::BooleanLit(flag) => flag.value.to_string(),
             Node::Object(_) => "an object".into(),
             Node::Array(array) => format!("an array of {}", array.elements.len()),
             Node::NullKeyword(_) => "null".into(),
         };
-        self.unread(self.place(node), "wrong-type", format!("found {found}; it must be {required}"));
+        self.unread(
+            self.place(node),
+            "wrong-type",
+            format!("found {found}; it must be {required}"),
+        );
         None
     }
 
     /// The index of the string at `node` among `words`. `loose` frees the case of its first letter.
     pub fn word(&self, node: &Node, words: &[&str], loose: bool) -> Option<usize> {
-        let Node::StringLit(found) = node else { return self.mismatch(node, format!("one of {}", quoted(words))) };
+        let Node::StringLit(found) = node else {
+            return self.mismatch(node, format!("one of {}", quoted(words)));
+        };
         let found = &*found.value;
         let same = |word: &&str| {
-            *word == found || loose && word.eq_ignore_ascii_case(found) && word.get(1..) == found.get(1..)
+            *word == found
+                || loose && word.eq_ignore_ascii_case(found) && word.get(1..) == found.get(1..)
         };
         let index = words.iter().position(same);
         if index.is_none() {
@@ -165,7 +178,12 @@ fn parse(text: &str) -> Result<Option<Node<'_>>, ParseError> {
 }
 
 /// Reads source number `file`. With another `spec` than `tag` it is some other document, and nothing more is said.
-pub(crate) fn document<T: Read>(sources: &[Source], file: usize, tag: Option<&str>, problems: &Problems) -> Option<T> {
+pub(crate) fn document<T: Read>(
+    sources: &[Source],
+    file: usize,
+    tag: Option<&str>,
+    problems: &Problems,
+) -> Option<T> {
     let reader = Reader { file, problems };
     let refuse = |offset, code, message| {
         reader.unread(Place::new(file, offset), code, message);
@@ -173,20 +191,45 @@ pub(crate) fn document<T: Read>(sources: &[Source], file: usize, tag: Option<&st
     };
     let root = match parse(&sources[file].text) {
         Ok(Some(root)) => root,
-        Ok(None) => return refuse(0, "not-json", "the file is empty; it must hold a JSON object".into()),
-        Err(error) => return refuse(error.range().start, "not-json", format!("not JSON: {}", error.kind())),
+        Ok(None) => {
+            return refuse(
+                0,
+                "not-json",
+                "the file is empty; it must hold a JSON object".into(),
+            );
+        }
+        Err(error) => {
+            return refuse(
+                error.range().start,
+                "not-json",
+                format!("not JSON: {}", error.kind()),
+            );
+        }
     };
     if let (Some(tag), Node::Object(object)) = (tag, &root) {
         match object.get("spec").map(|member| &member.value) {
             Some(Node::StringLit(found)) if found.value == tag => {}
             Some(Node::StringLit(found)) => {
-                return refuse(found.start(), "wrong-spec", format!("found {:?}; it must be {tag:?}", found.value));
+                return refuse(
+                    found.start(),
+                    "wrong-spec",
+                    format!("found {:?}; it must be {tag:?}", found.value),
+                );
             }
             Some(other) => return reader.mismatch(other, format!("{tag:?}")),
             None => {
-                let export = object.get("skeleton").and_then(|header| header.value.as_object()?.get("spine"));
-                let hint = export.map_or("", |_| "; this is a Spine export, which `rigfarm ingest` turns into specs");
-                return refuse(root.start(), "wrong-spec", format!("there is no \"spec\"; it must be {tag:?}{hint}"));
+                let export = object
+                    .get("skeleton")
+                    .and_then(|header| header.value.as_object()?.get("spine"));
+                let hint = export.map_or(
+                    "",
+                    |_| "; this is a Spine export, which `rigfarm ingest` turns into specs",
+                );
+                return refuse(
+                    root.start(),
+                    "wrong-spec",
+                    format!("there is no \"spec\"; it must be {tag:?}{hint}"),
+                );
             }
         }
     }

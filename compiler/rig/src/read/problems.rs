@@ -33,12 +33,19 @@ pub(crate) struct Place {
 
 impl Place {
     pub fn new(file: usize, offset: usize) -> Self {
-        Self { file, offset, key: None }
+        Self {
+            file,
+            offset,
+            key: None,
+        }
     }
 
     /// That member of this object, or the object itself if it has none.
     pub fn key(self, key: &'static str) -> Self {
-        Self { key: Some(key), ..self }
+        Self {
+            key: Some(key),
+            ..self
+        }
     }
 }
 
@@ -67,9 +74,18 @@ pub(crate) struct Problems(RefCell<Vec<Fault>>);
 impl Problems {
     pub(super) fn add(&self, at: Place, weight: Weight, code: &'static str, message: impl Display) {
         let mut faults = self.0.borrow_mut();
-        let room = if weight == Weight::Warning { MAX_PROBLEMS / 2 } else { MAX_PROBLEMS };
+        let room = if weight == Weight::Warning {
+            MAX_PROBLEMS / 2
+        } else {
+            MAX_PROBLEMS
+        };
         if faults.len() < room {
-            faults.push(Fault { at, weight, code, message: message.to_string() });
+            faults.push(Fault {
+                at,
+                weight,
+                code,
+                message: message.to_string(),
+            });
         }
     }
 
@@ -99,10 +115,20 @@ impl Problems {
     }
 
     /// A name that refers to nothing. `what` completes "there is no …".
-    pub fn unknown<'a>(&self, name: &Name, what: impl Display, known: impl IntoIterator<Item = &'a str>) {
+    pub fn unknown<'a>(
+        &self,
+        name: &Name,
+        what: impl Display,
+        known: impl IntoIterator<Item = &'a str>,
+    ) {
         if self.0.borrow().len() < MAX_PROBLEMS {
             let hint = suggest(name, &known.into_iter().collect::<Vec<_>>());
-            self.add(name.at, Weight::Refused, "unknown-name", format!("there is no {what} named {name}{hint}"));
+            self.add(
+                name.at,
+                Weight::Refused,
+                "unknown-name",
+                format!("there is no {what} named {name}{hint}"),
+            );
         }
     }
 
@@ -113,7 +139,13 @@ impl Problems {
     }
 
     /// Whether `holds`; if not, refuses the member `key` of the object at `at`, whose value is `found`.
-    pub fn require(&self, holds: bool, at: Place, found: impl Display, required: impl Display) -> bool {
+    pub fn require(
+        &self,
+        holds: bool,
+        at: Place,
+        found: impl Display,
+        required: impl Display,
+    ) -> bool {
         if !holds {
             self.value(at, format!("found {found}; it must be {required}"));
         }
@@ -122,7 +154,11 @@ impl Problems {
 
     /// How many faults there are, warnings aside.
     pub fn count(&self) -> usize {
-        self.0.borrow().iter().filter(|fault| fault.weight != Weight::Warning).count()
+        self.0
+            .borrow()
+            .iter()
+            .filter(|fault| fault.weight != Weight::Warning)
+            .count()
     }
 
     /// The errors and the warnings, each in file order.
@@ -130,23 +166,42 @@ impl Problems {
         let faults = self.0.into_inner();
         let (mut errors, mut warnings) = (Vec::new(), Vec::new());
         for (file, source) in sources.iter().enumerate() {
-            let faults: Vec<&Fault> = faults.iter().filter(|fault| fault.at.file == file).collect();
+            let faults: Vec<&Fault> = faults
+                .iter()
+                .filter(|fault| fault.at.file == file)
+                .collect();
             if faults.is_empty() {
                 continue;
             }
             let root = parse(&source.text).ok().flatten();
-            let mut found: Vec<_> = faults.iter().map(|fault| (find(root.as_ref(), fault.at), *fault)).collect();
+            let mut found: Vec<_> = faults
+                .iter()
+                .map(|fault| (find(root.as_ref(), fault.at), *fault))
+                .collect();
             found.sort_by_key(|((span, _), _)| span.start);
             let unread = faults.iter().filter(|fault| fault.weight == Weight::Unread);
             let unread: Vec<usize> = unread.map(|fault| fault.at.offset).collect();
             for ((span, object), fault) in found {
-                if fault.weight == Weight::Refused && unread.iter().any(|offset| span.contains(offset)) {
+                if fault.weight == Weight::Refused
+                    && unread.iter().any(|offset| span.contains(offset))
+                {
                     continue;
                 }
                 let (line, column) = line_and_column(&source.text, span.start);
                 let (file, message) = (source.path.clone(), fault.message.clone());
-                let problem = Problem { file, line, column, object, code: fault.code, message };
-                let list = if fault.weight == Weight::Warning { &mut warnings } else { &mut errors };
+                let problem = Problem {
+                    file,
+                    line,
+                    column,
+                    object,
+                    code: fault.code,
+                    message,
+                };
+                let list = if fault.weight == Weight::Warning {
+                    &mut warnings
+                } else {
+                    &mut errors
+                };
                 // A group's track is compiled once for each member.
                 if !list.contains(&problem) {
                     list.push(problem);
@@ -170,13 +225,19 @@ pub(crate) fn suggest(wanted: &str, known: &[&str]) -> String {
 
 /// `"a", "b"`.
 pub(crate) fn quoted(names: &[&str]) -> String {
-    names.iter().map(|name| format!("{name:?}")).collect::<Vec<_>>().join(", ")
+    names
+        .iter()
+        .map(|name| format!("{name:?}"))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// The bytes that a place covers, and the way to it from the top, such as `bones[2].parent`.
 fn find(root: Option<&Node>, at: Place) -> (Range<usize>, String) {
     let mut way = String::new();
-    let Some(mut node) = root else { return (at.offset..at.offset, way) };
+    let Some(mut node) = root else {
+        return (at.offset..at.offset, way);
+    };
     let mut key = at.key;
     loop {
         let arrived = node.start() >= at.offset;
@@ -197,7 +258,9 @@ fn find(root: Option<&Node>, at: Place) -> (Range<usize>, String) {
                 member.map(|member| &member.value)
             }
             Node::Array(array) if !arrived => {
-                let index = array.elements.partition_point(|element| element.end() <= at.offset);
+                let index = array
+                    .elements
+                    .partition_point(|element| element.end() <= at.offset);
                 let _ = write!(way, "[{index}]");
                 array.elements.get(index)
             }
@@ -213,12 +276,25 @@ fn find(root: Option<&Node>, at: Place) -> (Range<usize>, String) {
 fn push_member(way: &mut String, key: &str) {
     let plain = !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
     let dot = if way.is_empty() { "" } else { "." };
-    let _ = if plain { write!(way, "{dot}{key}") } else { write!(way, "[{key:?}]") };
+    let _ = if plain {
+        write!(way, "{dot}{key}")
+    } else {
+        write!(way, "[{key:?}]")
+    };
 }
 
 /// Both count from 1, the column in characters. A line ends in LF, CRLF or CR.
 fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
     let before = text.get(..offset).unwrap_or(text);
     let breaks = before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
-    (breaks + 1, before.rsplit(['\n', '\r']).next().unwrap_or_default().chars().count() + 1)
+    (
+        breaks + 1,
+        before
+            .rsplit(['\n', '\r'])
+            .next()
+            .unwrap_or_default()
+            .chars()
+            .count()
+            + 1,
+    )
 }

@@ -49,7 +49,10 @@ impl<T: Record> Read for T {
 }
 
 /// The schema of a record, with the property that selects it if there is one.
-pub(crate) fn record_schema<T: Record>(definitions: &mut Definitions, tag: Option<Property>) -> Value {
+pub(crate) fn record_schema<T: Record>(
+    definitions: &mut Definitions,
+    tag: Option<Property>,
+) -> Value {
     let (mut properties, mut required) = (Map::new(), Vec::new());
     for mut property in tag.into_iter().chain(T::properties(definitions)) {
         if !property.doc.is_empty() {
@@ -77,8 +80,15 @@ pub(crate) struct Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
-    fn gather(node: &'a Node<'a>, reader: &'a Reader<'a>, keys: &[&'static str], tag: Option<&str>) -> Option<Self> {
-        let Node::Object(object) = node else { return reader.mismatch(node, "an object") };
+    fn gather(
+        node: &'a Node<'a>,
+        reader: &'a Reader<'a>,
+        keys: &[&'static str],
+        tag: Option<&str>,
+    ) -> Option<Self> {
+        let Node::Object(object) = node else {
+            return reader.mismatch(node, "an object");
+        };
         let mut members: Vec<(&str, &Node)> = Vec::with_capacity(object.properties.len());
         let (mut misspelt, mut tagged) = (Vec::new(), false);
         for member in &object.properties {
@@ -91,36 +101,70 @@ impl<'a> Fields<'a> {
             } else {
                 let all: Vec<&str> = tag.into_iter().chain(keys.iter().copied()).collect();
                 let near = did_you_mean(key, all.iter().copied());
-                let message = format!("unknown key {key:?}{near} (the keys here are {})", quoted(&all));
+                let message = format!(
+                    "unknown key {key:?}{near} (the keys here are {})",
+                    quoted(&all)
+                );
                 // The key that was probably meant must not be reported as lacking too.
-                let meant = nearest(key, keys.iter().copied()).into_iter().find(|near| object.get(near).is_none());
+                let meant = nearest(key, keys.iter().copied())
+                    .into_iter()
+                    .find(|near| object.get(near).is_none());
                 misspelt.extend(meant.map(|meant| (meant, &member.value)));
-                let weight = if meant.is_some() { Weight::Unread } else { Weight::Misspelt };
+                let weight = if meant.is_some() {
+                    Weight::Unread
+                } else {
+                    Weight::Misspelt
+                };
                 reader.problems.add(at, weight, "unknown-key", message);
                 false
             };
             if twice {
-                reader.problems.add(at, Weight::Misspelt, "duplicate-key", format!("{key:?} is stated twice"));
+                reader.problems.add(
+                    at,
+                    Weight::Misspelt,
+                    "duplicate-key",
+                    format!("{key:?} is stated twice"),
+                );
             }
         }
-        Some(Self { at: reader.place(node), reader, members, misspelt })
+        Some(Self {
+            at: reader.place(node),
+            reader,
+            members,
+            misspelt,
+        })
     }
 
     /// The member `key`; else `default`; else a stand-in, once the fault has been reported.
     pub fn take<T: Read + Default>(&self, key: &'static str, default: Option<T>) -> T {
-        let member = self.members.iter().find(|(name, _)| *name == key).map(|(_, node)| *node);
-        if let (None, Some((_, node))) = (member, self.misspelt.iter().find(|(name, _)| *name == key)) {
+        let member = self
+            .members
+            .iter()
+            .find(|(name, _)| *name == key)
+            .map(|(_, node)| *node);
+        if let (None, Some((_, node))) =
+            (member, self.misspelt.iter().find(|(name, _)| *name == key))
+        {
             // Read on a guess, so that what refers to it still resolves; a wrong guess is no further fault.
             let unheard = Problems::default();
-            let guess = T::read(node, &Reader { file: self.reader.file, problems: &unheard });
+            let guess = T::read(
+                node,
+                &Reader {
+                    file: self.reader.file,
+                    problems: &unheard,
+                },
+            );
             let guess = guess.filter(|_| unheard.count() == 0).or(default);
             return guess.unwrap_or_else(|| T::default().placed(self.at));
         }
         if member.is_none() && default.is_none() && !T::OPTIONAL {
-            self.reader.unread(self.at, "missing-key", format!("{key:?} is required here"));
+            self.reader
+                .unread(self.at, "missing-key", format!("{key:?} is required here"));
         }
         let read = member.and_then(|node| T::read(node, self.reader));
-        read.or(default).unwrap_or_else(|| T::default().placed(member.map_or(self.at, |node| self.reader.place(node))))
+        read.or(default).unwrap_or_else(|| {
+            T::default().placed(member.map_or(self.at, |node| self.reader.place(node)))
+        })
     }
 }
 
@@ -264,13 +308,24 @@ macro_rules! tagged {
 impl Reader<'_> {
     /// Which of `words` an object's member `tag` holds.
     pub fn tag(&self, node: &Node, tag: &str, words: &[&str], required: bool) -> Option<usize> {
-        let Node::Object(object) = node else { return self.mismatch(node, "an object") };
+        let Node::Object(object) = node else {
+            return self.mismatch(node, "an object");
+        };
         match object.get(tag) {
             Some(member) => self.word(&member.value, words, false),
             None if required => {
-                let near = nearest(tag, object.properties.iter().map(|member| member.name.as_str()));
-                let hint = near.first().map(|near| format!("; is {near:?} a misspelling of it?")).unwrap_or_default();
-                let message = format!("{tag:?} is required here, and is one of {}{hint}", quoted(words));
+                let near = nearest(
+                    tag,
+                    object.properties.iter().map(|member| member.name.as_str()),
+                );
+                let hint = near
+                    .first()
+                    .map(|near| format!("; is {near:?} a misspelling of it?"))
+                    .unwrap_or_default();
+                let message = format!(
+                    "{tag:?} is required here, and is one of {}{hint}",
+                    quoted(words)
+                );
                 self.unread(self.place(node), "missing-key", message);
                 None
             }

@@ -9,7 +9,9 @@ fn number(node: &Node) -> Option<f64> {
 }
 
 fn whole(node: &Node, least: i32) -> Option<f64> {
-    number(node).filter(|value| value.fract() == 0.0 && (f64::from(least)..=f64::from(i32::MAX)).contains(value))
+    number(node).filter(|value| {
+        value.fract() == 0.0 && (f64::from(least)..=f64::from(i32::MAX)).contains(value)
+    })
 }
 
 impl Read for f64 {
@@ -28,7 +30,9 @@ impl Read for f64 {
 
 impl Read for usize {
     fn read(node: &Node, reader: &Reader) -> Option<Self> {
-        whole(node, 0).map(|value| value as Self).or_else(|| reader.mismatch(node, "a whole number, 0 or more"))
+        whole(node, 0)
+            .map(|value| value as Self)
+            .or_else(|| reader.mismatch(node, "a whole number, 0 or more"))
     }
 
     fn schema(_: &mut Definitions) -> Value {
@@ -38,7 +42,9 @@ impl Read for usize {
 
 impl Read for i32 {
     fn read(node: &Node, reader: &Reader) -> Option<Self> {
-        whole(node, Self::MIN).map(|value| value as Self).or_else(|| reader.mismatch(node, "a whole 32-bit number"))
+        whole(node, Self::MIN)
+            .map(|value| value as Self)
+            .or_else(|| reader.mismatch(node, "a whole 32-bit number"))
     }
 
     fn schema(_: &mut Definitions) -> Value {
@@ -48,7 +54,9 @@ impl Read for i32 {
 
 impl Read for bool {
     fn read(node: &Node, reader: &Reader) -> Option<Self> {
-        node.as_boolean_lit().map(|flag| flag.value).or_else(|| reader.mismatch(node, "true or false"))
+        node.as_boolean_lit()
+            .map(|flag| flag.value)
+            .or_else(|| reader.mismatch(node, "true or false"))
     }
 
     fn schema(_: &mut Definitions) -> Value {
@@ -58,7 +66,9 @@ impl Read for bool {
 
 impl Read for Name {
     fn read(node: &Node, reader: &Reader) -> Option<Self> {
-        let name = node.as_string_lit().map(|text| Self::new(&*text.value, reader.place(node)));
+        let name = node
+            .as_string_lit()
+            .map(|text| Self::new(&*text.value, reader.place(node)));
         name.or_else(|| reader.mismatch(node, "a string"))
     }
 
@@ -116,8 +126,16 @@ impl Read for Anything {
 
 impl<T: Read> Read for Vec<T> {
     fn read(node: &Node, reader: &Reader) -> Option<Self> {
-        let Node::Array(array) = node else { return reader.mismatch(node, "an array") };
-        Some(array.elements.iter().filter_map(|element| T::read(element, reader).or_else(T::unread)).collect())
+        let Node::Array(array) = node else {
+            return reader.mismatch(node, "an array");
+        };
+        Some(
+            array
+                .elements
+                .iter()
+                .filter_map(|element| T::read(element, reader).or_else(T::unread))
+                .collect(),
+        )
     }
 
     fn schema(definitions: &mut Definitions) -> Value {
@@ -128,7 +146,9 @@ impl<T: Read> Read for Vec<T> {
 impl<T: Read, const N: usize> Read for [T; N] {
     fn read(node: &Node, reader: &Reader) -> Option<Self> {
         match node {
-            Node::Array(array) if array.elements.len() == N => Vec::read(node, reader)?.try_into().ok(),
+            Node::Array(array) if array.elements.len() == N => {
+                Vec::read(node, reader)?.try_into().ok()
+            }
             _ => reader.mismatch(node, format!("an array of {N}")),
         }
     }
@@ -140,7 +160,9 @@ impl<T: Read, const N: usize> Read for [T; N] {
 
 impl<T: Read + Default> Read for Named<T> {
     fn read(node: &Node, reader: &Reader) -> Option<Self> {
-        let Node::Object(object) = node else { return reader.mismatch(node, "an object") };
+        let Node::Object(object) = node else {
+            return reader.mismatch(node, "an object");
+        };
         let mut named = Self::default();
         for member in &object.properties {
             let name = Name::new(member.name.as_str(), reader.place(member));
@@ -148,7 +170,12 @@ impl<T: Read + Default> Read for Named<T> {
             let value = T::read(&member.value, reader);
             let value = value.unwrap_or_else(|| T::default().placed(reader.place(&member.value)));
             if named.contains_key(&name) {
-                reader.problems.add(name.at, Weight::Misspelt, "duplicate-key", format!("{name} is stated twice"));
+                reader.problems.add(
+                    name.at,
+                    Weight::Misspelt,
+                    "duplicate-key",
+                    format!("{name} is stated twice"),
+                );
             } else {
                 named.insert(name, value);
             }

@@ -147,7 +147,9 @@ impl Read for SegmentEntry {
     fn read(node: &Node, reader: &Reader) -> Option<Self> {
         match node {
             Node::StringLit(_) => Name::read(node, reader).map(|bone| Self::Chain(vec![bone])),
-            Node::Array(chain) if !chain.elements.is_empty() => Vec::read(node, reader).map(Self::Chain),
+            Node::Array(chain) if !chain.elements.is_empty() => {
+                Vec::read(node, reader).map(Self::Chain)
+            }
             Node::Object(_) => Span::read(node, reader).map(Self::Span),
             _ => reader.mismatch(node, "a bone, an array of bones, or {bone, from, to}"),
         }

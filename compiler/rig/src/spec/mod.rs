@@ -26,9 +26,24 @@ pub(crate) const MOTION_TAG: &str = "rigc-motion/1";
 /// The JSON Schemas of the compiler's inputs and of what `ingest` reports, by short name.
 pub fn schemas() -> Vec<(&'static str, Schema)> {
     vec![
-        ("rig", document(RIG_TAG, true, |definitions| record_schema::<RigSpec>(definitions, None))),
-        ("motion", document(MOTION_TAG, true, |definitions| record_schema::<MotionSpec>(definitions, None))),
-        ("manifest", document("Cut manifest", false, |definitions| record_schema::<Manifest>(definitions, None))),
+        (
+            "rig",
+            document(RIG_TAG, true, |definitions| {
+                record_schema::<RigSpec>(definitions, None)
+            }),
+        ),
+        (
+            "motion",
+            document(MOTION_TAG, true, |definitions| {
+                record_schema::<MotionSpec>(definitions, None)
+            }),
+        ),
+        (
+            "manifest",
+            document("Cut manifest", false, |definitions| {
+                record_schema::<Manifest>(definitions, None)
+            }),
+        ),
         ("cuts", document("cuts.json", false, Named::<Cut>::schema)),
         ("findings", schemars::schema_for!(crate::Findings)),
     ]
@@ -41,7 +56,10 @@ fn document(title: &str, is_tag: bool, body: impl Fn(&mut Definitions) -> Value)
         body["properties"]["spec"] = json!({"const": title});
     }
     let mut schema = Map::new();
-    schema.insert("$schema".into(), "https://json-schema.org/draft/2020-12/schema".into());
+    schema.insert(
+        "$schema".into(),
+        "https://json-schema.org/draft/2020-12/schema".into(),
+    );
     schema.insert("title".into(), title.into());
     schema.append(body.as_object_mut().unwrap_or(&mut Map::new()));
     schema.insert("$defs".into(), definitions.into());

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{
-    DeformTrack, DrawOrderFolder, DrawOrderKey, EventKey, IkTrack, Physics, SequenceTrack, TransformTrack, Turn,
+    DeformTrack, DrawOrderFolder, DrawOrderKey, EventKey, IkTrack, Physics, SequenceTrack,
+    TransformTrack, Turn,
 };
 use crate::read::{Definitions, Name, Named, Node, Nullable, Read, Reader, record};
 
@@ -124,10 +125,51 @@ record! {
 
 impl Tuning {
     pub fn to_constraint(&self, name: &Name) -> Physics {
-        let Self { at, x, y, rotate, scale_x, shear_x, inertia, strength, damping, mass, wind, gravity, .. } = *self;
-        let (name, bone, Self { mix, fps, limit, .. }) = (name.clone(), self.bone.clone(), self);
-        let moved = Physics { at, name, bone, x, y, rotate, scale_x, shear_x, ..Physics::default() };
-        Physics { inertia, strength, damping, mass, wind, gravity, mix: *mix, fps: *fps, limit: *limit, ..moved }
+        let Self {
+            at,
+            x,
+            y,
+            rotate,
+            scale_x,
+            shear_x,
+            inertia,
+            strength,
+            damping,
+            mass,
+            wind,
+            gravity,
+            ..
+        } = *self;
+        let (
+            name,
+            bone,
+            Self {
+                mix, fps, limit, ..
+            },
+        ) = (name.clone(), self.bone.clone(), self);
+        let moved = Physics {
+            at,
+            name,
+            bone,
+            x,
+            y,
+            rotate,
+            scale_x,
+            shear_x,
+            ..Physics::default()
+        };
+        Physics {
+            inertia,
+            strength,
+            damping,
+            mass,
+            wind,
+            gravity,
+            mix: *mix,
+            fps: *fps,
+            limit: *limit,
+            ..moved
+        }
     }
 }
 
@@ -140,11 +182,18 @@ impl Read for MixPair {
         let Some([from, to, seconds]) = node.as_array().map(|array| &array.elements[..]) else {
             return reader.mismatch(node, "[from, to, seconds]");
         };
-        Some(Self([Name::read(from, reader)?, Name::read(to, reader)?], f64::read(seconds, reader)?))
+        Some(Self(
+            [Name::read(from, reader)?, Name::read(to, reader)?],
+            f64::read(seconds, reader)?,
+        ))
     }
 
     fn schema(definitions: &mut Definitions) -> Value {
-        let items = [Name::schema(definitions), Name::schema(definitions), f64::schema(definitions)];
+        let items = [
+            Name::schema(definitions),
+            Name::schema(definitions),
+            f64::schema(definitions),
+        ];
         json!({"type": "array", "prefixItems": items, "minItems": 3, "maxItems": 3})
     }
 }
@@ -166,7 +215,10 @@ impl Read for KeyValue {
             Node::StringLit(_) => Name::read(node, reader).map(Self::Name),
             Node::Array(_) => Vec::read(node, reader).map(Self::Numbers),
             Node::Object(_) => Named::read(node, reader).map(Self::Members),
-            _ => reader.mismatch(node, "an array of numbers such as [1.5], a name, null, or an object by member"),
+            _ => reader.mismatch(
+                node,
+                "an array of numbers such as [1.5], a name, null, or an object by member",
+            ),
         }
     }
 
@@ -189,7 +241,10 @@ impl Read for Curve {
         match node {
             Node::StringLit(word) if word.value == "stepped" => Some(Self::Stepped),
             Node::Array(_) => Vec::read(node, reader).map(Self::Points),
-            _ => reader.mismatch(node, "\"stepped\" or four numbers for each channel; a named easing goes in \"ease\""),
+            _ => reader.mismatch(
+                node,
+                "\"stepped\" or four numbers for each channel; a named easing goes in \"ease\"",
+            ),
         }
     }
 

@@ -190,10 +190,17 @@ pub(crate) struct Skin(pub LongSkin);
 
 impl Read for Skin {
     fn read(node: &Node, reader: &Reader) -> Option<Self> {
-        if node.as_object().is_some_and(|skin| LongSkin::KEYS.iter().any(|key| skin.get(key).is_some())) {
+        if node
+            .as_object()
+            .is_some_and(|skin| LongSkin::KEYS.iter().any(|key| skin.get(key).is_some()))
+        {
             return LongSkin::read(node, reader).map(Self);
         }
-        Some(Self(LongSkin { at: reader.place(node), attachments: Named::read(node, reader)?, ..LongSkin::default() }))
+        Some(Self(LongSkin {
+            at: reader.place(node),
+            attachments: Named::read(node, reader)?,
+            ..LongSkin::default()
+        }))
     }
 
     fn schema(definitions: &mut Definitions) -> Value {

@@ -31,11 +31,18 @@ pub struct Cue {
 impl Cue {
     /// Once, at full weight, with no crossfade.
     pub fn new(animation: impl Into<Option<AnimationId>>) -> Self {
-        Self { animation: animation.into(), looping: false, weight: 1.0, additive: false, fade: 0.0 }
+        Self {
+            animation: animation.into(),
+            looping: false,
+            weight: 1.0,
+            additive: false,
+            fade: 0.0,
+        }
     }
 
     fn duration(&self, rig: &Rig) -> f64 {
-        self.animation.map_or(0.0, |animation| rig.duration(animation))
+        self.animation
+            .map_or(0.0, |animation| rig.duration(animation))
     }
 }
 
@@ -62,16 +69,34 @@ struct Entry {
 impl Entry {
     fn new(cue: Cue, time: f64, faded: f64) -> Self {
         let (plans, turnings) = (Vec::new(), Vec::new());
-        Self { cue, time, faded, applied: None, previous: -1.0, is_spent: false, keeps_holds: false, plans, turnings }
+        Self {
+            cue,
+            time,
+            faded,
+            applied: None,
+            previous: -1.0,
+            is_spent: false,
+            keeps_holds: false,
+            plans,
+            turnings,
+        }
     }
 
     /// How far it has faded in over an older entry, 0 to 1.
     fn progress(&self) -> f64 {
-        if self.cue.fade > 0.0 { (self.faded / self.cue.fade).min(1.0) } else { 1.0 }
+        if self.cue.fade > 0.0 {
+            (self.faded / self.cue.fade).min(1.0)
+        } else {
+            1.0
+        }
     }
 
     fn animation_time(&self, duration: f64) -> f64 {
-        if self.cue.looping && duration != 0.0 { self.time % duration } else { self.time.min(duration) }
+        if self.cue.looping && duration != 0.0 {
+            self.time % duration
+        } else {
+            self.time.min(duration)
+        }
     }
 }
 
@@ -93,7 +118,9 @@ impl Track {
 
     /// True if the entries changed.
     fn advance(&mut self, rig: &Rig, elapsed: f64) -> bool {
-        let Some(playing) = self.entries.last_mut() else { return false };
+        let Some(playing) = self.entries.last_mut() else {
+            return false;
+        };
         playing.time += elapsed;
         if let (Some(&(cue, delay)), Some((applied, _))) = (self.queue.front(), playing.applied) {
             let delay = delay.unwrap_or((playing.cue.duration(rig) - cue.fade).max(0.0));
@@ -104,17 +131,23 @@ impl Track {
                     fading.applied = fading.applied.map(|(time, _)| (time, fading.previous));
                 }
                 self.start(Entry::new(cue, applied - delay + elapsed, 0.0));
-                self.entries[1..].iter_mut().for_each(|entry| entry.faded += elapsed);
+                self.entries[1..]
+                    .iter_mut()
+                    .for_each(|entry| entry.faded += elapsed);
                 return true;
             }
         }
         let (count, mut all_finished, mut index) = (self.entries.len(), true, 0);
         while let [older, newer, ..] = &mut self.entries[index..] {
             if newer.applied.is_none() || newer.faded < newer.cue.fade {
-                (older.time, newer.faded, all_finished) = (older.time + elapsed, newer.faded + elapsed, false);
+                (older.time, newer.faded, all_finished) =
+                    (older.time + elapsed, newer.faded + elapsed, false);
             } else if older.is_spent || newer.cue.fade == 0.0 {
-                let (is_spent, playing) = (self.entries.remove(index).is_spent, self.entries.len() - 1);
-                self.entries[index..playing].iter_mut().for_each(|entry| entry.keeps_holds |= is_spent);
+                let (is_spent, playing) =
+                    (self.entries.remove(index).is_spent, self.entries.len() - 1);
+                self.entries[index..playing]
+                    .iter_mut()
+                    .for_each(|entry| entry.keeps_holds |= is_spent);
                 continue;
             }
             index += 1;
@@ -147,7 +180,8 @@ pub struct Mixer {
 
 impl Mixer {
     fn track(&mut self, track: usize) -> &mut Track {
-        self.tracks.resize_with(self.tracks.len().max(track + 1), Track::default);
+        self.tracks
+            .resize_with(self.tracks.len().max(track + 1), Track::default);
         self.is_planned = false;
         &mut self.tracks[track]
     }
@@ -208,21 +242,41 @@ impl Mixer {
         self.setters.resize(rig.data.slots.len(), Setter::Nobody);
         for (number, track) in self.tracks.iter_mut().enumerate() {
             for index in 0..track.entries.len() {
-                let [entry, later @ ..] = &mut track.entries[index..] else { continue };
+                let [entry, later @ ..] = &mut track.entries[index..] else {
+                    continue;
+                };
                 let time = entry.animation_time(entry.cue.duration(rig));
                 entry.previous = entry.applied.map_or(-1.0, |(_, time)| time);
                 (entry.applied, entry.is_spent) = (Some((entry.time, time)), true);
-                let Some(animation) = entry.cue.animation else { continue };
+                let Some(animation) = entry.cue.animation else {
+                    continue;
+                };
                 let alpha = entry.cue.weight * if index == 0 { 1.0 } else { entry.progress() };
-                let mut pass =
-                    Pass { target: skeleton.target(), setters: &mut self.setters, reel: rig.reel(animation), time };
-                pass.apply(entry, later, alpha, number == 0, &rig.data.animations[animation].timelines);
+                let mut pass = Pass {
+                    target: skeleton.target(),
+                    setters: &mut self.setters,
+                    reel: rig.reel(animation),
+                    time,
+                };
+                pass.apply(
+                    entry,
+                    later,
+                    alpha,
+                    number == 0,
+                    &rig.data.animations[animation].timelines,
+                );
                 let events = later.is_empty().then_some(&mut self.events);
                 skeleton.fire(animation, entry.previous, time, events);
             }
         }
-        for slot in (0..self.setters.len()).map(SlotId).filter(|&slot| self.setters[slot] == Setter::Fading) {
-            skeleton.target().state.show(&rig.owners, slot, outfit.setup.slots[slot].attachment);
+        for slot in (0..self.setters.len())
+            .map(SlotId)
+            .filter(|&slot| self.setters[slot] == Setter::Fading)
+        {
+            skeleton
+                .target()
+                .state
+                .show(&rig.owners, slot, outfit.setup.slots[slot].attachment);
         }
     }
 
@@ -241,31 +295,55 @@ struct Pass<'a> {
 }
 
 impl Pass<'_> {
-    fn apply(&mut self, entry: &mut Entry, later: &[Entry], alpha: f64, is_lowest: bool, timelines: &[Timeline]) {
+    fn apply(
+        &mut self,
+        entry: &mut Entry,
+        later: &[Entry],
+        alpha: f64,
+        is_lowest: bool,
+        timelines: &[Timeline],
+    ) {
         let out = !later.is_empty();
         for (index, timeline) in timelines.iter().enumerate() {
             let plan = entry.plans[index];
-            let mut mix = Mix { alpha: plan.weight(alpha, later), base: plan.base, add: entry.cue.additive, out };
+            let mut mix = Mix {
+                alpha: plan.weight(alpha, later),
+                base: plan.base,
+                add: entry.cue.additive,
+                out,
+            };
             if is_lowest && !out && alpha == 1.0 {
                 mix = Mix::REPLACE;
             }
             entry.is_spent &= mix.alpha == 0.0;
             match *timeline {
-                Timeline::Attachment { slot, ref keys } if self.target.outfit.is_slot_active(slot) => {
-                    let key = self.reel.keys[index].find(self.time).filter(|&key| !out || keys[key].value.is_some());
+                Timeline::Attachment { slot, ref keys }
+                    if self.target.outfit.is_slot_active(slot) =>
+                {
+                    let key = self.reel.keys[index]
+                        .find(self.time)
+                        .filter(|&key| !out || keys[key].value.is_some());
                     let is_settled = out && self.setters[slot] == Setter::Playing;
                     if !is_settled && (key.is_some() || mix.base != Base::Current) {
                         self.target.show(slot, self.reel, index, key);
                         self.setters[slot] = if out { Setter::Fading } else { Setter::Playing };
                     }
                 }
-                Timeline::Bone { bone, channels: BoneChannels::Rotate, .. } if mix.alpha != 1.0 && !mix.add => {
+                Timeline::Bone {
+                    bone,
+                    channels: BoneChannels::Rotate,
+                    ..
+                } if mix.alpha != 1.0 && !mix.add => {
                     let key = Moment::new(&self.reel.keys[index], self.time).value(0);
-                    let (setup, now) =
-                        (self.target.outfit.setup.bones[bone].rotation, &mut self.target.state.bones[bone].rotation);
+                    let (setup, now) = (
+                        self.target.outfit.setup.bones[bone].rotation,
+                        &mut self.target.state.bones[bone].rotation,
+                    );
                     *now = turning::blend(&mut entry.turnings[index], mix, setup, *now, key);
                 }
-                _ => self.target.apply(timeline, self.reel, index, self.time, mix),
+                _ => self
+                    .target
+                    .apply(timeline, self.reel, index, self.time, mix),
             }
         }
     }

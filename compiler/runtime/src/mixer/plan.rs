@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use rigfarm_spine::{
-    AttachmentId, BoneChannels, BoneId, ColorChannels, ConstraintId, PathChannels, PhysicsValue, SkeletonData,
-    SliderValue, SlotId, Timeline,
+    AttachmentId, BoneChannels, BoneId, ColorChannels, ConstraintId, PathChannels, PhysicsValue,
+    SkeletonData, SliderValue, SlotId, Timeline,
 };
 
 use super::{Entry, Track};
@@ -55,12 +55,23 @@ fn claims(timeline: &Timeline) -> Vec<Claim> {
         Timeline::Ik { constraint, .. } | Timeline::Transform { constraint, .. } => {
             vec![Claim::Constraint(Some(constraint), 0)]
         }
-        Timeline::Path { constraint, channels, .. } => vec![Claim::Constraint(Some(constraint), channels as usize)],
-        Timeline::Physics { constraint, value, .. } => vec![Claim::Constraint(constraint, value as usize)],
-        Timeline::Slider { constraint, value, .. } => vec![Claim::Constraint(Some(constraint), value as usize)],
+        Timeline::Path {
+            constraint,
+            channels,
+            ..
+        } => vec![Claim::Constraint(Some(constraint), channels as usize)],
+        Timeline::Physics {
+            constraint, value, ..
+        } => vec![Claim::Constraint(constraint, value as usize)],
+        Timeline::Slider {
+            constraint, value, ..
+        } => vec![Claim::Constraint(Some(constraint), value as usize)],
         Timeline::PhysicsReset { .. } => vec![Claim::Reset],
         Timeline::DrawOrder { folder: None, .. } => vec![Claim::Order],
-        Timeline::DrawOrder { folder: Some(ref slots), .. } => slots.iter().copied().map(Claim::Place).collect(),
+        Timeline::DrawOrder {
+            folder: Some(ref slots),
+            ..
+        } => slots.iter().copied().map(Claim::Place).collect(),
         Timeline::Events { .. } => vec![Claim::Events],
     }
 }
@@ -72,9 +83,18 @@ fn is_summable(timeline: &Timeline) -> bool {
         Timeline::Bone { .. }
             | Timeline::Deform { .. }
             | Timeline::Transform { .. }
-            | Timeline::Path { channels: PathChannels::Position, .. }
-            | Timeline::Physics { value: PhysicsValue::Wind | PhysicsValue::Gravity, .. }
-            | Timeline::Slider { value: SliderValue::Mix, .. }
+            | Timeline::Path {
+                channels: PathChannels::Position,
+                ..
+            }
+            | Timeline::Physics {
+                value: PhysicsValue::Wind | PhysicsValue::Gravity,
+                ..
+            }
+            | Timeline::Slider {
+                value: SliderValue::Mix,
+                ..
+            }
     )
 }
 
@@ -91,44 +111,80 @@ pub struct Plan {
 impl Plan {
     /// The timeline's weight, given its entry's and the entries after that.
     pub(super) fn weight(&self, alpha: f64, later: &[Entry]) -> f64 {
-        let Some(next) = later.first() else { return alpha };
-        let (fading, room) = (alpha * (1.0 - next.progress()), 1.0 - next.progress() * next.cue.weight);
+        let Some(next) = later.first() else {
+            return alpha;
+        };
+        let (fading, room) = (
+            alpha * (1.0 - next.progress()),
+            1.0 - next.progress() * next.cue.weight,
+        );
         if !self.is_held {
             return fading;
         }
         let held = if room > 0.0 { fading / room } else { alpha };
-        held * self.released_by.map_or(1.0, |index| 1.0 - later[index].progress())
+        held * self
+            .released_by
+            .map_or(1.0, |index| 1.0 - later[index].progress())
     }
 }
 
 pub(super) fn plan(data: &SkeletonData, tracks: &mut [Track]) {
-    let timelines = |entry: &Entry| entry.cue.animation.map_or(&[][..], |id| &data.animations[id].timelines);
+    let timelines = |entry: &Entry| {
+        entry
+            .cue
+            .animation
+            .map_or(&[][..], |id| &data.animations[id].timelines)
+    };
     // The track that claimed each thing first.
     let mut owners = HashMap::new();
     for (number, track) in tracks.iter_mut().enumerate() {
-        let keyed: Vec<HashSet<Claim>> =
-            track.entries.iter().map(|entry| timelines(entry).iter().flat_map(claims).collect()).collect();
+        let keyed: Vec<HashSet<Claim>> = track
+            .entries
+            .iter()
+            .map(|entry| timelines(entry).iter().flat_map(claims).collect())
+            .collect();
         for index in 0..track.entries.len() {
-            let [entry, later @ ..] = &mut track.entries[index..] else { continue };
+            let [entry, later @ ..] = &mut track.entries[index..] else {
+                continue;
+            };
             let plan = |(position, timeline): (usize, &Timeline)| {
                 let own = claims(timeline);
-                let is_folder = matches!(timeline, Timeline::DrawOrder { folder: Some(_), .. });
+                let is_folder = matches!(
+                    timeline,
+                    Timeline::DrawOrder {
+                        folder: Some(_),
+                        ..
+                    }
+                );
                 let watched = own.iter().chain(is_folder.then_some(&Claim::Order));
                 let base = match watched.filter_map(|claim| owners.get(claim)).min() {
                     None => Base::Setup,
                     Some(&owner) if owner == number => Base::First,
                     Some(_) => Base::Current,
                 };
-                own.iter().for_each(|&claim| _ = owners.entry(claim).or_insert(number));
+                own.iter()
+                    .for_each(|&claim| _ = owners.entry(claim).or_insert(number));
                 let sums = |entry: &Entry| entry.cue.additive && is_summable(timeline);
-                let covers =
-                    |at: usize| !sums(&later[at]) && own.iter().any(|claim| keyed[index + 1 + at].contains(claim));
+                let covers = |at: usize| {
+                    !sums(&later[at])
+                        && own
+                            .iter()
+                            .any(|claim| keyed[index + 1 + at].contains(claim))
+                };
                 let is_held = match entry.plans.get(position) {
                     Some(earlier) if entry.keeps_holds => earlier.is_held,
-                    _ => !later.is_empty() && timeline.curve().is_some() && !sums(entry) && covers(0),
+                    _ => {
+                        !later.is_empty() && timeline.curve().is_some() && !sums(entry) && covers(0)
+                    }
                 };
-                let released_by = (1..later.len()).find(|&at| !covers(at)).filter(|&at| later[at].cue.fade > 0.0);
-                Plan { base, is_held, released_by }
+                let released_by = (1..later.len())
+                    .find(|&at| !covers(at))
+                    .filter(|&at| later[at].cue.fade > 0.0);
+                Plan {
+                    base,
+                    is_held,
+                    released_by,
+                }
             };
             entry.plans = timelines(entry).iter().enumerate().map(plan).collect();
             entry.turnings.resize(entry.plans.len(), None);

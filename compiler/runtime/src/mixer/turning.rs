@@ -13,7 +13,13 @@ pub struct Turning {
 }
 
 /// The blended rotation. `key` is `None` before the first key.
-pub fn blend(memory: &mut Option<Turning>, mix: Mix, setup: f64, current: f64, key: Option<f64>) -> f64 {
+pub fn blend(
+    memory: &mut Option<Turning>,
+    mix: Mix,
+    setup: f64,
+    current: f64,
+    key: Option<f64>,
+) -> f64 {
     let start = mix.start(setup, current);
     if key.is_none() && mix.base != Base::First {
         return start;
@@ -22,7 +28,10 @@ pub fn blend(memory: &mut Option<Turning>, mix: Mix, setup: f64, current: f64, k
     let turning = match *memory {
         None => Turning { total: gap, gap },
         Some(last) if gap == 0.0 => Turning { gap, ..last },
-        Some(last) => Turning { total: continued(last, gap), gap },
+        Some(last) => Turning {
+            total: continued(last, gap),
+            gap,
+        },
     };
     start + memory.insert(turning).total * mix.alpha
 }

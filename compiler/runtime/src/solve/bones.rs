@@ -20,8 +20,16 @@ fn degrees(vector: DVec2) -> f64 {
 
 impl Solver<'_> {
     pub(super) fn local_to_world(&self, bone: BoneId) -> DAffine2 {
-        let (local, parent, scale) = (&self.world.pose.bones[bone], self.parent_transform(bone), self.world.scale);
-        let inherit = if self.data.bones[bone].parent.is_some() { local.inherit } else { Inherit::Normal };
+        let (local, parent, scale) = (
+            &self.world.pose.bones[bone],
+            self.parent_transform(bone),
+            self.world.scale,
+        );
+        let inherit = if self.data.bones[bone].parent.is_some() {
+            local.inherit
+        } else {
+            Inherit::Normal
+        };
         let matrix2 = match inherit {
             Inherit::Normal => parent.matrix2 * axes(local, local.rotation),
             Inherit::OnlyTranslation => scaled(axes(local, local.rotation), scale),
@@ -29,24 +37,41 @@ impl Solver<'_> {
                 let (frame, turned) = self.unrotated_frame(parent.matrix2);
                 scaled(frame * axes(local, local.rotation - turned), scale)
             }
-            Inherit::NoScale | Inherit::NoScaleOrReflection => {
-                scaled(self.unscaled_frame(parent.matrix2, local.rotation, inherit) * axes(local, 0.0), scale)
-            }
+            Inherit::NoScale | Inherit::NoScaleOrReflection => scaled(
+                self.unscaled_frame(parent.matrix2, local.rotation, inherit) * axes(local, 0.0),
+                scale,
+            ),
         };
-        DAffine2 { matrix2, translation: parent.transform_point2(DVec2::new(local.x, local.y)) }
+        DAffine2 {
+            matrix2,
+            translation: parent.transform_point2(DVec2::new(local.x, local.y)),
+        }
     }
 
     /// The parent's scale with neither shear nor reflection, and the degrees that it is turned by.
     fn unrotated_frame(&self, parent: DMat2) -> (DMat2, f64) {
         let unscaled = scaled(parent, self.world.scale.recip());
-        let measured = if self.rules.unscales_parent { unscaled } else { parent };
+        let measured = if self.rules.unscales_parent {
+            unscaled
+        } else {
+            parent
+        };
         let squared = measured.x_axis.length_squared();
         if squared <= self.rules.flat_parent {
             let y_axis = DVec2::new(-parent.y_axis.x, parent.y_axis.y);
-            return (DMat2::from_cols(DVec2::ZERO, y_axis), 90.0 - degrees(parent.y_axis));
+            return (
+                DMat2::from_cols(DVec2::ZERO, y_axis),
+                90.0 - degrees(parent.y_axis),
+            );
         }
         let x_axis = unscaled.x_axis;
-        (DMat2::from_cols(x_axis, x_axis.perp() * (measured.determinant().abs() / squared)), degrees(x_axis))
+        (
+            DMat2::from_cols(
+                x_axis,
+                x_axis.perp() * (measured.determinant().abs() / squared),
+            ),
+            degrees(x_axis),
+        )
     }
 
     /// Unit axes in the direction that the parent gives to `rotation`.
@@ -62,7 +87,11 @@ impl Solver<'_> {
         let is_mirrored = (parent.determinant() < 0.0) != ((scale.x < 0.0) != (scale.y < 0.0));
         DMat2::from_cols(
             x_axis,
-            if inherit == Inherit::NoScale && is_mirrored { -x_axis.perp() } else { x_axis.perp() },
+            if inherit == Inherit::NoScale && is_mirrored {
+                -x_axis.perp()
+            } else {
+                x_axis.perp()
+            },
         )
     }
 
@@ -71,15 +100,23 @@ impl Solver<'_> {
         let (parent, world) = (self.parent_transform(bone), self.world.bones[bone]);
         let is_root = self.data.bones[bone].parent.is_none();
         let mut local = self.world.pose.bones[bone];
-        [local.x, local.y] = (parent.matrix2.inverse() * (world.translation - parent.translation)).to_array();
+        [local.x, local.y] =
+            (parent.matrix2.inverse() * (world.translation - parent.translation)).to_array();
         local.shear_x = 0.0;
-        let inherit = if is_root { Inherit::Normal } else { local.inherit };
+        let inherit = if is_root {
+            Inherit::Normal
+        } else {
+            local.inherit
+        };
         match self.rules.recovery {
-            Recovery::Exact => self.recover_exactly(&mut local, inherit, parent.matrix2, world.matrix2),
+            Recovery::Exact => {
+                self.recover_exactly(&mut local, inherit, parent.matrix2, world.matrix2)
+            }
             _ if is_root => {
                 let DMat2 { x_axis, y_axis } = world.matrix2;
                 [local.x, local.y] = (world.translation - parent.translation).to_array();
-                (local.rotation, local.scale_x, local.scale_y) = (degrees(x_axis), x_axis.length(), y_axis.length());
+                (local.rotation, local.scale_x, local.scale_y) =
+                    (degrees(x_axis), x_axis.length(), y_axis.length());
                 local.shear_y = degrees(DVec2::new(x_axis.perp_dot(y_axis), x_axis.dot(y_axis)));
             }
             Recovery::ByMode => {
@@ -89,7 +126,9 @@ impl Solver<'_> {
                     -1.0,
                 );
             }
-            Recovery::AsNormal => decompose_roughly(&mut local, parent.matrix2.inverse() * world.matrix2, 1.0),
+            Recovery::AsNormal => {
+                decompose_roughly(&mut local, parent.matrix2.inverse() * world.matrix2, 1.0)
+            }
         }
         self.world.pose.bones[bone] = local;
     }
@@ -105,28 +144,49 @@ impl Solver<'_> {
             }
             Inherit::NoScale | Inherit::NoScaleOrReflection => {
                 local.rotation = degrees(parent.inverse() * world.x_axis);
-                let own = self.unscaled_frame(parent, local.rotation, inherit).inverse() * unscaled;
+                let own = self
+                    .unscaled_frame(parent, local.rotation, inherit)
+                    .inverse()
+                    * unscaled;
                 let length = own.x_axis.length();
-                (local.scale_x, local.shear_x) =
-                    if length > EPSILON { (length, degrees(own.x_axis)) } else { (0.0, 0.0) };
+                (local.scale_x, local.shear_x) = if length > EPSILON {
+                    (length, degrees(own.x_axis))
+                } else {
+                    (0.0, 0.0)
+                };
                 decompose_y_axis(local, own, 0.0);
             }
         }
     }
 
     /// The bone's axes in its parent's space, as 4.2 estimates them.
-    fn own_axes_by_mode(&self, bone: BoneId, inherit: Inherit, parent: DMat2, world: DMat2) -> DMat2 {
+    fn own_axes_by_mode(
+        &self,
+        bone: BoneId,
+        inherit: Inherit,
+        parent: DMat2,
+        world: DMat2,
+    ) -> DMat2 {
         match inherit {
             Inherit::Normal => parent.inverse() * world,
             Inherit::OnlyTranslation => world,
             Inherit::NoRotationOrReflection => {
                 let (x_axis, scale) = (parent.x_axis, self.world.scale);
                 let across = x_axis.perp() * DVec2::new(scale.x / scale.y, scale.y / scale.x);
-                let frame = DMat2::from_cols(x_axis, across * (parent.determinant().abs() / x_axis.length_squared()));
-                DMat2::from_cols((frame.inverse() * world).row(0), (parent.inverse() * world).row(1)).transpose()
+                let frame = DMat2::from_cols(
+                    x_axis,
+                    across * (parent.determinant().abs() / x_axis.length_squared()),
+                );
+                DMat2::from_cols(
+                    (frame.inverse() * world).row(0),
+                    (parent.inverse() * world).row(1),
+                )
+                .transpose()
             }
             Inherit::NoScale | Inherit::NoScaleOrReflection => {
-                self.unscaled_frame(parent, self.animated.bones[bone].rotation, inherit).inverse() * world
+                self.unscaled_frame(parent, self.animated.bones[bone].rotation, inherit)
+                    .inverse()
+                    * world
             }
         }
     }
@@ -140,7 +200,12 @@ fn decompose(local: &mut Local, own: DMat2, turned: f64) {
         return decompose_y_axis(local, own, rotation);
     }
     (local.scale_x, local.scale_y, local.shear_y) = (0.0, own.y_axis.length(), 0.0);
-    local.rotation = turned + if local.scale_y > EPSILON { degrees(own.y_axis) - 90.0 } else { 0.0 };
+    local.rotation = turned
+        + if local.scale_y > EPSILON {
+            degrees(own.y_axis) - 90.0
+        } else {
+            0.0
+        };
 }
 
 fn decompose_y_axis(local: &mut Local, own: DMat2, rotation: f64) {

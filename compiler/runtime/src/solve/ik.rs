@@ -27,7 +27,13 @@ impl Goal {
         match self.scale_y {
             ScaleYMode::None => {}
             ScaleYMode::Uniform => local.scale_y *= factor,
-            ScaleYMode::Volume => local.scale_y /= if factor < 0.7 { 0.25 + 0.642857 * factor } else { factor },
+            ScaleYMode::Volume => {
+                local.scale_y /= if factor < 0.7 {
+                    0.25 + 0.642857 * factor
+                } else {
+                    factor
+                }
+            }
         }
     }
 }
@@ -41,13 +47,26 @@ impl Solver<'_> {
     pub(super) fn ik(&mut self, ik: &Ik, settings: &Settings) {
         let [mix, softness, ..] = settings.values;
         let target = self.world.bones[ik.target].translation;
-        let goal = Goal { target, mix, softness, flags: settings.flags, scale_y: ik.scale_y };
+        let goal = Goal {
+            target,
+            mix,
+            softness,
+            flags: settings.flags,
+            scale_y: ik.scale_y,
+        };
         match ik.bones[..] {
             // 3.8 has scheduled neither bone's last update, so it solves even at mix 0.
             _ if mix == 0.0 && self.rules.upkeep != Upkeep::Forgetful => {}
             [bone] => self.aim(bone, goal),
             [parent, child] if self.rules.ik_pair_scales_y => self.reach(parent, child, goal),
-            [parent, child] => self.reach(parent, child, Goal { scale_y: ScaleYMode::None, ..goal }),
+            [parent, child] => self.reach(
+                parent,
+                child,
+                Goal {
+                    scale_y: ScaleYMode::None,
+                    ..goal
+                },
+            ),
             _ => {}
         }
     }
@@ -55,39 +74,64 @@ impl Solver<'_> {
     /// Turns a bone by `mix` of the short way to `degrees`.
     fn turn_towards(&self, local: &mut Local, degrees: f64, mix: f64) {
         let change = degrees - local.rotation;
-        local.rotation += mix * if self.rules.ik_wraps_upwards { wrap_upwards(change) } else { wrap(change, 180.0) };
+        local.rotation += mix
+            * if self.rules.ik_wraps_upwards {
+                wrap_upwards(change)
+            } else {
+                wrap(change, 180.0)
+            };
     }
 
     /// `None` for a matrix too flat to invert.
     fn guarded_inverse(&self, matrix: DMat2) -> Option<DMat2> {
-        (!self.rules.ik_guards || matrix.determinant().abs() > self.rules.ik_epsilon).then(|| matrix.inverse())
+        (!self.rules.ik_guards || matrix.determinant().abs() > self.rules.ik_epsilon)
+            .then(|| matrix.inverse())
     }
 
     fn aim(&mut self, bone: BoneId, goal: Goal) {
         self.begin_local_edit(bone);
-        let (mut local, parent, scale) = (self.world.pose.bones[bone], self.parent_transform(bone), self.world.scale);
+        let (mut local, parent, scale) = (
+            self.world.pose.bones[bone],
+            self.parent_transform(bone),
+            self.world.scale,
+        );
         let (mut frame, mut turned) = (parent.matrix2, 0.0);
         if local.inherit == Inherit::NoRotationOrReflection {
-            let (x_axis, floor) =
-                (frame.x_axis / scale, if self.rules.ik_guards { self.rules.ik_epsilon } else { 0.0 });
-            frame.y_axis =
-                x_axis.perp() * scale * (frame.determinant().abs() / frame.x_axis.length_squared().max(floor));
+            let (x_axis, floor) = (
+                frame.x_axis / scale,
+                if self.rules.ik_guards {
+                    self.rules.ik_epsilon
+                } else {
+                    0.0
+                },
+            );
+            frame.y_axis = x_axis.perp()
+                * scale
+                * (frame.determinant().abs() / frame.x_axis.length_squared().max(floor));
             turned = angle(x_axis) * DEGREES;
         }
         let in_world = goal.target - self.world.bones[bone].translation;
         let aim = match (local.inherit, self.guarded_inverse(frame)) {
             (Inherit::OnlyTranslation, _) if self.rules.ik_guards => in_world * scale.map(sign),
             (Inherit::OnlyTranslation, _) => in_world,
-            (_, Some(inverse)) => inverse * (goal.target - parent.translation) - DVec2::new(local.x, local.y),
+            (_, Some(inverse)) => {
+                inverse * (goal.target - parent.translation) - DVec2::new(local.x, local.y)
+            }
             (_, None) => DVec2::ZERO,
         };
         let degrees = angle(aim) * DEGREES + turned - local.shear_x + flip(local.scale_x);
         self.turn_towards(&mut local, degrees, goal.mix);
-        let is_unscaled = matches!(local.inherit, Inherit::NoScale | Inherit::NoScaleOrReflection);
-        let (length, distance) =
-            (self.data.bones[bone].length * local.scale_x, if is_unscaled { in_world } else { aim }.length());
+        let is_unscaled = matches!(
+            local.inherit,
+            Inherit::NoScale | Inherit::NoScaleOrReflection
+        );
+        let (length, distance) = (
+            self.data.bones[bone].length * local.scale_x,
+            if is_unscaled { in_world } else { aim }.length(),
+        );
         if length > self.rules.ik_epsilon
-            && ((goal.flags.compress && distance < length) || (goal.flags.stretch && distance > length))
+            && ((goal.flags.compress && distance < length)
+                || (goal.flags.stretch && distance > length))
         {
             goal.stretch(&mut local, distance / length);
         }
@@ -110,8 +154,12 @@ impl Solver<'_> {
         }
         // The work is done in the grandparent's space, from the parent's origin.
         let grandparent = self.parent_transform(parent);
-        let inverse = self.guarded_inverse(grandparent.matrix2).unwrap_or(DMat2::ZERO);
-        let near = |point: DVec2| inverse * (point - grandparent.translation) - DVec2::new(upper.x, upper.y);
+        let inverse = self
+            .guarded_inverse(grandparent.matrix2)
+            .unwrap_or(DMat2::ZERO);
+        let near = |point: DVec2| {
+            inverse * (point - grandparent.translation) - DVec2::new(upper.x, upper.y)
+        };
         let joint = DVec2::new(lower.x, lower.y);
         let limb = Limb {
             upper: near(self.world.bones[parent].transform_point2(joint)).length(),
@@ -119,19 +167,50 @@ impl Solver<'_> {
             bend: if goal.flags.bend_positive { 1.0 } else { -1.0 },
         };
         if limb.upper < self.rules.ik_epsilon {
-            let flags = IkFlags { compress: false, ..goal.flags };
-            self.aim(parent, Goal { flags, scale_y: ScaleYMode::None, ..goal });
-            self.world.pose.bones[child] = Local { rotation: 0.0, ..lower };
+            let flags = IkFlags {
+                compress: false,
+                ..goal.flags
+            };
+            self.aim(
+                parent,
+                Goal {
+                    flags,
+                    scale_y: ScaleYMode::None,
+                    ..goal
+                },
+            );
+            self.world.pose.bones[child] = Local {
+                rotation: 0.0,
+                ..lower
+            };
             return self.end_local_edit(child);
         }
-        let target = limb.soften(near(goal.target), goal.softness * scale.x * (lower.scale_x.abs() + 1.0) / 2.0);
-        let handedness = if (upper.scale_x < 0.0) != (upper.scale_y < 0.0) { -1.0 } else { 1.0 };
-        let (flips, offset) = ([upper.scale_x, lower.scale_x].map(flip), handedness * angle(joint));
-        let [shoulder, elbow] = if is_uniform { limb.on_circle(target) } else { limb.on_ellipse(target, scale) };
+        let target = limb.soften(
+            near(goal.target),
+            goal.softness * scale.x * (lower.scale_x.abs() + 1.0) / 2.0,
+        );
+        let handedness = if (upper.scale_x < 0.0) != (upper.scale_y < 0.0) {
+            -1.0
+        } else {
+            1.0
+        };
+        let (flips, offset) = (
+            [upper.scale_x, lower.scale_x].map(flip),
+            handedness * angle(joint),
+        );
+        let [shoulder, elbow] = if is_uniform {
+            limb.on_circle(target)
+        } else {
+            limb.on_ellipse(target, scale)
+        };
         if is_uniform && goal.flags.stretch && limb.cosine(target) > 1.0 {
             goal.stretch(&mut upper, target.length() / (limb.upper + limb.lower.x));
         }
-        self.turn_towards(&mut upper, (shoulder - offset) * DEGREES + flips[0], goal.mix);
+        self.turn_towards(
+            &mut upper,
+            (shoulder - offset) * DEGREES + flips[0],
+            goal.mix,
+        );
         let degrees = handedness * ((elbow + offset) * DEGREES - lower.shear_x) + flips[1];
         self.turn_towards(&mut lower, degrees, goal.mix);
         if self.rules.ik_clears_shear {
@@ -174,16 +253,34 @@ impl Limb {
     fn on_circle(&self, target: DVec2) -> [f64; 2] {
         let cosine = self.cosine(target).clamp(-1.0, 1.0);
         let elbow = self.bend * libm::acos(cosine);
-        let tip = DVec2::new(self.upper + self.lower.x * cosine, self.lower.x * libm::sin(elbow));
-        [angle(DVec2::new(tip.dot(target), tip.perp_dot(target))), elbow]
+        let tip = DVec2::new(
+            self.upper + self.lower.x * cosine,
+            self.lower.x * libm::sin(elbow),
+        );
+        [
+            angle(DVec2::new(tip.dot(target), tip.perp_dot(target))),
+            elbow,
+        ]
     }
 
     fn on_ellipse(&self, target: DVec2, scale: DVec2) -> [f64; 2] {
-        let ([aa, bb], length, squared) = ((self.lower * self.lower).to_array(), self.upper, target.length_squared());
+        let ([aa, bb], length, squared) = (
+            (self.lower * self.lower).to_array(),
+            self.upper,
+            target.length_squared(),
+        );
         // The tip's distance along the parent is the smaller root of a quadratic.
-        let (c2, c1, c0) = (bb - aa, -2.0 * bb * length, bb * length * length + aa * squared - aa * bb);
+        let (c2, c1, c0) = (
+            bb - aa,
+            -2.0 * bb * length,
+            bb * length * length + aa * squared - aa * bb,
+        );
         let q = -(c1 + (c1 * c1 - 4.0 * c2 * c0).sqrt().copysign(c1)) / 2.0;
-        let along = if (q / c2).abs() < (c0 / q).abs() { q / c2 } else { c0 / q };
+        let along = if (q / c2).abs() < (c0 / q).abs() {
+            q / c2
+        } else {
+            c0 / q
+        };
         if along * along <= squared {
             let across = self.bend * (squared - along * along).sqrt();
             return [
@@ -202,7 +299,14 @@ impl Limb {
         if tip.length_squared() > far.1.length_squared() {
             far = (extreme, tip);
         }
-        let (elbow, tip) = if squared <= (near.1.length_squared() + far.1.length_squared()) / 2.0 { near } else { far };
-        [angle(target) - libm::atan2(self.bend * tip.y, tip.x), self.bend * elbow]
+        let (elbow, tip) = if squared <= (near.1.length_squared() + far.1.length_squared()) / 2.0 {
+            near
+        } else {
+            far
+        };
+        [
+            angle(target) - libm::atan2(self.bend * tip.y, tip.x),
+            self.bend * elbow,
+        ]
     }
 }

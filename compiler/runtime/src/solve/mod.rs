@@ -65,33 +65,55 @@ impl World {
     pub fn update(&mut self, outfit: &Outfit, animated: &mut State, physics: Physics) {
         self.pose.copy_from(animated);
         self.standings.fill(Standing::Stale);
-        let mut solver = Solver { outfit, data: &outfit.rig.data, rules: outfit.rig.rules, animated, world: self };
+        let mut solver = Solver {
+            outfit,
+            data: &outfit.rig.data,
+            rules: outfit.rig.rules,
+            animated,
+            world: self,
+        };
         for &step in &outfit.steps {
             match step {
                 Step::Bone(bone) => solver.visit(BoneId(bone.into())),
-                Step::Constraint(constraint) => solver.constrain(ConstraintId(constraint.into()), physics),
+                Step::Constraint(constraint) => {
+                    solver.constrain(ConstraintId(constraint.into()), physics)
+                }
             }
         }
     }
 
     /// The world position of each vertex of what a slot shows, with the slot's deform.
-    pub fn each_vertex(&self, data: &SkeletonData, slot: SlotId, vertices: &Vertices, mut visit: impl FnMut(DVec2)) {
+    pub fn each_vertex(
+        &self,
+        data: &SkeletonData,
+        slot: SlotId,
+        vertices: &Vertices,
+        mut visit: impl FnMut(DVec2),
+    ) {
         let deform = self.pose.deforms[slot].as_chunks().0;
         let place = |bone: BoneId, index: usize, position: [f64; 2]| {
-            let offset = deform.get(index).map_or(DVec2::ZERO, |&offset| DVec2::from(offset));
+            let offset = deform
+                .get(index)
+                .map_or(DVec2::ZERO, |&offset| DVec2::from(offset));
             self.bones[bone].transform_point2(DVec2::from(position.map(single)) + offset)
         };
         match vertices {
             Vertices::Rigid(positions) => {
                 let bone = data.slots[slot].bone;
-                positions.iter().enumerate().for_each(|(index, &position)| visit(place(bone, index, position)));
+                positions
+                    .iter()
+                    .enumerate()
+                    .for_each(|(index, &position)| visit(place(bone, index, position)));
             }
             Vertices::Weighted { starts, influences } => {
                 let share = |index: u32| {
                     let influence = &influences[index as usize];
-                    place(influence.bone, index as usize, influence.position) * single(influence.weight)
+                    place(influence.bone, index as usize, influence.position)
+                        * single(influence.weight)
                 };
-                starts.windows(2).for_each(|range| visit((range[0]..range[1]).map(share).sum()));
+                starts
+                    .windows(2)
+                    .for_each(|range| visit((range[0]..range[1]).map(share).sum()));
             }
         }
     }
@@ -113,12 +135,18 @@ impl Solver<'_> {
             ConstraintKind::Transform(transform) => self.transform(transform, &settings),
             ConstraintKind::Path(path) => self.path(path, &settings),
             ConstraintKind::Physics(physics) => self.physics(id, physics, &settings, mode),
-            ConstraintKind::Slider(slider) => self.slider(slider, settings.values[0], settings.values[1]),
+            ConstraintKind::Slider(slider) => {
+                self.slider(slider, settings.values[0], settings.values[1])
+            }
         }
     }
 
     fn slider(&mut self, slider: &Slider, mut time: f64, alpha: f64) {
-        if alpha == 0.0 || slider.driver.is_some_and(|driver| !self.outfit.active_bones[driver.bone]) {
+        if alpha == 0.0
+            || slider
+                .driver
+                .is_some_and(|driver| !self.outfit.active_bones[driver.bone])
+        {
             return;
         }
         let duration = self.outfit.rig.duration(slider.animation);
@@ -129,21 +157,41 @@ impl Solver<'_> {
             }
             let read = self.read(driver.bone, driver.property, driver.local, &[0.0; 6]);
             time = driver.to + (read - driver.from) * driver.scale;
-            time = if wraps { duration + time % duration } else { time.max(0.0) };
+            time = if wraps {
+                duration + time % duration
+            } else {
+                time.max(0.0)
+            };
         }
         for &bone in &self.outfit.rig.reel(slider.animation).bones {
             self.begin_local_edit(bone);
         }
-        let mix = Mix { alpha, base: Base::Current, add: slider.additive, out: false };
-        let mut target = Target { outfit: self.outfit, state: &mut self.world.pose, places: &mut self.world.places };
-        target.apply_animation(slider.animation, if wraps { time % duration } else { time }, mix);
+        let mix = Mix {
+            alpha,
+            base: Base::Current,
+            add: slider.additive,
+            out: false,
+        };
+        let mut target = Target {
+            outfit: self.outfit,
+            state: &mut self.world.pose,
+            places: &mut self.world.places,
+        };
+        target.apply_animation(
+            slider.animation,
+            if wraps { time % duration } else { time },
+            mix,
+        );
     }
 
     /// The parent's world transform, or the skeleton's own for a root.
     fn parent_transform(&self, bone: BoneId) -> DAffine2 {
         match self.data.bones[bone].parent {
             Some(parent) => self.world.bones[parent],
-            None => DAffine2 { matrix2: DMat2::from_diagonal(self.world.scale), translation: self.world.origin },
+            None => DAffine2 {
+                matrix2: DMat2::from_diagonal(self.world.scale),
+                translation: self.world.origin,
+            },
         }
     }
 

@@ -1,7 +1,9 @@
 //! Path constraints.
 
 use glam::DVec2;
-use rigfarm_spine::{AttachmentKind, BoneId, PathAttachment, PathConstraint, PositionMode, RotateMode, SpacingMode};
+use rigfarm_spine::{
+    AttachmentKind, BoneId, PathAttachment, PathConstraint, PositionMode, RotateMode, SpacingMode,
+};
 
 use super::Solver;
 use crate::math::{EPSILON, PI, RADIANS, angle, bezier, turn, unit, wrap};
@@ -73,8 +75,13 @@ impl Spline {
         (self.closed, self.constant_speed) = (shape.closed, shape.constant_speed);
         self.ends.clear();
         for index in 0..(self.points.len() / 3).saturating_sub(usize::from(!shape.closed)) {
-            let measured = || self.total() + chord_ends::<ROUGH_CHORDS>(&self.curve(index))[ROUGH_CHORDS - 1];
-            self.ends.push(if shape.constant_speed { measured() } else { shape.lengths[index] });
+            let measured =
+                || self.total() + chord_ends::<ROUGH_CHORDS>(&self.curve(index))[ROUGH_CHORDS - 1];
+            self.ends.push(if shape.constant_speed {
+                measured()
+            } else {
+                shape.lengths[index]
+            });
         }
         !self.ends.is_empty()
     }
@@ -86,7 +93,8 @@ impl Spline {
     /// The point and direction at a distance. An open path goes on in a straight line at both ends.
     fn stop(&self, mut distance: f64, cursor: &mut Cursor, restarts_chords: bool) -> (DVec2, f64) {
         let total = self.total();
-        let beyond = |from: DVec2, direction: f64, by: f64| (from + unit(direction) * by, direction);
+        let beyond =
+            |from: DVec2, direction: f64, by: f64| (from + unit(direction) * by, direction);
         if self.closed {
             distance %= total;
             distance += if distance < 0.0 { total } else { 0.0 };
@@ -105,63 +113,133 @@ impl Spline {
             if cursor.measured.replace(cursor.curve) != Some(cursor.curve) {
                 (cursor.chords, cursor.chord) = (chord_ends(&curve), 0);
             }
-            let fraction = advance(&mut cursor.chord, &cursor.chords, s * cursor.chords[FINE_CHORDS - 1]);
+            let fraction = advance(
+                &mut cursor.chord,
+                &cursor.chords,
+                s * cursor.chords[FINE_CHORDS - 1],
+            );
             s = (cursor.chord as f64 + fraction) / FINE_CHORDS as f64;
         }
         let s = if s.is_nan() { 0.0 } else { s };
-        let slope = (p1 - p0) * ((1.0 - s) * (1.0 - s)) + (p2 - p1) * (2.0 * s * (1.0 - s)) + (p3 - p2) * (s * s);
-        (bezier(&curve, s), angle(if s < 0.001 { p1 - p0 } else { slope }))
+        let slope = (p1 - p0) * ((1.0 - s) * (1.0 - s))
+            + (p2 - p1) * (2.0 * s * (1.0 - s))
+            + (p3 - p2) * (s * s);
+        (
+            bezier(&curve, s),
+            angle(if s < 0.001 { p1 - p0 } else { slope }),
+        )
     }
 }
 
 impl Solver<'_> {
     pub(super) fn path(&mut self, path: &PathConstraint, settings: &Settings) {
         let [position, spacing, rotate, x, y, ..] = settings.values;
-        let mixes = [rotate, x, y].map(|mix| if self.rules.negative_mixes { mix } else { mix.max(0.0) });
-        let shown = self.world.pose.slots[path.slot].attachment.map(|id| &self.data.attachments[id].kind);
-        let Some(AttachmentKind::Path(shape)) = shown.filter(|_| mixes != [0.0; 3] && !path.bones.is_empty()) else {
+        let mixes = [rotate, x, y].map(|mix| {
+            if self.rules.negative_mixes {
+                mix
+            } else {
+                mix.max(0.0)
+            }
+        });
+        let shown = self.world.pose.slots[path.slot]
+            .attachment
+            .map(|id| &self.data.attachments[id].kind);
+        let Some(AttachmentKind::Path(shape)) =
+            shown.filter(|_| mixes != [0.0; 3] && !path.bones.is_empty())
+        else {
             return;
         };
         let mut scratch = std::mem::take(&mut self.world.path);
         scratch.spline.points.clear();
-        self.world.each_vertex(self.data, path.slot, &shape.vertices, |point| scratch.spline.points.push(point));
+        self.world
+            .each_vertex(self.data, path.slot, &shape.vertices, |point| {
+                scratch.spline.points.push(point)
+            });
         if scratch.spline.measure(shape) {
             self.find_gaps(path, spacing, &mut scratch);
-            let unit = if path.position_mode == PositionMode::Percent { scratch.spline.total() } else { 1.0 };
+            let unit = if path.position_mode == PositionMode::Percent {
+                scratch.spline.total()
+            } else {
+                1.0
+            };
             let (mut distance, mut cursor) = (position * unit, Cursor::default());
             scratch.stops.clear();
             for gap in std::iter::once(&0.0).chain(&scratch.gaps) {
                 distance += gap;
-                scratch.stops.push(scratch.spline.stop(distance, &mut cursor, self.rules.tidy_paths));
+                scratch.stops.push(scratch.spline.stop(
+                    distance,
+                    &mut cursor,
+                    self.rules.tidy_paths,
+                ));
             }
             self.place_bones(path, mixes, &scratch);
         }
         self.world.path = scratch;
     }
 
-    fn find_gaps(&self, path: &PathConstraint, spacing: f64, Scratch { spline, lengths, gaps, .. }: &mut Scratch) {
+    fn find_gaps(
+        &self,
+        path: &PathConstraint,
+        spacing: f64,
+        Scratch {
+            spline,
+            lengths,
+            gaps,
+            ..
+        }: &mut Scratch,
+    ) {
         let setup_length = |bone: BoneId| self.data.bones[bone].length;
         lengths.clear();
-        lengths
-            .extend(path.bones.iter().map(|&bone| setup_length(bone) * self.world.bones[bone].matrix2.x_axis.length()));
+        lengths.extend(
+            path.bones
+                .iter()
+                .map(|&bone| setup_length(bone) * self.world.bones[bone].matrix2.x_axis.length()),
+        );
         let count = path.bones.len() - usize::from(path.rotate_mode == RotateMode::Tangent);
-        let bones = path.bones.iter().map(|&bone| setup_length(bone)).zip(lengths.iter().copied()).take(count);
-        let sum: f64 = bones.clone().filter(|&(setup, _)| setup >= EPSILON).map(|(_, world)| world).sum();
-        let share = if sum > 0.0 { spacing * spline.total() / sum } else { spline.total() / (count + 1) as f64 };
+        let bones = path
+            .bones
+            .iter()
+            .map(|&bone| setup_length(bone))
+            .zip(lengths.iter().copied())
+            .take(count);
+        let sum: f64 = bones
+            .clone()
+            .filter(|&(setup, _)| setup >= EPSILON)
+            .map(|(_, world)| world)
+            .sum();
+        let share = if sum > 0.0 {
+            spacing * spline.total() / sum
+        } else {
+            spline.total() / (count + 1) as f64
+        };
         gaps.clear();
-        gaps.extend(bones.map(|(setup, world)| match (path.spacing_mode, setup < EPSILON) {
-            (_, true) if !self.rules.short_bones_take_room => 0.0,
-            (SpacingMode::Percent, _) => spacing * spline.total(),
-            (SpacingMode::Proportional, is_short) => share * if is_short { spacing } else { world },
-            (_, true) => spacing,
-            (SpacingMode::Fixed, false) => spacing * world / setup,
-            (SpacingMode::Length, false) if self.rules.tidy_paths => (setup + spacing).max(0.0) * world / setup,
-            (SpacingMode::Length, false) => (setup + spacing) * world / setup,
-        }));
+        gaps.extend(bones.map(
+            |(setup, world)| match (path.spacing_mode, setup < EPSILON) {
+                (_, true) if !self.rules.short_bones_take_room => 0.0,
+                (SpacingMode::Percent, _) => spacing * spline.total(),
+                (SpacingMode::Proportional, is_short) => {
+                    share * if is_short { spacing } else { world }
+                }
+                (_, true) => spacing,
+                (SpacingMode::Fixed, false) => spacing * world / setup,
+                (SpacingMode::Length, false) if self.rules.tidy_paths => {
+                    (setup + spacing).max(0.0) * world / setup
+                }
+                (SpacingMode::Length, false) => (setup + spacing) * world / setup,
+            },
+        ));
     }
 
-    fn place_bones(&mut self, path: &PathConstraint, [mix_rotate, mix_x, mix_y]: [f64; 3], scratch: &Scratch) {
-        let is_upright = self.world.bones[self.data.slots[path.slot].bone].matrix2.determinant() > 0.0;
+    fn place_bones(
+        &mut self,
+        path: &PathConstraint,
+        [mix_rotate, mix_x, mix_y]: [f64; 3],
+        scratch: &Scratch,
+    ) {
+        let is_upright = self.world.bones[self.data.slots[path.slot].bone]
+            .matrix2
+            .determinant()
+            > 0.0;
         let offset = path.rotation * if is_upright { RADIANS } else { -RADIANS };
         let mut cursor = scratch.stops[0].0;
         for (index, &bone) in path.bones.iter().enumerate() {
@@ -171,8 +249,12 @@ impl Solver<'_> {
             transform.translation += (cursor - transform.translation) * DVec2::new(mix_x, mix_y);
             let (next, next_direction) = scratch.stops.get(index + 1).copied().unwrap_or_default();
             let stride = next - std::mem::replace(&mut cursor, next);
-            if path.rotate_mode == RotateMode::ChainScale && length >= EPSILON && world_length != 0.0 {
-                transform.matrix2.x_axis *= (stride.length() / world_length - 1.0) * mix_rotate + 1.0;
+            if path.rotate_mode == RotateMode::ChainScale
+                && length >= EPSILON
+                && world_length != 0.0
+            {
+                transform.matrix2.x_axis *=
+                    (stride.length() / world_length - 1.0) * mix_rotate + 1.0;
             }
             if mix_rotate > 0.0 {
                 let aim = match path.rotate_mode {
@@ -182,7 +264,8 @@ impl Solver<'_> {
                 };
                 let by = aim - angle(transform.matrix2.x_axis);
                 if path.rotate_mode == RotateMode::Chain && path.rotation == 0.0 {
-                    cursor += (unit(by).rotate(transform.matrix2.x_axis) * length - stride) * mix_rotate;
+                    cursor +=
+                        (unit(by).rotate(transform.matrix2.x_axis) * length - stride) * mix_rotate;
                 }
                 turn(&mut transform.matrix2, wrap(by + offset, PI) * mix_rotate);
             }

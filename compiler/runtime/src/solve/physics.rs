@@ -92,13 +92,21 @@ impl Model<'_> {
 
     /// How far the present lies behind the latest step, as a fraction of a step.
     fn back(&self, springs: &Springs) -> f64 {
-        if self.lags { (1.0 - springs.remaining / self.step).max(0.0) } else { 0.0 }
+        if self.lags {
+            (1.0 - springs.remaining / self.step).max(0.0)
+        } else {
+            0.0
+        }
     }
 }
 
 impl Springs {
     pub fn at_rest(clock: f64) -> Self {
-        Self { clock, is_new: true, ..Self::default() }
+        Self {
+            clock,
+            is_new: true,
+            ..Self::default()
+        }
     }
 
     fn update(&mut self, model: &Model, clock: f64, bone: &mut DAffine2) {
@@ -118,30 +126,48 @@ impl Springs {
         let bound = model.skeleton_scale.abs() * (model.data.limit * elapsed);
         let limited = |motion: DVec2| motion.min(bound).max(-bound);
         let push = limited((self.unmoved - bone.translation) * model.inertia);
-        let force = model.force * model.skeleton_scale * DVec2::new(model.reference_scale, -model.reference_scale);
+        let force = model.force
+            * model.skeleton_scale
+            * DVec2::new(model.reference_scale, -model.reference_scale);
         for (axis, spring) in self.position.iter_mut().enumerate() {
             if [model.data.x, model.data.y][axis] > 0.0 {
                 spring.offset += push[axis];
                 let before = spring.offset;
                 (0..steps).for_each(|_| spring.step(force[axis], model));
-                spring.lag = if steps > 0 { spring.offset - before } else { spring.lag };
+                spring.lag = if steps > 0 {
+                    spring.offset - before
+                } else {
+                    spring.lag
+                };
             }
         }
         self.unmoved = bone.translation;
         self.translate(model, bone);
         if model.turns() || model.scales() {
-            self.swing(model, bone, limited(self.moved - bone.translation), back_before, steps);
+            self.swing(
+                model,
+                bone,
+                limited(self.moved - bone.translation),
+                back_before,
+                steps,
+            );
         }
         self.moved = bone.translation;
     }
 
     /// Updates the angle and scale springs, after the bone's origin has left its tip behind by `drag`.
     fn swing(&mut self, model: &Model, bone: &DAffine2, drag: DVec2, back: f64, steps: usize) {
-        let (heading, gain) = (angle(bone.matrix2.x_axis), (model.data.rotate + model.data.shear_x) * model.mix);
+        let (heading, gain) = (
+            angle(bone.matrix2.x_axis),
+            (model.data.rotate + model.data.shear_x) * model.mix,
+        );
         let mut length = model.length * bone.matrix2.x_axis.length();
         if model.turns() {
-            self.angle.offset +=
-                model.inertia * reduce(angle(drag + self.tip) - heading - self.angle.at(back) * gain, TURN);
+            self.angle.offset += model.inertia
+                * reduce(
+                    angle(drag + self.tip) - heading - self.angle.at(back) * gain,
+                    TURN,
+                );
         } else {
             length -= self.scale.lag * back;
         }
@@ -152,14 +178,17 @@ impl Springs {
         let (before, force) = ([self.angle.offset, self.scale.offset], model.force);
         for _ in 0..steps {
             if model.scales() {
-                self.scale.step(force.x * direction.x - force.y * direction.y, model);
+                self.scale
+                    .step(force.x * direction.x - force.y * direction.y, model);
             }
             if model.turns() {
-                let torque = -(force.x * direction.y + force.y * direction.x) * model.length / model.reference_scale;
+                let torque = -(force.x * direction.y + force.y * direction.x) * model.length
+                    / model.reference_scale;
                 self.angle.step(torque, model);
                 direction = unit(heading + self.angle.offset * gain);
             }
-            (self.angle.lag, self.scale.lag) = (self.angle.offset - before[0], self.scale.offset - before[1]);
+            (self.angle.lag, self.scale.lag) =
+                (self.angle.offset - before[0], self.scale.offset - before[1]);
         }
     }
 
@@ -171,8 +200,11 @@ impl Springs {
     fn bend(&self, model: &Model, bone: &mut DAffine2) {
         let (axes, back) = (&mut bone.matrix2, model.back(self));
         if model.turns() {
-            let (by, rotate, shear) =
-                (self.angle.at(back) * model.mix, model.data.rotate.max(0.0), model.data.shear_x.max(0.0));
+            let (by, rotate, shear) = (
+                self.angle.at(back) * model.mix,
+                model.data.rotate.max(0.0),
+                model.data.shear_x.max(0.0),
+            );
             axes.x_axis = unit(by * (rotate + shear)).rotate(axes.x_axis);
             axes.y_axis = unit(by * rotate).rotate(axes.y_axis);
         }
@@ -190,7 +222,13 @@ impl Springs {
 }
 
 impl Solver<'_> {
-    pub(super) fn physics(&mut self, id: ConstraintId, data: &spine::Physics, settings: &Settings, mode: Physics) {
+    pub(super) fn physics(
+        &mut self,
+        id: ConstraintId,
+        data: &spine::Physics,
+        settings: &Settings,
+        mode: Physics,
+    ) {
         let [inertia, strength, damping, mass, wind, gravity, mix] = settings.values;
         if mix == 0.0 || mode == Physics::Off {
             return;
@@ -211,7 +249,11 @@ impl Solver<'_> {
             lags: self.rules.physics_lags,
         };
         self.begin_world_edit(data.bone);
-        let (clock, springs, bone) = (self.world.clock, &mut self.world.springs[id], &mut self.world.bones[data.bone]);
+        let (clock, springs, bone) = (
+            self.world.clock,
+            &mut self.world.springs[id],
+            &mut self.world.bones[data.bone],
+        );
         if mode == Physics::Reset {
             *springs = Springs::at_rest(clock);
         }

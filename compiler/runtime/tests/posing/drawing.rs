@@ -9,7 +9,8 @@ use crate::{assert_near, rig};
 const ATLAS: &str = "p.png\nsize:100,100\nart\nbounds:10,20,30,16\noffsets:3,5,40,24";
 
 fn figure() -> Arc<Rig> {
-    let art = |name: &str| format!(r#"{{"x":{{"name":"{name}","path":"art","width":40,"height":24}}}}"#);
+    let art =
+        |name: &str| format!(r#"{{"x":{{"name":"{name}","path":"art","width":40,"height":24}}}}"#);
     let mesh = r#"{"x":{"type":"mesh","name":"cape","path":"art","uvs":[0,0,1,0,0,1],"triangles":[0,1,2],"vertices":[0,0,9,0,0,9]}}"#;
     let (skin, shirt, hat, hood) = (art("skin"), art("shirt"), art("hat"), art("hood"));
     let body = format!(
@@ -42,24 +43,46 @@ fn skins_compose_in_order_over_the_default() {
     let shown = |skins| {
         let ((stage, scene, skeleton), mut pose) = (staged(skins), Pose::default());
         stage.draw(&skeleton, &mut pose);
-        pose.draws.iter().map(|draw| scene.meshes[draw.mesh].name.clone()).collect::<Vec<_>>().join(" ")
+        pose.draws
+            .iter()
+            .map(|draw| scene.meshes[draw.mesh].name.clone())
+            .collect::<Vec<_>>()
+            .join(" ")
     };
     assert_eq!(shown(None), "skin cape");
-    assert_eq!(shown(Some("c++")), "skin cape", "its slot's bone comes with another skin");
+    assert_eq!(
+        shown(Some("c++")),
+        "skin cape",
+        "its slot's bone comes with another skin"
+    );
     assert_eq!(shown(Some("shirt+hat")), "shirt hat cape");
-    assert_eq!([shown(Some("hat+c++")), shown(Some("c+++hat"))], ["skin hood cape", "skin hat cape"]);
-    assert!(Outfit::named(&figure(), Some("shirt+hta")).unwrap_err().to_string().contains(r#"did you mean "hat""#));
+    assert_eq!(
+        [shown(Some("hat+c++")), shown(Some("c+++hat"))],
+        ["skin hood cape", "skin hat cape"]
+    );
+    assert!(
+        Outfit::named(&figure(), Some("shirt+hta"))
+            .unwrap_err()
+            .to_string()
+            .contains(r#"did you mean "hat""#)
+    );
 }
 
 #[test]
 fn a_change_of_outfit_keeps_the_pose() {
-    let (rig, (.., mut skeleton)) = (|one: &Skeleton| Arc::clone(one.outfit().rig()), staged(None));
+    let (rig, (.., mut skeleton)) = (
+        |one: &Skeleton| Arc::clone(one.outfit().rig()),
+        staged(None),
+    );
     skeleton.seek(AnimationId(0), 0.25);
     skeleton.show(SlotId(2), None);
     skeleton.wear(&Outfit::named(&rig(&skeleton), Some("shirt+hat")).unwrap());
     skeleton.update(0.0, Physics::Off);
     let shown = [0, 1, 2].map(|slot| {
-        skeleton.slot(SlotId(slot)).attachment.map(|id| rig(&skeleton).data().attachments[id].name.clone())
+        skeleton
+            .slot(SlotId(slot))
+            .attachment
+            .map(|id| rig(&skeleton).data().attachments[id].name.clone())
     });
     assert_eq!(
         (shown, skeleton.world(BoneId(1)).unwrap()[4]),
@@ -69,7 +92,8 @@ fn a_change_of_outfit_keeps_the_pose() {
 
 #[test]
 fn a_region_is_drawn_trimmed_and_measured_whole() {
-    let ((stage, scene, mut skeleton), mut pose, mut whole) = (staged(None), Pose::default(), Vec::new());
+    let ((stage, scene, mut skeleton), mut pose, mut whole) =
+        (staged(None), Pose::default(), Vec::new());
     stage.draw(&skeleton, &mut pose);
     let corners: Vec<f64> = pose
         .world_vertices(&scene.meshes[pose.draws[0].mesh], pose.draws[0].shape)
@@ -77,28 +101,56 @@ fn a_region_is_drawn_trimmed_and_measured_whole() {
         .collect();
     assert_near(&corners, &[-17.0, -7.0, -17.0, 9.0, 13.0, 9.0, 13.0, -7.0]);
     skeleton.world_vertices(SlotId(0), &mut whole);
-    assert_near(whole.as_flattened(), &[-20.0, -12.0, -20.0, 12.0, 20.0, 12.0, 20.0, -12.0]);
+    assert_near(
+        whole.as_flattened(),
+        &[-20.0, -12.0, -20.0, 12.0, 20.0, 12.0, 20.0, -12.0],
+    );
     skeleton.show(SlotId(0), None);
     skeleton.update(0.0, Physics::Pose);
-    assert_eq!((skeleton.world_vertices(SlotId(0), &mut whole), skeleton.world(BoneId(1))), (None, None));
+    assert_eq!(
+        (
+            skeleton.world_vertices(SlotId(0), &mut whole),
+            skeleton.world(BoneId(1))
+        ),
+        (None, None)
+    );
 }
 
 #[test]
 fn a_missing_region_is_refused_with_the_nearest() {
-    let error =
-        shot(Arc::clone(figure().data()), &Atlas::parse(&ATLAS.replace("art", "arts"), "").unwrap(), None, blank)
-            .unwrap_err();
+    let error = shot(
+        Arc::clone(figure().data()),
+        &Atlas::parse(&ATLAS.replace("art", "arts"), "").unwrap(),
+        None,
+        blank,
+    )
+    .unwrap_err();
     assert!(
-        error.to_string().ends_with(r#"needs the region "art", which the atlas does not have; did you mean "arts"?"#),
+        error.to_string().ends_with(
+            r#"needs the region "art", which the atlas does not have; did you mean "arts"?"#
+        ),
         "{error}"
     );
 }
 
 #[test]
 fn skipped_frames_still_drive_physics() {
-    let shot = shot(Arc::clone(figure().data()), &Atlas::parse(ATLAS, "").unwrap(), None, blank).unwrap();
-    let play = |offset| shot.source().play(Playback { animation: Some(0), fps: 8.0, offset });
-    let (mut read, mut skipped, mut poses) = (play(0.0), play(0.0), [(); 3].map(|()| Pose::default()));
+    let shot = shot(
+        Arc::clone(figure().data()),
+        &Atlas::parse(ATLAS, "").unwrap(),
+        None,
+        blank,
+    )
+    .unwrap();
+    let play = |offset| {
+        shot.source().play(Playback {
+            animation: Some(0),
+            fps: 8.0,
+            offset,
+        })
+    };
+    let (mut read, mut skipped, mut poses) =
+        (play(0.0), play(0.0), [(); 3].map(|()| Pose::default()));
     (0..5).for_each(|_| read.next_into(&mut poses[0]));
     (0..4).for_each(|_| skipped.skip());
     skipped.next_into(&mut poses[1]);
@@ -112,8 +164,12 @@ fn skipped_frames_still_drive_physics() {
 
 #[test]
 fn a_frame_allocates_nothing_once_warm() {
-    let ((stage, _, mut skeleton), mut mixer, mut pose) = (staged(Some("hat")), Mixer::default(), Pose::default());
-    let cue = Cue { looping: true, ..Cue::new(AnimationId(0)) };
+    let ((stage, _, mut skeleton), mut mixer, mut pose) =
+        (staged(Some("hat")), Mixer::default(), Pose::default());
+    let cue = Cue {
+        looping: true,
+        ..Cue::new(AnimationId(0))
+    };
     mixer.play(0, cue);
     mixer.play(0, Cue { fade: 100.0, ..cue });
     let mut loop_once = || {

@@ -10,8 +10,14 @@ use rigfarm_runtime::{Outfit, Rig, Skeleton};
 use rigfarm_spine::SkeletonData;
 
 fn rig(version: &str, body: &str) -> Arc<Rig> {
-    Rig::new(SkeletonData::from_json(&format!(r#"{{"skeleton":{{"spine":"{version}"}},{body}}}"#), "test").unwrap())
-        .unwrap()
+    Rig::new(
+        SkeletonData::from_json(
+            &format!(r#"{{"skeleton":{{"spine":"{version}"}},{body}}}"#),
+            "test",
+        )
+        .unwrap(),
+    )
+    .unwrap()
 }
 
 fn skeleton(rig: &Arc<Rig>) -> Skeleton {
@@ -19,11 +25,14 @@ fn skeleton(rig: &Arc<Rig>) -> Skeleton {
 }
 
 fn world(skeleton: &Skeleton, bone: &str) -> [f64; 6] {
-    skeleton.world(skeleton.outfit().rig().data().find_bone(bone).unwrap()).unwrap()
+    skeleton
+        .world(skeleton.outfit().rig().data().find_bone(bone).unwrap())
+        .unwrap()
 }
 
 #[track_caller]
 fn assert_near(found: &[f64], wanted: &[f64]) {
-    let is_near = found.len() == wanted.len() && found.iter().zip(wanted).all(|(a, b)| (a - b).abs() < 1e-4);
+    let is_near =
+        found.len() == wanted.len() && found.iter().zip(wanted).all(|(a, b)| (a - b).abs() < 1e-4);
     assert!(is_near, "found {found:?}, wanted {wanted:?}");
 }

@@ -13,7 +13,11 @@ impl Reader<'_> {
     /// The types that have a list of their own, before 4.3, in file order.
     pub(super) fn listed_types(&self) -> &'static [ConstraintType] {
         use ConstraintType::*;
-        if self.layout.flagged { &[Ik, Transform, Path, Physics] } else { &[Ik, Transform, Path] }
+        if self.layout.flagged {
+            &[Ik, Transform, Path, Physics]
+        } else {
+            &[Ik, Transform, Path]
+        }
     }
 
     /// The constraint that a skin or a timeline numbers.
@@ -27,7 +31,9 @@ impl Reader<'_> {
     }
 
     pub(super) fn constraint(&mut self, kind: ConstraintType) -> Result<ConstraintId> {
-        self.input.number().and_then(|index| self.constraint_at(kind, index))
+        self.input
+            .number()
+            .and_then(|index| self.constraint_at(kind, index))
     }
 
     pub(super) fn read_constraints(&mut self) -> Result<()> {
@@ -48,8 +54,11 @@ impl Reader<'_> {
         for &kind in self.listed_types() {
             self.each_named("constraint", MAX_CONSTRAINTS, false, |reader, name| {
                 let order = reader.input.varint()? as i32;
-                let record =
-                    if reader.layout.flagged { reader.flagged_record(kind) } else { reader.plain_record(kind) };
+                let record = if reader.layout.flagged {
+                    reader.flagged_record(kind)
+                } else {
+                    reader.plain_record(kind)
+                };
                 record.map(|record| listed.push((order.into(), constraint(name, record))))
             })?;
         }
@@ -65,10 +74,31 @@ impl Reader<'_> {
         match self.input.choice("constraint type")? {
             ConstraintType::Ik => {
                 let (bones, target, bits) = (self.bones()?, self.bone()?, self.input.flags()?);
-                let scale_y = if bits.has(1) { self.input.choice("Y scale mode")? } else { ScaleYMode::None };
-                let flags = IkFlags { bend_positive: !bits.has(2), compress: bits.has(3), stretch: bits.has(4) };
-                let (mix, softness) = (self.input.mix(bits, 5)?, self.input.float_if(bits.has(7), 0.0)?);
-                Ok((bits.has(0), ConstraintKind::Ik(Ik { bones, target, mix, softness, flags, scale_y })))
+                let scale_y = if bits.has(1) {
+                    self.input.choice("Y scale mode")?
+                } else {
+                    ScaleYMode::None
+                };
+                let flags = IkFlags {
+                    bend_positive: !bits.has(2),
+                    compress: bits.has(3),
+                    stretch: bits.has(4),
+                };
+                let (mix, softness) = (
+                    self.input.mix(bits, 5)?,
+                    self.input.float_if(bits.has(7), 0.0)?,
+                );
+                Ok((
+                    bits.has(0),
+                    ConstraintKind::Ik(Ik {
+                        bones,
+                        target,
+                        mix,
+                        softness,
+                        flags,
+                        scale_y,
+                    }),
+                ))
             }
             ConstraintType::Path => {
                 let (bones, slot, bits) = (self.bones()?, self.slot()?, self.input.flags()?);
@@ -86,11 +116,25 @@ impl Reader<'_> {
         match kind {
             ConstraintType::Ik => {
                 let (bones, target, bits) = (self.bones()?, self.bone()?, self.input.flags()?);
-                let flags = IkFlags { bend_positive: bits.has(1), compress: bits.has(2), stretch: bits.has(3) };
-                let (mix, softness) = (self.input.mix(bits, 5)?, self.input.float_if(bits.has(7), 0.0)?);
+                let flags = IkFlags {
+                    bend_positive: bits.has(1),
+                    compress: bits.has(2),
+                    stretch: bits.has(3),
+                };
+                let (mix, softness) = (
+                    self.input.mix(bits, 5)?,
+                    self.input.float_if(bits.has(7), 0.0)?,
+                );
                 Ok((
                     bits.has(0),
-                    ConstraintKind::Ik(Ik { bones, target, mix, softness, flags, scale_y: uniform_if(bits.has(4)) }),
+                    ConstraintKind::Ik(Ik {
+                        bones,
+                        target,
+                        mix,
+                        softness,
+                        flags,
+                        scale_y: uniform_if(bits.has(4)),
+                    }),
                 ))
             }
             ConstraintType::Transform => {
@@ -99,11 +143,18 @@ impl Reader<'_> {
                 let more = self.input.flags()?;
                 let [shear_y, mixes @ ..] = self.input.flagged_floats::<7>(more, 0)?;
                 let offsets = [rotation, x, y, scale_x, scale_y, shear_y];
-                Ok((bits.has(0), copying_transform(bones, source, [bits.has(1), bits.has(2)], offsets, mixes)))
+                Ok((
+                    bits.has(0),
+                    copying_transform(bones, source, [bits.has(1), bits.has(2)], offsets, mixes),
+                ))
             }
             ConstraintType::Path => {
-                let (skin_required, bones, slot, bits) =
-                    (self.input.bool()?, self.bones()?, self.slot()?, self.input.flags()?);
+                let (skin_required, bones, slot, bits) = (
+                    self.input.bool()?,
+                    self.bones()?,
+                    self.slot()?,
+                    self.input.flags()?,
+                );
                 let modes = [bits.field(0, 1), bits.field(1, 2), bits.field(3, 2)];
                 Ok((skin_required, self.path(bones, slot, modes, bits.has(7))?))
             }
@@ -116,12 +167,26 @@ impl Reader<'_> {
         let (skin_required, bones) = (self.input.bool()?, self.bones()?);
         let body = match kind {
             ConstraintType::Ik => {
-                let (target, [mix, softness], flags) = (self.bone()?, self.input.floats()?, self.plain_ik_flags()?);
-                ConstraintKind::Ik(Ik { bones, target, mix, softness, flags, scale_y: uniform_if(self.input.bool()?) })
+                let (target, [mix, softness], flags) =
+                    (self.bone()?, self.input.floats()?, self.plain_ik_flags()?);
+                ConstraintKind::Ik(Ik {
+                    bones,
+                    target,
+                    mix,
+                    softness,
+                    flags,
+                    scale_y: uniform_if(self.input.bool()?),
+                })
             }
             ConstraintType::Transform => {
                 let (source, modes) = (self.bone()?, [self.input.bool()?, self.input.bool()?]);
-                copying_transform(bones, source, modes, self.input.floats()?, self.transform_mixes()?)
+                copying_transform(
+                    bones,
+                    source,
+                    modes,
+                    self.input.floats()?,
+                    self.transform_mixes()?,
+                )
             }
             _ => {
                 let (slot, modes) = (self.slot()?, self.input.array()?.map(usize::from));
@@ -133,21 +198,31 @@ impl Reader<'_> {
 
     pub(super) fn plain_ik_flags(&mut self) -> Result<IkFlags> {
         let [bend, compress, stretch] = self.input.array()?;
-        Ok(IkFlags { bend_positive: bend as i8 > 0, compress: compress != 0, stretch: stretch != 0 })
+        Ok(IkFlags {
+            bend_positive: bend as i8 > 0,
+            compress: compress != 0,
+            stretch: stretch != 0,
+        })
     }
 
     pub(super) fn transform_mixes(&mut self) -> Result<[f64; 6]> {
         if self.layout.separate_channels {
             return self.input.floats();
         }
-        self.input.floats().map(|[rotate, translate, scale, shear]| [rotate, translate, translate, scale, scale, shear])
+        self.input
+            .floats()
+            .map(|[rotate, translate, scale, shear]| {
+                [rotate, translate, translate, scale, scale, shear]
+            })
     }
 
     pub(super) fn path_mixes(&mut self) -> Result<[f64; 3]> {
         if self.layout.separate_channels {
             return self.input.floats();
         }
-        self.input.floats().map(|[rotate, translate]| [rotate, translate, translate])
+        self.input
+            .floats()
+            .map(|[rotate, translate]| [rotate, translate, translate])
     }
 
     fn path(
@@ -176,15 +251,33 @@ impl Reader<'_> {
             let (from, offset, count) = (input.choice("property")?, input.float()?, input.byte()?);
             let to = input.repeat(count.into(), 13, |input| {
                 let (property, [offset, max, scale]) = (input.choice("property")?, input.floats()?);
-                Ok(MappingTarget { property, offset, max, scale })
+                Ok(MappingTarget {
+                    property,
+                    offset,
+                    max,
+                    scale,
+                })
             })?;
             Ok(Mapping { from, offset, to })
         })?;
-        let mut six = || self.input.flags().and_then(|stored| self.input.flagged_floats(stored, 0));
+        let mut six = || {
+            self.input
+                .flags()
+                .and_then(|stored| self.input.flagged_floats(stored, 0))
+        };
         let (offsets, mixes) = (six()?, six()?);
         let [local_source, local_target, additive, clamp] = [1, 2, 3, 4].map(|bit| bits.has(bit));
-        let transform =
-            Transform { bones, source, local_source, local_target, additive, clamp, mappings, offsets, mixes };
+        let transform = Transform {
+            bones,
+            source,
+            local_source,
+            local_target,
+            additive,
+            clamp,
+            mappings,
+            offsets,
+            mixes,
+        };
         Ok((bits.has(0), ConstraintKind::Transform(transform)))
     }
 
@@ -193,39 +286,93 @@ impl Reader<'_> {
         let [x, y, rotate, stored_scale, shear_x] = self.input.flagged_floats(bits, 1)?;
         // 4.3 packs the Y scale mode into the amount.
         let (scale_y, scale_x) = match stored_scale {
-            amount if amount >= 0.0 || !self.layout.unified_constraints => (ScaleYMode::None, amount),
+            amount if amount >= 0.0 || !self.layout.unified_constraints => {
+                (ScaleYMode::None, amount)
+            }
             packed if packed >= -2.0 => (ScaleYMode::Uniform, -1.0 - packed),
             packed => (ScaleYMode::Volume, -2.0 - packed),
         };
-        let (limit, fps) = (self.input.float_if(bits.has(6), 5000.0)?, self.input.byte()?.into());
+        let (limit, fps) = (
+            self.input.float_if(bits.has(6), 5000.0)?,
+            self.input.byte()?.into(),
+        );
         let [inertia, strength, damping] = self.input.floats()?;
         let mass = 1.0 / self.input.float_if(bits.has(7), 1.0)?;
         let ([wind, gravity], globals): (_, Flags) = (self.input.floats()?, self.input.flags()?);
-        let values = [inertia, strength, damping, mass, wind, gravity, self.input.float_if(globals.has(7), 1.0)?];
+        let values = [
+            inertia,
+            strength,
+            damping,
+            mass,
+            wind,
+            gravity,
+            self.input.float_if(globals.has(7), 1.0)?,
+        ];
         let global = std::array::from_fn(|bit| globals.has(bit as u8));
-        let physics = Physics { bone, x, y, rotate, scale_x, shear_x, scale_y, limit, fps, values, global };
+        let physics = Physics {
+            bone,
+            x,
+            y,
+            rotate,
+            scale_x,
+            shear_x,
+            scale_y,
+            limit,
+            fps,
+            values,
+            global,
+        };
         Ok((bits.has(0), ConstraintKind::Physics(physics)))
     }
 
     fn slider(&mut self) -> Result<Record> {
         let bits = self.input.flags()?;
-        let (stored, mix) = (self.input.float_if(bits.has(3), 0.0)?, self.input.mix(bits, 4)?);
-        let [time, max] = if bits.has(6) && self.nonessential { [0.0, stored] } else { [stored, 0.0] };
+        let (stored, mix) = (
+            self.input.float_if(bits.has(3), 0.0)?,
+            self.input.mix(bits, 4)?,
+        );
+        let [time, max] = if bits.has(6) && self.nonessential {
+            [0.0, stored]
+        } else {
+            [stored, 0.0]
+        };
         let mut driver = None;
         if bits.has(6) {
-            let (bone, from, property) = (self.bone()?, self.input.float()?, self.input.choice("property")?);
+            let (bone, from, property) = (
+                self.bone()?,
+                self.input.float()?,
+                self.input.choice("property")?,
+            );
             let [to, scale] = self.input.floats()?;
-            driver = Some(SliderDriver { bone, property, from, to, scale, local: bits.has(7), max });
+            driver = Some(SliderDriver {
+                bone,
+                property,
+                from,
+                to,
+                scale,
+                local: bits.has(7),
+                max,
+            });
         }
         // Its animation is named at the end of the file.
-        let slider =
-            Slider { animation: AnimationId(0), additive: bits.has(2), looping: bits.has(1), mix, time, driver };
+        let slider = Slider {
+            animation: AnimationId(0),
+            additive: bits.has(2),
+            looping: bits.has(1),
+            mix,
+            time,
+            driver,
+        };
         Ok((bits.has(0), ConstraintKind::Slider(slider)))
     }
 }
 
 fn uniform_if(is_uniform: bool) -> ScaleYMode {
-    if is_uniform { ScaleYMode::Uniform } else { ScaleYMode::None }
+    if is_uniform {
+        ScaleYMode::Uniform
+    } else {
+        ScaleYMode::None
+    }
 }
 
 /// A transform constraint from before 4.3.

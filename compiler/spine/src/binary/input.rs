@@ -27,7 +27,12 @@ impl Flags {
 
 /// The enumeration value with a number.
 pub fn numbered<T: Named>(code: usize, what: &str) -> Result<T> {
-    let refuse = || SpineError::invalid(format!("the {what} is number {code}; it must be below {}", T::ALL.len()));
+    let refuse = || {
+        SpineError::invalid(format!(
+            "the {what} is number {code}; it must be below {}",
+            T::ALL.len()
+        ))
+    };
     T::ALL.get(code).copied().ok_or_else(refuse)
 }
 
@@ -42,7 +47,12 @@ pub struct Input<'a> {
 
 impl<'a> Input<'a> {
     pub fn new(bytes: &'a [u8], recoded: &'a Arena<u8>) -> Self {
-        Self { rest: bytes, strings: Vec::new(), shared_bytes: 0, recoded }
+        Self {
+            rest: bytes,
+            strings: Vec::new(),
+            shared_bytes: 0,
+            recoded,
+        }
     }
 
     pub fn left(&self) -> usize {
@@ -68,7 +78,8 @@ impl<'a> Input<'a> {
     }
 
     pub fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
-        self.bytes(N).map(|bytes| std::array::from_fn(|index| bytes[index]))
+        self.bytes(N)
+            .map(|bytes| std::array::from_fn(|index| bytes[index]))
     }
 
     pub fn byte(&mut self) -> Result<u8> {
@@ -98,13 +109,17 @@ impl<'a> Input<'a> {
         if value.is_finite() {
             Ok(value)
         } else {
-            Err(SpineError::invalid(format!("a number is {value}; it must be finite")))
+            Err(SpineError::invalid(format!(
+                "a number is {value}; it must be finite"
+            )))
         }
     }
 
     pub fn floats<const N: usize>(&mut self) -> Result<[f64; N]> {
         let mut values = [0.0; N];
-        values.iter_mut().try_for_each(|value| self.float().map(|read| *value = read))?;
+        values
+            .iter_mut()
+            .try_for_each(|value| self.float().map(|read| *value = read))?;
         Ok(values)
     }
 
@@ -115,19 +130,23 @@ impl<'a> Input<'a> {
     /// One float for each flag from `first` up; 0 where it is clear.
     pub fn flagged_floats<const N: usize>(&mut self, flags: Flags, first: u8) -> Result<[f64; N]> {
         let mut values = [0.0; N];
-        (first..)
-            .zip(&mut values)
-            .try_for_each(|(bit, value)| self.float_if(flags.has(bit), 0.0).map(|read| *value = read))?;
+        (first..).zip(&mut values).try_for_each(|(bit, value)| {
+            self.float_if(flags.has(bit), 0.0).map(|read| *value = read)
+        })?;
         Ok(values)
     }
 
     /// 0 without the flag `bit`, 1 with it alone, and stored with the next flag too.
     pub fn mix(&mut self, flags: Flags, bit: u8) -> Result<f64> {
-        self.float_if(flags.has(bit) && flags.has(bit + 1), f64::from(flags.has(bit)))
+        self.float_if(
+            flags.has(bit) && flags.has(bit + 1),
+            f64::from(flags.has(bit)),
+        )
     }
 
     pub fn color(&mut self) -> Result<Color> {
-        self.array().map(|bytes| bytes.map(|byte| f64::from(byte) / 255.0))
+        self.array()
+            .map(|bytes| bytes.map(|byte| f64::from(byte) / 255.0))
     }
 
     /// Up to five bytes of seven bits, low group first. Cast it to `i32` where it is signed.
@@ -148,7 +167,8 @@ impl<'a> Input<'a> {
     }
 
     pub fn zigzag(&mut self) -> Result<i64> {
-        self.varint().map(|value| i64::from(value >> 1) ^ -i64::from(value & 1))
+        self.varint()
+            .map(|value| i64::from(value >> 1) ^ -i64::from(value & 1))
     }
 
     /// An index into a list of `count`.
@@ -174,14 +194,20 @@ impl<'a> Input<'a> {
     }
 
     /// A count, and that many things of at least `size` bytes.
-    pub fn list<T>(&mut self, size: usize, read: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+    pub fn list<T>(
+        &mut self,
+        size: usize,
+        read: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
         let count = self.number()?;
         self.repeat(count, size, read)
     }
 
     /// UTF-8, in which a character beyond 16 bits may be two surrogates of three bytes each, as Java writes it.
     pub fn string(&mut self) -> Result<Option<&'a str>> {
-        let Some(length) = self.number()?.checked_sub(1) else { return Ok(None) };
+        let Some(length) = self.number()?.checked_sub(1) else {
+            return Ok(None);
+        };
         match cesu8::from_cesu8(self.bytes(length)?) {
             Ok(Cow::Borrowed(text)) => Ok(Some(text)),
             Ok(Cow::Owned(text)) => Ok(Some(self.recoded.alloc_str(&text))),
@@ -199,10 +225,16 @@ impl<'a> Input<'a> {
 
     /// An entry of the string table.
     pub fn shared(&mut self) -> Result<Option<&'a str>> {
-        let Some(index) = self.number()?.checked_sub(1) else { return Ok(None) };
+        let Some(index) = self.number()?.checked_sub(1) else {
+            return Ok(None);
+        };
         exists(index, self.strings.len(), "shared string")?;
         self.shared_bytes += self.strings[index].len();
-        at_most(self.shared_bytes, MAX_SHARED_BYTES, "or more bytes of shared strings in use")?;
+        at_most(
+            self.shared_bytes,
+            MAX_SHARED_BYTES,
+            "or more bytes of shared strings in use",
+        )?;
         Ok(Some(self.strings[index]))
     }
 }

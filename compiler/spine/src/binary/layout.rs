@@ -17,11 +17,28 @@ pub struct Layout {
     pub separate_channels: bool,
 }
 
-const V4_3: Layout = Layout { unified_constraints: true, flagged: true, sequences: true, separate_channels: true };
-const V4_2: Layout = Layout { unified_constraints: false, ..V4_3 };
-const V4_1: Layout = Layout { flagged: false, ..V4_2 };
-const V4_0: Layout = Layout { sequences: false, ..V4_1 };
-const V3_8: Layout = Layout { separate_channels: false, ..V4_0 };
+const V4_3: Layout = Layout {
+    unified_constraints: true,
+    flagged: true,
+    sequences: true,
+    separate_channels: true,
+};
+const V4_2: Layout = Layout {
+    unified_constraints: false,
+    ..V4_3
+};
+const V4_1: Layout = Layout {
+    flagged: false,
+    ..V4_2
+};
+const V4_0: Layout = Layout {
+    sequences: false,
+    ..V4_1
+};
+const V3_8: Layout = Layout {
+    separate_channels: false,
+    ..V4_0
+};
 
 impl Layout {
     pub fn of(version: Version) -> Self {

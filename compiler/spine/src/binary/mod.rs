@@ -36,17 +36,28 @@ impl<'a> Opening<'a> {
                 let is_word = text.len() < 32 && text.bytes().all(|byte| byte.is_ascii_graphic());
                 is_word && matches!(text.as_bytes(), [b'1'..=b'9', b'.', b'0'..=b'9', ..])
             };
-            Some(Self { hash, version: input.string().ok()?.filter(is_version)?, input })
+            Some(Self {
+                hash,
+                version: input.string().ok()?.filter(is_version)?,
+                input,
+            })
         };
         with(|input| {
-            input.array().ok().map(|hash| (hash != [0; 8]).then(|| format!("{:016x}", u64::from_be_bytes(hash))))
+            input
+                .array()
+                .ok()
+                .map(|hash| (hash != [0; 8]).then(|| format!("{:016x}", u64::from_be_bytes(hash))))
         })
         .or_else(|| with(|input| input.string().ok().map(owned)))
     }
 
     pub fn read(self, file_size: usize) -> Result<SkeletonData> {
         let version = supported(self.version)?;
-        let header = Header { spine: self.version.to_owned(), hash: self.hash, ..Header::default() };
+        let header = Header {
+            spine: self.version.to_owned(),
+            hash: self.hash,
+            ..Header::default()
+        };
         let mut reader = Reader {
             input: self.input,
             layout: Layout::of(version),
@@ -56,7 +67,11 @@ impl<'a> Opening<'a> {
             attachments: SkinIndex::default(),
         };
         reader.read().map_err(|error| {
-            let problem = format!("{} (at byte {} of {file_size})", error.problem, file_size - reader.input.left());
+            let problem = format!(
+                "{} (at byte {} of {file_size})",
+                error.problem,
+                file_size - reader.input.left()
+            );
             SpineError { problem, ..error }
         })?;
         reader.data.validate().map(|()| reader.data)
@@ -90,12 +105,15 @@ impl<'a> Reader<'a> {
         self.each_named("animation", usize::MAX, false, Self::read_animation)?;
         for constraint in &mut self.data.constraints {
             if let ConstraintKind::Slider(slider) = &mut constraint.kind {
-                slider.animation = AnimationId(self.input.index(self.data.animations.len(), "animation")?);
+                slider.animation =
+                    AnimationId(self.input.index(self.data.animations.len(), "animation")?);
             }
         }
         let left = self.input.left();
         if left > 0 {
-            self.data.warn("trailing-bytes", || format!("{left} bytes after the last animation are ignored"));
+            self.data.warn("trailing-bytes", || {
+                format!("{left} bytes after the last animation are ignored")
+            });
         }
         Ok(())
     }
@@ -108,19 +126,31 @@ impl<'a> Reader<'a> {
         is_shared: bool,
         mut read: impl FnMut(&mut Self, &'a str) -> Result<()>,
     ) -> Result<()> {
-        let count = self.input.count(4).map_err(|error| SpineError { object: format!("{kind}s"), ..error })?;
+        let count = self.input.count(4).map_err(|error| SpineError {
+            object: format!("{kind}s"),
+            ..error
+        })?;
         at_most(count, limit, &format!("{kind}s"))?;
         let mut seen = HashSet::new();
         (0..count).try_for_each(|index| {
-            let name = if is_shared { self.input.shared() } else { self.input.string() };
-            let name =
-                name.and_then(named).map_err(|error| SpineError { object: format!("{kind} {index}"), ..error })?;
+            let name = if is_shared {
+                self.input.shared()
+            } else {
+                self.input.string()
+            };
+            let name = name.and_then(named).map_err(|error| SpineError {
+                object: format!("{kind} {index}"),
+                ..error
+            })?;
             // Constraints of different types may share a name.
             let is_new = seen.insert(name) || kind == "constraint";
             let done = if is_new {
                 read(self, name)
             } else {
-                Err(SpineError::new(ErrorKind::Duplicate, "the name is used twice"))
+                Err(SpineError::new(
+                    ErrorKind::Duplicate,
+                    "the name is used twice",
+                ))
             };
             done.map_err(|error| error.within(kind, name))
         })
@@ -144,19 +174,32 @@ impl<'a> Reader<'a> {
 
     fn read_header(&mut self) -> Result<()> {
         let (input, header) = (&mut self.input, &mut self.data.header);
-        let bounds = [input.any_float()?, input.any_float()?, input.any_float()?, input.any_float()?];
-        header.bounds = bounds.iter().all(|value| value.is_finite()).then_some(bounds);
+        let bounds = [
+            input.any_float()?,
+            input.any_float()?,
+            input.any_float()?,
+            input.any_float()?,
+        ];
+        header.bounds = bounds
+            .iter()
+            .all(|value| value.is_finite())
+            .then_some(bounds);
         header.reference_scale = input.float_if(self.layout.flagged, 100.0)?;
         self.nonessential = input.bool()?;
         if self.nonessential {
-            (header.fps, header.images, header.audio) =
-                (Some(input.float()?), owned(input.string()?), owned(input.string()?));
+            (header.fps, header.images, header.audio) = (
+                Some(input.float()?),
+                owned(input.string()?),
+                owned(input.string()?),
+            );
         }
         Ok(())
     }
 
     fn read_bone(&mut self, name: &str) -> Result<()> {
-        let parent = (!self.data.bones.is_empty()).then(|| self.bone()).transpose()?;
+        let parent = (!self.data.bones.is_empty())
+            .then(|| self.bone())
+            .transpose()?;
         let [rotation, x, y, scale_x, scale_y, shear_x, shear_y] = self.input.floats()?;
         let (inherit, length) = if self.layout.unified_constraints {
             (self.input.choice("inherit mode")?, self.input.float()?)
@@ -164,10 +207,27 @@ impl<'a> Reader<'a> {
             let length = self.input.float()?;
             (self.input.choice("inherit mode")?, length)
         };
-        let setup = Local { x, y, rotation, scale_x, scale_y, shear_x, shear_y, inherit };
+        let setup = Local {
+            x,
+            y,
+            rotation,
+            scale_x,
+            scale_y,
+            shear_x,
+            shear_y,
+            inherit,
+        };
         let (skin_required, color) = (self.input.bool()?, self.editor_color()?);
-        let mut bone =
-            Bone { name: name.to_owned(), parent, length, setup, skin_required, color, icon: None, visible: true };
+        let mut bone = Bone {
+            name: name.to_owned(),
+            parent,
+            length,
+            setup,
+            skin_required,
+            color,
+            icon: None,
+            visible: true,
+        };
         if self.nonessential && self.layout.flagged {
             bone.icon = owned(self.input.string()?);
             if self.layout.unified_constraints {
@@ -197,11 +257,29 @@ impl<'a> Reader<'a> {
     }
 
     fn read_event(&mut self, name: &str) -> Result<()> {
-        let (int, float, string) = (self.input.zigzag()?, self.input.float()?, self.input.string()?);
+        let (int, float, string) = (
+            self.input.zigzag()?,
+            self.input.float()?,
+            self.input.string()?,
+        );
         let audio = owned(self.input.string()?);
-        let [volume, balance] = if audio.is_some() { self.input.floats()? } else { [1.0, 0.0] };
-        let payload = Payload { int, float, string: string.unwrap_or_default().into(), volume, balance };
-        self.data.events.push(Event { name: name.to_owned(), audio, payload });
+        let [volume, balance] = if audio.is_some() {
+            self.input.floats()?
+        } else {
+            [1.0, 0.0]
+        };
+        let payload = Payload {
+            int,
+            float,
+            string: string.unwrap_or_default().into(),
+            volume,
+            balance,
+        };
+        self.data.events.push(Event {
+            name: name.to_owned(),
+            audio,
+            payload,
+        });
         Ok(())
     }
 }

@@ -34,13 +34,30 @@ impl<'a> Reader<'a> {
         let mut unlinked = Vec::new();
         let slots = self.input.count(2)?;
         if slots > 0 {
-            let skin = Skin { name: "default".to_owned(), ..Skin::default() };
-            self.read_skin(skin, slots, &mut unlinked).map_err(|error| error.within("skin", "default"))?;
+            let skin = Skin {
+                name: "default".to_owned(),
+                ..Skin::default()
+            };
+            self.read_skin(skin, slots, &mut unlinked)
+                .map_err(|error| error.within("skin", "default"))?;
         }
         self.each_named("skin", usize::MAX, !self.layout.flagged, |reader, name| {
-            let color = if reader.layout.flagged { reader.editor_color()? } else { None };
-            let mut skin = Skin { name: name.to_owned(), color, bones: reader.bones()?, ..Skin::default() };
-            let lists = if reader.layout.unified_constraints { 1 } else { usize::MAX };
+            let color = if reader.layout.flagged {
+                reader.editor_color()?
+            } else {
+                None
+            };
+            let mut skin = Skin {
+                name: name.to_owned(),
+                color,
+                bones: reader.bones()?,
+                ..Skin::default()
+            };
+            let lists = if reader.layout.unified_constraints {
+                1
+            } else {
+                usize::MAX
+            };
             for &kind in reader.listed_types().iter().take(lists) {
                 for _ in 0..reader.input.count(1)? {
                     skin.constraints.push(reader.constraint(kind)?);
@@ -50,15 +67,20 @@ impl<'a> Reader<'a> {
             reader.read_skin(skin, slots, &mut unlinked)
         })?;
         unlinked.iter().try_for_each(|link| {
-            self.link(link).map_err(|error| error.within("attachment", &self.data.attachments[link.id].placeholder))
+            self.link(link).map_err(|error| {
+                error.within("attachment", &self.data.attachments[link.id].placeholder)
+            })
         })
     }
 
     fn link(&mut self, link: &Unlinked) -> Result<()> {
         let skin = match link.skin {
-            SkinKey::Number(index) => exists(index, self.data.skins.len(), "skin").map(|()| SkinId(index))?,
+            SkinKey::Number(index) => {
+                exists(index, self.data.skins.len(), "skin").map(|()| SkinId(index))?
+            }
             SkinKey::Name(name) => {
-                let missing = || SpineError::new(ErrorKind::Unresolved, format!("there is no skin {name:?}"));
+                let missing =
+                    || SpineError::new(ErrorKind::Unresolved, format!("there is no skin {name:?}"));
                 self.data.find_skin(name).ok_or_else(missing)?
             }
         };
@@ -67,7 +89,12 @@ impl<'a> Reader<'a> {
         self.data.link_mesh(link.id, source, link.timelines)
     }
 
-    fn read_skin(&mut self, skin: Skin, slots: usize, unlinked: &mut Vec<Unlinked<'a>>) -> Result<()> {
+    fn read_skin(
+        &mut self,
+        skin: Skin,
+        slots: usize,
+        unlinked: &mut Vec<Unlinked<'a>>,
+    ) -> Result<()> {
         self.data.skins.push(skin);
         let skin = SkinId(self.data.skins.len() - 1);
         for _ in 0..slots {
@@ -90,7 +117,9 @@ impl<'a> Reader<'a> {
                     self.attachments.push(&mut self.data, attachment)
                 });
                 pushed.map_err(|error| {
-                    error.within("attachment", placeholder).within("slot", &self.data.slots[slot].name)
+                    error
+                        .within("attachment", placeholder)
+                        .within("slot", &self.data.slots[slot].name)
                 })?;
             }
         }
@@ -98,9 +127,17 @@ impl<'a> Reader<'a> {
     }
 
     /// 4.2 and newer.
-    fn flagged_attachment(&mut self, placeholder: &'a str, unlinked: &mut Vec<Unlinked<'a>>) -> Result<Record<'a>> {
+    fn flagged_attachment(
+        &mut self,
+        placeholder: &'a str,
+        unlinked: &mut Vec<Unlinked<'a>>,
+    ) -> Result<Record<'a>> {
         let (bits, is_newest) = (self.input.flags()?, self.layout.unified_constraints);
-        let name = if bits.has(3) { self.input.shared().and_then(named)? } else { placeholder };
+        let name = if bits.has(3) {
+            self.input.shared().and_then(named)?
+        } else {
+            placeholder
+        };
         let kind = match numbered(bits.field(0, 3), "attachment type")? {
             AttachmentType::Region => {
                 let (image, color) = self.flagged_image(bits, name)?;
@@ -112,28 +149,60 @@ impl<'a> Reader<'a> {
                 let (hull, vertices) = (self.input.number()?, self.counted_vertices(bits.has(7))?);
                 let uvs = self.input.repeat(vertices.count(), 8, Input::floats)?;
                 let count = (2 * uvs.len()).saturating_sub(hull.saturating_add(2));
-                let triangles =
-                    self.input.repeat(count, 3, |input| Ok([input.varint()?, input.varint()?, input.varint()?]))?;
+                let triangles = self.input.repeat(count, 3, |input| {
+                    Ok([input.varint()?, input.varint()?, input.varint()?])
+                })?;
                 if is_newest {
                     // The other slots that hold links to it, which the links themselves also say.
                     self.input.list(1, Input::varint)?;
                 }
-                let edges = if self.nonessential { self.input.list(1, Input::varint)? } else { Vec::new() };
+                let edges = if self.nonessential {
+                    self.input.list(1, Input::varint)?
+                } else {
+                    Vec::new()
+                };
                 return Ok((
                     name,
                     color,
-                    self.mesh(image, MeshGeometry { vertices, uvs, triangles, hull, edges }, None)?,
+                    self.mesh(
+                        image,
+                        MeshGeometry {
+                            vertices,
+                            uvs,
+                            triangles,
+                            hull,
+                            edges,
+                        },
+                        None,
+                    )?,
                 ));
             }
             AttachmentType::LinkedMesh => {
                 let (image, color) = self.flagged_image(bits, name)?;
-                let (id, slot) =
-                    (AttachmentId(self.data.attachments.len()), is_newest.then(|| self.slot()).transpose()?);
-                let (skin, source) = (SkinKey::Number(self.input.number()?), self.input.shared().and_then(named)?);
-                unlinked.push(Unlinked { id, skin, slot, source, timelines: bits.has(7) });
-                return Ok((name, color, self.mesh(image, MeshGeometry::default(), pending_link(id))?));
+                let (id, slot) = (
+                    AttachmentId(self.data.attachments.len()),
+                    is_newest.then(|| self.slot()).transpose()?,
+                );
+                let (skin, source) = (
+                    SkinKey::Number(self.input.number()?),
+                    self.input.shared().and_then(named)?,
+                );
+                unlinked.push(Unlinked {
+                    id,
+                    skin,
+                    slot,
+                    source,
+                    timelines: bits.has(7),
+                });
+                return Ok((
+                    name,
+                    color,
+                    self.mesh(image, MeshGeometry::default(), pending_link(id))?,
+                ));
             }
-            AttachmentType::BoundingBox => AttachmentKind::BoundingBox(self.counted_vertices(bits.has(4))?),
+            AttachmentType::BoundingBox => {
+                AttachmentKind::BoundingBox(self.counted_vertices(bits.has(4))?)
+            }
             AttachmentType::Path => {
                 let vertices = self.counted_vertices(bits.has(6))?;
                 self.path_attachment(vertices, [bits.has(4), bits.has(5)])?
@@ -153,11 +222,19 @@ impl<'a> Reader<'a> {
     }
 
     /// 4.1 and older.
-    fn plain_attachment(&mut self, placeholder: &'a str, unlinked: &mut Vec<Unlinked<'a>>) -> Result<Record<'a>> {
+    fn plain_attachment(
+        &mut self,
+        placeholder: &'a str,
+        unlinked: &mut Vec<Unlinked<'a>>,
+    ) -> Result<Record<'a>> {
         let name = self.input.shared()?.unwrap_or(placeholder);
         let kind = match self.input.choice("attachment type")? {
             AttachmentType::Region => {
-                let (path, rotation, geometry) = (self.input.shared()?, self.input.float()?, self.input.floats()?);
+                let (path, rotation, geometry) = (
+                    self.input.shared()?,
+                    self.input.float()?,
+                    self.input.floats()?,
+                );
                 return Ok((
                     name,
                     self.input.color()?,
@@ -165,41 +242,88 @@ impl<'a> Reader<'a> {
                 ));
             }
             AttachmentType::Mesh => {
-                let (path, color, uvs) =
-                    (self.input.shared()?, self.input.color()?, self.input.list(8, Input::floats)?);
-                let (corners, vertices, hull) =
-                    (self.shorts()?, self.plain_vertices(Some(uvs.len()))?, self.input.number()?);
+                let (path, color, uvs) = (
+                    self.input.shared()?,
+                    self.input.color()?,
+                    self.input.list(8, Input::floats)?,
+                );
+                let (corners, vertices, hull) = (
+                    self.shorts()?,
+                    self.plain_vertices(Some(uvs.len()))?,
+                    self.input.number()?,
+                );
                 let image = self.plain_image(path.unwrap_or(name))?;
-                let edges = if self.nonessential { self.shorts()? } else { Vec::new() };
-                let geometry = MeshGeometry { vertices, uvs, triangles: corners.as_chunks().0.to_vec(), hull, edges };
+                let edges = if self.nonessential {
+                    self.shorts()?
+                } else {
+                    Vec::new()
+                };
+                let geometry = MeshGeometry {
+                    vertices,
+                    uvs,
+                    triangles: corners.as_chunks().0.to_vec(),
+                    hull,
+                    edges,
+                };
                 return Ok((name, color, self.mesh(image, geometry, None)?));
             }
             AttachmentType::LinkedMesh => {
-                let (id, path, color) =
-                    (AttachmentId(self.data.attachments.len()), self.input.shared()?, self.input.color()?);
-                let (skin, source) =
-                    (SkinKey::Name(self.input.shared()?.unwrap_or("default")), self.input.shared().and_then(named)?);
-                unlinked.push(Unlinked { id, skin, slot: None, source, timelines: self.input.bool()? });
+                let (id, path, color) = (
+                    AttachmentId(self.data.attachments.len()),
+                    self.input.shared()?,
+                    self.input.color()?,
+                );
+                let (skin, source) = (
+                    SkinKey::Name(self.input.shared()?.unwrap_or("default")),
+                    self.input.shared().and_then(named)?,
+                );
+                unlinked.push(Unlinked {
+                    id,
+                    skin,
+                    slot: None,
+                    source,
+                    timelines: self.input.bool()?,
+                });
                 let image = self.plain_image(path.unwrap_or(name))?;
-                return Ok((name, color, self.mesh(image, MeshGeometry::default(), pending_link(id))?));
+                return Ok((
+                    name,
+                    color,
+                    self.mesh(image, MeshGeometry::default(), pending_link(id))?,
+                ));
             }
             AttachmentType::BoundingBox => AttachmentKind::BoundingBox(self.plain_vertices(None)?),
             AttachmentType::Path => {
-                let (modes, vertices) = ([self.input.bool()?, self.input.bool()?], self.plain_vertices(None)?);
+                let (modes, vertices) = (
+                    [self.input.bool()?, self.input.bool()?],
+                    self.plain_vertices(None)?,
+                );
                 self.path_attachment(vertices, modes)?
             }
             AttachmentType::Point => self.point()?,
             AttachmentType::Clipping => {
                 let (end, vertices) = (Some(self.slot()?), self.plain_vertices(None)?);
-                AttachmentKind::Clipping(Clipping { vertices, end, convex: false, inverse: false })
+                AttachmentKind::Clipping(Clipping {
+                    vertices,
+                    end,
+                    convex: false,
+                    inverse: false,
+                })
             }
         };
         Ok((name, self.editor_color()?.unwrap_or(WHITE), kind))
     }
 
     fn flagged_image(&mut self, bits: Flags, name: &str) -> Result<(Image, Color)> {
-        let path = if bits.has(4) { self.input.shared()? } else { None };
-        let color = if bits.has(5) { self.input.color()? } else { WHITE };
+        let path = if bits.has(4) {
+            self.input.shared()?
+        } else {
+            None
+        };
+        let color = if bits.has(5) {
+            self.input.color()?
+        } else {
+            WHITE
+        };
         Ok((self.image(path.unwrap_or(name), bits.has(6))?, color))
     }
 
@@ -212,28 +336,64 @@ impl<'a> Reader<'a> {
         let mut sequence = None;
         if has_sequence {
             let (count, start) = (self.input.number()?, i64::from(self.input.varint()? as i32));
-            sequence = Some(Sequence { count, start, digits: self.input.number()?, setup: self.input.number()? });
+            sequence = Some(Sequence {
+                count,
+                start,
+                digits: self.input.number()?,
+                setup: self.input.number()?,
+            });
         }
-        Ok(Image { path: path.to_owned(), sequence })
+        Ok(Image {
+            path: path.to_owned(),
+            sequence,
+        })
     }
 
     /// Reads the size that ends a mesh's record.
-    fn mesh(&mut self, image: Image, geometry: MeshGeometry, link: Option<Link>) -> Result<AttachmentKind> {
-        let [width, height] = if self.nonessential { self.input.floats()? } else { [0.0; 2] };
-        Ok(AttachmentKind::Mesh(Mesh { image, geometry: Arc::new(geometry), link, width, height }))
+    fn mesh(
+        &mut self,
+        image: Image,
+        geometry: MeshGeometry,
+        link: Option<Link>,
+    ) -> Result<AttachmentKind> {
+        let [width, height] = if self.nonessential {
+            self.input.floats()?
+        } else {
+            [0.0; 2]
+        };
+        Ok(AttachmentKind::Mesh(Mesh {
+            image,
+            geometry: Arc::new(geometry),
+            link,
+            width,
+            height,
+        }))
     }
 
-    fn path_attachment(&mut self, vertices: Vertices, [closed, constant_speed]: [bool; 2]) -> Result<AttachmentKind> {
+    fn path_attachment(
+        &mut self,
+        vertices: Vertices,
+        [closed, constant_speed]: [bool; 2],
+    ) -> Result<AttachmentKind> {
         let lengths = self.input.repeat(vertices.count() / 3, 4, Input::float)?;
-        Ok(AttachmentKind::Path(PathAttachment { vertices, lengths, closed, constant_speed }))
+        Ok(AttachmentKind::Path(PathAttachment {
+            vertices,
+            lengths,
+            closed,
+            constant_speed,
+        }))
     }
 
     fn point(&mut self) -> Result<AttachmentKind> {
-        self.input.floats().map(|[rotation, x, y]| AttachmentKind::Point(Point { x, y, rotation }))
+        self.input
+            .floats()
+            .map(|[rotation, x, y]| AttachmentKind::Point(Point { x, y, rotation }))
     }
 
     fn shorts(&mut self) -> Result<Vec<u32>> {
-        self.input.list(2, |input| input.array().map(|bytes| u16::from_be_bytes(bytes).into()))
+        self.input.list(2, |input| {
+            input.array().map(|bytes| u16::from_be_bytes(bytes).into())
+        })
     }
 
     fn counted_vertices(&mut self, is_weighted: bool) -> Result<Vertices> {
@@ -246,14 +406,20 @@ impl<'a> Reader<'a> {
     }
 
     fn plain_vertices(&mut self, known_count: Option<usize>) -> Result<Vertices> {
-        let (count, is_weighted) = (known_count.map_or_else(|| self.input.number(), Ok)?, self.input.bool()?);
+        let (count, is_weighted) = (
+            known_count.map_or_else(|| self.input.number(), Ok)?,
+            self.input.bool()?,
+        );
         self.vertices(count, is_weighted)
     }
 
     fn vertices(&mut self, count: usize, is_weighted: bool) -> Result<Vertices> {
         at_most(self.input.room_for(count, 1)?, MAX_VERTICES, "vertices")?;
         if !is_weighted {
-            return self.input.repeat(count, 8, Input::floats).map(Vertices::Rigid);
+            return self
+                .input
+                .repeat(count, 8, Input::floats)
+                .map(Vertices::Rigid);
         }
         let (mut starts, mut influences) = (vec![0], Vec::new());
         for _ in 0..count {
@@ -270,6 +436,19 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn region(image: Image, rotation: f64, [x, y, scale_x, scale_y, width, height]: [f64; 6]) -> AttachmentKind {
-    AttachmentKind::Region(Region { image, x, y, rotation, scale_x, scale_y, width, height })
+fn region(
+    image: Image,
+    rotation: f64,
+    [x, y, scale_x, scale_y, width, height]: [f64; 6],
+) -> AttachmentKind {
+    AttachmentKind::Region(Region {
+        image,
+        x,
+        y,
+        rotation,
+        scale_x,
+        scale_y,
+        width,
+        height,
+    })
 }

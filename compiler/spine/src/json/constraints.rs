@@ -13,38 +13,81 @@ impl<'a> Reader<'a> {
         let lists = [
             ("constraints", None, &document.constraints, unified),
             ("ik", Some(ConstraintType::Ik), &document.ik, !unified),
-            ("transform", Some(ConstraintType::Transform), &document.transform, !unified),
+            (
+                "transform",
+                Some(ConstraintType::Transform),
+                &document.transform,
+                !unified,
+            ),
             ("path", Some(ConstraintType::Path), &document.path, !unified),
-            ("physics", Some(ConstraintType::Physics), &document.physics, !unified && self.dialect.physics_and_inherit),
+            (
+                "physics",
+                Some(ConstraintType::Physics),
+                &document.physics,
+                !unified && self.dialect.physics_and_inherit,
+            ),
         ];
-        at_most(lists.iter().map(|list| list.2.len()).sum(), MAX_CONSTRAINTS, "constraints")?;
+        at_most(
+            lists.iter().map(|list| list.2.len()).sum(),
+            MAX_CONSTRAINTS,
+            "constraints",
+        )?;
         let (mut listed, mut names) = (Vec::new(), Vec::new());
         for (key, kind, list, is_read) in lists {
             self.foreign_key(!is_read && !list.is_empty(), key, "skeleton");
             for (index, raw) in list.iter().enumerate().filter(|_| is_read) {
                 let name = name_of(&raw.name, key, index)?;
-                let Some(kind) = kind.or_else(|| ConstraintType::from_name(raw.kind.as_deref()?)) else {
+                let Some(kind) = kind.or_else(|| ConstraintType::from_name(raw.kind.as_deref()?))
+                else {
                     let (name, kind) = (&**name, raw.kind.as_deref().unwrap_or_default());
-                    self.data.warn("unknown-type", || format!("constraint {name:?} is skipped: its type is {kind:?}"));
+                    self.data.warn("unknown-type", || {
+                        format!("constraint {name:?} is skipped: its type is {kind:?}")
+                    });
                     continue;
                 };
-                let body = self.source.within("constraint", name, || self.constraint_body(kind, raw))?;
-                let order = if unified { listed.len() as i64 } else { raw.order.0 };
+                let body = self
+                    .source
+                    .within("constraint", name, || self.constraint_body(kind, raw))?;
+                let order = if unified {
+                    listed.len() as i64
+                } else {
+                    raw.order.0
+                };
                 listed.push((
                     order,
-                    Constraint { name: name.to_string(), skin_required: raw.skin, runs: true, kind: body },
+                    Constraint {
+                        name: name.to_string(),
+                        skin_required: raw.skin,
+                        runs: true,
+                        kind: body,
+                    },
                 ));
                 names.push((kind, name));
             }
         }
-        for (id, (kind, name)) in self.data.set_ordered_constraints(listed).into_iter().zip(names) {
-            self.source.within("constraint", name, || self.constraints[kind as usize].add(name, id.0))?;
+        for (id, (kind, name)) in self
+            .data
+            .set_ordered_constraints(listed)
+            .into_iter()
+            .zip(names)
+        {
+            self.source.within("constraint", name, || {
+                self.constraints[kind as usize].add(name, id.0)
+            })?;
         }
         Ok(())
     }
 
-    fn constraint_body(&self, kind: ConstraintType, raw: &raw::Constraint<'a>) -> Result<ConstraintKind> {
-        let bones = raw.bones.iter().map(|name| self.bone(name)).collect::<Result<_>>()?;
+    fn constraint_body(
+        &self,
+        kind: ConstraintType,
+        raw: &raw::Constraint<'a>,
+    ) -> Result<ConstraintKind> {
+        let bones = raw
+            .bones
+            .iter()
+            .map(|name| self.bone(name))
+            .collect::<Result<_>>()?;
         let body = match kind {
             ConstraintType::Ik => ConstraintKind::Ik(Ik {
                 bones,
@@ -68,13 +111,18 @@ impl<'a> Reader<'a> {
 
     fn scale_y_mode(&self, raw: &raw::Constraint<'a>) -> Result<ScaleYMode> {
         match &raw.scale_y {
-            _ if !self.dialect.unified_constraints => {
-                Ok(if raw.uniform { ScaleYMode::Uniform } else { ScaleYMode::None })
-            }
+            _ if !self.dialect.unified_constraints => Ok(if raw.uniform {
+                ScaleYMode::Uniform
+            } else {
+                ScaleYMode::None
+            }),
             None => Ok(ScaleYMode::None),
-            Some(NumberOrName::Name(name)) => self.source.choice("scaleY", Some(name), ScaleYMode::None),
+            Some(NumberOrName::Name(name)) => {
+                self.source.choice("scaleY", Some(name), ScaleYMode::None)
+            }
             Some(NumberOrName::Number(number)) => {
-                self.source.choice("scaleY", Some(&number.to_string()), ScaleYMode::None)
+                self.source
+                    .choice("scaleY", Some(&number.to_string()), ScaleYMode::None)
             }
         }
     }
@@ -84,10 +132,19 @@ impl<'a> Reader<'a> {
             None => 0.0,
             Some(NumberOrName::Number(number)) => *number,
             Some(NumberOrName::Name(name)) => {
-                return Err(SpineError::invalid(format!("scaleY is {name:?}; it must be a number")));
+                return Err(SpineError::invalid(format!(
+                    "scaleY is {name:?}; it must be a number"
+                )));
             }
         };
-        let offsets = [raw.rotation, raw.x, raw.y, raw.scale_x, scale_y, raw.shear_y];
+        let offsets = [
+            raw.rotation,
+            raw.x,
+            raw.y,
+            raw.scale_x,
+            scale_y,
+            raw.shear_y,
+        ];
         if !self.dialect.unified_constraints {
             return Ok(Transform {
                 bones,
@@ -105,10 +162,17 @@ impl<'a> Reader<'a> {
         // A mix is read only for a property that is written to, and y falls back on the resulting x.
         let mut mixes = [0.0; 6];
         for (&property, written) in Property::ALL.iter().zip(raw.mixes().separate) {
-            if mappings.iter().flat_map(|mapping| &mapping.to).any(|target| target.property == property) {
+            if mappings
+                .iter()
+                .flat_map(|mapping| &mapping.to)
+                .any(|target| target.property == property)
+            {
                 let follows_x = matches!(property, Property::Y | Property::ScaleY);
-                mixes[property as usize] =
-                    written.unwrap_or(if follows_x { mixes[property as usize - 1] } else { 1.0 });
+                mixes[property as usize] = written.unwrap_or(if follows_x {
+                    mixes[property as usize - 1]
+                } else {
+                    1.0
+                });
             }
         }
         Ok(Transform {
@@ -125,17 +189,32 @@ impl<'a> Reader<'a> {
     }
 
     fn mappings(&self, raw: &raw::Constraint<'a>) -> Result<Vec<Mapping>> {
-        let property = |name: &str| self.source.choice("the property", Some(name), Property::Rotate);
+        let property = |name: &str| {
+            self.source
+                .choice("the property", Some(name), Property::Rotate)
+        };
         let mut mappings = Vec::new();
-        self.source.each("property", &raw.properties, |from, mapping| {
-            let (from, mut to) = (property(from)?, Vec::new());
-            self.source.each("target", &mapping.to, |name, target| {
-                let (max, scale) = (target.max.unwrap_or(1.0), target.scale.unwrap_or(1.0));
-                property(name).map(|property| to.push(MappingTarget { property, offset: target.offset, max, scale }))
+        self.source
+            .each("property", &raw.properties, |from, mapping| {
+                let (from, mut to) = (property(from)?, Vec::new());
+                self.source.each("target", &mapping.to, |name, target| {
+                    let (max, scale) = (target.max.unwrap_or(1.0), target.scale.unwrap_or(1.0));
+                    property(name).map(|property| {
+                        to.push(MappingTarget {
+                            property,
+                            offset: target.offset,
+                            max,
+                            scale,
+                        })
+                    })
+                })?;
+                mappings.extend((!to.is_empty()).then_some(Mapping {
+                    from,
+                    offset: mapping.offset,
+                    to,
+                }));
+                Ok(())
             })?;
-            mappings.extend((!to.is_empty()).then_some(Mapping { from, offset: mapping.offset, to }));
-            Ok(())
-        })?;
         Ok(mappings)
     }
 
@@ -144,10 +223,26 @@ impl<'a> Reader<'a> {
         let [rotate, x, y, ..] = self.dialect.mixes(raw.mixes(), true);
         Ok(PathConstraint {
             bones,
-            slot: self.slot(if unified { required(&raw.slot, "slot") } else { required(&raw.target, "target") }?)?,
-            position_mode: self.source.choice("positionMode", raw.position_mode.as_deref(), PositionMode::Percent)?,
-            spacing_mode: self.source.choice("spacingMode", raw.spacing_mode.as_deref(), SpacingMode::Length)?,
-            rotate_mode: self.source.choice("rotateMode", raw.rotate_mode.as_deref(), RotateMode::Tangent)?,
+            slot: self.slot(if unified {
+                required(&raw.slot, "slot")
+            } else {
+                required(&raw.target, "target")
+            }?)?,
+            position_mode: self.source.choice(
+                "positionMode",
+                raw.position_mode.as_deref(),
+                PositionMode::Percent,
+            )?,
+            spacing_mode: self.source.choice(
+                "spacingMode",
+                raw.spacing_mode.as_deref(),
+                SpacingMode::Length,
+            )?,
+            rotate_mode: self.source.choice(
+                "rotateMode",
+                raw.rotate_mode.as_deref(),
+                RotateMode::Tangent,
+            )?,
             rotation: raw.rotation,
             position: raw.position,
             spacing: raw.spacing,
@@ -164,7 +259,11 @@ impl<'a> Reader<'a> {
             rotate: raw.rotate,
             scale_x: raw.scale_x,
             shear_x: raw.shear_x,
-            scale_y: if self.dialect.unified_constraints { self.scale_y_mode(raw)? } else { ScaleYMode::None },
+            scale_y: if self.dialect.unified_constraints {
+                self.scale_y_mode(raw)?
+            } else {
+                ScaleYMode::None
+            },
             limit: raw.limit.unwrap_or(5000.0),
             fps: raw.fps.unwrap_or(60.0),
             values: [
@@ -206,7 +305,10 @@ impl<'a> Reader<'a> {
         };
         let driver: Result<_> = raw.bone.as_deref().map(driver).transpose();
         Ok(Slider {
-            animation: AnimationId(self.animations.find(self.source, required(&raw.animation, "animation")?)?),
+            animation: AnimationId(
+                self.animations
+                    .find(self.source, required(&raw.animation, "animation")?)?,
+            ),
             additive: raw.additive,
             looping: raw.looping,
             mix: raw.mix.unwrap_or(1.0),

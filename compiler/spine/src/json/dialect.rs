@@ -42,9 +42,18 @@ const V4_2: Dialect = Dialect {
     key_scale_y_follows_x: true,
     ..V4_3
 };
-const V4_1: Dialect = Dialect { physics_and_inherit: false, ..V4_2 };
-const V4_0: Dialect = Dialect { sequences: false, ..V4_1 };
-const V3_8: Dialect = Dialect { separate_channels: false, ..V4_0 };
+const V4_1: Dialect = Dialect {
+    physics_and_inherit: false,
+    ..V4_2
+};
+const V4_0: Dialect = Dialect {
+    sequences: false,
+    ..V4_1
+};
+const V3_8: Dialect = Dialect {
+    separate_channels: false,
+    ..V4_0
+};
 
 impl Dialect {
     pub fn of(version: Version) -> Self {
@@ -63,7 +72,14 @@ impl Dialect {
             return mixes.paired.map(|mix| mix.unwrap_or(1.0));
         }
         let [rotate, x, y, scale_x, scale_y, shear_y] = mixes.separate;
-        [rotate, x, y.or(x), scale_x, scale_y.or(scale_x.filter(|_| scale_y_follows_x)), shear_y]
-            .map(|mix| mix.unwrap_or(1.0))
+        [
+            rotate,
+            x,
+            y.or(x),
+            scale_x,
+            scale_y.or(scale_x.filter(|_| scale_y_follows_x)),
+            shear_y,
+        ]
+        .map(|mix| mix.unwrap_or(1.0))
     }
 }

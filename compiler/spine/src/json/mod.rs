@@ -28,8 +28,14 @@ pub(crate) fn read(text: &str) -> Result<SkeletonData> {
         data: SkeletonData::empty(version, Format::Json, header(&document.skeleton)),
         bones: Names::new("bone"),
         slots: Names::new("slot"),
-        constraints: ["IK constraint", "path constraint", "transform constraint", "physics constraint", "slider"]
-            .map(Names::new),
+        constraints: [
+            "IK constraint",
+            "path constraint",
+            "transform constraint",
+            "physics constraint",
+            "slider",
+        ]
+        .map(Names::new),
         skins: Names::new("skin"),
         events: Names::new("event"),
         animations: Names::new("animation"),
@@ -44,7 +50,10 @@ fn header(raw: &raw::Header) -> Header {
     Header {
         spine: owned(&raw.spine).unwrap_or_default(),
         hash: owned(&raw.hash),
-        bounds: bounds.iter().any(Option::is_some).then(|| bounds.map(Option::unwrap_or_default)),
+        bounds: bounds
+            .iter()
+            .any(Option::is_some)
+            .then(|| bounds.map(Option::unwrap_or_default)),
         reference_scale: raw.reference_scale.unwrap_or(100.0),
         fps: raw.fps,
         images: owned(&raw.images),
@@ -64,8 +73,14 @@ impl Source<'_> {
     /// Gives an error the line of `name`, unless it has a nearer one.
     #[cold]
     fn locate(self, mut error: SpineError, name: &str) -> SpineError {
-        let before = name.as_ptr().addr().checked_sub(self.0.as_ptr().addr()).and_then(|offset| self.0.get(..offset));
-        error.line = error.line.or(before.map(|text| 1 + text.bytes().filter(|&byte| byte == b'\n').count()));
+        let before = name
+            .as_ptr()
+            .addr()
+            .checked_sub(self.0.as_ptr().addr())
+            .and_then(|offset| self.0.get(..offset));
+        error.line = error
+            .line
+            .or(before.map(|text| 1 + text.bytes().filter(|&byte| byte == b'\n').count()));
         error
     }
 
@@ -84,21 +99,44 @@ impl Source<'_> {
         // Short objects, which are nearly all of them, are searched rather than hashed.
         let mut seen = std::collections::HashSet::new();
         let is_short = members.0.len() <= 16;
-        members.0.iter().enumerate().try_for_each(|(index, (name, member))| {
-            let repeated =
-                if is_short { members.0[..index].iter().any(|other| other.0 == *name) } else { !seen.insert(&**name) };
-            self.within(kind, name, || if repeated { Err(duplicate()) } else { step(name, member) })
-        })
+        members
+            .0
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, (name, member))| {
+                let repeated = if is_short {
+                    members.0[..index].iter().any(|other| other.0 == *name)
+                } else {
+                    !seen.insert(&**name)
+                };
+                self.within(kind, name, || {
+                    if repeated {
+                        Err(duplicate())
+                    } else {
+                        step(name, member)
+                    }
+                })
+            })
     }
 
     /// An enumeration's value, whose first letter may be in either case.
     fn choice<T: Named>(self, key: &str, text: Option<&str>, default: T) -> Result<T> {
         let Some(text) = text else { return Ok(default) };
         let spells = |name: &str| name.eq_ignore_ascii_case(text) && name.get(1..) == text.get(1..);
-        T::ALL.iter().copied().find(|value| spells(value.name())).ok_or_else(|| {
-            let names: Vec<_> = T::ALL.iter().map(|value| value.name()).collect();
-            self.locate(SpineError::invalid(format!("{key} is {text:?}; it must be one of {}", names.join(", "))), text)
-        })
+        T::ALL
+            .iter()
+            .copied()
+            .find(|value| spells(value.name()))
+            .ok_or_else(|| {
+                let names: Vec<_> = T::ALL.iter().map(|value| value.name()).collect();
+                self.locate(
+                    SpineError::invalid(format!(
+                        "{key} is {text:?}; it must be one of {}",
+                        names.join(", ")
+                    )),
+                    text,
+                )
+            })
     }
 }
 
@@ -107,12 +145,17 @@ fn duplicate() -> SpineError {
 }
 
 fn required<'v, T>(value: &'v Option<T>, key: &str) -> Result<&'v T> {
-    value.as_ref().ok_or_else(|| SpineError::invalid(format!("it has no {key:?}")))
+    value
+        .as_ref()
+        .ok_or_else(|| SpineError::invalid(format!("it has no {key:?}")))
 }
 
 /// The `name` of the entry at `index` of a list.
 fn name_of<'v, 'a>(name: &'v Option<Text<'a>>, list: &str, index: usize) -> Result<&'v Text<'a>> {
-    required(name, "name").map_err(|error| SpineError { object: format!("{list}[{index}]"), ..error })
+    required(name, "name").map_err(|error| SpineError {
+        object: format!("{list}[{index}]"),
+        ..error
+    })
 }
 
 /// The indices of the things of one kind.
@@ -123,18 +166,26 @@ struct Names<'a> {
 
 impl<'a> Names<'a> {
     fn new(kind: &'static str) -> Self {
-        Self { kind, indices: HashMap::new() }
+        Self {
+            kind,
+            indices: HashMap::new(),
+        }
     }
 
     fn add(&mut self, name: &Text<'a>, index: usize) -> Result<()> {
-        self.indices.insert(name.clone(), index).map_or(Ok(()), |_| Err(duplicate()))
+        self.indices
+            .insert(name.clone(), index)
+            .map_or(Ok(()), |_| Err(duplicate()))
     }
 
     fn find(&self, source: Source, name: &str) -> Result<usize> {
         self.indices.get(name).copied().ok_or_else(|| {
             let hint = did_you_mean(name, self.indices.keys().map(|known| &**known));
             source.locate(
-                SpineError::new(ErrorKind::Unresolved, format!("there is no {} {name:?}{hint}", self.kind)),
+                SpineError::new(
+                    ErrorKind::Unresolved,
+                    format!("there is no {} {name:?}{hint}", self.kind),
+                ),
                 name,
             )
         })
@@ -174,12 +225,21 @@ impl<'a> Reader<'a> {
         self.read_constraints(document)?;
         self.read_skins(&document.skins)?;
         source.each("event", &document.events, |name, event| {
-            let silent = Payload { volume: 1.0, ..Payload::default() };
+            let silent = Payload {
+                volume: 1.0,
+                ..Payload::default()
+            };
             let audio = owned(&event.audio).filter(|path| !path.is_empty());
-            self.data.events.push(Event { name: name.to_string(), audio, payload: payload(event, &silent) });
+            self.data.events.push(Event {
+                name: name.to_string(),
+                audio,
+                payload: payload(event, &silent),
+            });
             self.events.add(name, self.data.events.len() - 1)
         })?;
-        source.each("animation", &document.animations, |name, animation| self.read_animation(name, animation))
+        source.each("animation", &document.animations, |name, animation| {
+            self.read_animation(name, animation)
+        })
     }
 
     fn bone(&self, name: &str) -> Result<BoneId> {
@@ -195,14 +255,18 @@ impl<'a> Reader<'a> {
     }
 
     fn constraint(&self, kind: ConstraintType, name: &str) -> Result<ConstraintId> {
-        self.constraints[kind as usize].find(self.source, name).map(ConstraintId)
+        self.constraints[kind as usize]
+            .find(self.source, name)
+            .map(ConstraintId)
     }
 
     /// Warns of a key that belongs to another version, and that this one's runtime passes over.
     fn foreign_key(&mut self, present: bool, key: &str, object: &str) {
         let version = self.data.version.name();
         if present {
-            self.data.warn("other-version-key", || format!("{key:?} of {object:?} is ignored in Spine {version} data"));
+            self.data.warn("other-version-key", || {
+                format!("{key:?} of {object:?} is ignored in Spine {version} data")
+            });
         }
     }
 
@@ -210,7 +274,12 @@ impl<'a> Reader<'a> {
         let parent = raw.parent.as_deref().and_then(|parent| {
             let found = self.bones.indices.get(parent).copied().map(BoneId);
             if found.is_none() {
-                let message = || format!("bone {:?} is posed as a root: no earlier bone is named {parent:?}", &**name);
+                let message = || {
+                    format!(
+                        "bone {:?} is posed as a root: no earlier bone is named {parent:?}",
+                        &**name
+                    )
+                };
                 self.data.warn("unknown-parent", message);
             }
             found
@@ -227,7 +296,9 @@ impl<'a> Reader<'a> {
             scale_y: raw.scale_y.unwrap_or(1.0),
             shear_x: raw.shear_x,
             shear_y: raw.shear_y,
-            inherit: self.source.choice(key, inherit.as_deref(), Inherit::Normal)?,
+            inherit: self
+                .source
+                .choice(key, inherit.as_deref(), Inherit::Normal)?,
         };
         self.bones.add(name, self.data.bones.len())?;
         self.data.bones.push(Bone {
@@ -249,9 +320,13 @@ impl<'a> Reader<'a> {
             name: name.to_string(),
             bone: self.bone(required(&raw.bone, "bone")?)?,
             color: raw.color.map_or(WHITE, |hex| hex.0),
-            dark: raw.dark.map(|scalars::Hex([red, green, blue, _])| [red, green, blue]),
+            dark: raw
+                .dark
+                .map(|scalars::Hex([red, green, blue, _])| [red, green, blue]),
             attachment: owned(&raw.attachment).filter(|name| !name.is_empty()),
-            blend: self.source.choice("blend", raw.blend.as_deref(), Blend::Normal)?,
+            blend: self
+                .source
+                .choice("blend", raw.blend.as_deref(), Blend::Normal)?,
             visible: raw.visible.unwrap_or(true),
         });
         Ok(())
@@ -262,7 +337,10 @@ fn payload(raw: &raw::Event, defaults: &Payload) -> Payload {
     Payload {
         int: raw.int.map_or(defaults.int, |whole| whole.0),
         float: raw.float.unwrap_or(defaults.float),
-        string: raw.string.as_deref().map_or_else(|| defaults.string.clone(), Into::into),
+        string: raw
+            .string
+            .as_deref()
+            .map_or_else(|| defaults.string.clone(), Into::into),
         volume: raw.volume.unwrap_or(defaults.volume),
         balance: raw.balance.unwrap_or(defaults.balance),
     }

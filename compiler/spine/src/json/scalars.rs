@@ -88,14 +88,21 @@ pub struct Whole<T>(pub T);
 impl<'de, T: TryFrom<i64>> Deserialize<'de> for Whole<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let number = f64::deserialize(deserializer)?;
-        let expected = if T::try_from(-1).is_ok() { "a whole number" } else { "a whole number, 0 or more" };
-        whole(number).map(Self).ok_or_else(|| D::Error::invalid_value(Unexpected::Float(number), &expected))
+        let expected = if T::try_from(-1).is_ok() {
+            "a whole number"
+        } else {
+            "a whole number, 0 or more"
+        };
+        whole(number)
+            .map(Self)
+            .ok_or_else(|| D::Error::invalid_value(Unexpected::Float(number), &expected))
     }
 }
 
 pub fn whole<T: TryFrom<i64>>(number: f64) -> Option<T> {
     let integer = number as i64;
-    (integer as f64 == number && integer.unsigned_abs() <= u64::from(u32::MAX)).then(|| T::try_from(integer).ok())?
+    (integer as f64 == number && integer.unsigned_abs() <= u64::from(u32::MAX))
+        .then(|| T::try_from(integer).ok())?
 }
 
 /// A colour, written `RRGGBB` or `RRGGBBAA`.
@@ -109,7 +116,12 @@ impl<'de> Deserialize<'de> for Hex {
         let rgba = match (u32::from_str_radix(digits, 16), digits.len()) {
             (Ok(rgb), 6) if !digits.starts_with('+') => rgb << 8 | 0xFF,
             (Ok(rgba), 8) if !digits.starts_with('+') => rgba,
-            _ => return Err(D::Error::invalid_value(Unexpected::Str(&text), &"a colour, as RRGGBB or RRGGBBAA")),
+            _ => {
+                return Err(D::Error::invalid_value(
+                    Unexpected::Str(&text),
+                    &"a colour, as RRGGBB or RRGGBBAA",
+                ));
+            }
         };
         Ok(Self(rgba.to_be_bytes().map(|byte| f64::from(byte) / 255.0)))
     }

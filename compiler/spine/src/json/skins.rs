@@ -23,22 +23,38 @@ impl<'a> Reader<'a> {
         }
         for (id, name, raw) in unlinked {
             self.link(id, name, raw).map_err(|error| {
-                let Attachment { skin, slot, placeholder, .. } = &self.data.attachments[id];
+                let Attachment {
+                    skin,
+                    slot,
+                    placeholder,
+                    ..
+                } = &self.data.attachments[id];
                 let error = source.locate(error, name).within("attachment", placeholder);
-                error.within("slot", &self.data.slots[*slot].name).within("skin", &self.data.skins[*skin].name)
+                error
+                    .within("slot", &self.data.slots[*slot].name)
+                    .within("skin", &self.data.skins[*skin].name)
             })?;
         }
         Ok(())
     }
 
     fn link(&mut self, id: AttachmentId, source: &str, raw: &raw::Attachment<'a>) -> Result<()> {
-        let skin = self.skin(raw.skin.as_deref().filter(|name| !name.is_empty()).unwrap_or("default"))?;
+        let skin = self.skin(
+            raw.skin
+                .as_deref()
+                .filter(|name| !name.is_empty())
+                .unwrap_or("default"),
+        )?;
         let slot = match &raw.slot {
             Some(name) if self.dialect.unified_constraints => self.slot(name)?,
             _ => self.data.attachments[id].slot,
         };
         let source = self.attachments.find(&self.data, skin, slot, source)?;
-        let timelines = if self.dialect.sequences { raw.timelines } else { raw.deform };
+        let timelines = if self.dialect.sequences {
+            raw.timelines
+        } else {
+            raw.deform
+        };
         self.data.link_mesh(id, source, timelines.unwrap_or(true))?;
         self.data.check_attachment(&self.data.attachments[id])
     }
@@ -51,22 +67,50 @@ impl<'a> Reader<'a> {
     ) -> Result<()> {
         let (source, skin) = (self.source, SkinId(self.data.skins.len()));
         self.skins.add(name, skin.0)?;
-        let lists = ConstraintType::ALL.iter().zip([&raw.ik, &raw.path, &raw.transform, &raw.physics, &raw.slider]);
-        let constraints = lists.flat_map(|(&kind, names)| names.iter().map(move |name| (kind, name)));
+        let lists = ConstraintType::ALL.iter().zip([
+            &raw.ik,
+            &raw.path,
+            &raw.transform,
+            &raw.physics,
+            &raw.slider,
+        ]);
+        let constraints =
+            lists.flat_map(|(&kind, names)| names.iter().map(move |name| (kind, name)));
         self.data.skins.push(Skin {
             name: name.to_string(),
-            bones: raw.bones.iter().map(|name| self.bone(name)).collect::<Result<_>>()?,
-            constraints: constraints.map(|(kind, name)| self.constraint(kind, name)).collect::<Result<_>>()?,
+            bones: raw
+                .bones
+                .iter()
+                .map(|name| self.bone(name))
+                .collect::<Result<_>>()?,
+            constraints: constraints
+                .map(|(kind, name)| self.constraint(kind, name))
+                .collect::<Result<_>>()?,
             attachments: Vec::new(),
             color: raw.color.map(|hex| hex.0),
         });
         source.each("slot", &raw.attachments, |slot, placeholders| {
             let slot = self.slot(slot)?;
             source.each("attachment", placeholders, |placeholder, raw| {
-                let (id, name) = (AttachmentId(self.data.attachments.len()), raw.name.as_ref().unwrap_or(placeholder));
-                let Some(kind) = self.attachment_kind(id, name, raw)? else { return Ok(()) };
-                let (placeholder, color) = (placeholder.to_string(), raw.color.map_or(WHITE, |hex| hex.0));
-                let attachment = Attachment { skin, slot, placeholder, name: name.to_string(), color, kind };
+                let (id, name) = (
+                    AttachmentId(self.data.attachments.len()),
+                    raw.name.as_ref().unwrap_or(placeholder),
+                );
+                let Some(kind) = self.attachment_kind(id, name, raw)? else {
+                    return Ok(());
+                };
+                let (placeholder, color) = (
+                    placeholder.to_string(),
+                    raw.color.map_or(WHITE, |hex| hex.0),
+                );
+                let attachment = Attachment {
+                    skin,
+                    slot,
+                    placeholder,
+                    name: name.to_string(),
+                    color,
+                    kind,
+                };
                 match self.link_source(raw) {
                     Some(source) if attachment.type_of() == AttachmentType::LinkedMesh => {
                         unlinked.push((id, source, raw))
@@ -79,9 +123,13 @@ impl<'a> Reader<'a> {
     }
 
     fn link_source<'r>(&self, raw: &'r raw::Attachment<'a>) -> Option<&'r Text<'a>> {
-        if self.dialect.unified_constraints { &raw.source } else { &raw.parent }
-            .as_ref()
-            .filter(|name| !name.is_empty())
+        if self.dialect.unified_constraints {
+            &raw.source
+        } else {
+            &raw.parent
+        }
+        .as_ref()
+        .filter(|name| !name.is_empty())
     }
 
     /// `None` for an unknown type.
@@ -93,19 +141,25 @@ impl<'a> Reader<'a> {
     ) -> Result<Option<AttachmentKind>> {
         let written = raw.kind.as_deref().unwrap_or("region");
         let Some(kind) = AttachmentType::from_name(written) else {
-            self.data.warn("unknown-type", || format!("attachment {name:?} is skipped: its type is {written:?}"));
+            self.data.warn("unknown-type", || {
+                format!("attachment {name:?} is skipped: its type is {written:?}")
+            });
             return Ok(None);
         };
         let (has_sequences, is_newest) = (self.dialect.sequences, self.dialect.unified_constraints);
         self.foreign_key(raw.sequence.is_some() && !has_sequences, "sequence", name);
         let image = || Image {
             path: raw.path.as_deref().unwrap_or(name).to_owned(),
-            sequence: raw.sequence.as_ref().filter(|_| has_sequences).map(|raw| Sequence {
-                count: raw.count.0,
-                start: raw.start.map_or(1, |start| start.0),
-                digits: raw.digits.0,
-                setup: raw.setup.0,
-            }),
+            sequence: raw
+                .sequence
+                .as_ref()
+                .filter(|_| has_sequences)
+                .map(|raw| Sequence {
+                    count: raw.count.0,
+                    start: raw.start.map_or(1, |start| start.0),
+                    digits: raw.digits.0,
+                    setup: raw.setup.0,
+                }),
         };
         let outline = || vertices(raw, required(&raw.vertex_count, "vertexCount")?.0);
         Ok(Some(match kind {
@@ -124,9 +178,19 @@ impl<'a> Reader<'a> {
                 if link.is_none() && kind == AttachmentType::LinkedMesh && raw.uvs.is_none() {
                     required::<()>(&None, if is_newest { "source" } else { "parent" })?;
                 }
-                let geometry = Arc::new(if link.is_some() { MeshGeometry::default() } else { geometry(raw)? });
+                let geometry = Arc::new(if link.is_some() {
+                    MeshGeometry::default()
+                } else {
+                    geometry(raw)?
+                });
                 let (width, height) = (raw.width.unwrap_or(0.0), raw.height.unwrap_or(0.0));
-                AttachmentKind::Mesh(Mesh { image: image(), geometry, link, width, height })
+                AttachmentKind::Mesh(Mesh {
+                    image: image(),
+                    geometry,
+                    link,
+                    width,
+                    height,
+                })
             }
             AttachmentType::BoundingBox => AttachmentKind::BoundingBox(outline()?),
             AttachmentType::Path => AttachmentKind::Path(PathAttachment {
@@ -135,15 +199,30 @@ impl<'a> Reader<'a> {
                 closed: raw.closed,
                 constant_speed: raw.constant_speed.unwrap_or(true),
             }),
-            AttachmentType::Point => AttachmentKind::Point(Point { x: raw.x, y: raw.y, rotation: raw.rotation }),
+            AttachmentType::Point => AttachmentKind::Point(Point {
+                x: raw.x,
+                y: raw.y,
+                rotation: raw.rotation,
+            }),
             AttachmentType::Clipping => {
-                let end = raw.end.as_deref().and_then(|end| self.slots.indices.get(end)).copied().map(SlotId);
+                let end = raw
+                    .end
+                    .as_deref()
+                    .and_then(|end| self.slots.indices.get(end))
+                    .copied()
+                    .map(SlotId);
                 if let (Some(written), None) = (raw.end.as_deref(), end) {
-                    self.data
-                        .warn("unknown-clip-end", || format!("clip {name:?} never ends: there is no slot {written:?}"));
+                    self.data.warn("unknown-clip-end", || {
+                        format!("clip {name:?} never ends: there is no slot {written:?}")
+                    });
                 }
                 let (convex, inverse) = (raw.convex && is_newest, raw.inverse && is_newest);
-                AttachmentKind::Clipping(Clipping { vertices: outline()?, end, convex, inverse })
+                AttachmentKind::Clipping(Clipping {
+                    vertices: outline()?,
+                    end,
+                    convex,
+                    inverse,
+                })
             }
         }))
     }
@@ -151,15 +230,22 @@ impl<'a> Reader<'a> {
 
 fn geometry(raw: &raw::Attachment) -> Result<MeshGeometry> {
     let (uvs, []) = required(&raw.uvs, "uvs")?.as_chunks() else {
-        return Err(SpineError::invalid("\"uvs\" has an odd count of numbers; it must hold pairs"));
+        return Err(SpineError::invalid(
+            "\"uvs\" has an odd count of numbers; it must hold pairs",
+        ));
     };
     let (triangles, []) = required(&raw.triangles, "triangles")?.as_chunks() else {
-        return Err(SpineError::invalid("the count of \"triangles\" must be a multiple of three"));
+        return Err(SpineError::invalid(
+            "the count of \"triangles\" must be a multiple of three",
+        ));
     };
     Ok(MeshGeometry {
         vertices: vertices(raw, uvs.len())?,
         uvs: uvs.to_vec(),
-        triangles: triangles.iter().map(|corners: &[_; 3]| corners.map(|corner| corner.0)).collect(),
+        triangles: triangles
+            .iter()
+            .map(|corners: &[_; 3]| corners.map(|corner| corner.0))
+            .collect(),
         hull: raw.hull.0,
         edges: raw.edges.iter().map(|end| end.0).collect(),
     })
@@ -187,7 +273,11 @@ fn weighted(mut numbers: &[f64]) -> Option<Vertices> {
     while let [count, rest @ ..] = numbers {
         let (own, rest) = rest.split_at_checked(whole::<usize>(*count)?.checked_mul(4)?)?;
         for &[bone, x, y, weight] in own.as_chunks().0 {
-            influences.push(Influence { bone: BoneId(whole(bone)?), position: [x, y], weight });
+            influences.push(Influence {
+                bone: BoneId(whole(bone)?),
+                position: [x, y],
+                weight,
+            });
         }
         starts.push(influences.len() as u32);
         numbers = rest;

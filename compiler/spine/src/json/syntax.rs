@@ -8,11 +8,24 @@ use crate::{ErrorKind, SpineError, Version};
 
 pub fn parse(text: &str) -> Result<(Version, Document<'_>)> {
     if !text.trim_start().starts_with('{') {
-        return Err(SpineError::new(ErrorKind::NotSkeleton, "it is not a Spine skeleton: it must be a JSON object"));
+        return Err(SpineError::new(
+            ErrorKind::NotSkeleton,
+            "it is not a Spine skeleton: it must be a JSON object",
+        ));
     }
-    at_most(text.bytes().filter(|&byte| byte == b'{').count(), MAX_JSON_OBJECTS, "JSON objects")?;
+    at_most(
+        text.bytes().filter(|&byte| byte == b'{').count(),
+        MAX_JSON_OBJECTS,
+        "JSON objects",
+    )?;
     let document: Document = serde_json::from_str(text).map_err(|error| explain(text, &error))?;
-    Ok((version(document.skeleton.spine.as_deref(), !document.bones.is_empty())?, document))
+    Ok((
+        version(
+            document.skeleton.spine.as_deref(),
+            !document.bones.is_empty(),
+        )?,
+        document,
+    ))
 }
 
 fn version(declared: Option<&str>, has_bones: bool) -> Result<Version> {
@@ -38,24 +51,47 @@ fn explain(text: &str, error: &serde_json::Error) -> SpineError {
     {
         return refusal;
     }
-    if text.trim_start().trim_start_matches('{').trim_start().starts_with("skeleton:") {
+    if text
+        .trim_start()
+        .trim_start_matches('{')
+        .trim_start()
+        .starts_with("skeleton:")
+    {
         return SpineError::new(
             ErrorKind::Syntax,
             "its names have no quotes, as in the editor's \"Minimal\" and \"JavaScript\" formats, which are not JSON. \
              Standard JSON and binary exports are read: export it again with Format set to JSON",
         );
     }
-    let tracked = serde_path_to_error::deserialize::<_, Document>(&mut serde_json::Deserializer::from_str(text));
+    let tracked = serde_path_to_error::deserialize::<_, Document>(
+        &mut serde_json::Deserializer::from_str(text),
+    );
     let object = tracked
         .err()
         .map(|error| error.path().to_string())
         .filter(|path| !matches!(&**path, "." | "?"))
         .unwrap_or_default();
     let message = error.to_string();
-    let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
+    let message = message
+        .rsplit_once(" at line ")
+        .map_or(&*message, |(message, _)| message);
     let (kind, problem) = match error.is_eof() {
-        true => (ErrorKind::Truncated, "the file ends here, in the middle of its JSON".to_owned()),
-        false => (ErrorKind::Syntax, format!("{} (column {})", message.replace("f64", "a number"), error.column())),
+        true => (
+            ErrorKind::Truncated,
+            "the file ends here, in the middle of its JSON".to_owned(),
+        ),
+        false => (
+            ErrorKind::Syntax,
+            format!(
+                "{} (column {})",
+                message.replace("f64", "a number"),
+                error.column()
+            ),
+        ),
     };
-    SpineError { line: Some(error.line()), object, ..SpineError::new(kind, problem) }
+    SpineError {
+        line: Some(error.line()),
+        object,
+        ..SpineError::new(kind, problem)
+    }
 }

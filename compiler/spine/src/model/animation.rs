@@ -16,7 +16,12 @@ pub struct Animation {
 impl Animation {
     /// The latest last key, rounded to an `f32` as key times are when posing.
     pub fn duration(&self) -> f64 {
-        let last = |timeline: &Timeline| timeline.key_count().checked_sub(1).map_or(0.0, |key| timeline.time(key));
+        let last = |timeline: &Timeline| {
+            timeline
+                .key_count()
+                .checked_sub(1)
+                .map_or(0.0, |key| timeline.time(key))
+        };
         f64::from(self.timelines.iter().map(last).fold(0.0, f64::max) as f32)
     }
 }
@@ -57,7 +62,9 @@ impl Curve {
 
     /// The control points of the span that starts at a key, one set for each channel, if it is a Bezier.
     pub fn bezier(&self, key: usize) -> Option<&[[f64; 4]]> {
-        let Span::Bezier(first) = *self.spans.get(key)? else { return None };
+        let Span::Bezier(first) = *self.spans.get(key)? else {
+            return None;
+        };
         self.handles.get(first..)?.get(..self.channels)
     }
 }

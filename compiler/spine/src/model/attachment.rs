@@ -55,7 +55,8 @@ impl Attachment {
     /// The image of a region or mesh.
     pub fn image(&self) -> Option<&Image> {
         match &self.kind {
-            AttachmentKind::Region(Region { image, .. }) | AttachmentKind::Mesh(Mesh { image, .. }) => Some(image),
+            AttachmentKind::Region(Region { image, .. })
+            | AttachmentKind::Mesh(Mesh { image, .. }) => Some(image),
             _ => None,
         }
     }
@@ -102,8 +103,14 @@ impl Image {
 
     /// The name of one frame's region.
     pub fn region_name(&self, frame: usize) -> String {
-        let Some(Sequence { start, digits, .. }) = self.sequence else { return self.path.clone() };
-        format!("{}{:0>digits$}", self.path, start.saturating_add(frame as i64))
+        let Some(Sequence { start, digits, .. }) = self.sequence else {
+            return self.path.clone();
+        };
+        format!(
+            "{}{:0>digits$}",
+            self.path,
+            start.saturating_add(frame as i64)
+        )
     }
 }
 

@@ -131,8 +131,20 @@ pub struct MappingTarget {
 
 impl Mapping {
     pub(crate) fn each_to_itself() -> Vec<Self> {
-        let target = |property| MappingTarget { property, offset: 0.0, max: 1.0, scale: 1.0 };
-        Property::ALL.iter().map(|&from| Self { from, offset: 0.0, to: vec![target(from)] }).collect()
+        let target = |property| MappingTarget {
+            property,
+            offset: 0.0,
+            max: 1.0,
+            scale: 1.0,
+        };
+        Property::ALL
+            .iter()
+            .map(|&from| Self {
+                from,
+                offset: 0.0,
+                to: vec![target(from)],
+            })
+            .collect()
     }
 }
 

@@ -116,14 +116,21 @@ impl Version {
     /// The series of a version such as `4.2.43` or `4.3.75-beta`, if it is one that is read.
     pub fn parse(text: &str) -> Option<Self> {
         let continues = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit());
-        Self::ALL.iter().copied().find(|series| text.strip_prefix(series.name()).is_some_and(|rest| !continues(rest)))
+        Self::ALL.iter().copied().find(|series| {
+            text.strip_prefix(series.name())
+                .is_some_and(|rest| !continues(rest))
+        })
     }
 }
 
 impl BoneChannels {
     /// Values in a key.
     pub fn count(self) -> usize {
-        if matches!(self, Self::Translate | Self::Scale | Self::Shear) { 2 } else { 1 }
+        if matches!(self, Self::Translate | Self::Scale | Self::Shear) {
+            2
+        } else {
+            1
+        }
     }
 }
 

@@ -79,7 +79,16 @@ pub struct Local {
 impl Default for Local {
     fn default() -> Self {
         let inherit = Inherit::Normal;
-        Self { x: 0.0, y: 0.0, rotation: 0.0, scale_x: 1.0, scale_y: 1.0, shear_x: 0.0, shear_y: 0.0, inherit }
+        Self {
+            x: 0.0,
+            y: 0.0,
+            rotation: 0.0,
+            scale_x: 1.0,
+            scale_y: 1.0,
+            shear_x: 0.0,
+            shear_y: 0.0,
+            inherit,
+        }
     }
 }
 
@@ -183,27 +192,42 @@ impl SkeletonData {
 
     /// The bone with this name.
     pub fn find_bone(&self, name: &str) -> Option<BoneId> {
-        self.bones.iter().position(|bone| bone.name == name).map(BoneId)
+        self.bones
+            .iter()
+            .position(|bone| bone.name == name)
+            .map(BoneId)
     }
 
     /// The slot with this name.
     pub fn find_slot(&self, name: &str) -> Option<SlotId> {
-        self.slots.iter().position(|slot| slot.name == name).map(SlotId)
+        self.slots
+            .iter()
+            .position(|slot| slot.name == name)
+            .map(SlotId)
     }
 
     /// The skin with this name.
     pub fn find_skin(&self, name: &str) -> Option<SkinId> {
-        self.skins.iter().position(|skin| skin.name == name).map(SkinId)
+        self.skins
+            .iter()
+            .position(|skin| skin.name == name)
+            .map(SkinId)
     }
 
     /// The animation with this name.
     pub fn find_animation(&self, name: &str) -> Option<AnimationId> {
-        self.animations.iter().position(|animation| animation.name == name).map(AnimationId)
+        self.animations
+            .iter()
+            .position(|animation| animation.name == name)
+            .map(AnimationId)
     }
 
     /// The constraint of this type with this name.
     pub fn find_constraint(&self, kind: ConstraintType, name: &str) -> Option<ConstraintId> {
-        self.constraints.iter().position(|one| one.kind.type_of() == kind && one.name == name).map(ConstraintId)
+        self.constraints
+            .iter()
+            .position(|one| one.kind.type_of() == kind && one.name == name)
+            .map(ConstraintId)
     }
 
     /// The skin named `default`.
@@ -212,10 +236,22 @@ impl SkeletonData {
     }
 
     /// What one skin has for a placeholder of a slot.
-    pub fn find_attachment(&self, skin: SkinId, slot: SlotId, placeholder: &str) -> Option<AttachmentId> {
+    pub fn find_attachment(
+        &self,
+        skin: SkinId,
+        slot: SlotId,
+        placeholder: &str,
+    ) -> Option<AttachmentId> {
         let matches = |&id: &AttachmentId| {
-            self.attachments.get(id.0).is_some_and(|one| one.slot == slot && one.placeholder == placeholder)
+            self.attachments
+                .get(id.0)
+                .is_some_and(|one| one.slot == slot && one.placeholder == placeholder)
         };
-        self.skins.get(skin.0)?.attachments.iter().copied().find(matches)
+        self.skins
+            .get(skin.0)?
+            .attachments
+            .iter()
+            .copied()
+            .find(matches)
     }
 }

@@ -4,7 +4,10 @@ use rigfarm_spine::*;
 /// A skeleton with bones `root` and `arm` and slots `a` and `b`. `rest` starts on line 2.
 fn read(version: &str, rest: &str) -> Result<SkeletonData, SpineError> {
     let head = r#""bones":[{"name":"root"},{"name":"arm","parent":"root"}],"slots":[{"name":"a","bone":"arm"},{"name":"b","bone":"arm"}]"#;
-    SkeletonData::from_json(&format!("{{\"skeleton\":{{\"spine\":\"{version}\"}},{head},\n{rest}}}"), "s.json")
+    SkeletonData::from_json(
+        &format!("{{\"skeleton\":{{\"spine\":\"{version}\"}},{head},\n{rest}}}"),
+        "s.json",
+    )
 }
 
 fn attachments(body: &str) -> String {
@@ -24,35 +27,85 @@ fn a_refusal_names_the_file_the_line_the_object_and_the_near_spelling() {
         error.to_string(),
         r#"s.json:3: animation "go", bone "arn": there is no bone "arn"; did you mean "arm"?"#
     );
-    let error = read("4.3", &animation(r#""bones":{"arm":{"rotate":[{"value":"9"}]}}"#)).unwrap_err();
-    assert_eq!((error.line, &*error.object), (Some(2), "animations.go.bones.arm.rotate[0].value"));
+    let error = read(
+        "4.3",
+        &animation(r#""bones":{"arm":{"rotate":[{"value":"9"}]}}"#),
+    )
+    .unwrap_err();
+    assert_eq!(
+        (error.line, &*error.object),
+        (Some(2), "animations.go.bones.arm.rotate[0].value")
+    );
 }
 
 #[test]
 fn each_contradiction_is_refused() {
     let order = |offsets: &str| animation(&format!(r#""drawOrder":[{{"offsets":[{offsets}]}}]"#));
-    let deform = r#""attachments":{"default":{"a":{"m":{"deform":[{"offset":5,"vertices":[1,2]}]}}}}"#;
+    let deform =
+        r#""attachments":{"default":{"a":{"m":{"deform":[{"offset":5,"vertices":[1,2]}]}}}}"#;
     let mesh = |rest: &str| attachments(&format!(r#""m":{{{TRIANGLE},{rest}}}"#));
     for (rest, message) in [
-        (mesh(r#""vertices":[0,0,1,0]"#), "has 4 numbers; 3 vertices need 6"),
-        (mesh(r#""vertices":[1,7,0,0,1,1,0,0,0,1,1,0,0,0,1]"#), "refers to bone 7"),
-        (mesh(r#""vertices":[0,0,1,0,0,1]"#).replace("1,2]", "1,3]"), "refers to vertex 3"),
-        (mesh(r#""vertices":[0,0,1,0,0,1]"#) + "," + &animation(deform), "2 numbers from offset 5; 6 fit"),
+        (
+            mesh(r#""vertices":[0,0,1,0]"#),
+            "has 4 numbers; 3 vertices need 6",
+        ),
+        (
+            mesh(r#""vertices":[1,7,0,0,1,1,0,0,0,1,1,0,0,0,1]"#),
+            "refers to bone 7",
+        ),
+        (
+            mesh(r#""vertices":[0,0,1,0,0,1]"#).replace("1,2]", "1,3]"),
+            "refers to vertex 3",
+        ),
+        (
+            mesh(r#""vertices":[0,0,1,0,0,1]"#) + "," + &animation(deform),
+            "2 numbers from offset 5; 6 fit",
+        ),
         (attachments(r#""r":{"width":1}"#), r#"it has no "height""#),
-        (attachments(r#""r":{"width":1,"height":1,"color":"red"}"#), "RRGGBB"),
-        (attachments(r#""r":{"width":1,"height":1,"sequence":{"count":99999}}"#), "the limit is 10000"),
-        (attachments(r#""l":{"type":"linkedmesh","source":"l"}"#), "it must be a mesh"),
-        (animation(r#""bones":{"arm":{"translate":[{"curve":[0,0,1,1]},{"time":1}]}}"#), "4 numbers; it needs 8"),
-        (animation(r#""bones":{"arm":{"rotat":[{}]}}"#), r#"did you mean "rotate""#),
+        (
+            attachments(r#""r":{"width":1,"height":1,"color":"red"}"#),
+            "RRGGBB",
+        ),
+        (
+            attachments(r#""r":{"width":1,"height":1,"sequence":{"count":99999}}"#),
+            "the limit is 10000",
+        ),
+        (
+            attachments(r#""l":{"type":"linkedmesh","source":"l"}"#),
+            "it must be a mesh",
+        ),
+        (
+            animation(r#""bones":{"arm":{"translate":[{"curve":[0,0,1,1]},{"time":1}]}}"#),
+            "4 numbers; it needs 8",
+        ),
+        (
+            animation(r#""bones":{"arm":{"rotat":[{}]}}"#),
+            r#"did you mean "rotate""#,
+        ),
         (animation(r#""bones":{"arm":{},"arm":{}}"#), "used twice"),
         (order(r#"{"slot":"a","offset":2}"#), "there are 2 places"),
-        (order(r#"{"slot":"a","offset":1},{"slot":"b","offset":0}"#), "two slots to one place"),
-        (order(r#"{"slot":"b","offset":-1},{"slot":"a","offset":1}"#), "setup order"),
-        (r#""constraints":[{"type":"ik","name":"k","target":"root"}]"#.to_owned(), "needs 1 or 2"),
-        (r#""constraints":[{"type":"physics","name":"p","bone":"arm","fps":1e9}]"#.to_owned(), "1 to 1000"),
+        (
+            order(r#"{"slot":"a","offset":1},{"slot":"b","offset":0}"#),
+            "two slots to one place",
+        ),
+        (
+            order(r#"{"slot":"b","offset":-1},{"slot":"a","offset":1}"#),
+            "setup order",
+        ),
+        (
+            r#""constraints":[{"type":"ik","name":"k","target":"root"}]"#.to_owned(),
+            "needs 1 or 2",
+        ),
+        (
+            r#""constraints":[{"type":"physics","name":"p","bone":"arm","fps":1e9}]"#.to_owned(),
+            "1 to 1000",
+        ),
     ] {
         let error = read("4.3", &rest).unwrap_err();
-        assert!(error.to_string().contains(message) && error.line == Some(2), "{error}");
+        assert!(
+            error.to_string().contains(message) && error.line == Some(2),
+            "{error}"
+        );
     }
 }
 
@@ -62,12 +115,33 @@ fn what_the_official_runtime_passes_over_is_reported() {
     for (version, rest, code) in [
         ("4.3", format!(r#""ik":[{ik}]"#), "other-version-key"),
         ("4.3", format!(r#""constraints":[{ik}]"#), "unknown-type"),
-        ("4.2", format!(r#""ik":[{ik},{}]"#, ik.replace("\"k\"", "\"j\"")), "constraint-never-runs"),
-        ("4.2", animation(r#""bones":{"arm":{"rotat":[{}]}}"#), "unknown-timeline"),
-        ("4.2", animation(r#""bones":{"arm":{"rotate":[{"time":1},{}]}}"#), "keys-out-of-order"),
-        ("4.2", attachments(r#""c":{"type":"clipping","vertexCount":0,"vertices":[],"end":"z"}"#), "unknown-clip-end"),
+        (
+            "4.2",
+            format!(r#""ik":[{ik},{}]"#, ik.replace("\"k\"", "\"j\"")),
+            "constraint-never-runs",
+        ),
+        (
+            "4.2",
+            animation(r#""bones":{"arm":{"rotat":[{}]}}"#),
+            "unknown-timeline",
+        ),
+        (
+            "4.2",
+            animation(r#""bones":{"arm":{"rotate":[{"time":1},{}]}}"#),
+            "keys-out-of-order",
+        ),
+        (
+            "4.2",
+            attachments(r#""c":{"type":"clipping","vertexCount":0,"vertices":[],"end":"z"}"#),
+            "unknown-clip-end",
+        ),
     ] {
-        let codes: Vec<_> = read(version, &rest).unwrap().warnings.iter().map(|warning| warning.code).collect();
+        let codes: Vec<_> = read(version, &rest)
+            .unwrap()
+            .warnings
+            .iter()
+            .map(|warning| warning.code)
+            .collect();
         assert_eq!(codes, [code]);
     }
 }
@@ -75,15 +149,42 @@ fn what_the_official_runtime_passes_over_is_reported() {
 #[test]
 fn the_version_is_never_guessed() {
     for (text, code, message) in [
-        (r#"{"skeleton":{"spine":"3.7.94"},"skins":{"default":{}}}"#, "spine-version", "3.7.94"),
-        (r#"{"skeleton":{"spine":"4.30.1"}}"#, "spine-version", "4.2 and 4.3 are read"),
-        (r#"{"bones":[{"name":"root"}]}"#, "spine-version", "declares no Spine version"),
-        (r#"{"name":"a package"}"#, "spine-not-skeleton", "not a Spine skeleton"),
-        ("{skeleton:{spine:4.1.24},bones:[{name:root}]}", "spine-syntax", "Minimal"),
-        (r#"{"skeleton":{"spine":"4.3"},"bones":[{"na"#, "spine-truncated", "ends here"),
+        (
+            r#"{"skeleton":{"spine":"3.7.94"},"skins":{"default":{}}}"#,
+            "spine-version",
+            "3.7.94",
+        ),
+        (
+            r#"{"skeleton":{"spine":"4.30.1"}}"#,
+            "spine-version",
+            "4.2 and 4.3 are read",
+        ),
+        (
+            r#"{"bones":[{"name":"root"}]}"#,
+            "spine-version",
+            "declares no Spine version",
+        ),
+        (
+            r#"{"name":"a package"}"#,
+            "spine-not-skeleton",
+            "not a Spine skeleton",
+        ),
+        (
+            "{skeleton:{spine:4.1.24},bones:[{name:root}]}",
+            "spine-syntax",
+            "Minimal",
+        ),
+        (
+            r#"{"skeleton":{"spine":"4.3"},"bones":[{"na"#,
+            "spine-truncated",
+            "ends here",
+        ),
     ] {
         let error = SkeletonData::from_json(text, "s.json").unwrap_err();
-        assert!(error.code() == code && error.to_string().contains(message), "{error}");
+        assert!(
+            error.code() == code && error.to_string().contains(message),
+            "{error}"
+        );
     }
 }
 
@@ -92,26 +193,55 @@ fn older_constraints_are_put_in_evaluation_order() {
     let rest = r#""ik":[{"name":"late","order":1,"bones":["arm"],"target":"root"}],
         "transform":[{"name":"early","bones":["arm"],"target":"root","mixX":0.5}]"#;
     let data = read("4.2", rest).unwrap();
-    assert_eq!([&*data.constraints[0].name, &data.constraints[1].name], ["early", "late"]);
-    let ConstraintKind::Transform(transform) = &data.constraints[0].kind else { panic!("not a transform") };
-    assert_eq!((transform.mixes, transform.mappings.len()), ([1.0, 0.5, 0.5, 1.0, 1.0, 1.0], 6));
+    assert_eq!(
+        [&*data.constraints[0].name, &data.constraints[1].name],
+        ["early", "late"]
+    );
+    let ConstraintKind::Transform(transform) = &data.constraints[0].kind else {
+        panic!("not a transform")
+    };
+    assert_eq!(
+        (transform.mixes, transform.mappings.len()),
+        ([1.0, 0.5, 0.5, 1.0, 1.0, 1.0], 6)
+    );
 }
 
 #[test]
 fn a_curve_of_3_8_becomes_absolute_and_turns_the_short_way() {
-    let keys =
-        r#""bones":{"arm":{"rotate":[{"time":1,"angle":350,"curve":0.25,"c3":0.75,"c4":0.5},{"time":3,"angle":10}]}}"#;
+    let keys = r#""bones":{"arm":{"rotate":[{"time":1,"angle":350,"curve":0.25,"c3":0.75,"c4":0.5},{"time":3,"angle":10}]}}"#;
     let data = read("3.8.99", &animation(keys)).unwrap();
     let curve = data.animations[0].timelines[0].curve().unwrap();
-    assert_eq!((&curve.values[..], curve.bezier(0)), (&[350.0, 370.0][..], Some(&[[1.5, 350.0, 2.5, 360.0]][..])));
+    assert_eq!(
+        (&curve.values[..], curve.bezier(0)),
+        (&[350.0, 370.0][..], Some(&[[1.5, 350.0, 2.5, 360.0]][..]))
+    );
 }
 
 #[test]
 fn limits_hold_and_deep_nesting_is_harmless() {
-    let refuse = |rest: String| SkeletonData::from_json(&format!(r#"{{"skeleton":{{"spine":"4.3"}},{rest}}}"#), "");
-    assert_eq!(refuse(format!(r#""bones":[{}{{}}]"#, "{},".repeat(MAX_BONES))).unwrap_err().code(), "spine-limit");
-    assert_eq!(refuse(format!(r#""x":[{}0]"#, "{},".repeat(MAX_JSON_OBJECTS))).unwrap_err().code(), "spine-limit");
-    assert!(refuse(format!(r#""x":{}{}"#, "[".repeat(100_000), "]".repeat(100_000))).is_ok());
+    let refuse = |rest: String| {
+        SkeletonData::from_json(&format!(r#"{{"skeleton":{{"spine":"4.3"}},{rest}}}"#), "")
+    };
+    assert_eq!(
+        refuse(format!(r#""bones":[{}{{}}]"#, "{},".repeat(MAX_BONES)))
+            .unwrap_err()
+            .code(),
+        "spine-limit"
+    );
+    assert_eq!(
+        refuse(format!(r#""x":[{}0]"#, "{},".repeat(MAX_JSON_OBJECTS)))
+            .unwrap_err()
+            .code(),
+        "spine-limit"
+    );
+    assert!(
+        refuse(format!(
+            r#""x":{}{}"#,
+            "[".repeat(100_000),
+            "]".repeat(100_000)
+        ))
+        .is_ok()
+    );
 }
 
 #[test]

@@ -12,16 +12,27 @@ pub(super) struct Extent {
 
 impl Extent {
     /// Of no points. Its sides are negative, and every extent holds it.
-    pub const EMPTY: Self = Self { low: [f64::INFINITY; 2], high: [f64::NEG_INFINITY; 2] };
+    pub const EMPTY: Self = Self {
+        low: [f64::INFINITY; 2],
+        high: [f64::NEG_INFINITY; 2],
+    };
 
     pub fn around(points: impl IntoIterator<Item = Point>) -> Self {
-        points.into_iter().fold(Self::EMPTY, |all, point| all.join(Self { low: point, high: point }))
+        points.into_iter().fold(Self::EMPTY, |all, point| {
+            all.join(Self {
+                low: point,
+                high: point,
+            })
+        })
     }
 
     pub fn join(self, other: Self) -> Self {
         Self {
             low: [self.low[0].min(other.low[0]), self.low[1].min(other.low[1])],
-            high: [self.high[0].max(other.high[0]), self.high[1].max(other.high[1])],
+            high: [
+                self.high[0].max(other.high[0]),
+                self.high[1].max(other.high[1]),
+            ],
         }
     }
 

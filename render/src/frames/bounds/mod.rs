@@ -25,9 +25,15 @@ const MARGIN: f64 = 0.04;
 pub fn fit_viewport(shot: &Shot, view: View, longest: u32) -> Result<Viewport, RenderError> {
     let visibility = Visibility::new(shot.scene(), view);
     let count = shot.source().animations().len();
-    let animations = if count == 0 { vec![None] } else { (0..count).map(Some).collect() };
-    let of_each: Vec<_> =
-        animations.into_par_iter().map(|animation| animation_extents(shot, &visibility, animation)).collect();
+    let animations = if count == 0 {
+        vec![None]
+    } else {
+        (0..count).map(Some).collect()
+    };
+    let of_each: Vec<_> = animations
+        .into_par_iter()
+        .map(|animation| animation_extents(shot, &visibility, animation))
+        .collect();
     let mut all = Extents::EMPTY;
     for extents in of_each {
         all = all.join(extents?);
@@ -38,7 +44,15 @@ pub fn fit_viewport(shot: &Shot, view: View, longest: u32) -> Result<Viewport, R
         return Err(RenderError::NothingToDraw);
     }
     let [width, height] = extent.size().map(|side| side + 2.0 * margin);
-    Viewport::of_box([extent.low[0] - margin, extent.low[1] - margin, width, height], longest)
+    Viewport::of_box(
+        [
+            extent.low[0] - margin,
+            extent.low[1] - margin,
+            width,
+            height,
+        ],
+        longest,
+    )
 }
 
 fn animation_extents(
@@ -51,7 +65,9 @@ fn animation_extents(
     let mut extents = Extents::EMPTY;
     for index in 0..poses.count() {
         let placed = visibility.place(poses.at(index));
-        placed.map_err(|error| error.in_frame(&format!("{name} at 60 fps"), index))?.grow(&mut extents);
+        placed
+            .map_err(|error| error.in_frame(&format!("{name} at 60 fps"), index))?
+            .grow(&mut extents);
     }
     Ok(extents)
 }
@@ -74,11 +90,21 @@ pub fn visible_corners<'a>(
 /// The parts of which something shows outside a take's viewport, in any of its frames.
 pub fn parts_outside(shot: &Shot, take: &Take) -> Result<BTreeSet<usize>, RenderError> {
     let visibility = Visibility::new(shot.scene(), take.camera.view);
-    let Viewport { x, y, height, scale, pixel_width, pixel_height, .. } = take.camera.viewport;
+    let Viewport {
+        x,
+        y,
+        height,
+        scale,
+        pixel_width,
+        pixel_height,
+        ..
+    } = take.camera.viewport;
     // The pixels hang from the box's top left corner.
     let top = y + height;
-    let frame =
-        Extent { low: [x, top - f64::from(pixel_height) / scale], high: [x + f64::from(pixel_width) / scale, top] };
+    let frame = Extent {
+        low: [x, top - f64::from(pixel_height) / scale],
+        high: [x + f64::from(pixel_width) / scale, top],
+    };
     let mut poses = Poses::new(shot, take.animation, take.fps, 0.0)?;
     let mut parts = BTreeSet::new();
     for index in 0..take.sampled {

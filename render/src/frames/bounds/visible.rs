@@ -32,7 +32,11 @@ pub(super) struct Extents {
 }
 
 impl Extents {
-    pub const EMPTY: Self = Self { vertices: Extent::EMPTY, shown: Extent::EMPTY, inked: Extent::EMPTY };
+    pub const EMPTY: Self = Self {
+        vertices: Extent::EMPTY,
+        shown: Extent::EMPTY,
+        inked: Extent::EMPTY,
+    };
 
     pub fn join(self, other: Self) -> Self {
         Self {
@@ -81,16 +85,32 @@ impl<'a> Visibility<'a> {
         for mesh in &scene.meshes {
             let patch = mesh.page.map(|page| Patch::new(&scene.pages[page], mesh));
             texels = patch.as_ref().map_or(0, Patch::area).saturating_add(texels);
-            patches.push(patch.filter(|_| texels <= MOST_TEXELS).map(|patch| (patch, Default::default())));
+            patches.push(
+                patch
+                    .filter(|_| texels <= MOST_TEXELS)
+                    .map(|patch| (patch, Default::default())),
+            );
         }
-        Self { scene, rotation: (view != View::FRONT).then(|| view.rotation()), patches }
+        Self {
+            scene,
+            rotation: (view != View::FRONT).then(|| view.rotation()),
+            patches,
+        }
     }
 
-    fn points<'p>(&'p self, pose: &'p Pose, mesh: usize, shape: Shape) -> impl Iterator<Item = Point> + 'p {
-        pose.world_vertices(&self.scene.meshes[mesh], shape).map(|point| {
-            let [x, y, _] = self.rotation.map_or(point, |rotation| rotation.point(point));
-            [x, y]
-        })
+    fn points<'p>(
+        &'p self,
+        pose: &'p Pose,
+        mesh: usize,
+        shape: Shape,
+    ) -> impl Iterator<Item = Point> + 'p {
+        pose.world_vertices(&self.scene.meshes[mesh], shape)
+            .map(|point| {
+                let [x, y, _] = self
+                    .rotation
+                    .map_or(point, |rotation| rotation.point(point));
+                [x, y]
+            })
     }
 
     pub fn place<'p>(&'p self, pose: &'p Pose) -> Result<Placed<'p>, RenderError> {
@@ -103,17 +123,42 @@ impl<'a> Visibility<'a> {
             let start = points.len();
             points.extend(self.points(pose, draw.mesh, draw.shape));
             if !points[start..].iter().all(|[x, y]| (x + y).is_finite()) {
-                return Err(RenderError::NotFinite { part: self.scene.parts[draw.part].name.clone() });
+                return Err(RenderError::NotFinite {
+                    part: self.scene.parts[draw.part].name.clone(),
+                });
             }
-            draws.push((start..points.len(), Extent::around(points[start..].iter().copied())));
+            draws.push((
+                start..points.len(),
+                Extent::around(points[start..].iter().copied()),
+            ));
         }
         let mut outlines = Vec::with_capacity(pose.clips.len());
         for clip in &pose.clips {
-            outlines.push(Outline::new(self.points(pose, clip.mesh, clip.shape).collect(), clip.convex, clip.inverse));
+            outlines.push(Outline::new(
+                self.points(pose, clip.mesh, clip.shape).collect(),
+                clip.convex,
+                clip.inverse,
+            ));
         }
-        let tinted = pose.draws.iter().zip(&draws).filter(|(draw, _)| draw.tint[3] > 0.0);
-        let least_thickness = THINNEST * lower_median(tinted.map(|(_, (_, extent))| extent.longer_side()).collect());
-        Ok(Placed { visibility: self, pose, points, draws, outlines, least_thickness })
+        let tinted = pose
+            .draws
+            .iter()
+            .zip(&draws)
+            .filter(|(draw, _)| draw.tint[3] > 0.0);
+        let least_thickness = THINNEST
+            * lower_median(
+                tinted
+                    .map(|(_, (_, extent))| extent.longer_side())
+                    .collect(),
+            );
+        Ok(Placed {
+            visibility: self,
+            pose,
+            points,
+            draws,
+            outlines,
+            least_thickness,
+        })
     }
 
     /// `None` if the draw's tint and texels together are too faint to see.
@@ -127,9 +172,15 @@ impl<'a> Visibility<'a> {
                 Opacity::Cutoff(cutoff) => least = f64::from(cutoff) * 255.0 - 1.0,
                 Opacity::Blend => {}
             }
-            strength *= mesh.colors.iter().map(|color| f64::from(color[3])).reduce(f64::max).unwrap_or(1.0);
+            strength *= mesh
+                .colors
+                .iter()
+                .map(|color| f64::from(color[3]))
+                .reduce(f64::max)
+                .unwrap_or(1.0);
         }
-        let only_light = matches!(draw.blend, Blend::Additive | Blend::Screen) && draw.dark == [0.0; 3];
+        let only_light =
+            matches!(draw.blend, Blend::Additive | Blend::Screen) && draw.dark == [0.0; 3];
         if only_light {
             strength *= red.max(green).max(blue);
         }
@@ -137,7 +188,9 @@ impl<'a> Visibility<'a> {
             return None;
         }
         let ink = match &self.patches[draw.mesh] {
-            Some((patch, inks)) => *inks[usize::from(only_light)].get_or_init(|| patch.ink(only_light)),
+            Some((patch, inks)) => {
+                *inks[usize::from(only_light)].get_or_init(|| patch.ink(only_light))
+            }
             None => Ink::FULL,
         };
         (ink.peak > 0 && strength * f64::from(ink.peak) >= least).then_some(ink)
@@ -148,7 +201,11 @@ impl<'a> Visibility<'a> {
 fn lower_median(mut values: Vec<f64>) -> f64 {
     match values.len() {
         0 => 0.0,
-        count => *values.select_nth_unstable_by((count - 1) / 2, f64::total_cmp).1,
+        count => {
+            *values
+                .select_nth_unstable_by((count - 1) / 2, f64::total_cmp)
+                .1
+        }
     }
 }
 
@@ -169,7 +226,11 @@ impl Placed<'_> {
     /// The parts that have ink outside `frame`.
     pub fn parts_outside(&self, frame: Extent) -> impl Iterator<Item = usize> + '_ {
         (0..self.draws.len()).filter_map(move |draw| {
-            let mut extents = Extents { vertices: frame, shown: frame, inked: frame };
+            let mut extents = Extents {
+                vertices: frame,
+                shown: frame,
+                inked: frame,
+            };
             self.grow_by(draw, &mut extents);
             (extents.inked != frame).then_some(self.pose.draws[draw].part)
         })
@@ -188,7 +249,9 @@ impl Placed<'_> {
         if !is_thicker(mesh, points, extent.longer_side(), self.least_thickness) {
             return;
         }
-        let Some(ink) = self.visibility.ink(draw) else { return };
+        let Some(ink) = self.visibility.ink(draw) else {
+            return;
+        };
         let unclipped = |polygon: &[Point]| match draw.clip {
             Some(clip) => self.outlines[clip].passes(polygon),
             None => Extent::around(polygon.iter().copied()),
@@ -200,9 +263,11 @@ impl Placed<'_> {
             }
             let shown = unclipped(&triangle);
             let inked = match ink.window {
-                Some(window) if !extents.inked.holds(shown) => {
-                    unclipped(&cropped(triangle, corners.map(|at| mesh.uvs[at as usize].map(f64::from)), window))
-                }
+                Some(window) if !extents.inked.holds(shown) => unclipped(&cropped(
+                    triangle,
+                    corners.map(|at| mesh.uvs[at as usize].map(f64::from)),
+                    window,
+                )),
                 _ => shown,
             };
             extents.shown = extents.shown.join(shown);

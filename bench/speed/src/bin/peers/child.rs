@@ -16,7 +16,11 @@ pub const WORD: &str = "--child";
 #[derive(clap::Parser)]
 pub enum Work {
     /// Poses and draws every frame of each candidate, and keeps nothing.
-    Draw { backend: String, longest: u32, candidates: Vec<PathBuf> },
+    Draw {
+        backend: String,
+        longest: u32,
+        candidates: Vec<PathBuf>,
+    },
     /// Loads, poses, packs and uploads every frame of each candidate, laid out as for a hardware GPU. No shader runs.
     Host { candidates: Vec<PathBuf> },
 }
@@ -25,28 +29,57 @@ impl Work {
     pub fn run(self) -> Outcome<()> {
         let mut frames = 0;
         match self {
-            Self::Draw { backend, longest, candidates } => {
-                let choice = if backend == "raster" { Choice::Raster { msaa: false } } else { Choice::Cpu };
-                let chosen = choice.open(0, Some(SOFTWARE_ADAPTER), GpuTuning::default(), |_| {})?;
+            Self::Draw {
+                backend,
+                longest,
+                candidates,
+            } => {
+                let choice = if backend == "raster" {
+                    Choice::Raster { msaa: false }
+                } else {
+                    Choice::Cpu
+                };
+                let chosen =
+                    choice.open(0, Some(SOFTWARE_ADAPTER), GpuTuning::default(), |_| {})?;
                 let pages = PageCache::default();
-                let load = |path: &PathBuf| open(path, &Options::default(), &pages).map(|opened| opened.shot);
-                let takes = Plan { longest, ..Plan::default() }.takes(&load(&candidates[0])?)?;
+                let load = |path: &PathBuf| {
+                    open(path, &Options::default(), &pages).map(|opened| opened.shot)
+                };
+                let takes = Plan {
+                    longest,
+                    ..Plan::default()
+                }
+                .takes(&load(&candidates[0])?)?;
                 for path in &candidates {
                     let shot = load(path)?;
                     let studio = Studio::new(&*chosen.backend, &shot, Style::default());
                     for take in &takes {
-                        frames += studio.draw(take, &Vec::from_iter(0..take.sampled), |_, _| Ok(()))?.len();
+                        frames += studio
+                            .draw(take, &Vec::from_iter(0..take.sampled), |_, _| Ok(()))?
+                            .len();
                     }
                 }
             }
             Self::Host { candidates } => {
-                let tuning = GpuTuning { tile: Some([16, 16]), ..GpuTuning::default() };
-                let gpu = Adapter::all().first().ok_or("there is no adapter")?.open(tuning)?;
+                let tuning = GpuTuning {
+                    tile: Some([16, 16]),
+                    ..GpuTuning::default()
+                };
+                let gpu = Adapter::all()
+                    .first()
+                    .ok_or("there is no adapter")?
+                    .open(tuning)?;
                 let workload = Workload::new(&candidates[0], 256)?;
                 // As `batch` does, find the atlas once for the whole folder.
-                let options = Options { atlas: Some(atlas_for(&candidates[0])?), ..Options::default() };
+                let options = Options {
+                    atlas: Some(atlas_for(&candidates[0])?),
+                    ..Options::default()
+                };
                 for path in &candidates {
-                    let posed = pose_all(&open(path, &options, &workload.pages)?.shot, &workload.takes)?;
+                    let posed = pose_all(
+                        &open(path, &options, &workload.pages)?.shot,
+                        &workload.takes,
+                    )?;
                     gpu.rehearse(&workload.jobs(&posed))?;
                     frames += posed.len();
                 }

@@ -34,10 +34,20 @@ fn main() -> Outcome<()> {
     if std::env::args().nth(1).as_deref() == Some(child::WORD) {
         return child::Work::parse_from(std::env::args_os().skip(1)).run();
     }
-    let Args { skeletons, rigfarm, spine_oracle, odiff, only } = Args::parse();
+    let Args {
+        skeletons,
+        rigfarm,
+        spine_oracle,
+        odiff,
+        only,
+    } = Args::parse();
     let bench = Bench::new(rigfarm, spine_oracle, odiff, &skeletons)?;
     println!("{}\n", bench.machine()?);
     println!("| Work | For each rig | Result | Target | Met |\n|---|---|---|---|---|");
-    let rows = if only.is_empty() { <Row as clap::ValueEnum>::value_variants() } else { &only };
+    let rows = if only.is_empty() {
+        <Row as clap::ValueEnum>::value_variants()
+    } else {
+        &only
+    };
     rows.iter().try_for_each(|&row| bench.measure(row))
 }

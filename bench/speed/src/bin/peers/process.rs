@@ -24,14 +24,26 @@ pub struct Cost {
 /// Runs a command, which must succeed.
 pub fn run(command: &mut Command) -> Outcome<Cost> {
     let (started, mut stdout) = (Instant::now(), String::new());
-    let mut child = command.stdout(Stdio::piped()).spawn().map_err(|error| format!("{command:?}: {error}"))?;
-    child.stdout.take().ok_or("no pipe")?.read_to_string(&mut stdout)?;
+    let mut child = command
+        .stdout(Stdio::piped())
+        .spawn()
+        .map_err(|error| format!("{command:?}: {error}"))?;
+    child
+        .stdout
+        .take()
+        .ok_or("no pipe")?
+        .read_to_string(&mut stdout)?;
     let (ended, wall) = (child.wait4()?, started.elapsed().as_secs_f64());
     if !ended.status.success() {
         return Err(format!("{command:?} ended with {}:\n{stdout}", ended.status).into());
     }
     let cpu = (ended.rusage.utime + ended.rusage.stime).as_secs_f64();
-    Ok(Cost { cpu, wall, peak: ended.rusage.maxrss as f64 / 1e6, stdout })
+    Ok(Cost {
+        cpu,
+        wall,
+        peak: ended.rusage.maxrss as f64 / 1e6,
+        stdout,
+    })
 }
 
 /// Of an odd number of runs, the one with the middle wall time.
@@ -39,7 +51,11 @@ pub fn median(runs: usize, once: impl FnMut() -> Outcome<Cost>) -> Outcome<Cost>
     median_by(runs, |cost| cost.wall, once)
 }
 
-pub fn median_by<T>(runs: usize, figure: impl Fn(&T) -> f64, mut once: impl FnMut() -> Outcome<T>) -> Outcome<T> {
+pub fn median_by<T>(
+    runs: usize,
+    figure: impl Fn(&T) -> f64,
+    mut once: impl FnMut() -> Outcome<T>,
+) -> Outcome<T> {
     let mut results = (0..runs).map(|_| once()).collect::<Outcome<Vec<_>>>()?;
     results.sort_by(|a, b| figure(a).total_cmp(&figure(b)));
     Ok(results.swap_remove(runs / 2))

@@ -54,8 +54,15 @@ fn report(work: &str, details: &str, result: f64, unit: &str, target: Target) {
         Target::AtLeast(least) => (result >= least, format!("at least {least}")),
         Target::AtMost(most) => (result <= most, format!("at most {most}")),
     };
-    let digits = if result < 10.0 { 2 } else { usize::from(result < 100.0) };
-    println!("| {work} | {details} | {result:.digits$}{unit} | {target}{unit} | {} |", if met { "yes" } else { "NO" });
+    let digits = if result < 10.0 {
+        2
+    } else {
+        usize::from(result < 100.0)
+    };
+    println!(
+        "| {work} | {details} | {result:.digits$}{unit} | {target}{unit} | {} |",
+        if met { "yes" } else { "NO" }
+    );
 }
 
 /// Of three measurements, the one with the median ratio: for rows whose margin is less than a shared machine's noise.
@@ -64,9 +71,21 @@ fn middle<T>(measure: impl Fn() -> Outcome<(T, f64)>) -> Outcome<(T, f64)> {
 }
 
 impl Bench {
-    pub fn new(rigfarm: PathBuf, spine_oracle: PathBuf, odiff: PathBuf, skeletons: &[PathBuf]) -> Outcome<Self> {
+    pub fn new(
+        rigfarm: PathBuf,
+        spine_oracle: PathBuf,
+        odiff: PathBuf,
+        skeletons: &[PathBuf],
+    ) -> Outcome<Self> {
         let (skeletons, scratch) = (skeletons.to_vec(), tempfile::tempdir()?);
-        Ok(Self { rigfarm, spine_oracle, odiff, skeletons, scratch, paths_made: Cell::new(0) })
+        Ok(Self {
+            rigfarm,
+            spine_oracle,
+            odiff,
+            skeletons,
+            scratch,
+            paths_made: Cell::new(0),
+        })
     }
 
     /// What `rigfarm doctor` says.
@@ -130,32 +149,60 @@ impl Bench {
     }
 
     /// Reports the geometric mean over the rigs.
-    fn each_rig(&self, work: &str, target: Target, measure: impl Fn(&Path) -> Outcome<Ratio>) -> Outcome<()> {
-        let (details, ratios): (Vec<_>, Vec<_>) =
-            self.skeletons.iter().map(|rig| measure(rig)).collect::<Outcome<_>>()?;
-        report(work, &details.join("; "), libm::pow(ratios.iter().product(), 1.0 / ratios.len() as f64), "×", target);
+    fn each_rig(
+        &self,
+        work: &str,
+        target: Target,
+        measure: impl Fn(&Path) -> Outcome<Ratio>,
+    ) -> Outcome<()> {
+        let (details, ratios): (Vec<_>, Vec<_>) = self
+            .skeletons
+            .iter()
+            .map(|rig| measure(rig))
+            .collect::<Outcome<_>>()?;
+        report(
+            work,
+            &details.join("; "),
+            libm::pow(ratios.iter().product(), 1.0 / ratios.len() as f64),
+            "×",
+            target,
+        );
         Ok(())
     }
 
     fn new_path(&self) -> PathBuf {
-        self.scratch.path().join(self.paths_made.replace(self.paths_made.get() + 1).to_string())
+        self.scratch.path().join(
+            self.paths_made
+                .replace(self.paths_made.get() + 1)
+                .to_string(),
+        )
     }
 
     fn rigfarm(&self, subcommand: &str) -> Command {
         let mut command = Command::new(&self.rigfarm);
-        command.arg(subcommand).env_remove("RIGFARM_BACKEND").env_remove("RIGFARM_ADAPTER");
+        command
+            .arg(subcommand)
+            .env_remove("RIGFARM_BACKEND")
+            .env_remove("RIGFARM_ADAPTER");
         command
     }
 
     fn child(&self, work: &str) -> Outcome<Command> {
         let mut command = Command::new(std::env::current_exe()?);
-        command.args([child::WORD, work]).env("RAYON_NUM_THREADS", "1");
+        command
+            .args([child::WORD, work])
+            .env("RAYON_NUM_THREADS", "1");
         Ok(command)
     }
 
     fn frames(&self, rig: &Path, flags: &str) -> Outcome<PathBuf> {
         let folder = self.new_path();
-        run(self.rigfarm("render").arg(rig).arg("--out").arg(&folder).args(flags.split_whitespace()))?;
+        run(self
+            .rigfarm("render")
+            .arg(rig)
+            .arg("--out")
+            .arg(&folder)
+            .args(flags.split_whitespace()))?;
         Ok(folder)
     }
 
@@ -163,11 +210,20 @@ impl Bench {
     fn batch(&self, rig: &Path, count: usize, frames: &Path, flags: &str) -> Outcome<Cost> {
         let (folder, out, mut command) = (self.new_path(), self.new_path(), self.rigfarm("batch"));
         candidates(rig, count, &folder)?;
-        command.arg(&folder).arg("--frames").arg(frames).arg("--out").arg(&out);
-        let cost = run(command.args(["--measures", "mae"]).args(flags.split_whitespace()))?;
+        command
+            .arg(&folder)
+            .arg("--frames")
+            .arg(frames)
+            .arg("--out")
+            .arg(&out);
+        let cost = run(command
+            .args(["--measures", "mae"])
+            .args(flags.split_whitespace()))?;
         let results = fs::read_to_string(out.join("results.jsonl"))?;
         let mut errors = Vec::from_iter(
-            results.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok()?["meanMae"].as_f64()),
+            results
+                .lines()
+                .filter_map(|line| serde_json::from_str::<Value>(line).ok()?["meanMae"].as_f64()),
         );
         errors.dedup();
         fs::remove_dir_all(folder)?;
@@ -181,10 +237,16 @@ impl Bench {
     fn against_peer(&self, rig: &Path, size: u32, count: usize) -> Outcome<Ratio> {
         let frames = self.frames(rig, &format!("--max {size}"))?;
         let own = (frames_in(&frames)?.len() * count) as f64
-            / self.batch(rig, count, &frames, "--backend cpu --threads 1")?.cpu;
-        let printed =
-            run(Command::new(&self.spine_oracle).arg("peer").arg(rig).args(["--max", &size.to_string()]))?.stdout;
-        let peer = serde_json::from_str::<Value>(&printed)?["framesPerSecond"]["renderAndMae"].as_f64();
+            / self
+                .batch(rig, count, &frames, "--backend cpu --threads 1")?
+                .cpu;
+        let printed = run(Command::new(&self.spine_oracle)
+            .arg("peer")
+            .arg(rig)
+            .args(["--max", &size.to_string()]))?
+        .stdout;
+        let peer =
+            serde_json::from_str::<Value>(&printed)?["framesPerSecond"]["renderAndMae"].as_f64();
         let peer = peer.ok_or("the peer gave no figure")?;
         Ok((format!("{own:.0} / {peer}"), own / peer))
     }
@@ -192,7 +254,10 @@ impl Bench {
     fn against_raster(&self, rig: &Path, size: u32, count: usize) -> Outcome<Ratio> {
         let paths = candidates(rig, count, &self.new_path())?;
         let rate = |backend: &str| -> Outcome<f64> {
-            let cost = run(self.child("draw")?.args([backend, &size.to_string()]).args(&paths))?;
+            let cost = run(self
+                .child("draw")?
+                .args([backend, &size.to_string()])
+                .args(&paths))?;
             Ok(cost.stdout.trim().parse::<f64>()? / cost.cpu)
         };
         let (cpu, raster) = (rate("cpu")?, rate("raster")?);
@@ -218,18 +283,28 @@ impl Bench {
         let (before, after) = (self.frames(&asset, "")?, self.frames(&asset, "")?);
         let (frames, mut lines) = (frames_in(&before)?, String::new());
         for (id, frame) in frames.iter().enumerate() {
-            let (compare, output) = (after.join(frame.strip_prefix(&before)?), self.new_path().with_extension("png"));
+            let (compare, output) = (
+                after.join(frame.strip_prefix(&before)?),
+                self.new_path().with_extension("png"),
+            );
             lines += &format!(
                 "{}\n",
                 json!({ "requestId": id, "base": frame, "compare": compare, "output": output, "options": {} })
             );
         }
         fs::write(&requests, lines)?;
-        let odiff = median(5, || run(Command::new(&self.odiff).arg("--server").stdin(File::open(&requests)?)))?;
+        let odiff = median(5, || {
+            run(Command::new(&self.odiff)
+                .arg("--server")
+                .stdin(File::open(&requests)?))
+        })?;
         if odiff.stdout.matches("\"match\":true").count() != frames.len() {
             return Err(format!("odiff did not match every pair:\n{}", odiff.stdout).into());
         }
-        Ok((format!("{:.0} / {:.0}", 1e3 * odiff.cpu, 1e3 * own), odiff.cpu / own))
+        Ok((
+            format!("{:.0} / {:.0}", 1e3 * odiff.cpu, 1e3 * own),
+            odiff.cpu / own,
+        ))
     }
 
     fn scale(&self, rig: &Path) -> Outcome<()> {
@@ -239,18 +314,48 @@ impl Bench {
                 let ratio = ten.cpu / one.cpu;
                 Ok(([one, ten], ratio))
             })?;
-            let (times, peaks) =
-                (format!("{:.2} / {:.2}", ten.cpu, one.cpu), format!("{:.0} / {:.0}", ten.peak, one.peak));
-            report(&format!("{work} (CPU seconds)"), &times, ten.cpu / one.cpu, "×", Target::AtMost(11.0));
-            report(&format!("{work} (peak MB)"), &peaks, ten.peak / one.peak, "×", Target::AtMost(1.25));
+            let (times, peaks) = (
+                format!("{:.2} / {:.2}", ten.cpu, one.cpu),
+                format!("{:.0} / {:.0}", ten.peak, one.peak),
+            );
+            report(
+                &format!("{work} (CPU seconds)"),
+                &times,
+                ten.cpu / one.cpu,
+                "×",
+                Target::AtMost(11.0),
+            );
+            report(
+                &format!("{work} (peak MB)"),
+                &peaks,
+                ten.peak / one.peak,
+                "×",
+                Target::AtMost(1.25),
+            );
             Ok(())
         };
         // Each animation also has a closing frame, so ten times the frames takes a little over ten times the rate.
-        let (few, many, flags) = (self.frames(rig, "")?, self.frames(rig, "--fps 127")?, "--backend cpu");
+        let (few, many, flags) = (
+            self.frames(rig, "")?,
+            self.frames(rig, "--fps 127")?,
+            "--backend cpu",
+        );
         let batch = |count, frames| self.batch(rig, count, frames, flags);
-        compare("`batch`, ten times the candidates", &|| Ok([batch(40, &few)?, batch(400, &few)?]))?;
-        compare("`batch`, ten times the frames", &|| Ok([batch(40, &few)?, batch(40, &many)?]))?;
-        let render = |fps| run(self.rigfarm("render").arg(rig).args(["--fps", fps, "--out"]).arg(self.new_path()));
-        compare("`render`, ten times the frames", &|| Ok([render("60")?, render("600")?]))
+        compare("`batch`, ten times the candidates", &|| {
+            Ok([batch(40, &few)?, batch(400, &few)?])
+        })?;
+        compare("`batch`, ten times the frames", &|| {
+            Ok([batch(40, &few)?, batch(40, &many)?])
+        })?;
+        let render = |fps| {
+            run(self
+                .rigfarm("render")
+                .arg(rig)
+                .args(["--fps", fps, "--out"])
+                .arg(self.new_path()))
+        };
+        compare("`render`, ten times the frames", &|| {
+            Ok([render("60")?, render("600")?])
+        })
     }
 }

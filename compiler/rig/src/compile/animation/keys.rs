@@ -23,12 +23,31 @@ pub(super) struct Keyframe<'a> {
 
 impl<'a> Keyframe<'a> {
     pub fn new(at: Place, time: f64, fields: Object) -> Self {
-        Self { at, time, fields, channels: Vec::new(), stored: Vec::new(), ease: None, curve: None }
+        Self {
+            at,
+            time,
+            fields,
+            channels: Vec::new(),
+            stored: Vec::new(),
+            ease: None,
+            curve: None,
+        }
     }
 
-    pub fn curved(self, channels: Vec<f64>, ease: &'a Option<Name>, curve: &'a Option<Curve>) -> Self {
+    pub fn curved(
+        self,
+        channels: Vec<f64>,
+        ease: &'a Option<Name>,
+        curve: &'a Option<Curve>,
+    ) -> Self {
         let stored = channels.iter().map(|&value| value as f32).collect();
-        Self { channels, stored, ease: ease.as_ref(), curve: curve.as_ref(), ..self }
+        Self {
+            channels,
+            stored,
+            ease: ease.as_ref(),
+            curve: curve.as_ref(),
+            ..self
+        }
     }
 }
 
@@ -46,13 +65,19 @@ pub(super) struct Manner {
 impl Timelines<'_> {
     /// The keys as JSON. `at` is their list.
     pub(super) fn keys(&mut self, at: Place, keys: Vec<Keyframe>, manner: Manner) -> Value {
-        self.cx.problems.require(!keys.is_empty(), at, "no keys", "a list of one or more");
+        self.cx
+            .problems
+            .require(!keys.is_empty(), at, "no keys", "a list of one or more");
         self.check_times(&keys, manner);
-        let curves: Vec<_> =
-            (0..keys.len()).map(|index| self.curve(&keys[index], keys.get(index + 1), manner)).collect();
+        let curves: Vec<_> = (0..keys.len())
+            .map(|index| self.curve(&keys[index], keys.get(index + 1), manner))
+            .collect();
         let emit = |(key, curve): (Keyframe, Option<Value>)| {
             let time = Some(key_time(key.time)).filter(|&time| manner.in_full || time != 0.0);
-            Object::new().maybe("time", time.map(f64::from)).join(key.fields).maybe("curve", curve)
+            Object::new()
+                .maybe("time", time.map(f64::from))
+                .join(key.fields)
+                .maybe("curve", curve)
         };
         keys.into_iter().zip(curves).map(emit).collect()
     }
@@ -72,7 +97,12 @@ impl Timelines<'_> {
             );
             if let Some(before) = index.checked_sub(1).map(|index| key_time(keys[index].time)) {
                 let follows = stored > before || manner.repeats && stored == before;
-                problems.require(follows, at, found, format_args!("after the key before it, at {before}"));
+                problems.require(
+                    follows,
+                    at,
+                    found,
+                    format_args!("after the key before it, at {before}"),
+                );
             }
             self.end = self.end.max(key.time);
         }
@@ -90,22 +120,42 @@ impl Timelines<'_> {
             }
         };
         let Some(next) = next else {
-            problems.conflict(at, "the last key has nothing to ease to; a key's curve leads to the key after it");
+            problems.conflict(
+                at,
+                "the last key has nothing to ease to; a key's curve leads to the key after it",
+            );
             return None;
         };
         if key.channels.is_empty() {
-            problems.conflict(at, "this timeline only ever steps, so its keys take no easing or curve");
+            problems.conflict(
+                at,
+                "this timeline only ever steps, so its keys take no easing or curve",
+            );
             return None;
         }
         if let Some(Curve::Points(points)) = key.curve {
-            let (count, found) = (4 * key.channels.len(), format_args!("{} numbers", points.len()));
-            problems.require(points.len() == count, at, found, format_args!("{count}: four for each channel"));
+            let (count, found) = (
+                4 * key.channels.len(),
+                format_args!("{} numbers", points.len()),
+            );
+            problems.require(
+                points.len() == count,
+                at,
+                found,
+                format_args!("{count}: four for each channel"),
+            );
             return Some(numbers(points.iter().copied()));
         }
-        let Some(ease) = key.ease.filter(|ease| ease.as_str() != "stepped") else { return Some("stepped".into()) };
+        let Some(ease) = key.ease.filter(|ease| ease.as_str() != "stepped") else {
+            return Some("stepped".into());
+        };
         let easings = &self.cx.motion.easings;
         let Some(&[x1, y1, x2, y2]) = easings.get(ease) else {
-            problems.unknown(ease, "easing", easings.keys().map(Name::as_str).chain(["stepped"]));
+            problems.unknown(
+                ease,
+                "easing",
+                easings.keys().map(Name::as_str).chain(["stepped"]),
+            );
             return None;
         };
         if key.stored == next.stored {
@@ -113,9 +163,20 @@ impl Timelines<'_> {
         }
         let span = next.time - key.time;
         let channel = |(&from, &to): (&f64, &f64)| {
-            let (from, change) = if manner.blends { (0.0, 1.0) } else { (from, to - from) };
-            [key.time + x1 * span, from + y1 * change, key.time + x2 * span, from + y2 * change]
+            let (from, change) = if manner.blends {
+                (0.0, 1.0)
+            } else {
+                (from, to - from)
+            };
+            [
+                key.time + x1 * span,
+                from + y1 * change,
+                key.time + x2 * span,
+                from + y2 * change,
+            ]
         };
-        Some(numbers(key.channels.iter().zip(&next.channels).flat_map(channel)))
+        Some(numbers(
+            key.channels.iter().zip(&next.channels).flat_map(channel),
+        ))
     }
 }

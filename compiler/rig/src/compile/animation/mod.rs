@@ -58,30 +58,53 @@ struct Timelines<'a> {
 impl Timelines<'_> {
     /// Files a timeline under its group and names; each has only one.
     fn insert(&mut self, way: &[&str], at: Place, keys: Value) {
-        let Some((last, folders)) = way.split_last() else { return };
+        let Some((last, folders)) = way.split_last() else {
+            return;
+        };
         let folder = folders.iter().try_fold(&mut self.groups, |folder, name| {
-            folder.entry(*name).or_insert_with(|| Map::new().into()).as_object_mut()
+            folder
+                .entry(*name)
+                .or_insert_with(|| Map::new().into())
+                .as_object_mut()
         });
-        if folder.and_then(|folder| folder.insert((*last).into(), keys)).is_some() {
-            self.cx
-                .problems
-                .conflict(at, format!("{} is keyed twice in this animation; merge the tracks", way.join(".")));
+        if folder
+            .and_then(|folder| folder.insert((*last).into(), keys))
+            .is_some()
+        {
+            self.cx.problems.conflict(
+                at,
+                format!(
+                    "{} is keyed twice in this animation; merge the tracks",
+                    way.join(".")
+                ),
+            );
         }
     }
 
     fn note(&mut self, heading: String, line: String) {
-        self.computed.push(Computed { animation: self.name.text.clone(), heading, line });
+        self.computed.push(Computed {
+            animation: self.name.text.clone(),
+            heading,
+            line,
+        });
     }
 }
 
-pub(super) fn compile<'a>(cx: &'a Context<'a>, skins: &'a Skins) -> (Map<String, Value>, Vec<Computed>) {
+pub(super) fn compile<'a>(
+    cx: &'a Context<'a>,
+    skins: &'a Skins,
+) -> (Map<String, Value>, Vec<Computed>) {
     check_tables(cx);
     let in_editor = editor_order(&cx.motion.animations, cx.problems);
     let mut in_file = in_editor.clone();
     integers_first(&mut in_file);
     for constraint in &cx.constraints.0 {
-        let Constraint::Slider(slider) = constraint else { continue };
-        let index = |list: &[(&Name, &Animation)]| list.iter().position(|(name, _)| **name == slider.animation);
+        let Constraint::Slider(slider) = constraint else {
+            continue;
+        };
+        let index = |list: &[(&Name, &Animation)]| {
+            list.iter().position(|(name, _)| **name == slider.animation)
+        };
         if index(&in_editor) != index(&in_file) {
             let message = "an animation named by a plain integer moves this one out of the editor's order, and the editor \
                            would then attach the slider to another; rename that animation";
@@ -91,10 +114,19 @@ pub(super) fn compile<'a>(cx: &'a Context<'a>, skins: &'a Skins) -> (Map<String,
     let (mut animations, mut computed) = (Map::new(), Vec::new());
     for (name, animation) in in_file {
         let (duration, groups) = (animation.duration, Map::new());
-        let mut timelines = Timelines { cx, skins, name, duration, end: 0.0, groups, computed: Vec::new() };
+        let mut timelines = Timelines {
+            cx,
+            skins,
+            name,
+            duration,
+            end: 0.0,
+            groups,
+            computed: Vec::new(),
+        };
         compile_one(&mut timelines, animation);
-        let json =
-            GROUPS.iter().fold(Object::new(), |json, group| json.maybe(group, timelines.groups.swap_remove(*group)));
+        let json = GROUPS.iter().fold(Object::new(), |json, group| {
+            json.maybe(group, timelines.groups.swap_remove(*group))
+        });
         animations.insert(name.text.clone(), json.into());
         computed.append(&mut timelines.computed);
     }
@@ -103,36 +135,87 @@ pub(super) fn compile<'a>(cx: &'a Context<'a>, skins: &'a Skins) -> (Map<String,
 
 fn compile_one(timelines: &mut Timelines, animation: &Animation) {
     let (problems, at) = (timelines.cx.problems, animation.at.key("duration"));
-    if !problems.require(animation.duration >= 0.0, at, animation.duration, "0 or more") {
+    if !problems.require(
+        animation.duration >= 0.0,
+        at,
+        animation.duration,
+        "0 or more",
+    ) {
         timelines.duration = f64::INFINITY;
     }
-    animation.tracks.iter().for_each(|track| tracks::compile(timelines, track));
-    animation.ik.iter().for_each(|track| constraint_keys::ik(timelines, track));
-    animation.transform.iter().for_each(|track| constraint_keys::transform(timelines, track));
-    animation.deform.iter().for_each(|track| deform::compile(timelines, track));
-    animation.sequence.iter().for_each(|track| cues::sequence(timelines, track));
+    animation
+        .tracks
+        .iter()
+        .for_each(|track| tracks::compile(timelines, track));
+    animation
+        .ik
+        .iter()
+        .for_each(|track| constraint_keys::ik(timelines, track));
+    animation
+        .transform
+        .iter()
+        .for_each(|track| constraint_keys::transform(timelines, track));
+    animation
+        .deform
+        .iter()
+        .for_each(|track| deform::compile(timelines, track));
+    animation
+        .sequence
+        .iter()
+        .for_each(|track| cues::sequence(timelines, track));
     cues::draw_order(timelines, animation);
     cues::events(timelines, &animation.events);
     // Spine stores no duration: an animation ends at its last key. A refused track may have held that key.
     let (duration, end) = (animation.duration, timelines.end);
     if duration - end > 1.0 / 60.0 + 1e-9 && !has_unkeyed(timelines, animation) {
-        problems.value(at, format!("found {duration}, but the last key is at {end}; they must agree within 1/60 s"));
+        problems.value(
+            at,
+            format!(
+                "found {duration}, but the last key is at {end}; they must agree within 1/60 s"
+            ),
+        );
     }
 }
 
 /// Whether some track's last key was never reached, because the track was refused.
 fn has_unkeyed(timelines: &Timelines, animation: &Animation) -> bool {
-    let tracks = animation.tracks.iter().filter_map(|track| Some(track.keys.last()?.t + track.lag));
-    let others = (animation.ik.iter().filter_map(|track| Some(track.keys.last()?.t)))
-        .chain(animation.transform.iter().filter_map(|track| Some(track.keys.last()?.t)))
-        .chain(animation.deform.iter().filter_map(|track| Some(track.keys.last()?.t)))
-        .chain(animation.sequence.iter().filter_map(|track| Some(track.keys.last()?.t)));
+    let tracks = animation
+        .tracks
+        .iter()
+        .filter_map(|track| Some(track.keys.last()?.t + track.lag));
+    let others = (animation
+        .ik
+        .iter()
+        .filter_map(|track| Some(track.keys.last()?.t)))
+    .chain(
+        animation
+            .transform
+            .iter()
+            .filter_map(|track| Some(track.keys.last()?.t)),
+    )
+    .chain(
+        animation
+            .deform
+            .iter()
+            .filter_map(|track| Some(track.keys.last()?.t)),
+    )
+    .chain(
+        animation
+            .sequence
+            .iter()
+            .filter_map(|track| Some(track.keys.last()?.t)),
+    );
     timelines.cx.problems.count() > 0 && tracks.chain(others).any(|time| time > timelines.end)
 }
 
 fn check_tables(cx: &Context) {
     for (name, members) in &cx.motion.groups {
-        cx.problems.require(!members.is_empty(), name.at, "an empty group", "a list of one or more names");
+        cx.problems.require(
+            !members.is_empty(),
+            name.at,
+            "an empty group",
+            "a list of one or more names",
+        );
         let mut seen = HashSet::new();
         members
             .iter()
@@ -140,11 +223,29 @@ fn check_tables(cx: &Context) {
             .for_each(|member| cx.problems.repeated(member, "the member"));
     }
     let Some(mix) = &cx.motion.mix else { return };
-    cx.problems.require(mix.default >= 0.0, mix.at.key("default"), mix.default, "0 or more");
+    cx.problems.require(
+        mix.default >= 0.0,
+        mix.at.key("default"),
+        mix.default,
+        "0 or more",
+    );
     for pair in &mix.pairs {
-        cx.problems.require(pair.1 >= 0.0, pair.0[0].at, format_args!("a mix of {} s", pair.1), "0 or more");
-        for name in pair.0.iter().filter(|name| !cx.motion.animations.contains_key(*name)) {
-            cx.problems.unknown(name, "animation", cx.motion.animations.keys().map(Name::as_str));
+        cx.problems.require(
+            pair.1 >= 0.0,
+            pair.0[0].at,
+            format_args!("a mix of {} s", pair.1),
+            "0 or more",
+        );
+        for name in pair
+            .0
+            .iter()
+            .filter(|name| !cx.motion.animations.contains_key(*name))
+        {
+            cx.problems.unknown(
+                name,
+                "animation",
+                cx.motion.animations.keys().map(Name::as_str),
+            );
         }
     }
 }

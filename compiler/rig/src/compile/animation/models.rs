@@ -14,20 +14,49 @@ pub(super) fn evaluate(
     points: &[Point],
 ) -> Option<(Vec<Point>, String)> {
     let require = |holds: bool, at: Place, found: &dyn std::fmt::Display, required: &str| {
-        cx.problems.require(holds, at, found, required).then_some(())
+        cx.problems
+            .require(holds, at, found, required)
+            .then_some(())
     };
     // Shifts on `axis` by a function of the other coordinate.
     let sideways = |at: Place, along: Axis, axis: Axis, shift: &dyn Fn(f64) -> f64| {
-        require(along != axis, at.key("axis"), &format_args!("{:?}", axis.word()), "the other one than \"along\"")?;
-        Some(points.iter().map(|point| on_axis(axis as usize, shift(point[along as usize]))).collect::<Vec<_>>())
+        require(
+            along != axis,
+            at.key("axis"),
+            &format_args!("{:?}", axis.word()),
+            "the other one than \"along\"",
+        )?;
+        Some(
+            points
+                .iter()
+                .map(|point| on_axis(axis as usize, shift(point[along as usize])))
+                .collect::<Vec<_>>(),
+        )
     };
     let (at, envelope, changes, mut shifts, formula) = match model {
         DeformModel::Unread => return None,
         DeformModel::Yaw(it) | DeformModel::Pitch(it) => {
-            let kind = if matches!(model, DeformModel::Yaw(_)) { Turn::Yaw } else { Turn::Pitch };
-            let surface = it.radius.map_or("the depth map".into(), |radius| format!("radius {radius}"));
-            let formula = format!("{} {}° about {} on {surface}", kind.word(), it.degrees, it.about);
-            (it.at, &it.envelope, it.degrees % 360.0 != 0.0, turn(cx, it, kind, built, points)?, formula)
+            let kind = if matches!(model, DeformModel::Yaw(_)) {
+                Turn::Yaw
+            } else {
+                Turn::Pitch
+            };
+            let surface = it
+                .radius
+                .map_or("the depth map".into(), |radius| format!("radius {radius}"));
+            let formula = format!(
+                "{} {}° about {} on {surface}",
+                kind.word(),
+                it.degrees,
+                it.about
+            );
+            (
+                it.at,
+                &it.envelope,
+                it.degrees % 360.0 != 0.0,
+                turn(cx, it, kind, built, points)?,
+                formula,
+            )
         }
         DeformModel::Affine(it) => {
             let found = format!("{:?}", it.scale);
@@ -37,22 +66,61 @@ pub(super) fn evaluate(
                 &found,
                 "two numbers of one sign, or the mesh folds",
             )?;
-            let shift = |point: &Point| [0, 1].map(|axis| (it.scale[axis] - 1.0) * (point[axis] - it.about[axis]));
+            let shift = |point: &Point| {
+                [0, 1].map(|axis| (it.scale[axis] - 1.0) * (point[axis] - it.about[axis]))
+            };
             let formula = format!("affine {found} about {:?}", it.about);
-            (it.at, &it.envelope, it.scale != [1.0; 2], points.iter().map(shift).collect(), formula)
+            (
+                it.at,
+                &it.envelope,
+                it.scale != [1.0; 2],
+                points.iter().map(shift).collect(),
+                formula,
+            )
         }
         DeformModel::Wave(it) => {
-            require(it.wavelength != 0.0, it.at.key("wavelength"), &0, "a length")?;
-            let shift = |along: f64| it.amplitude * direction(360.0 * along / it.wavelength + it.phase)[1];
-            let formula = format!("wave amplitude {} wavelength {} phase {}°", it.amplitude, it.wavelength, it.phase);
-            (it.at, &it.envelope, it.amplitude != 0.0, sideways(it.at, it.along, it.axis, &shift)?, formula)
+            require(
+                it.wavelength != 0.0,
+                it.at.key("wavelength"),
+                &0,
+                "a length",
+            )?;
+            let shift =
+                |along: f64| it.amplitude * direction(360.0 * along / it.wavelength + it.phase)[1];
+            let formula = format!(
+                "wave amplitude {} wavelength {} phase {}°",
+                it.amplitude, it.wavelength, it.phase
+            );
+            (
+                it.at,
+                &it.envelope,
+                it.amplitude != 0.0,
+                sideways(it.at, it.along, it.axis, &shift)?,
+                formula,
+            )
         }
         DeformModel::Bend(it) => {
-            require(it.from != it.to, it.at.key("to"), &it.to, "another number than \"from\"")?;
+            require(
+                it.from != it.to,
+                it.at.key("to"),
+                &it.to,
+                "another number than \"from\"",
+            )?;
             require(it.power >= 1, it.at.key("power"), &it.power, "1 or more")?;
-            let shift = |along: f64| it.amount * libm::pow((along - it.from) / (it.to - it.from), it.power as f64);
-            let formula = format!("bend {} from {} to {} power {}", it.amount, it.from, it.to, it.power);
-            (it.at, &it.envelope, it.amount != 0.0, sideways(it.at, it.along, it.axis, &shift)?, formula)
+            let shift = |along: f64| {
+                it.amount * libm::pow((along - it.from) / (it.to - it.from), it.power as f64)
+            };
+            let formula = format!(
+                "bend {} from {} to {} power {}",
+                it.amount, it.from, it.to, it.power
+            );
+            (
+                it.at,
+                &it.envelope,
+                it.amount != 0.0,
+                sideways(it.at, it.along, it.axis, &shift)?,
+                formula,
+            )
         }
     };
     if let Some(envelope) = envelope {
@@ -60,32 +128,67 @@ pub(super) fn evaluate(
             *shift = shift.map(|value| value * factor);
         }
     }
-    if changes && shifts.as_flattened().iter().all(|&value| round6(value) == 0.0) {
-        cx.problems.value(at, "this states a change, but moves no vertex of the attachment");
+    if changes
+        && shifts
+            .as_flattened()
+            .iter()
+            .all(|&value| round6(value) == 0.0)
+    {
+        cx.problems.value(
+            at,
+            "this states a change, but moves no vertex of the attachment",
+        );
     }
     Some((shifts, formula))
 }
 
 fn on_axis(axis: usize, value: f64) -> Point {
-    if axis == 0 { [value, 0.0] } else { [0.0, value] }
+    if axis == 0 {
+        [value, 0.0]
+    } else {
+        [0.0, value]
+    }
 }
 
-fn turn(cx: &Context, model: &TurnModel, kind: Turn, built: &Built, points: &[Point]) -> Option<Vec<Point>> {
-    let across: Vec<f64> = points.iter().map(|point| point[kind as usize] - model.about).collect();
+fn turn(
+    cx: &Context,
+    model: &TurnModel,
+    kind: Turn,
+    built: &Built,
+    points: &[Point],
+) -> Option<Vec<Point>> {
+    let across: Vec<f64> = points
+        .iter()
+        .map(|point| point[kind as usize] - model.about)
+        .collect();
     let depths = match (model.radius, model.depth, &built.depths) {
         (Some(radius), false, _) => {
-            let widest = across.iter().fold(0.0, |widest: f64, across| widest.max(across.abs()));
-            let required = format_args!("at least {widest}, the farthest that a vertex lies from the axis");
-            cx.problems.require(radius >= widest, model.at.key("radius"), radius, required).then_some(())?;
-            across.iter().map(|across| (radius * radius - across * across).sqrt()).collect()
+            let widest = across
+                .iter()
+                .fold(0.0, |widest: f64, across| widest.max(across.abs()));
+            let required =
+                format_args!("at least {widest}, the farthest that a vertex lies from the axis");
+            cx.problems
+                .require(radius >= widest, model.at.key("radius"), radius, required)
+                .then_some(())?;
+            across
+                .iter()
+                .map(|across| (radius * radius - across * across).sqrt())
+                .collect()
         }
         (None, true, Some(depths)) => depths.clone(),
         (None, true, None) => {
-            cx.problems.missing(model.at.key("depth"), "the attachment has no \"depth\" map to read");
+            cx.problems.missing(
+                model.at.key("depth"),
+                "the attachment has no \"depth\" map to read",
+            );
             return None;
         }
         _ => {
-            cx.problems.conflict(model.at, r#"state exactly one of "radius" and "depth": true"#);
+            cx.problems.conflict(
+                model.at,
+                r#"state exactly one of "radius" and "depth": true"#,
+            );
             return None;
         }
     };
@@ -102,18 +205,45 @@ fn turn(cx: &Context, model: &TurnModel, kind: Turn, built: &Built, points: &[Po
 fn factors(cx: &Context, envelope: &Envelope, built: &Built, points: &[Point]) -> Option<Vec<f64>> {
     let (at, problems) = (envelope.at, cx.problems);
     match *envelope {
-        Envelope { axis: Some(axis), from: Some(from), to: Some(to), shape: Some(shape), mask: None, .. } => {
+        Envelope {
+            axis: Some(axis),
+            from: Some(from),
+            to: Some(to),
+            shape: Some(shape),
+            mask: None,
+            ..
+        } => {
             problems.require(
                 (dot(axis, axis).sqrt() - 1.0).abs() <= 1e-3,
                 at.key("axis"),
                 format_args!("{axis:?}"),
                 "of length 1",
             );
-            problems.require(from != to, at.key("to"), to, "another number than \"from\"").then_some(())?;
-            let ramp = points.iter().map(|&point| ((dot(axis, point) - from) / (to - from)).clamp(0.0, 1.0));
-            Some(ramp.map(|u| if shape == Ramp::Smooth { smoothstep(u) } else { u }).collect())
+            problems
+                .require(from != to, at.key("to"), to, "another number than \"from\"")
+                .then_some(())?;
+            let ramp = points
+                .iter()
+                .map(|&point| ((dot(axis, point) - from) / (to - from)).clamp(0.0, 1.0));
+            Some(
+                ramp.map(|u| {
+                    if shape == Ramp::Smooth {
+                        smoothstep(u)
+                    } else {
+                        u
+                    }
+                })
+                .collect(),
+            )
         }
-        Envelope { axis: None, from: None, to: None, shape: None, mask: Some(ref mask), .. } => {
+        Envelope {
+            axis: None,
+            from: None,
+            to: None,
+            shape: None,
+            mask: Some(ref mask),
+            ..
+        } => {
             let own = built.soft.as_ref().filter(|soft| soft.mask == mask.text);
             if own.is_none() {
                 problems.unknown(
@@ -125,7 +255,10 @@ fn factors(cx: &Context, envelope: &Envelope, built: &Built, points: &[Point]) -
             own.map(|soft| soft.levels.clone())
         }
         _ => {
-            problems.conflict(at, r#"an envelope states either "axis", "from", "to" and "shape", or "mask" alone"#);
+            problems.conflict(
+                at,
+                r#"an envelope states either "axis", "from", "to" and "shape", or "mask" alone"#,
+            );
             None
         }
     }

@@ -13,7 +13,13 @@ pub(crate) enum Target {
 }
 
 impl Target {
-    pub const ALL: [Self; 5] = [Self::Slot, Self::Bone, Self::Path, Self::Physics, Self::Slider];
+    pub const ALL: [Self; 5] = [
+        Self::Slot,
+        Self::Bone,
+        Self::Path,
+        Self::Physics,
+        Self::Slider,
+    ];
 
     /// Its key in a track, and its group in a Spine animation.
     pub fn words(self) -> (&'static str, &'static str) {
@@ -50,7 +56,9 @@ pub(crate) struct Property {
 
 impl Property {
     pub fn find(target: Target, name: &str) -> Option<&'static Self> {
-        PROPERTIES.iter().find(|property| property.target == target && property.name == name)
+        PROPERTIES
+            .iter()
+            .find(|property| property.target == target && property.name == name)
     }
 
     /// How many numbers `v` has.
@@ -65,7 +73,9 @@ impl Property {
     /// The values allowed, and how to say that.
     pub fn range(&self) -> Option<(RangeInclusive<f64>, &'static str)> {
         match (self.target, self.name) {
-            (Target::Slot, "alpha") | (Target::Physics, "damping") => Some((0.0..=1.0, "from 0 to 1")),
+            (Target::Slot, "alpha") | (Target::Physics, "damping") => {
+                Some((0.0..=1.0, "from 0 to 1"))
+            }
             (Target::Physics, "strength" | "mix") => Some((0.0..=f64::MAX, "0 or more")),
             (Target::Physics, "mass") => Some((f64::MIN_POSITIVE..=f64::MAX, "above 0")),
             _ => None,
@@ -86,11 +96,21 @@ impl Property {
 }
 
 const fn brief(target: Target, name: &'static str, holds: Holds) -> Property {
-    Property { target, name, holds, in_full: false }
+    Property {
+        target,
+        name,
+        holds,
+        in_full: false,
+    }
 }
 
 const fn full(target: Target, name: &'static str, holds: Holds) -> Property {
-    Property { target, name, holds, in_full: true }
+    Property {
+        target,
+        name,
+        holds,
+        in_full: true,
+    }
 }
 
 const ZERO: Holds = Holds::Numbers(&["value"], 0.0);
@@ -112,8 +132,16 @@ pub(crate) static PROPERTIES: [Property; 30] = [
     brief(Target::Slot, "rgba", Holds::Colors(&[("color", 4)])),
     full(Target::Slot, "rgb", Holds::Colors(&[("color", 3)])),
     full(Target::Slot, "alpha", ZERO),
-    full(Target::Slot, "rgba2", Holds::Colors(&[("light", 4), ("dark", 3)])),
-    full(Target::Slot, "rgb2", Holds::Colors(&[("light", 3), ("dark", 3)])),
+    full(
+        Target::Slot,
+        "rgba2",
+        Holds::Colors(&[("light", 4), ("dark", 3)]),
+    ),
+    full(
+        Target::Slot,
+        "rgb2",
+        Holds::Colors(&[("light", 3), ("dark", 3)]),
+    ),
     brief(Target::Physics, "inertia", ZERO),
     brief(Target::Physics, "strength", ZERO),
     brief(Target::Physics, "damping", ZERO),
@@ -124,7 +152,11 @@ pub(crate) static PROPERTIES: [Property; 30] = [
     full(Target::Physics, "reset", Holds::Nothing),
     brief(Target::Path, "position", ZERO),
     full(Target::Path, "spacing", ZERO),
-    full(Target::Path, "mix", Holds::Numbers(&["mixRotate", "mixX", "mixY"], 1.0)),
+    full(
+        Target::Path,
+        "mix",
+        Holds::Numbers(&["mixRotate", "mixX", "mixY"], 1.0),
+    ),
     full(Target::Slider, "time", ONE),
     full(Target::Slider, "mix", ONE),
 ];

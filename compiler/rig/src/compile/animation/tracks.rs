@@ -9,7 +9,9 @@ use crate::compile::Context;
 use crate::emit::{Object, Word, channel_byte, hex_color, number, round6};
 use crate::plane::{angle, direction};
 use crate::read::{Name, Named, Place};
-use crate::spec::{Constraint, ConstraintKind, Depths, Derive, Inherit, Key, KeyValue, Track, Turn};
+use crate::spec::{
+    Constraint, ConstraintKind, Depths, Derive, Inherit, Key, KeyValue, Track, Turn,
+};
 
 /// A track with its names resolved.
 struct Plan<'a> {
@@ -25,15 +27,38 @@ pub(super) fn compile(timelines: &mut Timelines, track: &Track) {
     if !is_affordable || !plan.members.iter().all(|member| cx.affords_name(member)) {
         return;
     }
-    let Property { target, name: property, in_full, .. } = *plan.property;
+    let Property {
+        target,
+        name: property,
+        in_full,
+        ..
+    } = *plan.property;
     for (index, member) in plan.members.iter().enumerate() {
         let exists = check_member(timelines, &plan, member);
         let delay = |time: f64| time + track.lag + index as f64 * track.stagger;
-        let keys =
-            track.keys.iter().map(|key| keyframe(timelines, &plan, Some(member).filter(|_| exists), key, delay(key.t)));
+        let keys = track.keys.iter().map(|key| {
+            keyframe(
+                timelines,
+                &plan,
+                Some(member).filter(|_| exists),
+                key,
+                delay(key.t),
+            )
+        });
         let keys = keys.collect();
-        let keys = timelines.keys(track.at.key("keys"), keys, Manner { in_full, ..Manner::default() });
-        let name = if target == Target::Physics && member.as_str() == "*" { "" } else { member };
+        let keys = timelines.keys(
+            track.at.key("keys"),
+            keys,
+            Manner {
+                in_full,
+                ..Manner::default()
+            },
+        );
+        let name = if target == Target::Physics && member.as_str() == "*" {
+            ""
+        } else {
+            member
+        };
         timelines.insert(&[target.words().1, name, property], track.property.at, keys);
     }
 }
@@ -47,10 +72,19 @@ fn plan<'a>(cx: &Context<'a>, track: &'a Track) -> Option<Plan<'a>> {
         (&track.slider, &[Target::Slider]),
         (&track.group, &[Target::Bone, Target::Slot, Target::Physics]),
     ];
-    let stated: Vec<_> = targets.iter().filter_map(|(name, kinds)| Some((name.as_ref()?, *kinds))).collect();
+    let stated: Vec<_> = targets
+        .iter()
+        .filter_map(|(name, kinds)| Some((name.as_ref()?, *kinds)))
+        .collect();
     let [(name, kinds)] = stated[..] else {
         let required = r#"exactly one of "bone", "slot", "group", "physics", "path" and "slider""#;
-        cx.problems.conflict(track.at, format!("this track names {} targets; it must name {required}", stated.len()));
+        cx.problems.conflict(
+            track.at,
+            format!(
+                "this track names {} targets; it must name {required}",
+                stated.len()
+            ),
+        );
         return None;
     };
     let members = if track.group.is_some() {
@@ -59,15 +93,30 @@ fn plan<'a>(cx: &Context<'a>, track: &'a Track) -> Option<Plan<'a>> {
         Some(std::slice::from_ref(name))
     };
     if members.is_none() {
-        cx.problems.unknown(name, "group", cx.motion.groups.keys().map(Name::as_str));
+        cx.problems
+            .unknown(name, "group", cx.motion.groups.keys().map(Name::as_str));
     }
-    let property = kinds.iter().find_map(|&kind| Property::find(kind, &track.property));
+    let property = kinds
+        .iter()
+        .find_map(|&kind| Property::find(kind, &track.property));
     if property.is_none() {
-        let known = PROPERTIES.iter().filter(|property| kinds.contains(&property.target)).map(|property| property.name);
-        let what = if track.group.is_some() { "group" } else { kinds[0].words().0 };
-        cx.problems.unknown(&track.property, format_args!("{what} property"), known);
+        let known = PROPERTIES
+            .iter()
+            .filter(|property| kinds.contains(&property.target))
+            .map(|property| property.name);
+        let what = if track.group.is_some() {
+            "group"
+        } else {
+            kinds[0].words().0
+        };
+        cx.problems
+            .unknown(&track.property, format_args!("{what} property"), known);
     }
-    Some(Plan { track, property: property?, members: members? })
+    Some(Plan {
+        track,
+        property: property?,
+        members: members?,
+    })
 }
 
 /// Whether the member exists. Reports that, and whatever else keeps it from taking this track.
@@ -79,29 +128,53 @@ fn check_member(timelines: &Timelines, plan: &Plan, member: &Name) -> bool {
         Target::Path => constraint(ConstraintKind::Path),
         Target::Slider => constraint(ConstraintKind::Slider),
         Target::Physics if member.as_str() == "*" => {
-            let reaches =
-                cx.constraints.0.iter().any(|it| matches!(it, Constraint::Physics(it) if it.is_global(property)));
+            let reaches = cx
+                .constraints
+                .0
+                .iter()
+                .any(|it| matches!(it, Constraint::Physics(it) if it.is_global(property)));
             if !reaches {
-                let needs = format!("a physics constraint with \"{}Global\": true", property.text);
-                cx.problems.conflict(member.at, format!("\"*\" reaches nothing; it needs {needs}"));
+                let needs = format!(
+                    "a physics constraint with \"{}Global\": true",
+                    property.text
+                );
+                cx.problems.conflict(
+                    member.at,
+                    format!("\"*\" reaches nothing; it needs {needs}"),
+                );
             }
             reaches
         }
-        Target::Physics if member.is_empty() => {
-            cx.problems.require(false, member.at, member, r#"a constraint's name, or "*" for all of them"#)
-        }
+        Target::Physics if member.is_empty() => cx.problems.require(
+            false,
+            member.at,
+            member,
+            r#"a constraint's name, or "*" for all of them"#,
+        ),
         Target::Physics => constraint(ConstraintKind::Physics),
         Target::Slot => {
-            let Some((_, slot)) = cx.slot(member) else { return false };
+            let Some((_, slot)) = cx.slot(member) else {
+                return false;
+            };
             let parts = Property::tint_parts(property);
             if parts & 4 != 0 && slot.dark.is_none() {
-                cx.problems
-                    .conflict(property.at, format!("{property} needs the slot {member} to have a \"dark\" colour"));
+                cx.problems.conflict(
+                    property.at,
+                    format!("{property} needs the slot {member} to have a \"dark\" colour"),
+                );
             }
-            let keyed = timelines.groups.get("slots").and_then(|slots| slots.get(member.as_str())?.as_object());
-            let clashes = |other: &&String| **other != property.text && Property::tint_parts(other) & parts != 0;
+            let keyed = timelines
+                .groups
+                .get("slots")
+                .and_then(|slots| slots.get(member.as_str())?.as_object());
+            let clashes = |other: &&String| {
+                **other != property.text && Property::tint_parts(other) & parts != 0
+            };
             if let Some(other) = keyed.and_then(|keyed| keyed.keys().find(clashes)) {
-                cx.problems.conflict(property.at, format!("{property} and {other:?} both key one channel of {member}"));
+                cx.problems.conflict(
+                    property.at,
+                    format!("{property} and {other:?} both key one channel of {member}"),
+                );
             }
             true
         }
@@ -121,16 +194,24 @@ fn keyframe<'a>(
     let (mut fields, mut channels) = (Object::new(), vec![0.0; property.channels()]);
     match (property.holds, &value) {
         (_, None) | (Holds::Placeholder | Holds::Nothing, Some(KeyValue::Null)) => {}
-        (Holds::Numbers(names, default), Some(KeyValue::Numbers(values))) if values.len() == names.len() => {
+        (Holds::Numbers(names, default), Some(KeyValue::Numbers(values)))
+            if values.len() == names.len() =>
+        {
             if let Some((range, required)) = property.range() {
                 problems.require(range.contains(&values[0]), at, values[0], required);
             }
-            let written =
-                names.iter().zip(values).filter(|(_, value)| property.in_full || **value as f32 != default as f32);
-            fields = written.fold(fields, |fields, (name, value)| fields.put(name, number(*value)));
+            let written = names
+                .iter()
+                .zip(values)
+                .filter(|(_, value)| property.in_full || **value as f32 != default as f32);
+            fields = written.fold(fields, |fields, (name, value)| {
+                fields.put(name, number(*value))
+            });
             channels.clone_from(values);
         }
-        (Holds::Colors(colors), Some(KeyValue::Numbers(values))) if values.len() == channels.len() => {
+        (Holds::Colors(colors), Some(KeyValue::Numbers(values)))
+            if values.len() == channels.len() =>
+        {
             channels = values.iter().map(|value| value.clamp(0.0, 1.0)).collect();
             let mut start = 0;
             for &(name, count) in colors {
@@ -139,12 +220,14 @@ fn keyframe<'a>(
             }
         }
         (Holds::Placeholder, Some(KeyValue::Name(name))) => {
-            let held = member.is_some_and(|slot| timelines.skins.require_placeholder(slot, name, problems));
+            let held = member
+                .is_some_and(|slot| timelines.skins.require_placeholder(slot, name, problems));
             fields = fields.text("name", Some(name).filter(|_| held));
         }
         (Holds::InheritMode, Some(KeyValue::Name(name))) => {
-            let mode =
-                Inherit::WORDS.iter().find(|word| word.eq_ignore_ascii_case(name) && word.get(1..) == name.get(1..));
+            let mode = Inherit::WORDS
+                .iter()
+                .find(|word| word.eq_ignore_ascii_case(name) && word.get(1..) == name.get(1..));
             if mode.is_none() {
                 problems.unknown(name, "inherit mode", Inherit::WORDS.iter().copied());
             }
@@ -152,7 +235,10 @@ fn keyframe<'a>(
         }
         (_, Some(other)) => refuse_value(timelines.cx, at, property, other),
     }
-    let bytes = channels.iter().map(|&channel| f32::from(channel_byte(channel))).collect();
+    let bytes = channels
+        .iter()
+        .map(|&channel| f32::from(channel_byte(channel)))
+        .collect();
     let mut keyframe = Keyframe::new(key.at, time, fields).curved(channels, &key.ease, &key.curve);
     if matches!(property.holds, Holds::Colors(_)) {
         keyframe.stored = bytes;
@@ -173,27 +259,36 @@ fn refuse_value(cx: &Context, at: Place, property: &Property, found: &KeyValue) 
         Holds::Nothing => "null".into(),
         _ => format!("an array of {} number(s)", property.channels()),
     };
-    cx.problems.value(at, format!("found {found}; for {:?} it must be {required}", property.name));
+    cx.problems.value(
+        at,
+        format!(
+            "found {found}; for {:?} it must be {required}",
+            property.name
+        ),
+    );
 }
 
 /// The key's value for one member: stated for all, stated for each, or derived.
 fn value(timelines: &mut Timelines, plan: &Plan, member: &Name, key: &Key) -> Option<KeyValue> {
     let cx = timelines.cx;
     let (value, origin) = match (&key.v, &key.derive) {
-        (Some(KeyValue::Members(values)), None) if plan.track.group.is_some() => {
-            (of_member(cx, plan, key.at.key("v"), values, member)?.clone(), "stated".to_owned())
-        }
+        (Some(KeyValue::Members(values)), None) if plan.track.group.is_some() => (
+            of_member(cx, plan, key.at.key("v"), values, member)?.clone(),
+            "stated".to_owned(),
+        ),
         (Some(value), None) => return Some(value.clone()),
         (None, Some(derive)) => {
             let (value, origin) = derived(cx, plan, member, derive)?;
             (KeyValue::Numbers(vec![value]), origin)
         }
         (Some(_), Some(derive)) => {
-            cx.problems.conflict(derive.at, r#"a key has "v" or "derive", not both"#);
+            cx.problems
+                .conflict(derive.at, r#"a key has "v" or "derive", not both"#);
             return None;
         }
         (None, None) => {
-            cx.problems.missing(key.at, r#""v" or "derive" is required here"#);
+            cx.problems
+                .missing(key.at, r#""v" or "derive" is required here"#);
             return None;
         }
     };
@@ -205,41 +300,83 @@ fn value(timelines: &mut Timelines, plan: &Plan, member: &Name, key: &Key) -> Op
 }
 
 /// One member's entry in a map that must name every member and no other.
-fn of_member<'a, T>(cx: &Context, plan: &Plan, at: Place, map: &'a Named<T>, member: &Name) -> Option<&'a T> {
+fn of_member<'a, T>(
+    cx: &Context,
+    plan: &Plan,
+    at: Place,
+    map: &'a Named<T>,
+    member: &Name,
+) -> Option<&'a T> {
     if plan.members.first() == Some(member) {
         for stranger in map.keys().filter(|name| !plan.members.contains(name)) {
-            cx.problems.unknown(stranger, "member of this group", plan.members.iter().map(Name::as_str));
+            cx.problems.unknown(
+                stranger,
+                "member of this group",
+                plan.members.iter().map(Name::as_str),
+            );
         }
     }
     let value = map.get(member);
     if value.is_none() {
-        cx.problems.missing(at, format!("the member {member} has no value here; every member needs one"));
+        cx.problems.missing(
+            at,
+            format!("the member {member} has no value here; every member needs one"),
+        );
     }
     value
 }
 
 /// The value, and the numbers that it came from.
 fn derived(cx: &Context, plan: &Plan, member: &Name, derive: &Derive) -> Option<(f64, String)> {
-    let Derive { at, kind, degrees, about, .. } = *derive;
-    let [shift, squash] = if kind == Turn::Yaw { ["translatex", "scalex"] } else { ["translatey", "scaley"] };
+    let Derive {
+        at,
+        kind,
+        degrees,
+        about,
+        ..
+    } = *derive;
+    let [shift, squash] = if kind == Turn::Yaw {
+        ["translatex", "scalex"]
+    } else {
+        ["translatey", "scaley"]
+    };
     let (property, problems) = (plan.property.name, cx.problems);
     if plan.property.target != Target::Bone || ![shift, squash].contains(&property) {
-        problems
-            .conflict(at, format!("a {} gives {shift:?} or {squash:?}, but this track keys {property:?}", kind.word()));
+        problems.conflict(
+            at,
+            format!(
+                "a {} gives {shift:?} or {squash:?}, but this track keys {property:?}",
+                kind.word()
+            ),
+        );
         return None;
     }
-    let (bone, first) = (cx.bones.0.get(member.as_str())?, cx.bones.0.get(plan.members[0].as_str())?);
+    let (bone, first) = (
+        cx.bones.0.get(member.as_str())?,
+        cx.bones.0.get(plan.members[0].as_str())?,
+    );
     if bone.parent != first.parent {
-        let message =
-            format!("{member} and {} have different parents, so no one axis turns them both", first.spec.name);
+        let message = format!(
+            "{member} and {} have different parents, so no one axis turns them both",
+            first.spec.name
+        );
         problems.conflict(at, message);
     }
     let depth = match (&derive.depth, &plan.track.group) {
         (Depths::One(depth), None) => *depth,
-        (Depths::Members(depths), Some(_)) => *of_member(cx, plan, at.key("depth"), depths, member)?,
+        (Depths::Members(depths), Some(_)) => {
+            *of_member(cx, plan, at.key("depth"), depths, member)?
+        }
         (_, group) => {
-            let required = if group.is_some() { "an object with each member's depth" } else { "one number" };
-            problems.value(at.key("depth"), format!("on this track it must be {required}"));
+            let required = if group.is_some() {
+                "an object with each member's depth"
+            } else {
+                "one number"
+            };
+            problems.value(
+                at.key("depth"),
+                format!("on this track it must be {required}"),
+            );
             return None;
         }
     };
@@ -248,16 +385,33 @@ fn derived(cx: &Context, plan: &Plan, member: &Name, derive: &Derive) -> Option<
         across * (cos - 1.0) - (depth - derive.carried.unwrap_or(0.0)) * sin
     } else {
         if derive.carried.is_some() {
-            problems.conflict(at.key("carried"), format!("\"carried\" has no effect on {squash:?}; remove it"));
+            problems.conflict(
+                at.key("carried"),
+                format!("\"carried\" has no effect on {squash:?}; remove it"),
+            );
         }
         let facing = angle([depth, across]);
         let turned = direction(facing - degrees)[0];
-        if problems.require(depth > 0.0, at.key("depth"), format_args!("{depth} for {member}"), "above 0 for a scale") {
+        if problems.require(
+            depth > 0.0,
+            at.key("depth"),
+            format_args!("{depth} for {member}"),
+            "above 0 for a scale",
+        ) {
             let required = format_args!("an angle at which {member} still faces the viewer");
             problems.require(turned > 0.0, at.key("degrees"), degrees, required);
         }
         turned / direction(facing)[0]
     };
-    let carried = derive.carried.map(|carried| format!(" carried={carried}")).unwrap_or_default();
-    Some((round6(value), format!("{} {degrees}° at={across} depth={depth}{carried}", kind.word())))
+    let carried = derive
+        .carried
+        .map(|carried| format!(" carried={carried}"))
+        .unwrap_or_default();
+    Some((
+        round6(value),
+        format!(
+            "{} {degrees}° at={across} depth={depth}{carried}",
+            kind.word()
+        ),
+    ))
 }
