@@ -51,11 +51,9 @@ impl SubjectArgs {
         let Some((rig, motion)) = self.rig.as_ref().zip(self.motion.as_ref()) else {
             return specs_at(self.candidate.named.given()?);
         };
-        let (manifest, images, atlas) = (
-            self.manifest.clone(),
-            self.images.clone(),
-            self.atlas_in.clone(),
-        );
+        let manifest = self.manifest.clone();
+        let images = self.images.clone();
+        let atlas = self.atlas_in.clone();
         Some(Inputs {
             manifest,
             images,

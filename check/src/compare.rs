@@ -34,10 +34,8 @@ pub fn check(
     let framings = framing::settle(&mut session, &reels, true)?;
     let chains = Chains::new(shot.scene());
     let mut compared = prepare(&session, &reels, &framings)?;
-    let (edge_level, wardrobe) = (
-        content::edge_level(&session, &reels)?,
-        Wardrobe::new(&session.studio),
-    );
+    let edge_level = content::edge_level(&session, &reels)?;
+    let wardrobe = Wardrobe::new(&session.studio);
     let measurer = Measurer {
         scene: shot.scene(),
         chains: &chains,
@@ -129,7 +127,8 @@ fn comparable_reels<'a>(
     session: &Session<'a>,
     sets: &mut [SetReport],
 ) -> Result<Vec<Reel<'a>>, CheckError> {
-    let (mut reels, mut first_missing) = (Vec::new(), None);
+    let mut reels = Vec::new();
+    let mut first_missing = None;
     for (at, set) in sets.iter_mut().enumerate() {
         match session.reel(at) {
             Ok(reel) => {
@@ -163,7 +162,8 @@ fn comparable_reels<'a>(
 
 /// The report without its findings and sets.
 fn header(session: &Session<'_>, compared: &[Compared<'_>]) -> Report {
-    let (folder, options) = (session.references.folder(), session.options);
+    let folder = session.references.folder();
+    let options = session.options;
     let lead = compared
         .iter()
         .find(|one| one.framed.declined.is_some())
@@ -178,7 +178,8 @@ fn header(session: &Session<'_>, compared: &[Compared<'_>]) -> Report {
     let (pooled, declared_box) = summary::framing(&lead.framed, lead.reel.files.viewport, &boxes);
     let apart =
         options.scope == Scope::PerShot && options.viewport.is_none() && folder.sets.len() > 1;
-    let (sidecar, mut notes) = (folder.sidecar.as_ref(), folder.notes.clone());
+    let sidecar = folder.sidecar.as_ref();
+    let mut notes = folder.notes.clone();
     if let Some(skin) = options
         .skin
         .as_ref()

@@ -15,10 +15,8 @@ pub(crate) fn diagnose(
     sets: &[SetReport],
     compared: &mut [Compared<'_>],
 ) -> Result<Vec<Finding>, CheckError> {
-    let (scene, circumstances) = (
-        &**session.studio.shot.scene(),
-        circumstances(sets, compared),
-    );
+    let scene = &**session.studio.shot.scene();
+    let circumstances = circumstances(sets, compared);
     let case = Case {
         scene,
         sets,
@@ -26,10 +24,8 @@ pub(crate) fn diagnose(
         exhibits: exhibits(compared),
     };
     let findings = case.findings();
-    let (first, mut jobs) = (
-        findings.iter().find(|one| !one.spans.is_empty()),
-        Vec::new(),
-    );
+    let first = findings.iter().find(|one| !one.spans.is_empty());
+    let mut jobs = Vec::new();
     let samples = inquest::samples(&case, &findings);
     for sample in &samples {
         let Some(set) = compared.iter().find(|one| one.reel.set == sample.set) else {

@@ -41,7 +41,8 @@ impl Normal {
         });
         for &(row, Field([u, v])) in fields {
             self.gradient[row] += u.dot(along_x) + v.dot(along_y);
-            let (on_u, on_v) = (xx * u + xy * v, xy * u + yy * v);
+            let on_u = xx * u + xy * v;
+            let on_v = xy * u + yy * v;
             for &(column, Field([other_u, other_v])) in fields {
                 self.matrix[row * self.size + column] += on_u.dot(other_u) + on_v.dot(other_v);
             }
@@ -79,7 +80,8 @@ impl Normal {
 
     /// The Cholesky factor of the damped matrix.
     pub fn factor(&self, damping: impl Fn(usize) -> f64) -> Factor {
-        let (size, mut lower) = (self.size, self.matrix.clone());
+        let size = self.size;
+        let mut lower = self.matrix.clone();
         for row in 0..size {
             lower[row * size + row] += damping(row);
             for column in 0..=row {
@@ -119,10 +121,8 @@ impl Factor {
     }
 
     pub fn solve(&self, values: Vec<f64>) -> Vec<f64> {
-        let (at, mut values) = (
-            |row: usize, column: usize| self.lower[row * self.size + column],
-            self.whiten(values),
-        );
+        let at = |row: usize, column: usize| self.lower[row * self.size + column];
+        let mut values = self.whiten(values);
         for row in (0..self.size).rev() {
             values[row] = (values[row]
                 - (row + 1..self.size)

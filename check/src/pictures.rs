@@ -40,7 +40,8 @@ pub fn redraw(
         .get(set)
         .filter(|_| set < references.folder().sets.len())
         .ok_or_else(unknown)?;
-    let (play_as, skin) = (checked.candidate_animation.clone(), report.skin.clone());
+    let play_as = checked.candidate_animation.clone();
+    let skin = report.skin.clone();
     let options = Options {
         play_as,
         skin,
@@ -82,10 +83,8 @@ pub fn write_pictures(
     all_frames: bool,
     folder: &Path,
 ) -> Result<(), CheckError> {
-    let (output, mut taken) = (
-        OutputFolder::begin(folder, "check")?,
-        vec![SIDECAR_NAME.to_owned(), "worst.png".to_owned()],
-    );
+    let output = OutputFolder::begin(folder, "check")?;
+    let mut taken = vec![SIDECAR_NAME.to_owned(), "worst.png".to_owned()];
     let by_mae = report
         .animations
         .iter()
@@ -240,10 +239,8 @@ fn compose(
             .iter()
             .any(|span| span.set == set.dir && span.frames.contains(&frame.index))
     };
-    let (pitch, height) = (
-        (panes[0].1.width() as i32).max(150) + GAP,
-        panes[0].1.height() as i32,
-    );
+    let pitch = (panes[0].1.width() as i32).max(150) + GAP;
+    let height = panes[0].1.height() as i32;
     let text_width = 4 * pitch - 2 * Font::Large.cell()[0];
     let mut lines = vec![(
         format!("{} frame {}: MAE {:.2}", set.dir, frame.index, frame.mae),
@@ -303,10 +300,8 @@ fn mark(pane: &mut Image, lens: &Lens, slot: &SlotReport, number: Option<usize>)
     let Some(centre) = slot.visible_centre.map(DVec2::from) else {
         return;
     };
-    let (from, drift) = (
-        lens.place(centre),
-        slot.drift_x.zip(slot.drift_y).map(DVec2::from),
-    );
+    let from = lens.place(centre);
+    let drift = slot.drift_x.zip(slot.drift_y).map(DVec2::from);
     let to = lens.place(centre + drift.unwrap_or_default());
     let back = (from - to).normalize_or_zero() * 6.0;
     let (color, strokes) = match drift {

@@ -74,7 +74,8 @@ impl PlaneMap {
     }
 
     pub fn rows(self) -> [[f64; 3]; 2] {
-        let (x, y) = (self.turn(DVec2::X), self.turn(DVec2::Y));
+        let x = self.turn(DVec2::X);
+        let y = self.turn(DVec2::Y);
         [[x.x, y.x, self.shift.x], [x.y, y.y, self.shift.y]]
     }
 

@@ -189,10 +189,8 @@ impl<'a> Session<'a> {
 
     /// Decodes and poses the frames at some ascending positions.
     pub fn samples(&self, reel: &Reel<'_>, positions: &[usize]) -> Result<Vec<Sample>, CheckError> {
-        let (references, mut poses) = (
-            self.references.load_all(reel.set, positions)?,
-            self.poses(reel, 0.0)?,
-        );
+        let references = self.references.load_all(reel.set, positions)?;
+        let mut poses = self.poses(reel, 0.0)?;
         let sample = |(index, reference)| Sample {
             pose: poses.at(index).clone(),
             reference,
@@ -211,11 +209,9 @@ impl<'a> Session<'a> {
         reels: &[Reel<'_>],
         wanted: usize,
     ) -> Result<Vec<Sample>, CheckError> {
-        let (picks, mut before, mut samples) = (
-            spread(reels.iter().map(|reel| reel.compared).sum(), wanted),
-            0,
-            Vec::new(),
-        );
+        let picks = spread(reels.iter().map(|reel| reel.compared).sum(), wanted);
+        let mut before = 0;
+        let mut samples = Vec::new();
         for reel in reels {
             let own = picks
                 .iter()

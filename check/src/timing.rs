@@ -35,7 +35,8 @@ struct Scan<'a> {
 impl Scan<'_> {
     /// The mean MAE at each offset, in frames. An offset whose poses cannot be drawn is left out.
     fn maes(&self, offsets: impl IntoIterator<Item = f64>) -> Result<Vec<(f64, f64)>, CheckError> {
-        let (mut drawable, mut frames) = (Vec::new(), Vec::new());
+        let mut drawable = Vec::new();
+        let mut frames = Vec::new();
         for offset in offsets {
             let mut poses = self
                 .session

@@ -86,7 +86,8 @@ impl Viewport {
     /// The viewport of the same frame size in which what lay at pixel p lies at `scale·p + (dx, dy)`.
     pub fn refitted(&self, scale: f64, dx: f64, dy: f64) -> Self {
         let new_scale = self.scale * scale;
-        let (width, height) = (self.width / scale, self.height / scale);
+        let width = self.width / scale;
+        let height = self.height / scale;
         let top = self.y + self.height + dy / new_scale;
         Self {
             x: self.x - dx / new_scale,
@@ -150,10 +151,8 @@ impl View {
 
     /// World space to view space: x right, y up, z towards the eye.
     pub fn rotation(&self) -> Affine {
-        let ((sy, cy), (sp, cp)) = (
-            libm::sincos(self.yaw.to_radians()),
-            libm::sincos(self.pitch.to_radians()),
-        );
+        let (sy, cy) = libm::sincos(self.yaw.to_radians());
+        let (sp, cp) = libm::sincos(self.pitch.to_radians());
         Affine([
             [cy, 0.0, -sy, 0.0],
             [-sp * sy, cp, -sp * cy, 0.0],
@@ -259,8 +258,8 @@ mod tests {
     fn refitting_moves_pixels_as_asked() {
         let viewport = Viewport::of_box([-8.0, 4.0, 64.0, 32.0], 128).unwrap();
         let place = |viewport| Camera::from(viewport).projection().point([10.0, 20.0, 0.0]);
-        let ([x, y, _], [moved_x, moved_y, _]) =
-            (place(viewport), place(viewport.refitted(2.0, 3.0, -5.0)));
+        let [x, y, _] = place(viewport);
+        let [moved_x, moved_y, _] = place(viewport.refitted(2.0, 3.0, -5.0));
         assert_eq!((moved_x, moved_y), (2.0 * x + 3.0, 2.0 * y - 5.0));
     }
 

@@ -10,7 +10,9 @@ pub(crate) fn convex_hull(points: &[[f64; 2]]) -> Vec<u32> {
             .then(at(a)[1].total_cmp(&at(b)[1]))
     });
     let turns_left = |a: u32, b: u32, c: u32| {
-        let ([ax, ay], [bx, by], [cx, cy]) = (at(a), at(b), at(c));
+        let [ax, ay] = at(a);
+        let [bx, by] = at(b);
+        let [cx, cy] = at(c);
         (bx - ax) * (cy - ay) > (by - ay) * (cx - ax)
     };
     let half = |indices: &mut dyn Iterator<Item = u32>| {

@@ -85,7 +85,8 @@ impl Image {
             right: x + other.width as i32,
             bottom: y + other.height as i32,
         };
-        let (own, shared) = (self.rect(), placed.meet(self.rect()));
+        let own = self.rect();
+        let shared = placed.meet(self.rect());
         for row in shared.rows().filter(|_| !shared.is_empty()) {
             let source = &other.pixels[placed.index(shared.left, row)..][..shared.width()];
             self.pixels[own.index(shared.left, row)..][..shared.width()].copy_from_slice(source);
@@ -122,7 +123,8 @@ impl Image {
             self.height.div_ceil(factor),
             [0; 4],
         );
-        let (side, places) = (factor as i32, small.rect().pixels());
+        let side = factor as i32;
+        let places = small.rect().pixels();
         for (pixel, (x, y)) in small.pixels.iter_mut().zip(places) {
             let square = Rect {
                 left: x * side,

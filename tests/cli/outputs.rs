@@ -84,7 +84,8 @@ impl Desk {
                 .filter(|name| name.ends_with(".png"))
                 .count()
         };
-        let (before, started) = (pictures(), Instant::now());
+        let before = pictures();
+        let started = Instant::now();
         let mut child = binary.args(LONG_RENDER.split(' ')).spawn().unwrap();
         while pictures() <= before && started.elapsed() < Duration::from_secs(120) {
             assert!(
@@ -208,7 +209,8 @@ fn runs_at_once_into_one_folder_leave_one_whole_result() {
 fn a_kill_in_mid_write_keeps_the_last_result_and_the_next_run_clears_up() {
     let desk = Desk::new();
     desk.run("render spine --out out").exits(0);
-    let (visible, pictures) = (desk.visible("out"), desk.pictures("out"));
+    let visible = desk.visible("out");
+    let pictures = desk.pictures("out");
     let mut child = desk.catch_at_work(desk.command(BINARY));
     child.kill().unwrap();
     child.wait().unwrap();

@@ -113,10 +113,8 @@ fn a_sheet_shows_the_path_of_the_hand_that_moves_on_every_back_end() {
             .filter(|&(_, y, pixel)| y > 40 && pixel.0 == color)
             .count()
     };
-    let (left, right) = (
-        below_title([240, 100, 0, 255]),
-        below_title([20, 90, 240, 255]),
-    );
+    let left = below_title([240, 100, 0, 255]);
+    let right = below_title([20, 90, 240, 255]);
     assert!(
         left > 0 && right > 3 * left,
         "{left} orange and {right} blue pixels"
@@ -235,7 +233,8 @@ fn the_front_view_has_the_figures_left_on_the_right_and_the_side_view_has_it_nea
             .map(|(x, ..)| x)
             .collect()
     };
-    let (orange, blue) = (columns("A_TPose", 0, 2), columns("A_TPose", 2, 0));
+    let orange = columns("A_TPose", 0, 2);
+    let blue = columns("A_TPose", 2, 0);
     assert!(blue.iter().max().unwrap() < orange.iter().min().unwrap());
     assert!(columns("A_TPose@side", 0, 2).len() > 20 && columns("A_TPose@side", 2, 0).is_empty());
 }

@@ -97,8 +97,10 @@ impl Job {
         self.formats.allow(self.plan.fps)?;
         let index = OutputFolder::begin(out, "index")?;
         index.reserve(&[INDEX_NAME])?;
-        let (mut taken, mut exhibits, mut drawn, mut failed) =
-            (vec![INDEX_NAME.to_owned()], Vec::new(), 0, 0);
+        let mut taken = vec![INDEX_NAME.to_owned()];
+        let mut exhibits = Vec::new();
+        let mut drawn = 0;
+        let mut failed = 0;
         for path in rigs {
             let parts = path
                 .strip_prefix(folder)
@@ -106,7 +108,8 @@ impl Job {
                 .iter()
                 .map(|part| part.to_string_lossy());
             let name = Vec::from_iter(parts).join("/");
-            let (dir, mut warnings) = (dir_for(&name, &taken), Vec::new());
+            let dir = dir_for(&name, &taken);
+            let mut warnings = Vec::new();
             taken.push(dir.clone());
             let result =
                 match self.write_rig(path, options, backend, &out.join(&dir), &mut warnings) {
@@ -160,11 +163,9 @@ impl Job {
         out: &Path,
         warnings: &mut Vec<String>,
     ) -> Result<Option<Written>, ExportError> {
-        let (candidate, pages, mut options) = (
-            Candidate::read(path)?,
-            PageCache::default(),
-            options.clone(),
-        );
+        let candidate = Candidate::read(path)?;
+        let pages = PageCache::default();
+        let mut options = options.clone();
         let mut opened = candidate.open(&options, &pages)?;
         if options.skin.is_none() && wants_a_skin(&opened) {
             options.skin = opened.skins.first().cloned();

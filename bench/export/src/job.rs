@@ -83,10 +83,8 @@ impl Job {
             .plan
             .takes(&opened.whole)
             .map_err(|error| ExportError::about(&opened, error))?;
-        let (longest, [first, _]) = (
-            takes.iter().map(|take| take.sampled).max().unwrap_or(1),
-            self.range.unwrap_or_default(),
-        );
+        let longest = takes.iter().map(|take| take.sampled).max().unwrap_or(1);
+        let [first, _] = self.range.unwrap_or_default();
         takes.retain(|take| take.sampled > first);
         if takes.is_empty() {
             let problem = format!(

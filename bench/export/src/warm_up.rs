@@ -87,7 +87,8 @@ impl WarmUp {
             Shot::new(Scene::clone(cold.scene()), source).map_err(|_| RenderError::PoseMismatch)
         };
         let (shots, wholes) = looped.into_iter().map(|one| (one.shot, one.whole)).unzip();
-        (opened.shot, opened.whole) = (warm(&opened.shot, shots)?, warm(&opened.whole, wholes)?);
+        opened.shot = warm(&opened.shot, shots)?;
+        opened.whole = warm(&opened.whole, wholes)?;
         Ok(true)
     }
 }
@@ -106,7 +107,8 @@ fn open_looped(
             "--warm-up {count}x loops a single animation; with --play or --overlay give seconds, as in 2s"
         ));
     }
-    let (animations, pages) = (opened.shot.source().animations(), PageCache::default());
+    let animations = opened.shot.source().animations();
+    let pages = PageCache::default();
     if let Some(long) = animations
         .iter()
         .find(|one| one.duration * f64::from(count) * 60.0 > MAX_FRAMES as f64)

@@ -124,10 +124,8 @@ mod tests {
     #[test]
     fn every_back_end_takes_a_share_and_results_keep_their_order() {
         let crew = Crew::of(Arc::new(Cpu::default())).with(Arc::new(Oracle));
-        let (seen, changed) = (
-            Mutex::new(std::collections::BTreeSet::new()),
-            Condvar::new(),
-        );
+        let seen = Mutex::new(std::collections::BTreeSet::new());
+        let changed = Condvar::new();
         let work = |backend: &dyn Backend, item: &usize| {
             let mut seen = seen.lock().unwrap();
             seen.insert(backend.info().name);

@@ -75,7 +75,8 @@ impl Evidence {
                 .filter(|&(position, index)| position % step.max(1) == 0 || index == worst)
                 .map(|(_, index)| index)
                 .collect();
-            let (mut wanted, mut drawn) = (Vec::new(), Vec::new());
+            let mut wanted = Vec::new();
+            let mut drawn = Vec::new();
             for indices in pictured.chunks(AT_ONCE) {
                 let pairs = rigfarm_check::redraw(backend, shot, references, report, at, indices)?;
                 let encoded: Vec<_> = pairs

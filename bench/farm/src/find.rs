@@ -158,10 +158,12 @@ type Listing = (Vec<PathBuf>, Vec<(PathBuf, bool)>);
 
 fn list(folder: &Path) -> Result<Listing, FileError> {
     let unreadable = |error| FileError::Unreadable(folder.to_owned(), error);
-    let (mut files, mut folders) = (Vec::new(), Vec::new());
+    let mut files = Vec::new();
+    let mut folders = Vec::new();
     for entry in folder.read_dir().map_err(unreadable)? {
         let entry = entry.map_err(unreadable)?;
-        let (name, kind) = (entry.file_name(), entry.file_type().map_err(unreadable)?);
+        let name = entry.file_name();
+        let kind = entry.file_type().map_err(unreadable)?;
         if name.as_encoded_bytes().starts_with(b".") || name == "node_modules" {
             continue;
         }

@@ -79,7 +79,9 @@ impl Job {
         out: &Path,
         progress: &dyn Progress,
     ) -> Result<Summary, FarmError> {
-        let (started, id, share) = (Instant::now(), self.id(), shard.unwrap_or(Shard::WHOLE));
+        let started = Instant::now();
+        let id = self.id();
+        let share = shard.unwrap_or(Shard::WHOLE);
         let output = self.begin_reports(out)?;
         let label = shard.map(|shard| Label::new(id, shard, self.witness()));
         let (results, reused) = match &self {

@@ -20,11 +20,9 @@ const RIGS_CHANGED: &str =
 /// [`FarmError::ForeignShard`] if the shards are not of one run, and [`FarmError::MissingShard`] if there are none.
 pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Summary, FarmError> {
     let started = Instant::now();
-    let (mut labels, mut joined, mut notes) = (
-        BTreeMap::<usize, (Label, PathBuf)>::new(),
-        None::<Results>,
-        Vec::new(),
-    );
+    let mut labels = BTreeMap::<usize, (Label, PathBuf)>::new();
+    let mut joined = None::<Results>;
+    let mut notes = Vec::new();
     for folder in folders {
         let paths = shards_at(folder);
         if paths.is_empty() {

@@ -25,7 +25,8 @@ pub(crate) fn open(
         code: "nothing-visible",
         message: "nothing is visible: the default scene has no triangles".into(),
     });
-    let (path, warnings) = (file.path.clone(), mended.chain(empty).collect());
+    let path = file.path.clone();
+    let warnings = mended.chain(empty).collect();
     Ok(Opened {
         whole: shot.clone(),
         shot,

@@ -138,7 +138,8 @@ impl SpineRig {
         inventory: &mut Inventory,
         notes: &mut Notes,
     ) {
-        let (atlas, cache) = (&file.atlas, PageCache::default());
+        let atlas = &file.atlas;
+        let cache = PageCache::default();
         notes.files.push(file.file.clone());
         for page in &atlas.pages {
             inventory.pages.push(PageFacts {

@@ -215,7 +215,8 @@ pub(crate) fn page_file(folder: &Path, name: &str) -> Result<PathBuf, Missing> {
             if folder.join(part).exists() {
                 return Ok(folder.join(part));
             }
-            let (found, wanted) = (entries(&folder), part.to_lowercase());
+            let found = entries(&folder);
+            let wanted = part.to_lowercase();
             found
                 .iter()
                 .find(|path| file_name(path).to_lowercase() == wanted)

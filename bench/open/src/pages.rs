@@ -96,7 +96,8 @@ fn looks_premultiplied(texels: &[[u8; 4]]) -> bool {
 
 /// Of a page taken as premultiplied: whether a tenth of its translucent texels are brighter than their alpha allows.
 fn looks_straight(texels: &[[u8; 4]]) -> bool {
-    let (mut translucent, mut too_bright) = (0, 0);
+    let mut translucent = 0;
+    let mut too_bright = 0;
     for &texel in texels.iter().filter(|texel| (1..255).contains(&texel[3])) {
         translucent += 1;
         too_bright += usize::from(brightest(texel) > u32::from(texel[3]) + 8);

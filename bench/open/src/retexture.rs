@@ -43,7 +43,8 @@ impl SpineRig {
         options: &Options,
         pages: &PageCache,
     ) -> Result<Retextured, OpenError> {
-        let (mut merged, mut both) = (Atlas::default(), Vec::new());
+        let mut merged = Atlas::default();
+        let mut both = Vec::new();
         // The first region of a name wins.
         let sources = [
             self.atlas(Some(other))?,
@@ -66,11 +67,10 @@ impl SpineRig {
                 .for_each(|page| page.name = folder.join(&page.name).display().to_string());
             both.push(&source.atlas);
         }
-        let (theirs, own) = (both[0], both.get(1).copied());
-        let (known, own_regions) = (
-            theirs.by_name(),
-            own.into_iter().flat_map(|own| &own.regions),
-        );
+        let theirs = both[0];
+        let own = both.get(1).copied();
+        let known = theirs.by_name();
+        let own_regions = own.into_iter().flat_map(|own| &own.regions);
         let mut rig = self.clone();
         rig.atlas = Some(Arc::new(AtlasFile {
             file: self.file.clone(),

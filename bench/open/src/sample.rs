@@ -108,7 +108,8 @@ impl SpineRig {
             .take(options, animation)
             .map_err(|error| self.refusal(error))?;
         let atlas = self.atlas(options.atlas.as_deref())?;
-        let (blank, mut page_names) = (Arc::new(Page::white()), Vec::new());
+        let blank = Arc::new(Page::white());
+        let mut page_names = Vec::new();
         let (mut stage, scene) = self.stage(&outfit, atlas.as_deref(), |atlas, page| {
             page_names.push(page.name.clone());
             let load = || {
@@ -157,7 +158,8 @@ impl SpineRig {
                 take,
             })
         })?;
-        let (version, skin) = (self.data().header.spine.clone(), options.skin.clone());
+        let version = self.data().header.spine.clone();
+        let skin = options.skin.clone();
         Ok(Sample {
             spec: "rigfarm-sample/1",
             version,
@@ -215,11 +217,9 @@ impl Frame<'_> {
 
 impl Frames {
     fn each<E>(&self, mut visit: impl FnMut(&Frame) -> Result<(), E>) -> Result<(), E> {
-        let (rig, mut player, mut pose) = (
-            self.stage.outfit().rig(),
-            self.player.clone(),
-            Pose::default(),
-        );
+        let rig = self.stage.outfit().rig();
+        let mut player = self.player.clone();
+        let mut pose = Pose::default();
         let data = rig.data();
         (0..self.count).try_for_each(|index| {
             player.next_frame();
@@ -255,7 +255,8 @@ impl Frames {
     }
 
     fn drawn<'a>(&'a self, data: &'a SkeletonData, pose: &Pose, draw: &Draw) -> Drawn<'a> {
-        let (mesh, slot) = (&self.scene.meshes[draw.mesh], &data.slots[draw.part]);
+        let mesh = &self.scene.meshes[draw.mesh];
+        let slot = &data.slots[draw.part];
         let world = |mesh: usize, shape: Shape| {
             pose.world_vertices(&self.scene.meshes[mesh], shape)
                 .flat_map(|[x, y, _]| [x, y])

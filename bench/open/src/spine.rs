@@ -190,7 +190,8 @@ impl SpineRig {
                 .map(|slots| slots.concat())
                 .map_err(|error| self.refusal(error))
         };
-        let (kept, hidden) = (listed(&options.slots)?, listed(&options.hide)?);
+        let kept = listed(&options.slots)?;
+        let hidden = listed(&options.hide)?;
         let is_hidden =
             |slot: &SlotId| hidden.contains(slot) || !(kept.is_empty() || kept.contains(slot));
         Ok((0..self.data().slots.len())
@@ -282,7 +283,8 @@ impl SpineRig {
                 message,
             });
         }
-        let (width, height) = (decoded.page.width(), decoded.page.height());
+        let width = decoded.page.width();
+        let height = decoded.page.height();
         if let Some([said_width, said_height]) =
             declared.size.filter(|&size| size != [width, height])
         {

@@ -21,7 +21,8 @@ pub struct Preview {
 impl Preview {
     /// The whole page.
     pub fn html(&self) -> String {
-        let (mut document, mut pictures) = (Document::new(&self.title), Pictures::default());
+        let mut document = Document::new(&self.title);
+        let mut pictures = Pictures::default();
         let clips = pictures.store_clips(&self.clips);
         document.embed(
             "data",

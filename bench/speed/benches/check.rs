@@ -12,11 +12,13 @@ use rigfarm_render::{Cpu, Style};
 use rigfarm_speed::{Outcome, candidates};
 
 fn checks(criterion: &mut Criterion, skeleton: &Path) -> Outcome<()> {
-    let (cpu, scratch) = (Cpu::default(), tempfile::tempdir()?);
+    let cpu = Cpu::default();
+    let scratch = tempfile::tempdir()?;
     let load = |path: &Path| {
         open(path, &Options::default(), &PageCache::default()).map(|opened| opened.shot)
     };
-    let (shot, frames) = (load(skeleton)?, scratch.path().join("frames"));
+    let shot = load(skeleton)?;
+    let frames = scratch.path().join("frames");
     let takes = Plan::default().takes(&shot)?;
     write_frame_set(
         &Studio::new(&cpu, &shot, Style::default()),

@@ -21,10 +21,8 @@ fn rigs(scratch: &Path) -> Outcome<Vec<PathBuf>> {
     if let Some(list) = std::env::var_os("RIGFARM_BENCH_RIGS") {
         return Ok(std::env::split_paths(&list).collect());
     }
-    let (answer, out) = (
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../reference/fox/answer"),
-        scratch.join("fox"),
-    );
+    let answer = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../reference/fox/answer");
+    let out = scratch.join("fox");
     let options = Options {
         out: Some(out.clone()),
         placement: rigfarm_rig::Placement::Packed(Default::default()),
@@ -40,11 +38,9 @@ fn rigs(scratch: &Path) -> Outcome<Vec<PathBuf>> {
 
 /// Each on one thread.
 fn stages(criterion: &mut Criterion, name: &str, work: &Workload) -> Outcome<()> {
-    let (cpu, jobs, mut group) = (
-        Cpu::default(),
-        work.jobs(&work.frames),
-        criterion.benchmark_group(format!("stage/{name}")),
-    );
+    let cpu = Cpu::default();
+    let jobs = work.jobs(&work.frames);
+    let mut group = criterion.benchmark_group(format!("stage/{name}"));
     group.throughput(Throughput::Elements(jobs.len() as u64));
     group.bench_function("load", |bencher| {
         bencher.iter(|| work.reload().expect("it loaded before"))
@@ -95,7 +91,8 @@ fn back_ends(criterion: &mut Criterion, name: &str, work: &Workload) -> Outcome<
         ]);
     }
     let frames = &work.frames[..work.frames.len().min(FRAMES_A_CALL)];
-    let (scores, steps) = (work.jobs(frames), work.probes(0, Want::Step(Cells::One)));
+    let scores = work.jobs(frames);
+    let steps = work.probes(0, Want::Step(Cells::One));
     let surveys = Vec::from_iter(
         scores
             .iter()

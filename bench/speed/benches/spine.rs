@@ -14,7 +14,8 @@ fn spine(criterion: &mut Criterion) {
     let synthetic =
         || PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../tests/synthetic/4.3/slots.json");
     let path = std::env::var_os("RIGFARM_BENCH_SKELETON").map_or_else(synthetic, PathBuf::from);
-    let (bytes, pages) = (std::fs::read(&path).unwrap(), PageCache::default());
+    let bytes = std::fs::read(&path).unwrap();
+    let pages = PageCache::default();
     let shot = open(&path, &Options::default(), &pages).unwrap().shot;
     let counts: Vec<usize> = shot
         .source()

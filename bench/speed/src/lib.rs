@@ -88,7 +88,8 @@ impl Workload {
             .map(Arc::new)
             .collect();
         let probe = |at: usize| {
-            let (beneath, above) = (sprites[..at].to_vec(), sprites[at + 1..].to_vec());
+            let beneath = sprites[..at].to_vec();
+            let above = sprites[at + 1..].to_vec();
             Probe::new(
                 &Context::new(beneath, above, self.references[frame].clone()),
                 vec![sprites[at].clone()],
@@ -101,7 +102,8 @@ impl Workload {
 
 /// Poses every frame of the takes, and converts it to integers.
 pub fn pose_all(shot: &Shot, takes: &[Take]) -> Outcome<Vec<Frame>> {
-    let (stage, mut frames) = (Stage::new(shot), Vec::new());
+    let stage = Stage::new(shot);
+    let mut frames = Vec::new();
     for take in takes {
         let mut poses = Poses::new(shot, take.animation, take.fps, 0.0)?;
         for index in 0..take.sampled {

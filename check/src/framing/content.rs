@@ -21,7 +21,8 @@ pub(crate) fn edge_level(session: &Session<'_>, reels: &[Reel<'_>]) -> Result<u8
             .for_each(|pixel| counts[usize::from(pixel[3])] += 1);
     }
     counts[..=usize::from(BACKGROUND_TOLERANCE)].fill(0);
-    let (total, mut reached) = (counts.iter().sum::<u64>(), 0);
+    let total = counts.iter().sum::<u64>();
+    let mut reached = 0;
     let quartile = counts.iter().position(|count| {
         reached += count;
         4 * reached >= 3 * total
@@ -47,7 +48,8 @@ impl Profile {
 
     pub fn of_reference(reference: &Reference, level: u8) -> Self {
         let area = reference.bounds();
-        let (mut columns, mut rows) = (vec![0; area.width()], vec![0; area.height()]);
+        let mut columns = vec![0; area.width()];
+        let mut rows = vec![0; area.height()];
         for (line, row) in reference
             .pixels(area)
             .chunks(area.width().max(1))
@@ -60,7 +62,8 @@ impl Profile {
                 } else {
                     0
                 };
-                (*row, *column) = (*row + contrast, *column + contrast);
+                *row = *row + contrast;
+                *column = *column + contrast;
             }
         }
         Self {
@@ -71,10 +74,8 @@ impl Profile {
     }
 
     pub fn content_box(&self) -> Option<ContentBox> {
-        let ((left, right), (top, bottom)) = (
-            span(&self.columns, self.area.left)?,
-            span(&self.rows, self.area.top)?,
-        );
+        let (left, right) = span(&self.columns, self.area.left)?;
+        let (top, bottom) = span(&self.rows, self.area.top)?;
         Some(ContentBox {
             left,
             top,
@@ -101,10 +102,8 @@ impl Profile {
 
 /// The two ends of the content. A faint outermost line counts in proportion to its inward neighbour.
 fn span(lines: &[u32], first: i32) -> Option<(f64, f64)> {
-    let (low, high) = (
-        lines.iter().position(|&mass| mass > 0)?,
-        lines.iter().rposition(|&mass| mass > 0)?,
-    );
+    let low = lines.iter().position(|&mass| mass > 0)?;
+    let high = lines.iter().rposition(|&mass| mass > 0)?;
     let inset = |outer: usize, inner: usize| match lines.get(inner) {
         Some(&mass) if mass > 0 => {
             (1.0 - f64::from(lines[outer]) / f64::from(mass)).clamp(0.0, 1.0)
@@ -158,7 +157,8 @@ impl ContentFit {
                 mean(edges.iter().map(|edge| edge.1)),
             )
         };
-        let (x, y) = (middle(&across), middle(&down));
+        let x = middle(&across);
+        let y = middle(&down);
         let centred: Vec<(f64, f64)> = across
             .iter()
             .map(|e| (e.0 - x.0, e.1 - x.1))

@@ -62,10 +62,8 @@ pub(crate) fn given(
     {
         return Ok(Some(Framed::given(own, Source::Pinned)));
     }
-    let (pixel_width, pixel_height) = (
-        reel.files.rect.width() as u32,
-        reel.files.rect.height() as u32,
-    );
+    let pixel_width = reel.files.rect.width() as u32;
+    let pixel_height = reel.files.rect.height() as u32;
     let scale = f64::from(pixel_width.max(pixel_height)) / width.max(height);
     Ok(Some(Framed::given(
         Viewport {
@@ -137,7 +135,8 @@ fn frame_all(
 
 /// One box for reels of one size, view and declared box.
 fn frame_group(session: &Session<'_>, reels: &[Reel<'_>]) -> Result<Framed, CheckError> {
-    let (samples, lead) = (session.spread_samples(reels, SAMPLES)?, reels[0]);
+    let samples = session.spread_samples(reels, SAMPLES)?;
+    let lead = reels[0];
     let registrar = Registrar {
         session,
         samples: &samples,
@@ -163,11 +162,9 @@ fn frame_group(session: &Session<'_>, reels: &[Reel<'_>]) -> Result<Framed, Chec
             .map(|found| derived(found, None))
             .ok_or(CheckError::CandidateBlank);
     };
-    let (kept, camera, mae) = (
-        Framed::given(declared, Source::Declared),
-        lead.camera(declared),
-        registrar.mae(declared)?,
-    );
+    let kept = Framed::given(declared, Source::Declared);
+    let camera = lead.camera(declared);
+    let mae = registrar.mae(declared)?;
     if mae == 0.0 {
         return Ok(kept);
     }
@@ -230,10 +227,8 @@ impl Coincidence {
             .iter()
             .filter(|fit| fit.is_exact(fit.visible))
             .collect();
-        let (exact_ink, ink) = (
-            exact.iter().map(|fit| fit.visible).sum::<f64>(),
-            shown.iter().map(|fit| fit.visible).sum::<f64>(),
-        );
+        let exact_ink = exact.iter().map(|fit| fit.visible).sum::<f64>();
+        let ink = shown.iter().map(|fit| fit.visible).sum::<f64>();
         let is_decisive =
             !exact.is_empty() && (3 * exact.len() >= shown.len() || 2.0 * exact_ink >= ink);
         Ok(Self {

@@ -152,8 +152,9 @@ impl Registrar<'_> {
             .map(DVec2::from);
         let pixels = DVec2::new(frame.width() as f64, frame.height() as f64);
         let scale = (pixels / (high - low)).min_element();
-        let (size, pixel_width, pixel_height) =
-            (pixels / scale, frame.width() as u32, frame.height() as u32);
+        let size = pixels / scale;
+        let pixel_width = frame.width() as u32;
+        let pixel_height = frame.height() as u32;
         let DVec2 { x, y } = low.midpoint(high) - size / 2.0;
         Viewport {
             x,
@@ -175,7 +176,8 @@ impl Registrar<'_> {
         by: u32,
         references: &[Reference],
     ) -> Result<(), CheckError> {
-        let (content, by) = (self.content(), f64::from(by));
+        let content = self.content();
+        let by = f64::from(by);
         let middle = DVec2::new(
             f64::from(content.left + content.right),
             f64::from(content.top + content.bottom),
@@ -184,13 +186,12 @@ impl Registrar<'_> {
         let Some(mut best) = self.attempt(found.viewport, by, middle / by, references)? else {
             return Ok(());
         };
-        let (mut length, tolerance) = (1.5, if by > 1.0 { 0.05 * by } else { SETTLED_PX });
+        let mut length = 1.5;
+        let tolerance = if by > 1.0 { 0.05 * by } else { SETTLED_PX };
         found.settled = false;
         for _ in 0..MAX_STEPS {
-            let (shift, growth) = (
-                DVec2::new(best.step[0], best.step[1]) * by * length,
-                (best.step[2] * length).clamp(-0.2, 0.2),
-            );
+            let shift = DVec2::new(best.step[0], best.step[1]) * by * length;
+            let growth = (best.step[2] * length).clamp(-0.2, 0.2);
             found.settled = shift.length() + growth.abs() * reach < tolerance || length < 0.2;
             if found.settled {
                 break;
@@ -208,14 +209,12 @@ impl Registrar<'_> {
                         + next.step[1] * best.step[1]
                         + next.step[2] * best.step[2] * reach * reach
                         > 0.0;
-                    (best, length) = (
-                        next,
-                        if onwards {
-                            (length * 1.5).min(4.0)
-                        } else {
-                            1.0
-                        },
-                    );
+                    best = next;
+                    length = if onwards {
+                        (length * 1.5).min(4.0)
+                    } else {
+                        1.0
+                    };
                 }
                 _ => length = if length > 1.0 { 0.6 } else { length / 2.0 },
             }

@@ -50,7 +50,8 @@ impl Chains {
                 slots: Vec::new(),
             })
             .collect();
-        let (mut has_slot, mut named) = (vec![false; scene.bones.len()], vec![false; heads.len()]);
+        let mut has_slot = vec![false; scene.bones.len()];
+        let mut named = vec![false; heads.len()];
         for part in &scene.parts {
             roster[of_bone[part.bone]].slots.push(part.name.clone());
             has_slot[part.bone] = true;
@@ -207,7 +208,8 @@ mod tests {
     #[test]
     fn labels_spread_to_the_nearest_source() {
         let mut nearest = vec![(f32::INFINITY, UNLABELLED); 10];
-        (nearest[0], nearest[9]) = ((0.0, 7), (0.0, 8));
+        nearest[0] = (0.0, 7);
+        nearest[9] = (0.0, 8);
         spread_labels(&mut nearest, 5);
         assert_eq!(
             nearest.iter().map(|pixel| pixel.1).collect::<Vec<_>>(),

@@ -102,8 +102,9 @@ impl FrameJob {
 
     /// A survey of some picture against its reference, with the map.
     pub async fn survey(&self, frame: Frame, port: &Port) -> Survey {
-        let (reference, label, edge_level) =
-            (self.reference.clone(), self.label, BACKGROUND_TOLERANCE);
+        let reference = self.reference.clone();
+        let label = self.label;
+        let edge_level = BACKGROUND_TOLERANCE;
         port.survey(SurveyRequest {
             frame,
             reference,
@@ -190,7 +191,9 @@ impl Measurer<'_> {
                 ..request
             })
             .await;
-        let (judged, score, rect) = (job.sharpened(), survey.score, frame.rect());
+        let judged = job.sharpened();
+        let score = survey.score;
+        let rect = frame.rect();
         let sharp_survey = if job.fine.is_some() {
             Some(judged.survey(frame.clone(), port).await)
         } else {
@@ -242,7 +245,8 @@ impl Measurer<'_> {
 }
 
 fn texture_floor(survey: &Survey) -> TextureFloor {
-    let (union, ink) = (survey.score.union_pixels, survey.score.reference_pixels);
+    let union = survey.score.union_pixels;
+    let ink = survey.score.reference_pixels;
     TextureFloor {
         floor: share(survey.to_other.union, union),
         above_floor: share(survey.other_to_reference.union, union),
@@ -276,12 +280,11 @@ fn slot_reports(scene: &Scene, listed: &[usize], parts: &[Tracked]) -> Vec<SlotR
 }
 
 fn slot_report(tracked: &Tracked, unmeasured: SlotReport) -> SlotReport {
-    let (footprint, fit) = (tracked.footprint, tracked.fit);
-    let (width, height, pixels) = (
-        footprint.ink.width(),
-        footprint.ink.height(),
-        (footprint.pixels + 0.5) as u64,
-    );
+    let footprint = tracked.footprint;
+    let fit = tracked.fit;
+    let width = footprint.ink.width();
+    let height = footprint.ink.height();
+    let pixels = (footprint.pixels + 0.5) as u64;
     let drawn = SlotReport {
         candidate: Some(Blob {
             cx: footprint.centre.x,

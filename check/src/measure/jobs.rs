@@ -65,8 +65,10 @@ impl<'a> JobMaker<'a> {
         reference: Reference,
         label: Option<Rect>,
     ) -> Result<FrameJob, CheckError> {
-        let (camera, name) = (&self.camera, self.poses.name());
-        let (pose, projection) = (self.poses.at(index), camera.projection());
+        let camera = &self.camera;
+        let name = self.poses.name();
+        let pose = self.poses.at(index);
+        let projection = camera.projection();
         let frame = self
             .session
             .studio

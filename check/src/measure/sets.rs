@@ -37,10 +37,8 @@ pub(crate) fn prepare<'a>(
 ) -> Result<Vec<Compared<'a>>, CheckError> {
     let one = |(&reel, &framed): (&Reel<'a>, &Framed)| {
         let camera = reel.camera(framed.viewport);
-        let (delay, fine) = (
-            find_delay(session, &reel, &camera)?,
-            sharpen::camera_for(session, &reel, &camera)?,
-        );
+        let delay = find_delay(session, &reel, &camera)?;
+        let fine = sharpen::camera_for(session, &reel, &camera)?;
         let sheet = sheet::open(session, &reel, &camera)?;
         Ok(Compared {
             reel,
@@ -119,11 +117,9 @@ impl Compared<'_> {
         let boxes: Vec<_> = self.frames.iter().filter_map(|frame| frame.boxes).collect();
         (set.framing_fit, set.declared_box) =
             summary::framing(&self.framed, self.reel.files.viewport, &boxes);
-        (set.viewport, set.framing, set.time_offset) = (
-            Some(self.framed.viewport),
-            Some(self.framed.source.into()),
-            self.delay.seconds,
-        );
+        set.viewport = Some(self.framed.viewport);
+        set.framing = Some(self.framed.source.into());
+        set.time_offset = self.delay.seconds;
         match &self.sheet {
             Opened::NotNeeded => {}
             Opened::Refused(reason) => {

@@ -28,7 +28,8 @@ pub(super) fn samples_a_side(frame: Rect) -> Option<u32> {
 
 /// The camera with a pixel for each sample.
 fn fine_camera(camera: &Camera) -> Option<Camera> {
-    let (width, height) = (camera.viewport.pixel_width, camera.viewport.pixel_height);
+    let width = camera.viewport.pixel_width;
+    let height = camera.viewport.pixel_height;
     let factor = samples_a_side(camera.viewport.rect())?;
     let viewport = camera
         .viewport
@@ -61,7 +62,8 @@ pub(crate) fn camera_for(
     ) else {
         return Ok(None);
     };
-    let (mut plain, mut borne_out) = (0.0, 0.0);
+    let mut plain = 0.0;
+    let mut borne_out = 0.0;
     for ((frame, fine), sample) in frames.iter().zip(&fines).zip(&samples) {
         let Some(pictures) = Pictures::new(frame, fine, &sample.reference) else {
             continue;
@@ -85,11 +87,9 @@ pub(crate) fn sharpened(frame: &Frame, fine: &Frame, reference: &Reference) -> R
         .filter(|&(x, y)| pictures.bears_out(x, y))
     {
         let at = image.rect().index(x, y);
-        let (sharp, smooth, pixel) = (
-            pictures.sharp.pixels()[at],
-            pictures.smooth.pixels()[at],
-            &mut image.pixels_mut()[at],
-        );
+        let sharp = pictures.sharp.pixels()[at];
+        let smooth = pictures.smooth.pixels()[at];
+        let pixel = &mut image.pixels_mut()[at];
         for channel in 0..3 {
             let level =
                 i32::from(pixel[channel]) + i32::from(sharp[channel]) - i32::from(smooth[channel]);
@@ -121,7 +121,8 @@ impl Pictures {
             .ok()?
             .try_into()
             .ok()?;
-        let (smooth, rect) = (large.shrunk(large.width() / sharp.width()), sharp.rect());
+        let smooth = large.shrunk(large.width() / sharp.width());
+        let rect = sharp.rect();
         let lead = |((x, y), (&sharp, &smooth))| {
             let wanted = reference.pixel(x, y);
             delta(sharp, wanted) as i32 - 2 * delta(smooth, wanted) as i32

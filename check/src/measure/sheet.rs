@@ -37,10 +37,8 @@ pub(crate) fn open(
     else {
         return Ok(Opened::NotNeeded);
     };
-    let (image, tiles) = (
-        session.references.folder().read_image(path)?,
-        reel.files.sampled,
-    );
+    let image = session.references.folder().read_image(path)?;
+    let tiles = reel.files.sampled;
     Ok(
         match SheetGrid::recover(&camera.viewport, tiles, image.rect()) {
             Some(grid) => Opened::Sheet(Sheet {
@@ -66,10 +64,8 @@ impl Sheet {
     ) -> Result<(), CheckError> {
         maker.scale = self.grid.scale;
         (0..self.grid.tiles).try_for_each(|index| {
-            let (mut tile, label) = (
-                self.image.cropped(self.grid.tile_rect(index)),
-                SheetGrid::label_rect(index),
-            );
+            let mut tile = self.image.cropped(self.grid.tile_rect(index));
+            let label = SheetGrid::label_rect(index);
             tile.paste(
                 &Image::filled(label.width() as u32, label.height() as u32, background),
                 0,

@@ -35,10 +35,8 @@ pub(crate) fn summarise(set: &mut SetReport, measured: &[Measured], chains: &Cha
     );
 
     let by_mae = worst(&frames, |frame| frame.mae);
-    (set.worst_mae, set.worst_mae_frame) = (
-        by_mae.map_or(0.0, |frame| frame.mae),
-        index_or_none(by_mae.map(|frame| frame.index)),
-    );
+    set.worst_mae = by_mae.map_or(0.0, |frame| frame.mae);
+    set.worst_mae_frame = index_or_none(by_mae.map(|frame| frame.index));
     let by_drift = worst(&frames, |frame| frame.worst_drift.unwrap_or(0.0));
     set.worst_drift = by_drift.and_then(|frame| frame.worst_drift).unwrap_or(0.0);
     set.worst_drift_frame = index_or_none(by_drift.map(|frame| frame.index));
@@ -49,7 +47,8 @@ pub(crate) fn summarise(set: &mut SetReport, measured: &[Measured], chains: &Cha
     let disagreements = changes
         .iter()
         .filter(|change| change.verdict != ChangeVerdict::Agrees);
-    (set.change_pairs, set.change_disagreements) = (changes.len(), disagreements.clone().count());
+    set.change_pairs = changes.len();
+    set.change_disagreements = disagreements.clone().count();
     let widest = worst(disagreements, |change| {
         change.candidate.abs_diff(change.reference) as f64
     });
@@ -73,10 +72,8 @@ pub(crate) fn summarise(set: &mut SetReport, measured: &[Measured], chains: &Cha
         .enumerate()
         .filter(|(_, chain)| !chain.slots.is_empty());
     let report = |(at, chain): (usize, &Chain)| {
-        let (error, pixels) = (
-            total(&|one| one.attribution.by_chain[at].0) as f64 / 3.0,
-            total(&|one| one.attribution.by_chain[at].1),
-        );
+        let error = total(&|one| one.attribution.by_chain[at].0) as f64 / 3.0;
+        let pixels = total(&|one| one.attribution.by_chain[at].1);
         let over = |divisor: f64| if divisor > 0.0 { error / divisor } else { 0.0 };
         ChainReport {
             error,
@@ -155,10 +152,8 @@ pub(crate) fn framing(
         height: content.height() / scale,
     };
     let units = |fit: &ContentFit| {
-        let (candidate, reference) = (
-            size(fit.candidate, framed.viewport.scale),
-            size(fit.reference, declared?.scale),
-        );
+        let candidate = size(fit.candidate, framed.viewport.scale);
+        let reference = size(fit.reference, declared?.scale);
         let ratio =
             (candidate.width * candidate.height / (reference.width * reference.height)).sqrt();
         ratio.is_finite().then_some(Units {

@@ -349,7 +349,8 @@ impl References {
                     "from the file's delays"
                 }
             };
-            let (dir, fps) = (&set.dir, set.fps);
+            let dir = &set.dir;
+            let fps = set.fps;
             timed.notes.push(format!(
                 "{dir:?} is taken to be at {fps} fps, {grounds}; give --fps if it is not"
             ));

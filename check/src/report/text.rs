@@ -109,7 +109,8 @@ impl fmt::Display for Text<'_> {
 
 fn diagnosis(f: &mut Formatter<'_>, report: &Report) -> fmt::Result {
     let frames: usize = report.animations.iter().map(|set| set.compared).sum();
-    let (mae, drift) = (report.mean_mae(), report.worst_drift());
+    let mae = report.mean_mae();
+    let drift = report.worst_drift();
     writeln!(
         f,
         "diagnosis   MAE {mae:.2} and worst drift {drift:.1} px, over {frames} frame(s)"
@@ -369,10 +370,8 @@ fn frame_table(f: &mut Formatter<'_>, frames: &[&FrameReport]) -> fmt::Result {
         "frame", "MAE", "union px", "Δpx", "ref Δ", "worst slot", "drift", "slots"
     )?;
     for frame in frames {
-        let (own, theirs) = (
-            or_blank(frame.change.map(|change| change.candidate)),
-            or_blank(frame.change.map(|change| change.reference)),
-        );
+        let own = or_blank(frame.change.map(|change| change.candidate));
+        let theirs = or_blank(frame.change.map(|change| change.reference));
         let motion = match frame.change.map(|change| change.verdict) {
             Some(ChangeVerdict::Moves) => Some("moves while the reference holds".to_owned()),
             Some(ChangeVerdict::Holds) => Some("holds while the reference moves".to_owned()),

@@ -57,10 +57,8 @@ pub fn base_frames(resolver: &mut Resolver<'_>) -> Result<Vec<Pose>, Refusal> {
             offset,
             repeats,
         } => {
-            let (time, cycle) = (
-                offset + (frame - entry.at).max(0.0) * speed,
-                (frames.len() - 1) as f64,
-            );
+            let time = offset + (frame - entry.at).max(0.0) * speed;
+            let cycle = (frames.len() - 1) as f64;
             resolver.fitted(pose_at(
                 frames,
                 if repeats && cycle > 0.0 {
@@ -140,7 +138,8 @@ fn entry<'a>(
     fade: Option<f64>,
     resolver: &mut Resolver<'a>,
 ) -> Result<Entry<'a>, Refusal> {
-    let (plan, library) = (resolver.plan, resolver.library);
+    let plan = resolver.plan;
+    let library = resolver.library;
     let source = match (&base.pose, &base.clip) {
         (Some(name), None) if base.seq.is_empty() => Source::Held(Box::new(resolver.pose(name)?)),
         (None, Some(name)) if base.seq.is_empty() => Source::Played {

@@ -82,8 +82,10 @@ impl<'a> Compiler<'a> {
             .par_iter()
             .map(|spec| self.compile_file(spec))
             .collect();
-        let (mut clips, mut refusals, mut storyboards, mut animations) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut clips = Vec::new();
+        let mut refusals = Vec::new();
+        let mut storyboards = Vec::new();
+        let mut animations = Vec::new();
         let mut owners = BTreeMap::new();
         for (spec, result) in specs.iter().zip(results) {
             let claim = |compiled: Vec<Compiled>| {
@@ -147,7 +149,9 @@ impl<'a> Compiler<'a> {
     }
 
     fn compile_file(&self, file: &SpecFile) -> Result<Vec<Compiled>, SpecError> {
-        let (mut compiled, mut endings, mut total) = (Vec::new(), Vec::<Pose>::new(), 0);
+        let mut compiled = Vec::new();
+        let mut endings = Vec::<Pose>::new();
+        let mut total = 0;
         for plan in plans(&file.fields()?).map_err(|refusal| file.place(refusal))? {
             let previous = plan.previous.map(|part| &endings[part]);
             let motion = compile(&plan, self.library, &self.skeleton, previous)

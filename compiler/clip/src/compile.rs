@@ -55,7 +55,9 @@ pub fn compile(
         resolver.pose(name)?;
     }
     let mut frames = base_frames(&mut resolver)?;
-    let (last, rest, mut notes) = (frames.len() - 1, &library.rest, Vec::new());
+    let last = frames.len() - 1;
+    let rest = &library.rest;
+    let mut notes = Vec::new();
     let legs = Legs { skeleton, rest };
     let mut holds = legs.as_they_are(&frames, chosen(spec.keep_feet.as_ref()));
 
@@ -192,11 +194,10 @@ fn velocity(spec: &Spec, frames: &[Pose], skeleton: &Skeleton) -> Result<DVec3, 
 
 /// A loop whose keys or base do not come round by themselves.
 fn seam(plan: &Plan, frames: &[Pose]) -> Option<Finding> {
-    let (first, last) = (frames.first()?, frames.last()?);
-    let ((joint, degrees), metres) = (
-        last.farthest_from(first),
-        last.pelvis.distance(first.pelvis),
-    );
+    let first = frames.first()?;
+    let last = frames.last()?;
+    let (joint, degrees) = last.farthest_from(first);
+    let metres = last.pelvis.distance(first.pelvis);
     let gap = match () {
         () if degrees > SEAM_DEGREES => format!("{degrees:.0}° on {}", NAMES[joint]),
         () if metres > SEAM_METRES => format!("{:.0} cm at the pelvis", metres * 100.0),

@@ -266,7 +266,8 @@ mod tests {
     #[test]
     fn opposites_swap_the_side_in_the_name_and_keep_the_tree() {
         for joint in 0..JOINTS {
-            let (name, other) = (NAMES[joint], NAMES[opposite(joint)]);
+            let name = NAMES[joint];
+            let other = NAMES[opposite(joint)];
             match Side::of(joint) {
                 None => assert_eq!(name, other),
                 Some(Side::Left) => assert_eq!(

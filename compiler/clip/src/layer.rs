@@ -24,7 +24,8 @@ struct Timing {
 impl Timing {
     /// The two keys that a joint lies between in a frame, and its share of the way.
     fn between(&self, joint: usize, frame: usize) -> (usize, usize, f64) {
-        let (frame, lag) = (frame as f64, self.lags[joint]);
+        let frame = frame as f64;
+        let lag = self.lags[joint];
         let time = match frame - lag {
             time if !self.looping => {
                 let room = if lag > 0.0 { self.last - frame } else { frame } / LAG_TAPER;
@@ -37,13 +38,12 @@ impl Timing {
             time if (0.0..=self.last).contains(&time) => time,
             time => time.rem_euclid(self.last),
         };
-        let (next, end) = (
-            self.keys.partition_point(|key| key.0 <= time),
-            self.keys.len() - 1,
-        );
+        let next = self.keys.partition_point(|key| key.0 <= time);
+        let end = self.keys.len() - 1;
         let share =
             |start: f64, (stop, ease): (f64, Ease)| ease.at((time - start) / (stop - start));
-        let (first, closing) = (self.keys[0], self.keys[end].0);
+        let first = self.keys[0];
+        let closing = self.keys[end].0;
         match next {
             _ if (1..=end).contains(&next) => (
                 next - 1,
@@ -66,7 +66,8 @@ pub fn apply(
     resolver: &mut Resolver<'_>,
     notes: &mut Vec<Finding>,
 ) -> Result<(), Refusal> {
-    let (plan, rest) = (resolver.plan, &resolver.library.rest);
+    let plan = resolver.plan;
+    let rest = &resolver.library.rest;
     let mut keys: Vec<&Key> = layer.keys.iter().collect();
     keys.sort_by(|a, b| a.f.0.total_cmp(&b.f.0));
     if let Some(pair) = keys.windows(2).find(|pair| pair[0].f.0 == pair[1].f.0) {
@@ -155,7 +156,8 @@ fn key_poses(
     below: &[Pose],
     resolver: &mut Resolver<'_>,
 ) -> Result<Vec<Pose>, Refusal> {
-    let (mut poses, mut anchor) = (Vec::<Pose>::new(), None);
+    let mut poses = Vec::<Pose>::new();
+    let mut anchor = None;
     for key in keys {
         let earlier = if key.from == Some(Origin::Prev) {
             poses.last()

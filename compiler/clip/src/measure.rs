@@ -154,7 +154,8 @@ pub fn implied_speed(frames: &[Pose], skeleton: &Skeleton, direction: DVec3) -> 
     };
     let soles: Vec<Soles> = frames.iter().map(soles).collect();
     let push = |pair: &[Soles]| {
-        let (before, after) = (pair[0].as_flattened(), pair[1].as_flattened());
+        let before = pair[0].as_flattened();
+        let after = pair[1].as_flattened();
         let (point, depth) =
             first_greatest(before.iter().zip(after).map(|(from, to)| -from.y.max(to.y)));
         (-depth < TOUCHING).then(|| (before[point] - after[point]).with_y(0.0).dot(direction) * FPS)
@@ -171,7 +172,8 @@ pub fn implied_speed(frames: &[Pose], skeleton: &Skeleton, direction: DVec3) -> 
 fn centre_of_mass(world: &World, skeleton: &Skeleton) -> DVec3 {
     let at = &world.positions;
     let limbs = Side::BOTH.map(|side| {
-        let ([_, shoulder, elbow, wrist], [hip, knee, ankle, ball]) = (side.arm(), side.leg());
+        let [_, shoulder, elbow, wrist] = side.arm();
+        let [hip, knee, ankle, ball] = side.leg();
         let segments = [
             (shoulder, elbow, 0.028),
             (elbow, wrist, 0.016),

@@ -66,7 +66,8 @@ impl Pose {
         let near_rest = |pose: &Self| {
             pose.rotations[joint] * pose.rotations[joint].dot(rest.rotations[joint]).signum()
         };
-        let (from, to) = (near_rest(self), near_rest(other));
+        let from = near_rest(self);
+        let to = near_rest(other);
         if joint != PELVIS && share != 0.0 && share != 1.0 && (-0.5..0.0).contains(&from.dot(to)) {
             return from.slerp_long(to, share).normalize();
         }

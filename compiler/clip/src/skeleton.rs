@@ -187,7 +187,8 @@ impl Skeleton {
 
     /// The heel, ball and toe: points that lie on the floor at rest.
     pub fn sole(&self, world: &World, side: Side) -> [DVec3; 3] {
-        let ([_, _, foot, ball], [heel, pad, toe]) = (side.leg(), self.soles[side as usize]);
+        let [_, _, foot, ball] = side.leg();
+        let [heel, pad, toe] = self.soles[side as usize];
         [(foot, heel), (ball, pad), (ball, toe)]
             .map(|(joint, point)| world.positions[joint] + world.rotations[joint] * point)
     }
@@ -199,7 +200,8 @@ impl Skeleton {
 
     /// A key a frame for this body's nodes; the root moves at `velocity`. `None` if a number is not finite.
     pub fn bake(&self, name: &str, frames: &[Pose], velocity: DVec3) -> Option<Animation> {
-        let (into_root, unturn) = (self.root.inverse(), rotation_of(&self.root).conjugate());
+        let into_root = self.root.inverse();
+        let unturn = rotation_of(&self.root).conjugate();
         let places = keys(
             frames
                 .iter()

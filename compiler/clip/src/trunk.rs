@@ -54,7 +54,8 @@ impl Trunk {
                 .iter_mut()
                 .zip(axes.map(|axis| axis.dot(point)))
             {
-                (*low, *high) = (low.min(along), high.max(along));
+                *low = low.min(along);
+                *high = high.max(along);
             }
         }
         let knuckle = |side: Side| {

@@ -40,7 +40,8 @@ pub fn validate(
         expect.rom.map_or(0.0, |extra| extra.0),
     ));
     if metrics.foot_sink_cm > DIP_CM {
-        let (fails, depth) = (metrics.foot_sink_cm > SINK_CM, metrics.foot_sink_cm);
+        let fails = metrics.foot_sink_cm > SINK_CM;
+        let depth = metrics.foot_sink_cm;
         let (code, verb) = if fails {
             ("feet-sink", "sink")
         } else {

@@ -258,7 +258,8 @@ impl OutputFolder {
     }
 
     fn place(&self, name: &str) -> io::Result<()> {
-        let (from, to) = (self.staging.path().join(name), self.root.join(name));
+        let from = self.staging.path().join(name);
+        let to = self.root.join(name);
         fs::rename(&from, &to).or_else(|_| make_parent(&to).and_then(|()| fs::rename(&from, &to)))
     }
 

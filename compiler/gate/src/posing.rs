@@ -50,7 +50,8 @@ impl Loaded {
         let ConstraintKind::Slider(slider) = &mut data.constraints[id].kind else {
             return None;
         };
-        (slider.driver, slider.looping) = (None, false);
+        slider.driver = None;
+        slider.looping = false;
         if slider.mix == 0.0 {
             slider.mix = 1.0;
         }

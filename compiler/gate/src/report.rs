@@ -120,7 +120,8 @@ impl fmt::Display for Report {
         let [passed, failed, skipped, outside] =
             [Status::Pass, Status::Fail, Status::Skip, Status::Prof]
                 .map(|status| self.count(status));
-        let (profile, stats) = (self.profile, &self.stats);
+        let profile = self.profile;
+        let stats = &self.stats;
         writeln!(
             f,
             "  ..    {} assertions: {} measured ({passed} passed, {failed} failed), {skipped} skipped, \

@@ -90,7 +90,8 @@ impl<'a> Subject<'a> {
             ..Stats::default()
         };
         if let Ok(atlas) = &self.atlas {
-            (stats.pages, stats.regions) = (atlas.pages.len(), atlas.regions.len());
+            stats.pages = atlas.pages.len();
+            stats.regions = atlas.regions.len();
         }
         let Some(document) = &self.document else {
             return stats;

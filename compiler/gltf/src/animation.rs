@@ -155,12 +155,10 @@ impl Channel {
             Interpolation::CubicSpline if t == 0.0 => at(3 * key + 1),
             Interpolation::CubicSpline => {
                 let span = f64::from(self.times[key + 1]) - f64::from(self.times[key]);
-                let (from, leaving, arriving, to) = (
-                    at(3 * key + 1),
-                    at(3 * key + 2),
-                    at(3 * key + 3),
-                    at(3 * key + 4),
-                );
+                let from = at(3 * key + 1);
+                let leaving = at(3 * key + 2);
+                let arriving = at(3 * key + 3);
+                let to = at(3 * key + 4);
                 let s = 1.0 - t;
                 from + (to - from) * t * t * (3.0 - 2.0 * t)
                     + span * t * s * (leaving * s - arriving * t)

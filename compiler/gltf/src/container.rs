@@ -190,14 +190,17 @@ fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Problem> {
         Some(word) => Ok(u32::from_le_bytes(*word) as usize),
         None => Err(cut_short(at + 4)),
     };
-    let (version, length) = (word(4)?, word(8)?);
+    let version = word(4)?;
+    let length = word(8)?;
     if version != 2 {
         return Err(Problem::Version(version.to_string()));
     }
     if length > bytes.len() {
         return Err(cut_short(length));
     }
-    let (mut json, mut binary, mut at) = (None, None, 12);
+    let mut json = None;
+    let mut binary = None;
+    let mut at = 12;
     while at + 8 <= length {
         let end = (at + 8).saturating_add(word(at)?);
         let data = bytes.get(at + 8..end).ok_or_else(|| cut_short(end))?;

@@ -52,7 +52,8 @@ struct AnimationFacts {
 impl Model {
     /// Counts and names of what the file holds.
     pub fn inventory(&self) -> Inventory {
-        let (body, document) = (&self.body, &self.body.container.document);
+        let body = &self.body;
+        let document = &self.body.container.document;
         let joints: BTreeSet<usize> = body
             .skins
             .iter()

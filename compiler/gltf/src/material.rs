@@ -96,12 +96,11 @@ impl<'a> Palette<'a> {
     }
 
     pub fn look(&mut self, index: Option<usize>, has_uvs: bool) -> Result<Look, Problem> {
-        let (plain, container) = (Material::default(), self.container);
+        let plain = Material::default();
+        let container = self.container;
         let material = index.map_or(&plain, |index| &container.document.materials[index]);
-        let (base, ignores_alpha) = (
-            base_color(material),
-            material.alpha_mode == AlphaMode::Opaque,
-        );
+        let base = base_color(material);
+        let ignores_alpha = material.alpha_mode == AlphaMode::Opaque;
         let texture = match (index, &base.texture) {
             (Some(index), Some(used)) if has_uvs => {
                 self.texture(used, ignores_alpha, &format!("materials[{index}]"))?
@@ -140,10 +139,8 @@ impl<'a> Palette<'a> {
         user: &str,
     ) -> Result<Option<Texture>, Problem> {
         let document = &self.container.document;
-        let (texture, object) = (
-            entry(&document.textures, used.index, "textures", user)?,
-            format!("textures[{}]", used.index),
-        );
+        let texture = entry(&document.textures, used.index, "textures", user)?;
+        let object = format!("textures[{}]", used.index);
         let Some(image) = texture
             .source
             .or_else(|| texture.extensions.webp.as_ref()?.source)
@@ -166,7 +163,8 @@ impl<'a> Palette<'a> {
             scale,
             ..
         } = used.extensions.transform;
-        let ([width, height], (sin, cos)) = (scale.unwrap_or([1.0; 2]), libm::sincos(rotation));
+        let [width, height] = scale.unwrap_or([1.0; 2]);
+        let (sin, cos) = libm::sincos(rotation);
         let rows = [
             [cos * width, sin * height, x],
             [-sin * width, cos * height, y],
@@ -217,10 +215,8 @@ fn reflect(page: Page, mirrored: [bool; 2]) -> Result<Page, rigfarm_shot::PageEr
     }
     let there_and_back =
         |side: u32, back: bool| (0..side).chain((0..if back { side } else { 0 }).rev());
-    let (width, height) = (
-        page.width() << u32::from(mirrored[0]),
-        page.height() << u32::from(mirrored[1]),
-    );
+    let width = page.width() << u32::from(mirrored[0]);
+    let height = page.height() << u32::from(mirrored[1]);
     if width.max(height) > rigfarm_shot::MAX_PAGE_SIDE {
         return Err(rigfarm_shot::PageError::Size(width, height));
     }

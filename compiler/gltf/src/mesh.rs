@@ -88,7 +88,8 @@ impl Primitive {
 
     /// The highest joint that any vertex follows.
     pub fn last_joint(&self) -> Option<usize> {
-        let (mut last, mut shares) = (None, Vec::new());
+        let mut last = None;
+        let mut shares = Vec::new();
         for vertex in 0..self.positions.len() {
             for sets in [1, usize::MAX] {
                 self.shares(vertex, sets, &mut shares);
@@ -321,7 +322,8 @@ pub fn read_skin(
     index: usize,
     decoder: &mut Decoder<'_>,
 ) -> Result<Skin, Problem> {
-    let (skin, object) = (&document.skins[index], format!("skins[{index}]"));
+    let skin = &document.skins[index];
+    let object = format!("skins[{index}]");
     for &joint in &skin.joints {
         entry(&document.nodes, joint, "nodes", &object)?;
     }

@@ -253,7 +253,8 @@ impl Model {
         }
         posture.worlds.resize(nodes.len(), DAffine3::IDENTITY);
         for &index in order {
-            let (node, local) = (&nodes[index], &posture.locals[index]);
+            let node = &nodes[index];
+            let local = &posture.locals[index];
             let local = if *local == node.rest {
                 node.rest_matrix
             } else {

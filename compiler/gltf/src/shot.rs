@@ -40,7 +40,8 @@ impl Model {
     fn assemble(&self) -> Result<Shot, Problem> {
         let nodes = self.nodes();
         let mut palette = Palette::new(&self.body.container);
-        let (mut meshes, mut pieces) = (Vec::new(), Vec::new());
+        let mut meshes = Vec::new();
+        let mut pieces = Vec::new();
         for placed in self
             .body
             .placed()

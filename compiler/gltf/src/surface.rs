@@ -119,15 +119,13 @@ impl Cutter<'_> {
     }
 
     fn mesh(&mut self, triangles: &[[u32; 3]]) -> Mesh {
-        let (
-            Placed {
-                mesh: whole,
-                index,
-                primitive,
-                ..
-            },
-            look,
-        ) = (self.placed, self.look);
+        let Placed {
+            mesh: whole,
+            index,
+            primitive,
+            ..
+        } = self.placed;
+        let look = self.look;
         let mut mesh = Mesh {
             name: if whole.primitives.len() == 1 {
                 whole.name.clone()
@@ -198,7 +196,8 @@ impl Cutter<'_> {
 
     fn push_vertex(&mut self, mesh: &mut Mesh, vertex: u32, facing: Option<&Facing>) -> u32 {
         self.look_at(vertex);
-        let (primitive, vertex) = (self.placed.primitive, vertex as usize);
+        let primitive = self.placed.primitive;
+        let vertex = vertex as usize;
         let narrow = |vector: DVec3| vector.to_array().map(|x| x as f32);
         for &(joint, weight) in &self.shares {
             let bind = &self.binds[joint];

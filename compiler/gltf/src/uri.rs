@@ -89,7 +89,8 @@ fn locate(folder: &Path, relative: &str) -> PathBuf {
 }
 
 fn unescape(text: &str) -> Vec<u8> {
-    let (mut rest, mut bytes) = (text.as_bytes(), Vec::new());
+    let mut rest = text.as_bytes();
+    let mut bytes = Vec::new();
     let digit = |at: Option<&u8>| char::from(*at?).to_digit(16);
     while let [first, after @ ..] = rest {
         if let (b'%', Some(high), Some(low)) = (first, digit(after.first()), digit(after.get(1))) {

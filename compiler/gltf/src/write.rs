@@ -165,7 +165,8 @@ impl Packer<'_> {
     }
 
     fn animation(&mut self, animation: &Animation) -> Value {
-        let (mut samplers, mut channels) = (Vec::new(), Vec::new());
+        let mut samplers = Vec::new();
+        let mut channels = Vec::new();
         for channel in &animation.channels {
             let bits = channel.times.iter().map(|time| time.to_bits()).collect();
             let add_times = || {

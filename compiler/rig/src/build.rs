@@ -301,18 +301,17 @@ fn setup_bounds(skeleton: &mut Value) -> Option<[f64; 4]> {
     let rig = Rig::new(SkeletonData::from_json(&text, SKELETON_FILE).ok()?).ok()?;
     let mut posed = Skeleton::new(&Outfit::new(&rig, &[]));
     posed.update(0.0, Physics::Reset);
-    let (mut low, mut high, mut vertices) =
-        ([f64::INFINITY; 2], [f64::NEG_INFINITY; 2], Vec::new());
+    let mut low = [f64::INFINITY; 2];
+    let mut high = [f64::NEG_INFINITY; 2];
+    let mut vertices = Vec::new();
     for &slot in posed.draw_order() {
         if posed
             .world_vertices(slot, &mut vertices)
             .is_some_and(|shown| rig.data().attachments[shown].image().is_some())
         {
             for vertex in &vertices {
-                (low, high) = (
-                    [0, 1].map(|axis| low[axis].min(vertex[axis])),
-                    [0, 1].map(|axis| high[axis].max(vertex[axis])),
-                );
+                low = [0, 1].map(|axis| low[axis].min(vertex[axis]));
+                high = [0, 1].map(|axis| high[axis].max(vertex[axis]));
             }
         }
     }

@@ -33,12 +33,10 @@ pub fn explain(inputs: &Inputs) -> Result<Explanation, BuildError> {
         warnings,
         ..
     } = Draft::open(inputs)?;
-    let (skeleton, mut text) = (
-        &compiled.skeleton,
-        format!(
-            "rig {}  cut {}\n",
-            specs.rig.name.text, specs.motion.cut.text
-        ),
+    let skeleton = &compiled.skeleton;
+    let mut text = format!(
+        "rig {}  cut {}\n",
+        specs.rig.name.text, specs.motion.cut.text
     );
     let _ = match compiled.facts.stage {
         Some(Stage {
@@ -249,14 +247,10 @@ pub(crate) fn meshes(skins: &Skins, all: bool) -> String {
             .map_or("authored".into(), |(kind, _)| {
                 format!("{kind:?}").to_lowercase()
             });
-        let (vertices, triangles) = (
-            built.vertices.as_ref().map_or(0, |vertices| vertices.len()),
-            built.triangles.len(),
-        );
-        let (way, hull) = (
-            [skin, slot, name].map(|name| name.as_str()).join(" / "),
-            plain(&built.json.0["hull"]),
-        );
+        let vertices = built.vertices.as_ref().map_or(0, |vertices| vertices.len());
+        let triangles = built.triangles.len();
+        let way = [skin, slot, name].map(|name| name.as_str()).join(" / ");
+        let hull = plain(&built.json.0["hull"]);
         let _ = writeln!(
             text,
             "  MESH  {way}: {kind}, {vertices} vertices, {triangles} triangles, hull {hull}"
@@ -279,7 +273,8 @@ fn depth_lines(text: &mut String, built: &Built, depths: &[f64]) {
     let [least, most] =
         [f64::min, f64::max].map(|pick| depths.iter().copied().reduce(pick).unwrap_or(0.0) as f32);
     let _ = writeln!(text, "        z {least}..{most}");
-    let (mut ceilings, mut firsts) = (Vec::new(), Vec::new());
+    let mut ceilings = Vec::new();
+    let mut firsts = Vec::new();
     for &turn in Turn::ALL {
         let folds = turn_ceiling(&built.deform_points, depths, &built.triangles, turn);
         let signed = ["+", "-"].into_iter().zip(folds);

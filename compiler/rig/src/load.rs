@@ -37,7 +37,8 @@ impl Inputs {
 
     /// The inputs and the output folder that a `cuts.json` lists under `name`.
     pub fn from_cuts(cuts: &Path, name: &str) -> Result<(Self, PathBuf), BuildError> {
-        let (sources, problems) = ([source(cuts, &Fence::default())?], Problems::default());
+        let sources = [source(cuts, &Fence::default())?];
+        let problems = Problems::default();
         let table: Named<Cut> = read::document(&sources, 0, None, &problems).unwrap_or_default();
         settle(problems, &sources)?;
         let Some(cut) = table.get(name) else {
@@ -95,7 +96,8 @@ impl Specs {
         } else {
             None
         };
-        let (rig, motion) = (rig?, motion?);
+        let rig = rig?;
+        let motion = motion?;
         let stated = || beside(&sources[0].path, rig.images.as_deref().unwrap_or_default());
         let images_folder = images.map_or_else(stated, Path::to_owned);
         let manifest_folder = sources
@@ -149,7 +151,8 @@ pub(crate) fn resolved(path: &Path) -> PathBuf {
 
 /// The way from one folder to another, ending in `/` unless they are the same.
 pub(crate) fn way_between(from: &Path, to: &Path) -> String {
-    let (from, to) = (resolved(from), resolved(to));
+    let from = resolved(from);
+    let to = resolved(to);
     let shared = from
         .components()
         .zip(to.components())

@@ -143,7 +143,8 @@ impl Target<'_> {
 
     /// Applies the timeline at `index` of the animation that `reel` belongs to. Events and resets are not fired.
     pub fn apply(&mut self, timeline: &Timeline, reel: &Reel, index: usize, time: f64, mix: Mix) {
-        let (outfit, at) = (self.outfit, Moment::new(&reel.keys[index], time));
+        let outfit = self.outfit;
+        let at = Moment::new(&reel.keys[index], time);
         match timeline {
             &Timeline::Bone { bone, channels, .. } if outfit.active_bones[bone] => {
                 self.bone(bone, channels, at, mix)
@@ -235,8 +236,8 @@ impl Target<'_> {
 
     fn bone(&mut self, bone: BoneId, channels: BoneChannels, at: Moment, mix: Mix) {
         use BoneChannels::*;
-        let (setup, local): (&Local, _) =
-            (&self.outfit.setup.bones[bone], &mut self.state.bones[bone]);
+        let setup: &Local = &self.outfit.setup.bones[bone];
+        let local = &mut self.state.bones[bone];
         let mut first = at.value(0);
         let second = if channels.count() == 2 {
             at.value(1)
@@ -265,13 +266,15 @@ impl Target<'_> {
     }
 
     fn color(&mut self, slot: SlotId, channels: ColorChannels, at: Moment, mix: Mix) {
-        let (setup, pose) = (&self.outfit.setup.slots[slot], &mut self.state.slots[slot]);
+        let setup = &self.outfit.setup.slots[slot];
+        let pose = &mut self.state.slots[slot];
         let light = match channels {
             ColorChannels::Rgba | ColorChannels::Rgba2 => 0..4,
             ColorChannels::Rgb | ColorChannels::Rgb2 => 0..3,
             ColorChannels::Alpha => 3..4,
         };
-        let (lights, clamps_all) = (light.len(), self.outfit.rig.rules.clamps_all_colors);
+        let lights = light.len();
+        let clamps_all = self.outfit.rig.rules.clamps_all_colors;
         let values = pose.color[light.clone()].iter_mut().chain(&mut pose.dark);
         let setups = setup.color[light].iter().chain(&setup.dark);
         for (channel, (value, &setup)) in values.zip(setups).enumerate().take(channels.count()) {
@@ -375,7 +378,8 @@ impl Target<'_> {
 
     fn draw_order(&mut self, folder: Option<&[SlotId]>, moves: &[Move]) {
         const FREE: usize = usize::MAX;
-        let (places, order) = (&mut *self.places, &mut self.state.order);
+        let places = &mut *self.places;
+        let order = &mut self.state.order;
         let count = folder.map_or(order.len(), <[SlotId]>::len);
         places.clear();
         places.resize(count, FREE);
@@ -415,7 +419,8 @@ fn sequence_frame(
     } else {
         (elapsed / delay + 0.00001) as u32 as usize
     };
-    let (step, last) = (index.saturating_add(steps), count - 1);
+    let step = index.saturating_add(steps);
+    let last = count - 1;
     let there_and_back = |step: usize| {
         step.checked_rem(2 * last)
             .map_or(0, |phase| phase.min(2 * last - phase))

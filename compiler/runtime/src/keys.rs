@@ -119,7 +119,8 @@ impl Keys {
     /// The keys passed on the way from just after `previous` to `time`, round the end if `time` is the earlier.
     pub fn passed(&self, previous: f64, time: f64) -> impl Iterator<Item = usize> + use<> {
         let after = |moment| self.find(moment).map_or(0, |key| key + 1);
-        let (from, to) = (after(previous), after(time));
+        let from = after(previous);
+        let to = after(time);
         if previous > time {
             (from..self.times.len()).chain(0..to)
         } else {

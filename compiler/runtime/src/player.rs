@@ -183,9 +183,11 @@ impl Puppet for Held {
         let mut skeleton = self.0.clone();
         if bone < skeleton.world.bones.len() {
             let local = skeleton.local_mut(BoneId(bone));
-            (local.x, local.y, local.rotation) =
-                (local.x + x, local.y + y, local.rotation + degrees);
-            (local.scale_x, local.scale_y) = (local.scale_x * scale, local.scale_y * scale);
+            local.x += x;
+            local.y += y;
+            local.rotation += degrees;
+            local.scale_x *= scale;
+            local.scale_y *= scale;
         }
         skeleton.update(0.0, Physics::Pose);
         skeleton.matrices().collect()

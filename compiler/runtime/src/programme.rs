@@ -83,12 +83,15 @@ impl Programme {
 
     /// A track's cues and its duration. Each crossfade ends as the step before it does.
     fn track(&self, rig: &Rig, list: &str) -> Result<(Vec<(Cue, f64)>, f64), RuntimeError> {
-        let (mut cues, mut start, mut last_length) = (Vec::new(), 0.0, 0.0_f64);
+        let mut cues = Vec::new();
+        let mut start = 0.0;
+        let mut last_length = 0.0_f64;
         for (cue, length) in split_names(list, ',', |text| step(rig, text))? {
             let fade = if cues.is_empty() { 0.0 } else { self.mix };
             let delay = (last_length - fade).max(0.0);
             cues.push((Cue { fade, ..cue }, delay));
-            (start, last_length) = (start + delay, length);
+            start = start + delay;
+            last_length = length;
         }
         let fade = cues.last().map_or(0.0, |(cue, _)| cue.fade);
         Ok((cues, start + f64::max(last_length, fade)))
@@ -97,7 +100,10 @@ impl Programme {
 
 /// One step's cue and length. Options are taken off the end until a name is left, which may itself hold colons.
 fn step(rig: &Rig, text: &str) -> Result<(Cue, f64), RuntimeError> {
-    let (mut name, mut cue, mut length, mut looping) = (text, Cue::new(None), None, None);
+    let mut name = text;
+    let mut cue = Cue::new(None);
+    let mut length = None;
+    let mut looping = None;
     while rig.data.find_animation(name).is_none()
         && let Some((rest, option)) = name.rsplit_once(':')
     {
@@ -149,7 +155,8 @@ pub fn split_names<T, E>(
 ) -> Result<Vec<T>, E> {
     /// Separators in one name.
     const REACH: usize = 8;
-    let (mut items, mut rest) = (Vec::new(), Some(list));
+    let mut items = Vec::new();
+    let mut rest = Some(list);
     while let Some(text) = rest {
         let ends: Vec<usize> = text
             .match_indices(separator)

@@ -60,7 +60,8 @@ impl Rig {
         }
         let mut placeholders = vec![HashMap::new(); data.slots.len()];
         let mut follower_slots = vec![Vec::new(); data.attachments.len()];
-        let (mut placeholder_of, mut owners) = (Vec::new(), Vec::new());
+        let mut placeholder_of = Vec::new();
+        let mut owners = Vec::new();
         for (index, attachment) in data.attachments.iter().enumerate() {
             placeholder_of.push(
                 *placeholders[attachment.slot]

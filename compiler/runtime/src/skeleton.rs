@@ -64,10 +64,8 @@ impl Skeleton {
     /// # Panics
     /// If the outfit is another rig's.
     pub fn wear(&mut self, outfit: &Arc<Outfit>) {
-        let (old, rig) = (
-            std::mem::replace(&mut self.outfit, Arc::clone(outfit)),
-            &outfit.rig,
-        );
+        let old = std::mem::replace(&mut self.outfit, Arc::clone(outfit));
+        let rig = &outfit.rig;
         assert!(Arc::ptr_eq(&old.rig, rig), "the outfit is another rig's");
         for slot in (0..rig.data.slots.len()).map(SlotId) {
             let attachment = match self.animated.slots[slot].attachment {
@@ -101,7 +99,8 @@ impl Skeleton {
         time: f64,
         mut events: Option<&mut Vec<Fired>>,
     ) {
-        let (rig, world) = (&*self.outfit.rig, &mut self.world);
+        let rig = &*self.outfit.rig;
+        let world = &mut self.world;
         let reel = rig.reel(animation);
         for &timeline in &reel.triggers {
             let mut passed = reel.keys[timeline].passed(previous, time);
@@ -144,7 +143,8 @@ impl Skeleton {
 
     /// Moves and scales the whole skeleton. Springs feel the move.
     pub fn place(&mut self, position: [f64; 2], scale: [f64; 2]) {
-        (self.world.origin, self.world.scale) = (position.into(), scale.into());
+        self.world.origin = position.into();
+        self.world.scale = scale.into();
     }
 
     /// Lets `elapsed` seconds pass for physics, runs the constraints, and computes world transforms.

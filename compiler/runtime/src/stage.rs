@@ -43,11 +43,13 @@ impl Stage {
         missing_regions(data, atlas).next().map_or(Ok(()), Err)?;
         let regions = atlas.by_name();
         let mut scene = bare_scene(outfit);
-        let (mut first_mesh, mut attachments) = (vec![None; data.attachments.len()], Vec::new());
+        let mut first_mesh = vec![None; data.attachments.len()];
+        let mut attachments = Vec::new();
         let mut scene_pages = vec![None; atlas.pages.len()];
         for id in outfit.attachments() {
             let attachment = &data.attachments[id];
-            let (bone, first) = (data.slots[attachment.slot].bone, scene.meshes.len());
+            let bone = data.slots[attachment.slot].bone;
+            let first = scene.meshes.len();
             if let AttachmentKind::Clipping(clipping) = &attachment.kind {
                 scene
                     .meshes
@@ -78,10 +80,8 @@ impl Stage {
                 });
             }
             first_mesh[id] = (scene.meshes.len() > first).then_some(first);
-            let (slot, mesh) = (
-                &data.slots[attachment.slot],
-                attachment.image().and(first_mesh[id]),
-            );
+            let slot = &data.slots[attachment.slot];
+            let mesh = attachment.image().and(first_mesh[id]);
             let choice = |mesh| {
                 painted(
                     slot,
@@ -123,13 +123,15 @@ impl Stage {
     /// Replaces `pose` with the bones and draw list of a skeleton in this stage's outfit. A draw's part is its slot.
     /// Nothing is allocated once `pose` has grown to size.
     pub fn draw(&self, skeleton: &Skeleton, pose: &mut Pose) {
-        let (data, rules) = (&*self.outfit.rig.data, self.outfit.rig.rules);
+        let data = &*self.outfit.rig.data;
+        let rules = self.outfit.rig.rules;
         pose.bones.clear();
         pose.bones.extend(skeleton.matrices());
         pose.draws.clear();
         pose.clips.clear();
         pose.shapes.clear();
-        let (mut clip, mut clip_end) = (None, None);
+        let mut clip = None;
+        let mut clip_end = None;
         for &slot in skeleton.draw_order() {
             let state = skeleton.slot(slot);
             let shown = state
@@ -151,7 +153,8 @@ impl Stage {
             )) = shown
             {
                 if clip.is_none() || (clip_end == Some(slot) && rules.clip_can_end_clip) {
-                    (clip, clip_end) = (Some(pose.clips.len()), clipping.end);
+                    clip = Some(pose.clips.len());
+                    clip_end = clipping.end;
                     pose.clips.push(Clip {
                         mesh,
                         shape: shape(),
@@ -224,10 +227,8 @@ pub fn missing_regions<'a>(
                 .is_some_and(|region| region.page < atlas.pages.len())
         };
         let region = region_names(attachment.image()?).find(|name| !on_a_page(name))?;
-        let (slot, skin) = (
-            &data.slots[attachment.slot].name,
-            &data.skins[attachment.skin].name,
-        );
+        let slot = &data.slots[attachment.slot].name;
+        let skin = &data.skins[attachment.skin].name;
         Some(RuntimeError::MissingRegion {
             attachment: format!(
                 "attachment {:?} of slot {slot:?} in skin {skin:?}",
@@ -427,10 +428,8 @@ pub(crate) fn region_corners(region: &Region, low: DVec2, high: DVec2) -> [DVec2
         region.width * region.scale_x,
         region.height * region.scale_y,
     );
-    let (turned, centre) = (
-        unit(region.rotation * RADIANS),
-        DVec2::new(region.x, region.y),
-    );
+    let turned = unit(region.rotation * RADIANS);
+    let centre = DVec2::new(region.x, region.y);
     [low, low.with_y(high.y), high, high.with_y(low.y)]
         .map(|corner| turned.rotate((corner - 0.5) * size) + centre)
 }

@@ -86,7 +86,8 @@ impl State {
             if pose.attachment.map(|id| owners[id]) != attachment.map(|id| owners[id]) {
                 self.deforms[slot].clear();
             }
-            (pose.attachment, pose.frame) = (attachment, None);
+            pose.attachment = attachment;
+            pose.frame = None;
         }
     }
 }

@@ -43,7 +43,10 @@ impl Affine {
         let m = &self.0;
         std::array::from_fn(|i| {
             std::array::from_fn(|j| {
-                let (r, s, c, d) = ((i + 1) % 3, (i + 2) % 3, (j + 1) % 3, (j + 2) % 3);
+                let r = (i + 1) % 3;
+                let s = (i + 2) % 3;
+                let c = (j + 1) % 3;
+                let d = (j + 2) % 3;
                 m[r][c] * m[s][d] - m[r][d] * m[s][c]
             })
         })
@@ -57,8 +60,9 @@ impl Affine {
 
     /// The map that undoes this one, unless it flattens space.
     pub fn inverse(&self) -> Option<Self> {
-        let (cofactors, determinant, origin) =
-            (self.cofactors(), self.determinant(), self.origin());
+        let cofactors = self.cofactors();
+        let determinant = self.determinant();
+        let origin = self.origin();
         let inverse = Self(std::array::from_fn(|i| {
             let [x, y, z] = cofactors.map(|row| row[i] / determinant);
             [x, y, z, -(x * origin[0] + y * origin[1] + z * origin[2])]

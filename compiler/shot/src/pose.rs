@@ -65,7 +65,8 @@ pub struct Draw {
 impl Draw {
     /// A mesh at rest: untinted, unclipped and blended normally.
     pub fn new(part: usize, mesh: usize) -> Self {
-        let (shape, blend) = (Shape::Rest, Blend::Normal);
+        let shape = Shape::Rest;
+        let blend = Blend::Normal;
         Self {
             part,
             mesh,

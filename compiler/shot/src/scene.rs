@@ -138,7 +138,8 @@ impl Mesh {
     }
 
     fn problem(&self, scene: &Scene) -> Option<&'static str> {
-        let (vertices, influences) = (self.vertex_count(), self.influences.len());
+        let vertices = self.vertex_count();
+        let influences = self.influences.len();
         let none_or = |length: usize, expected: usize| length == 0 || length == expected;
         let morph_fits = |morph: &Morph| {
             morph.positions.len() == influences && none_or(morph.normals.len(), influences)

@@ -70,14 +70,16 @@ impl SkeletonData {
             AttachmentKind::Mesh(mesh) if mesh.link.is_none() => Arc::clone(&mesh.geometry),
             _ => {
                 let found = &self.attachments[source];
-                let (name, kind) = (&found.placeholder, found.type_of().name());
+                let name = &found.placeholder;
+                let kind = found.type_of().name();
                 return Err(SpineError::invalid(format!(
                     "its source {name:?} is a {kind}; it must be a mesh"
                 )));
             }
         };
         if let AttachmentKind::Mesh(mesh) = &mut self.attachments[id].kind {
-            (mesh.geometry, mesh.link) = (geometry, Some(Link { source, timelines }));
+            mesh.geometry = geometry;
+            mesh.link = Some(Link { source, timelines });
         }
         Ok(())
     }
@@ -153,7 +155,8 @@ impl SkinIndex {
                         .flat_map(HashMap::keys)
                         .map(String::as_str),
                 );
-                let (skin, slot) = (&data.skins[skin].name, &data.slots[slot].name);
+                let skin = &data.skins[skin].name;
+                let slot = &data.slots[slot].name;
                 let problem =
                     format!("skin {skin:?} has no attachment {name:?} in slot {slot:?}{hint}");
                 SpineError::new(ErrorKind::Unresolved, problem)
@@ -163,10 +166,8 @@ impl SkinIndex {
 
 impl Curve {
     pub(crate) fn with_capacity(channels: usize, keys: usize) -> Self {
-        let (times, values) = (
-            Vec::with_capacity(keys),
-            Vec::with_capacity(keys * channels),
-        );
+        let times = Vec::with_capacity(keys);
+        let values = Vec::with_capacity(keys * channels);
         Self {
             channels,
             times,
@@ -217,17 +218,16 @@ impl Timeline {
             let Span::Bezier(first) = curve.spans[key - 1] else {
                 continue;
             };
-            let (start, end) = (curve.times[key - 1], curve.times[key]);
+            let start = curve.times[key - 1];
+            let end = curve.times[key];
             for channel in 0..curve.channels {
                 let (from, to) = if is_deform {
                     (0.0, 1.0)
                 } else {
                     (curve.key(key - 1)[channel], curve.key(key)[channel])
                 };
-                let (time, value) = (
-                    |c: f64| start + c * (end - start),
-                    |c: f64| from + c * (to - from),
-                );
+                let time = |c: f64| start + c * (end - start);
+                let value = |c: f64| from + c * (to - from);
                 let [t1, v1, t2, v2] = curve.handles[first + channel];
                 curve.handles[first + channel] = [time(t1), value(v1), time(t2), value(v2)];
             }

@@ -64,7 +64,8 @@ impl AtlasRegion {
 
     /// The page pixel of a position in the trimmed, unrotated image, measured from its top left corner.
     pub fn page_position(&self, [i, j]: [f64; 2]) -> [f64; 2] {
-        let ([x, y], [width, height]) = (self.position.map(f64::from), self.size.map(f64::from));
+        let [x, y] = self.position.map(f64::from);
+        let [width, height] = self.size.map(f64::from);
         match self.degrees {
             90 => [x + j, y + width - i],
             180 => [x + width - i, y + height - j],
@@ -75,8 +76,8 @@ impl AtlasRegion {
 
     /// The page pixel of a mesh's UV, which is a fraction of the untrimmed image.
     pub fn mesh_position(&self, [u, v]: [f64; 2]) -> [f64; 2] {
-        let ([left, bottom], [width, height]) =
-            (self.offset.map(f64::from), self.original.map(f64::from));
+        let [left, bottom] = self.offset.map(f64::from);
+        let [width, height] = self.original.map(f64::from);
         self.page_position([
             u * width - left,
             v * height - (height - bottom - f64::from(self.size[1])),
@@ -204,7 +205,8 @@ impl Reader {
                 page,
                 ..AtlasRegion::default()
             });
-            (self.open, self.awaiting_size) = (Open::Region, Some(number));
+            self.open = Open::Region;
+            self.awaiting_size = Some(number);
         }
         Ok(())
     }

@@ -164,7 +164,8 @@ impl SkeletonData {
             .map_or(Ok(()), |vertices| self.check_vertices(vertices))?;
         match &attachment.kind {
             AttachmentKind::Mesh(Mesh { geometry, .. }) => {
-                let (count, uvs) = (geometry.vertices.count(), geometry.uvs.len());
+                let count = geometry.vertices.count();
+                let uvs = geometry.uvs.len();
                 require!(uvs == count, "it has {uvs} UV pairs for {count} vertices");
                 geometry
                     .triangles
@@ -173,7 +174,8 @@ impl SkeletonData {
                     .try_for_each(|&at| exists(at as usize, count, "vertex"))
             }
             AttachmentKind::Path(path) => {
-                let (count, lengths) = (path.vertices.count(), path.lengths.len());
+                let count = path.vertices.count();
+                let lengths = path.lengths.len();
                 require!(
                     count % 3 == 0,
                     "it has {count} vertices; a path needs three for each knot"

@@ -108,7 +108,8 @@ pub(super) fn over<S: Simd>(color: u16x32<S>, through: u16x32<S>, beneath: u16x3
 /// One pass of the binomial blur, between values `step` apart.
 #[inline(always)]
 pub(super) fn smooth<S: Simd>(simd: S, layout: &Layout, from: &[u16], to: &mut [u16], step: usize) {
-    let (mut at, end) = (layout.body().start, layout.body().end);
+    let mut at = layout.body().start;
+    let end = layout.body().end;
     while at < end {
         let sum = levels(simd, from, at - step)
             + levels(simd, from, at + step)
@@ -160,7 +161,8 @@ pub(super) fn split<S: Simd>(
     };
     for row in 0..rows {
         for run in 0..width.div_ceil(LANES) {
-            let (rest, mut last) = (&pixels[row * stride + run * LANES..], [[0; 4]; LANES]);
+            let rest = &pixels[row * stride + run * LANES..];
+            let mut last = [[0; 4]; LANES];
             let whole = rest.first_chunk::<LANES>().unwrap_or_else(|| {
                 last[..rest.len()].copy_from_slice(rest);
                 &last
@@ -181,11 +183,9 @@ pub(super) fn split<S: Simd>(
 impl Backdrop {
     #[inline(always)]
     fn new<S: Simd>(simd: S, whole: &Surroundings, rect: Rect) -> Self {
-        let (layout, first, stride) = (
-            Layout::new(rect),
-            whole.rect.index(rect.left, rect.top),
-            whole.rect.width(),
-        );
+        let layout = Layout::new(rect);
+        let first = whole.rect.index(rect.left, rect.top);
+        let stride = whole.rect.width();
         let mut planes: [[Plane; 4]; 4] = Default::default();
         for (planes, pixels) in
             planes
@@ -195,8 +195,8 @@ impl Backdrop {
             *planes = split(simd, &layout, &pixels[first..], stride);
         }
         let [beneath, above, through, [red, green, blue, mut loss]] = planes;
-        let (mut without, mut error): ([Plane; 3], _) =
-            (from_fn(|_| layout.plane()), [red, green, blue]);
+        let mut without: [Plane; 3] = from_fn(|_| layout.plane());
+        let mut error = [red, green, blue];
         for c in 0..3 {
             for at in layout.body().step_by(LANES) {
                 let picture = over(
@@ -267,11 +267,10 @@ impl Cpu {
     }
 
     fn surroundings(&self, context: &Context, rect: Rect) -> Surroundings {
-        let (reference, plain) = (&context.reference, Planes::default());
-        let (beneath, above) = (
-            Vec::from_iter(within(&context.beneath, rect)),
-            Vec::from_iter(within(&context.above, rect)),
-        );
+        let reference = &context.reference;
+        let plain = Planes::default();
+        let beneath = Vec::from_iter(within(&context.beneath, rect));
+        let above = Vec::from_iter(within(&context.above, rect));
         let beneath = self.drawn(&beneath, rect, reference.background(), plain, |canvas| {
             canvas.rows(&canvas.color)
         });

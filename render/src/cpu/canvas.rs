@@ -89,7 +89,9 @@ impl Canvas {
             }
         }
         let grid = Grid::new(rect);
-        (self.grid, self.planes, self.mask) = (grid, planes, None);
+        self.grid = grid;
+        self.planes = planes;
+        self.mask = None;
         refill(&mut self.touched, grid.positions().div_ceil(64), 0);
         self.entries
             .resize(self.entries.len().max(64 * self.touched.len()), 0);
@@ -98,7 +100,8 @@ impl Canvas {
         self.tag.resize(self.tag.len().max(1), Block([0; 16]));
         self.through
             .resize(self.through.len().max(1), Block([u32::MAX; 16]));
-        (self.color[0], self.used) = (Block([u32::from_le_bytes(background); 16]), 1);
+        self.color[0] = Block([u32::from_le_bytes(background); 16]);
+        self.used = 1;
         self.depth.clear();
         refill(&mut self.hidden, grid.positions(), 0);
         if let Some(last_row) = self
@@ -158,7 +161,9 @@ impl Canvas {
             let entry = self.used;
             self.make_room(1);
             self.show(position, entry);
-            (self.color[entry], self.drawn[entry], self.used) = (self.color[0], 0, entry + 1);
+            self.color[entry] = self.color[0];
+            self.drawn[entry] = 0;
+            self.used = entry + 1;
             if self.planes.tags.is_some() {
                 self.tag[entry] = self.tag[0];
             }
@@ -172,10 +177,13 @@ impl Canvas {
     /// Each position that was drawn on, in ascending order, with its entry.
     #[inline(always)]
     pub fn touched(&self) -> impl Iterator<Item = (usize, usize)> {
-        let (mut words, mut bits, mut start) = (self.touched.iter(), 0u64, 0usize.wrapping_sub(64));
+        let mut words = self.touched.iter();
+        let mut bits = 0u64;
+        let mut start = 0usize.wrapping_sub(64);
         std::iter::from_fn(move || {
             while bits == 0 {
-                (bits, start) = (*words.next()?, start.wrapping_add(64));
+                bits = *words.next()?;
+                start = start.wrapping_add(64);
             }
             let position = start + bits.trailing_zeros() as usize;
             bits &= bits - 1;
@@ -228,11 +236,10 @@ impl Canvas {
 
     /// A plane by rows. Each row of blocks is put together in the cache, so the result is written only once.
     pub fn rows(&self, plane: &[Block]) -> Vec<Rgba> {
-        let (Grid { rect, across }, blank) = (self.grid, [plane[0].0[0]; BLOCK_SIDE]);
-        let (mut rows, mut band) = (
-            Vec::with_capacity(rect.area()),
-            vec![blank; BLOCK_SIDE * across],
-        );
+        let Grid { rect, across } = self.grid;
+        let blank = [plane[0].0[0]; BLOCK_SIDE];
+        let mut rows = Vec::with_capacity(rect.area());
+        let mut band = vec![blank; BLOCK_SIDE * across];
         let mut inked = 0..0;
         for row in 0..rect.height().div_ceil(BLOCK_SIDE) {
             let entries = &self.entries[row * across..][..across];
@@ -242,8 +249,8 @@ impl Canvas {
             // What the row above inked is written too, which blanks it again.
             let stale = std::mem::replace(&mut inked, first..end);
             let (upper, lower) = band.split_at_mut(2 * across);
-            let ((line_0, line_1), (line_2, line_3)) =
-                (upper.split_at_mut(across), lower.split_at_mut(across));
+            let (line_0, line_1) = upper.split_at_mut(across);
+            let (line_2, line_3) = lower.split_at_mut(across);
             for column in if stale.is_empty() {
                 first..end
             } else {
@@ -272,28 +279,23 @@ impl Canvas {
 
 /// A vertex is the difference of two running sums over all the links, so no loop's length depends on the vertex.
 fn skin_flat(sprite: &Sprite, running_sums: &mut Vec<[i64; 2]>, vertices: &mut Vec<Vertex>) {
-    let (links, starts) = (&sprite.geometry.links[..], &sprite.geometry.starts[..]);
+    let links = &sprite.geometry.links[..];
+    let starts = &sprite.geometry.starts[..];
     running_sums.resize(running_sums.len().max(links.len() + 1), [0; 2]);
     vertices.resize(sprite.vertex_count(), Vertex::default());
-    let (locals, sums, mut sum) = (
-        &sprite.locals.positions[..links.len()],
-        &mut running_sums[..=links.len()],
-        [0i64; 2],
-    );
+    let locals = &sprite.locals.positions[..links.len()];
+    let sums = &mut running_sums[..=links.len()];
+    let mut sum = [0i64; 2];
     for at in 0..links.len() {
-        let ([xs, ys, _], weight) = (
-            sprite.matrices[links[at].matrix as usize],
-            i64::from(links[at].weight),
-        );
+        let [xs, ys, _] = sprite.matrices[links[at].matrix as usize];
+        let weight = i64::from(links[at].weight);
         sum[0] = sum[0].wrapping_add(weight * i64::from(place(xs, locals[at])));
         sum[1] = sum[1].wrapping_add(weight * i64::from(place(ys, locals[at])));
         sums[at + 1] = sum;
     }
     for index in 0..vertices.len() {
-        let (from, to) = (
-            sums[starts[index] as usize],
-            sums[starts[index + 1] as usize],
-        );
+        let from = sums[starts[index] as usize];
+        let to = sums[starts[index + 1] as usize];
         let position = [
             to_coordinate(to[0].wrapping_sub(from[0])),
             to_coordinate(to[1].wrapping_sub(from[1])),

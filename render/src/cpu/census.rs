@@ -25,10 +25,8 @@ pub(super) struct Subject {
 /// The products of signed levels, added in pairs.
 #[inline(always)]
 fn products<S: Simd>(a: u16x32<S>, b: u16x32<S>) -> i32x16<S> {
-    let ((a_low, a_high), (b_low, b_high)) = (
-        a.bitcast::<i16x32<S>>().split(),
-        b.bitcast::<i16x32<S>>().split(),
-    );
+    let (a_low, a_high) = a.bitcast::<i16x32<S>>().split();
+    let (b_low, b_high) = b.bitcast::<i16x32<S>>().split();
     widen(a_low) * widen(b_low) + widen(a_high) * widen(b_high)
 }
 
@@ -47,16 +45,15 @@ pub(super) fn census<S: Simd>(
 ) {
     let first = around.rect.index(layout.rect.left, layout.rect.top);
     let wanted = split(simd, layout, &around.wanted[first..], around.rect.width());
-    let (lane_x, zero) = (
-        u16x32::load_array(simd, from_fn(|lane| lane as u16)),
-        u16x32::splat(simd, 0),
-    );
+    let lane_x = u16x32::load_array(simd, from_fn(|lane| lane as u16));
+    let zero = u16x32::splat(simd, 0);
     for left in area.columns().step_by(LANES) {
         let inside = lane_x.simd_lt((area.right - left).min(LANES as i32) as u16);
         for top in area.rows().step_by(ROWS_A_SUM) {
             let mut totals = [[i32x16::splat(simd, 0); 2]; 4];
             for y in top..area.bottom.min(top + ROWS_A_SUM as i32) {
-                let (at, behind) = (layout.index(left, y), backdrop.layout.index(left, y));
+                let at = layout.index(left, y);
+                let behind = backdrop.layout.index(left, y);
                 let alpha = inside.select(levels(simd, &through[3], at) ^ 255, zero);
                 let inked = alpha.simd_ne(0).to_bitmask() as u32;
                 if inked == 0 {
@@ -68,10 +65,8 @@ pub(super) fn census<S: Simd>(
                 let shows =
                     rescale(alpha * levels(simd, &backdrop.through[3], behind)).simd_ge(128);
                 for c in 0..3 {
-                    let (own, let_through) = (
-                        levels(simd, &color[c], at),
-                        levels(simd, &backdrop.through[c], behind),
-                    );
+                    let own = levels(simd, &color[c], at);
+                    let let_through = levels(simd, &backdrop.through[c], behind);
                     let under = over(
                         own,
                         levels(simd, &through[c], at),

@@ -131,7 +131,8 @@ impl Walk {
             ramp(simd, e1.a as i32, e1.b as i32),
             ramp(simd, e2.a as i32, e2.b as i32),
         ];
-        let (right, down) = (steps(simd, e0.a, e1.a, e2.a), steps(simd, e0.b, e1.b, e2.b));
+        let right = steps(simd, e0.a, e1.a, e2.a);
+        let down = steps(simd, e0.b, e1.b, e2.b);
         let mut list = Listing {
             hidden,
             hits,
@@ -141,7 +142,8 @@ impl Walk {
         };
         let short = (e0.a.abs() | e0.b.abs() | e1.a.abs() | e1.b.abs() | e2.a.abs() | e2.b.abs())
             < SHORT_EDGE;
-        let (first, end) = (self.columns.start, self.columns.end);
+        let first = self.columns.start;
+        let end = self.columns.end;
         if short && end - first <= NARROW_BLOCKS {
             let (x, y) = self.grid.corner(first, self.rows.start);
             let mut values = [
@@ -159,7 +161,8 @@ impl Walk {
                     down[2] - right[2] * back,
                 ],
             ];
-            let (mut column, mut row) = (first, self.rows.start);
+            let mut column = first;
+            let mut row = self.rows.start;
             while row < self.rows.end {
                 list.note(values, column, row);
                 let wraps = column + 1 == end;
@@ -169,10 +172,8 @@ impl Walk {
                     values[1] + b.combine(*b),
                     values[2] + c.combine(*c),
                 ];
-                (column, row) = (
-                    select_unpredictable(wraps, first, column + 1),
-                    row + usize::from(wraps),
-                );
+                column = select_unpredictable(wraps, first, column + 1);
+                row = row + usize::from(wraps);
             }
             self.rows.start = row;
         } else {
@@ -205,10 +206,8 @@ impl Walk {
     #[inline(always)]
     fn columns_of(&self, row: usize, reciprocals: [f64; 3]) -> Range<usize> {
         let (x, y) = self.grid.corner(0, row);
-        let (mut first, mut last) = (
-            4.0 * self.columns.start as f64,
-            4.0 * self.columns.end as f64 - 1.0,
-        );
+        let mut first = 4.0 * self.columns.start as f64;
+        let mut last = 4.0 * self.columns.end as f64 - 1.0;
         for index in [0, 1, 2] {
             let edge = self.edges[index];
             let crossing = (edge.at(x, y) + 3 * edge.b.max(0)) as f64 * reciprocals[index];

@@ -75,7 +75,8 @@ pub(super) fn gather<S: Simd>(
     first_tag: u32,
 ) -> bool {
     canvas.skin(sprite);
-    let (grid, by_triangle) = (canvas.grid, canvas.planes.tags == Some(Tags::Triangles));
+    let grid = canvas.grid;
+    let by_triangle = canvas.planes.tags == Some(Tags::Triangles);
     for (index, &corners) in sprite.triangles().iter().enumerate().rev() {
         let Some(triangle) = Triangle::new(sprite, corners, &canvas.vertices, grid.rect) else {
             continue;
@@ -90,10 +91,8 @@ pub(super) fn gather<S: Simd>(
                 continue;
             }
             let [u, v] = triangle.interpolator().texture(sprite);
-            let (u, v) = (
-                BlockPlane::new(simd, u, grid),
-                BlockPlane::new(simd, v, grid),
-            );
+            let u = BlockPlane::new(simd, u, grid);
+            let v = BlockPlane::new(simd, v, grid);
             let Deferred {
                 spots: Slab(spots),
                 places: Slab(places),
@@ -102,7 +101,8 @@ pub(super) fn gather<S: Simd>(
                 latest,
                 ..
             } = &mut canvas.deferred;
-            let (mut count, latest) = (*total, &mut latest[..]);
+            let mut count = *total;
+            let latest = &mut latest[..];
             for &mut hit in hits {
                 let position = grid.position(hit);
                 let known = usize::from(latest[position]) % MOST_SPOTS;
@@ -112,13 +112,11 @@ pub(super) fn gather<S: Simd>(
                     & (spot.covered & hit.covered == 0);
                 let at = select_unpredictable(joins, known, count) % MOST_SPOTS;
                 let covered = hit.covered | select_unpredictable(joins, spot.covered, 0);
-                (spots[at], latest[position]) = (
-                    Spot {
-                        position: position as u32,
-                        covered,
-                    },
-                    at as u16,
-                );
+                spots[at] = Spot {
+                    position: position as u32,
+                    covered,
+                };
+                latest[position] = at as u16;
                 count += usize::from(!joins);
                 let own = mask32x16::from_bitmask(simd, hit.covered.into());
                 store_where(own, u.at(hit).bitcast(), &mut places[at][0]);
@@ -151,7 +149,8 @@ fn shade<S: Simd>(simd: S, canvas: &mut Canvas, sprite: &Sprite) -> bool {
 
 #[inline(always)]
 fn shade_spots<S: Simd>(simd: S, canvas: &mut Canvas, sprite: &Sprite) {
-    let (first, count) = (canvas.used, std::mem::take(&mut canvas.deferred.count));
+    let first = canvas.used;
+    let count = std::mem::take(&mut canvas.deferred.count);
     canvas.make_room(count);
     let Canvas {
         deferred,
@@ -165,38 +164,42 @@ fn shade_spots<S: Simd>(simd: S, canvas: &mut Canvas, sprite: &Sprite) {
     deferred
         .layers
         .resize(deferred.layers.len().max(color.len()), Layer::default());
-    let (texture, tint, mode) = (
-        Texture::new(&sprite.geometry),
-        Tint::new(sprite),
-        sprite.paint.blend,
-    );
+    let texture = Texture::new(&sprite.geometry);
+    let tint = Tint::new(sprite);
+    let mode = sprite.paint.blend;
     let hides = if mode == Blend::Normal { u16::MAX } else { 0 };
-    let (spots, places) = (&deferred.spots.0[..count], &mut deferred.places.0[..count]);
-    let (color, drawn) = (&mut color[first..][..count], &mut drawn[first..][..count]);
-    let (layers, hidden) = (&mut deferred.layers[first..][..count], &mut hidden[..]);
+    let spots = &deferred.spots.0[..count];
+    let places = &mut deferred.places.0[..count];
+    let color = &mut color[first..][..count];
+    let drawn = &mut drawn[first..][..count];
+    let layers = &mut deferred.layers[first..][..count];
+    let hidden = &mut hidden[..];
     for at in 0..count {
-        let ([u, v], shown) = (
-            &places[at],
-            mask32x16::from_bitmask(simd, spots[at].covered.into()),
-        );
+        let [u, v] = &places[at];
+        let shown = mask32x16::from_bitmask(simd, spots[at].covered.into());
         places[at] = texture.locate(load(simd, u).bitcast(), load(simd, v).bitcast(), shown);
     }
     // Reading the page has a short loop to itself, so that many cache misses overlap.
-    let (mut fetched, mut kept, mut made) = ([Quads::blank(simd); FETCHED], [0; FETCHED], 0);
+    let mut fetched = [Quads::blank(simd); FETCHED];
+    let mut kept = [0; FETCHED];
+    let mut made = 0;
     for group in 0..count.div_ceil(FETCHED) {
-        let (start, mut inked) = (group * FETCHED, 0);
+        let start = group * FETCHED;
+        let mut inked = 0;
         for at in start..count.min(start + FETCHED) {
             let quads = texture.fetch(simd, &places[at]);
-            (fetched[at % FETCHED], kept[inked % FETCHED]) = (quads, at);
+            fetched[at % FETCHED] = quads;
+            kept[inked % FETCHED] = at;
             inked += usize::from(!bits(quads.any_bits().simd_eq(0)) & spots[at].covered != 0);
         }
         for &at in &kept[..inked] {
-            let (spot, source) = (spots[at], tint.apply(fetched[at % FETCHED].filter()).pack());
+            let spot = spots[at];
+            let source = tint.apply(fetched[at % FETCHED].filter()).pack();
             let source = mask32x16::from_bitmask(simd, spot.covered.into())
                 .select(source, u32x16::splat(simd, 0));
             hidden[spot.position as usize] |= bits((source >> 24).simd_eq(255)) & hides;
-            (color[made], drawn[made]) =
-                (Block(source.to_array()), !bits((source >> 24).simd_eq(0)));
+            color[made] = Block(source.to_array());
+            drawn[made] = !bits((source >> 24).simd_eq(0));
             layers[made] = Layer {
                 position: spot.position,
                 mode,
@@ -215,7 +218,8 @@ fn shade_spots<S: Simd>(simd: S, canvas: &mut Canvas, sprite: &Sprite) {
 /// Turns each layer into the picture up to and including it, so that the front one at each position is the result.
 #[inline(always)]
 pub(super) fn blend<S: Simd>(simd: S, canvas: &mut Canvas) {
-    let (layers, planes) = (std::mem::take(&mut canvas.deferred.layers), canvas.planes);
+    let layers = std::mem::take(&mut canvas.deferred.layers);
+    let planes = canvas.planes;
     for entry in (1..canvas.used).rev() {
         let layer = layers[entry];
         let behind = canvas.show(layer.position as usize, entry);

@@ -27,7 +27,8 @@ pub(super) fn bits<S: Simd>(mask: mask32x16<S>) -> u16 {
 /// |Δr|, |Δg|, |Δb| and 0.
 #[inline(always)]
 fn apart<S: Simd>(a: u32x16<S>, b: u32x16<S>) -> u8x64<S> {
-    let (a, b) = (a.to_bytes(), b.to_bytes());
+    let a = a.to_bytes();
+    let b = b.to_bytes();
     ((a.max(b) - a.min(b)).bitcast::<u32x16<S>>() & RGB).to_bytes()
 }
 

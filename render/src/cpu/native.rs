@@ -10,17 +10,17 @@ use crate::Rgba;
 pub(super) fn high_product<S: Simd>(a: u16x32<S>, b: u16x32<S>) -> u16x32<S> {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = a.simd.level().as_avx2() {
-        let (a_halves, b_halves) = (bytemuck::cast(a.to_array()), bytemuck::cast(b.to_array()));
+        let a_halves = bytemuck::cast(a.to_array());
+        let b_halves = bytemuck::cast(b.to_array());
         return u16x32::load_array(
             a.simd,
             bytemuck::cast(x86::high_product(avx2, a_halves, b_halves)),
         );
     }
-    let (a_pairs, b_pairs): (u32x16<S>, u32x16<S>) = (a.bitcast(), b.bitcast());
-    let (low, high) = (
-        (a_pairs & 0xFFFF) * (b_pairs & 0xFFFF),
-        (a_pairs >> 16) * (b_pairs >> 16),
-    );
+    let a_pairs: u32x16<S> = a.bitcast();
+    let b_pairs: u32x16<S> = b.bitcast();
+    let low = (a_pairs & 0xFFFF) * (b_pairs & 0xFFFF);
+    let high = (a_pairs >> 16) * (b_pairs >> 16);
     ((low >> 16) | (high & 0xFFFF_0000)).bitcast()
 }
 
@@ -43,10 +43,12 @@ pub(super) fn read_pairs<S: Simd>(
             d.simd_into(simd),
         ]);
     }
-    let (mut upper, mut lower) = ([[[0; 4]; 2]; 16], [[[0; 4]; 2]; 16]);
+    let mut upper = [[[0; 4]; 2]; 16];
+    let mut lower = [[[0; 4]; 2]; 16];
     for lane in 0..16 {
         let rest = texels.get(starts[lane] as usize..)?;
-        (upper[lane], lower[lane]) = (*rest.first_chunk()?, *rest.get(width..)?.first_chunk()?);
+        upper[lane] = *rest.first_chunk()?;
+        lower[lane] = *rest.get(width..)?.first_chunk()?;
     }
     let [upper, lower]: [[[u32; 16]; 2]; 2] = bytemuck::cast([upper, lower]);
     let (a, b) =
@@ -115,10 +117,14 @@ mod x86 {
         // only so that they come from memory, which is quicker than taking a vector apart.
         unsafe {
             let start = |lane: usize| (&raw const starts[first + lane]).read_volatile() as usize;
-            let (a, b, c, d) = (start(0), start(1), start(4), start(5));
+            let a = start(0);
+            let b = start(1);
+            let c = start(4);
+            let d = start(5);
             let pair =
                 |row: *const Rgba, start: usize| row.add(start).cast::<f64>().read_unaligned();
-            let (upper, lower) = (texels.as_ptr(), texels.as_ptr().add(width));
+            let upper = texels.as_ptr();
+            let lower = texels.as_ptr().add(width);
             [
                 join_pairs(
                     avx2,
@@ -157,7 +163,8 @@ mod x86 {
                 read_four(avx2, texels, width, starts, 2),
             )
         };
-        let ([a0, b0], [c0, d0]) = (split_pairs(avx2, u0, u1), split_pairs(avx2, l0, l1));
+        let [a0, b0] = split_pairs(avx2, u0, u1);
+        let [c0, d0] = split_pairs(avx2, l0, l1);
         // SAFETY: as above.
         let ([u0, l0], [u1, l1]) = unsafe {
             (
@@ -165,7 +172,8 @@ mod x86 {
                 read_four(avx2, texels, width, starts, 10),
             )
         };
-        let ([a1, b1], [c1, d1]) = (split_pairs(avx2, u0, u1), split_pairs(avx2, l0, l1));
+        let [a1, b1] = split_pairs(avx2, u0, u1);
+        let [c1, d1] = split_pairs(avx2, l0, l1);
         Some([a0, a1, b0, b1, c0, c1, d0, d1])
     }
 }

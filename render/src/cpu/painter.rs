@@ -15,7 +15,8 @@ use crate::oracle::setup::Triangle;
 #[inline(always)]
 pub(super) fn paint<S: Simd>(simd: S, canvas: &mut Canvas, sprite: &Sprite, first_tag: u32) {
     canvas.skin(sprite);
-    let (grid, by_triangle) = (canvas.grid, canvas.planes.tags == Some(Tags::Triangles));
+    let grid = canvas.grid;
+    let by_triangle = canvas.planes.tags == Some(Tags::Triangles);
     let brush = Brush {
         simd,
         sprite,
@@ -71,32 +72,29 @@ impl<S: Simd> Brush<'_, S> {
     /// Paints the first `count` of the canvas's hits.
     #[inline(always)]
     fn fill(&self, canvas: &mut Canvas, triangle: &Triangle, count: usize, tag: u32) {
-        let (simd, grid, sprite, planes) =
-            (self.simd, canvas.grid, self.sprite, triangle.interpolator());
+        let simd = self.simd;
+        let grid = canvas.grid;
+        let sprite = self.sprite;
+        let planes = triangle.interpolator();
         let [u, v] = if self.texture.plain().is_some() {
             Default::default()
         } else {
             planes.texture(sprite)
         };
-        let (u, v) = (
-            BlockPlane::new(simd, u, grid),
-            BlockPlane::new(simd, v, grid),
-        );
+        let u = BlockPlane::new(simd, u, grid);
+        let v = BlockPlane::new(simd, v, grid);
         let depth = BlockPlane::new(simd, planes.depth(&canvas.vertices), grid);
         let [r, g, b, a] = planes.shade(sprite, &canvas.vertices);
-        let (r, g) = (
-            BlockPlane::new(simd, r, grid),
-            BlockPlane::new(simd, g, grid),
-        );
-        let (b, a) = (
-            BlockPlane::new(simd, b, grid),
-            BlockPlane::new(simd, a, grid),
-        );
+        let r = BlockPlane::new(simd, r, grid);
+        let g = BlockPlane::new(simd, g, grid);
+        let b = BlockPlane::new(simd, b, grid);
+        let a = BlockPlane::new(simd, a, grid);
         for index in 0..count {
             let hit = canvas.hits.0[index];
             let entry = canvas.own_entry(grid.position(hit));
             let mut shown = mask32x16::from_bitmask(simd, hit.covered.into());
-            let (depths, mut light) = (depth.at(hit), Colors::splat(simd, self.tint.light));
+            let depths = depth.at(hit);
+            let mut light = Colors::splat(simd, self.tint.light);
             if sprite.paint.surface.is_some() {
                 shown &= self.nearer(canvas, entry, depths);
                 if shown.all_false() {
@@ -142,7 +140,8 @@ impl<S: Simd> Brush<'_, S> {
         );
         for index in 0..count {
             let hit = canvas.hits.0[index];
-            let (entry, depths) = (canvas.own_entry(canvas.grid.position(hit)), depth.at(hit));
+            let entry = canvas.own_entry(canvas.grid.position(hit));
+            let depths = depth.at(hit);
             let nearer = self.nearer(canvas, entry, depths)
                 & mask32x16::from_bitmask(self.simd, hit.covered.into());
             store_where(nearer, depths.bitcast(), &mut canvas.depth[entry]);
@@ -168,11 +167,9 @@ impl<S: Simd> Brush<'_, S> {
         source: Colors<S>,
         tag: u32,
     ) {
-        let (simd, mode, drawn) = (
-            self.simd,
-            self.sprite.paint.blend,
-            shown & source.alpha().simd_ne(0),
-        );
+        let simd = self.simd;
+        let mode = self.sprite.paint.blend;
+        let drawn = shown & source.alpha().simd_ne(0);
         store_where(
             shown,
             source.blend(mode, load(simd, &canvas.color[entry])),

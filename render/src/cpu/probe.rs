@@ -128,10 +128,8 @@ impl Contrast {
             mut color,
             mut through,
         } = subject;
-        let (width, shift) = (
-            layout.width,
-            backdrop.layout.index(layout.rect.left, layout.rect.top) - layout.body().start,
-        );
+        let width = layout.width;
+        let shift = backdrop.layout.index(layout.rect.left, layout.rect.top) - layout.body().start;
         let mut raw: [Plane; 3] = from_fn(|plane| {
             if plane == 0 || with_slopes {
                 layout.plane()
@@ -162,7 +160,8 @@ impl Contrast {
             supplied[c] = std::mem::take(&mut color[c]);
             smooth(simd, &layout, &raw[0], &mut supplied[c], width);
             if with_slopes {
-                (slopes[0][c], slopes[1][c]) = (std::mem::take(&mut through[c]), layout.plane());
+                slopes[0][c] = std::mem::take(&mut through[c]);
+                slopes[1][c] = layout.plane();
                 smooth(simd, &layout, &raw[1], &mut slopes[0][c], width);
                 smooth(simd, &layout, &raw[2], &mut slopes[1][c], width);
             }
@@ -210,7 +209,8 @@ fn find_cells<S: Simd>(
 ) -> u32x16<S> {
     let mut cells = u32x16::from_slice(simd, &tags[at..at + 16]);
     for reach in [1, 2] {
-        let (untagged, mut highest) = (cells.simd_eq(0) & active, cells);
+        let untagged = cells.simd_eq(0) & active;
+        let mut highest = cells;
         if untagged.all_false() {
             break;
         }
@@ -234,32 +234,30 @@ fn gather<S: Simd>(
     tags: &[u32],
     sums: &mut ProbeSums,
 ) {
-    let (area, table, zero) = (probe.area, &LOSS_TABLE[..], i32x16::splat(simd, 0));
-    let ([origin_x, origin_y], [red, green, blue]) = (sums.origin, &contrast.supplied);
+    let area = probe.area;
+    let table = &LOSS_TABLE[..];
+    let zero = i32x16::splat(simd, 0);
+    let [origin_x, origin_y] = sums.origin;
+    let [red, green, blue] = &contrast.supplied;
     for left in area.columns().step_by(16) {
-        let (mut strip, inside) = (
-            Strip::new(left - origin_x),
-            i32x16::load_array(simd, LANE_X).simd_lt(area.right - left),
-        );
+        let mut strip = Strip::new(left - origin_x);
+        let inside = i32x16::load_array(simd, LANE_X).simd_lt(area.right - left);
         for top in area.rows().step_by(ROWS_A_SUM) {
             let [mut gain, mut own, mut visibility, mut misfit, mut bad] = [zero; 5];
             for y in top..area.bottom.min(top + ROWS_A_SUM as i32) {
-                let (at, behind) = (
-                    contrast.layout.index(left, y),
-                    contrast.layout.index(left, y) + contrast.shift,
-                );
+                let at = contrast.layout.index(left, y);
+                let behind = contrast.layout.index(left, y) + contrast.shift;
                 let [r, g, b] = [
                     blurred(simd, red, at),
                     blurred(simd, green, at),
                     blurred(simd, blue, at),
                 ];
                 let alpha = signed(simd, &contrast.clear, at) ^ 255;
-                let (mut gx, mut gy) = ([zero; 3], [zero; 3]);
+                let mut gx = [zero; 3];
+                let mut gy = [zero; 3];
                 if let Want::Step(_) = probe.want {
-                    (gx, gy) = (
-                        slope(simd, &contrast.slopes[0], at),
-                        slope(simd, &contrast.slopes[1], at),
-                    );
+                    gx = slope(simd, &contrast.slopes[0], at);
+                    gy = slope(simd, &contrast.slopes[1], at);
                 }
                 let slopes = gx[0] | gx[1] | gx[2] | gy[0] | gy[1] | gy[2];
                 if ((widen(r | g | b | alpha) | slopes).simd_ne(0) & inside).all_false() {
@@ -271,7 +269,8 @@ fn gather<S: Simd>(
                     quarters(signed(simd, &backdrop.error[2], behind) - b),
                 ];
                 let entry = look_up(table, &residual);
-                let (loss, weight) = (entry & 0xFFFF, entry >> 16);
+                let loss = entry & 0xFFFF;
+                let weight = entry >> 16;
                 let biased = widen(alpha) * widen(signed(simd, &backdrop.through[3], behind)) + 128;
                 let visible = (biased + (biased >> 8)) >> 8;
                 gain += widen(signed(simd, &backdrop.loss, behind)) - loss;
@@ -338,14 +337,15 @@ impl Strip {
 
     #[inline(always)]
     fn add<S: Simd>(&mut self, quantities: &[i32x16<S>; 5], y: i32) {
-        let (y, y_squared) = (i64::from(y), i64::from(y.wrapping_mul(y)));
+        let y_squared = i64::from(y.wrapping_mul(y));
+        let y = i64::from(y);
         #[expect(
             clippy::needless_range_loop,
             reason = "it must be inlined whole in every profile"
         )]
         for index in 0..5 {
-            let (values, [plain, by_y, by_yy]) =
-                (quantities[index].to_array(), &mut self.moments[index]);
+            let values = quantities[index].to_array();
+            let [plain, by_y, by_yy] = &mut self.moments[index];
             for lane in 0..16 {
                 let value = i64::from(values[lane]);
                 plain[lane] = plain[lane].wrapping_add(value);
@@ -365,18 +365,14 @@ impl Strip {
             let lane = lanes.trailing_zeros() as usize % 16;
             lanes &= lanes - 1;
             let number = std::mem::replace(&mut self.cells[lane], next[lane]) as usize;
-            let (cell, x) = (
-                cells
-                    .get_mut(number.wrapping_sub(1))
-                    .unwrap_or(&mut nowhere),
-                i64::from(self.left) + lane as i64,
-            );
+            let cell = cells
+                .get_mut(number.wrapping_sub(1))
+                .unwrap_or(&mut nowhere);
+            let x = i64::from(self.left) + lane as i64;
             for index in 0..5 {
                 let [plain, by_y, by_yy] = &mut self.moments[index];
-                let (sum, sum_y) = (
-                    std::mem::take(&mut plain[lane]),
-                    std::mem::take(&mut by_y[lane]),
-                );
+                let sum = std::mem::take(&mut plain[lane]);
+                let sum_y = std::mem::take(&mut by_y[lane]);
                 let (start, count) = if index < 3 {
                     (6 * index, 6)
                 } else {

@@ -13,21 +13,22 @@ const BLOCKS_A_SUM: usize = 1 << 16;
 #[inline(always)]
 pub(super) fn score<S: Simd>(simd: S, canvas: &Canvas, reference: &Reference) -> Score {
     let stored = &*reference.0;
-    let (background, zero) = (load(simd, &canvas.color[0]), u32x16::splat(simd, 0));
-    let (mut score, mut touched) = (stored.blank, canvas.touched());
+    let background = load(simd, &canvas.color[0]);
+    let zero = u32x16::splat(simd, 0);
+    let mut score = stored.blank;
+    let mut touched = canvas.touched();
     loop {
-        let (mut union_delta, mut frame_delta, mut new_pixels, mut drawn_pixels, mut blocks) =
-            (zero, zero, 0, 0, 0);
+        let mut union_delta = zero;
+        let mut frame_delta = zero;
+        let mut new_pixels = 0;
+        let mut drawn_pixels = 0;
+        let mut blocks = 0;
         for (position, entry) in touched.by_ref().take(BLOCKS_A_SUM) {
             let wanted = load(simd, &stored.blocks[stored.index[position] as usize]);
-            let (ink, drawn) = (
-                (wanted >> 24).simd_gt(u32::from(BACKGROUND_TOLERANCE)),
-                canvas.drawn[entry],
-            );
-            let (error, blank) = (
-                delta(load(simd, &canvas.color[entry]), wanted),
-                delta(background, wanted),
-            );
+            let ink = (wanted >> 24).simd_gt(u32::from(BACKGROUND_TOLERANCE));
+            let drawn = canvas.drawn[entry];
+            let error = delta(load(simd, &canvas.color[entry]), wanted);
+            let blank = delta(background, wanted);
             let union = ink | mask32x16::from_bitmask(simd, drawn.into());
             frame_delta += error - blank;
             union_delta += union.select(error, zero) - ink.select(blank, zero);

@@ -46,27 +46,28 @@ pub(super) fn survey<S: Simd>(
     canvas: &Canvas,
     other: Option<&Canvas>,
 ) -> Survey {
-    let (mut survey, stored, grid) = (job.empty_result(), &*job.pair.reference.0, canvas.grid);
+    let mut survey = job.empty_result();
+    let stored = &*job.pair.reference.0;
+    let grid = canvas.grid;
     if survey.area.is_empty() {
         return survey;
     }
-    let (area, zero, background) = (
-        survey.area,
-        u32x16::splat(simd, 0),
-        load(simd, &canvas.color[0]),
-    );
-    let ((columns, rows), tolerance) = (grid.span(area), u32::from(BACKGROUND_TOLERANCE));
-    let (mut to_reference, mut largest_change) = (Pairing::default(), zero);
+    let area = survey.area;
+    let zero = u32x16::splat(simd, 0);
+    let background = load(simd, &canvas.color[0]);
+    let (columns, rows) = grid.span(area);
+    let tolerance = u32::from(BACKGROUND_TOLERANCE);
+    let mut to_reference = Pairing::default();
+    let mut largest_change = zero;
     let mut column_masses = vec![Block::default(); columns.len()];
     for row in rows {
-        let ([mut own_sums, mut to_other, mut from_other], mut row_mass) =
-            ([Pairings([zero; 3]); 3], zero);
+        let [mut own_sums, mut to_other, mut from_other] = [Pairings([zero; 3]); 3];
+        let mut row_mass = zero;
         for (column, column_mass) in columns.clone().zip(&mut column_masses) {
-            let (position, corner) = (row * grid.across + column, grid.corner(column, row));
-            let (entry, block) = (
-                canvas.entries[position] as usize,
-                stored.index[position] as usize,
-            );
+            let position = row * grid.across + column;
+            let corner = grid.corner(column, row);
+            let entry = canvas.entries[position] as usize;
+            let block = stored.index[position] as usize;
             let other_entry = other.map_or(0, |other| other.entries[position] as usize);
             if entry | block | other_entry == 0 {
                 continue;
@@ -82,7 +83,8 @@ pub(super) fn survey<S: Simd>(
                 load(simd, &stored.blocks[block]),
                 load(simd, &stored.blocks[0]),
             );
-            let (error, from_background) = (delta(color, wanted), largest_step(color, background));
+            let error = delta(color, wanted);
+            let from_background = largest_step(color, background);
             let drawn = match job.drawn_is_ink {
                 true => from_background.simd_gt(tolerance),
                 false => mask32x16::from_bitmask(simd, (canvas.drawn[entry] & kept).into()),

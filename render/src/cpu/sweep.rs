@@ -30,20 +30,19 @@ pub(super) fn sweep<S: Simd>(
     backdrop: &Backdrop,
     subject: &Layer,
 ) -> Vec<i64> {
-    let (side, spacing, table) = (sweep.side(), usize::from(sweep.spacing), &LOSS_TABLE[..]);
-    let (samples, every) = (samples(sweep, area, subject), spacing.max(1));
+    let side = sweep.side();
+    let spacing = usize::from(sweep.spacing);
+    let table = &LOSS_TABLE[..];
+    let samples = samples(sweep, area, subject);
+    let every = spacing.max(1);
     let run = backdrop.layout.length().div_ceil(every);
     let dealt = |planes: &[Plane]| [0, 1, 2].map(|c| deal(&planes[c], every, run));
-    let (beneath, above, through) = (
-        dealt(&backdrop.beneath),
-        dealt(&backdrop.above),
-        dealt(&backdrop.through),
-    );
-    let (without, error, loss) = (
-        dealt(&backdrop.without),
-        dealt(&backdrop.error),
-        deal(&backdrop.loss, every, run),
-    );
+    let beneath = dealt(&backdrop.beneath);
+    let above = dealt(&backdrop.above);
+    let through = dealt(&backdrop.through);
+    let without = dealt(&backdrop.without);
+    let error = dealt(&backdrop.error);
+    let loss = deal(&backdrop.loss, every, run);
     let mut gains = vec![0; side * side];
     for (row, gains) in gains.chunks_mut(side).enumerate() {
         let [dx, dy] = sweep.offset(row * side);
@@ -57,10 +56,8 @@ pub(super) fn sweep<S: Simd>(
                     + chunk * LANES * spacing / every;
                 let mut residual = [[i32x16::splat(simd, 0); 3]; 2];
                 for c in 0..3 {
-                    let (own, clear) = (
-                        u16x32::splat(simd, color[c].into()),
-                        u16x32::splat(simd, clear[c].into()),
-                    );
+                    let own = u16x32::splat(simd, color[c].into());
+                    let clear = u16x32::splat(simd, clear[c].into());
                     let under = over(own, clear, levels(simd, &beneath[c], at));
                     let picture = over(
                         levels(simd, &above[c], at),
@@ -70,7 +67,8 @@ pub(super) fn sweep<S: Simd>(
                     let supplied: i16x32<S> = (picture - levels(simd, &without[c], at)).bitcast();
                     let wanted = (levels(simd, &error[c], at).bitcast::<i16x32<S>>() + 2) >> 2;
                     let (low, high) = (wanted - (supplied << 2)).max(-1020).min(1020).split();
-                    (residual[0][c], residual[1][c]) = (widen(low), widen(high));
+                    residual[0][c] = widen(low);
+                    residual[1][c] = widen(high);
                 }
                 totals[0] +=
                     widen(signed(simd, &loss, at)) - (look_up(table, &residual[0]) & 0xFFFF);

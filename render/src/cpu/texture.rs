@@ -52,7 +52,8 @@ impl<'a> Texture<'a> {
     /// Finds the texels around Q16 coordinates. Pixels that are not shown all read the first.
     #[inline(always)]
     pub fn locate<S: Simd>(&self, u: i32x16<S>, v: i32x16<S>, shown: mask32x16<S>) -> Located {
-        let (mut first, mut second): (u32x16<S>, u32x16<S>) = (u.bitcast(), v.bitcast());
+        let mut first: u32x16<S> = u.bitcast();
+        let mut second: u32x16<S> = v.bitcast();
         if self.repeat == [false; 2] {
             let u: u32x16<S> = u.max(0).min((self.width as i32 - 1) << 16).bitcast();
             let v: u32x16<S> = v.max(0).min((self.height as i32 - 1) << 16).bitcast();
@@ -89,13 +90,12 @@ impl<'a> Texture<'a> {
     /// For a page that repeats, and for the last row of any: the four texels, then the fractions.
     #[cold]
     fn fetch_apart(&self, [Block(first), Block(second)]: &Located) -> [[u32; 16]; 5] {
-        let (mut lanes, width) = ([[0; 16]; 5], self.width as usize);
+        let mut lanes = [[0; 16]; 5];
+        let width = self.width as usize;
         for lane in 0..16 {
             let start = first[lane] as usize;
-            let (mut indices, mut fractions) = (
-                [0, 1, width, width + 1].map(|step| start + step),
-                second[lane],
-            );
+            let mut indices = [0, 1, width, width + 1].map(|step| start + step);
+            let mut fractions = second[lane];
             if self.repeat != [false; 2] {
                 let ([left, right], across) = taps(first[lane] as i32, self.width, self.repeat[0]);
                 let ([top, bottom], down) = taps(second[lane] as i32, self.height, self.repeat[1]);
@@ -139,18 +139,12 @@ impl<S: Simd> Quads<S> {
     #[inline(always)]
     pub fn filter(&self) -> Colors<S> {
         let right = doubled((self.fractions >> 8) & 255);
-        let (left, down) = (
-            u16x32::splat(right.simd, 256) - right,
-            doubled((self.fractions >> 16) & 0xFF00),
-        );
-        let (a, b) = (
-            Colors::unpack(self.texels[0]),
-            Colors::unpack(self.texels[1]),
-        );
-        let (c, d) = (
-            Colors::unpack(self.texels[2]),
-            Colors::unpack(self.texels[3]),
-        );
+        let left = u16x32::splat(right.simd, 256) - right;
+        let down = doubled((self.fractions >> 16) & 0xFF00);
+        let a = Colors::unpack(self.texels[0]);
+        let b = Colors::unpack(self.texels[1]);
+        let c = Colors::unpack(self.texels[2]);
+        let d = Colors::unpack(self.texels[3]);
         Colors {
             red_blue: mix_rows(
                 a.red_blue * left + b.red_blue * right,

@@ -163,7 +163,8 @@ impl FrameFolder {
             .filter(|set| only.is_none_or(|dir| dir == set.dir))
         {
             if let Some(fps) = fps.filter(|&fps| fps != set.fps) {
-                let (dir, recorded) = (&set.dir, set.fps);
+                let dir = &set.dir;
+                let recorded = set.fps;
                 return Err(RenderError::BadRequest(format!(
                     "--fps is {fps}, but {} has {dir:?} at {recorded}",
                     path.display()
@@ -177,7 +178,8 @@ impl FrameFolder {
                 .push("the frames are transparent, and are compared over grey 232".into());
         }
         background.flatten(self.background);
-        (self.background, self.sidecar) = (background.pixels()[0], Some(sidecar));
+        self.background = background.pixels()[0];
+        self.sidecar = Some(sidecar);
         Ok(())
     }
 
@@ -264,7 +266,8 @@ impl FrameFolder {
         let path = &set.frames[position].1;
         let image = self.read_image(path)?;
         if image.rect() != set.rect {
-            let (found, expected) = (image.rect(), set.rect);
+            let found = image.rect();
+            let expected = set.rect;
             let sizes = format!(
                 "{}x{}, but its set is {}x{}",
                 found.right, found.bottom, expected.right, expected.bottom

@@ -144,7 +144,8 @@ pub(super) fn contact_sheet(
     style: SheetStyle,
 ) -> Result<impl BufRead + use<>, RenderError> {
     let grid = SheetGrid::new(&take.camera.viewport, take.sampled, style);
-    let (pitch, rows) = (style.tile as usize + 1, take.sampled.div_ceil(grid.columns));
+    let pitch = style.tile as usize + 1;
+    let rows = take.sampled.div_ceil(grid.columns);
     if !(1..=MAX_FRAME_SIDE).contains(&style.tile)
         || grid.columns * pitch > 1 << 16
         || rows * pitch > 1 << 30
@@ -155,11 +156,9 @@ pub(super) fn contact_sheet(
         )));
     }
     let unwritable = |error: std::io::Error| FileError::Unwritable(std::env::temp_dir(), error);
-    let (sheet, camera, mut bytes) = (
-        grid.rect(),
-        grid.camera(&take.camera),
-        SpooledTempFile::new(BYTES_IN_MEMORY),
-    );
+    let sheet = grid.rect();
+    let camera = grid.camera(&take.camera);
+    let mut bytes = SpooledTempFile::new(BYTES_IN_MEMORY);
     let mut encoder = png::Encoder::new(&mut bytes, sheet.width() as u32, sheet.height() as u32);
     encoder.set_color(png::ColorType::Rgba);
     encoder.set_compression(png::Compression::Fast);
@@ -174,7 +173,8 @@ pub(super) fn contact_sheet(
     for indices in
         Vec::from_iter(0..take.sampled).chunks(TILES_AT_ONCE.next_multiple_of(grid.columns))
     {
-        let (first, last) = (indices[0], indices[indices.len() - 1]);
+        let first = indices[0];
+        let last = indices[indices.len() - 1];
         let top = grid.tile_rect(first).top - 1;
         let bottom = if last + 1 == take.sampled {
             sheet.bottom

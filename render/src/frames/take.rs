@@ -43,7 +43,8 @@ impl<'a> Poses<'a> {
         let played = animation.and_then(|index| shot.source().animations().get(index));
         let count = played.map_or(1, |played| frame_count(played.duration, fps));
         if let Some(played) = played.filter(|_| count > MAX_FRAMES) {
-            let (name, seconds) = (&played.name, played.duration);
+            let name = &played.name;
+            let seconds = played.duration;
             return Err(RenderError::BadRequest(format!(
                 "{name:?} lasts {seconds} s: over {MAX_FRAMES} frames at {fps} fps"
             )));
@@ -80,7 +81,8 @@ impl<'a> Poses<'a> {
     /// One frame's pose. Going forwards is cheap; going back replays from the start, so physics is always the same.
     pub fn at(&mut self, index: usize) -> &Pose {
         if index + 1 < self.next {
-            (self.stream, self.next) = (self.shot.source().play(self.playback), 0);
+            self.stream = self.shot.source().play(self.playback);
+            self.next = 0;
         }
         if index >= self.next {
             (self.next..index).for_each(|_| self.stream.skip());
@@ -151,11 +153,9 @@ impl Plan {
                 "a flat rig is seen only from the front; --view is for 3D models".into(),
             ));
         }
-        let (animations, mut taken, mut takes) = (
-            self.chosen(shot)?,
-            vec![SIDECAR_NAME.to_owned()],
-            Vec::new(),
-        );
+        let animations = self.chosen(shot)?;
+        let mut taken = vec![SIDECAR_NAME.to_owned()];
+        let mut takes = Vec::new();
         for &view in views {
             let viewport = self.viewport.map_or_else(
                 || fit_viewport(shot, view, self.longest),
@@ -288,7 +288,8 @@ impl<'a> Studio<'a> {
         indices: &[usize],
         keep: impl Fn(usize, Image) -> Result<T, RenderError> + Sync,
     ) -> Result<Vec<T>, RenderError> {
-        let (factor, camera) = (self.supersample, self.sampling(camera)?);
+        let factor = self.supersample;
+        let camera = self.sampling(camera)?;
         let together = self
             .backend
             .info()

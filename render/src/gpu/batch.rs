@@ -139,7 +139,8 @@ impl<'a> Batch<'a> {
         self.cost = self.cost + piece.cost;
         let results = self.result_words..self.result_words + piece.result_words(self.limits);
         self.result_words = results.end;
-        let (first_result, first_plane) = (results.start as u32, self.plane_words);
+        let first_result = results.start as u32;
+        let first_plane = self.plane_words;
         let reference = piece.slice.map_or(NONE, |slice| self.add_slice(slice));
         let scored = if let Task::Score = piece.task {
             reference
@@ -195,11 +196,9 @@ impl<'a> Batch<'a> {
     }
 
     fn add_canvas(&mut self, canvas: &Canvas<'a>, reference: u32, results: u32) -> Added {
-        let (rect, tiles, plane_count) = (
-            canvas.rect,
-            canvas.tiles(self.limits),
-            canvas.plane_count(self.limits),
-        );
+        let rect = canvas.rect;
+        let tiles = canvas.tiles(self.limits);
+        let plane_count = canvas.plane_count(self.limits);
         let planes = self.take_planes(plane_count, rect);
         let first_triangle = self.table(Stage::Setup).invocations;
         let record = self.push(&[shaders::Canvas {
@@ -270,14 +269,10 @@ impl<'a> Batch<'a> {
         tag: u32,
         tags: Tags,
     ) {
-        let (mesh, [positions, normals]) = (
-            self.add_mesh(&sprite.geometry),
-            self.add_locals(&sprite.locals),
-        );
-        let (matrices, normal_matrices) = (
-            self.push(&sprite.matrices),
-            self.push(&sprite.normal_matrices),
-        );
+        let mesh = self.add_mesh(&sprite.geometry);
+        let [positions, normals] = self.add_locals(&sprite.locals);
+        let matrices = self.push(&sprite.matrices);
+        let normal_matrices = self.push(&sprite.normal_matrices);
         let first_vertex = self.table(Stage::Skin).invocations;
         let fan = if is_fan { shaders::DRAW_FAN } else { 0 };
         let record = self.push(&[shaders::Draw {
@@ -393,7 +388,8 @@ impl<'a> Batch<'a> {
         reference: u32,
         results: u32,
     ) {
-        let (rect, [origin_x, origin_y]) = (band.grown(probe.margin()), probe.origin());
+        let rect = band.grown(probe.margin());
+        let [origin_x, origin_y] = probe.origin();
         let mut job = shaders::Probe {
             subject: canvases[0].record,
             beneath: canvases[1].planes,
@@ -414,13 +410,13 @@ impl<'a> Batch<'a> {
             Want::Census(_) => job.want = shaders::WANT_CENSUS,
             Want::Sweep(sweep) => {
                 let ([x, y], [columns, rows]) = sweep.lattice(band);
-                (job.reach, job.spacing, job.stride) = (
-                    sweep.reach.into(),
-                    sweep.spacing.into(),
-                    sweep.stride.into(),
-                );
-                (job.sample_x, job.sample_y) = ((x - rect.left) as u32, (y - rect.top) as u32);
-                (job.sample_columns, job.samples) = (columns as u32, (columns * rows) as u32);
+                job.reach = sweep.reach.into();
+                job.spacing = sweep.spacing.into();
+                job.stride = sweep.stride.into();
+                job.sample_x = (x - rect.left) as u32;
+                job.sample_y = (y - rect.top) as u32;
+                job.sample_columns = columns as u32;
+                job.samples = (columns * rows) as u32;
             }
         }
         let record = self.push(&[job]);

@@ -190,7 +190,8 @@ impl Job for Probe {
     }
 
     fn piece(&self, band: Rect, limits: &Limits) -> Piece<'_> {
-        let (rect, context) = (band.grown(self.margin()), &*self.context);
+        let rect = band.grown(self.margin());
+        let context = &*self.context;
         let canvases = vec![
             Canvas::new(
                 self.subject.iter().map(|sprite| &**sprite),

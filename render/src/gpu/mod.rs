@@ -78,7 +78,8 @@ impl Gpu {
                 })
             };
         let limits = &self.device.limits;
-        let (mut batch, mut placed) = (Batch::new(limits), Vec::new());
+        let mut batch = Batch::new(limits);
+        let mut placed = Vec::new();
         for (index, job) in jobs.iter().enumerate() {
             for piece in piece::cut(job, limits)? {
                 if !batch.has_room(&piece) {

@@ -95,14 +95,16 @@ impl<'a> Canvas<'a> {
         planes: u32,
     ) -> Self {
         let mut entries = Vec::with_capacity(sprites.size_hint().0);
-        let (mut filled, mut clips): (Option<&Arc<Mask>>, u32) = (None, 0);
+        let mut filled: Option<&Arc<Mask>> = None;
+        let mut clips: u32 = 0;
         for sprite in sprites {
             if let Some(mask) = sprite
                 .mask
                 .as_ref()
                 .filter(|mask| !filled.is_some_and(|last| Arc::ptr_eq(last, mask)))
             {
-                (filled, clips) = (Some(mask), clips + 1);
+                filled = Some(mask);
+                clips = clips + 1;
                 entries.push(Entry {
                     sprite: &mask.fan,
                     is_fan: true,
@@ -164,7 +166,8 @@ impl<'a> Canvas<'a> {
             tiles,
         };
         let sprite_cost = |Entry { sprite, .. }: &Entry<'_>| {
-            let (vertices, links) = (sprite.vertex_count(), sprite.geometry.links.len());
+            let vertices = sprite.vertex_count();
+            let links = sprite.geometry.links.len();
             let inputs = RECORD_WORDS
                 + 4 * vertices
                 + 8 * links
@@ -331,10 +334,8 @@ impl<'a> Piece<'a> {
 
 /// Halves a job's rows until each band suits a batch.
 pub(super) fn cut<'a>(job: &'a impl Job, limits: &Limits) -> Result<Vec<Piece<'a>>, RenderError> {
-    let (mut bands, mut pieces) = (
-        Vec::from_iter(Some(job.area()).filter(|area| !area.is_empty())),
-        Vec::new(),
-    );
+    let mut bands = Vec::from_iter(Some(job.area()).filter(|area| !area.is_empty()));
+    let mut pieces = Vec::new();
     while let Some(band) = bands.pop() {
         let piece = job.piece(band, limits);
         // A mesh too large for an ordinary batch would be so in any band; thin ones only repeat its cost.

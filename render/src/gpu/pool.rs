@@ -102,7 +102,8 @@ impl<K: Hash + Eq + Clone> Pool<K> {
         self.banks = (0..banks)
             .map(|_| super::device::buffer(device, words, usage))
             .collect();
-        (self.capacity, self.used) = (banks * words, 0);
+        self.capacity = banks * words;
+        self.used = 0;
         self.entries.clear();
         Some(())
     }
@@ -115,7 +116,8 @@ impl<K: Hash + Eq + Clone> Pool<K> {
         let offset = self.used;
         for mut bytes in upload.parts {
             while !bytes.is_empty() {
-                let (bank, within) = (self.used / self.bank_words, self.used % self.bank_words);
+                let bank = self.used / self.bank_words;
+                let within = self.used % self.bank_words;
                 let (now, later) = bytes.split_at(bytes.len().min(4 * (self.bank_words - within)));
                 queue.write_buffer(&self.banks[bank], 4 * within as u64, now);
                 self.used += now.len() / 4;

@@ -22,7 +22,8 @@ impl Gpu {
         let mut batch = Batch::new(&device.limits);
         sprites.iter().for_each(|sprite| batch.add_vertices(sprite));
         let table = std::mem::take(batch.table(Stage::Skin));
-        let (entries, invocations) = (table.entries.len() as u32, table.invocations);
+        let entries = table.entries.len() as u32;
+        let invocations = table.invocations;
         let dispatch = Dispatch {
             table: batch.push(&table.entries),
             entries,

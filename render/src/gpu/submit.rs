@@ -94,7 +94,8 @@ fn plan(batch: &mut Batch<'_>, pass_summaries: usize) -> Plan {
     } else {
         0
     };
-    let (work_start, pass_summaries) = (work as u32, pass_summaries as u32);
+    let work_start = work as u32;
+    let pass_summaries = pass_summaries as u32;
     let common = Dispatch {
         pass_summaries,
         vertices,
@@ -118,7 +119,8 @@ fn plan(batch: &mut Batch<'_>, pass_summaries: usize) -> Plan {
                 )
             }));
         } else if table.invocations > 0 {
-            let (entries, invocations) = (table.entries.len() as u32, table.invocations);
+            let entries = table.entries.len() as u32;
+            let invocations = table.invocations;
             dispatches.push((
                 stage,
                 Dispatch {

@@ -72,7 +72,9 @@ impl Context {
 
     /// The rest of a solid scene. What is opaque hides the subject by depth, and what blends lies over it.
     pub fn solid(others: impl IntoIterator<Item = Arc<Sprite>>, reference: Reference) -> Arc<Self> {
-        let (mut beneath, mut above, mut occluders) = (Vec::new(), Vec::new(), Vec::new());
+        let mut beneath = Vec::new();
+        let mut above = Vec::new();
+        let mut occluders = Vec::new();
         for sprite in others {
             let twin = sprite
                 .twin

@@ -112,14 +112,16 @@ impl Reference {
         if !stored.rect.contains(x, y) {
             return stored.blocks[0].0[0].to_le_bytes();
         }
-        let (x, y) = (x as usize, y as usize);
+        let x = x as usize;
+        let y = y as usize;
         let block = stored.index[y / BLOCK_SIDE * stored.blocks_across() + x / BLOCK_SIDE];
         stored.blocks[block as usize].0[y % BLOCK_SIDE * BLOCK_SIDE + x % BLOCK_SIDE].to_le_bytes()
     }
 
     /// [`Self::pixel`] for all of a rectangle, by rows.
     pub fn pixels(&self, rect: Rect) -> Vec<[u8; 4]> {
-        let (stored, inked) = (&*self.0, rect.meet(self.bounds()));
+        let stored = &*self.0;
+        let inked = rect.meet(self.bounds());
         let mut pixels = vec![stored.blocks[0].0[0]; rect.area()];
         if inked.is_empty() {
             return pixels.into_iter().map(u32::to_le_bytes).collect();
@@ -179,7 +181,8 @@ impl Stored {
             bottom: top + BLOCK_SIDE as i32,
         };
         let inside = square.meet(self.rect);
-        let (mut pixels, background) = ([self.background; 16], self.background);
+        let mut pixels = [self.background; 16];
+        let background = self.background;
         for (y, run) in inside.rows().zip(pixels.as_chunks_mut::<BLOCK_SIDE>().0) {
             let source = &image.pixels()[self.rect.index(left, y)..];
             match source
@@ -191,25 +194,24 @@ impl Stored {
             }
         }
         // Whole words and no branches, so that the compiler takes several pixels at a time.
-        let (words, background): ([u32; 16], _) =
-            (bytemuck::cast(pixels), u32::from_ne_bytes(background));
-        let (mut frame_delta, mut ink_delta, mut ink_pixels) = (0u32, 0u32, 0u32);
+        let words: [u32; 16] = bytemuck::cast(pixels);
+        let background = u32::from_ne_bytes(background);
+        let mut frame_delta = 0u32;
+        let mut ink_delta = 0u32;
+        let mut ink_pixels = 0u32;
         for (stored, word) in block.0.iter_mut().zip(words) {
-            let (word, background) = (u32::from_le(word), u32::from_le(background));
+            let word = u32::from_le(word);
+            let background = u32::from_le(background);
             let apart = |shift: u32| {
                 ((word >> shift & 255) as i32).abs_diff((background >> shift & 255) as i32)
             };
-            let (step, delta) = (
-                apart(0).max(apart(8)).max(apart(16)),
-                apart(0) + apart(8) + apart(16),
-            );
+            let step = apart(0).max(apart(8)).max(apart(16));
+            let delta = apart(0) + apart(8) + apart(16);
             let ink = u32::from(step > u32::from(BACKGROUND_TOLERANCE));
             *stored = word & 0xFF_FFFF | step << 24;
-            (frame_delta, ink_delta, ink_pixels) = (
-                frame_delta + delta,
-                ink_delta + (delta & ink.wrapping_neg()),
-                ink_pixels + ink,
-            );
+            frame_delta = frame_delta + delta;
+            ink_delta = ink_delta + (delta & ink.wrapping_neg());
+            ink_pixels = ink_pixels + ink;
         }
         self.blank = self
             .blank

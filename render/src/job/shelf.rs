@@ -42,10 +42,8 @@ impl Shelf {
         let offset = self
             .end
             .fetch_add(reference.bytes() as u64, Ordering::Relaxed);
-        let (index, blocks) = (
-            bytemuck::cast_slice(&stored.index),
-            bytemuck::cast_slice(&stored.blocks),
-        );
+        let index = bytemuck::cast_slice(&stored.index);
+        let blocks = bytemuck::cast_slice(&stored.blocks);
         (&self.file).write_all_at(offset, index)?;
         (&self.file).write_all_at(offset + index.len() as u64, blocks)?;
         let rest = Stored {
@@ -69,7 +67,8 @@ impl Shelf {
             rest,
         }: &Shelved,
     ) -> io::Result<Reference> {
-        let (mut index, mut blocks) = (vec![0u32; lengths[0]], vec![Block::default(); lengths[1]]);
+        let mut index = vec![0u32; lengths[0]];
+        let mut blocks = vec![Block::default(); lengths[1]];
         self.file
             .read_exact_at(*offset, bytemuck::cast_slice_mut(&mut index))?;
         self.file.read_exact_at(

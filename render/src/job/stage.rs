@@ -265,7 +265,8 @@ impl Shooting<'_> {
             cutoff,
             occludes_only: false,
         });
-        let ([r, g, b, a], [dark_r, dark_g, dark_b]) = (draw.tint, draw.dark);
+        let [r, g, b, a] = draw.tint;
+        let [dark_r, dark_g, dark_b] = draw.dark;
         let alpha = if surface.is_some() && cutoff == Some(0) {
             1.0
         } else {
@@ -285,10 +286,8 @@ impl Shooting<'_> {
     }
 
     fn mask(&self, clip: &Clip, clipped: &Sprite) -> Result<Mask, Refusal> {
-        let (mesh, geometry) = (
-            &self.stage.scene.meshes[clip.mesh],
-            self.stage.geometry(clip.mesh)?,
-        );
+        let mesh = &self.stage.scene.meshes[clip.mesh];
+        let geometry = self.stage.geometry(clip.mesh)?;
         let fan = if clip.convex || clip.inverse {
             let points: Vec<[f64; 2]> = self
                 .pose
@@ -337,7 +336,8 @@ impl Shooting<'_> {
             .ok_or(Refusal::NotFinite)?
             .into(),
         };
-        let (mut representable, mut near) = (true, true);
+        let mut representable = true;
+        let mut near = true;
         let mut quantise = |(&bone, &(largest, unit)): (&usize, &(f64, f64))| {
             let [across, down, depth] = self.projection.after(&self.pose.bones[bone]).0;
             let mut row = |[a, b, c, shift]: [f64; 4]| {
@@ -380,7 +380,8 @@ impl Shooting<'_> {
                 .collect(),
             _ => Vec::new(),
         };
-        let (bounds, twin) = (OnceLock::new(), OnceLock::new());
+        let bounds = OnceLock::new();
+        let twin = OnceLock::new();
         Ok(Some(Sprite {
             part: 0,
             geometry,

@@ -18,7 +18,8 @@ pub struct ScoreJob<'a> {
 
 impl ScoreJob<'_> {
     pub(crate) fn validate(&self) -> Result<(), RenderError> {
-        let (frame, reference) = (self.frame, self.reference);
+        let frame = self.frame;
+        let reference = self.reference;
         if frame.rect == reference.rect() && frame.background[..3] == reference.background()[..3] {
             return Ok(());
         }

@@ -28,8 +28,9 @@ pub(crate) fn over(color: u8, through: u8, beneath: u8) -> u8 {
 /// The picture at index `at` of the surroundings, with a subject of this colour and transmission.
 #[inline(always)]
 pub(crate) fn predict(around: &Surroundings, at: usize, color: Rgba, through: Rgba) -> Color {
-    let (beneath, above, above_through) =
-        (around.beneath[at], around.above[at], around.through[at]);
+    let beneath = around.beneath[at];
+    let above = around.above[at];
+    let above_through = around.through[at];
     from_fn(|c| {
         i32::from(over(
             above[c],

@@ -42,13 +42,15 @@ impl Surroundings {
             mut through,
             ..
         } = draw(&mut within(&context.above, rect), [0; 4]);
-        let (frame, mut wanted) = (context.reference.rect(), Vec::with_capacity(rect.area()));
+        let frame = context.reference.rect();
+        let mut wanted = Vec::with_capacity(rect.area());
         for y in rect.rows() {
             for x in rect.columns() {
                 if frame.contains(x, y) {
                     wanted.push(context.reference.pixel(x, y));
                 } else {
-                    (above[wanted.len()], through[wanted.len()]) = ([0; 4], [0; 4]);
+                    above[wanted.len()] = [0; 4];
+                    through[wanted.len()] = [0; 4];
                     wanted.push([0; 4]);
                 }
             }
@@ -94,10 +96,8 @@ pub(crate) fn probe(probe: &Probe) -> ProbeSums {
         return sums;
     }
     for (x, y) in probe.area.pixels() {
-        let (error, supplied) = (
-            blurred(x, y, |one| one.error),
-            blurred(x, y, |one| one.supplied),
-        );
+        let error = blurred(x, y, |one| one.error);
+        let supplied = blurred(x, y, |one| one.supplied);
         let residual = quarters(minus(error, supplied));
         let (residual_loss, weight) = loss(residual);
         let at = canvas.index(x, y);
@@ -116,7 +116,8 @@ pub(crate) fn probe(probe: &Probe) -> ProbeSums {
             Want::Step(cells) => {
                 // The difference spans two pixels, so quarter levels a pixel are an eighth of the blurred sum.
                 let slope = |pick| blurred(x, y, pick).map(|value| (value + 4) >> 3);
-                let (gx, gy) = (slope(|one| one.gradient[0]), slope(|one| one.gradient[1]));
+                let gx = slope(|one| one.gradient[0]);
+                let gy = slope(|one| one.gradient[1]);
                 let products = [
                     dot(gx, gx),
                     dot(gx, gy),
@@ -185,7 +186,8 @@ pub(crate) fn cell_at(cells: Cells, subject: &Layer, x: i32, y: i32) -> Option<u
 }
 
 fn add_moments(cell: &mut [i64; CELL_SUMS], quantities: [i32; 5], x: i32, y: i32) {
-    let (x, y) = (i64::from(x), i64::from(y));
+    let x = i64::from(x);
+    let y = i64::from(y);
     let monomials = [1, x, y, x * x, x * y, y * y];
     let terms = quantities
         .iter()
@@ -203,12 +205,11 @@ fn add_moments(cell: &mut [i64; CELL_SUMS], quantities: [i32; 5], x: i32, y: i32
 /// Adds one pixel to the ink box and the colour sums.
 #[inline]
 fn add_census(sums: &mut ProbeSums, around: &Surroundings, subject: &Layer, x: i32, y: i32) {
-    let (at, from) = (around.rect.index(x, y), subject.rect.index(x, y));
-    let (color, through, above) = (
-        subject.color[from],
-        subject.through[from],
-        around.through[at],
-    );
+    let at = around.rect.index(x, y);
+    let from = subject.rect.index(x, y);
+    let color = subject.color[from];
+    let through = subject.through[from];
+    let above = around.through[at];
     if through[3] < 255 {
         sums.ink = sums.ink.join(Rect::pixel(x, y));
     }
@@ -216,10 +217,8 @@ fn add_census(sums: &mut ProbeSums, around: &Surroundings, subject: &Layer, x: i
         return;
     }
     let picture = predict(around, at, color, through);
-    let (left_over, supplied) = (
-        minus(wanted(around, at), picture),
-        minus(picture, predict(around, at, [0; 4], [255; 4])),
-    );
+    let left_over = minus(wanted(around, at), picture);
+    let supplied = minus(picture, predict(around, at, [0; 4], [255; 4]));
     let shown: Color = from_fn(|c| i32::from(multiply(color[c], above[c])));
     let pair = |c: usize| [shown[c] * left_over[c], shown[c] * shown[c]];
     let terms = [

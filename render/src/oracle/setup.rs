@@ -17,7 +17,8 @@ pub(crate) struct Edge {
 impl Edge {
     #[inline(always)]
     fn new([from_x, from_y]: [i64; 2], [to_x, to_y]: [i64; 2]) -> Self {
-        let (a, b) = (from_y - to_y, to_x - from_x);
+        let a = from_y - to_y;
+        let b = to_x - from_x;
         // A centre exactly on the edge belongs to the triangle on its right, or below a level edge.
         let excluded = i64::from(a < 0 || (a == 0 && b <= 0));
         Self {
@@ -90,11 +91,9 @@ impl Triangle {
             indices[1] as usize,
             indices[2] as usize,
         ];
-        let ([x0, y0], [x1, y1], [x2, y2]) = (
-            vertices[corners[0]].position,
-            vertices[corners[1]].position,
-            vertices[corners[2]].position,
-        );
+        let [x0, y0] = vertices[corners[0]].position;
+        let [x1, y1] = vertices[corners[1]].position;
+        let [x2, y2] = vertices[corners[2]].position;
         let bounds = canvas.meet(Rect {
             left: (x0.min(x1).min(x2) + 127) >> 8,
             top: (y0.min(y1).min(y2) + 127) >> 8,
@@ -157,14 +156,13 @@ impl Interpolator<'_> {
         let [[x0, y0], [x1, y1], [x2, y2]] = self.triangle.points;
         let [c0, c1, c2] = self.triangle.corners;
         let v0 = i64::from(value(c0));
-        let (dv1, dv2) = (i64::from(value(c1)) - v0, i64::from(value(c2)) - v0);
+        let dv1 = i64::from(value(c1)) - v0;
+        let dv2 = i64::from(value(c2)) - v0;
         let divide = |numerator: i64| {
             ((i128::from(numerator) * i128::from(self.reciprocal)) >> self.shift) as i64
         };
-        let (dx, dy) = (
-            divide(dv1 * (y2 - y0) - dv2 * (y1 - y0)),
-            divide(dv2 * (x1 - x0) - dv1 * (x2 - x0)),
-        );
+        let dx = divide(dv1 * (y2 - y0) - dv2 * (y1 - y0));
+        let dy = divide(dv2 * (x1 - x0) - dv1 * (x2 - x0));
         let to_first_centre = dx
             .wrapping_mul(128 - x0)
             .wrapping_add(dy.wrapping_mul(128 - y0))

@@ -10,16 +10,17 @@ use crate::job::{BACKGROUND_TOLERANCE, Frame, Pairing, Survey, SurveyJob};
 /// `draw` draws one rectangle of a frame, tagged by part.
 pub(crate) fn survey(job: &SurveyJob<'_>, draw: impl Fn(&Frame, Rect) -> Layer) -> Survey {
     let mut survey = job.empty_result();
-    let (area, background) = (survey.area, job.pair.frame.background);
-    let (layer, other) = (
-        draw(job.pair.frame, area),
-        job.other.map(|frame| draw(frame, area)),
-    );
+    let area = survey.area;
+    let background = job.pair.frame.background;
+    let layer = draw(job.pair.frame, area);
+    let other = job.other.map(|frame| draw(frame, area));
     for y in area.rows() {
         for x in area.columns().filter(|&x| !job.hole.contains(x, y)) {
             let at = area.index(x, y);
-            let (color, wanted) = (layer.color[at], job.pair.reference.pixel(x, y));
-            let (error, from_background) = (delta(color, wanted), largest_step(color, background));
+            let color = layer.color[at];
+            let wanted = job.pair.reference.pixel(x, y);
+            let error = delta(color, wanted);
+            let from_background = largest_step(color, background);
             let drawn = if job.drawn_is_ink {
                 from_background > BACKGROUND_TOLERANCE
             } else {

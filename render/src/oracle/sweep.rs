@@ -13,7 +13,8 @@ pub(crate) fn samples(sweep: &Sweep, area: Rect, subject: &Layer) -> Vec<([i32; 
     let ([left, top], [columns, rows]) = sweep.lattice(area);
     let stride = i32::from(sweep.stride);
     let sample = |(column, row): (i32, i32)| {
-        let (x, y) = (left + column * stride, top + row * stride);
+        let x = left + column * stride;
+        let y = top + row * stride;
         let mean = |plane: &[Rgba]| {
             blur(|dx, dy| plane[subject.rect.index(x + dx, y + dy)].map(i32::from))
                 .map(|sum| ((sum + 8) >> 4) as u8)
@@ -41,7 +42,8 @@ pub(crate) fn sweep(
         let [dx, dy] = sweep.offset(offset);
         let mut total = 0;
         for &([x, y], color, through) in &samples {
-            let (at, error) = (around.rect.index(x + dx, y + dy), error(x + dx, y + dy));
+            let at = around.rect.index(x + dx, y + dy);
+            let error = error(x + dx, y + dy);
             let supplied = minus(
                 predict(around, at, color, through),
                 predict(around, at, [0; 4], [255; 4]),

@@ -100,10 +100,8 @@ impl Raster {
     }
 
     fn target(&self, rect: Rect) -> Target {
-        let (size, attachment) = (
-            extent(rect.width(), rect.height()),
-            TextureUsages::RENDER_ATTACHMENT,
-        );
+        let size = extent(rect.width(), rect.height());
+        let attachment = TextureUsages::RENDER_ATTACHMENT;
         let view = |format| {
             self.texture(size, format, self.samples, attachment)
                 .create_view(&Default::default())

@@ -55,10 +55,8 @@ impl State {
             dst_factor,
             operation: wgpu::BlendOperation::Add,
         };
-        let (over, add) = (
-            sum(BlendFactor::One, BlendFactor::OneMinusSrcAlpha),
-            sum(BlendFactor::One, BlendFactor::One),
-        );
+        let over = sum(BlendFactor::One, BlendFactor::OneMinusSrcAlpha);
+        let add = sum(BlendFactor::One, BlendFactor::One);
         let (color, alpha) = match self.blend {
             Blend::Normal => (over, over),
             Blend::Additive => (add, add),
@@ -217,7 +215,8 @@ impl Pipelines {
                 wgpu::AddressMode::ClampToEdge
             }
         });
-        let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
+        let mag_filter = wgpu::FilterMode::Linear;
+        let min_filter = wgpu::FilterMode::Linear;
         let sampler = wgpu::SamplerDescriptor {
             address_mode_u,
             address_mode_v,
@@ -225,10 +224,8 @@ impl Pipelines {
             min_filter,
             ..Default::default()
         };
-        let (view, sampler) = (
-            page.create_view(&Default::default()),
-            device.create_sampler(&sampler),
-        );
+        let view = page.create_view(&Default::default());
+        let sampler = device.create_sampler(&sampler);
         let entries = [
             wgpu::BindGroupEntry {
                 binding: 0,

@@ -41,7 +41,8 @@ impl<'a> Script<'a> {
     pub fn new(frames: &[&'a Frame]) -> Self {
         let mut script = Self::default();
         for frame in frames {
-            let (mut calls, mut filled): (_, Option<&Arc<Mask>>) = (Vec::new(), None);
+            let mut calls = Vec::new();
+            let mut filled: Option<&Arc<Mask>> = None;
             for sprite in &frame.sprites {
                 if let Some(mask) = sprite
                     .mask
@@ -66,7 +67,9 @@ impl<'a> Script<'a> {
     }
 
     fn add(&mut self, sprite: &'a Sprite, stencil: Stencil, rect: Rect, calls: &mut Vec<Call<'a>>) {
-        let (geometry, paint, first) = (&*sprite.geometry, sprite.paint, self.corners.len() as u32);
+        let geometry = &*sprite.geometry;
+        let paint = sprite.paint;
+        let first = self.corners.len() as u32;
         let cutoff = paint.surface.and_then(|surface| surface.cutoff);
         let flag = |set: bool| 255 * u8::from(set);
         let surface = [
@@ -108,7 +111,8 @@ impl<'a> Script<'a> {
                 .iter()
                 .map(|corner| first + corner),
         );
-        let (state, end) = (State::new(paint, stencil), self.indices.len() as u32);
+        let state = State::new(paint, stencil);
+        let end = self.indices.len() as u32;
         let same_page = |other: &Geometry| {
             Arc::ptr_eq(&other.page, &geometry.page) && other.repeat == geometry.repeat
         };

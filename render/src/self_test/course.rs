@@ -93,7 +93,8 @@ impl Course {
     pub fn time(&self, backend: &dyn Backend) -> Result<Rate, RenderError> {
         let size = self.frames[0].rect().width() as u32;
         let call = |count: usize| {
-            let (jobs, started) = (self.jobs(count), Instant::now());
+            let jobs = self.jobs(count);
+            let started = Instant::now();
             let exact = backend
                 .score(&jobs)?
                 .iter()
@@ -128,7 +129,8 @@ impl Course {
 
 fn scene() -> Result<Scene, RenderError> {
     let texel = |index: u32| {
-        let (x, y) = (index % (4 * IMAGE), index / (4 * IMAGE));
+        let x = index % (4 * IMAGE);
+        let y = index / (4 * IMAGE);
         let squared =
             (x % IMAGE).abs_diff(IMAGE / 2).pow(2) + (y % IMAGE).abs_diff(IMAGE / 2).pow(2);
         [
@@ -157,14 +159,12 @@ fn scene() -> Result<Scene, RenderError> {
 
 /// A grid that hangs between two bones.
 fn mesh(part: u32) -> Mesh {
-    let (side, mut mesh) = (
-        CELLS + 1,
-        Mesh {
-            page: Some(0),
-            starts: vec![0],
-            ..Mesh::default()
-        },
-    );
+    let side = CELLS + 1;
+    let mut mesh = Mesh {
+        page: Some(0),
+        starts: vec![0],
+        ..Mesh::default()
+    };
     for vertex in 0..side * side {
         let [u, v] = [vertex % side, vertex / side].map(|step| step as f32 / CELLS as f32);
         let position = [0.3 * f64::from(u - 0.5), 0.3 * f64::from(v - 0.5), 0.0];
@@ -193,10 +193,8 @@ fn mesh(part: u32) -> Mesh {
 
 fn pose(time: usize) -> Pose {
     let bone = |index: usize| {
-        let (reach, (sin, cos)) = (
-            0.1 + 0.012 * index as f64,
-            libm::sincos(0.4 * index as f64 + 0.05 * time as f64),
-        );
+        let reach = 0.1 + 0.012 * index as f64;
+        let (sin, cos) = libm::sincos(0.4 * index as f64 + 0.05 * time as f64);
         Affine::flat([cos, -sin, sin, cos, reach * cos, reach * sin])
     };
     Pose {

@@ -93,7 +93,8 @@ fn compare_drawing(
 fn surveys<'a>(frames: &'a [Frame], references: &'a [Reference]) -> Vec<SurveyJob<'a>> {
     let both = |(frame, reference): (&'a Frame, &'a Reference)| {
         let plain = SurveyJob::new(frame, reference);
-        let (other, hole) = (frames.first(), Rect::sized(8, 10));
+        let other = frames.first();
+        let hole = Rect::sized(8, 10);
         [
             SurveyJob {
                 want_map: true,

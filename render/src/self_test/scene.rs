@@ -140,7 +140,8 @@ impl Recipe {
         } else {
             random.pick([0.05, 0.2, 0.5])
         };
-        let (weighted, lit) = (random.one_in(2), self.solid && !random.one_in(4));
+        let weighted = random.one_in(2);
+        let lit = self.solid && !random.one_in(4);
         let vertices = if is_clip { 7 } else { self.triangles + 2 };
         let mut mesh = Mesh {
             starts: vec![0],
@@ -219,7 +220,8 @@ impl Recipe {
 
 /// Stripes of transparent, opaque and any alpha. Some pages claim to be premultiplied and are not.
 fn page(random: &mut Random, longest: u32) -> Option<Arc<Page>> {
-    let (width, height) = (longest, longest - random.below(longest as usize / 2) as u32);
+    let width = longest;
+    let height = longest - random.below(longest as usize / 2) as u32;
     let alpha = random.pick([Alpha::Straight, Alpha::Straight, Alpha::Premultiplied]);
     let texel = |index: u32| {
         let [r, g, b, a] = (random.bits() as u32).to_le_bytes();

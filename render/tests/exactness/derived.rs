@@ -54,10 +54,8 @@ impl Sketch {
             weight: 1.0,
             position: [x, f64::from(self.side) - y, z],
         };
-        let (starts, influences) = (
-            (0..=points.len() as u32).collect(),
-            points.iter().map(influence).collect(),
-        );
+        let starts = (0..=points.len() as u32).collect();
+        let influences = points.iter().map(influence).collect();
         self.scene.meshes.push(Mesh {
             starts,
             influences,
@@ -213,12 +211,10 @@ fn a_page_at_its_own_size_is_copied_and_at_twice_is_bilinear() {
 }
 
 fn tints_and_blends_follow_their_formulas() {
-    let (texel, light, dark, beneath) = (
-        [200, 90, 30, 180],
-        [0.9, 0.6, 0.8, 0.7],
-        [0.3, 0.1, 0.5],
-        [40, 150, 220, 255],
-    );
+    let texel = [200, 90, 30, 180];
+    let light = [0.9, 0.6, 0.8, 0.7];
+    let dark = [0.3, 0.1, 0.5];
+    let beneath = [40, 150, 220, 255];
     for mode in [
         Blend::Normal,
         Blend::Additive,
@@ -230,15 +226,14 @@ fn tints_and_blends_follow_their_formulas() {
             Page::new(1, 1, vec![texel], Alpha::Straight).unwrap(),
         ));
         let draw = sketch.square([0.0, 0.0, 1.0, 1.0], 0.0, light);
-        (draw.dark, draw.blend) = (dark, mode);
+        draw.dark = dark;
+        draw.blend = mode;
         sketch.scene.meshes[0].page = Some(0);
         let drawn = sketch.draw(beneath).pixels()[0];
         for c in 0..3 {
-            let (t, d, alpha) = (
-                f64::from(texel[c]) / 255.0,
-                f64::from(beneath[c]) / 255.0,
-                180.0 / 255.0 * light[3],
-            );
+            let t = f64::from(texel[c]) / 255.0;
+            let d = f64::from(beneath[c]) / 255.0;
+            let alpha = 180.0 / 255.0 * light[3];
             let s = alpha * (t * light[c] + (1.0 - t) * dark[c]);
             let expected = match mode {
                 Blend::Normal => s + d * (1.0 - alpha),
@@ -305,8 +300,9 @@ fn the_nearer_front_face_wins_and_is_lit() {
     }
     sketch.square([0.0, 0.0, 4.0, 4.0], 9.0, [1.0; 4]).mirrored = true;
     for mesh in &mut sketch.scene.meshes {
-        (mesh.opacity, mesh.cull, mesh.normals) =
-            (Opacity::Cutoff(0.0), Cull::Back, vec![[0.0, 0.0, 1.0]; 4]);
+        mesh.opacity = Opacity::Cutoff(0.0);
+        mesh.cull = Cull::Back;
+        mesh.normals = vec![[0.0, 0.0, 1.0]; 4];
     }
     // Ambient 88/256, and the rest times the light's z of 202/256.
     assert_eq!(sketch.draw(BLACK), Image::filled(4, 4, [219, 0, 0, 255]));
@@ -318,10 +314,8 @@ fn a_shifted_square_scores_its_two_strips() {
         sketch.square([left, 5.0, left + 10.0, 15.0], 0.0, [0.4, 0.4, 0.4, 1.0]);
         sketch
     };
-    let (frame, reference) = (
-        picture(4.0).frame(BLACK).unwrap(),
-        Reference::new(&picture(6.0).draw(BLACK), BLACK),
-    );
+    let frame = picture(4.0).frame(BLACK).unwrap();
+    let reference = Reference::new(&picture(6.0).draw(BLACK), BLACK);
     let delta = 40 * 3 * 102;
     let expected = Score {
         union_delta: delta,

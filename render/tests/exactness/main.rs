@@ -143,7 +143,8 @@ fn pages_over_the_limit_are_refused() -> Result<(), Failed> {
 }
 
 fn a_lost_device_is_an_error() -> Result<(), Failed> {
-    let (gpu, frames) = (open(GpuTuning::default())?, Recipe::default().frames()?);
+    let gpu = open(GpuTuning::default())?;
+    let frames = Recipe::default().frames()?;
     gpu.draw(&frames)?;
     gpu.destroy();
     for _ in 0..2 {

@@ -68,7 +68,8 @@ pub fn msaa_softens_only_edges() -> Result<(), Failed> {
             .map(|pixel| pixel[0])
             .collect::<Vec<_>>()
     };
-    let (hard, soft) = (open(false)?.draw(&frames)?, open(true)?.draw(&frames)?);
+    let hard = open(false)?.draw(&frames)?;
+    let soft = open(true)?.draw(&frames)?;
     assert_eq!(hard, Oracle.draw(&frames)?);
     let partial = levels(&soft[0])
         .iter()
@@ -88,7 +89,8 @@ pub fn msaa_softens_only_edges() -> Result<(), Failed> {
 
 /// Where its picture is the oracle's, so are its sums. Sizes are mixed, and one frame is empty.
 pub fn measures_its_own_pictures() -> Result<(), Failed> {
-    let (raster, edge) = (open(false)?, slanted_edge());
+    let raster = open(false)?;
+    let edge = slanted_edge();
     let frames = [edge.with_sprites(Vec::new()), edge, filling_triangle(70)];
     let gray = |rect: rigfarm_render::Rect| {
         Image::filled(rect.width() as u32, rect.height() as u32, [90, 90, 90, 255])

@@ -65,15 +65,14 @@ fn packing_keeps_every_pixel_repeats_the_edges_and_leaves_the_skeleton_alone() {
         );
         for region in &atlas.regions {
             let open = |file: String| image::open(project.path(&file)).unwrap().into_rgba8();
-            let (page, part) = (
-                open(format!("out/slots/{}", atlas.pages[region.page].name)),
-                open(format!("images/{}.png", region.name)),
-            );
+            let page = open(format!("out/slots/{}", atlas.pages[region.page].name));
+            let part = open(format!("images/{}.png", region.name));
             assert_eq!(
                 (page.width() * page.height()).is_power_of_two(),
                 !flags.contains("free")
             );
-            let ([left, top], [width, height]) = (region.position, region.size);
+            let [left, top] = region.position;
+            let [width, height] = region.size;
             for (x, y) in (-padding..width + padding)
                 .flat_map(|x| (-padding..height + padding).map(move |y| (x, y)))
             {

@@ -22,7 +22,8 @@ fn every_example_builds_and_prints_what_the_guide_shows() {
     const BUILD: &str = "build --rig rig.json --motion motion.json --out spine";
     let project = Project::new();
     let guide = std::fs::read_to_string(crate::run::in_checkout("docs/authoring.md")).unwrap();
-    let (mut printed, mut sections) = (String::new(), 0);
+    let mut printed = String::new();
+    let mut sections = 0;
     let squeezed = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     for section in guide
         .split("\n## ")

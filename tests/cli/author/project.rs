@@ -70,7 +70,8 @@ impl Project {
                 0
             }
         };
-        let (width, height) = (rows[0].len() as u32 * scale, rows.len() as u32 * scale);
+        let width = rows[0].len() as u32 * scale;
+        let height = rows.len() as u32 * scale;
         image::RgbaImage::from_fn(width, height, |x, y| [9, 9, 9, alpha(x, y)].into())
             .save(self.path("images").join(name))
             .unwrap();

@@ -90,7 +90,8 @@ fn a_value_that_cannot_be_read_has_no_echo_in_the_other_file() {
 #[test]
 fn comments_trailing_commas_and_any_encoding_change_nothing() {
     let project = Project::new();
-    let (clean, text) = (project.skeleton("slots"), project.text("slots/rig.json"));
+    let clean = project.skeleton("slots");
+    let text = project.text("slots/rig.json");
     let typed = text
         .replace("\"bones\": [\n", "/* a */ \"bones\": [ // b\n")
         .replace("true}\n", "true,},\n");
@@ -165,14 +166,16 @@ fn no_odd_value_anywhere_makes_the_compiler_panic() {
         "null",
         "true",
     ];
-    let (mut tried, mut refused) = (0, 0);
+    let mut tried = 0;
+    let mut refused = 0;
     for case in CASES {
         let (inputs, _) = rigfarm_rig::Inputs::from_cuts(&project.path("cuts.json"), case).unwrap();
         for path in [&inputs.rig, &inputs.motion]
             .into_iter()
             .chain(&inputs.manifest)
         {
-            let (file, mut all) = (path.to_str().unwrap(), Vec::new());
+            let file = path.to_str().unwrap();
+            let mut all = Vec::new();
             let sound = project.json(file);
             pointers(&sound, String::new(), &mut all);
             for pointer in all {
@@ -188,7 +191,8 @@ fn no_odd_value_anywhere_makes_the_compiler_panic() {
                         .is_none_or(|error| error.code() == "spec-refused"),
                     "{file} {pointer}"
                 );
-                (tried, refused) = (tried + 1, refused + usize::from(result.is_err()));
+                tried = tried + 1;
+                refused = refused + usize::from(result.is_err());
             }
             project.write(file, sound.to_string());
         }
@@ -204,7 +208,8 @@ fn schemas_are_closed_and_refer_only_to_their_own_definitions() {
         ["rig", "motion", "manifest", "cuts", "findings"]
     );
     for (name, schema) in &schemas {
-        let (schema, mut all) = (schema.as_value(), Vec::new());
+        let schema = schema.as_value();
+        let mut all = Vec::new();
         pointers(schema, String::new(), &mut all);
         for pointer in all.iter().filter(|pointer| pointer.ends_with("/$ref")) {
             let target = schema.pointer(pointer).unwrap().as_str().unwrap();

@@ -212,10 +212,8 @@ fn a_part_that_the_rig_lacks_is_placed() {
     let studio = Studio::new();
     let whole = studio.check(|_| {});
     let report = studio.check(|fox| fox["skins"][0]["attachments"]["satchel"] = json!({}));
-    let (first, frames) = (
-        &report["findings"][0],
-        list(&whole["animations"][0]["frames"]),
-    );
+    let first = &report["findings"][0];
+    let frames = list(&whole["animations"][0]["frames"]);
     assert_eq!(first["code"], "part-missing", "{first}");
     let frame = frames
         .iter()

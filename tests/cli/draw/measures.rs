@@ -58,7 +58,8 @@ fn the_error_is_that_of_the_two_pictures() {
 
 #[test]
 fn a_slot_moved_two_pixels_reads_that_and_no_other_moves() {
-    let (studio, mut readings) = (Studio::new(), 0);
+    let studio = Studio::new();
+    let mut readings = 0;
     let report =
         studio.check(|fox| add(&mut attachment(fox, "satchel")["x"], 2.0 / studio.scale()));
     for slot in slots(&report).filter(|slot| !slot["drift"].is_null()) {
@@ -87,10 +88,8 @@ fn the_framing_undoes_a_scaled_and_moved_rig() {
         without_physics(fox);
         fox["bones"][0] = json!({"name": "root", "x": 300, "y": -70, "scaleX": 1.5, "scaleY": 1.5});
     });
-    let (declared, found) = (
-        &studio.read("frames/frames.json")["viewport"],
-        &report["animations"][0]["viewport"],
-    );
+    let declared = &studio.read("frames/frames.json")["viewport"];
+    let found = &report["animations"][0]["viewport"];
     let pixels = number(&found["scale"]);
     assert!(
         (pixels * 1.5 / studio.scale() - 1.0).abs() < 2e-4,

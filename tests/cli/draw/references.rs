@@ -22,7 +22,8 @@ fn smooth_transparent_frames_numbered_from_one_are_checked_as_an_editor_writes_t
         .run("check fox --frames export --json -")
         .exits(0)
         .json();
-    let (set, notes) = (&faithful["animations"][0], faithful["notes"].to_string());
+    let set = &faithful["animations"][0];
+    let notes = faithful["notes"].to_string();
     assert_eq!(
         (&set["candidateAnimation"], &faithful["findings"]),
         (&json!("walk"), &json!([]))
@@ -162,10 +163,8 @@ fn each_unusable_request_says_why() {
 #[test]
 fn a_link_out_of_the_frames_folder_is_not_followed() {
     let studio = Studio::new();
-    let (frame, outside) = (
-        studio.path("frames/walk/f0000.png"),
-        studio.path("outside.png"),
-    );
+    let frame = studio.path("frames/walk/f0000.png");
+    let outside = studio.path("outside.png");
     fs::rename(&frame, &outside).unwrap();
     std::os::unix::fs::symlink(&outside, &frame).unwrap();
     assert!(

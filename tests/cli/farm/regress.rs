@@ -182,7 +182,8 @@ fn accepting_takes_what_is_named_keeps_the_viewport_and_prunes_only_when_asked()
     let farm = accepted(&["a", "b", "c"], "");
     let viewport =
         || farm.json("baseline/baseline.json")["entries"][1]["drawn"]["viewport"].clone();
-    let (first_viewport, files) = (viewport(), farm.tree("baseline").len());
+    let first_viewport = viewport();
+    let files = farm.tree("baseline").len();
     farm.puppet("assets/a", nudge);
     farm.puppet("assets/b", nudge);
     fs::remove_dir_all(farm.path("assets/c")).unwrap();
@@ -408,10 +409,8 @@ fn a_back_end_that_is_not_exact_is_refused() {
         baseline: farm.path("baseline"),
         ..Default::default()
     };
-    let (out, crew) = (
-        farm.path("out"),
-        rigfarm_farm::Crew::of(std::sync::Arc::new(Rough)),
-    );
+    let out = farm.path("out");
+    let crew = rigfarm_farm::Crew::of(std::sync::Arc::new(Rough));
     assert_eq!(
         request
             .prepare(&out)

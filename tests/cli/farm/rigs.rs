@@ -54,7 +54,8 @@ impl Farm {
 
     /// Every file under a folder, with its bytes.
     pub fn tree(&self, name: &str) -> Vec<(PathBuf, Vec<u8>)> {
-        let (mut files, mut folders) = (Vec::new(), vec![self.path(name)]);
+        let mut files = Vec::new();
+        let mut folders = vec![self.path(name)];
         while let Some(folder) = folders.pop() {
             for path in folder
                 .read_dir()

@@ -99,7 +99,8 @@ fn each_kind_of_bad_input_has_its_code_and_exit_and_prints_nothing() {
 
 #[test]
 fn info_is_the_same_wherever_the_files_lie() {
-    let (here, there) = (Folder::hero(), Folder::hero());
+    let here = Folder::hero();
+    let there = Folder::hero();
     let info = here.run("info . --json -").exits(0);
     assert_eq!(
         rigfarm(

@@ -27,14 +27,12 @@ fn draws(data: SkeletonData, atlas: &Atlas) -> bool {
     else {
         return false;
     };
-    let (mut frames, mut pose) = (
-        shot.source().play(Playback {
-            animation: Some(0),
-            fps: 3.0,
-            offset: 0.0,
-        }),
-        Pose::default(),
-    );
+    let mut frames = shot.source().play(Playback {
+        animation: Some(0),
+        fps: 3.0,
+        offset: 0.0,
+    });
+    let mut pose = Pose::default();
     for _ in 0..4 {
         frames.next_into(&mut pose);
         assert!(
@@ -105,10 +103,8 @@ fn no_truncated_skeleton_is_accepted() {
 
 #[test]
 fn mutated_skeletons_are_refused_or_drawn() {
-    let (atlas, any_byte) = (
-        atlas(&invented("invented.atlas")).unwrap(),
-        Vec::from_iter((0..=255).chain([0, 1, 2, 3].repeat(40))),
-    );
+    let atlas = atlas(&invented("invented.atlas")).unwrap();
+    let any_byte = Vec::from_iter((0..=255).chain([0, 1, 2, 3].repeat(40)));
     for version in VERSIONS {
         for (ending, alphabet, count) in [
             ("skel", &any_byte[..], 1000),
@@ -125,10 +121,8 @@ fn mutated_skeletons_are_refused_or_drawn() {
 
 #[test]
 fn truncated_and_mutated_atlases_are_refused_or_drawn() {
-    let (bytes, data) = (
-        invented("invented.atlas"),
-        SkeletonData::from_bytes(&invented("4.3-1.skel"), "").unwrap(),
-    );
+    let bytes = invented("invented.atlas");
+    let data = SkeletonData::from_bytes(&invented("4.3-1.skel"), "").unwrap();
     let damaged = (0..bytes.len())
         .map(|length| bytes[..length].to_vec())
         .chain(mutants(&bytes, b"0123456789-,: \n\rart", 1000));

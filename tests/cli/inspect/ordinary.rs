@@ -45,7 +45,8 @@ fn assert_same(opened: &Opened, clean: &Opened) {
 /// White, fading out to the right.
 fn soft(premultiplied: bool) -> RgbaImage {
     RgbaImage::from_fn(16, 16, |x, _| {
-        let (alpha, level) = (x as u8 * 16, if premultiplied { x as u8 * 16 } else { 255 });
+        let alpha = x as u8 * 16;
+        let level = if premultiplied { x as u8 * 16 } else { 255 };
         Rgba([level, level, level, alpha])
     })
 }
@@ -138,7 +139,8 @@ fn a_page_is_found_through_backslashes_and_case_in_any_format() {
 
 #[test]
 fn a_resized_page_keeps_its_uvs_and_gets_a_warning_with_both_sizes() {
-    let (folder, clean) = (Folder::hero(), Folder::hero().open("hero.json").unwrap());
+    let folder = Folder::hero();
+    let clean = Folder::hero().open("hero.json").unwrap();
     folder.paint("hero.png", RgbaImage::new(8, 4), ImageFormat::Png);
     let opened = folder.open("hero.json").unwrap();
     assert_eq!(
@@ -156,7 +158,8 @@ fn a_resized_page_keeps_its_uvs_and_gets_a_warning_with_both_sizes() {
 
 #[test]
 fn premultiplied_pages_are_flagged_recognised_in_3_8_or_warned_of() {
-    let (folder, clean) = (Folder::hero(), Folder::hero().open("hero.json").unwrap());
+    let folder = Folder::hero();
+    let clean = Folder::hero().open("hero.json").unwrap();
     let forced = |pma| {
         open(
             folder.path(),
@@ -227,7 +230,9 @@ fn missing_and_broken_pages_are_named() {
 
 #[test]
 fn candidates_with_equal_pages_share_one_and_text_in_memory_opens_alike() {
-    let (first, second, cache) = (Folder::hero(), Folder::hero(), PageCache::default());
+    let first = Folder::hero();
+    let second = Folder::hero();
+    let cache = PageCache::default();
     let from_disk = open(first.path(), &Options::default(), &cache).unwrap();
     let from_text = open_text(SKELETON, ATLAS, second.path(), &Options::default(), &cache).unwrap();
     assert!(Arc::ptr_eq(

@@ -13,7 +13,8 @@ fn follow(name: &str) {
             .collect::<Vec<_>>()
             .join(" ")
     };
-    let (mut printed, mut commands) = (String::new(), 0);
+    let mut printed = String::new();
+    let mut commands = 0;
     for (kind, body) in page(name)
         .split("```")
         .skip(1)

@@ -16,10 +16,8 @@ fn play_gif(desk: &Desk, name: &str) -> Vec<(RgbaImage, u16)> {
     let mut decoder = options
         .read_info(File::open(desk.at(name)).unwrap())
         .unwrap();
-    let (mut screen, mut shown) = (
-        RgbaImage::new(decoder.width().into(), decoder.height().into()),
-        Vec::new(),
-    );
+    let mut screen = RgbaImage::new(decoder.width().into(), decoder.height().into());
+    let mut shown = Vec::new();
     while let Some(frame) = decoder.read_next_frame().unwrap() {
         let place = |at: usize| {
             (
@@ -185,7 +183,8 @@ fn a_supersampled_pixel_is_the_mean_of_a_larger_frame_on_every_back_end() {
 }
 
 fn sprung() -> Desk {
-    let (desk, mut rig) = (Desk::new(), skeleton(80.0));
+    let desk = Desk::new();
+    let mut rig = skeleton(80.0);
     rig["constraints"] = json!([{"type": "physics", "name": "spring", "bone": "bob", "x": 1, "y": 1, "gravity": 10, "inertia": 0.8, "damping": 0.9}]);
     rig["animations"]["still"] = json!({"bones": {"arm": {"translate": [{}, {"time": 1}]}}});
     put(&desk.at("a.json"), &rig);

@@ -8,7 +8,8 @@ use super::{Desk, put, skeleton};
 
 #[test]
 fn every_rig_is_drawn_and_a_broken_one_is_listed_and_fails_the_run() {
-    let (desk, mut dressed) = (Desk::new(), skeleton(50.0));
+    let desk = Desk::new();
+    let mut dressed = skeleton(50.0);
     dressed["skins"][0]["name"] = json!("red");
     put(&desk.at("assets/one/skeleton.json"), &skeleton(80.0));
     put(&desk.at("assets/two/deep/dressed.json"), &dressed);

@@ -8,7 +8,8 @@ use super::{Desk, HOSTILE, put, skeleton};
 
 #[test]
 fn a_preview_pairs_animations_and_skins_by_name() {
-    let (desk, mut other) = (Desk::new(), skeleton(80.0));
+    let desk = Desk::new();
+    let mut other = skeleton(80.0);
     other["animations"][HOSTILE] = other["animations"]["go"].clone();
     other["animations"]["go"]["bones"]["arm"]["translate"][1]["x"] = json!(40);
     other["animations"][HOSTILE]["bones"]["arm"]["translate"][1]["x"] = json!(10);

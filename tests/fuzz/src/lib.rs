@@ -7,11 +7,9 @@ use rigfarm_spine::{AnimationId, SkeletonData, SkinId, SlotId};
 pub fn pose(data: SkeletonData) {
     let rig = Rig::new(data).expect("what a reader returns is valid");
     let skins: Vec<SkinId> = (0..rig.data().skins.len()).map(SkinId).collect();
-    let (mut skeleton, mut mixer, mut vertices) = (
-        Skeleton::new(&Outfit::new(&rig, &skins)),
-        Mixer::default(),
-        Vec::new(),
-    );
+    let mut skeleton = Skeleton::new(&Outfit::new(&rig, &skins));
+    let mut mixer = Mixer::default();
+    let mut vertices = Vec::new();
     for index in 0..rig.data().animations.len().min(3) {
         mixer.play(
             0,

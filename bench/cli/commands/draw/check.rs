@@ -179,8 +179,8 @@ impl Args {
             skeleton: opened.path.display().to_string(),
             atlas: atlas.map(|file| file.path.display().to_string()),
         };
-        (report.frames_dir, report.texture_from) =
-            (self.frames.display().to_string(), texture_from);
+        report.frames_dir = self.frames.display().to_string();
+        report.texture_from = texture_from;
         report.gate = self
             .gate
             .thresholds()
@@ -244,8 +244,9 @@ impl Args {
             &self.subject.candidate.look.options(),
             &PageCache::default(),
         )?;
-        let (scales, candidate_scales, unmatched) =
-            (other.scales, other.own_scales, other.unmatched);
+        let scales = other.scales;
+        let candidate_scales = other.own_scales;
+        let unmatched = other.unmatched;
         Ok(Some((
             other.shot,
             TextureFrom {

@@ -90,7 +90,8 @@ fn test(backend: &dyn Backend, courses: &[Course]) -> Result<Vec<Rate>, RenderEr
 
 impl Args {
     pub fn run(self) -> Outcome {
-        let (cpu, tuning) = (Cpu::default(), GpuTuning::default());
+        let cpu = Cpu::default();
+        let tuning = GpuTuning::default();
         let courses = if self.bench {
             Course::all()?
         } else {

@@ -144,10 +144,8 @@ fn parse_range(text: &str) -> Result<[usize; 2], String> {
 impl Args {
     pub fn run(self) -> Outcome {
         self.backend.start_threads();
-        let (path, look) = (
-            self.subject.candidate.named.given(),
-            &self.subject.candidate.look,
-        );
+        let path = self.subject.candidate.named.given();
+        let look = &self.subject.candidate.look;
         let is_many =
             |folder: &&Path| self.all || (look.atlas.is_none() && rig_file(folder).is_err());
         let found = path
@@ -162,8 +160,10 @@ impl Args {
     }
 
     fn render_one(&self) -> Outcome {
-        let (started, candidate) = (Instant::now(), self.subject.read()?);
-        let (opened, job) = (self.subject.open(&candidate)?, self.job()?);
+        let started = Instant::now();
+        let candidate = self.subject.read()?;
+        let opened = self.subject.open(&candidate)?;
+        let job = self.job()?;
         let prepared = job.prepare(&candidate, &self.subject.candidate.look.options(), opened)?;
         let chosen = self.backend.open(prepared.pixels())?;
         let Written { sidecar, exports } = prepared.write(&*chosen.backend, &self.out)?;
@@ -198,11 +198,13 @@ impl Args {
     }
 
     fn render_folder(&self, folder: &Path, rigs: &[PathBuf]) -> Outcome {
-        let (started, job) = (Instant::now(), self.job()?);
+        let started = Instant::now();
+        let job = self.job()?;
         let chosen = self.backend.open(
             rigs.len() as u64 * USUAL_FRAMES * u64::from(self.max * self.supersample).pow(2),
         )?;
-        let (mut failed, mut said) = (0, Ok(()));
+        let mut failed = 0;
+        let mut said = Ok(());
         let mut report = |Rendered {
                               name,
                               dir,

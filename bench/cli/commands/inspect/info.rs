@@ -24,13 +24,11 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let (options, json) = (
-            Options {
-                atlas: self.atlas,
-                ..Options::default()
-            },
-            self.json.as_deref(),
-        );
+        let options = Options {
+            atlas: self.atlas,
+            ..Options::default()
+        };
+        let json = self.json.as_deref();
         match self.candidate.read()? {
             Candidate::Spine(rig) => {
                 let inventory = rig.inventory(&options)?;

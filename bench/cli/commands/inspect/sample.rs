@@ -33,7 +33,8 @@ impl Arguments {
                 self.fps
             )));
         }
-        let (options, animation) = (self.candidate.look.options(), self.animation.as_deref());
+        let options = self.candidate.look.options();
+        let animation = self.animation.as_deref();
         if animation.is_none()
             && options.programme.play.is_none()
             && !options.programme.overlays.is_empty()

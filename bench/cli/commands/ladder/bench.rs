@@ -60,11 +60,10 @@ pub fn run(arguments: &Arguments) -> Outcome {
         Some((rig, motion)) => Source::Specs { rig, motion },
         None => Source::Path(arguments.named.path()?.to_owned()),
     };
-    let (started, ladder) = (Instant::now(), arguments.source.read()?);
-    let (rung, chosen) = (
-        ladder.rung(&arguments.rung)?,
-        arguments.backend.open(PIXELS_AN_ATTEMPT)?,
-    );
+    let started = Instant::now();
+    let ladder = arguments.source.read()?;
+    let rung = ladder.rung(&arguments.rung)?;
+    let chosen = arguments.backend.open(PIXELS_AN_ATTEMPT)?;
     let options = BenchOptions {
         atlas: arguments.atlas.clone(),
         frames: arguments.frames.clone(),

@@ -46,7 +46,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let (started, ladder) = (Instant::now(), arguments.source.read()?);
+    let started = Instant::now();
+    let ladder = arguments.source.read()?;
     let rungs = ladder.select(&arguments.rung)?;
     let chosen = arguments
         .backend

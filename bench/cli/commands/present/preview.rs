@@ -43,10 +43,8 @@ impl Args {
     pub fn run(self) -> Outcome {
         let started = Instant::now();
         console::claim_file(&self.out, OutputKind::Page)?;
-        let (candidates, chosen) = (
-            self.candidates.read(1)?,
-            self.backend.open(PIXELS_OF_A_PAGE)?,
-        );
+        let candidates = self.candidates.read(1)?;
+        let chosen = self.backend.open(PIXELS_OF_A_PAGE)?;
         let wanted = (&self.animation[..], &self.skins[..]);
         let preview = self.showing.showing().preview(
             &candidates,

@@ -67,10 +67,8 @@ impl Args {
     fn write_ballot(&self) -> Outcome {
         let started = Instant::now();
         claim_file(&self.out, OutputKind::Page)?;
-        let (candidates, chosen) = (
-            self.candidates.read(2)?,
-            self.backend.open(PIXELS_OF_A_PAGE)?,
-        );
+        let candidates = self.candidates.read(2)?;
+        let chosen = self.backend.open(PIXELS_OF_A_PAGE)?;
         let options = Options {
             skin: self.skin.clone(),
             ..Options::default()
@@ -87,14 +85,12 @@ impl Args {
         )?;
         warnings.iter().for_each(warn);
         self.backend.report_timings(&chosen, started);
-        let (id, named) = (
-            &ballot.ballot,
-            if self.out == Path::new("ballot.html") {
-                ""
-            } else {
-                " --ballot FILE"
-            },
-        );
+        let id = &ballot.ballot;
+        let named = if self.out == Path::new("ballot.html") {
+            ""
+        } else {
+            " --ballot FILE"
+        };
         let next = format_args!(
             ", ballot {id}\nOpen it and vote, then run: rigfarm vote --record vote-{id}.json{named}"
         );
@@ -104,10 +100,8 @@ impl Args {
 
     fn record(&self, result: &Path) -> Outcome {
         let ledger = self.ledger.as_deref().unwrap_or(Path::new("votes.jsonl"));
-        let (text, ballot) = (
-            read_text(result)?,
-            Ballot::read(self.ballot.as_deref().unwrap_or(Path::new("ballot.html")))?,
-        );
+        let text = read_text(result)?;
+        let ballot = Ballot::read(self.ballot.as_deref().unwrap_or(Path::new("ballot.html")))?;
         let Recording { rulings, entry } = record(&text, &ballot, ledger, self.again)?;
         rulings.iter().try_for_each(say)?;
         let Some(entry) = entry else {

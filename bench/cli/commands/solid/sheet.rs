@@ -136,7 +136,8 @@ fn busier_side(clip: &Storyboard) -> (View, &'static str) {
             .map(|pair| step(pair[0][limb], pair[1][limb]))
             .sum::<f64>()
     };
-    let (left, right) = (travel(0) + travel(2), travel(1) + travel(3));
+    let left = travel(0) + travel(2);
+    let right = travel(1) + travel(3);
     // A quarter and 10 cm more, so that the even clips of one set all face the same way.
     if left > 1.25 * right + 0.1 {
         (View::SIDE, "left")
@@ -190,10 +191,8 @@ impl<'a> Easel<'a> {
             .fold(([0.0; 3], [0.0; 3]), grow);
         let [across, up, deep] = [0, 1, 2].map(|axis| high[axis] - low[axis]);
         let margin = across.max(up).max(deep) / 25.0;
-        let (width, height) = (
-            across.max(deep).max(up / 2.0) + 2.0 * margin,
-            up + 2.0 * margin,
-        );
+        let width = across.max(deep).max(up / 2.0) + 2.0 * margin;
+        let height = up + 2.0 * margin;
         let camera = |view: View| {
             let [middle, ..] = view
                 .rotation()
@@ -232,12 +231,14 @@ impl<'a> Easel<'a> {
                     .iter_mut()
                     .for_each(|channel| *channel = 170 + *channel / 3);
             }
-            let (floor, right) = (pixel([0.0; 3])[1], image.width() as i32);
+            let floor = pixel([0.0; 3])[1];
+            let right = image.width() as i32;
             Pen::new(&mut image, FAINT).line([0, floor], [right, floor], SUPERSAMPLE);
             for (limb, (_, color)) in PATHS.into_iter().enumerate() {
                 let mut pen = Pen::new(&mut image, color);
                 for step in paths.windows(2) {
-                    let (from, [x, y]) = (pixel(step[0][limb]), pixel(step[1][limb]));
+                    let from = pixel(step[0][limb]);
+                    let [x, y] = pixel(step[1][limb]);
                     pen.line(from, [x, y], SUPERSAMPLE);
                     pen.line([x - 2, y], [x + 2, y], 5);
                 }
@@ -271,7 +272,8 @@ fn stacked(images: &[Image]) -> Image {
 
 /// The name, the key to the paths and the intent, over even rows of columns.
 fn page(clip: &Storyboard, side_name: &str, columns: &[Image]) -> Image {
-    let (step, height) = (columns[0].width() + GAP, columns[0].height());
+    let step = columns[0].width() + GAP;
+    let height = columns[0].height();
     let rows = columns.len().div_ceil((SHEET_WIDTH / step) as usize);
     let across = columns.len().div_ceil(rows);
     let width = (across as u32 * step + GAP).max(SHEET_WIDTH / 2);

@@ -5,7 +5,8 @@ use rigfarm_render::{Image, RenderError};
 use super::{Film, at_least_a_pixel, bounds, unencodable};
 
 pub(super) fn encode(film: &Film<'_>, once: bool) -> Result<Vec<u8>, RenderError> {
-    let (whole, mut bytes) = (film.rect(), Vec::new());
+    let whole = film.rect();
+    let mut bytes = Vec::new();
     let (numerator, denominator) = delay(film.take.fps);
     let mut encoder = png::Encoder::new(&mut bytes, whole.width() as u32, whole.height() as u32);
     encoder.set_color(png::ColorType::Rgba);

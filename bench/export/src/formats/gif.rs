@@ -10,7 +10,8 @@ use super::{Film, at_least_a_pixel, bounds, unencodable};
 pub(super) const FASTEST: f64 = 50.0;
 
 pub(super) fn encode(film: &Film<'_>, once: bool) -> Result<Vec<u8>, RenderError> {
-    let (whole, background) = (film.rect(), film.studio.style.background);
+    let whole = film.rect();
+    let background = film.studio.style.background;
     let mut census = Census::new(background);
     film.each(
         |image| image,
@@ -38,7 +39,8 @@ pub(super) fn encode(film: &Film<'_>, once: bool) -> Result<Vec<u8>, RenderError
     } else {
         DisposalMethod::Background
     };
-    let (mut under, mut count) = (vec![CLEAR; whole.area()], 0);
+    let mut under = vec![CLEAR; whole.area()];
+    let mut count = 0;
     let add = |indices: Vec<u8>| {
         let is_new = |at: usize| indices[at] != under[at];
         let patch: Rect = if count == 0 {

@@ -209,7 +209,8 @@ mod tests {
         let mut census = Census::new(GROUND);
         census.add(&image);
         let palette = census.palette();
-        let (table, indices) = (palette.table(), palette.indices(&image));
+        let table = palette.table();
+        let indices = palette.indices(&image);
         let error = |(pixel, &index): (&Rgba, &u8)| {
             (0..3)
                 .map(|c| pixel[c].abs_diff(table[3 * usize::from(index) + c]))

@@ -105,7 +105,8 @@ pub(super) fn write(film: &Film<'_>, side: u32, sink: Sink<'_>) -> Result<(), Re
     let pitch = [kept.width() + GUTTER, kept.height() + GUTTER];
     let [across, down] = pitch.map(|pitch| (side as usize + GUTTER) / pitch);
     if across * down == 0 {
-        let (width, height) = (kept.width(), kept.height());
+        let width = kept.width();
+        let height = kept.height();
         return Err(RenderError::BadRequest(format!(
             "a sprite of {width}x{height} does not fit a page of {side}; raise --sprite-page"
         )));
@@ -130,10 +131,8 @@ pub(super) fn write(film: &Film<'_>, side: u32, sink: Sink<'_>) -> Result<(), Re
             .clamp(frames.len().div_ceil(down), across)
             .min(frames.len());
         let cell = |place: usize| {
-            let (left, top) = (
-                ((place % columns) * pitch[0]) as i32,
-                ((place / columns) * pitch[1]) as i32,
-            );
+            let left = ((place % columns) * pitch[0]) as i32;
+            let top = ((place / columns) * pitch[1]) as i32;
             Rect {
                 left,
                 top,
@@ -203,7 +202,8 @@ fn kept_rect(film: &Film<'_>) -> Result<Rect, RenderError> {
 }
 
 fn sprite(film: &Film<'_>, cell: Rect, kept: Rect) -> Sprite {
-    let (whole, [x, y, _]) = (film.rect(), film.take.camera.projection().point([0.0; 3]));
+    let whole = film.rect();
+    let [x, y, _] = film.take.camera.projection().point([0.0; 3]);
     Sprite {
         frame: cell.into(),
         rotated: false,

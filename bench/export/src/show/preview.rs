@@ -35,7 +35,8 @@ impl Showing {
             .collect::<Result<_, _>>()?;
         let names = chosen_animations(&plain, animations)?;
         let mut preview = describe(&plain);
-        let (reel, wardrobe) = (self.reel(backend), wardrobe(&plain, options, skins));
+        let reel = self.reel(backend);
+        let wardrobe = wardrobe(&plain, options, skins);
         let mut blank = None;
         for (index, skin) in wardrobe.iter().enumerate() {
             if skins.is_empty() && reel.bytes() > BYTES_FOR_UNASKED_SKINS {
@@ -231,7 +232,8 @@ fn describe(plain: &[Opened]) -> Preview {
         ..Preview::default()
     };
     for opened in plain {
-        let (scene, path) = (opened.shot.scene(), opened.path.display());
+        let scene = opened.shot.scene();
+        let path = opened.path.display();
         let counts = [
             (scene.bones.len(), "bone"),
             (scene.parts.len(), "part"),

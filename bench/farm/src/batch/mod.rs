@@ -156,7 +156,8 @@ impl BatchRequest {
         {
             return Err(error.into());
         }
-        let (search, mut found) = (Search::new([out], true).within(fence), Vec::new());
+        let search = Search::new([out], true).within(fence);
+        let mut found = Vec::new();
         let mut any_rig = false;
         for path in &self.paths {
             let inside = if path.is_dir() {
@@ -320,10 +321,8 @@ impl Batch {
                 .filter_map(|(row, _, key)| Some((*key, row.outcome.as_ref().ok()?))),
             &details,
         )?;
-        let (folder, rows) = (
-            self.references.folder(),
-            scored.into_iter().map(|(row, ..)| row).collect(),
-        );
+        let folder = self.references.folder();
+        let rows = scored.into_iter().map(|(row, ..)| row).collect();
         let measures = match self.request.measures {
             Measures::Mae => "pixel error, in the reference's viewport",
             Measures::FittedMae => "pixel error, with the framing fitted",

@@ -293,9 +293,10 @@ impl Task<'_> {
             Ok((mut report, shot)) => {
                 let verdict = judge(&report, &Thresholds::default());
                 all.extend_from_slice(&verdict.clauses);
-                (report.gate, report.candidate) = (Some(verdict), candidate.clone());
-                (report.frames_dir, report.frames_root) =
-                    (self.frames_label.clone(), self.frames_label.clone());
+                report.gate = Some(verdict);
+                report.candidate = candidate.clone();
+                report.frames_dir = self.frames_label.clone();
+                report.frames_root = self.frames_label.clone();
                 (Some(report), Some(shot))
             }
             // A clause already says why it cannot be drawn.

@@ -42,7 +42,8 @@ pub(super) fn animations(attempt: &Shot, answer: Option<&Shot>, sets: &[SetFiles
     let Some(answer) = answer else {
         return clause("G4", Outcome::Skip, "the rung has no skeleton");
     };
-    let (ours, theirs) = (attempt.source().animations(), answer.source().animations());
+    let ours = attempt.source().animations();
+    let theirs = answer.source().animations();
     let extra = ours
         .iter()
         .filter(|one| answer.find_animation(&one.name).is_none());
@@ -90,7 +91,8 @@ pub(super) fn inventory(diff: Option<&Diff>) -> Clause {
         diff.measure(id)
             .is_some_and(|measure| measure.ratio >= LEAST_INVENTORY)
     };
-    let (ours, theirs) = (diff.candidate, diff.reference);
+    let ours = diff.candidate;
+    let theirs = diff.reference;
     let detail = format!(
         "{} slots and {} attachments, against the answer's {} and {}; each ratio must be at least {LEAST_INVENTORY}",
         ours.slots, ours.attachments, theirs.slots, theirs.attachments

@@ -41,7 +41,8 @@ impl Ladder {
         candidates: Option<&HandedIn>,
         out: &Path,
     ) -> Result<Climb, FarmError> {
-        let (started, pages) = (Instant::now(), PageCache::default());
+        let started = Instant::now();
+        let pages = PageCache::default();
         if let Some(HandedIn { folder, .. }) = candidates {
             folder
                 .read_dir()

@@ -127,7 +127,8 @@ impl Index {
             .map(line)
             .collect::<Vec<_>>()
             .join(",\n");
-        let (spec, rules) = (serde_json::json!(self.spec), self.raster_rules);
+        let spec = serde_json::json!(self.spec);
+        let rules = self.raster_rules;
         format!("{{\"spec\": {spec}, \"rasterRules\": {rules}, \"entries\": [\n{entries}\n]}}\n")
     }
 
@@ -285,7 +286,8 @@ impl Writer {
     }
 
     fn sweep(&self, needed: &BTreeSet<&str>) -> io::Result<()> {
-        let (mut ledger, mut listed) = (&self.ledger, Vec::new());
+        let mut ledger = &self.ledger;
+        let mut listed = Vec::new();
         io::Seek::rewind(&mut ledger)?;
         ledger.read_to_end(&mut listed)?;
         let text = String::from_utf8_lossy(&listed);

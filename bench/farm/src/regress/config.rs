@@ -183,10 +183,8 @@ impl Config {
         size: Option<u32>,
         max_skins: Option<usize>,
     ) -> Result<Self, FarmError> {
-        let (fps, size) = (
-            fps.map(OneOrMany::One).or(self.fps),
-            size.map(OneOrMany::One).or(self.size),
-        );
+        let fps = fps.map(OneOrMany::One).or(self.fps);
+        let size = size.map(OneOrMany::One).or(self.size);
         let config = Self {
             fps,
             size,
@@ -289,10 +287,8 @@ mod tests {
         let text = "fps = 24\nsize = [64, 128, 64]\n[[rig]]\nmatch = 'cast'\nfps = [6, 7.5]\nmix = 1\n\
                     [[rig]]\nmatch = 'hero*'\nmix = 0.5\ntolerance.mae = 2";
         let config = Config::parse(text).unwrap();
-        let (hero, prop) = (
-            config.for_rig("cast/hero.json"),
-            config.for_rig("props/box.glb"),
-        );
+        let hero = config.for_rig("cast/hero.json");
+        let prop = config.for_rig("props/box.glb");
         assert_eq!(
             (hero.rates, hero.sizes, hero.mix),
             (vec![6.0, 7.5], vec![64, 128], 0.5)

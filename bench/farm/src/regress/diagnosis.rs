@@ -45,7 +45,8 @@ impl Changed<'_> {
     ) -> Result<(), FarmError> {
         let signature = Signature::read(&self.folder.join(SIGNATURE_FILE));
         row.causes = self.causes(signature.as_ref().ok().and_then(Option::as_ref))?;
-        let (backend, shot) = (self.studio.backend, self.studio.shot);
+        let backend = self.studio.backend;
+        let shot = self.studio.shot;
         let compared = contained(|| {
             signature?;
             let references = References::open(self.folder, None)?;
@@ -84,10 +85,8 @@ impl Changed<'_> {
             .for_each(|cause| put_worst_first(cause, &report));
         row.message = self.sentence(row);
         if is_tolerated(row, tolerance) {
-            (row.status, row.message) = (
-                Status::Unchanged,
-                format!("within the tolerance: {}", row.message),
-            );
+            row.status = Status::Unchanged;
+            row.message = format!("within the tolerance: {}", row.message);
             return Ok(());
         }
         offer(row, &|| {

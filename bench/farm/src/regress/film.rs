@@ -48,7 +48,9 @@ pub(super) fn shoot(studio: &Studio<'_>, take: &Take) -> Result<Film, RenderErro
             .collect::<Vec<_>>())
     };
     let mut poses = Poses::new(studio.shot, take.animation, take.fps, 0.0)?;
-    let (mut digests, mut is_inked, mut outside) = (Fields::default(), false, BTreeSet::new());
+    let mut digests = Fields::default();
+    let mut is_inked = false;
+    let mut outside = BTreeSet::new();
     for start in (0..take.sampled).step_by(FRAMES_AHEAD) {
         let indices: Vec<usize> = (start..take.sampled.min(start + FRAMES_AHEAD)).collect();
         let frames = studio.frames(&mut poses, &take.camera, &indices)?;

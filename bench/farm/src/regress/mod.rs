@@ -229,11 +229,9 @@ impl Regress {
             .changes_baseline()
             .then(|| Writer::begin(&self.request.baseline))
             .transpose()?;
-        let (rigs, pages, gallery) = (
-            Vec::from_iter(shard.share(&self.rigs)),
-            SharedPages::default(),
-            Mutex::default(),
-        );
+        let rigs = Vec::from_iter(shard.share(&self.rigs));
+        let pages = SharedPages::default();
+        let gallery = Mutex::default();
         progress.begin("rigs", rigs.len());
         let visited = crew.map(&rigs, |backend, (name, subject)| {
             let visit = Visit {

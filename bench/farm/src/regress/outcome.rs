@@ -100,7 +100,8 @@ pub(crate) struct Difference {
 
 impl Row {
     pub fn new(case: &Case, status: Status, message: impl Into<String>) -> Self {
-        let (skin, animation) = (case.skin.clone(), case.animation.clone());
+        let skin = case.skin.clone();
+        let animation = case.animation.clone();
         Self {
             name: case.to_string(),
             skin,

@@ -111,10 +111,8 @@ impl Outcome {
         }
         let mut report = quick_junit::Report::new("rigfarm regress");
         if let Some(shortfall) = summary.shortfall() {
-            let (mut status, mut suite) = (
-                TestCaseStatus::non_success(NonSuccessKind::Error),
-                TestSuite::new("merge"),
-            );
+            let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+            let mut suite = TestSuite::new("merge");
             status.set_message(shortfall);
             suite.add_test_case(TestCase::new("every shard is present", status));
             report.add_test_suite(suite);

@@ -135,14 +135,14 @@ impl<'a> Signer<'a> {
 
     /// The signature of a take's first frames.
     pub fn sign(&self, take: &Take, frames: usize) -> Result<Signature, RenderError> {
-        let (shot, projection) = (&self.opened.shot, take.camera.projection());
+        let shot = &self.opened.shot;
+        let projection = take.camera.projection();
         let scene = shot.scene();
-        let (mut poses, mut traces) = (
-            Poses::new(shot, take.animation, take.fps, 0.0)?,
-            BTreeMap::<usize, Trace>::new(),
-        );
+        let mut poses = Poses::new(shot, take.animation, take.fps, 0.0)?;
+        let mut traces = BTreeMap::<usize, Trace>::new();
         for index in 0..frames {
-            let (pose, mut beneath) = (poses.at(index), "");
+            let pose = poses.at(index);
+            let mut beneath = "";
             let outline = |mesh: usize, shape| -> Vec<u8> {
                 let places = pose
                     .world_vertices(&scene.meshes[mesh], shape)
@@ -152,10 +152,8 @@ impl<'a> Signer<'a> {
                     .collect()
             };
             for draw in &pose.draws {
-                let (trace, mesh) = (
-                    traces.entry(draw.part).or_default(),
-                    &scene.meshes[draw.mesh],
-                );
+                let trace = traces.entry(draw.part).or_default();
+                let mesh = &scene.meshes[draw.mesh];
                 let levels = draw
                     .tint
                     .iter()
@@ -213,7 +211,8 @@ impl<'a> Signer<'a> {
 
     /// A glTF model's images need have no files, and go by their numbers.
     fn pages(&self) -> BTreeMap<String, Digest> {
-        let (pages, files) = (&self.opened.shot.scene().pages, page_files(self.opened));
+        let pages = &self.opened.shot.scene().pages;
+        let files = page_files(self.opened);
         let file_name = |at: usize| {
             files
                 .get(at)
@@ -253,7 +252,8 @@ fn texels_under(mesh: &Mesh, page: &Page) -> Digest {
             start..places().max().unwrap_or(0).max(start + 1)
         }
     };
-    let (columns, rows) = (span(0, page.width()), span(1, page.height()));
+    let columns = span(0, page.width());
+    let rows = span(1, page.height());
     rows.map(|row| page.texels()[row * page.width() as usize..][columns.clone()].as_flattened())
         .collect()
 }

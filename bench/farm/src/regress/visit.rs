@@ -151,10 +151,12 @@ impl Visit<'_> {
             Ok(read) => read,
             Err(trouble) => return Ok(vec![Row::broken(self.name, trouble).into()]),
         };
-        let (mut visited, mut unseen) = (Vec::<Visited>::new(), self.accepted.clone());
+        let mut visited = Vec::<Visited>::new();
+        let mut unseen = self.accepted.clone();
         let looks = self.looks(&candidate, options);
         for options in &looks {
-            let (skin, transition) = (&options.skin, &options.programme.play);
+            let skin = &options.skin;
+            let transition = &options.programme.play;
             match contained(|| self.pages.open(&candidate, options))? {
                 Ok(opened) => {
                     let cases = self.cases(&opened, options);
@@ -182,8 +184,9 @@ impl Visit<'_> {
                         ];
                         let name = parts.into_iter().flatten().collect::<Vec<_>>().join(":");
                         let mut row = Row::broken(self.name, trouble);
-                        (row.name, row.skin, row.animation) =
-                            (name, skin.clone(), transition.clone());
+                        row.name = name;
+                        row.skin = skin.clone();
+                        row.animation = transition.clone();
                         visited.push(row.into());
                     }
                 }
@@ -293,10 +296,8 @@ impl Visit<'_> {
                 .flat_map(|fps| self.settings.sizes.iter().map(move |size| (fps, size)))
             {
                 cases.extend(animations.iter().map(|&index| {
-                    let (animation, view) = (
-                        index.map(|at| all[at].name.clone()),
-                        Some(view).filter(|&view| view != View::FRONT),
-                    );
+                    let animation = index.map(|at| all[at].name.clone());
+                    let view = Some(view).filter(|&view| view != View::FRONT);
                     (
                         Case {
                             rig: self.name.to_owned(),
@@ -353,7 +354,8 @@ impl Visit<'_> {
         case: &Case,
         animation: Option<usize>,
     ) -> Result<Visited, FarmError> {
-        let (is_known, old) = (self.accepted.contains_key(&case.key()), self.drawn(case));
+        let is_known = self.accepted.contains_key(&case.key());
+        let old = self.drawn(case);
         let shot = match old {
             Some(old) => Some(look.shoot(case, animation, old.viewport)?),
             None => look.shoot_fitted(case, animation)?,

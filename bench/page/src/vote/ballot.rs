@@ -93,7 +93,8 @@ impl Entrant {
         let mut pages: Vec<PageHash> = hashed.collect();
         // The order of JavaScript's strings, which rigc sorts by.
         pages.sort_by(|a, b| a.name.encode_utf16().cmp(b.name.encode_utf16()));
-        let (skeleton, atlas) = (hash(&contents.skeleton), hash(&contents.atlas));
+        let skeleton = hash(&contents.skeleton);
+        let atlas = hash(&contents.atlas);
         let lines: String = pages
             .iter()
             .map(|page| format!("{} {}\n", page.name, page.sha256))
@@ -193,7 +194,8 @@ impl Ballot {
             sides: sides.collect(),
             ..Clip::default()
         }];
-        let (mut document, mut pictures) = (Document::new("Vote"), Pictures::default());
+        let mut document = Document::new("Vote");
+        let mut pictures = Pictures::default();
         let clip = &pictures.store_clips(&clips)[0];
         let form = json!({"spec": VOTE_SPEC, "clip": clip, "winnerReasons": WINNER_REASONS, "tieReasons": TIE_REASONS});
         document.embed(MANIFEST_ID, self);

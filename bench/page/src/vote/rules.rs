@@ -109,7 +109,8 @@ pub(super) fn parse(text: &str) -> (Ruling, Option<Vote>) {
 
 /// The rules that need no ledger.
 pub(super) fn against_ballot(vote: &Vote, ballot: &Ballot) -> [Ruling; 5] {
-    let (expected, derived) = (coverage(ballot), ballot.derived_id());
+    let expected = coverage(ballot);
+    let derived = ballot.derived_id();
     let choices: Vec<&str> = expected
         .iter()
         .map(|one| one.label.as_str())

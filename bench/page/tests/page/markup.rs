@@ -6,7 +6,8 @@ use rigfarm_page::{
 };
 
 fn pages(text: &str) -> [String; 3] {
-    let (own, findings) = (|| text.to_owned(), vec![Finding::new(Tone::Bad, text)]);
+    let own = || text.to_owned();
+    let findings = vec![Finding::new(Tone::Bad, text)];
     let facts = vec![(own(), own())];
     let clips = vec![Clip {
         name: own(),

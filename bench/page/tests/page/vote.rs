@@ -55,7 +55,8 @@ fn broken(result: &Value, ballot: &Ballot, ledger: &Path) -> Vec<&'static str> {
 
 #[test]
 fn digests_and_the_id_follow_their_definitions_and_survive_the_page() {
-    let (ballot, folder) = (ballot(), tempfile::tempdir().unwrap());
+    let ballot = ballot();
+    let folder = tempfile::tempdir().unwrap();
     assert_eq!(
         (
             &*ballot.ballot,

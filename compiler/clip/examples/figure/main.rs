@@ -41,7 +41,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 /// The figure at rest, as a GLB. Node `i` is joint `i`, and the mesh comes last.
 fn body(joints: &[Joint]) -> Vec<u8> {
     let mut builder = GlbBuilder::default();
-    let (mut primitives, mut materials) = (Vec::new(), Vec::new());
+    let mut primitives = Vec::new();
+    let mut materials = Vec::new();
     for cloth in skin::cloths(joints) {
         let attributes = json!({
             "POSITION": builder.floats(&cloth.positions, Usage::Vertices),

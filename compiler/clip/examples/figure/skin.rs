@@ -168,10 +168,8 @@ pub fn cloths(joints: &[Joint]) -> Vec<Cloth> {
     }
     for (side, (suffix, flip)) in SIDES.into_iter().enumerate() {
         for (name, color, ends, radii, depth) in LIMBS {
-            let (joint, ends) = (
-                index_of(joints, &format!("{name}{suffix}")),
-                ends.map(|end| DVec3::from(end) * flip),
-            );
+            let joint = index_of(joints, &format!("{name}{suffix}"));
+            let ends = ends.map(|end| DVec3::from(end) * flip);
             cloths[if color == SIDED { SIDED + side } else { color }]
                 .tube(joints, joint, ends, radii, depth, 8);
         }
@@ -227,10 +225,8 @@ impl Cloth {
             for step in 0..count {
                 let (along, across) = libm::sincos(latitude.to_radians());
                 let (sin, cos) = libm::sincos(TAU * f64::from(step) / f64::from(sides));
-                let (outward, shape) = (
-                    DVec3::new(across * sin, along, across * cos),
-                    DVec3::new(1.0, depth.min(1.0), depth),
-                );
+                let outward = DVec3::new(across * sin, along, across * cos);
+                let shape = DVec3::new(1.0, depth.min(1.0), depth);
                 self.positions.push(
                     (ends[end] + axes * (outward * shape) * radii[end])
                         .as_vec3()

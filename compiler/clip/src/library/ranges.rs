@@ -36,7 +36,8 @@ pub fn measure(frames: &[&Pose], rest: &Pose) -> Vec<[Range; 3]> {
     };
     let own: Vec<[Range; 3]> = (0..BODY).into_par_iter().map(of_joint).collect();
     let widen = |joint: usize, axis: usize| {
-        let (this, that) = (own[joint][axis], own[opposite(joint)][axis]);
+        let this = own[joint][axis];
+        let that = own[opposite(joint)][axis];
         let join = |[low, high]: [f64; 2], [other_low, other_high]: [f64; 2]| match axis {
             0 => [low.min(other_low), high.max(other_high)],
             _ => [low.min(-other_high), high.max(-other_low)],

@@ -47,7 +47,9 @@ fn segments(world: &World, side: Side) -> [DVec3; 3] {
 /// How far the pelvis must come down for a leg to reach an ankle; 0 where coming down cannot help.
 pub fn shortfall(world: &World, side: Side, ankle: DVec3) -> f64 {
     let [hip, upper, lower] = segments(world, side);
-    let (a, b, gap) = (upper.length(), lower.length(), hip - ankle);
+    let a = upper.length();
+    let b = lower.length();
+    let gap = hip - ankle;
     let reach_squared = a * a + b * b + 2.0 * a * b * libm::cos(STRAIGHTEST_KNEE.to_radians());
     let height_squared = reach_squared - gap.with_y(0.0).length_squared();
     if height_squared < 0.0 || (upper + lower).distance(-gap) < 1e-9 {
@@ -68,8 +70,11 @@ pub fn reach(pose: &mut Pose, skeleton: &Skeleton, rest: &Pose, side: Side, goal
         return;
     }
     let [hip, upper, lower] = segments(&world, side);
-    let (a, b, wanted) = (upper.length(), lower.length(), goal.ankle - hip);
-    let (down, shin) = (upper / a, lower / b);
+    let a = upper.length();
+    let b = lower.length();
+    let wanted = goal.ankle - hip;
+    let down = upper / a;
+    let shin = lower / b;
     let cosine = ((wanted.length_squared() - a * a - b * b) / (2.0 * a * b)).clamp(-0.98, 1.0);
     let flexion = libm::acos(cosine).max(STRAIGHTEST_KNEE.to_radians());
     // A bent knee shows its own plane. A little of the hinge's axis settles a straight or backward one.

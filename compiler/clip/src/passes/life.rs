@@ -35,7 +35,8 @@ fn settling(frames_from_end: usize) -> f64 {
 }
 
 pub fn breathe(frames: &mut [Pose], settings: &Breathe, plan: &Plan, rest: &Pose) {
-    let (last, looping) = (frames.len() - 1, plan.spec.looping);
+    let last = frames.len() - 1;
+    let looping = plan.spec.looping;
     let usual = (last as f64 / FPS / BREATH_SECONDS).round().max(1.0);
     let cycles = settings.cycles.map_or(usual, |cycles| {
         if looping {
@@ -44,10 +45,8 @@ pub fn breathe(frames: &mut [Pose], settings: &Breathe, plan: &Plan, rest: &Pose
             cycles.0
         }
     });
-    let (amp, lag) = (
-        settings.amp.map_or(1.0, |amp| amp.0),
-        settings.lag.map_or(2.0, |lag| lag.0) * plan.time_scale,
-    );
+    let amp = settings.amp.map_or(1.0, |amp| amp.0);
+    let lag = settings.lag.map_or(2.0, |lag| lag.0) * plan.time_scale;
     for (frame, pose) in frames.iter_mut().enumerate() {
         let depth = amp
             * if looping {
@@ -91,7 +90,8 @@ pub fn look_lock(frames: &mut [Pose], settings: &LookLock, looping: bool) {
 pub fn spring(frames: &mut [Pose], settings: &Spring, looping: bool) {
     let omega = TAU * settings.freq.map_or(3.0, |freq| freq.0);
     let damping = settings.damping.map_or(0.45, |damping| damping.0);
-    let (last, dt) = (frames.len() - 1, 1.0 / (FPS * SPRING_STEPS as f64));
+    let last = frames.len() - 1;
+    let dt = 1.0 / (FPS * SPRING_STEPS as f64);
     // Ten time constants of the slower mode leave nothing of how a loop's spring was started.
     let warm_up = (10.0 * FPS / (omega * damping.min(0.5 / damping))).min(MAX_WARM_UP_FRAMES);
     let laps = if looping {
@@ -101,8 +101,9 @@ pub fn spring(frames: &mut [Pose], settings: &Spring, looping: bool) {
     };
     for joint in settings.bones.joints().iter() {
         let keyed: Vec<DQuat> = frames.iter().map(|pose| pose.rotations[joint]).collect();
-        let (mut place, mut velocity, mut from) =
-            (DVec4::from(keyed[0]), DVec4::ZERO, DVec4::from(keyed[0]));
+        let mut place = DVec4::from(keyed[0]);
+        let mut velocity = DVec4::ZERO;
+        let mut from = DVec4::from(keyed[0]);
         for frame in (0..laps).flat_map(|_| 1..=last) {
             let to = aligned(keyed[frame], from);
             for step in 0..SPRING_STEPS {

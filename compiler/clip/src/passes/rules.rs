@@ -19,7 +19,8 @@ type Worst = (f64, usize, usize);
 
 /// Moves twist from upper arms and thighs down the limb, and stops elbows and knees.
 pub fn enforce(frames: &mut [Pose], rest: &Pose, notes: &mut Vec<Finding>) {
-    let (mut twist, mut backwards) = (Worst::default(), Worst::default());
+    let mut twist = Worst::default();
+    let mut backwards = Worst::default();
     let keep_worse =
         |worst: &mut Worst, next: Worst| *worst = if next.0 > worst.0 { next } else { *worst };
     for (frame, pose) in frames.iter_mut().enumerate() {
@@ -37,7 +38,8 @@ pub fn enforce(frames: &mut [Pose], rest: &Pose, notes: &mut Vec<Finding>) {
         }
     }
     if let (degrees @ TWIST_WARN.., joint, frame) = twist {
-        let (bone, next) = (NAMES[joint], NAMES[joint + 1]);
+        let bone = NAMES[joint];
+        let next = NAMES[joint + 1];
         notes.push(Finding::warn(
             "twist",
             format!("twist {degrees:.0}° on {bone} (f{frame}) — it is moved to {next}"),
@@ -57,7 +59,8 @@ pub fn enforce(frames: &mut [Pose], rest: &Pose, notes: &mut Vec<Finding>) {
 
 /// Makes frame 0 exactly `previous`, and lets the difference die away over `fade` frames; in a loop, on both sides.
 pub fn join(frames: &mut [Pose], previous: &Pose, fade: f64, looping: bool) {
-    let (first, last) = (frames[0].clone(), frames.len() - 1);
+    let first = frames[0].clone();
+    let last = frames.len() - 1;
     for (frame, pose) in frames.iter_mut().enumerate().skip(1) {
         let share = Ease::InOut.at(1.0
             - if looping {

@@ -73,7 +73,8 @@ pub fn plans(fields: &Fields) -> Result<Vec<Plan>, Refusal> {
             .iter()
             .zip(list(fields, "parts").filter_map(Value::as_object))
         {
-            let (merged, plain) = (inherit(fields, written), plans.len());
+            let merged = inherit(fields, written);
+            let plain = plans.len();
             plans.push(plan(merged.clone(), outer.as_slice(), previous)?);
             for inner in changes(part, written) {
                 plans.push(plan(

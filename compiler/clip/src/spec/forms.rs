@@ -28,11 +28,9 @@ pub type Lag = Within<-18_000_000, 18_000_000>;
 
 impl<'de, const LOW: i64, const HIGH: i64> Deserialize<'de> for Within<LOW, HIGH> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (value, low, high) = (
-            f64::deserialize(deserializer)?,
-            LOW as f64 / 1000.0,
-            HIGH as f64 / 1000.0,
-        );
+        let value = f64::deserialize(deserializer)?;
+        let low = LOW as f64 / 1000.0;
+        let high = HIGH as f64 / 1000.0;
         if (low..=high).contains(&value) {
             Ok(Self(value))
         } else {

@@ -190,7 +190,8 @@ fn is_remark(field: &ast::ObjectProp<'_>) -> bool {
 
 /// The byte at which the value at `path` starts, or the key within it that the message names.
 fn locate(tree: &ast::Value<'_>, path: &serde_path_to_error::Path, message: &str) -> usize {
-    let (mut node, mut byte) = (tree, tree.start());
+    let mut node = tree;
+    let mut byte = tree.start();
     for segment in path {
         let next = match (segment, node) {
             (Segment::Seq { index }, ast::Value::Array(list)) => {

@@ -93,8 +93,10 @@ fn a_swing_moves_the_tip_from_where_a_bend_puts_it() {
 
 #[test]
 fn a_key_without_a_pose_builds_on_the_anchor_unless_it_says_prev() {
-    let (mut anchor, mut cumulative) = (lift(5, 0.1), lift(20, 0.02));
-    (anchor["pose"], cumulative["from"]) = ("idle".into(), "prev".into());
+    let mut anchor = lift(5, 0.1);
+    let mut cumulative = lift(20, 0.02);
+    anchor["pose"] = "idle".into();
+    cumulative["from"] = "prev".into();
     let clip = play(
         json!({"keys": [{"f": 0}, anchor, lift(10, 0.02), lift(15, 0.02), cumulative, {"f": 25}]}),
     );
@@ -141,10 +143,8 @@ fn a_loops_last_key_returns_to_its_first() {
 fn an_override_layer_replaces_only_its_mask() {
     let layer = json!({"mask": ["arm_l"], "keys": [{"f": 0, "pose": "jab_hit"}]});
     let clip = play(json!({"base": {"clip": "Idle_Loop"}, "layers": [layer]}));
-    let (idle, jab) = (
-        Played::of(&FIGURE, "Idle_Loop"),
-        Played::of(&FIGURE, "Punch_Jab"),
-    );
+    let idle = Played::of(&FIGURE, "Idle_Loop");
+    let jab = Played::of(&FIGURE, "Punch_Jab");
     let elbow = |clip: &Played, frame| {
         degrees(clip.tip("upperarm_l", frame), clip.tip("lowerarm_l", frame))
     };
@@ -203,10 +203,8 @@ fn custom_poses_chain_in_any_order_blend_and_shadow_the_catalogue() {
 #[test]
 fn a_sequence_fades_into_its_clip_and_can_end_on_the_clips_first_frame() {
     let seq = json!([{"pose": "idle", "at": 0}, {"clip": "Walk_Loop", "at": 6, "offset": 8}]);
-    let (clip, walk) = (
-        play(json!({"base": {"seq": seq, "blend": 10}, "ground": false})),
-        Played::of(&FIGURE, "Walk_Loop"),
-    );
+    let clip = play(json!({"base": {"seq": seq, "blend": 10}, "ground": false}));
+    let walk = Played::of(&FIGURE, "Walk_Loop");
     assert!(clip.gap(6, &clip, 0) == 0.0 && clip.gap(12, &walk, 14) > 0.01);
     assert!(clip.gap(16, &walk, 18) < 1e-5 && clip.gap(30, &walk, 0) < 1e-5);
 }

@@ -71,7 +71,8 @@ impl Played {
     }
 
     pub fn of(model: &Model, name: &str) -> Self {
-        let (index, mut posture) = (model.find_animation(name).unwrap(), Posture::default());
+        let index = model.find_animation(name).unwrap();
+        let mut posture = Posture::default();
         let frame = |frame: usize| {
             model.pose(
                 Some(index),

@@ -144,7 +144,8 @@ fn mirroring_reflects_every_joint_and_twice_is_the_identity() {
             json!({"plant": "l", "hands": {"r": "open"}, "mirror": mirror, "variants": [{"suffix": "_M", "mirror": true}]}),
         ))
     };
-    let (plain, twice) = (mirrored_variant(false), mirrored_variant(true));
+    let plain = mirrored_variant(false);
+    let twice = mirrored_variant(true);
     assert!(plain[0].frames == twice[1].frames);
     for (left, right) in [
         ("index_04_leaf_l", "index_04_leaf_r"),

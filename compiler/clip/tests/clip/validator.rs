@@ -130,7 +130,8 @@ fn a_hand_inside_the_trunk_is_named_and_one_beside_it_is_not() {
             .find(|text| text.contains("inside the body"))
     };
     // The elbow hangs 20 cm from the midline at the height of spine_02, and the forearm is 26 cm long.
-    let (through, past) = (arm([1.0, 0.1, 0.1]), arm([1.0, 0.1, 1.3]));
+    let through = arm([1.0, 0.1, 0.1]);
+    let past = arm([1.0, 0.1, 1.3]);
     for (mirror, hand) in [(false, "hand_r is "), (true, "hand_l is ")] {
         let text = warning(with(through.clone(), "mirror", json!(mirror))).unwrap();
         assert!(

@@ -112,10 +112,8 @@ impl<'a> Attachment<'a> {
         if !sequence.is_object() {
             return vec![path.to_owned()];
         }
-        let (start, digits) = (
-            sequence.number("start", 1.0),
-            sequence.number("digits", 0.0).min(255.0) as usize,
-        );
+        let start = sequence.number("start", 1.0);
+        let digits = sequence.number("digits", 0.0).min(255.0) as usize;
         let count = sequence.number("count", 0.0).min(MAX_FRAMES) as u32;
         (0..count)
             .map(|frame| format!("{path}{:0>digits$}", start + f64::from(frame)))
@@ -137,7 +135,8 @@ impl<'a> Attachment<'a> {
 
     /// Decodes `vertices`, or says how the array disagrees with [`Self::vertex_count`].
     pub fn vertices(&self) -> Result<Vertices, String> {
-        let (numbers, count) = (self.json.numbers("vertices"), self.vertex_count());
+        let numbers = self.json.numbers("vertices");
+        let count = self.vertex_count();
         if let Some(at) = numbers.iter().position(|&number| !is_finite(number)) {
             return Err(format!(
                 "vertices[{at}] is {}; it must be a finite number",

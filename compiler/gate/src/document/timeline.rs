@@ -207,7 +207,8 @@ impl Timeline<'_> {
             let Some(&[_, near, _, far]) = curve.as_chunks().0.get(channel) else {
                 continue;
             };
-            let (from, to) = (value(&pair[0]), value(&pair[1]));
+            let from = value(&pair[0]);
+            let to = value(&pair[1]);
             values.extend((1..10).map(|step| {
                 let s = f64::from(step) / 10.0;
                 let r = 1.0 - s;

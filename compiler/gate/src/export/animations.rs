@@ -8,7 +8,8 @@ use super::setup::{TRANSFORM_MIXES, ik_flags, payload};
 
 pub(super) fn all(data: &SkeletonData) -> Object {
     data.animations.iter().fold(Object::default(), |all, animation| {
-        let (mut groups, mut folders) = (json!({}), Vec::new());
+        let mut groups = json!({});
+        let mut folders = Vec::new();
         for timeline in &animation.timelines {
             let keys = Value::from_iter((0..timeline.key_count()).map(|index| key(data, timeline, index)));
             if let Timeline::DrawOrder { folder: Some(slots), .. } = timeline {
@@ -27,9 +28,8 @@ pub(super) fn all(data: &SkeletonData) -> Object {
 
 /// The keys that lead from an animation to a timeline.
 fn place<'d>(data: &'d SkeletonData, timeline: &Timeline) -> Vec<&'d str> {
-    let (name, named) = (timeline.name(), |id: &ConstraintId| {
-        &*data.constraints[*id].name
-    });
+    let name = timeline.name();
+    let named = |id: &ConstraintId| &*data.constraints[*id].name;
     match timeline {
         Timeline::Attachment { slot, .. } | Timeline::Color { slot, .. } => {
             vec!["slots", &data.slots[*slot].name, name]

@@ -18,7 +18,8 @@ pub(super) const A06: Rule = Rule {
     remedy: "Build or pack again after changing an image. Do not edit `size` or resize a page by hand.",
     skips: "no page, or its file is missing",
     check: |subject, faults| {
-        let (atlas, is_strict) = (subject.atlas()?, subject.input.profile == Profile::RigPlay);
+        let atlas = subject.atlas()?;
+        let is_strict = subject.input.profile == Profile::RigPlay;
         let mut measured = false;
         for (page, image) in atlas.pages.iter().zip(subject.page_images()) {
             measured |= !matches!(image, PageImage::Missing(_));
@@ -33,8 +34,9 @@ pub(super) const A06: Rule = Rule {
             }
         }
         for region in &atlas.regions {
-            let (page, name, [left, top, right, bottom]) =
-                (&atlas.pages[region.page], &region.name, rectangle(region));
+            let page = &atlas.pages[region.page];
+            let name = &region.name;
+            let [left, top, right, bottom] = rectangle(region);
             if let Some([width, height]) = page.size
                 && (left < 0 || top < 0 || right > width.into() || bottom > height.into())
             {
@@ -78,10 +80,8 @@ fn size_fault(page: &AtlasPage, image: &PageImage) -> Option<String> {
 
 /// What a region covers on its page, in texels: left, top, right and bottom, half-open.
 pub(super) fn rectangle(region: &AtlasRegion) -> [i64; 4] {
-    let ([x, y], [width, height]) = (
-        region.position.map(i64::from),
-        region.packed_size().map(i64::from),
-    );
+    let [x, y] = region.position.map(i64::from);
+    let [width, height] = region.packed_size().map(i64::from);
     [x, y, x + width, y + height]
 }
 
@@ -160,7 +160,8 @@ pub(super) const A08: Rule = Rule {
     remedy: "Correct the attachment's `path` or `image`, or add the image to the atlas.",
     skips: "no attachment that draws, and no region",
     check: |subject, faults| {
-        let (document, atlas) = (subject.document()?, subject.atlas()?);
+        let document = subject.document()?;
+        let atlas = subject.atlas()?;
         let regions = atlas.by_name();
         for attachment in &document.attachments {
             let Some(name) = attachment
@@ -219,7 +220,9 @@ pub(super) const A19: Rule = Rule {
     remedy: "Export the image again with its transparency.",
     skips: "no page, or none can be read",
     check: |subject, faults| {
-        let (atlas, images, facts) = (subject.atlas()?, subject.page_images(), subject.input.facts);
+        let atlas = subject.atlas()?;
+        let images = subject.page_images();
+        let facts = subject.input.facts;
         let header = &subject.document()?.root["skeleton"];
         let stage = match facts {
             Some(facts) => facts.stage.map(|stage| [stage.width, stage.height]),

@@ -41,7 +41,8 @@ pub(super) const A13: Rule = Rule {
     remedy: "Use regions or coarser meshes, or raise the budget.",
     skips: "no budget is declared, or only a triangle budget and there is no mesh",
     check: |subject, faults| {
-        let (document, facts) = (subject.document()?, subject.facts()?);
+        let document = subject.document()?;
+        let facts = subject.facts()?;
         let slots = BTreeSet::from_iter(
             document
                 .attachments

@@ -75,10 +75,8 @@ pub(super) const A09: Rule = Rule {
     remedy: "Put a key on the declared `duration`, or declare the time of the last key.",
     skips: "no motion spec, or no animation",
     check: |subject, faults| {
-        let (document, declared) = (
-            subject.document()?,
-            &subject.input.facts.ok_or(Skip::NoSubject)?.durations,
-        );
+        let document = subject.document()?;
+        let declared = &subject.input.facts.ok_or(Skip::NoSubject)?.durations;
         for name in document
             .animation_names()
             .filter(|name| declared.iter().all(|(known, _)| known != name))
@@ -88,7 +86,8 @@ pub(super) const A09: Rule = Rule {
             ));
         }
         for (name, duration) in some(declared)? {
-            let (end, stored) = (document.duration(name) as f32, *duration as f32);
+            let end = document.duration(name) as f32;
+            let stored = *duration as f32;
             if !document.root["animations"].has(name) {
                 let hint = did_you_mean(name, document.animation_names());
                 faults.push(format!(
@@ -140,10 +139,8 @@ pub(super) const A18: Rule = Rule {
              report it.",
     skips: "judging files on disk, with no second compile",
     check: |subject, faults| {
-        let (first, second) = (
-            subject.input.emitted,
-            subject.input.second_compile.ok_or(Skip::NoSubject)?,
-        );
+        let first = subject.input.emitted;
+        let second = subject.input.second_compile.ok_or(Skip::NoSubject)?;
         for (file, first, second) in [
             ("skeleton", first.skeleton, second.skeleton),
             ("atlas", first.atlas, second.atlas),
@@ -169,10 +166,8 @@ pub(super) const A26: Rule = Rule {
     remedy: "Build again from the rig spec, or move the slot there.",
     skips: "no slot table in a rig spec",
     check: |subject, faults| {
-        let (found, table) = (
-            Vec::from_iter(subject.document()?.slots.names()),
-            some(&subject.facts()?.slots)?,
-        );
+        let found = Vec::from_iter(subject.document()?.slots.names());
+        let table = some(&subject.facts()?.slots)?;
         let pair = |index: usize| {
             [
                 found.get(index).copied(),

@@ -24,7 +24,8 @@ pub(super) const A39: Rule = Rule {
              list the slot in `invariants.deformMayFold`.",
     skips: "no deformed mesh is shown, or all are in `deformMayFold`",
     check: |subject, faults| {
-        let (facts, loaded) = (subject.facts()?, subject.loaded()?);
+        let facts = subject.facts()?;
+        let loaded = subject.loaded()?;
         let data = loaded.data();
         let mut measured = false;
         for (index, animation) in data.animations.iter().enumerate() {
@@ -90,7 +91,8 @@ fn folds_over_time(
     id: AttachmentId,
     keys: &[f64],
 ) -> impl Iterator<Item = (f64, Vec<usize>)> {
-    let (data, attachment) = (loaded.data(), &loaded.data().attachments[id]);
+    let data = loaded.data();
+    let attachment = &loaded.data().attachments[id];
     let mut poser = loaded.poser(Some(&data.skins[attachment.skin].name));
     let between = keys.windows(2).flat_map(|span| {
         (1..STEPS_BETWEEN_KEYS).map(|step| {
@@ -114,7 +116,8 @@ fn folds_over_time(
         }
         let plain = undeformed(&poser, data.slots[attachment.slot].bone.0, &mesh.geometry);
         let is_folded = |triangle: &[u32; 3]| {
-            let (before, after) = (area(&plain, triangle), area(&deformed, triangle));
+            let before = area(&plain, triangle);
+            let after = area(&deformed, triangle);
             before * after < 0.0 && before.abs().min(after.abs()) > FLAT
         };
         let triangles = mesh.geometry.triangles.iter().enumerate();

@@ -23,7 +23,8 @@ pub(super) const A49: Rule = Rule {
     remedy: "Pack again. Do not move `bounds` by hand.",
     skips: "no page has two regions",
     check: |subject, faults| {
-        let (document, atlas) = (subject.document()?, subject.atlas()?);
+        let document = subject.document()?;
+        let atlas = subject.atlas()?;
         let mut users = BTreeMap::<String, Vec<&Attachment>>::new();
         for attachment in &document.attachments {
             attachment
@@ -50,7 +51,8 @@ pub(super) const A49: Rule = Rule {
                     .iter()
                     .filter(|other| rectangles_overlap(one, other))
                 {
-                    let (ours, theirs) = (drawn(one), drawn(other));
+                    let ours = drawn(one);
+                    let theirs = drawn(other);
                     if ours
                         .iter()
                         .any(|piece| theirs.iter().any(|rival| overlap(piece, rival)))
@@ -73,7 +75,8 @@ pub(super) const A49: Rule = Rule {
 };
 
 fn rectangles_overlap(one: &AtlasRegion, other: &AtlasRegion) -> bool {
-    let (one, other) = (rectangle(one), rectangle(other));
+    let one = rectangle(one);
+    let other = rectangle(other);
     (0..2).all(|axis| one[axis] < other[axis + 2] && other[axis] < one[axis + 2])
 }
 
@@ -93,7 +96,8 @@ fn footprint<'a>(
     }
     let mut pieces = Vec::new();
     for mesh in users.iter().filter_map(|user| document.geometry_of(user)) {
-        let (uvs, triangles) = (mesh.json.numbers("uvs"), mesh.json.numbers("triangles"));
+        let uvs = mesh.json.numbers("uvs");
+        let triangles = mesh.json.numbers("triangles");
         let uvs = uvs.as_chunks::<2>().0;
         let corner = |&index: &f64| Some(region.mesh_position(uvs[as_index(index, uvs.len())?]));
         pieces.extend(
@@ -123,7 +127,8 @@ fn overlap(one: &Piece, other: &Piece) -> bool {
                 along.fold(f64::NEG_INFINITY, f64::max),
             )
         };
-        let (ours, theirs) = (span(one), span(other));
+        let ours = span(one);
+        let theirs = span(other);
         ours.1.min(theirs.1) - ours.0.max(theirs.0) > TOUCH * libm::hypot(normal[0], normal[1])
     })
 }

@@ -43,10 +43,8 @@ pub(super) const A21: Rule = Rule {
         for (made, mesh, vertices) in
             generated(subject, |generator| generator != Generator::Segments)?
         {
-            let (hull, slot_bone) = (
-                mesh.json.number("hull", 0.0) as usize,
-                document.slot_bone(mesh.slot).unwrap_or_default(),
-            );
+            let hull = mesh.json.number("hull", 0.0) as usize;
+            let slot_bone = document.slot_bone(mesh.slot).unwrap_or_default();
             let anchors = [Some(slot_bone), made.soft_bone.as_deref()]
                 .map(|name| Some(document.bones.index(name?)? as f64));
             let is_rim = |index: usize| match made.generator {

@@ -47,7 +47,8 @@ pub(super) const A04: Rule = Rule {
     skips: "no mesh",
     check: |subject, faults| {
         for mesh in some(subject.document()?.attachments_of("mesh"))? {
-            let (triangles, count) = (mesh.json.numbers("triangles"), mesh.vertex_count());
+            let triangles = mesh.json.numbers("triangles");
+            let count = mesh.vertex_count();
             if triangles.is_empty() || !triangles.len().is_multiple_of(3) {
                 faults.push(format!(
                     "{mesh}: triangles holds {} indices; it must hold a positive multiple of 3",
@@ -257,7 +258,8 @@ fn path_fault(path: &Attachment, count: usize) -> Option<String> {
             "vertexCount is {count}; it must be a multiple of 3"
         ));
     }
-    let (lengths, knots) = (path.json.numbers("lengths"), count / 3);
+    let lengths = path.json.numbers("lengths");
+    let knots = count / 3;
     let curves = if path.json.flag("closed") {
         knots
     } else {

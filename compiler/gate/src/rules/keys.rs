@@ -108,7 +108,8 @@ pub(super) const A31: Rule = Rule {
 };
 
 fn permutation_fault(key: &Value, slots: &[&str]) -> Option<String> {
-    let (mut previous, mut landings) = (None, BTreeSet::new());
+    let mut previous = None;
+    let mut landings = BTreeSet::new();
     for entry in key["offsets"].items() {
         let slot = entry.text("slot").unwrap_or_default();
         let Some(index) = slots.iter().position(|&known| known == slot) else {
@@ -131,11 +132,9 @@ fn permutation_fault(key: &Value, slots: &[&str]) -> Option<String> {
         }
         let Some(landing) = as_index(index as f64 + entry.number("offset", f64::NAN), slots.len())
         else {
-            let (found, least, most) = (
-                shown(entry, "offset"),
-                -(index as i64),
-                slots.len() - 1 - index,
-            );
+            let found = shown(entry, "offset");
+            let least = -(index as i64);
+            let most = slots.len() - 1 - index;
             return Some(format!(
                 "the offset of slot {slot:?} is {found}; it must be a whole number from {least} to {most}"
             ));
@@ -304,7 +303,8 @@ pub(super) const A35: Rule = Rule {
                 }
                 let start = key.number("offset", 0.0);
                 if as_index(start, length + 1).is_none_or(|start| start + run.len() > length) {
-                    let (at, count) = (timeline.at(key), run.len());
+                    let at = timeline.at(key);
+                    let count = run.len();
                     faults.push(format!(
                         "{at}: {count} numbers from offset {start} do not fit the deform array of {length}"
                     ));

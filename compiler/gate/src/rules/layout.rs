@@ -51,7 +51,8 @@ pub(super) const A50: Rule = Rule {
     remedy: "Keep its slot on the root, and let nothing move the root in the setup pose.",
     skips: "`stageBox` is not declared",
     check: |subject, faults| {
-        let (document, facts) = (subject.document()?, subject.facts()?);
+        let document = subject.document()?;
+        let facts = subject.facts()?;
         let (
             (slot, name),
             Stage {
@@ -126,11 +127,9 @@ pub(super) const A51: Rule = Rule {
     remedy: "Turn the bone, or a common parent, onto the line, and turn its attachment back by as much.",
     skips: "`axes` is not declared",
     check: |subject, faults| {
-        let (document, axes, loaded) = (
-            subject.document()?,
-            some(&subject.facts()?.axes)?,
-            subject.loaded()?,
-        );
+        let document = subject.document()?;
+        let axes = some(&subject.facts()?.axes)?;
+        let loaded = subject.loaded()?;
         let setup = loaded.poser(None);
         // A skin-required bone has a pose only in a skin that activates it.
         let matrix = |name: &str| {
@@ -150,7 +149,8 @@ pub(super) const A51: Rule = Rule {
             Ok::<_, String>(skinned.as_ref().unwrap_or(&setup).bone(index))
         };
         for axis in axes {
-            let ([first, second], label) = (&axis.through, &axis.name);
+            let [first, second] = &axis.through;
+            let label = &axis.name;
             let ends = matrix(first).and_then(|from| Ok([from.origin, matrix(second)?.origin]));
             let Ok([from, to]) = ends.map_err(|fault| faults.push(fault)) else {
                 continue;

@@ -75,7 +75,8 @@ pub(super) const A46: Rule = Rule {
             return Err(Skip::NoSubject);
         }
         for attachment in attachments {
-            let (sequence, count) = (&attachment.json["sequence"], frame_count(attachment));
+            let sequence = &attachment.json["sequence"];
+            let count = frame_count(attachment);
             if count == 0 {
                 faults.push(format!(
                     "{attachment}: sequence count is {}; it must be a whole number above 0",
@@ -140,7 +141,8 @@ fn cue_fault(&Cue { key, mode, delay }: &Cue, count: usize) -> Option<String> {
 
 /// The frame that a mode shows `steps` delays after a key.
 fn stated_frame(mode: &str, index: usize, steps: usize, count: usize) -> usize {
-    let (n, last) = (index + steps, count - 1);
+    let n = index + steps;
+    let last = count - 1;
     let bounce = |m: usize| m.checked_rem(2 * last).map_or(0, |m| m.min(2 * last - m));
     match mode {
         "once" => n.min(last),
@@ -154,11 +156,10 @@ fn stated_frame(mode: &str, index: usize, steps: usize, count: usize) -> usize {
 }
 
 fn posing_fault(loaded: &Loaded, timeline: &Timeline, count: usize) -> Option<String> {
-    let (data, [skin, placeholder]) = (loaded.data(), timeline.attachment);
-    let (animation, slot) = (
-        data.find_animation(timeline.animation)?,
-        data.find_slot(timeline.target)?,
-    );
+    let data = loaded.data();
+    let [skin, placeholder] = timeline.attachment;
+    let animation = data.find_animation(timeline.animation)?;
+    let slot = data.find_slot(timeline.target)?;
     let id = data.find_attachment(data.find_skin(skin)?, slot, placeholder)?;
     let setup = data.attachments[id].image()?.sequence?.setup;
     let mut poser = loaded.poser_without_sliders(Some(skin));
@@ -174,10 +175,8 @@ fn posing_fault(loaded: &Loaded, timeline: &Timeline, count: usize) -> Option<St
             .map(|steps| (steps, key_time(key) + (steps as f64 + 0.5) * delay.max(0.0)));
         for (steps, time) in times.take_while(|&(_, time)| (time as f32) < end as f32) {
             poser.seek(animation, time);
-            let (pose, stated) = (
-                poser.skeleton.slot(slot),
-                stated_frame(mode, key.number("index", 0.0) as usize, steps, count),
-            );
+            let pose = poser.skeleton.slot(slot);
+            let stated = stated_frame(mode, key.number("index", 0.0) as usize, steps, count);
             let posed = pose.frame.unwrap_or(setup);
             if pose.attachment == Some(id)
                 && poser.is_active(data.slots[slot].bone.0)

@@ -78,12 +78,15 @@ fn is_inherit_mode(text: &str) -> bool {
 
 /// The fault of the setup pose, or else the first fault of each animation.
 fn step_all(loaded: &Loaded, skin: Option<&str>, steps: u32) -> Vec<String> {
-    let (data, setup, mut vertices) = (loaded.data(), loaded.poser(skin).skeleton, Vec::new());
+    let data = loaded.data();
+    let setup = loaded.poser(skin).skeleton;
+    let mut vertices = Vec::new();
     if let Some(fault) = not_finite(data, &setup, &mut vertices) {
         return vec![format!("setup pose: {fault}")];
     }
     let play = |(index, animation): (usize, &rigfarm_spine::Animation)| {
-        let (mut skeleton, duration) = (setup.clone(), animation.duration());
+        let mut skeleton = setup.clone();
+        let duration = animation.duration();
         (0..=if duration > 0.0 { steps } else { 0 }).find_map(|step| {
             let time = duration * f64::from(step) / f64::from(steps);
             skeleton.seek(AnimationId(index), time);

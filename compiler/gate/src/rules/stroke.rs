@@ -9,14 +9,12 @@ const TRAVEL_SLACK: f64 = 1e-4;
 
 /// The timelines of the axis bone and of all bones beneath it.
 fn along_axis<'s, 'a>(subject: &'s Subject<'a>) -> Result<(&'a str, Vec<&'s Timeline<'a>>), Skip> {
-    let (document, axis) = (
-        subject.document()?,
-        subject
-            .facts()?
-            .axis_bone
-            .as_deref()
-            .ok_or(Skip::NoSubject)?,
-    );
+    let document = subject.document()?;
+    let axis = subject
+        .facts()?
+        .axis_bone
+        .as_deref()
+        .ok_or(Skip::NoSubject)?;
     let is_within =
         |bone: &str| bone == axis || document.ancestors(bone).any(|above| above == axis);
     Ok((
@@ -89,11 +87,10 @@ pub(super) const A29: Rule = Rule {
     remedy: "Shorten the stroke, or the mass bone's keys towards it.",
     skips: "the manifest gives no `contact_depth`, or the rig no axis bone",
     check: |subject, faults| {
-        let (document, facts) = (subject.document()?, subject.facts()?);
-        let (depth, (axis, timelines)) = (
-            facts.contact_depth.ok_or(Skip::NoSubject)?,
-            along_axis(subject)?,
-        );
+        let document = subject.document()?;
+        let facts = subject.facts()?;
+        let depth = facts.contact_depth.ok_or(Skip::NoSubject)?;
+        let (axis, timelines) = along_axis(subject)?;
         let setup = subject.loaded()?.poser(None);
         let matrix = |bone: &str| document.bones.index(bone).map(|index| setup.bone(index));
         let direction = matrix(axis).ok_or(Skip::NoSubject)?.x_axis;
@@ -145,7 +142,8 @@ pub(super) const A30: Rule = Rule {
             .facts()?
             .cap_containment_ceiling
             .ok_or(Skip::NoSubject)?;
-        let (document, (axis, timelines)) = (subject.document()?, along_axis(subject)?);
+        let document = subject.document()?;
+        let (axis, timelines) = along_axis(subject)?;
         for animation in document.animation_names() {
             let travel = stroke(document, &timelines, animation);
             if travel > ceiling + TRAVEL_SLACK {

@@ -55,10 +55,8 @@ fn written(timeline: &Timeline, key: &Value) -> Result<Vec<(usize, f64)>, String
 
 /// Poses each key of a colour timeline at its own time, and reports the first that does not come out as written.
 fn posing_fault(document: &Document, loaded: &Loaded, timeline: &Timeline) -> Option<String> {
-    let (animation, slot) = (
-        loaded.data().find_animation(timeline.animation)?,
-        loaded.data().find_slot(timeline.target)?,
-    );
+    let animation = loaded.data().find_animation(timeline.animation)?;
+    let slot = loaded.data().find_slot(timeline.target)?;
     // Timelines skip a slot whose bone the skin leaves inactive.
     let mut skins = [None]
         .into_iter()

@@ -28,7 +28,8 @@ fn a_part_is_the_surface_that_one_joint_dominates() {
     let corners = [[0], [1], [2], [0], [0], [1]];
     file.primitive()["indices"] = file.data.integers(&corners, Usage::Indices).into();
     let shot = file.model().shot().unwrap();
-    let (scene, pose) = (shot.scene(), shot.source().setup());
+    let scene = shot.scene();
+    let pose = shot.source().setup();
     let owners: Vec<_> = pose
         .draws
         .iter()
@@ -64,14 +65,12 @@ fn the_shot_and_the_sample_agree_through_morphs_and_inverse_binds() {
     file.animate("weights", "LINEAR", &[0.0, 1.0], &[[0.0], [1.0]]);
     let model = file.model();
     let shot = model.shot().unwrap();
-    let (mut frames, mut pose) = (
-        shot.source().play(Playback {
-            animation: Some(0),
-            fps: 4.0,
-            offset: 0.0,
-        }),
-        Pose::default(),
-    );
+    let mut frames = shot.source().play(Playback {
+        animation: Some(0),
+        fps: 4.0,
+        offset: 0.0,
+    });
+    let mut pose = Pose::default();
     for sampled in track(&model, 4.0, 1) {
         frames.next_into(&mut pose);
         assert_near(
@@ -96,7 +95,8 @@ fn only_the_default_scene_is_drawn() {
     let mut file = File::new();
     file.json["nodes"] =
         json!([{"mesh": 0, "name": "spare"}, {"children": [2]}, {"mesh": 0, "name": "shown"}]);
-    (file.json["scenes"], file.json["scene"]) = (json!([{"nodes": [0]}, {"nodes": [1]}]), json!(1));
+    file.json["scenes"] = json!([{"nodes": [0]}, {"nodes": [1]}]);
+    file.json["scene"] = json!(1);
     let shot = file.model().shot().unwrap();
     assert_eq!(
         shot.scene()
@@ -185,7 +185,8 @@ fn a_texture_is_moved_and_mirrored_as_its_material_and_sampler_say() {
     file.json["textures"][0]["sampler"] = 0.into();
     file.json["samplers"] = json!([{"wrapS": 33648, "wrapT": 33071}]);
     let shot = file.model().shot().unwrap();
-    let (mesh, page) = (&shot.scene().meshes[0], &shot.scene().pages[0]);
+    let mesh = &shot.scene().meshes[0];
+    let page = &shot.scene().pages[0];
     assert_eq!(
         page.texels()
             .iter()

@@ -58,10 +58,8 @@ impl GivenAtlas {
             ));
         };
         let page = &self.atlas.pages[region.page];
-        let (corner, packed) = (
-            region.position.map(i64::from),
-            region.packed_size().map(i64::from),
-        );
+        let corner = region.position.map(i64::from);
+        let packed = region.packed_size().map(i64::from);
         let leaves = |size: &[u32; 2]| {
             (0..2).any(|axis| corner[axis] < 0 || corner[axis] + packed[axis] > size[axis].into())
         };
@@ -104,7 +102,9 @@ impl GivenAtlas {
 
     /// The atlas with its pages renamed, and without stray white space.
     pub fn text_with(&self, page_names: &[String]) -> String {
-        let (mut text, mut names, mut on_page) = (String::new(), page_names.iter(), false);
+        let mut text = String::new();
+        let mut names = page_names.iter();
+        let mut on_page = false;
         for line in self
             .text
             .lines()

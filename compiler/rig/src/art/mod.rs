@@ -107,10 +107,8 @@ fn siblings(path: &Path) -> Vec<String> {
 fn near_files(path: &Path) -> String {
     // The extension that they all share would make every short name seem near.
     let stem = |name: &str| without_extension(name).to_owned();
-    let (wanted, names) = (
-        stem(&path.file_name().unwrap_or_default().to_string_lossy()),
-        siblings(path),
-    );
+    let wanted = stem(&path.file_name().unwrap_or_default().to_string_lossy());
+    let names = siblings(path);
     let near = rigfarm_files::nearest(&wanted, names.iter().map(|name| without_extension(name)));
     let files: Vec<String> = names
         .iter()
@@ -320,7 +318,8 @@ impl Library {
         match (&art.file, &self.origin) {
             (Some(file), _) => {
                 let pixels = file.pixels()?;
-                let (texels, across) = (pixels.as_raw(), pixels.width() as usize);
+                let texels = pixels.as_raw();
+                let across = pixels.width() as usize;
                 Ok(GrayImage::from_fn(width, height, |x, y| {
                     let [u, v] = centre(x, y);
                     [

@@ -95,7 +95,8 @@ impl Packing {
     fn fill(&self, sizes: &[Size], order: &[usize], bounds: Size) -> Layout {
         // Every largest empty rectangle, as its least and greatest corner.
         let mut free = vec![[[0, 0], bounds]];
-        let (mut corners, mut extent) = (Vec::new(), [1, 1]);
+        let mut corners = Vec::new();
+        let mut extent = [1, 1];
         for &index in order {
             let fits = |[low, high]: &&[Size; 2]| {
                 (0..2).all(|axis| high[axis] - low[axis] >= sizes[index][axis])

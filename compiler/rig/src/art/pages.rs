@@ -214,7 +214,8 @@ impl Sheets {
                 packing.page_size
             ));
         }
-        let (padding, longest) = (packing.padding, packing.longest_side());
+        let padding = packing.padding;
+        let longest = packing.longest_side();
         let padded =
             |size: [u32; 2]| size.map(|side| side.saturating_add(padding.saturating_mul(2)));
         let sizes: Vec<_> = regions
@@ -237,7 +238,8 @@ impl Sheets {
             layout.corners.sort_unstable();
             let mut page = RgbaImage::new(layout.size[0], layout.size[1]);
             for &(index, [left, top]) in &layout.corners {
-                let (part, [width, height]) = (regions.loose[index].pixels()?, sizes[index]);
+                let part = regions.loose[index].pixels()?;
+                let [width, height] = sizes[index];
                 for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
                     let inside = |at: u32, side: u32| at.saturating_sub(padding).min(side - 1);
                     page.put_pixel(

@@ -67,7 +67,8 @@ pub(crate) struct Soft {
 
 impl Built {
     pub fn new(kind: Kind, json: Object) -> Self {
-        let (triangles, deform_points) = (Vec::new(), Vec::new());
+        let triangles = Vec::new();
+        let deform_points = Vec::new();
         Self {
             kind,
             json,
@@ -299,10 +300,8 @@ pub(super) fn mesh(cx: &Context, site: &Site, spec: &Mesh, window: Option<Window
         _ => None,
     };
     if let Some(size) = stated_window {
-        (stated.size, stated.is_window) = (
-            [spec.width.or(Some(size[0])), spec.height.or(Some(size[1]))],
-            true,
-        );
+        stated.size = [spec.width.or(Some(size[0])), spec.height.or(Some(size[1]))];
+        stated.is_window = true;
     }
     let picture = picture::resolve(cx, &stated);
     let mut built = textured(cx, Kind::Mesh, spec, &picture);
@@ -378,12 +377,13 @@ fn authored(
         );
         return None;
     };
-    let ((pairs, odd), (triangles, spare)) = (uvs.as_chunks::<2>(), indices.as_chunks::<3>());
-    let (at, count, problems) = (spec.at.key("triangles"), pairs.len(), cx.problems);
-    let (holds, found) = (
-        odd.is_empty() && (3..=MAX_VERTICES).contains(&count),
-        format_args!("{} numbers", uvs.len()),
-    );
+    let (pairs, odd) = uvs.as_chunks::<2>();
+    let (triangles, spare) = indices.as_chunks::<3>();
+    let at = spec.at.key("triangles");
+    let count = pairs.len();
+    let problems = cx.problems;
+    let holds = odd.is_empty() && (3..=MAX_VERTICES).contains(&count);
+    let found = format_args!("{} numbers", uvs.len());
     problems
         .require(
             holds,
@@ -445,7 +445,8 @@ fn path(cx: &Context, site: &Site, json: Object, spec: &PathShape) -> Built {
     let json =
         json.flag("closed", spec.closed, false)
             .flag("constantSpeed", spec.constant_speed, true);
-    let (built, knots) = (Built::new(Kind::Path, json), spec.vertex_count / 3);
+    let built = Built::new(Kind::Path, json);
+    let knots = spec.vertex_count / 3;
     let holds = spec.vertex_count.is_multiple_of(3) && knots >= if spec.closed { 1 } else { 2 };
     let required = "3 for each knot, with at least two knots on an open path";
     if !cx.problems.require(
@@ -458,10 +459,8 @@ fn path(cx: &Context, site: &Site, json: Object, spec: &PathShape) -> Built {
     }
     let built = polygon(cx, built, &stated_vertices!(spec), spec.vertex_count);
     if let Some(lengths) = &spec.lengths {
-        let (holds, required) = (
-            lengths.len() == knots && lengths.is_sorted(),
-            format!("{knots} numbers that never fall"),
-        );
+        let holds = lengths.len() == knots && lengths.is_sorted();
+        let required = format!("{knots} numbers that never fall");
         cx.problems.require(
             holds,
             spec.at.key("lengths"),

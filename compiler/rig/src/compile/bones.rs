@@ -54,7 +54,8 @@ pub(super) fn compile<'a>(
         "no bones",
         "a list that starts with the root",
     );
-    let (mut bones, mut json) = (Bones(IndexMap::new()), Vec::new());
+    let mut bones = Bones(IndexMap::new());
+    let mut json = Vec::new();
     for bone in &rig.bones {
         let parent = parent_of(bone, &bones, rig, problems);
         let parent_world = parent.map_or(Frame::IDENTITY, |parent| bones[parent].world);

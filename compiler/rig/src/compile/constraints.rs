@@ -86,7 +86,8 @@ fn bone<'a>(cx: &Context, name: &'a Name) -> &'a str {
 }
 
 fn ik(cx: &Context, spec: &Ik) -> Object {
-    let (count, at) = (spec.bones.len(), spec.at.key("bones"));
+    let count = spec.bones.len();
+    let at = spec.at.key("bones");
     cx.problems.require(
         matches!(count, 1 | 2),
         at,
@@ -95,7 +96,8 @@ fn ik(cx: &Context, spec: &Ik) -> Object {
     );
     let bones: Vec<_> = spec.bones.iter().map(|name| cx.bone(name)).collect();
     if let [Some(parent), Some(child)] = bones[..] {
-        let (name, required) = (&spec.bones[1], format_args!("a child of {}", spec.bones[0]));
+        let name = &spec.bones[1];
+        let required = format_args!("a child of {}", spec.bones[0]);
         cx.problems.require(
             cx.bones[child].parent == Some(parent),
             name.at,
@@ -302,11 +304,9 @@ fn slider(cx: &Context, spec: &Slider) -> Object {
             r#"the "bone" gives the time; remove "time""#,
         );
     }
-    let (from, to, scale) = (
-        spec.from.unwrap_or(0.0),
-        spec.to.unwrap_or(0.0),
-        spec.scale.unwrap_or(1.0),
-    );
+    let from = spec.from.unwrap_or(0.0);
+    let to = spec.to.unwrap_or(0.0);
+    let scale = spec.scale.unwrap_or(1.0);
     let local = spec.local.unwrap_or(false);
     match (spec.property, animation) {
         (None, _) => cx

@@ -31,7 +31,8 @@ pub(super) fn generate(
     built: &mut Built,
 ) -> Option<Vec<Point>> {
     cx.fence.verdict().ok()?;
-    let (slot_bone, mut anchor) = (site.bone?, size.map(|side| side / 2.0));
+    let slot_bone = site.bone?;
+    let mut anchor = size.map(|side| side / 2.0);
     if let Generator::Segments(spec) = generator {
         anchor = spec.anchor.unwrap_or(anchor);
     }
@@ -225,7 +226,8 @@ fn other_bones(cx: &Context, names: &[Name], slot_bone: usize) -> Option<Vec<usi
 }
 
 fn links(cx: &Context, spec: &Segments, to_pixels: &Frame) -> Option<Vec<Link>> {
-    let (mut links, mut wanted) = (Vec::new(), 0);
+    let mut links = Vec::new();
+    let mut wanted = 0;
     for (entry, stated) in spec.bones.iter().enumerate() {
         match stated {
             SegmentEntry::Span(span) => {
@@ -257,12 +259,11 @@ fn links(cx: &Context, spec: &Segments, to_pixels: &Frame) -> Option<Vec<Link>> 
 /// A bone and its ends in the world: from its origin to the `next` bone's, or to its own tip.
 fn chain_link(cx: &Context, name: &Name, next: Option<&Name>) -> Option<(usize, [Point; 2])> {
     let bone = cx.bone(name)?;
-    let (world, length) = (cx.bones[bone].world, cx.bones[bone].spec.length);
+    let world = cx.bones[bone].world;
+    let length = cx.bones[bone].spec.length;
     let Some(next) = next else {
-        let (found, required) = (
-            format_args!("{name}, of length 0"),
-            "a bone with a \"length\", or {bone, from, to}",
-        );
+        let found = format_args!("{name}, of length 0");
+        let required = "a bone with a \"length\", or {bone, from, to}";
         let sound = cx.problems.require(length != 0.0, name.at, found, required);
         return sound.then(|| (bone, [world.origin, world.point([length, 0.0])]));
     };

@@ -49,7 +49,8 @@ pub(super) fn facts(cx: &Context, skins: &Skins, stage: Option<Stage>) -> SpecFa
         (it.kind.word().to_owned(), it.constraint.text.clone())
     };
     let axis = |it: &DeclaredAxis| {
-        let (tolerance, [from, to]) = (it.tolerance, &it.through);
+        let tolerance = it.tolerance;
+        let [from, to] = &it.through;
         cx.problems.require(
             tolerance > 0.0 && tolerance < 90.0,
             it.at.key("tolerance"),
@@ -121,7 +122,8 @@ pub(super) fn facts(cx: &Context, skins: &Skins, stage: Option<Stage>) -> SpecFa
 
 /// A generator is cheap to invoke and a mesh is dear to draw, so the rig must budget for them.
 fn generated_meshes(cx: &Context, skins: &Skins) -> Vec<GeneratedMesh> {
-    let (mut meshes, mut slots) = (Vec::new(), indexmap::IndexSet::new());
+    let mut meshes = Vec::new();
+    let mut slots = indexmap::IndexSet::new();
     for ([skin, slot, name], built) in skins.iter() {
         let Some((generator, bones)) = built.made_by.clone() else {
             continue;
@@ -138,7 +140,8 @@ fn generated_meshes(cx: &Context, skins: &Skins) -> Vec<GeneratedMesh> {
         });
         slots.insert(slot);
     }
-    let (invariants, count) = (&cx.rig.invariants, slots.len());
+    let invariants = &cx.rig.invariants;
+    let count = slots.len();
     match (invariants.mesh_slots, slots.first()) {
         (Some(budget), _) => {
             let required =

@@ -10,7 +10,8 @@ use crate::spec::{Generator, Manifest, Mesh, Part, PartMesh, PartMeshKind, Regio
 /// Each attachment, after its slot and placeholder.
 pub(super) fn build(cx: &Context, manifest: &Manifest) -> Vec<(Name, Name, Built)> {
     check_measures(cx, manifest);
-    let (mut joined, mut attachments) = (Vec::<(usize, &Part)>::new(), Vec::new());
+    let mut joined = Vec::<(usize, &Part)>::new();
+    let mut attachments = Vec::new();
     for part in &manifest.parts {
         let images = present_images(cx, part);
         let Some((index, slot)) = Some(part)
@@ -43,7 +44,8 @@ pub(super) fn build(cx: &Context, manifest: &Manifest) -> Vec<(Name, Name, Built
         .filter_map(|(_, part)| Some((part.draw_order?, *part)))
         .collect();
     for pair in ordered.windows(2).filter(|pair| pair[1].0 < pair[0].0) {
-        let ((behind, first), (order, second)) = (pair[0], pair[1]);
+        let (behind, first) = pair[0];
+        let (order, second) = pair[1];
         let required = format!(
             "at least {behind}, since the rig draws {} after {}",
             second.joins(),
@@ -82,10 +84,8 @@ fn check_measures(cx: &Context, manifest: &Manifest) {
     }
     if let Some(axis) = &manifest.axis {
         let [x, y] = direction(axis.deg);
-        let (found, required) = (
-            format_args!("{:?}", axis.unit),
-            format_args!("[{x:.6}, {y:.6}], as \"deg\" says"),
-        );
+        let found = format_args!("{:?}", axis.unit);
+        let required = format_args!("[{x:.6}, {y:.6}], as \"deg\" says");
         cx.problems.require(
             distance(axis.unit, [x, y]) <= 1e-3,
             axis.at.key("unit"),
@@ -131,7 +131,8 @@ fn place(
     site: &Site,
     image: &Name,
 ) -> Option<Built> {
-    let (size, bone) = (part.window_size(&manifest.crop), site.bone?);
+    let size = part.window_size(&manifest.crop);
+    let bone = site.bone?;
     if let Some(found) = cx
         .library
         .loose_size(&site.folder.join(image.as_str()))
@@ -148,7 +149,10 @@ fn place(
         return None;
     }
     let window = Frame::flipped_about([-part.offset[0], manifest.crop.h - part.offset[1]]);
-    let (at, image, width, height) = (part.at, Some(image.clone()), Some(size[0]), Some(size[1]));
+    let at = part.at;
+    let image = Some(image.clone());
+    let width = Some(size[0]);
+    let height = Some(size[1]);
     if let Some(mesh) = &part.mesh {
         if is_base_plate(manifest, part) {
             cx.problems.conflict(
@@ -169,11 +173,9 @@ fn place(
         .point(window.point(size.map(|side| side / 2.0)))
         .map(round6);
     let stretch = distance(to_bone.x, [0.0; 2]);
-    let (rotation, scale_x, scale_y) = (
-        round6(angle(to_bone.x)),
-        round6(stretch),
-        round6(to_bone.determinant() / stretch),
-    );
+    let rotation = round6(angle(to_bone.x));
+    let scale_x = round6(stretch);
+    let scale_y = round6(to_bone.determinant() / stretch);
     let spec = Region {
         at,
         image,
@@ -217,13 +219,11 @@ fn generator(cx: &Context, part: &Part, mesh: &PartMesh, size: Point) -> Option<
         cx.problems.missing(at, format!("a ring needs {needs}"));
         return None;
     };
-    let (hull, center) = (
-        polygon
-            .iter()
-            .map(|&point| minus(point, part.offset))
-            .collect(),
-        minus(center, part.offset),
-    );
+    let hull = polygon
+        .iter()
+        .map(|&point| minus(point, part.offset))
+        .collect();
+    let center = minus(center, part.offset);
     Some(Generator::Ring(Box::new(Ring {
         at,
         hull,

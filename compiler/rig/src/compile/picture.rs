@@ -124,7 +124,8 @@ fn sequence_frames(cx: &Context, folder: &Path, stem: &Name, sequence: &Sequence
         setup,
         ..
     } = *sequence;
-    let (digits, problems) = (sequence.digits.unwrap_or(0), cx.problems);
+    let digits = sequence.digits.unwrap_or(0);
+    let problems = cx.problems;
     let sound = problems.require(
         (1..=MAX_FRAMES).contains(&count),
         at.key("count"),
@@ -166,7 +167,9 @@ fn size(cx: &Context, stated: &Stated, frames: &[Art]) -> Option<Point> {
             (Some(value), Some(art))
                 if !stated.is_window && (value - art.size[axis]).abs() > art.texel * 1.0001 =>
             {
-                let (region, measured, texel) = (&art.region, art.size[axis], art.texel);
+                let region = &art.region;
+                let measured = art.size[axis];
+                let texel = art.texel;
                 let required =
                     format!("within one texel ({texel}) of the {key} of {region:?}, {measured}");
                 cx.problems.art(
@@ -184,6 +187,7 @@ fn size(cx: &Context, stated: &Stated, frames: &[Art]) -> Option<Point> {
         }
         stated.size[axis].or(measured.map(|art| art.size[axis]))
     };
-    let (width, height) = (side(0, "width"), side(1, "height"));
+    let width = side(0, "width");
+    let height = side(1, "height");
     Some([width?, height?])
 }

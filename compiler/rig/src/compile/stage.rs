@@ -75,19 +75,16 @@ pub(super) fn stage_box<'a>(cx: &Context<'a>) -> Option<&'a StageBox> {
 pub(super) fn bounding_box(cx: &Context, stage_box: &StageBox, stage: Stage) -> Option<Built> {
     let (_, slot) = cx.slot(&stage_box.slot)?;
     let (_, root) = cx.bones.0.first()?;
-    let (found, required) = (
-        format_args!("a slot on {}", slot.bone),
-        format_args!("on the root, {}", root.spec.name),
-    );
+    let found = format_args!("a slot on {}", slot.bone);
+    let required = format_args!("on the root, {}", root.spec.name);
     cx.problems.require(
         slot.bone == root.spec.name,
         stage_box.slot.at,
         found,
         required,
     );
-    let (world, is) = (root.world, |a: [f64; 2], b| {
-        crate::plane::distance(a, b) < 1e-12
-    });
+    let world = root.world;
+    let is = |a: [f64; 2], b| crate::plane::distance(a, b) < 1e-12;
     if !(is(world.x, [1.0, 0.0]) && is(world.y, [0.0, 1.0]) && is(world.origin, [0.0; 2])) {
         cx.problems.conflict(
             root.spec.at,

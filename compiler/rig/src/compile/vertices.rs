@@ -38,7 +38,8 @@ pub(super) struct Stated<'a> {
 
 impl Vertices {
     pub(super) fn read(cx: &Context, stated: &Stated, count: usize) -> Option<Self> {
-        let (at, problems) = (stated.at, cx.problems);
+        let at = stated.at;
+        let problems = cx.problems;
         match (stated.vertices, stated.weights) {
             (Some(run), None) if run.len() == 2 * count => {
                 return Some(Self::Plain(run.as_chunks().0.to_vec()));
@@ -157,7 +158,8 @@ impl Vertices {
             Self::Plain(points) => return numbers(points.as_flattened().iter().copied()),
             Self::Weighted(vertices) => vertices,
         };
-        let (sorted, mut run) = (!share_one_order(vertices), Vec::new());
+        let sorted = !share_one_order(vertices);
+        let mut run = Vec::new();
         for mut influences in vertices.iter().cloned() {
             if sorted {
                 influences.sort_by_key(|influence| influence.bone);

@@ -70,7 +70,8 @@ type Parts<'a> = Vec<(&'a str, Folded)>;
 fn compare(a: &Parts, b: &Parts) -> (Ordering, Option<&'static str>) {
     let mut doubt = None;
     for (level, ((a_text, a_part), (b_text, b_part))) in a.iter().zip(b).enumerate() {
-        let (a_is_folder, b_is_folder) = (level + 1 < a.len(), level + 1 < b.len());
+        let a_is_folder = level + 1 < a.len();
+        let b_is_folder = level + 1 < b.len();
         if a_is_folder != b_is_folder {
             // At the root names come before folders; within a folder, after them.
             return (
@@ -111,7 +112,8 @@ pub(crate) fn editor_order<'a, T>(
     keyed.sort_by(|a, b| compare(&a.0, &b.0).0);
     for pair in keyed.windows(2) {
         if let (_, Some(reason)) = compare(&pair[0].0, &pair[1].0) {
-            let (a, b) = (pair[0].1.0, pair[1].1.0);
+            let a = pair[0].1.0;
+            let b = pair[1].1.0;
             problems.conflict(
                 b.at,
                 format!("the editor's order for {a} and {b} is not known: {reason}; rename one"),

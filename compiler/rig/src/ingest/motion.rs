@@ -65,10 +65,8 @@ impl<'a, 'e> Converter<'a, 'e> {
                 object.put(name, channel(key, name, 1.0))
             })
         });
-        let (deform, sequence) = (
-            this.attachments(json, "deform"),
-            this.attachments(json, "sequence"),
-        );
+        let deform = this.attachments(json, "deform");
+        let sequence = this.attachments(json, "sequence");
         let order = |this: &mut Self, keys| {
             this.keys(keys, false, |this, key| this.copy(key, &["offsets"]))
         };

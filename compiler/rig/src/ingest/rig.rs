@@ -199,7 +199,8 @@ fn slot(export: &mut Export, slot: &Value) -> Object {
 }
 
 fn constraint<'a>(export: &mut Export<'a>, constraint: &'a Value) -> Option<Object> {
-    let (kind, name) = (text(&constraint["type"]), text(&constraint["name"]));
+    let kind = text(&constraint["type"]);
+    let name = text(&constraint["name"]);
     let place = format!("{kind} constraint {name:?}");
     let known = match kind {
         "ik" => spec::Ik::KEYS,
@@ -248,7 +249,8 @@ fn constraint<'a>(export: &mut Export<'a>, constraint: &'a Value) -> Option<Obje
 
 /// Whether an ik or transform constraint has no effect at setup nor in any animation.
 fn is_muted(json: &Value, constraint: &Value) -> bool {
-    let (kind, name) = (text(&constraint["type"]), text(&constraint["name"]));
+    let kind = text(&constraint["type"]);
+    let name = text(&constraint["name"]);
     let drives = |channel: usize| {
         members(&constraint["properties"])
             .any(|(_, from)| from["to"].get(BoneProperty::WORDS[channel]).is_some())

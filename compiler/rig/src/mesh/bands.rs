@@ -155,10 +155,8 @@ fn spokes(center: Point, controls: &[(usize, Point)]) -> Result<Vec<(usize, f64)
 /// The two spokes either side of an angle, and their shares.
 fn split_between(spokes: &[(usize, f64)], angle: f64) -> impl Iterator<Item = (usize, f64)> {
     let after = spokes.partition_point(|spoke| spoke.1 <= angle.rem_euclid(360.0));
-    let (from, to) = (
-        spokes[(after + spokes.len() - 1) % spokes.len()],
-        spokes[after % spokes.len()],
-    );
+    let from = spokes[(after + spokes.len() - 1) % spokes.len()];
+    let to = spokes[after % spokes.len()];
     let arc = |angle: f64| (angle - from.1).rem_euclid(360.0);
     let far = if spokes.len() == 1 {
         0.0
@@ -178,7 +176,8 @@ pub(crate) fn ribbon(size: Point, rows: usize, knots: &[usize]) -> Result<Layout
     require(knots.len() >= 2, "chain", || {
         "a ribbon needs at least one bone in its chain".into()
     })?;
-    let (links, last) = (knots.len() - 1, rows - 1);
+    let links = knots.len() - 1;
+    let last = rows - 1;
     let right = |row: usize| 2 * rows - 1 - row;
     let vertices = (0..rows)
         .map(|row| (0.0, row))
@@ -223,7 +222,8 @@ pub(crate) fn grid(spec: &Grid, size: Point, slot_bone: usize) -> Result<Layout,
         }
     };
     require_vertices(us.len() * vs.len(), "kind")?;
-    let (right, bottom) = (us.len() - 1, vs.len() - 1);
+    let right = us.len() - 1;
+    let bottom = vs.len() - 1;
     let rim = (0..right)
         .map(|x| [x, 0])
         .chain((0..bottom).map(|y| [right, y]));

@@ -28,10 +28,8 @@ pub(crate) fn turn_ceiling(
     };
     let mut folds = [None::<Fold>; 2];
     for (triangle, corners) in triangles.iter().enumerate() {
-        let (flat, deep) = (
-            area(corners.map(|vertex| points[vertex])),
-            area(corners.map(side_on)),
-        );
+        let flat = area(corners.map(|vertex| points[vertex]));
+        let deep = area(corners.map(side_on));
         // Rounding leaves a trace of depth on a triangle that has none.
         if flat != 0.0 && deep.abs() > 1e-9 * flat.abs() {
             let degrees = libm::atan(flat / deep).to_degrees();
@@ -53,7 +51,8 @@ mod tests {
 
     #[test]
     fn a_slope_of_one_is_edge_on_after_an_eighth_of_a_turn() {
-        let (points, depths) = ([[0.0, 0.0], [2.0, 0.0], [0.0, 5.0]], [0.0, 2.0, 0.0]);
+        let points = [[0.0, 0.0], [2.0, 0.0], [0.0, 5.0]];
+        let depths = [0.0, 2.0, 0.0];
         let [positive, negative] = turn_ceiling(&points, &depths, &[[0, 1, 2]], Turn::Yaw);
         assert!((positive.unwrap().degrees - 45.0).abs() < 1e-12 && negative.is_none());
         assert!(

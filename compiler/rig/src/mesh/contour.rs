@@ -51,10 +51,8 @@ pub(crate) fn contour(
     let art = Mask::of_art(alpha, spec.alpha)?;
     let island = art.largest_island();
     let body = island.filled();
-    let (total, stranded) = (
-        art.members().count(),
-        art.members().filter(|&pixel| !body.has(pixel)).count(),
-    );
+    let total = art.members().count();
+    let stranded = art.members().filter(|&pixel| !body.has(pixel)).count();
     let is_covered = |missed: usize| (total - missed) as f64 >= COVERAGE * total as f64;
     require(is_covered(stranded), "kind", || {
         format!(
@@ -153,7 +151,8 @@ fn simplified(polygon: &[Point], tolerance: f64) -> Vec<Point> {
     };
     let far = farthest(0..polygon.len(), &|point| distance(point, polygon[0]))
         .map_or(0, |(index, _)| index);
-    let (mut kept, mut arcs) = (vec![0, far], vec![(0, far), (far, polygon.len())]);
+    let mut kept = vec![0, far];
+    let mut arcs = vec![(0, far), (far, polygon.len())];
     while let Some((from, to)) = arcs.pop() {
         let worst = farthest(from + 1..to, &|point| {
             distance_to_segment(point, polygon[from], polygon[to % polygon.len()])
@@ -199,7 +198,8 @@ fn crosses_itself(polygon: &[Point]) -> bool {
 
 /// Triangles of a polygon that runs clockwise on screen, always cutting off the first ear.
 fn clip_ears(polygon: &[Point]) -> Option<Vec<[usize; 3]>> {
-    let (mut left, mut triangles): (Vec<usize>, _) = ((0..polygon.len()).collect(), Vec::new());
+    let mut left: Vec<usize> = (0..polygon.len()).collect();
+    let mut triangles = Vec::new();
     while left.len() >= 3 {
         let is_ear = |ear: [usize; 3]| {
             let [a, b, c] = ear.map(|vertex| polygon[vertex]);

@@ -87,7 +87,8 @@ impl Mask {
 
     /// The largest set of cells joined by their sides; of equals, the first.
     pub fn largest_island(&self) -> Self {
-        let (mut seen, mut largest) = (Self::empty(self.width, self.height), (0, [0, 0]));
+        let mut seen = Self::empty(self.width, self.height);
+        let mut largest = (0, [0, 0]);
         for cell in self.members() {
             let size = if seen.has(cell) {
                 0
@@ -130,14 +131,17 @@ impl Mask {
         let Some(start) = self.members().next() else {
             return Vec::new();
         };
-        let (mut corners, mut at, mut heading) = (Vec::new(), start, 0);
+        let mut corners = Vec::new();
+        let mut at = start;
+        let mut heading = 0;
         loop {
             corners.push(at);
             at = [at[0] + STEPS[heading][0], at[1] + STEPS[heading][1]];
             if at == start {
                 return corners;
             }
-            let (about, left) = (self.about(at), (heading + 3) % 4);
+            let about = self.about(at);
+            let left = (heading + 3) % 4;
             heading = match (about[heading], about[left]) {
                 (false, _) => (heading + 1) % 4,
                 (true, true) => left,

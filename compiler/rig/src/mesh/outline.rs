@@ -37,7 +37,8 @@ pub(crate) fn hull(triangles: &[[usize; 3]], vertices: usize) -> Result<usize, S
         .iter()
         .position(|others| !others.is_empty())
         .ok_or("the triangles have no outline")?;
-    let (mut walk, mut at) = (vec![start], neighbours[start][0]);
+    let mut walk = vec![start];
+    let mut at = neighbours[start][0];
     while at != start {
         let came_from = walk[walk.len() - 1];
         walk.push(at);
@@ -56,7 +57,8 @@ pub(crate) fn hull(triangles: &[[usize; 3]], vertices: usize) -> Result<usize, S
             "the outline runs through vertices {walk:?}; they must be listed first, in that order"
         ));
     }
-    let (found, required) = (triangles.len(), 2 * vertices - walk.len() - 2);
+    let found = triangles.len();
+    let required = 2 * vertices - walk.len() - 2;
     if found != required {
         let shape = format!("{vertices} vertices, {} of them on the outline", walk.len());
         return Err(format!(

@@ -33,7 +33,8 @@ pub(crate) fn segments(
         "found 0; it must be 1 or more".into()
     })?;
     check_rule(spec)?;
-    let (art, cell) = (Mask::of_art(alpha, spec.alpha)?, spec.cell as i32);
+    let art = Mask::of_art(alpha, spec.alpha)?;
+    let cell = spec.cell as i32;
     let mut cells = Mask::empty((art.width - 1) / cell + 1, (art.height - 1) / cell + 1);
     require_vertices(
         art.members()
@@ -179,11 +180,14 @@ fn weigh(spec: &Segments, links: &[Link], point: Point) -> Result<Vec<(usize, f6
     // Pull falls with distance, so this is strongest first, with ties as they were named.
     near.sort_by(|a, b| a.1.total_cmp(&b.1));
     let (nearest, least) = near[0];
-    let (mut pulls, mut most, mut floor) = (Vec::<(usize, f64)>::new(), 0, 0.0);
+    let mut pulls = Vec::<(usize, f64)>::new();
+    let mut most = 0;
+    let mut floor = 0.0;
     for (link, apart) in near {
         let pull = match (&spec.falloff, &spec.influence) {
             (Some(falloff), _) => {
-                (most, floor) = (falloff.max_bones, falloff.min_weight);
+                most = falloff.max_bones;
+                floor = falloff.min_weight;
                 // Relative to the nearest, so that a high power does not underflow.
                 libm::pow(
                     (least + falloff.radius) / (apart + falloff.radius),

@@ -40,7 +40,8 @@ impl<'a> Sheet<'a> {
                 ((position as u32 + 1).min(size - 1), position.fract()),
             ]
         };
-        let (mut level, mut transparent) = (0.0, false);
+        let mut level = 0.0;
+        let mut transparent = false;
         for (y, row_share) in taps(point[1], self.0.height()) {
             for (x, share) in taps(point[0], self.0.width()) {
                 let [grey, .., alpha] = self.0.get_pixel(x, y).0;

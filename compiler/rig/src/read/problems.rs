@@ -164,7 +164,8 @@ impl Problems {
     /// The errors and the warnings, each in file order.
     pub fn locate(self, sources: &[Source]) -> (Vec<Problem>, Vec<Problem>) {
         let faults = self.0.into_inner();
-        let (mut errors, mut warnings) = (Vec::new(), Vec::new());
+        let mut errors = Vec::new();
+        let mut warnings = Vec::new();
         for (file, source) in sources.iter().enumerate() {
             let faults: Vec<&Fault> = faults
                 .iter()
@@ -188,7 +189,8 @@ impl Problems {
                     continue;
                 }
                 let (line, column) = line_and_column(&source.text, span.start);
-                let (file, message) = (source.path.clone(), fault.message.clone());
+                let file = source.path.clone();
+                let message = fault.message.clone();
                 let problem = Problem {
                     file,
                     line,

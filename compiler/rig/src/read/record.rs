@@ -53,7 +53,8 @@ pub(crate) fn record_schema<T: Record>(
     definitions: &mut Definitions,
     tag: Option<Property>,
 ) -> Value {
-    let (mut properties, mut required) = (Map::new(), Vec::new());
+    let mut properties = Map::new();
+    let mut required = Vec::new();
     for mut property in tag.into_iter().chain(T::properties(definitions)) {
         if !property.doc.is_empty() {
             property.schema["description"] = property.doc.trim().into();
@@ -90,9 +91,11 @@ impl<'a> Fields<'a> {
             return reader.mismatch(node, "an object");
         };
         let mut members: Vec<(&str, &Node)> = Vec::with_capacity(object.properties.len());
-        let (mut misspelt, mut tagged) = (Vec::new(), false);
+        let mut misspelt = Vec::new();
+        let mut tagged = false;
         for member in &object.properties {
-            let (key, at) = (member.name.as_str(), reader.place(member));
+            let key = member.name.as_str();
+            let at = reader.place(member);
             let twice = if Some(key) == tag {
                 std::mem::replace(&mut tagged, true)
             } else if let Some(known) = keys.iter().find(|known| **known == key) {

@@ -140,13 +140,11 @@ impl Tuning {
             gravity,
             ..
         } = *self;
-        let (
-            name,
-            bone,
-            Self {
-                mix, fps, limit, ..
-            },
-        ) = (name.clone(), self.bone.clone(), self);
+        let name = name.clone();
+        let bone = self.bone.clone();
+        let Self {
+            mix, fps, limit, ..
+        } = self;
         let moved = Physics {
             at,
             name,

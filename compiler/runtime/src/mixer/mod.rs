@@ -68,7 +68,8 @@ struct Entry {
 
 impl Entry {
     fn new(cue: Cue, time: f64, faded: f64) -> Self {
-        let (plans, turnings) = (Vec::new(), Vec::new());
+        let plans = Vec::new();
+        let turnings = Vec::new();
         Self {
             cue,
             time,
@@ -137,14 +138,17 @@ impl Track {
                 return true;
             }
         }
-        let (count, mut all_finished, mut index) = (self.entries.len(), true, 0);
+        let count = self.entries.len();
+        let mut all_finished = true;
+        let mut index = 0;
         while let [older, newer, ..] = &mut self.entries[index..] {
             if newer.applied.is_none() || newer.faded < newer.cue.fade {
-                (older.time, newer.faded, all_finished) =
-                    (older.time + elapsed, newer.faded + elapsed, false);
+                older.time = older.time + elapsed;
+                newer.faded = newer.faded + elapsed;
+                all_finished = false;
             } else if older.is_spent || newer.cue.fade == 0.0 {
-                let (is_spent, playing) =
-                    (self.entries.remove(index).is_spent, self.entries.len() - 1);
+                let is_spent = self.entries.remove(index).is_spent;
+                let playing = self.entries.len() - 1;
                 self.entries[index..playing]
                     .iter_mut()
                     .for_each(|entry| entry.keeps_holds |= is_spent);
@@ -247,7 +251,8 @@ impl Mixer {
                 };
                 let time = entry.animation_time(entry.cue.duration(rig));
                 entry.previous = entry.applied.map_or(-1.0, |(_, time)| time);
-                (entry.applied, entry.is_spent) = (Some((entry.time, time)), true);
+                entry.applied = Some((entry.time, time));
+                entry.is_spent = true;
                 let Some(animation) = entry.cue.animation else {
                     continue;
                 };
@@ -335,10 +340,8 @@ impl Pass<'_> {
                     ..
                 } if mix.alpha != 1.0 && !mix.add => {
                     let key = Moment::new(&self.reel.keys[index], self.time).value(0);
-                    let (setup, now) = (
-                        self.target.outfit.setup.bones[bone].rotation,
-                        &mut self.target.state.bones[bone].rotation,
-                    );
+                    let setup = self.target.outfit.setup.bones[bone].rotation;
+                    let now = &mut self.target.state.bones[bone].rotation;
                     *now = turning::blend(&mut entry.turnings[index], mix, setup, *now, key);
                 }
                 _ => self

@@ -114,10 +114,8 @@ impl Plan {
         let Some(next) = later.first() else {
             return alpha;
         };
-        let (fading, room) = (
-            alpha * (1.0 - next.progress()),
-            1.0 - next.progress() * next.cue.weight,
-        );
+        let fading = alpha * (1.0 - next.progress());
+        let room = 1.0 - next.progress() * next.cue.weight;
         if !self.is_held {
             return fading;
         }

@@ -20,11 +20,9 @@ fn degrees(vector: DVec2) -> f64 {
 
 impl Solver<'_> {
     pub(super) fn local_to_world(&self, bone: BoneId) -> DAffine2 {
-        let (local, parent, scale) = (
-            &self.world.pose.bones[bone],
-            self.parent_transform(bone),
-            self.world.scale,
-        );
+        let local = &self.world.pose.bones[bone];
+        let parent = self.parent_transform(bone);
+        let scale = self.world.scale;
         let inherit = if self.data.bones[bone].parent.is_some() {
             local.inherit
         } else {
@@ -97,7 +95,8 @@ impl Solver<'_> {
 
     /// Rewrites the local pose to fit the world transform.
     pub(super) fn recover(&mut self, bone: BoneId) {
-        let (parent, world) = (self.parent_transform(bone), self.world.bones[bone]);
+        let parent = self.parent_transform(bone);
+        let world = self.world.bones[bone];
         let is_root = self.data.bones[bone].parent.is_none();
         let mut local = self.world.pose.bones[bone];
         [local.x, local.y] =
@@ -115,8 +114,9 @@ impl Solver<'_> {
             _ if is_root => {
                 let DMat2 { x_axis, y_axis } = world.matrix2;
                 [local.x, local.y] = (world.translation - parent.translation).to_array();
-                (local.rotation, local.scale_x, local.scale_y) =
-                    (degrees(x_axis), x_axis.length(), y_axis.length());
+                local.rotation = degrees(x_axis);
+                local.scale_x = x_axis.length();
+                local.scale_y = y_axis.length();
                 local.shear_y = degrees(DVec2::new(x_axis.perp_dot(y_axis), x_axis.dot(y_axis)));
             }
             Recovery::ByMode => {
@@ -171,7 +171,8 @@ impl Solver<'_> {
             Inherit::Normal => parent.inverse() * world,
             Inherit::OnlyTranslation => world,
             Inherit::NoRotationOrReflection => {
-                let (x_axis, scale) = (parent.x_axis, self.world.scale);
+                let x_axis = parent.x_axis;
+                let scale = self.world.scale;
                 let across = x_axis.perp() * DVec2::new(scale.x / scale.y, scale.y / scale.x);
                 let frame = DMat2::from_cols(
                     x_axis,
@@ -199,7 +200,9 @@ fn decompose(local: &mut Local, own: DMat2, turned: f64) {
         local.rotation = rotation + turned;
         return decompose_y_axis(local, own, rotation);
     }
-    (local.scale_x, local.scale_y, local.shear_y) = (0.0, own.y_axis.length(), 0.0);
+    local.scale_x = 0.0;
+    local.scale_y = own.y_axis.length();
+    local.shear_y = 0.0;
     local.rotation = turned
         + if local.scale_y > EPSILON {
             degrees(own.y_axis) - 90.0
@@ -209,7 +212,8 @@ fn decompose(local: &mut Local, own: DMat2, turned: f64) {
 }
 
 fn decompose_y_axis(local: &mut Local, own: DMat2, rotation: f64) {
-    (local.scale_y, local.shear_y) = (own.y_axis.length(), 0.0);
+    local.scale_y = own.y_axis.length();
+    local.shear_y = 0.0;
     if local.scale_y > EPSILON {
         let handedness = if own.determinant() < 0.0 { -1.0 } else { 1.0 };
         local.scale_y *= handedness;
@@ -219,13 +223,17 @@ fn decompose_y_axis(local: &mut Local, own: DMat2, rotation: f64) {
 
 /// The decomposition before 4.3, which does not reproduce a sheared matrix.
 fn decompose_roughly(local: &mut Local, own: DMat2, shear_sign: f64) {
-    let (DMat2 { x_axis, y_axis }, determinant) = (own, own.determinant());
+    let DMat2 { x_axis, y_axis } = own;
+    let determinant = own.determinant();
     local.scale_x = x_axis.length();
     if local.scale_x > 0.0001 {
-        (local.rotation, local.scale_y) = (degrees(x_axis), determinant / local.scale_x);
+        local.rotation = degrees(x_axis);
+        local.scale_y = determinant / local.scale_x;
         local.shear_y = shear_sign * degrees(DVec2::new(determinant, x_axis.dot(y_axis)));
     } else {
-        (local.scale_x, local.scale_y, local.shear_y) = (0.0, y_axis.length(), 0.0);
+        local.scale_x = 0.0;
+        local.scale_y = y_axis.length();
+        local.shear_y = 0.0;
         local.rotation = 90.0 - degrees(y_axis);
     }
 }

@@ -90,21 +90,18 @@ impl Solver<'_> {
 
     fn aim(&mut self, bone: BoneId, goal: Goal) {
         self.begin_local_edit(bone);
-        let (mut local, parent, scale) = (
-            self.world.pose.bones[bone],
-            self.parent_transform(bone),
-            self.world.scale,
-        );
-        let (mut frame, mut turned) = (parent.matrix2, 0.0);
+        let mut local = self.world.pose.bones[bone];
+        let parent = self.parent_transform(bone);
+        let scale = self.world.scale;
+        let mut frame = parent.matrix2;
+        let mut turned = 0.0;
         if local.inherit == Inherit::NoRotationOrReflection {
-            let (x_axis, floor) = (
-                frame.x_axis / scale,
-                if self.rules.ik_guards {
-                    self.rules.ik_epsilon
-                } else {
-                    0.0
-                },
-            );
+            let x_axis = frame.x_axis / scale;
+            let floor = if self.rules.ik_guards {
+                self.rules.ik_epsilon
+            } else {
+                0.0
+            };
             frame.y_axis = x_axis.perp()
                 * scale
                 * (frame.determinant().abs() / frame.x_axis.length_squared().max(floor));
@@ -125,10 +122,8 @@ impl Solver<'_> {
             local.inherit,
             Inherit::NoScale | Inherit::NoScaleOrReflection
         );
-        let (length, distance) = (
-            self.data.bones[bone].length * local.scale_x,
-            if is_unscaled { in_world } else { aim }.length(),
-        );
+        let length = self.data.bones[bone].length * local.scale_x;
+        let distance = if is_unscaled { in_world } else { aim }.length();
         if length > self.rules.ik_epsilon
             && ((goal.flags.compress && distance < length)
                 || (goal.flags.stretch && distance > length))
@@ -146,7 +141,8 @@ impl Solver<'_> {
         }
         self.begin_local_edit(parent);
         self.begin_local_edit(child);
-        let (mut upper, mut lower) = (self.world.pose.bones[parent], self.world.pose.bones[child]);
+        let mut upper = self.world.pose.bones[parent];
+        let mut lower = self.world.pose.bones[child];
         let scale = DVec2::new(upper.scale_x, upper.scale_y).abs();
         let is_uniform = (scale.x - scale.y).abs() <= self.rules.ik_epsilon;
         if !is_uniform || (goal.flags.stretch && self.rules.ik_stretch_straightens) {
@@ -194,10 +190,8 @@ impl Solver<'_> {
         } else {
             1.0
         };
-        let (flips, offset) = (
-            [upper.scale_x, lower.scale_x].map(flip),
-            handedness * angle(joint),
-        );
+        let flips = [upper.scale_x, lower.scale_x].map(flip);
+        let offset = handedness * angle(joint);
         let [shoulder, elbow] = if is_uniform {
             limb.on_circle(target)
         } else {
@@ -214,7 +208,8 @@ impl Solver<'_> {
         let degrees = handedness * ((elbow + offset) * DEGREES - lower.shear_x) + flips[1];
         self.turn_towards(&mut lower, degrees, goal.mix);
         if self.rules.ik_clears_shear {
-            (upper.shear_x, upper.shear_y) = (0.0, 0.0);
+            upper.shear_x = 0.0;
+            upper.shear_y = 0.0;
         }
         for (bone, local) in [(parent, upper), (child, lower)] {
             self.world.pose.bones[bone] = local;
@@ -264,17 +259,13 @@ impl Limb {
     }
 
     fn on_ellipse(&self, target: DVec2, scale: DVec2) -> [f64; 2] {
-        let ([aa, bb], length, squared) = (
-            (self.lower * self.lower).to_array(),
-            self.upper,
-            target.length_squared(),
-        );
+        let [aa, bb] = (self.lower * self.lower).to_array();
+        let length = self.upper;
+        let squared = target.length_squared();
         // The tip's distance along the parent is the smaller root of a quadratic.
-        let (c2, c1, c0) = (
-            bb - aa,
-            -2.0 * bb * length,
-            bb * length * length + aa * squared - aa * bb,
-        );
+        let c2 = bb - aa;
+        let c1 = -2.0 * bb * length;
+        let c0 = bb * length * length + aa * squared - aa * bb;
         let q = -(c1 + (c1 * c1 - 4.0 * c2 * c0).sqrt().copysign(c1)) / 2.0;
         let along = if (q / c2).abs() < (c0 / q).abs() {
             q / c2

@@ -48,7 +48,8 @@ struct Cursor {
 
 /// The length up to the end of each of `N` chords.
 fn chord_ends<const N: usize>(curve: &[DVec2; 4]) -> [f64; N] {
-    let (mut last, mut total) = (curve[0], 0.0);
+    let mut last = curve[0];
+    let mut total = 0.0;
     std::array::from_fn(|index| {
         let point = bezier(curve, (index + 1) as f64 / N as f64);
         total += point.distance(std::mem::replace(&mut last, point));
@@ -72,7 +73,8 @@ impl Spline {
 
     /// Measures the curves through `points`. False if there are none.
     fn measure(&mut self, shape: &PathAttachment) -> bool {
-        (self.closed, self.constant_speed) = (shape.closed, shape.constant_speed);
+        self.closed = shape.closed;
+        self.constant_speed = shape.constant_speed;
         self.ends.clear();
         for index in 0..(self.points.len() / 3).saturating_sub(usize::from(!shape.closed)) {
             let measured =
@@ -111,7 +113,8 @@ impl Spline {
         let curve @ [p0, p1, p2, p3] = self.curve(cursor.curve);
         if self.constant_speed {
             if cursor.measured.replace(cursor.curve) != Some(cursor.curve) {
-                (cursor.chords, cursor.chord) = (chord_ends(&curve), 0);
+                cursor.chords = chord_ends(&curve);
+                cursor.chord = 0;
             }
             let fraction = advance(
                 &mut cursor.chord,
@@ -162,7 +165,8 @@ impl Solver<'_> {
             } else {
                 1.0
             };
-            let (mut distance, mut cursor) = (position * unit, Cursor::default());
+            let mut distance = position * unit;
+            let mut cursor = Cursor::default();
             scratch.stops.clear();
             for gap in std::iter::once(&0.0).chain(&scratch.gaps) {
                 distance += gap;
@@ -244,7 +248,8 @@ impl Solver<'_> {
         let mut cursor = scratch.stops[0].0;
         for (index, &bone) in path.bones.iter().enumerate() {
             self.begin_world_edit(bone);
-            let (length, world_length) = (self.data.bones[bone].length, scratch.lengths[index]);
+            let length = self.data.bones[bone].length;
+            let world_length = scratch.lengths[index];
             let transform = &mut self.world.bones[bone];
             transform.translation += (cursor - transform.translation) * DVec2::new(mix_x, mix_y);
             let (next, next_direction) = scratch.stops.get(index + 1).copied().unwrap_or_default();

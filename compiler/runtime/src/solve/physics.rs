@@ -114,7 +114,8 @@ impl Springs {
         let back_before = model.back(self);
         self.remaining = (self.remaining + elapsed).min(MAX_CATCH_UP);
         if std::mem::take(&mut self.is_new) {
-            (self.unmoved, self.moved) = (bone.translation, bone.translation);
+            self.unmoved = bone.translation;
+            self.moved = bone.translation;
             return;
         }
         // Subtraction, not division: when a frame is a whole number of steps, rounding decides the count.
@@ -157,10 +158,8 @@ impl Springs {
 
     /// Updates the angle and scale springs, after the bone's origin has left its tip behind by `drag`.
     fn swing(&mut self, model: &Model, bone: &DAffine2, drag: DVec2, back: f64, steps: usize) {
-        let (heading, gain) = (
-            angle(bone.matrix2.x_axis),
-            (model.data.rotate + model.data.shear_x) * model.mix,
-        );
+        let heading = angle(bone.matrix2.x_axis);
+        let gain = (model.data.rotate + model.data.shear_x) * model.mix;
         let mut length = model.length * bone.matrix2.x_axis.length();
         if model.turns() {
             self.angle.offset += model.inertia
@@ -175,7 +174,8 @@ impl Springs {
         if model.scales() && length > 0.0 {
             self.scale.offset += model.inertia * drag.dot(direction) / length;
         }
-        let (before, force) = ([self.angle.offset, self.scale.offset], model.force);
+        let before = [self.angle.offset, self.scale.offset];
+        let force = model.force;
         for _ in 0..steps {
             if model.scales() {
                 self.scale
@@ -187,8 +187,8 @@ impl Springs {
                 self.angle.step(torque, model);
                 direction = unit(heading + self.angle.offset * gain);
             }
-            (self.angle.lag, self.scale.lag) =
-                (self.angle.offset - before[0], self.scale.offset - before[1]);
+            self.angle.lag = self.angle.offset - before[0];
+            self.scale.lag = self.scale.offset - before[1];
         }
     }
 
@@ -198,13 +198,12 @@ impl Springs {
     }
 
     fn bend(&self, model: &Model, bone: &mut DAffine2) {
-        let (axes, back) = (&mut bone.matrix2, model.back(self));
+        let axes = &mut bone.matrix2;
+        let back = model.back(self);
         if model.turns() {
-            let (by, rotate, shear) = (
-                self.angle.at(back) * model.mix,
-                model.data.rotate.max(0.0),
-                model.data.shear_x.max(0.0),
-            );
+            let by = self.angle.at(back) * model.mix;
+            let rotate = model.data.rotate.max(0.0);
+            let shear = model.data.shear_x.max(0.0);
             axes.x_axis = unit(by * (rotate + shear)).rotate(axes.x_axis);
             axes.y_axis = unit(by * rotate).rotate(axes.y_axis);
         }
@@ -249,11 +248,9 @@ impl Solver<'_> {
             lags: self.rules.physics_lags,
         };
         self.begin_world_edit(data.bone);
-        let (clock, springs, bone) = (
-            self.world.clock,
-            &mut self.world.springs[id],
-            &mut self.world.bones[data.bone],
-        );
+        let clock = self.world.clock;
+        let springs = &mut self.world.springs[id];
+        let bone = &mut self.world.bones[data.bone];
         if mode == Physics::Reset {
             *springs = Springs::at_rest(clock);
         }

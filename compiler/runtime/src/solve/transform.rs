@@ -147,7 +147,8 @@ impl Solver<'_> {
                         .max(target.offset.min(target.max))
                         .min(target.offset.max(target.max));
                 }
-                let (property, additive) = (target.property, constraint.additive);
+                let property = target.property;
+                let additive = constraint.additive;
                 let write = Write {
                     property,
                     value,
@@ -254,10 +255,8 @@ impl Solver<'_> {
 
     /// World shear before 4.3, where the offset is added after the wrap.
     fn copy_shear(&mut self, bone: BoneId, constraint: &Transform, mix: f64) {
-        let (source, own) = (
-            self.world.bones[constraint.source].matrix2,
-            &mut self.world.bones[bone].matrix2,
-        );
+        let source = self.world.bones[constraint.source].matrix2;
+        let own = &mut self.world.bones[bone].matrix2;
         let offset = handed(
             constraint.offsets[Property::ShearY as usize] * RADIANS,
             &source,

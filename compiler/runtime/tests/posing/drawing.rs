@@ -12,7 +12,10 @@ fn figure() -> Arc<Rig> {
     let art =
         |name: &str| format!(r#"{{"x":{{"name":"{name}","path":"art","width":40,"height":24}}}}"#);
     let mesh = r#"{"x":{"type":"mesh","name":"cape","path":"art","uvs":[0,0,1,0,0,1],"triangles":[0,1,2],"vertices":[0,0,9,0,0,9]}}"#;
-    let (skin, shirt, hat, hood) = (art("skin"), art("shirt"), art("hat"), art("hood"));
+    let skin = art("skin");
+    let shirt = art("shirt");
+    let hat = art("hat");
+    let hood = art("hood");
     let body = format!(
         r#""bones":[{{"name":"root"}},{{"name":"head","parent":"root","skin":true}}],
         "slots":[{{"name":"body","bone":"root","attachment":"x"}},{{"name":"top","bone":"head","attachment":"x"}},{{"name":"back","bone":"root","attachment":"x"}}],
@@ -41,7 +44,8 @@ fn staged(skins: Option<&str>) -> (Stage, Scene, Skeleton) {
 #[test]
 fn skins_compose_in_order_over_the_default() {
     let shown = |skins| {
-        let ((stage, scene, skeleton), mut pose) = (staged(skins), Pose::default());
+        let (stage, scene, skeleton) = staged(skins);
+        let mut pose = Pose::default();
         stage.draw(&skeleton, &mut pose);
         pose.draws
             .iter()
@@ -70,10 +74,8 @@ fn skins_compose_in_order_over_the_default() {
 
 #[test]
 fn a_change_of_outfit_keeps_the_pose() {
-    let (rig, (.., mut skeleton)) = (
-        |one: &Skeleton| Arc::clone(one.outfit().rig()),
-        staged(None),
-    );
+    let rig = |one: &Skeleton| Arc::clone(one.outfit().rig());
+    let (.., mut skeleton) = staged(None);
     skeleton.seek(AnimationId(0), 0.25);
     skeleton.show(SlotId(2), None);
     skeleton.wear(&Outfit::named(&rig(&skeleton), Some("shirt+hat")).unwrap());
@@ -92,8 +94,9 @@ fn a_change_of_outfit_keeps_the_pose() {
 
 #[test]
 fn a_region_is_drawn_trimmed_and_measured_whole() {
-    let ((stage, scene, mut skeleton), mut pose, mut whole) =
-        (staged(None), Pose::default(), Vec::new());
+    let (stage, scene, mut skeleton) = staged(None);
+    let mut pose = Pose::default();
+    let mut whole = Vec::new();
     stage.draw(&skeleton, &mut pose);
     let corners: Vec<f64> = pose
         .world_vertices(&scene.meshes[pose.draws[0].mesh], pose.draws[0].shape)
@@ -149,8 +152,9 @@ fn skipped_frames_still_drive_physics() {
             offset,
         })
     };
-    let (mut read, mut skipped, mut poses) =
-        (play(0.0), play(0.0), [(); 3].map(|()| Pose::default()));
+    let mut read = play(0.0);
+    let mut skipped = play(0.0);
+    let mut poses = [(); 3].map(|()| Pose::default());
     (0..5).for_each(|_| read.next_into(&mut poses[0]));
     (0..4).for_each(|_| skipped.skip());
     skipped.next_into(&mut poses[1]);
@@ -164,8 +168,9 @@ fn skipped_frames_still_drive_physics() {
 
 #[test]
 fn a_frame_allocates_nothing_once_warm() {
-    let ((stage, _, mut skeleton), mut mixer, mut pose) =
-        (staged(Some("hat")), Mixer::default(), Pose::default());
+    let (stage, _, mut skeleton) = staged(Some("hat"));
+    let mut mixer = Mixer::default();
+    let mut pose = Pose::default();
     let cue = Cue {
         looping: true,
         ..Cue::new(AnimationId(0))

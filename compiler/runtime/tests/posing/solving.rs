@@ -67,7 +67,8 @@ fn two_bones_reach_their_target_or_ease_off_it() {
 
 #[test]
 fn a_bone_edited_by_hand_steers_the_constraints_of_a_placed_skeleton() {
-    let (mut arm, goal) = (arm(0.0), BoneId(1));
+    let mut arm = arm(0.0);
+    let goal = BoneId(1);
     arm.place([100.0, 0.0], [-2.0, 2.0]);
     arm.update(0.0, Physics::Off);
     [arm.local_mut(goal).x, arm.local_mut(goal).y] = arm.position_for(goal, [20.0, -60.0]).unwrap();

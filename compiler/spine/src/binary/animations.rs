@@ -16,7 +16,8 @@ fn unknown_kind(kind: u8) -> SpineError {
 impl Reader<'_> {
     pub(super) fn read_animation(&mut self, name: &str) -> Result<()> {
         let mut timelines = Vec::new();
-        let (into, layout) = (&mut timelines, self.layout);
+        let into = &mut timelines;
+        let layout = self.layout;
         self.skip_hint()?;
         self.each_group(into, Self::slot, Self::slot_timeline)?;
         self.each_group(into, Self::bone, Self::bone_timeline)?;
@@ -260,7 +261,8 @@ impl Reader<'_> {
 
     fn ik_timeline(&mut self) -> Result<Timeline> {
         let constraint = self.constraint(ConstraintType::Ik)?;
-        let ((mut curve, count), mut flags) = (self.begin_curve(2)?, Vec::new());
+        let (mut curve, count) = self.begin_curve(2)?;
+        let mut flags = Vec::new();
         for key in 0..count {
             if !self.layout.flagged {
                 curve.push_key(self.input.float()?, &self.input.floats::<2>()?);
@@ -359,7 +361,8 @@ impl Reader<'_> {
     }
 
     fn deform(&mut self, attachment: AttachmentId) -> Result<Timeline> {
-        let ((mut curve, count), mut deforms) = (self.begin_curve(1)?, Vec::new());
+        let (mut curve, count) = self.begin_curve(1)?;
+        let mut deforms = Vec::new();
         for key in 0..count {
             curve.push_key(self.input.float()?, &[0.0]);
             self.ending_span(&mut curve)?;
@@ -398,7 +401,8 @@ impl Reader<'_> {
             payload: own,
             ..
         } = &self.data.events[event];
-        let (int, float) = (self.input.zigzag()?, self.input.float()?);
+        let int = self.input.zigzag()?;
+        let float = self.input.float()?;
         let string = match self.layout.flagged {
             true => self.input.string()?,
             false if self.input.bool()? => self.input.string()?.or(Some("")),

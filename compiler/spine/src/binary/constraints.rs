@@ -73,7 +73,9 @@ impl Reader<'_> {
     fn typed_record(&mut self) -> Result<Record> {
         match self.input.choice("constraint type")? {
             ConstraintType::Ik => {
-                let (bones, target, bits) = (self.bones()?, self.bone()?, self.input.flags()?);
+                let bones = self.bones()?;
+                let target = self.bone()?;
+                let bits = self.input.flags()?;
                 let scale_y = if bits.has(1) {
                     self.input.choice("Y scale mode")?
                 } else {
@@ -84,10 +86,8 @@ impl Reader<'_> {
                     compress: bits.has(3),
                     stretch: bits.has(4),
                 };
-                let (mix, softness) = (
-                    self.input.mix(bits, 5)?,
-                    self.input.float_if(bits.has(7), 0.0)?,
-                );
+                let mix = self.input.mix(bits, 5)?;
+                let softness = self.input.float_if(bits.has(7), 0.0)?;
                 Ok((
                     bits.has(0),
                     ConstraintKind::Ik(Ik {
@@ -101,7 +101,9 @@ impl Reader<'_> {
                 ))
             }
             ConstraintType::Path => {
-                let (bones, slot, bits) = (self.bones()?, self.slot()?, self.input.flags()?);
+                let bones = self.bones()?;
+                let slot = self.slot()?;
+                let bits = self.input.flags()?;
                 let modes = [bits.field(1, 1), bits.field(2, 2), bits.field(4, 2)];
                 Ok((bits.has(0), self.path(bones, slot, modes, bits.has(7))?))
             }
@@ -115,16 +117,16 @@ impl Reader<'_> {
     fn flagged_record(&mut self, kind: ConstraintType) -> Result<Record> {
         match kind {
             ConstraintType::Ik => {
-                let (bones, target, bits) = (self.bones()?, self.bone()?, self.input.flags()?);
+                let bones = self.bones()?;
+                let target = self.bone()?;
+                let bits = self.input.flags()?;
                 let flags = IkFlags {
                     bend_positive: bits.has(1),
                     compress: bits.has(2),
                     stretch: bits.has(3),
                 };
-                let (mix, softness) = (
-                    self.input.mix(bits, 5)?,
-                    self.input.float_if(bits.has(7), 0.0)?,
-                );
+                let mix = self.input.mix(bits, 5)?;
+                let softness = self.input.float_if(bits.has(7), 0.0)?;
                 Ok((
                     bits.has(0),
                     ConstraintKind::Ik(Ik {
@@ -138,7 +140,9 @@ impl Reader<'_> {
                 ))
             }
             ConstraintType::Transform => {
-                let (bones, source, bits) = (self.bones()?, self.bone()?, self.input.flags()?);
+                let bones = self.bones()?;
+                let source = self.bone()?;
+                let bits = self.input.flags()?;
                 let [rotation, x, y, scale_x, scale_y] = self.input.flagged_floats(bits, 3)?;
                 let more = self.input.flags()?;
                 let [shear_y, mixes @ ..] = self.input.flagged_floats::<7>(more, 0)?;
@@ -149,12 +153,10 @@ impl Reader<'_> {
                 ))
             }
             ConstraintType::Path => {
-                let (skin_required, bones, slot, bits) = (
-                    self.input.bool()?,
-                    self.bones()?,
-                    self.slot()?,
-                    self.input.flags()?,
-                );
+                let skin_required = self.input.bool()?;
+                let bones = self.bones()?;
+                let slot = self.slot()?;
+                let bits = self.input.flags()?;
                 let modes = [bits.field(0, 1), bits.field(1, 2), bits.field(3, 2)];
                 Ok((skin_required, self.path(bones, slot, modes, bits.has(7))?))
             }
@@ -164,11 +166,13 @@ impl Reader<'_> {
 
     /// 4.1 and older.
     fn plain_record(&mut self, kind: ConstraintType) -> Result<Record> {
-        let (skin_required, bones) = (self.input.bool()?, self.bones()?);
+        let skin_required = self.input.bool()?;
+        let bones = self.bones()?;
         let body = match kind {
             ConstraintType::Ik => {
-                let (target, [mix, softness], flags) =
-                    (self.bone()?, self.input.floats()?, self.plain_ik_flags()?);
+                let target = self.bone()?;
+                let [mix, softness] = self.input.floats()?;
+                let flags = self.plain_ik_flags()?;
                 ConstraintKind::Ik(Ik {
                     bones,
                     target,
@@ -179,7 +183,8 @@ impl Reader<'_> {
                 })
             }
             ConstraintType::Transform => {
-                let (source, modes) = (self.bone()?, [self.input.bool()?, self.input.bool()?]);
+                let source = self.bone()?;
+                let modes = [self.input.bool()?, self.input.bool()?];
                 copying_transform(
                     bones,
                     source,
@@ -189,7 +194,8 @@ impl Reader<'_> {
                 )
             }
             _ => {
-                let (slot, modes) = (self.slot()?, self.input.array()?.map(usize::from));
+                let slot = self.slot()?;
+                let modes = self.input.array()?.map(usize::from);
                 self.path(bones, slot, modes, true)?
             }
         };
@@ -246,11 +252,16 @@ impl Reader<'_> {
     }
 
     fn mapped_transform(&mut self) -> Result<Record> {
-        let (bones, source, bits) = (self.bones()?, self.bone()?, self.input.flags()?);
+        let bones = self.bones()?;
+        let source = self.bone()?;
+        let bits = self.input.flags()?;
         let mappings = self.input.repeat(bits.field(5, 3), 6, |input| {
-            let (from, offset, count) = (input.choice("property")?, input.float()?, input.byte()?);
+            let from = input.choice("property")?;
+            let offset = input.float()?;
+            let count = input.byte()?;
             let to = input.repeat(count.into(), 13, |input| {
-                let (property, [offset, max, scale]) = (input.choice("property")?, input.floats()?);
+                let property = input.choice("property")?;
+                let [offset, max, scale] = input.floats()?;
                 Ok(MappingTarget {
                     property,
                     offset,
@@ -265,7 +276,8 @@ impl Reader<'_> {
                 .flags()
                 .and_then(|stored| self.input.flagged_floats(stored, 0))
         };
-        let (offsets, mixes) = (six()?, six()?);
+        let offsets = six()?;
+        let mixes = six()?;
         let [local_source, local_target, additive, clamp] = [1, 2, 3, 4].map(|bit| bits.has(bit));
         let transform = Transform {
             bones,
@@ -282,7 +294,8 @@ impl Reader<'_> {
     }
 
     fn physics(&mut self) -> Result<Record> {
-        let (bone, bits) = (self.bone()?, self.input.flags()?);
+        let bone = self.bone()?;
+        let bits = self.input.flags()?;
         let [x, y, rotate, stored_scale, shear_x] = self.input.flagged_floats(bits, 1)?;
         // 4.3 packs the Y scale mode into the amount.
         let (scale_y, scale_x) = match stored_scale {
@@ -292,13 +305,12 @@ impl Reader<'_> {
             packed if packed >= -2.0 => (ScaleYMode::Uniform, -1.0 - packed),
             packed => (ScaleYMode::Volume, -2.0 - packed),
         };
-        let (limit, fps) = (
-            self.input.float_if(bits.has(6), 5000.0)?,
-            self.input.byte()?.into(),
-        );
+        let limit = self.input.float_if(bits.has(6), 5000.0)?;
+        let fps = self.input.byte()?.into();
         let [inertia, strength, damping] = self.input.floats()?;
         let mass = 1.0 / self.input.float_if(bits.has(7), 1.0)?;
-        let ([wind, gravity], globals): (_, Flags) = (self.input.floats()?, self.input.flags()?);
+        let [wind, gravity] = self.input.floats()?;
+        let globals: Flags = self.input.flags()?;
         let values = [
             inertia,
             strength,
@@ -327,10 +339,8 @@ impl Reader<'_> {
 
     fn slider(&mut self) -> Result<Record> {
         let bits = self.input.flags()?;
-        let (stored, mix) = (
-            self.input.float_if(bits.has(3), 0.0)?,
-            self.input.mix(bits, 4)?,
-        );
+        let stored = self.input.float_if(bits.has(3), 0.0)?;
+        let mix = self.input.mix(bits, 4)?;
         let [time, max] = if bits.has(6) && self.nonessential {
             [0.0, stored]
         } else {
@@ -338,11 +348,9 @@ impl Reader<'_> {
         };
         let mut driver = None;
         if bits.has(6) {
-            let (bone, from, property) = (
-                self.bone()?,
-                self.input.float()?,
-                self.input.choice("property")?,
-            );
+            let bone = self.bone()?;
+            let from = self.input.float()?;
+            let property = self.input.choice("property")?;
             let [to, scale] = self.input.floats()?;
             driver = Some(SliderDriver {
                 bone,
@@ -383,7 +391,9 @@ fn copying_transform(
     offsets: [f64; 6],
     mixes: [f64; 6],
 ) -> ConstraintKind {
-    let (local_source, local_target, mappings) = (local, local, Mapping::each_to_itself());
+    let local_source = local;
+    let local_target = local;
+    let mappings = Mapping::each_to_itself();
     ConstraintKind::Transform(Transform {
         bones,
         source,

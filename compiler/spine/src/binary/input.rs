@@ -61,7 +61,8 @@ impl<'a> Input<'a> {
 
     /// Checks that `count` things of at least `size` bytes can follow, before room is made for them.
     pub fn room_for(&self, count: usize, size: usize) -> Result<usize> {
-        let (needed, left) = (count.saturating_mul(size), self.left());
+        let needed = count.saturating_mul(size);
+        let left = self.left();
         if needed <= left {
             return Ok(count);
         }

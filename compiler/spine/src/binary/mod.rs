@@ -173,7 +173,8 @@ impl<'a> Reader<'a> {
     }
 
     fn read_header(&mut self) -> Result<()> {
-        let (input, header) = (&mut self.input, &mut self.data.header);
+        let input = &mut self.input;
+        let header = &mut self.data.header;
         let bounds = [
             input.any_float()?,
             input.any_float()?,
@@ -187,11 +188,9 @@ impl<'a> Reader<'a> {
         header.reference_scale = input.float_if(self.layout.flagged, 100.0)?;
         self.nonessential = input.bool()?;
         if self.nonessential {
-            (header.fps, header.images, header.audio) = (
-                Some(input.float()?),
-                owned(input.string()?),
-                owned(input.string()?),
-            );
+            header.fps = Some(input.float()?);
+            header.images = owned(input.string()?);
+            header.audio = owned(input.string()?);
         }
         Ok(())
     }
@@ -217,7 +216,8 @@ impl<'a> Reader<'a> {
             shear_y,
             inherit,
         };
-        let (skin_required, color) = (self.input.bool()?, self.editor_color()?);
+        let skin_required = self.input.bool()?;
+        let color = self.editor_color()?;
         let mut bone = Bone {
             name: name.to_owned(),
             parent,
@@ -257,11 +257,9 @@ impl<'a> Reader<'a> {
     }
 
     fn read_event(&mut self, name: &str) -> Result<()> {
-        let (int, float, string) = (
-            self.input.zigzag()?,
-            self.input.float()?,
-            self.input.string()?,
-        );
+        let int = self.input.zigzag()?;
+        let float = self.input.float()?;
+        let string = self.input.string()?;
         let audio = owned(self.input.string()?);
         let [volume, balance] = if audio.is_some() {
             self.input.floats()?

@@ -132,7 +132,8 @@ impl<'a> Reader<'a> {
         placeholder: &'a str,
         unlinked: &mut Vec<Unlinked<'a>>,
     ) -> Result<Record<'a>> {
-        let (bits, is_newest) = (self.input.flags()?, self.layout.unified_constraints);
+        let bits = self.input.flags()?;
+        let is_newest = self.layout.unified_constraints;
         let name = if bits.has(3) {
             self.input.shared().and_then(named)?
         } else {
@@ -146,7 +147,8 @@ impl<'a> Reader<'a> {
             }
             AttachmentType::Mesh => {
                 let (image, color) = self.flagged_image(bits, name)?;
-                let (hull, vertices) = (self.input.number()?, self.counted_vertices(bits.has(7))?);
+                let hull = self.input.number()?;
+                let vertices = self.counted_vertices(bits.has(7))?;
                 let uvs = self.input.repeat(vertices.count(), 8, Input::floats)?;
                 let count = (2 * uvs.len()).saturating_sub(hull.saturating_add(2));
                 let triangles = self.input.repeat(count, 3, |input| {
@@ -179,14 +181,10 @@ impl<'a> Reader<'a> {
             }
             AttachmentType::LinkedMesh => {
                 let (image, color) = self.flagged_image(bits, name)?;
-                let (id, slot) = (
-                    AttachmentId(self.data.attachments.len()),
-                    is_newest.then(|| self.slot()).transpose()?,
-                );
-                let (skin, source) = (
-                    SkinKey::Number(self.input.number()?),
-                    self.input.shared().and_then(named)?,
-                );
+                let id = AttachmentId(self.data.attachments.len());
+                let slot = is_newest.then(|| self.slot()).transpose()?;
+                let skin = SkinKey::Number(self.input.number()?);
+                let source = self.input.shared().and_then(named)?;
                 unlinked.push(Unlinked {
                     id,
                     skin,
@@ -209,7 +207,8 @@ impl<'a> Reader<'a> {
             }
             AttachmentType::Point => self.point()?,
             AttachmentType::Clipping => {
-                let (end, vertices) = (Some(self.slot()?), self.counted_vertices(bits.has(4))?);
+                let end = Some(self.slot()?);
+                let vertices = self.counted_vertices(bits.has(4))?;
                 AttachmentKind::Clipping(Clipping {
                     vertices,
                     end,
@@ -230,11 +229,9 @@ impl<'a> Reader<'a> {
         let name = self.input.shared()?.unwrap_or(placeholder);
         let kind = match self.input.choice("attachment type")? {
             AttachmentType::Region => {
-                let (path, rotation, geometry) = (
-                    self.input.shared()?,
-                    self.input.float()?,
-                    self.input.floats()?,
-                );
+                let path = self.input.shared()?;
+                let rotation = self.input.float()?;
+                let geometry = self.input.floats()?;
                 return Ok((
                     name,
                     self.input.color()?,
@@ -242,16 +239,12 @@ impl<'a> Reader<'a> {
                 ));
             }
             AttachmentType::Mesh => {
-                let (path, color, uvs) = (
-                    self.input.shared()?,
-                    self.input.color()?,
-                    self.input.list(8, Input::floats)?,
-                );
-                let (corners, vertices, hull) = (
-                    self.shorts()?,
-                    self.plain_vertices(Some(uvs.len()))?,
-                    self.input.number()?,
-                );
+                let path = self.input.shared()?;
+                let color = self.input.color()?;
+                let uvs = self.input.list(8, Input::floats)?;
+                let corners = self.shorts()?;
+                let vertices = self.plain_vertices(Some(uvs.len()))?;
+                let hull = self.input.number()?;
                 let image = self.plain_image(path.unwrap_or(name))?;
                 let edges = if self.nonessential {
                     self.shorts()?
@@ -268,15 +261,11 @@ impl<'a> Reader<'a> {
                 return Ok((name, color, self.mesh(image, geometry, None)?));
             }
             AttachmentType::LinkedMesh => {
-                let (id, path, color) = (
-                    AttachmentId(self.data.attachments.len()),
-                    self.input.shared()?,
-                    self.input.color()?,
-                );
-                let (skin, source) = (
-                    SkinKey::Name(self.input.shared()?.unwrap_or("default")),
-                    self.input.shared().and_then(named)?,
-                );
+                let id = AttachmentId(self.data.attachments.len());
+                let path = self.input.shared()?;
+                let color = self.input.color()?;
+                let skin = SkinKey::Name(self.input.shared()?.unwrap_or("default"));
+                let source = self.input.shared().and_then(named)?;
                 unlinked.push(Unlinked {
                     id,
                     skin,
@@ -293,15 +282,14 @@ impl<'a> Reader<'a> {
             }
             AttachmentType::BoundingBox => AttachmentKind::BoundingBox(self.plain_vertices(None)?),
             AttachmentType::Path => {
-                let (modes, vertices) = (
-                    [self.input.bool()?, self.input.bool()?],
-                    self.plain_vertices(None)?,
-                );
+                let modes = [self.input.bool()?, self.input.bool()?];
+                let vertices = self.plain_vertices(None)?;
                 self.path_attachment(vertices, modes)?
             }
             AttachmentType::Point => self.point()?,
             AttachmentType::Clipping => {
-                let (end, vertices) = (Some(self.slot()?), self.plain_vertices(None)?);
+                let end = Some(self.slot()?);
+                let vertices = self.plain_vertices(None)?;
                 AttachmentKind::Clipping(Clipping {
                     vertices,
                     end,
@@ -335,7 +323,8 @@ impl<'a> Reader<'a> {
     fn image(&mut self, path: &str, has_sequence: bool) -> Result<Image> {
         let mut sequence = None;
         if has_sequence {
-            let (count, start) = (self.input.number()?, i64::from(self.input.varint()? as i32));
+            let count = self.input.number()?;
+            let start = i64::from(self.input.varint()? as i32);
             sequence = Some(Sequence {
                 count,
                 start,
@@ -406,10 +395,8 @@ impl<'a> Reader<'a> {
     }
 
     fn plain_vertices(&mut self, known_count: Option<usize>) -> Result<Vertices> {
-        let (count, is_weighted) = (
-            known_count.map_or_else(|| self.input.number(), Ok)?,
-            self.input.bool()?,
-        );
+        let count = known_count.map_or_else(|| self.input.number(), Ok)?;
+        let is_weighted = self.input.bool()?;
         self.vertices(count, is_weighted)
     }
 
@@ -421,7 +408,8 @@ impl<'a> Reader<'a> {
                 .repeat(count, 8, Input::floats)
                 .map(Vertices::Rigid);
         }
-        let (mut starts, mut influences) = (vec![0], Vec::new());
+        let mut starts = vec![0];
+        let mut influences = Vec::new();
         for _ in 0..count {
             for _ in 0..self.input.count(13)? {
                 influences.push(Influence {

@@ -47,7 +47,8 @@ impl<'a> Reader<'a> {
             timelines: Vec::new(),
             color: raw.color.map(|hex| hex.0),
         };
-        let (source, into) = (self.source, &mut animation);
+        let source = self.source;
+        let into = &mut animation;
         source.each("slot", &raw.slots, |slot, timelines| {
             let slot = self.slot(slot)?;
             self.read_timelines(into, timelines, true, |reader, name, keys| {
@@ -128,7 +129,8 @@ impl<'a> Reader<'a> {
             match read(self, name, keys)? {
                 Read::Timeline(timeline) => self.add(animation, timeline),
                 Read::Unknown(known) => {
-                    let (name, version) = (&**name, self.data.version.name());
+                    let name = &**name;
+                    let version = self.data.version.name();
                     let hint = did_you_mean(name, known.into_iter().filter(|&known| known != name));
                     let problem = format!("Spine {version} has no timeline {name:?} there{hint}");
                     if may_refuse && self.dialect.strict_timeline_names {
@@ -268,7 +270,8 @@ impl<'a> Reader<'a> {
         into: &mut Animation,
         raw: &raw::Animation<'a>,
     ) -> Result<()> {
-        let (source, dialect) = (self.source, self.dialect);
+        let source = self.source;
+        let dialect = self.dialect;
         source.each("IK constraint", &raw.ik, |name, keys| {
             let constraint = self.constraint(ConstraintType::Ik, name)?;
             let curve = self.curve(keys, 2, |key| Ok([key.mix.unwrap_or(1.0), key.softness]))?;

@@ -32,14 +32,16 @@ impl<'a> Reader<'a> {
             MAX_CONSTRAINTS,
             "constraints",
         )?;
-        let (mut listed, mut names) = (Vec::new(), Vec::new());
+        let mut listed = Vec::new();
+        let mut names = Vec::new();
         for (key, kind, list, is_read) in lists {
             self.foreign_key(!is_read && !list.is_empty(), key, "skeleton");
             for (index, raw) in list.iter().enumerate().filter(|_| is_read) {
                 let name = name_of(&raw.name, key, index)?;
                 let Some(kind) = kind.or_else(|| ConstraintType::from_name(raw.kind.as_deref()?))
                 else {
-                    let (name, kind) = (&**name, raw.kind.as_deref().unwrap_or_default());
+                    let name = &**name;
+                    let kind = raw.kind.as_deref().unwrap_or_default();
                     self.data.warn("unknown-type", || {
                         format!("constraint {name:?} is skipped: its type is {kind:?}")
                     });
@@ -196,9 +198,11 @@ impl<'a> Reader<'a> {
         let mut mappings = Vec::new();
         self.source
             .each("property", &raw.properties, |from, mapping| {
-                let (from, mut to) = (property(from)?, Vec::new());
+                let from = property(from)?;
+                let mut to = Vec::new();
                 self.source.each("target", &mapping.to, |name, target| {
-                    let (max, scale) = (target.max.unwrap_or(1.0), target.scale.unwrap_or(1.0));
+                    let max = target.max.unwrap_or(1.0);
+                    let scale = target.scale.unwrap_or(1.0);
                     property(name).map(|property| {
                         to.push(MappingTarget {
                             property,

@@ -340,8 +340,10 @@ macro_rules! with_mixes {
     ($($type:ty),*) => {$(
         impl $type {
             pub fn mixes(&self) -> Mixes {
-                let (translate, scale) = (self.translate_mix, self.scale_mix);
-                let (scale_x, scale_y) = (self.mix_scale_x, self.mix_scale_y);
+                let translate = self.translate_mix;
+                let scale = self.scale_mix;
+                let scale_x = self.mix_scale_x;
+                let scale_y = self.mix_scale_y;
                 Mixes {
                     separate: [self.mix_rotate, self.mix_x, self.mix_y, scale_x, scale_y, self.mix_shear_y],
                     paired: [self.rotate_mix, translate, translate, scale, scale, self.shear_mix],

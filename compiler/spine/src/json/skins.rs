@@ -65,7 +65,8 @@ impl<'a> Reader<'a> {
         raw: &'r raw::Skin<'a>,
         unlinked: &mut Vec<Unlinked<'r, 'a>>,
     ) -> Result<()> {
-        let (source, skin) = (self.source, SkinId(self.data.skins.len()));
+        let source = self.source;
+        let skin = SkinId(self.data.skins.len());
         self.skins.add(name, skin.0)?;
         let lists = ConstraintType::ALL.iter().zip([
             &raw.ik,
@@ -92,17 +93,13 @@ impl<'a> Reader<'a> {
         source.each("slot", &raw.attachments, |slot, placeholders| {
             let slot = self.slot(slot)?;
             source.each("attachment", placeholders, |placeholder, raw| {
-                let (id, name) = (
-                    AttachmentId(self.data.attachments.len()),
-                    raw.name.as_ref().unwrap_or(placeholder),
-                );
+                let id = AttachmentId(self.data.attachments.len());
+                let name = raw.name.as_ref().unwrap_or(placeholder);
                 let Some(kind) = self.attachment_kind(id, name, raw)? else {
                     return Ok(());
                 };
-                let (placeholder, color) = (
-                    placeholder.to_string(),
-                    raw.color.map_or(WHITE, |hex| hex.0),
-                );
+                let placeholder = placeholder.to_string();
+                let color = raw.color.map_or(WHITE, |hex| hex.0);
                 let attachment = Attachment {
                     skin,
                     slot,
@@ -146,7 +143,8 @@ impl<'a> Reader<'a> {
             });
             return Ok(None);
         };
-        let (has_sequences, is_newest) = (self.dialect.sequences, self.dialect.unified_constraints);
+        let has_sequences = self.dialect.sequences;
+        let is_newest = self.dialect.unified_constraints;
         self.foreign_key(raw.sequence.is_some() && !has_sequences, "sequence", name);
         let image = || Image {
             path: raw.path.as_deref().unwrap_or(name).to_owned(),
@@ -183,7 +181,8 @@ impl<'a> Reader<'a> {
                 } else {
                     geometry(raw)?
                 });
-                let (width, height) = (raw.width.unwrap_or(0.0), raw.height.unwrap_or(0.0));
+                let width = raw.width.unwrap_or(0.0);
+                let height = raw.height.unwrap_or(0.0);
                 AttachmentKind::Mesh(Mesh {
                     image: image(),
                     geometry,
@@ -216,7 +215,8 @@ impl<'a> Reader<'a> {
                         format!("clip {name:?} never ends: there is no slot {written:?}")
                     });
                 }
-                let (convex, inverse) = (raw.convex && is_newest, raw.inverse && is_newest);
+                let convex = raw.convex && is_newest;
+                let inverse = raw.inverse && is_newest;
                 AttachmentKind::Clipping(Clipping {
                     vertices: outline()?,
                     end,
@@ -269,7 +269,8 @@ fn vertices(raw: &raw::Attachment, count: usize) -> Result<Vertices> {
 }
 
 fn weighted(mut numbers: &[f64]) -> Option<Vertices> {
-    let (mut starts, mut influences) = (vec![0], Vec::with_capacity(numbers.len() / 4));
+    let mut starts = vec![0];
+    let mut influences = Vec::with_capacity(numbers.len() / 4);
     while let [count, rest @ ..] = numbers {
         let (own, rest) = rest.split_at_checked(whole::<usize>(*count)?.checked_mul(4)?)?;
         for &[bone, x, y, weight] in own.as_chunks().0 {

@@ -23,7 +23,8 @@ pub struct Cost {
 
 /// Runs a command, which must succeed.
 pub fn run(command: &mut Command) -> Outcome<Cost> {
-    let (started, mut stdout) = (Instant::now(), String::new());
+    let started = Instant::now();
+    let mut stdout = String::new();
     let mut child = command
         .stdout(Stdio::piped())
         .spawn()
@@ -33,7 +34,8 @@ pub fn run(command: &mut Command) -> Outcome<Cost> {
         .take()
         .ok_or("no pipe")?
         .read_to_string(&mut stdout)?;
-    let (ended, wall) = (child.wait4()?, started.elapsed().as_secs_f64());
+    let ended = child.wait4()?;
+    let wall = started.elapsed().as_secs_f64();
     if !ended.status.success() {
         return Err(format!("{command:?} ended with {}:\n{stdout}", ended.status).into());
     }

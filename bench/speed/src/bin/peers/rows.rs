@@ -77,7 +77,8 @@ impl Bench {
         odiff: PathBuf,
         skeletons: &[PathBuf],
     ) -> Outcome<Self> {
-        let (skeletons, scratch) = (skeletons.to_vec(), tempfile::tempdir()?);
+        let skeletons = skeletons.to_vec();
+        let scratch = tempfile::tempdir()?;
         Ok(Self {
             rigfarm,
             spine_oracle,
@@ -125,7 +126,8 @@ impl Bench {
                             .map(|cost| cost.wall)
                     };
                     middle(|| {
-                        let (one, two) = (wall(1)?, wall(2)?);
+                        let one = wall(1)?;
+                        let two = wall(2)?;
                         Ok((format!("{one:.2} / {two:.2}"), one / two))
                     })
                 })
@@ -208,7 +210,9 @@ impl Bench {
 
     /// Scores distinct candidates into a new folder, so that nothing is resumed.
     fn batch(&self, rig: &Path, count: usize, frames: &Path, flags: &str) -> Outcome<Cost> {
-        let (folder, out, mut command) = (self.new_path(), self.new_path(), self.rigfarm("batch"));
+        let folder = self.new_path();
+        let out = self.new_path();
+        let mut command = self.rigfarm("batch");
         candidates(rig, count, &folder)?;
         command
             .arg(&folder)
@@ -260,13 +264,16 @@ impl Bench {
                 .args(&paths))?;
             Ok(cost.stdout.trim().parse::<f64>()? / cost.cpu)
         };
-        let (cpu, raster) = (rate("cpu")?, rate("raster")?);
+        let cpu = rate("cpu")?;
+        let raster = rate("raster")?;
         Ok((format!("{cpu:.0} / {raster:.0}"), cpu / raster))
     }
 
     /// odiff runs as a server, its quickest way: one process for all the pairs, which are equal.
     fn against_odiff(&self, rig: &Path) -> Outcome<Ratio> {
-        let (assets, baseline, requests) = (self.new_path(), self.new_path(), self.new_path());
+        let assets = self.new_path();
+        let baseline = self.new_path();
+        let requests = self.new_path();
         let asset = candidates(rig, 1, &assets)?.remove(0);
         let regress = |flags: &[&str]| {
             run(self
@@ -280,13 +287,13 @@ impl Bench {
         };
         regress(&["--accept"])?;
         let own = median(5, || regress(&[]))?.cpu;
-        let (before, after) = (self.frames(&asset, "")?, self.frames(&asset, "")?);
-        let (frames, mut lines) = (frames_in(&before)?, String::new());
+        let before = self.frames(&asset, "")?;
+        let after = self.frames(&asset, "")?;
+        let frames = frames_in(&before)?;
+        let mut lines = String::new();
         for (id, frame) in frames.iter().enumerate() {
-            let (compare, output) = (
-                after.join(frame.strip_prefix(&before)?),
-                self.new_path().with_extension("png"),
-            );
+            let compare = after.join(frame.strip_prefix(&before)?);
+            let output = self.new_path().with_extension("png");
             lines += &format!(
                 "{}\n",
                 json!({ "requestId": id, "base": frame, "compare": compare, "output": output, "options": {} })
@@ -314,10 +321,8 @@ impl Bench {
                 let ratio = ten.cpu / one.cpu;
                 Ok(([one, ten], ratio))
             })?;
-            let (times, peaks) = (
-                format!("{:.2} / {:.2}", ten.cpu, one.cpu),
-                format!("{:.0} / {:.0}", ten.peak, one.peak),
-            );
+            let times = format!("{:.2} / {:.2}", ten.cpu, one.cpu);
+            let peaks = format!("{:.0} / {:.0}", ten.peak, one.peak);
             report(
                 &format!("{work} (CPU seconds)"),
                 &times,
@@ -335,11 +340,9 @@ impl Bench {
             Ok(())
         };
         // Each animation also has a closing frame, so ten times the frames takes a little over ten times the rate.
-        let (few, many, flags) = (
-            self.frames(rig, "")?,
-            self.frames(rig, "--fps 127")?,
-            "--backend cpu",
-        );
+        let few = self.frames(rig, "")?;
+        let many = self.frames(rig, "--fps 127")?;
+        let flags = "--backend cpu";
         let batch = |count, frames| self.batch(rig, count, frames, flags);
         compare("`batch`, ten times the candidates", &|| {
             Ok([batch(40, &few)?, batch(400, &few)?])

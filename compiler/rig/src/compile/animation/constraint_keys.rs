@@ -56,7 +56,8 @@ pub(super) fn ik(timelines: &mut Timelines, track: &IkTrack) {
         &stated,
     );
     let keys = track.keys.iter().map(|key| {
-        let (mix, softness) = (key.mix.unwrap_or(1.0), key.softness.unwrap_or(0.0));
+        let mix = key.mix.unwrap_or(1.0);
+        let softness = key.softness.unwrap_or(0.0);
         problems.require(
             (0.0..=1.0).contains(&mix),
             key.at.key("mix"),

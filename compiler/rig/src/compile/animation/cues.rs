@@ -41,7 +41,8 @@ impl<'a> Timelines<'a> {
 }
 
 pub(super) fn sequence(timelines: &mut Timelines, track: &SequenceTrack) {
-    let (problems, name) = (timelines.cx.problems, &track.attachment);
+    let problems = timelines.cx.problems;
+    let name = &track.attachment;
     let Some((skin, built)) = timelines.keyed_attachment(track.skin.as_ref(), &track.slot, name)
     else {
         return;
@@ -53,13 +54,11 @@ pub(super) fn sequence(timelines: &mut Timelines, track: &SequenceTrack) {
         "an attachment with a \"sequence\"",
     );
     // A count that is absent or 0 has been refused already.
-    let (count, mut delay) = (
-        built
-            .frames
-            .filter(|&count| count > 0)
-            .unwrap_or(usize::MAX),
-        0.0,
-    );
+    let count = built
+        .frames
+        .filter(|&count| count > 0)
+        .unwrap_or(usize::MAX);
+    let mut delay = 0.0;
     let keys = track.keys.iter().map(|key| {
         let carried = delay;
         delay = key.delay.unwrap_or(carried);
@@ -69,10 +68,8 @@ pub(super) fn sequence(timelines: &mut Timelines, track: &SequenceTrack) {
             key.index,
             format_args!("below the count, {count}"),
         );
-        let (found, required) = (
-            format_args!("a delay of {delay}"),
-            format_args!("above 0 in the mode {:?}", key.mode.word()),
-        );
+        let found = format_args!("a delay of {delay}");
+        let required = format_args!("above 0 in the mode {:?}", key.mode.word());
         problems.require(
             delay > 0.0 || key.mode == SequenceMode::Hold,
             key.at.key("delay"),
@@ -139,17 +136,16 @@ fn order_keys(
 
 /// A key's moves in the order of `slots`, which is how a runtime must get them.
 fn moves(cx: &Context, key: &DrawOrderKey, slots: &[&str]) -> Vec<Object> {
-    let (mut moves, mut landed) = (BTreeMap::new(), BTreeMap::new());
+    let mut moves = BTreeMap::new();
+    let mut landed = BTreeMap::new();
     for step in &key.offsets {
         let Some(from) = slots.iter().position(|slot| *slot == step.slot.text) else {
             cx.problems
                 .unknown(&step.slot, "slot", slots.iter().copied());
             continue;
         };
-        let (at, range) = (
-            step.at.key("offset"),
-            -(from as i64)..=(slots.len() - 1 - from) as i64,
-        );
+        let at = step.at.key("offset");
+        let range = -(from as i64)..=(slots.len() - 1 - from) as i64;
         let required = format_args!(
             "from {} to {} for {}",
             range.start(),

@@ -46,7 +46,8 @@ impl Run {
 }
 
 pub(super) fn compile(timelines: &mut Timelines, track: &DeformTrack) {
-    let (cx, name) = (timelines.cx, &track.attachment);
+    let cx = timelines.cx;
+    let name = &track.attachment;
     let Some((skin, keyed)) = timelines.keyed_attachment(track.skin.as_ref(), &track.slot, name)
     else {
         return;
@@ -177,7 +178,8 @@ fn computed_run(
     model: &DeformModel,
     (built, vertices): (&Built, &Vertices),
 ) -> Option<Run> {
-    let (cx, at) = (timelines.cx, key.at.key("transform"));
+    let cx = timelines.cx;
+    let at = key.at.key("transform");
     if key.vertices.is_some() || key.offset.or(key.from_vertex).is_some() {
         cx.problems
             .conflict(at, r#"a "transform" covers every vertex, so it takes no "vertices", "offset" or "fromVertex""#);

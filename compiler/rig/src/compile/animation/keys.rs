@@ -83,9 +83,11 @@ impl Timelines<'_> {
     }
 
     fn check_times(&mut self, keys: &[Keyframe], manner: Manner) {
-        let (problems, duration) = (self.cx.problems, self.duration);
+        let problems = self.cx.problems;
+        let duration = self.duration;
         for (index, key) in keys.iter().enumerate() {
-            let (at, stored) = (key.at.key("t"), key_time(key.time));
+            let at = key.at.key("t");
+            let stored = key_time(key.time);
             let found = format_args!("a key at {}", key.time as f32);
             problems.require(key.time >= 0.0, at, found, "at 0 or later");
             let within = stored <= (duration as f32).next_up();
@@ -134,10 +136,8 @@ impl Timelines<'_> {
             return None;
         }
         if let Some(Curve::Points(points)) = key.curve {
-            let (count, found) = (
-                4 * key.channels.len(),
-                format_args!("{} numbers", points.len()),
-            );
+            let count = 4 * key.channels.len();
+            let found = format_args!("{} numbers", points.len());
             problems.require(
                 points.len() == count,
                 at,

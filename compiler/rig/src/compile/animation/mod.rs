@@ -111,9 +111,11 @@ pub(super) fn compile<'a>(
             cx.problems.conflict(slider.animation.at, message);
         }
     }
-    let (mut animations, mut computed) = (Map::new(), Vec::new());
+    let mut animations = Map::new();
+    let mut computed = Vec::new();
     for (name, animation) in in_file {
-        let (duration, groups) = (animation.duration, Map::new());
+        let duration = animation.duration;
+        let groups = Map::new();
         let mut timelines = Timelines {
             cx,
             skins,
@@ -134,7 +136,8 @@ pub(super) fn compile<'a>(
 }
 
 fn compile_one(timelines: &mut Timelines, animation: &Animation) {
-    let (problems, at) = (timelines.cx.problems, animation.at.key("duration"));
+    let problems = timelines.cx.problems;
+    let at = animation.at.key("duration");
     if !problems.require(
         animation.duration >= 0.0,
         at,
@@ -166,7 +169,8 @@ fn compile_one(timelines: &mut Timelines, animation: &Animation) {
     cues::draw_order(timelines, animation);
     cues::events(timelines, &animation.events);
     // Spine stores no duration: an animation ends at its last key. A refused track may have held that key.
-    let (duration, end) = (animation.duration, timelines.end);
+    let duration = animation.duration;
+    let end = timelines.end;
     if duration - end > 1.0 / 60.0 + 1e-9 && !has_unkeyed(timelines, animation) {
         problems.value(
             at,

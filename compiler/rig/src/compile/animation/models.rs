@@ -203,7 +203,8 @@ fn turn(
 }
 
 fn factors(cx: &Context, envelope: &Envelope, built: &Built, points: &[Point]) -> Option<Vec<f64>> {
-    let (at, problems) = (envelope.at, cx.problems);
+    let at = envelope.at;
+    let problems = cx.problems;
     match *envelope {
         Envelope {
             axis: Some(axis),

@@ -121,7 +121,8 @@ fn plan<'a>(cx: &Context<'a>, track: &'a Track) -> Option<Plan<'a>> {
 
 /// Whether the member exists. Reports that, and whatever else keeps it from taking this track.
 fn check_member(timelines: &Timelines, plan: &Plan, member: &Name) -> bool {
-    let (cx, property) = (timelines.cx, &plan.track.property);
+    let cx = timelines.cx;
+    let property = &plan.track.property;
     let constraint = |kind| cx.constraints.find(kind, member, cx.problems).is_some();
     match plan.property.target {
         Target::Bone => cx.bone(member).is_some(),
@@ -189,9 +190,12 @@ fn keyframe<'a>(
     key: &'a Key,
     time: f64,
 ) -> Keyframe<'a> {
-    let (property, problems, at) = (plan.property, timelines.cx.problems, key.at.key("v"));
+    let property = plan.property;
+    let problems = timelines.cx.problems;
+    let at = key.at.key("v");
     let value = member.and_then(|member| value(timelines, plan, member, key));
-    let (mut fields, mut channels) = (Object::new(), vec![0.0; property.channels()]);
+    let mut fields = Object::new();
+    let mut channels = vec![0.0; property.channels()];
     match (property.holds, &value) {
         (_, None) | (Holds::Placeholder | Holds::Nothing, Some(KeyValue::Null)) => {}
         (Holds::Numbers(names, default), Some(KeyValue::Numbers(values)))
@@ -340,7 +344,8 @@ fn derived(cx: &Context, plan: &Plan, member: &Name, derive: &Derive) -> Option<
     } else {
         ["translatey", "scaley"]
     };
-    let (property, problems) = (plan.property.name, cx.problems);
+    let property = plan.property.name;
+    let problems = cx.problems;
     if plan.property.target != Target::Bone || ![shift, squash].contains(&property) {
         problems.conflict(
             at,
@@ -351,10 +356,8 @@ fn derived(cx: &Context, plan: &Plan, member: &Name, derive: &Derive) -> Option<
         );
         return None;
     }
-    let (bone, first) = (
-        cx.bones.0.get(member.as_str())?,
-        cx.bones.0.get(plan.members[0].as_str())?,
-    );
+    let bone = cx.bones.0.get(member.as_str())?;
+    let first = cx.bones.0.get(plan.members[0].as_str())?;
     if bone.parent != first.parent {
         let message = format!(
             "{member} and {} have different parents, so no one axis turns them both",
@@ -380,7 +383,8 @@ fn derived(cx: &Context, plan: &Plan, member: &Name, derive: &Derive) -> Option<
             return None;
         }
     };
-    let (across, [cos, sin]) = (bone.position[kind as usize] - about, direction(degrees));
+    let across = bone.position[kind as usize] - about;
+    let [cos, sin] = direction(degrees);
     let value = if property == shift {
         across * (cos - 1.0) - (depth - derive.carried.unwrap_or(0.0)) * sin
     } else {
