@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rigfarm_open::{Candidate, OpenError, Opened, Options, PageCache, Programme};
+use rigfarm_open::{Candidate, OpenError, Opened, Options, PageCache, Playlist};
 
 use crate::console;
 use crate::failure::{Exit, Failure};
@@ -84,7 +84,7 @@ impl LookArgs {
             skin: self.skin.clone(),
             slots: self.slot.clone(),
             hide: self.hide.clone(),
-            programme: Programme {
+            playlist: Playlist {
                 play: self.play.clone(),
                 mix: self.mix.unwrap_or(0.0),
                 overlays: self.overlay.clone(),

@@ -13,7 +13,7 @@ use crate::measure::sets::{Compared, each_frame, prepare};
 use crate::measure::sheet::Opened;
 use crate::measure::{Measurer, summary};
 use crate::report::{CandidateFiles, Poser, REPORT_SPEC, Report, Run, SetReport};
-use crate::session::{Reel, Session};
+use crate::session::{FrameSet, Session};
 use crate::timing::Delay;
 use crate::{CheckError, Options, References, Scope};
 
@@ -30,12 +30,12 @@ pub fn check(
     let started = Instant::now();
     let mut session = Session::new(backend, shot, references, options)?;
     let mut sets: Vec<SetReport> = references.folder().sets.iter().map(blank_set).collect();
-    let reels = comparable_reels(&session, &mut sets)?;
-    let framings = framing::settle(&mut session, &reels, true)?;
+    let frame_sets = comparable_sets(&session, &mut sets)?;
+    let framings = framing::settle(&mut session, &frame_sets, true)?;
     let chains = Chains::new(shot.scene());
-    let mut compared = prepare(&session, &reels, &framings)?;
-    let edge_level = content::edge_level(&session, &reels)?;
-    let wardrobe = Wardrobe::new(&session.studio);
+    let mut compared = prepare(&session, &frame_sets, &framings)?;
+    let edge_level = content::edge_level(&session, &frame_sets)?;
+    let wardrobe = Wardrobe::new(&session.renderer);
     let measurer = Measurer {
         scene: shot.scene(),
         chains: &chains,
@@ -58,11 +58,11 @@ pub fn check(
     }
     compared
         .iter()
-        .for_each(|one| one.summarise(&mut sets[one.reel.set], &chains));
+        .for_each(|one| one.summarise(&mut sets[one.frame_set.set], &chains));
     let mut report = header(&session, &compared);
     report.findings = diagnose(&session, &wardrobe, &sets, &mut compared)?;
     for one in compared {
-        sets[one.reel.set].frames = one
+        sets[one.frame_set.set].frames = one
             .frames
             .into_iter()
             .map(|measured| measured.report)
@@ -98,7 +98,7 @@ fn measure(
         } else {
             0
         };
-        set.frames = measured.by_ref().take(set.reel.compared).collect();
+        set.frames = measured.by_ref().take(set.frame_set.compared).collect();
         set.tiles = measured.by_ref().take(tiles).collect();
     }
     Ok(())
@@ -123,28 +123,28 @@ fn blank_set(files: &rigfarm_render::frames::SetFiles) -> SetReport {
 }
 
 /// The sets that have a frame to compare. Why the others have none goes in their notes.
-fn comparable_reels<'a>(
+fn comparable_sets<'a>(
     session: &Session<'a>,
     sets: &mut [SetReport],
-) -> Result<Vec<Reel<'a>>, CheckError> {
-    let mut reels = Vec::new();
+) -> Result<Vec<FrameSet<'a>>, CheckError> {
+    let mut frame_sets = Vec::new();
     let mut first_missing = None;
     for (at, set) in sets.iter_mut().enumerate() {
-        match session.reel(at) {
-            Ok(reel) => {
-                set.candidate_frames = reel.candidate_frames;
-                set.candidate_animation = reel.animation.map(|index| {
-                    session.studio.shot.source().animations()[index]
+        match session.frame_set(at) {
+            Ok(frame_set) => {
+                set.candidate_frames = frame_set.candidate_frames;
+                set.candidate_animation = frame_set.animation.map(|index| {
+                    session.renderer.shot.source().animations()[index]
                         .name
                         .clone()
                 });
-                if reel.candidate_frames < reel.files.sampled {
+                if frame_set.candidate_frames < frame_set.files.sampled {
                     set.notes.push(format!(
                         "the candidate has {} frames and the reference {}; it holds its last pose for the rest",
-                        reel.candidate_frames, reel.files.sampled
+                        frame_set.candidate_frames, frame_set.files.sampled
                     ));
                 }
-                reels.extend(Some(reel).filter(|reel| reel.compared > 0));
+                frame_sets.extend(Some(frame_set).filter(|frame_set| frame_set.compared > 0));
             }
             Err(missing @ CheckError::AnimationMissing { .. }) => {
                 set.notes.push(missing.to_string());
@@ -153,10 +153,10 @@ fn comparable_reels<'a>(
             Err(other) => return Err(other),
         }
     }
-    if reels.is_empty() {
+    if frame_sets.is_empty() {
         Err(first_missing.unwrap_or(CheckError::CandidateBlank))
     } else {
-        Ok(reels)
+        Ok(frame_sets)
     }
 }
 
@@ -175,7 +175,8 @@ fn header(session: &Session<'_>, compared: &[Compared<'_>]) -> Report {
         .flat_map(|one| &one.frames)
         .filter_map(|frame| frame.boxes)
         .collect();
-    let (pooled, declared_box) = summary::framing(&lead.framed, lead.reel.files.viewport, &boxes);
+    let (pooled, declared_box) =
+        summary::framing(&lead.framed, lead.frame_set.files.viewport, &boxes);
     let apart =
         options.scope == Scope::PerShot && options.viewport.is_none() && folder.sets.len() > 1;
     let sidecar = folder.sidecar.as_ref();

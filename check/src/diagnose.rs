@@ -15,7 +15,7 @@ pub(crate) fn diagnose(
     sets: &[SetReport],
     compared: &mut [Compared<'_>],
 ) -> Result<Vec<Finding>, CheckError> {
-    let scene = &**session.studio.shot.scene();
+    let scene = &**session.renderer.shot.scene();
     let circumstances = circumstances(sets, compared);
     let case = Case {
         scene,
@@ -28,13 +28,13 @@ pub(crate) fn diagnose(
     let mut jobs = Vec::new();
     let samples = inquest::samples(&case, &findings);
     for sample in &samples {
-        let Some(set) = compared.iter().find(|one| one.reel.set == sample.set) else {
+        let Some(set) = compared.iter().find(|one| one.frame_set.set == sample.set) else {
             continue;
         };
         let index = sample.evidence.index;
         let reference = session.references.load(
             sample.set,
-            set.reel
+            set.frame_set
                 .files
                 .frames
                 .partition_point(|frame| frame.0 < index),
@@ -46,7 +46,7 @@ pub(crate) fn diagnose(
                 .into_owned(),
         );
     }
-    let Some(verdict) = inquest::hold(session.studio.backend, scene, &jobs, &samples, first)?
+    let Some(verdict) = inquest::hold(session.renderer.backend, scene, &jobs, &samples, first)?
     else {
         return Ok(findings);
     };
@@ -82,17 +82,17 @@ fn circumstances(sets: &[SetReport], compared: &[Compared<'_>]) -> Vec<Circumsta
         })
         .collect();
     for &Compared {
-        reel,
+        frame_set,
         framed,
         delay,
         ..
     } in compared
     {
-        circumstances[reel.set] = Circumstances {
+        circumstances[frame_set.set] = Circumstances {
             framed: Some(framed),
-            declared: reel.files.viewport,
+            declared: frame_set.files.viewport,
             delay,
-            sampled: reel.files.sampled,
+            sampled: frame_set.files.sampled,
         };
     }
     circumstances
@@ -101,7 +101,7 @@ fn circumstances(sets: &[SetReport], compared: &[Compared<'_>]) -> Vec<Circumsta
 fn exhibits<'a>(compared: &'a [Compared<'_>]) -> Vec<Exhibit<'a>> {
     let mut exhibits = Vec::new();
     for Compared {
-        reel,
+        frame_set,
         delay,
         sheet,
         frames,
@@ -119,7 +119,7 @@ fn exhibits<'a>(compared: &'a [Compared<'_>]) -> Vec<Exhibit<'a>> {
             .map(|frame| (frame, None))
             .chain(tiles.iter().map(|tile| (tile, tile_scale)));
         exhibits.extend(scaled.map(|(one, tile_scale)| Exhibit {
-            set: reel.set,
+            set: frame_set.set,
             evidence: &one.evidence,
             is_tile: tile_scale.is_some(),
             tile_scale: tile_scale.unwrap_or(1.0),

@@ -10,13 +10,13 @@ use std::task::{Context, Poll, Waker};
 
 use rayon::prelude::*;
 use rigfarm_render::{
-    Backend, Frame, Probe, ProbeSums, Rect, Reference, RenderError, Score, ScoreJob, Survey,
-    SurveyJob,
+    Backend, Frame, FrameStats, Probe, ProbeSums, Rect, Reference, RenderError, Score, ScoreJob,
+    StatsJob,
 };
 
-/// A [`SurveyJob`] that owns its frames.
+/// A [`StatsJob`] that owns its frames.
 #[derive(Clone, Debug)]
-pub(crate) struct SurveyRequest {
+pub(crate) struct StatsRequest {
     pub frame: Frame,
     pub reference: Reference,
     pub other: Option<Frame>,
@@ -26,26 +26,26 @@ pub(crate) struct SurveyRequest {
     pub want_map: bool,
 }
 
-impl SurveyRequest {
-    fn job(&self) -> SurveyJob<'_> {
-        SurveyJob {
+impl StatsRequest {
+    fn job(&self) -> StatsJob<'_> {
+        StatsJob {
             other: self.other.as_ref(),
             edge_level: self.edge_level,
             hole: self.label.unwrap_or_default(),
             drawn_is_ink: self.label.is_some(),
             want_map: self.want_map,
-            ..SurveyJob::new(&self.frame, &self.reference)
+            ..StatsJob::new(&self.frame, &self.reference)
         }
     }
 }
 
 /// Requests of one kind on their way out, and their answers on the way back.
-struct Tray<R, A> {
+struct RequestQueue<R, A> {
     requests: RefCell<Vec<R>>,
     answers: RefCell<Vec<A>>,
 }
 
-impl<R, A> Default for Tray<R, A> {
+impl<R, A> Default for RequestQueue<R, A> {
     fn default() -> Self {
         Self {
             requests: RefCell::default(),
@@ -54,7 +54,7 @@ impl<R, A> Default for Tray<R, A> {
     }
 }
 
-impl<R, A> Tray<R, A> {
+impl<R, A> RequestQueue<R, A> {
     async fn ask(&self, requests: Vec<R>) -> Vec<A> {
         let mut waiting = !requests.is_empty();
         self.requests.replace(requests);
@@ -97,9 +97,9 @@ impl<R, A> Tray<R, A> {
 /// One frame's way to the back end.
 #[derive(Default)]
 pub(crate) struct Port {
-    probes: Tray<Probe, ProbeSums>,
-    scores: Tray<(Frame, Reference), Score>,
-    surveys: Tray<SurveyRequest, Survey>,
+    probes: RequestQueue<Probe, ProbeSums>,
+    scores: RequestQueue<(Frame, Reference), Score>,
+    stats_jobs: RequestQueue<StatsRequest, FrameStats>,
 }
 
 impl Port {
@@ -118,8 +118,8 @@ impl Port {
             .await
     }
 
-    pub async fn survey(&self, request: SurveyRequest) -> Survey {
-        self.surveys
+    pub async fn stats(&self, request: StatsRequest) -> FrameStats {
+        self.stats_jobs
             .ask(vec![request])
             .await
             .pop()
@@ -172,10 +172,10 @@ fn run_group<J, T>(
         if tasks.iter().all(|(_, result)| result.is_some()) {
             return Ok(tasks.into_iter().filter_map(|(_, result)| result).collect());
         }
-        Tray::serve(ports.iter().map(|port| &port.probes), |probes| {
+        RequestQueue::serve(ports.iter().map(|port| &port.probes), |probes| {
             backend.probe(probes)
         })?;
-        Tray::serve(ports.iter().map(|port| &port.scores), |pairs| {
+        RequestQueue::serve(ports.iter().map(|port| &port.scores), |pairs| {
             backend.score(
                 &pairs
                     .iter()
@@ -183,8 +183,8 @@ fn run_group<J, T>(
                     .collect::<Vec<_>>(),
             )
         })?;
-        Tray::serve(ports.iter().map(|port| &port.surveys), |requests| {
-            backend.survey(&requests.iter().map(SurveyRequest::job).collect::<Vec<_>>())
+        RequestQueue::serve(ports.iter().map(|port| &port.stats_jobs), |requests| {
+            backend.stats(&requests.iter().map(StatsRequest::job).collect::<Vec<_>>())
         })?;
     }
 }

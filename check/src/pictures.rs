@@ -49,15 +49,16 @@ pub fn redraw(
         ..Options::default()
     };
     let session = Session::new(backend, shot, references, &options)?;
-    let reel = session.reel(set)?;
+    let frame_set = session.frame_set(set)?;
     let position = |index: &usize| {
-        reel.files
+        frame_set
+            .files
             .frames
             .binary_search_by_key(index, |frame| frame.0)
             .map_err(|_| unknown())
     };
     let samples = session.samples(
-        &reel,
+        &frame_set,
         &indices
             .iter()
             .map(position)
@@ -65,7 +66,7 @@ pub fn redraw(
     )?;
     let drawn = backend.draw(&session.frames(
         &samples,
-        &reel.camera(checked.viewport.ok_or_else(unknown)?),
+        &frame_set.camera(checked.viewport.ok_or_else(unknown)?),
     )?)?;
     Ok(samples
         .iter()
@@ -129,12 +130,12 @@ pub fn write_pictures(
 }
 
 /// The part of the frames that has content, and how much it is magnified.
-struct Lens {
+struct Zoom {
     crop: Rect,
     zoom: i32,
 }
 
-impl Lens {
+impl Zoom {
     fn new(pictures: [&Image; 2], background: Rgba) -> Self {
         let whole = pictures[0].rect();
         let inked = whole.pixels().filter(|&(x, y)| {
@@ -197,7 +198,7 @@ fn compose(
     reference: &Image,
     candidate: &Image,
 ) -> Image {
-    let lens = Lens::new([reference, candidate], report.background);
+    let lens = Zoom::new([reference, candidate], report.background);
     let both = |x, y| {
         (
             reference.get(x, y).unwrap_or(PAPER),
@@ -296,7 +297,7 @@ fn describe(slot: &SlotReport) -> String {
 }
 
 /// An arrow from where a slot is to where it should be, or a cross on one that could not be placed.
-fn mark(pane: &mut Image, lens: &Lens, slot: &SlotReport, number: Option<usize>) {
+fn mark(pane: &mut Image, lens: &Zoom, slot: &SlotReport, number: Option<usize>) {
     let Some(centre) = slot.visible_centre.map(DVec2::from) else {
         return;
     };

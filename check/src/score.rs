@@ -4,7 +4,7 @@ use rigfarm_render::{Backend, Score};
 use rigfarm_shot::Shot;
 
 use crate::framing::{self, Framed};
-use crate::session::{Reel, Session, mean};
+use crate::session::{FrameSet, Session, mean};
 use crate::{CheckError, Options, References};
 
 /// A candidate's error over every reference frame. Its MAE equals that of [`crate::check`] in the same box.
@@ -45,18 +45,21 @@ pub fn score(
     fit: bool,
 ) -> Result<Scored, CheckError> {
     let mut session = Session::new(backend, shot, references, options)?;
-    let reels: Vec<Reel<'_>> = (0..references.folder().sets.len())
-        .map(|set| session.reel(set))
+    let frame_sets: Vec<FrameSet<'_>> = (0..references.folder().sets.len())
+        .map(|set| session.frame_set(set))
         .collect::<Result<_, _>>()?;
-    let reels: Vec<Reel<'_>> = reels.into_iter().filter(|reel| reel.compared > 0).collect();
-    let framings = framing::settle(&mut session, &reels, fit)?;
-    let sums = frame_sums(&session, &reels, &framings)?;
-    let mut sets = Vec::with_capacity(reels.len());
+    let frame_sets: Vec<FrameSet<'_>> = frame_sets
+        .into_iter()
+        .filter(|frame_set| frame_set.compared > 0)
+        .collect();
+    let framings = framing::settle(&mut session, &frame_sets, fit)?;
+    let sums = frame_sums(&session, &frame_sets, &framings)?;
+    let mut sets = Vec::with_capacity(frame_sets.len());
     let mut rest = &sums[..];
-    for reel in &reels {
-        let own = rest.split_off(..reel.compared).unwrap_or_default();
+    for frame_set in &frame_sets {
+        let own = rest.split_off(..frame_set.compared).unwrap_or_default();
         sets.push(ScoredSet {
-            dir: reel.files.dir.clone(),
+            dir: frame_set.files.dir.clone(),
             mean_mae: mean(own.iter().map(Score::mae)),
         });
     }
@@ -65,9 +68,9 @@ pub fn score(
         mean_mae: mean(sums.iter().map(Score::mae)),
         worst_mae: sums.iter().map(Score::mae).fold(0.0, f64::max),
         frames: sums.len(),
-        length_error: reels
+        length_error: frame_sets
             .iter()
-            .map(|reel| reel.candidate_frames.abs_diff(reel.files.sampled))
+            .map(|frame_set| frame_set.candidate_frames.abs_diff(frame_set.files.sampled))
             .max()
             .unwrap_or(0),
         sets,
@@ -84,25 +87,26 @@ fn error_over_ink(frames: &[Score]) -> f64 {
 /// Short sets share a call to the back end.
 fn frame_sums(
     session: &Session<'_>,
-    reels: &[Reel<'_>],
+    frame_sets: &[FrameSet<'_>],
     framings: &[Framed],
 ) -> Result<Vec<Score>, CheckError> {
     let mut sums = Vec::new();
     let mut frames = Vec::new();
     let mut references = Vec::new();
     let mut drew = false;
-    let ahead = session.studio.backend.info().frames_ahead();
-    for (at, (reel, framed)) in reels.iter().zip(framings).enumerate() {
-        let mut poses = session.poses(reel, 0.0)?;
-        for positions in Vec::from_iter(0..reel.compared).chunks(ahead) {
-            references.extend(session.references.load_all(reel.set, positions)?);
-            frames.extend(session.studio.frames(
+    let ahead = session.renderer.backend.info().frames_ahead();
+    for (at, (frame_set, framed)) in frame_sets.iter().zip(framings).enumerate() {
+        let mut poses = session.poses(frame_set, 0.0)?;
+        for positions in Vec::from_iter(0..frame_set.compared).chunks(ahead) {
+            references.extend(session.references.load_all(frame_set.set, positions)?);
+            frames.extend(session.renderer.frames(
                 &mut poses,
-                &reel.camera(framed.viewport),
-                &reel.indices(positions),
+                &frame_set.camera(framed.viewport),
+                &frame_set.indices(positions),
             )?);
             if frames.len() >= ahead
-                || (at + 1 == reels.len() && positions.last() == Some(&(reel.compared - 1)))
+                || (at + 1 == frame_sets.len()
+                    && positions.last() == Some(&(frame_set.compared - 1)))
             {
                 drew |= frames.iter().any(|frame| !frame.sprites.is_empty());
                 sums.extend(session.scores(&frames, references.iter())?);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rigfarm_render::frames::{Poses, Rate, SetFiles, Studio, USUAL_RATES};
+use rigfarm_render::frames::{Poses, Rate, Renderer, SetFiles, USUAL_RATES};
 use rigfarm_render::{
     Backend, Camera, Context, Frame, Probe, Reference, Score, ScoreJob, Style, Viewport, Want,
 };
@@ -13,7 +13,7 @@ use crate::{Blending, CheckError, Options, References};
 
 /// A set of frames, and the candidate's animation for it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Reel<'a> {
+pub(crate) struct FrameSet<'a> {
     /// Index of the set in the folder.
     pub set: usize,
     pub files: &'a SetFiles,
@@ -32,12 +32,12 @@ pub(crate) struct Sample {
 }
 
 pub(crate) struct Session<'a> {
-    pub studio: Studio<'a>,
+    pub renderer: Renderer<'a>,
     pub references: &'a References,
     pub options: &'a Options,
 }
 
-impl Reel<'_> {
+impl FrameSet<'_> {
     pub fn camera(&self, viewport: Viewport) -> Camera {
         Camera {
             viewport,
@@ -110,7 +110,7 @@ impl<'a> Session<'a> {
         }
         references.serve(backend);
         let mut session = Self {
-            studio: Studio::new(
+            renderer: Renderer::new(
                 backend,
                 shot,
                 Style {
@@ -143,7 +143,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn blending(&self) -> Blending {
-        if self.studio.style.normal_blend {
+        if self.renderer.style.normal_blend {
             Blending::Normal
         } else {
             Blending::Spine
@@ -151,25 +151,26 @@ impl<'a> Session<'a> {
     }
 
     pub fn set_blending(&mut self, blending: Blending) {
-        self.studio.style.normal_blend = blending == Blending::Normal;
+        self.renderer.style.normal_blend = blending == Blending::Normal;
     }
 
     /// Fails if the candidate has no animation for the set.
-    pub fn reel(&self, set: usize) -> Result<Reel<'a>, CheckError> {
+    pub fn frame_set(&self, set: usize) -> Result<FrameSet<'a>, CheckError> {
         let folder = self.references.folder();
         let files = &folder.sets[set];
         let animation = find_animation(
             folder,
             files,
-            self.studio.shot,
+            self.renderer.shot,
             self.options.play_as.as_deref(),
         )?;
-        let mut candidate_frames = Poses::new(self.studio.shot, animation, files.fps, 0.0)?.count();
+        let mut candidate_frames =
+            Poses::new(self.renderer.shot, animation, files.fps, 0.0)?.count();
         // Other tools leave out the frame at an animation's very end, which in a loop is the first again.
         if folder.sidecar.is_none() && files.sampled > 1 && candidate_frames == files.sampled + 1 {
             candidate_frames = files.sampled;
         }
-        Ok(Reel {
+        Ok(FrameSet {
             set,
             files,
             animation,
@@ -178,24 +179,28 @@ impl<'a> Session<'a> {
         })
     }
 
-    pub fn poses(&self, reel: &Reel<'_>, offset: f64) -> Result<Poses<'a>, CheckError> {
+    pub fn poses(&self, frame_set: &FrameSet<'_>, offset: f64) -> Result<Poses<'a>, CheckError> {
         Ok(Poses::new(
-            self.studio.shot,
-            reel.animation,
-            reel.files.fps,
+            self.renderer.shot,
+            frame_set.animation,
+            frame_set.files.fps,
             offset,
         )?)
     }
 
     /// Decodes and poses the frames at some ascending positions.
-    pub fn samples(&self, reel: &Reel<'_>, positions: &[usize]) -> Result<Vec<Sample>, CheckError> {
-        let references = self.references.load_all(reel.set, positions)?;
-        let mut poses = self.poses(reel, 0.0)?;
+    pub fn samples(
+        &self,
+        frame_set: &FrameSet<'_>,
+        positions: &[usize],
+    ) -> Result<Vec<Sample>, CheckError> {
+        let references = self.references.load_all(frame_set.set, positions)?;
+        let mut poses = self.poses(frame_set, 0.0)?;
         let sample = |(index, reference)| Sample {
             pose: poses.at(index).clone(),
             reference,
         };
-        Ok(reel
+        Ok(frame_set
             .indices(positions)
             .into_iter()
             .zip(references)
@@ -203,22 +208,25 @@ impl<'a> Session<'a> {
             .collect())
     }
 
-    /// At most `wanted` frames, spread evenly over some reels.
+    /// At most `wanted` frames, spread evenly over some frame sets.
     pub fn spread_samples(
         &self,
-        reels: &[Reel<'_>],
+        frame_sets: &[FrameSet<'_>],
         wanted: usize,
     ) -> Result<Vec<Sample>, CheckError> {
-        let picks = spread(reels.iter().map(|reel| reel.compared).sum(), wanted);
+        let picks = spread(
+            frame_sets.iter().map(|frame_set| frame_set.compared).sum(),
+            wanted,
+        );
         let mut before = 0;
         let mut samples = Vec::new();
-        for reel in reels {
+        for frame_set in frame_sets {
             let own = picks
                 .iter()
                 .filter_map(|pick| pick.checked_sub(before))
-                .filter(|&position| position < reel.compared);
-            samples.extend(self.samples(reel, &own.collect::<Vec<_>>())?);
-            before += reel.compared;
+                .filter(|&position| position < frame_set.compared);
+            samples.extend(self.samples(frame_set, &own.collect::<Vec<_>>())?);
+            before += frame_set.compared;
         }
         Ok(samples)
     }
@@ -226,7 +234,7 @@ impl<'a> Session<'a> {
     pub fn frames(&self, samples: &[Sample], camera: &Camera) -> Result<Vec<Frame>, CheckError> {
         Ok(samples
             .iter()
-            .map(|sample| self.studio.frame(&sample.pose, camera))
+            .map(|sample| self.renderer.frame(&sample.pose, camera))
             .collect::<Result<_, _>>()?)
     }
 
@@ -241,7 +249,7 @@ impl<'a> Session<'a> {
             .zip(references.cycle())
             .map(|(frame, reference)| ScoreJob { frame, reference })
             .collect();
-        Ok(self.studio.backend.score(&jobs)?)
+        Ok(self.renderer.backend.score(&jobs)?)
     }
 
     /// The mean MAE of samples through a camera; infinite if the camera cannot draw them.

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use rigfarm_render::{Camera, Reference, Score, Want};
 
 use crate::CheckError;
-use crate::session::{Reel, Session, mean, spread, whole_frame};
+use crate::session::{FrameSet, Session, mean, spread, whole_frame};
 
 /// Frames that an offset is judged on.
 const SAMPLES: usize = 10;
@@ -26,7 +26,7 @@ pub(crate) struct Delay {
 
 struct Scan<'a> {
     session: &'a Session<'a>,
-    reel: &'a Reel<'a>,
+    frame_set: &'a FrameSet<'a>,
     camera: &'a Camera,
     indices: Vec<usize>,
     references: Vec<Reference>,
@@ -40,11 +40,11 @@ impl Scan<'_> {
         for offset in offsets {
             let mut poses = self
                 .session
-                .poses(self.reel, offset / self.reel.files.fps)?;
-            if let Ok(shifted) = self
-                .session
-                .studio
-                .frames(&mut poses, self.camera, &self.indices)
+                .poses(self.frame_set, offset / self.frame_set.files.fps)?;
+            if let Ok(shifted) =
+                self.session
+                    .renderer
+                    .frames(&mut poses, self.camera, &self.indices)
             {
                 drawable.push(offset);
                 frames.extend(shifted);
@@ -65,10 +65,10 @@ impl Scan<'_> {
     fn misfit(&self, offset: f64) -> Result<f64, CheckError> {
         let mut poses = self
             .session
-            .poses(self.reel, offset / self.reel.files.fps)?;
+            .poses(self.frame_set, offset / self.frame_set.files.fps)?;
         let frames = self
             .session
-            .studio
+            .renderer
             .frames(&mut poses, self.camera, &self.indices)?;
         let probes: Vec<_> = frames
             .into_iter()
@@ -77,7 +77,7 @@ impl Scan<'_> {
             .collect();
         Ok(self
             .session
-            .studio
+            .renderer
             .backend
             .probe(&probes)?
             .iter()
@@ -108,19 +108,19 @@ fn least(tried: Vec<(f64, f64)>, best: (f64, f64)) -> (f64, f64) {
 
 pub(crate) fn find_delay(
     session: &Session<'_>,
-    reel: &Reel<'_>,
+    frame_set: &FrameSet<'_>,
     camera: &Camera,
 ) -> Result<Delay, CheckError> {
-    if reel.animation.is_none() || reel.compared < 2 {
+    if frame_set.animation.is_none() || frame_set.compared < 2 {
         return Ok(Delay::default());
     }
-    let positions = spread(reel.compared, SAMPLES);
+    let positions = spread(frame_set.compared, SAMPLES);
     let scan = Scan {
         session,
-        reel,
+        frame_set,
         camera,
-        indices: reel.indices(&positions),
-        references: session.references.load_all(reel.set, &positions)?,
+        indices: frame_set.indices(&positions),
+        references: session.references.load_all(frame_set.set, &positions)?,
     };
     let Some(on_time) = scan.maes([0.0])?.pop().filter(|&(_, mae)| mae > 0.0) else {
         return Ok(Delay::default());
@@ -158,7 +158,7 @@ pub(crate) fn find_delay(
     };
     Ok(if left < bar {
         Delay {
-            seconds: offset / reel.files.fps,
+            seconds: offset / frame_set.files.fps,
             explains: 1.0 - left,
         }
     } else {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::fallback::Fallback;
 use crate::gpu::SHORT_PATIENCE;
-use crate::job::{Frame, Probe, ProbeSums, Score, ScoreJob, Survey, SurveyJob};
+use crate::job::{Frame, FrameStats, Probe, ProbeSums, Score, ScoreJob, StatsJob};
 use crate::{Adapter, Cpu, Gpu, GpuTuning, Image, Oracle, Raster, RenderError, self_test};
 
 /// Below this many frame pixels, opening a device and testing it takes longer than the CPU needs for the whole job.
@@ -23,7 +23,7 @@ pub trait Backend: Send + Sync {
     /// Draws frames and totals their error, storing no picture. Its cost follows what is drawn, not the frame's size.
     fn score(&self, jobs: &[ScoreJob<'_>]) -> Result<Vec<Score>, RenderError>;
     /// Draws frames and takes every whole-frame sum.
-    fn survey(&self, jobs: &[SurveyJob<'_>]) -> Result<Vec<Survey>, RenderError>;
+    fn stats(&self, jobs: &[StatsJob<'_>]) -> Result<Vec<FrameStats>, RenderError>;
     /// Tries parts in new places.
     fn probe(&self, probes: &[Probe]) -> Result<Vec<ProbeSums>, RenderError>;
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::job::{Frame, Probe, ProbeSums, Score, ScoreJob, Survey, SurveyJob};
+use crate::job::{Frame, FrameStats, Probe, ProbeSums, Score, ScoreJob, StatsJob};
 use crate::{Backend, BackendInfo, Cpu, Image, RenderError};
 
 /// Does a call again on the CPU if the card cannot do it. Both are exact, so the caller sees no difference.
@@ -83,8 +83,8 @@ impl Backend for Fallback {
         self.run(|backend| backend.score(jobs))
     }
 
-    fn survey(&self, jobs: &[SurveyJob<'_>]) -> Result<Vec<Survey>, RenderError> {
-        self.run(|backend| backend.survey(jobs))
+    fn stats(&self, jobs: &[StatsJob<'_>]) -> Result<Vec<FrameStats>, RenderError> {
+        self.run(|backend| backend.stats(jobs))
     }
 
     fn probe(&self, probes: &[Probe]) -> Result<Vec<ProbeSums>, RenderError> {
@@ -97,7 +97,7 @@ mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering};
 
     use super::*;
-    use crate::self_test::{Recipe, thorough};
+    use crate::self_test::{SceneSpec, thorough};
 
     /// A card that answers every call with one error.
     struct Broken {
@@ -137,7 +137,7 @@ mod tests {
             self.refuse()
         }
 
-        fn survey(&self, _: &[SurveyJob<'_>]) -> Result<Vec<Survey>, RenderError> {
+        fn stats(&self, _: &[StatsJob<'_>]) -> Result<Vec<FrameStats>, RenderError> {
             self.refuse()
         }
 
@@ -155,7 +155,7 @@ mod tests {
             WARNINGS.fetch_add(1, Ordering::Relaxed);
         });
         assert_eq!(backend.info(), card.info());
-        thorough(&backend, [Recipe::default()]).unwrap();
+        thorough(&backend, [SceneSpec::default()]).unwrap();
         assert_eq!(card.calls.load(Ordering::Relaxed), 1);
         assert_eq!(WARNINGS.load(Ordering::Relaxed), 1);
         assert_eq!(backend.info().name, "cpu");
@@ -166,7 +166,7 @@ mod tests {
     fn a_card_that_is_too_small_for_one_call_is_offered_the_next() {
         let card = Broken::new(|| RenderError::OverAdapterLimit("pages"));
         let backend = Fallback::new(card.clone(), |_| {});
-        thorough(&backend, [Recipe::default()]).unwrap();
+        thorough(&backend, [SceneSpec::default()]).unwrap();
         assert_eq!(card.calls.load(Ordering::Relaxed), 4);
         assert!(backend.info().device.contains("the CPU"));
     }

@@ -1,6 +1,6 @@
 //! Bit-exact rasterising and measuring for rigfarm, and the frame sets that hold the results.
 //!
-//! A [`Stage`] turns a Shot's poses into integer [`Frame`]s. A [`Backend`] draws them, or measures them against
+//! A [`FrameBuilder`] turns a Shot's poses into integer [`Frame`]s. A [`Backend`] draws them, or measures them against
 //! [`Reference`]s. [`Oracle`] defines the answers; [`Cpu`] and [`Gpu`] give the same bits, faster.
 
 mod backend;
@@ -27,8 +27,9 @@ pub use error::{Fault, RenderError};
 pub use gpu::{Adapter, Gpu, GpuTuning, StageTimes};
 pub use image::{Image, MAX_FRAME_SIDE, Rgba, premultiply};
 pub use job::{
-    Anchor, BACKGROUND_TOLERANCE, CELL_SUMS, Cells, Context, Frame, LOSS_UNIT, Pairing, Probe,
-    ProbeSums, Reference, Score, ScoreJob, Sprite, Stage, Style, Survey, SurveyJob, Sweep, Want,
+    Anchor, BACKGROUND_TOLERANCE, CELL_SUMS, Cells, Context, Frame, FrameBuilder, FrameStats,
+    LOSS_UNIT, Pairing, Probe, ProbeSums, Reference, Score, ScoreJob, Sprite, StatsJob, Style,
+    Sweep, Want,
 };
 pub use oracle::Oracle;
 pub use raster::Raster;
@@ -37,7 +38,7 @@ pub use rect::Rect;
 #[doc(hidden)]
 pub use {
     cpu::CpuStageTimes,
-    job::{Shelf, Shelved},
+    job::{Shelved, SpillFile},
     pen::{Font, Pen},
 };
 

@@ -26,9 +26,9 @@ constants! {
     LOSS_UNIT: i32 = 1024;
     /// Sums of squares below this have a loss entry each; above, 64 share one.
     FINE_LOSS_ENTRIES: u32 = 2048;
-    /// Bits of a survey's map entry that lie below the owner.
+    /// Bits of a stats pass's map entry that lie below the owner.
     OWNER_SHIFT: u32 = 11;
-    /// In a survey's map, the bit above the delta: red, green and blue total more in the candidate than in the reference.
+    /// In a stats pass's map, the bit above the delta: red, green and blue total more in the candidate than in the reference.
     LIGHTER: u32 = 1024;
     /// A sweep's sample lets at most this much through.
     MOST_THROUGH: u32 = 191;
@@ -102,9 +102,9 @@ constants! {
     WANT_TOTALS: u32 = 0;
     /// A probe gathers the sums of a step.
     WANT_STEP: u32 = 1;
-    /// A probe gathers a census.
-    WANT_CENSUS: u32 = 2;
-    /// The two-word sums at the start of a survey's or a probe's results.
+    /// A probe gathers a coverage probe.
+    WANT_COVERAGE: u32 = 2;
+    /// The two-word sums at the start of a stats pass's or a probe's results.
     WIDE_SUMS: u32 = 13;
     /// Words of those results before their lists: the wide sums, then four maxima.
     LISTS_START: u32 = 2 * WIDE_SUMS + 4;

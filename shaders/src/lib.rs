@@ -21,7 +21,7 @@ pub enum Stage {
     /// One workgroup a tile that some triangle touches: sampling, blending and scoring.
     Fine,
     /// One invocation a run of pixels: whole-frame sums.
-    Survey,
+    Stats,
     /// One invocation a run of pixels: what a probe's subject changes.
     Contrast,
     /// One invocation a run of pixels: a probe's sums.
@@ -85,7 +85,7 @@ impl Stage {
                     include_str!("wgsl/shared/paint.wgsl"),
                     include_str!("wgsl/fine.wgsl"),
                 ],
-                Self::Survey => &[include_str!("wgsl/survey.wgsl")],
+                Self::Stats => &[include_str!("wgsl/stats.wgsl")],
                 Self::Contrast => &[include_str!("wgsl/contrast.wgsl")],
                 Self::Probe => &[include_str!("wgsl/probe.wgsl")],
                 Self::Sweep => &[include_str!("wgsl/sweep.wgsl")],

@@ -159,7 +159,7 @@ records! {
     }
 
     /// The whole-frame sums over one canvas.
-    Survey {
+    FrameStats {
         /// The candidate's [`Canvas`].
         canvas: u32,
         /// The other frame's, or `NONE`.

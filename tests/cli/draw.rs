@@ -17,11 +17,11 @@ use serde_json::Value;
 use crate::run::{Ran, in_checkout, rigfarm};
 
 /// A folder with the fox built in `fox`, and every third frame of its walk in `frames`.
-struct Studio(tempfile::TempDir);
+struct Fixture(tempfile::TempDir);
 
-impl Studio {
+impl Fixture {
     fn new() -> Self {
-        let studio = Self(tempfile::tempdir().unwrap());
+        let fixture = Self(tempfile::tempdir().unwrap());
         let [rig, motion] =
             ["rig", "motion"].map(|spec| in_checkout(&format!("reference/fox/answer/{spec}.json")));
         let specs = [
@@ -31,16 +31,16 @@ impl Studio {
             motion.to_str().unwrap(),
         ];
         rigfarm(
-            studio.0.path(),
+            fixture.0.path(),
             ["build", "--out", "fox", "--copy-images"]
                 .into_iter()
                 .chain(specs),
         )
         .exits(0);
-        studio
+        fixture
             .run("render fox --animation walk --stride 3 --no-sheets --out frames")
             .exits(0);
-        studio
+        fixture
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -119,13 +119,13 @@ fn doctor_passes_its_self_test_and_says_what_auto_takes() {
 
 #[test]
 fn a_gpu_that_is_not_there_is_an_error_and_no_fall_back() {
-    let studio = Studio::new();
-    let refusal = studio
+    let fixture = Fixture::new();
+    let refusal = fixture
         .run("render fox --backend gpu --adapter no-such-card --out none")
         .exits(3)
         .stderr;
     assert!(
-        refusal.contains("no-such-card") && !studio.path("none/frames.json").exists(),
+        refusal.contains("no-such-card") && !fixture.path("none/frames.json").exists(),
         "{refusal}"
     );
 }

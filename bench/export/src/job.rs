@@ -6,11 +6,11 @@ use rayon::prelude::*;
 use rigfarm_files::OutputFolder;
 use rigfarm_open::{Candidate, Opened, Options};
 use rigfarm_render::frames::{
-    Keep, Plan, SIDECAR_NAME, SheetStyle, Sidecar, Studio, Take, stage_frame_set,
+    Keep, Plan, Renderer, SIDECAR_NAME, SheetStyle, Sidecar, Take, stage_frame_set,
 };
 use rigfarm_render::{Backend, RenderError, Style};
 
-use crate::formats::Film;
+use crate::formats::FrameRun;
 use crate::{ExportError, Formats, WarmUp};
 
 /// What to draw of a rig, and which files to make of it.
@@ -139,18 +139,22 @@ impl Prepared<'_> {
 
     /// Writes everything into a folder, replacing what an earlier run wrote there and nothing else.
     pub fn write(&self, backend: &dyn Backend, folder: &Path) -> Result<Written, ExportError> {
-        let mut studio = Studio::new(backend, &self.opened.shot, self.job.style);
-        studio.supersample = self.job.supersample;
+        let mut renderer = Renderer::new(backend, &self.opened.shot, self.job.style);
+        renderer.supersample = self.job.supersample;
         let output = OutputFolder::begin(folder, "frames")?;
         let written = self
-            .stage(&studio, &output)
+            .stage(&renderer, &output)
             .map_err(|error| ExportError::about(&self.opened, error))?;
         output.commit(SIDECAR_NAME)?;
         Ok(written)
     }
 
-    fn stage(&self, studio: &Studio<'_>, output: &OutputFolder) -> Result<Written, RenderError> {
-        let sidecar = stage_frame_set(studio, &self.takes, &self.keep, &|name, content| {
+    fn stage(
+        &self,
+        renderer: &Renderer<'_>,
+        output: &OutputFolder,
+    ) -> Result<Written, RenderError> {
+        let sidecar = stage_frame_set(renderer, &self.takes, &self.keep, &|name, content| {
             Ok(output.copy(name, content)?)
         })?;
         let was_looped =
@@ -158,14 +162,14 @@ impl Prepared<'_> {
         let comes_round = was_looped && self.job.range.is_none();
         let export = |take: &Take| {
             let [first, last] = self.job.range.unwrap_or([0, usize::MAX]);
-            let film = Film {
-                studio,
+            let run = FrameRun {
+                renderer,
                 take,
                 frames: (first..=last.min(take.sampled - 1)).collect(),
                 comes_round,
             };
             let mut paths = Vec::new();
-            self.job.formats.write(&film, &mut |name, bytes| {
+            self.job.formats.write(&run, &mut |name, bytes| {
                 let path = format!("{}/{name}", take.dir);
                 output.write(&path, bytes)?;
                 paths.push(path);

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use rigfarm_open::{Candidate, Opened, Options, PageCache, Programme};
+use rigfarm_open::{Candidate, Opened, Options, PageCache, Playlist};
 use rigfarm_render::RenderError;
 use rigfarm_render::frames::MAX_FRAMES;
 use rigfarm_shot::{Animation, Frames, Playback, PoseSource, Scene, Shot};
@@ -102,7 +102,7 @@ fn open_looped(
 ) -> Result<Vec<Opened>, ExportError> {
     let refuse =
         |problem: String| Err(ExportError::about(opened, RenderError::BadRequest(problem)));
-    if options.programme != Programme::default() {
+    if options.playlist != Playlist::default() {
         return refuse(format!(
             "--warm-up {count}x loops a single animation; with --play or --overlay give seconds, as in 2s"
         ));
@@ -119,13 +119,13 @@ fn open_looped(
         ));
     }
     let open = |animation: &Animation| {
-        let programme = Programme {
+        let playlist = Playlist {
             play: Some(format!("{}:loop", animation.name)),
-            ..Programme::default()
+            ..Playlist::default()
         };
         Ok(candidate.open(
             &Options {
-                programme,
+                playlist,
                 ..options.clone()
             },
             &pages,

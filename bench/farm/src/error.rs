@@ -102,7 +102,7 @@ impl FarmError {
 
 /// An error, as a row of results holds it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Trouble {
+pub struct ErrorRow {
     /// A name for the kind of trouble that never changes.
     pub code: String,
     /// What was found, and what is required.
@@ -112,10 +112,10 @@ pub struct Trouble {
 /// Characters of a message that a row keeps. A spec can have thousands of faults.
 const MESSAGE_CHARS: usize = 2000;
 
-/// Runs the work for one rig. What is the rig's fault comes back as a [`Trouble`]; only the machine's stops the run.
+/// Runs the work for one rig. What is the rig's fault comes back as a [`ErrorRow`]; only the machine's stops the run.
 pub(crate) fn contained<T>(
     work: impl FnOnce() -> Result<T, FarmError>,
-) -> Result<Result<T, Trouble>, FarmError> {
+) -> Result<Result<T, ErrorRow>, FarmError> {
     let outcome =
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|panic| {
             let text = panic
@@ -134,7 +134,7 @@ pub(crate) fn contained<T>(
             if let Some((end, _)) = message.char_indices().nth(MESSAGE_CHARS) {
                 message = format!("{}…", &message[..end]);
             }
-            Ok(Err(Trouble {
+            Ok(Err(ErrorRow {
                 code: error.code().to_owned(),
                 message,
             }))

@@ -5,7 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 use rayon::prelude::*;
 use rigfarm_check::{CheckError, References, Report};
 use rigfarm_page::{Arrow, Clip, Finding, Picture, Plot, Side, Tone};
-use rigfarm_render::frames::{Studio, Take};
+use rigfarm_render::frames::{Renderer, Take};
 use rigfarm_render::{Backend, Image};
 use rigfarm_shot::Shot;
 use schemars::JsonSchema;
@@ -131,7 +131,7 @@ impl Evidence {
 
     /// A take that has nothing to be compared with.
     pub fn of_take(
-        studio: &Studio<'_>,
+        renderer: &Renderer<'_>,
         take: &Take,
         label: &str,
         pixels: usize,
@@ -140,7 +140,7 @@ impl Evidence {
         let pictured: Vec<usize> = (0..take.sampled).step_by(step.max(1)).collect();
         let sides = vec![(
             label.to_owned(),
-            studio.draw(take, &pictured, |_, image| Ok(encode(&image)))?,
+            renderer.draw(take, &pictured, |_, image| Ok(encode(&image)))?,
         )];
         Ok(Self {
             name: take.dir.clone(),

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::digest::{Digest, Fields};
 use crate::shard::{self, Label, Shard};
 use crate::summary::{PAGE_FILE, RunFacts, SUMMARY_FILE, Summary};
-use crate::{Crew, FarmError, batch, regress};
+use crate::{BackendPool, FarmError, batch, regress};
 
 /// Told of a run's progress, from any thread.
 pub trait Progress: Sync {
@@ -74,7 +74,7 @@ impl Job {
     /// Only if the machine fails, or the request cannot be met. A rig that is broken is a row of the results.
     pub fn run(
         self,
-        crew: &Crew,
+        backends: &BackendPool,
         shard: Option<Shard>,
         out: &Path,
         progress: &dyn Progress,
@@ -86,12 +86,14 @@ impl Job {
         let label = shard.map(|shard| Label::new(id, shard, self.witness()));
         let (results, reused) = match &self {
             Self::Batch(batch) => batch
-                .run(crew, share, out, progress)
+                .run(backends, share, out, progress)
                 .map(|(all, reused)| (Results::Batch(all), reused))?,
             Self::Regress(_) if shard.is_some() && self.changes_baseline() => {
                 return Err(Self::one_writer());
             }
-            Self::Regress(regress) => (Results::Regress(regress.run(crew, share, progress)?), 0),
+            Self::Regress(regress) => {
+                (Results::Regress(regress.run(backends, share, progress)?), 0)
+            }
         };
         // The reports reuse the memory of the reference and of the list of rigs.
         drop(self);
@@ -99,7 +101,7 @@ impl Job {
             shard::publish(out, label, &results)?;
         }
         let run = RunFacts {
-            backends: crew.describe(),
+            backends: backends.describe(),
             seconds: started.elapsed().as_secs_f64(),
             reused,
         };

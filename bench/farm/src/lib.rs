@@ -1,17 +1,17 @@
 //! Batch ranking, ladders, regression runs, shards and Slurm for rigfarm.
 //!
-//! A request is prepared into a [`Job`], which a [`Crew`] runs whole or as one [`Shard`], or a [`Cluster`] runs through
+//! A request is prepared into a [`Job`], which a [`BackendPool`] runs whole or as one [`Shard`], or a [`Cluster`] runs through
 //! Slurm. However the work is split, [`merge`] gives the same results, byte for byte.
 //!
 //! ```no_run
 //! use std::{path::Path, sync::Arc};
 //!
-//! use rigfarm_farm::{BatchRequest, Crew};
+//! use rigfarm_farm::{BatchRequest, BackendPool};
 //! use rigfarm_render::Cpu;
 //!
 //! let request = BatchRequest { paths: vec!["attempts".into()], frames: "reference".into(), ..BatchRequest::default() };
 //! let out = Path::new("ranking");
-//! let summary = request.prepare(out)?.run(&Crew::of(Arc::new(Cpu::default())), None, out, &())?;
+//! let summary = request.prepare(out)?.run(&BackendPool::of(Arc::new(Cpu::default())), None, out, &())?;
 //! println!("{summary}");
 //! # Ok::<(), rigfarm_farm::FarmError>(())
 //! ```
@@ -36,8 +36,8 @@ macro_rules! spec_tag {
     };
 }
 
+mod backends;
 mod batch;
-mod crew;
 mod digest;
 mod error;
 mod evidence;
@@ -54,8 +54,8 @@ mod subject;
 mod summary;
 mod witness;
 
+pub use backends::BackendPool;
 pub use batch::{Batch, BatchRequest, Measures};
-pub use crew::Crew;
 #[doc(hidden)]
 pub use digest::Digest;
 pub use error::FarmError;

@@ -116,7 +116,7 @@ impl OpenError {
             Self::Gltf(error) => error.is_usage(),
             Self::Runtime(_, error) => matches!(
                 error,
-                RuntimeError::UnknownName { .. } | RuntimeError::Programme(_)
+                RuntimeError::UnknownName { .. } | RuntimeError::Playlist(_)
             ),
             Self::Page(_, PageError::Size(..)) | Self::NotFinite { .. } => false,
             _ => true,

@@ -112,7 +112,7 @@ impl SpineRig {
         }
         notes
             .warnings
-            .extend(self.skin_warning(&*self.outfit(options)?));
+            .extend(self.skin_warning(&*self.skin_set(options)?));
         inventory.drawable = inventory.diagnostics.is_empty();
         let warning = |Warning { code, message }| Diagnostic {
             severity: "warning",

@@ -26,7 +26,7 @@ use std::path::{Path, PathBuf};
 
 use rigfarm_files::Fence;
 use rigfarm_gltf::{Model, is_gltf};
-pub use rigfarm_runtime::Programme;
+pub use rigfarm_runtime::Playlist;
 use rigfarm_shot::Shot;
 pub use rigfarm_spine::Warning;
 
@@ -51,7 +51,7 @@ pub struct Options {
     /// Comma-separated lists of slots to leave out.
     pub hide: Vec<String>,
     /// Transitions and overlays.
-    pub programme: Programme,
+    pub playlist: Playlist,
     /// Whether pages are premultiplied, whatever the atlas says.
     pub pma: Option<bool>,
 }
@@ -64,8 +64,8 @@ impl Options {
             ("--skin", self.skin.is_some()),
             ("--slot", !self.slots.is_empty()),
             ("--hide", !self.hide.is_empty()),
-            ("--play", self.programme.play.is_some()),
-            ("--overlay", !self.programme.overlays.is_empty()),
+            ("--play", self.playlist.play.is_some()),
+            ("--overlay", !self.playlist.overlays.is_empty()),
             ("--pma", self.pma.is_some()),
         ];
         given

@@ -17,8 +17,8 @@ pub(crate) struct Decoded {
     pub looks_otherwise: bool,
 }
 
-type Entry = Arc<Mutex<Option<Decoded>>>;
-type Entries = HashMap<([u8; 32], Alpha), Entry>;
+type CacheSlot = Arc<Mutex<Option<Decoded>>>;
+type Entries = HashMap<([u8; 32], Alpha), CacheSlot>;
 
 /// Pages by the hash of their file, so that each is decoded once however many candidates or threads ask. Clones share
 /// it.
@@ -61,7 +61,7 @@ impl PageCache {
 
 /// Keeps memory flat over any number of candidates.
 fn drop_idle(entries: &mut Entries) {
-    let idle_bytes = |entry: &Entry| match &*entry
+    let idle_bytes = |entry: &CacheSlot| match &*entry
         .try_lock()
         .ok()
         .filter(|_| Arc::strong_count(entry) == 1)?

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rigfarm_runtime::{Player, RuntimeError, Stage, Take};
+use rigfarm_runtime::{Drawable, Player, RuntimeError, Take};
 use rigfarm_shot::{Draw, Page, Pose, Scene, Shape, frame_count};
 use rigfarm_spine::{AttachmentId, BoneId, Named, SkeletonData};
 use schemars::JsonSchema;
@@ -84,7 +84,7 @@ struct Event<'a> {
 
 #[derive(Debug)]
 struct Frames {
-    stage: Stage,
+    drawable: Drawable,
     scene: Scene,
     /// By the scene's page.
     page_names: Vec<String>,
@@ -103,14 +103,14 @@ impl SpineRig {
         animation: Option<&str>,
         fps: f64,
     ) -> Result<Sample, OpenError> {
-        let outfit = self.outfit(options)?;
+        let skin_set = self.skin_set(options)?;
         let take = self
             .take(options, animation)
             .map_err(|error| self.refusal(error))?;
         let atlas = self.atlas(options.atlas.as_deref())?;
         let blank = Arc::new(Page::white());
         let mut page_names = Vec::new();
-        let (mut stage, scene) = self.stage(&outfit, atlas.as_deref(), |atlas, page| {
+        let (mut drawable, scene) = self.drawable(&skin_set, atlas.as_deref(), |atlas, page| {
             page_names.push(page.name.clone());
             let load = || {
                 self.load_page(
@@ -129,15 +129,15 @@ impl SpineRig {
         })?;
         self.hidden_slots(options)?
             .into_iter()
-            .for_each(|slot| stage.hide(slot));
+            .for_each(|slot| drawable.hide(slot));
         let duration = take.as_ref().map_or(0.0, |take| take.duration);
         let count = frame_count(duration, fps);
         if count > MAX_SAMPLE_FRAMES {
             return Err(OpenError::TooManyFrames(self.path().to_owned(), count));
         }
         let frames = Frames {
-            player: Player::new(&outfit, take.as_ref(), fps, 0.0),
-            stage,
+            player: Player::new(&skin_set, take.as_ref(), fps, 0.0),
+            drawable,
             scene,
             page_names,
             fps,
@@ -176,8 +176,8 @@ impl SpineRig {
         options: &Options,
         animation: Option<&str>,
     ) -> Result<Option<Take>, RuntimeError> {
-        let mut takes = options.programme.takes(self.rig())?;
-        let Some(name) = animation.or(options.programme.play.as_deref()) else {
+        let mut takes = options.playlist.takes(self.rig())?;
+        let Some(name) = animation.or(options.playlist.play.as_deref()) else {
             return Ok(None);
         };
         match takes.iter().position(|take| take.name == name) {
@@ -217,13 +217,13 @@ impl Frame<'_> {
 
 impl Frames {
     fn each<E>(&self, mut visit: impl FnMut(&Frame) -> Result<(), E>) -> Result<(), E> {
-        let rig = self.stage.outfit().rig();
+        let rig = self.drawable.skin_set().rig();
         let mut player = self.player.clone();
         let mut pose = Pose::default();
         let data = rig.data();
         (0..self.count).try_for_each(|index| {
             player.next_frame();
-            self.stage.draw(player.skeleton(), &mut pose);
+            self.drawable.draw(player.skeleton(), &mut pose);
             let bones = data
                 .bones
                 .iter()
@@ -275,7 +275,7 @@ impl Frames {
             uvs: mesh.uvs.as_flattened(),
             triangles: mesh.triangles.as_flattened(),
             clip: draw.clip.map(|index| pose.clips[index]).map(|clip| Clip {
-                slot: slot_of(self.stage.attachment_of(clip.mesh)),
+                slot: slot_of(self.drawable.attachment_of(clip.mesh)),
                 polygon: world(clip.mesh, clip.shape),
                 convex: clip.convex,
                 inverse: clip.inverse,

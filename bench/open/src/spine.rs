@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rigfarm_files::{Fence, FileError, decode_text, work};
-use rigfarm_runtime::{Outfit, Rig, RuntimeError, Stage, split_names};
+use rigfarm_runtime::{Drawable, Rig, RuntimeError, SkinSet, split_names};
 use rigfarm_shot::{Alpha, Page, Scene};
 use rigfarm_spine::{Atlas, AtlasPage, SkeletonData, SlotId, Version, Warning};
 
@@ -134,9 +134,9 @@ impl SpineRig {
     }
 
     pub(crate) fn open(&self, options: &Options, pages: &PageCache) -> Result<Opened, OpenError> {
-        let outfit = self.outfit(options)?;
+        let skin_set = self.skin_set(options)?;
         let takes = options
-            .programme
+            .playlist
             .takes(&self.rig)
             .map_err(|error| self.refusal(error))?;
         let hidden = self.hidden_slots(options)?;
@@ -148,17 +148,17 @@ impl SpineRig {
         notes
             .files
             .extend(atlas.iter().map(|atlas| atlas.file.clone()));
-        let (mut stage, scene) = self.stage(&outfit, atlas.as_deref(), |atlas, page| {
+        let (mut drawable, scene) = self.drawable(&skin_set, atlas.as_deref(), |atlas, page| {
             self.load_page(atlas, page, options.pma, pages, &mut notes)
         })?;
-        notes.warnings.extend(self.skin_warning(&outfit));
-        let whole = stage
+        notes.warnings.extend(self.skin_warning(&skin_set));
+        let whole = drawable
             .shot(scene, takes.clone())
             .map_err(|error| self.refusal(error))?;
-        hidden.iter().for_each(|&slot| stage.hide(slot));
+        hidden.iter().for_each(|&slot| drawable.hide(slot));
         let shot = match hidden.is_empty() {
             true => whole.clone(),
-            false => stage
+            false => drawable
                 .shot(Scene::clone(whole.scene()), takes)
                 .map_err(|error| self.refusal(error))?,
         };
@@ -175,8 +175,8 @@ impl SpineRig {
         })
     }
 
-    pub(crate) fn outfit(&self, options: &Options) -> Result<Arc<Outfit>, OpenError> {
-        Outfit::named(&self.rig, options.skin.as_deref()).map_err(|error| self.refusal(error))
+    pub(crate) fn skin_set(&self, options: &Options) -> Result<Arc<SkinSet>, OpenError> {
+        SkinSet::named(&self.rig, options.skin.as_deref()).map_err(|error| self.refusal(error))
     }
 
     /// In setup order.
@@ -200,12 +200,12 @@ impl SpineRig {
             .collect())
     }
 
-    pub(crate) fn stage(
+    pub(crate) fn drawable(
         &self,
-        outfit: &Arc<Outfit>,
+        skin_set: &Arc<SkinSet>,
         atlas: Option<&AtlasFile>,
         mut load: impl FnMut(&AtlasFile, &AtlasPage) -> Result<Arc<Page>, OpenError>,
-    ) -> Result<(Stage, Scene), OpenError> {
+    ) -> Result<(Drawable, Scene), OpenError> {
         enum Stopped {
             Runtime(RuntimeError),
             Page(OpenError),
@@ -220,7 +220,7 @@ impl SpineRig {
             atlas: Atlas::default(),
         };
         let atlas = atlas.unwrap_or(&none);
-        Stage::new(outfit, &atlas.atlas, |page| {
+        Drawable::new(skin_set, &atlas.atlas, |page| {
             load(atlas, page).map_err(Stopped::Page)
         })
         .map_err(|stopped| match stopped {
@@ -302,17 +302,17 @@ impl SpineRig {
     }
 
     /// Says so if the skins chosen show nothing, or if choosing none leaves slots of the setup pose empty.
-    pub(crate) fn skin_warning(&self, outfit: &Outfit) -> Option<Warning> {
+    pub(crate) fn skin_warning(&self, skin_set: &SkinSet) -> Option<Warning> {
         let data = self.data();
         let choices = || match &self.skins()[..] {
             [] => String::new(),
             skins => format!("; choose with --skin from {}", quoted(skins)),
         };
-        if outfit
+        if skin_set
             .attachments()
             .all(|id| data.attachments[id].image().is_none())
         {
-            let reason = match (outfit.skins(), data.default_skin()) {
+            let reason = match (skin_set.skins(), data.default_skin()) {
                 ([], None) => "there is no default skin",
                 ([], Some(_)) => "the default skin has no images",
                 _ => "the chosen skin has no images",
@@ -324,11 +324,11 @@ impl SpineRig {
         }
         let is_unfilled = |attachment: &rigfarm_spine::Attachment| {
             data.slots[attachment.slot].attachment.as_ref() == Some(&attachment.placeholder)
-                && outfit
+                && skin_set
                     .attachment(attachment.slot, &attachment.placeholder)
                     .is_none()
         };
-        (outfit.skins().is_empty() && data.attachments.iter().any(is_unfilled)).then(|| Warning {
+        (skin_set.skins().is_empty() && data.attachments.iter().any(is_unfilled)).then(|| Warning {
             code: "no-skin-chosen",
             message: format!("some slots are empty without a skin{}", choices()),
         })

@@ -33,6 +33,6 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
     vec![
         ("ballot", schemars::schema_for!(vote::Ballot)),
         ("vote", schemars::schema_for!(vote::Vote)),
-        ("vote-ledger", schemars::schema_for!(vote::Entry)),
+        ("vote-ledger", schemars::schema_for!(vote::VoteRecord)),
     ]
 }

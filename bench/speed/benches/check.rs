@@ -7,7 +7,7 @@ use std::path::Path;
 use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
 use rigfarm_check::{References, check};
 use rigfarm_open::{Options, PageCache, open};
-use rigfarm_render::frames::{Keep, Plan, Studio, write_frame_set};
+use rigfarm_render::frames::{Keep, Plan, Renderer, write_frame_set};
 use rigfarm_render::{Cpu, Style};
 use rigfarm_speed::{Outcome, candidates};
 
@@ -21,7 +21,7 @@ fn checks(criterion: &mut Criterion, skeleton: &Path) -> Outcome<()> {
     let frames = scratch.path().join("frames");
     let takes = Plan::default().takes(&shot)?;
     write_frame_set(
-        &Studio::new(&cpu, &shot, Style::default()),
+        &Renderer::new(&cpu, &shot, Style::default()),
         &takes,
         &Keep::default(),
         &frames,

@@ -9,7 +9,7 @@ use std::time::Duration;
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use rigfarm_render::{
     Adapter, Backend, Cells, Cpu, CpuStageTimes, GpuTuning, Image, Oracle, Raster, Reference,
-    Style, SurveyJob, Want,
+    StatsJob, Style, Want,
 };
 use rigfarm_rig::{Inputs, Options, build};
 use rigfarm_speed::{Outcome, Workload, pose_all};
@@ -93,10 +93,10 @@ fn back_ends(criterion: &mut Criterion, name: &str, work: &Workload) -> Outcome<
     let frames = &work.frames[..work.frames.len().min(FRAMES_A_CALL)];
     let scores = work.jobs(frames);
     let steps = work.probes(0, Want::Step(Cells::One));
-    let surveys = Vec::from_iter(
+    let stats_jobs = Vec::from_iter(
         scores
             .iter()
-            .map(|job| SurveyJob::new(job.frame, job.reference)),
+            .map(|job| StatsJob::new(job.frame, job.reference)),
     );
     for backend in all {
         let mut group = criterion.benchmark_group(format!("{}/{name}", backend.info().name));
@@ -107,8 +107,8 @@ fn back_ends(criterion: &mut Criterion, name: &str, work: &Workload) -> Outcome<
         group.bench_function("score", |bencher| {
             bencher.iter(|| backend.score(&scores).expect("it scores"))
         });
-        group.bench_function("survey", |bencher| {
-            bencher.iter(|| backend.survey(&surveys).expect("it surveys"))
+        group.bench_function("stats", |bencher| {
+            bencher.iter(|| backend.stats(&stats_jobs).expect("it stats_jobs"))
         });
         group.throughput(Throughput::Elements(steps.len() as u64));
         group.bench_function("step", |bencher| {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rigfarm_open::{Options, PageCache, open};
 use rigfarm_render::frames::{Plan, Poses, Take};
 use rigfarm_render::{
-    Backend, Context, Cpu, Frame, Probe, Reference, ScoreJob, Sprite, Stage, Style, Want,
+    Backend, Context, Cpu, Frame, FrameBuilder, Probe, Reference, ScoreJob, Sprite, Style, Want,
 };
 use rigfarm_shot::Shot;
 
@@ -102,7 +102,7 @@ impl Workload {
 
 /// Poses every frame of the takes, and converts it to integers.
 pub fn pose_all(shot: &Shot, takes: &[Take]) -> Outcome<Vec<Frame>> {
-    let stage = Stage::new(shot);
+    let stage = FrameBuilder::new(shot);
     let mut frames = Vec::new();
     for take in takes {
         let mut poses = Poses::new(shot, take.animation, take.fps, 0.0)?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DAffine2, DVec2};
-use rigfarm_render::{Rect, Survey};
+use rigfarm_render::{FrameStats, Rect};
 use rigfarm_shot::{Blend, Scene, Space};
 
 use super::heat::Heat;
@@ -90,17 +90,17 @@ impl Evidence {
 
 pub(crate) async fn gather(
     job: &FrameJob,
-    survey: &Survey,
+    stats: &FrameStats,
     parts: Vec<Tracked>,
     scene: &Scene,
     port: &Port,
 ) -> Evidence {
-    let (first, flat) = (Residue::of(survey), scene.space == Space::Flat);
+    let (first, flat) = (Residue::of(stats), scene.space == Space::Flat);
     let mut evidence = Evidence {
         index: job.index,
         error: first.error,
         heat: if flat && first.error > 0.0 {
-            Heat::of(survey).total()
+            Heat::of(stats).total()
         } else {
             0.0
         },

@@ -1,6 +1,6 @@
 //! The error that rounding and aliasing cannot account for, and where it lies.
 
-use rigfarm_render::{Rect, Survey};
+use rigfarm_render::{FrameStats, Rect};
 
 /// A mean delta over 3×3 pixels that is this small is noise: 3 levels a channel.
 const NOISE: i32 = 9;
@@ -10,15 +10,15 @@ const NOISE: i32 = 9;
 pub(super) struct Heat(Vec<(i32, i32, f64)>);
 
 impl Heat {
-    pub fn of(survey: &Survey) -> Self {
-        let (area, width) = (survey.area, survey.area.width().max(1));
+    pub fn of(stats: &FrameStats) -> Self {
+        let (area, width) = (stats.area, stats.area.width().max(1));
         let signed = |&entry: &u32| {
-            Survey::delta(entry) as i32 * if Survey::is_lighter(entry) { 1 } else { -1 }
+            FrameStats::delta(entry) as i32 * if FrameStats::is_lighter(entry) { 1 } else { -1 }
         };
-        let (rows, mut hot): (Vec<&[u32]>, _) = (survey.map.chunks(width).collect(), Vec::new());
+        let (rows, mut hot): (Vec<&[u32]>, _) = (stats.map.chunks(width).collect(), Vec::new());
         for (y, row) in rows.iter().enumerate() {
             let near = &rows[y.saturating_sub(1)..rows.len().min(y + 2)];
-            for x in (0..width).filter(|&x| Survey::delta(row[x]) as i32 > NOISE) {
+            for x in (0..width).filter(|&x| FrameStats::delta(row[x]) as i32 > NOISE) {
                 let across = |row: &&[u32]| {
                     row[x.saturating_sub(1)..width.min(x + 2)]
                         .iter()

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::{DAffine2, DMat2};
-use rigfarm_shot::{Affine, Nudge, Puppet, Scene};
+use rigfarm_shot::{Affine, BoneEdit, EditablePose, Scene};
 
 /// Each control costs dozens of poses. Beyond this many, bones are taken only to carry what hangs from them.
 const MOST_CONTROLS: usize = 256;
@@ -14,7 +14,7 @@ const FLAT: f64 = 1e-6;
 /// A frame that can be posed again.
 #[derive(Clone, Debug)]
 pub(crate) struct Strings {
-    pub puppet: Arc<dyn Puppet>,
+    pub editable: Arc<dyn EditablePose>,
     /// From its world to pixels.
     pub projection: Affine,
 }
@@ -28,7 +28,7 @@ impl Strings {
         bone: usize,
         [x, y, growth, turn]: [f64; 4],
     ) -> Vec<DAffine2> {
-        let posed = self.puppet.bones(Nudge {
+        let posed = self.editable.bones(BoneEdit {
             bone,
             shift: [x, y],
             degrees: turn.to_degrees(),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rigfarm_render::{Frame, Rect, Sprite, Survey};
+use rigfarm_render::{Frame, FrameStats, Rect, Sprite};
 
 use super::Spare;
 use super::residue::{Residue, Stain};
@@ -113,12 +113,12 @@ pub(super) fn frame_of(job: &FrameJob, layers: &Layers) -> Frame {
     )
 }
 
-pub(super) async fn survey_of(job: &FrameJob, layers: &Layers, port: &Port) -> Survey {
-    job.survey(frame_of(job, layers), port).await
+pub(super) async fn stats_of(job: &FrameJob, layers: &Layers, port: &Port) -> FrameStats {
+    job.stats(frame_of(job, layers), port).await
 }
 
 pub(super) async fn residue_of(job: &FrameJob, layers: &Layers, port: &Port) -> Residue {
-    Residue::of(&survey_of(job, layers, port).await)
+    Residue::of(&stats_of(job, layers, port).await)
 }
 
 /// The delta that each of `trials` saves over `layers`.

@@ -1,9 +1,9 @@
-//! What is still wrong in a frame, part by part, from a survey's map.
+//! What is still wrong in a frame, part by part, from a stats pass's map.
 
 use std::collections::BTreeMap;
 
 use glam::DVec2;
-use rigfarm_render::{Rect, Survey};
+use rigfarm_render::{FrameStats, Rect};
 
 /// A pixel is far off if its delta is this many times the upper quartile, which filtering and aliasing account for...
 const ABOVE_NOISE: u32 = 2;
@@ -38,12 +38,12 @@ pub(super) struct Residue {
 }
 
 /// Of the deltas of the pixels that the candidate draws.
-fn upper_quartile(survey: &Survey) -> u32 {
-    let drawn = survey
+fn upper_quartile(stats: &FrameStats) -> u32 {
+    let drawn = stats
         .map
         .iter()
-        .filter(|&&entry| Survey::owner(entry).is_some());
-    let mut deltas: Vec<u32> = drawn.map(|&entry| Survey::delta(entry)).collect();
+        .filter(|&&entry| FrameStats::owner(entry).is_some());
+    let mut deltas: Vec<u32> = drawn.map(|&entry| FrameStats::delta(entry)).collect();
     let rank = 3 * deltas.len() / 4;
     if deltas.is_empty() {
         0
@@ -53,22 +53,23 @@ fn upper_quartile(survey: &Survey) -> u32 {
 }
 
 impl Residue {
-    pub fn of(survey: &Survey) -> Self {
-        let (area, mut stains) = (survey.area, BTreeMap::<Option<usize>, Stain>::new());
-        let far_off = (ABOVE_NOISE * upper_quartile(survey)).clamp(FAR_OFF[0], FAR_OFF[1]);
-        let side =
-            |entry: u32| (Survey::delta(entry) >= far_off).then(|| Survey::is_lighter(entry));
+    pub fn of(stats: &FrameStats) -> Self {
+        let (area, mut stains) = (stats.area, BTreeMap::<Option<usize>, Stain>::new());
+        let far_off = (ABOVE_NOISE * upper_quartile(stats)).clamp(FAR_OFF[0], FAR_OFF[1]);
+        let side = |entry: u32| {
+            (FrameStats::delta(entry) >= far_off).then(|| FrameStats::is_lighter(entry))
+        };
         for ((x, y), &entry) in area
             .pixels()
-            .zip(&survey.map)
-            .filter(|(_, entry)| Survey::delta(**entry) > 0)
+            .zip(&stats.map)
+            .filter(|(_, entry)| FrameStats::delta(**entry) > 0)
         {
             let (stain, delta) = (
-                stains.entry(Survey::owner(entry)).or_default(),
-                f64::from(Survey::delta(entry)),
+                stains.entry(FrameStats::owner(entry)).or_default(),
+                f64::from(FrameStats::delta(entry)),
             );
             stain.error += delta;
-            let agrees = |&(x, y): &(i32, i32)| side(survey.map[area.index(x, y)]) == side(entry);
+            let agrees = |&(x, y): &(i32, i32)| side(stats.map[area.index(x, y)]) == side(entry);
             if side(entry).is_some()
                 && Rect::pixel(x, y)
                     .grown(1)
@@ -85,7 +86,7 @@ impl Residue {
             }
         }
         Self {
-            error: survey.score.frame_delta as f64,
+            error: stats.score.frame_delta as f64,
             stains,
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rigfarm_render::frames::Studio;
+use rigfarm_render::frames::Renderer;
 use rigfarm_render::{Camera, Sprite};
 use rigfarm_shot::{Draw, Pose, Shape, Space};
 
@@ -25,9 +25,9 @@ pub(crate) struct Spare {
 pub(crate) struct Wardrobe(BTreeMap<usize, Vec<Draw>>);
 
 impl Wardrobe {
-    pub fn new(studio: &Studio<'_>) -> Self {
-        let (mut wardrobe, source) = (Self::default(), studio.shot.source());
-        if studio.shot.scene().space == Space::Solid {
+    pub fn new(renderer: &Renderer<'_>) -> Self {
+        let (mut wardrobe, source) = (Self::default(), renderer.shot.source());
+        if renderer.shot.scene().space == Space::Solid {
             return wardrobe;
         }
         for animation in [None]
@@ -35,7 +35,7 @@ impl Wardrobe {
             .chain((0..source.animations().len()).map(Some))
         {
             let Ok(mut poses) =
-                rigfarm_render::frames::Poses::new(studio.shot, animation, 12.0, 0.0)
+                rigfarm_render::frames::Poses::new(renderer.shot, animation, 12.0, 0.0)
             else {
                 continue;
             };
@@ -47,7 +47,7 @@ impl Wardrobe {
                     .for_each(|draw| wardrobe.add(draw))
             });
         }
-        studio
+        renderer
             .shot
             .scene()
             .parts
@@ -77,7 +77,7 @@ impl Wardrobe {
     }
 
     /// All that is not showing in a pose.
-    pub fn spares(&self, studio: &Studio<'_>, pose: &Pose, camera: &Camera) -> Vec<Spare> {
+    pub fn spares(&self, renderer: &Renderer<'_>, pose: &Pose, camera: &Camera) -> Vec<Spare> {
         let shows = |spare: &&Draw| {
             pose.draws.iter().any(|draw| {
                 (draw.part, draw.mesh) == (spare.part, spare.mesh) && draw.tint[3] > FAINT
@@ -91,7 +91,7 @@ impl Wardrobe {
             alone.draws = vec![draw];
             Some(Spare {
                 mesh: draw.mesh,
-                sprite: Arc::new(studio.frame(&alone, camera).ok()?.sprites.pop()?),
+                sprite: Arc::new(renderer.frame(&alone, camera).ok()?.sprites.pop()?),
             })
         };
         self.0

@@ -1,16 +1,19 @@
 //! rigc's content boxes, and the least-squares fit between the candidate's and the reference's.
 
-use rigfarm_render::{BACKGROUND_TOLERANCE, Rect, Reference, Survey};
+use rigfarm_render::{BACKGROUND_TOLERANCE, FrameStats, Rect, Reference};
 
 use crate::CheckError;
 use crate::report::{ContentBox, ContentFit};
-use crate::session::{Reel, Session, mean};
+use crate::session::{FrameSet, Session, mean};
 
 /// Half the upper quartile of the ink's contrast, over about eight of the compared frames.
-pub(crate) fn edge_level(session: &Session<'_>, reels: &[Reel<'_>]) -> Result<u8, CheckError> {
-    let all: Vec<(usize, usize)> = reels
+pub(crate) fn edge_level(
+    session: &Session<'_>,
+    frame_sets: &[FrameSet<'_>],
+) -> Result<u8, CheckError> {
+    let all: Vec<(usize, usize)> = frame_sets
         .iter()
-        .flat_map(|reel| (0..reel.compared).map(|position| (reel.set, position)))
+        .flat_map(|frame_set| (0..frame_set.compared).map(|position| (frame_set.set, position)))
         .collect();
     let mut counts = [0u64; 256];
     for &(set, position) in all.iter().step_by(all.len().div_ceil(8).max(1)) {
@@ -38,11 +41,11 @@ pub(crate) struct Profile {
 }
 
 impl Profile {
-    pub fn of_candidate(survey: &Survey) -> Self {
+    pub fn of_candidate(stats: &FrameStats) -> Self {
         Self {
-            area: survey.area,
-            columns: survey.columns.clone(),
-            rows: survey.rows.clone(),
+            area: stats.area,
+            columns: stats.columns.clone(),
+            rows: stats.rows.clone(),
         }
     }
 
@@ -62,8 +65,8 @@ impl Profile {
                 } else {
                     0
                 };
-                *row = *row + contrast;
-                *column = *column + contrast;
+                *row += contrast;
+                *column += contrast;
             }
         }
         Self {

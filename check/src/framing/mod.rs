@@ -3,11 +3,11 @@
 pub(crate) mod content;
 mod register;
 
-use rigfarm_render::{BACKGROUND_TOLERANCE, Camera, SurveyJob, Viewport};
+use rigfarm_render::{BACKGROUND_TOLERANCE, Camera, StatsJob, Viewport};
 use rigfarm_shot::Blend;
 
 use crate::report::{ContentFit, Source};
-use crate::session::{Reel, Sample, Session, spread};
+use crate::session::{FrameSet, Sample, Session, spread};
 use crate::{Blending, CheckError, Scope, limits, lockstep, track};
 use content::Profile;
 use register::Registrar;
@@ -45,25 +45,25 @@ impl Framed {
 /// The box that needs no fitting, if there is one: the pinned one, or with `declared` the set's own.
 pub(crate) fn given(
     session: &Session<'_>,
-    reel: &Reel<'_>,
+    frame_set: &FrameSet<'_>,
     declared: bool,
 ) -> Result<Option<Framed>, CheckError> {
     let Some([x, y, width, height]) = session.options.viewport else {
-        return Ok(reel
+        return Ok(frame_set
             .files
             .viewport
             .filter(|_| declared)
             .map(|viewport| Framed::given(viewport, Source::Declared)));
     };
-    if let Some(own) = reel
+    if let Some(own) = frame_set
         .files
         .viewport
         .filter(|own| [own.x, own.y, own.width, own.height] == [x, y, width, height])
     {
         return Ok(Some(Framed::given(own, Source::Pinned)));
     }
-    let pixel_width = reel.files.rect.width() as u32;
-    let pixel_height = reel.files.rect.height() as u32;
+    let pixel_width = frame_set.files.rect.width() as u32;
+    let pixel_height = frame_set.files.rect.height() as u32;
     let scale = f64::from(pixel_width.max(pixel_height)) / width.max(height);
     Ok(Some(Framed::given(
         Viewport {
@@ -80,49 +80,51 @@ pub(crate) fn given(
     )))
 }
 
-/// A box for each reel, and the session's blending settled. Without `fit`, declared boxes are taken as they are.
+/// A box for each frame set, and the session's blending settled. Without `fit`, declared boxes are taken as they are.
 pub(crate) fn settle(
     session: &mut Session<'_>,
-    reels: &[Reel<'_>],
+    frame_sets: &[FrameSet<'_>],
     fit: bool,
 ) -> Result<Vec<Framed>, CheckError> {
-    let framings = frame_all(session, reels, fit)?;
-    if session.known_blending().is_some() || !prefers_normal_blending(session, reels, &framings)? {
+    let framings = frame_all(session, frame_sets, fit)?;
+    if session.known_blending().is_some()
+        || !prefers_normal_blending(session, frame_sets, &framings)?
+    {
         return Ok(framings);
     }
     session.set_blending(Blending::Normal);
-    frame_all(session, reels, fit)
+    frame_all(session, frame_sets, fit)
 }
 
 fn frame_all(
     session: &Session<'_>,
-    reels: &[Reel<'_>],
+    frame_sets: &[FrameSet<'_>],
     fit: bool,
 ) -> Result<Vec<Framed>, CheckError> {
-    let mut framings: Vec<Option<Framed>> = reels
+    let mut framings: Vec<Option<Framed>> = frame_sets
         .iter()
-        .map(|reel| given(session, reel, !fit))
+        .map(|frame_set| given(session, frame_set, !fit))
         .collect::<Result<_, _>>()?;
     let per_shot = session.options.scope == Scope::PerShot;
     while let Some(first) = framings.iter().position(Option::is_none) {
-        let lead = reels[first].files;
+        let lead = frame_sets[first].files;
         let shares_box = |&at: &usize| {
-            let files = reels[at].files;
+            let files = frame_sets[at].files;
             let alike =
                 (files.rect, files.view, files.viewport) == (lead.rect, lead.view, lead.viewport);
             at == first || (alike && (lead.viewport.is_some() || !per_shot))
         };
-        let members: Vec<usize> = (first..reels.len()).filter(shares_box).collect();
-        let group: Vec<Reel<'_>> = members.iter().map(|&at| reels[at]).collect();
+        let members: Vec<usize> = (first..frame_sets.len()).filter(shares_box).collect();
+        let group: Vec<FrameSet<'_>> = members.iter().map(|&at| frame_sets[at]).collect();
         let shared = frame_group(session, &group)?;
-        for (&at, reel) in members.iter().zip(&group) {
+        for (&at, frame_set) in members.iter().zip(&group) {
             let own = lead
                 .viewport
                 .filter(|_| per_shot && group.len() > 1 && shared.source == Source::Derived);
             let suits = |declared| -> Result<bool, CheckError> {
-                let samples = session.spread_samples(&[*reel], SAMPLES)?;
-                Ok(session.mean_mae(&samples, &reel.camera(declared))?
-                    <= session.mean_mae(&samples, &reel.camera(shared.viewport))?)
+                let samples = session.spread_samples(&[*frame_set], SAMPLES)?;
+                Ok(session.mean_mae(&samples, &frame_set.camera(declared))?
+                    <= session.mean_mae(&samples, &frame_set.camera(shared.viewport))?)
             };
             framings[at] = Some(match own {
                 Some(declared) if suits(declared)? => Framed::given(declared, Source::Declared),
@@ -133,10 +135,10 @@ fn frame_all(
     Ok(framings.into_iter().flatten().collect())
 }
 
-/// One box for reels of one size, view and declared box.
-fn frame_group(session: &Session<'_>, reels: &[Reel<'_>]) -> Result<Framed, CheckError> {
-    let samples = session.spread_samples(reels, SAMPLES)?;
-    let lead = reels[0];
+/// One box for frame sets of one size, view and declared box.
+fn frame_group(session: &Session<'_>, frame_sets: &[FrameSet<'_>]) -> Result<Framed, CheckError> {
+    let samples = session.spread_samples(frame_sets, SAMPLES)?;
+    let lead = frame_sets[0];
     let registrar = Registrar {
         session,
         samples: &samples,
@@ -152,7 +154,7 @@ fn frame_group(session: &Session<'_>, reels: &[Reel<'_>]) -> Result<Framed, Chec
     let Some(declared) = lead.files.viewport else {
         // A pose that cannot be drawn at any scale is named now, rather than taken for a blank one.
         let anywhere = Viewport::of_box([0.0, 0.0, 1e12, 1e12], 1)?;
-        session.studio.frames(
+        session.renderer.frames(
             &mut session.poses(&lead, 0.0)?,
             &lead.camera(anywhere),
             &[0],
@@ -169,9 +171,9 @@ fn frame_group(session: &Session<'_>, reels: &[Reel<'_>]) -> Result<Framed, Chec
         return Ok(kept);
     }
     let coincide = if mae.is_finite() {
-        Coincidence::of(session, &samples, &camera)?
+        ExactFit::of(session, &samples, &camera)?
     } else {
-        Coincidence::default()
+        ExactFit::default()
     };
     if coincide.is_decisive {
         return Ok(kept);
@@ -179,8 +181,7 @@ fn frame_group(session: &Session<'_>, reels: &[Reel<'_>]) -> Result<Framed, Chec
     // One large part that is wrong can pull the box away from many small ones that are right.
     let loses_parts = |viewport| -> Result<bool, CheckError> {
         Ok(coincide.parts >= 2 * samples.len()
-            && coincide.parts
-                > 2 * Coincidence::of(session, &samples, &lead.camera(viewport))?.parts)
+            && coincide.parts > 2 * ExactFit::of(session, &samples, &lead.camera(viewport))?.parts)
     };
     Ok(match registrar.register(Some(declared))? {
         Some(found) if found.mae < BETTER * mae && !loses_parts(found.viewport)? => derived(
@@ -196,14 +197,14 @@ fn frame_group(session: &Session<'_>, reels: &[Reel<'_>]) -> Result<Framed, Chec
 
 /// The parts that fit exactly in a box, which they do not do by chance.
 #[derive(Default)]
-struct Coincidence {
+struct ExactFit {
     /// Over all the samples.
     parts: usize,
     /// They are a third of the parts, or half the ink: the box is right, and the rest are wrong.
     is_decisive: bool,
 }
 
-impl Coincidence {
+impl ExactFit {
     fn of(session: &Session<'_>, samples: &[Sample], camera: &Camera) -> Result<Self, CheckError> {
         let jobs: Vec<_> = session
             .frames(samples, camera)?
@@ -211,10 +212,10 @@ impl Coincidence {
             .zip(samples)
             .collect();
         jobs.iter()
-            .try_for_each(|(frame, _)| limits::admit(session.studio.shot, frame, []))?;
-        let scene = session.studio.shot.scene();
+            .try_for_each(|(frame, _)| limits::admit(session.renderer.shot, frame, []))?;
+        let scene = session.renderer.shot.scene();
         let fits = lockstep::run(
-            session.studio.backend,
+            session.renderer.backend,
             &jobs,
             async |(frame, sample), port| track::fits(frame, &sample.reference, scene, port).await,
         )?;
@@ -247,18 +248,18 @@ fn content_fit(
     let jobs: Vec<_> = frames
         .iter()
         .zip(samples)
-        .map(|(frame, sample)| SurveyJob::new(frame, &sample.reference))
+        .map(|(frame, sample)| StatsJob::new(frame, &sample.reference))
         .collect();
-    let boxes = |(survey, sample): (&_, &Sample)| {
-        Profile::of_candidate(survey)
+    let boxes = |(stats, sample): (&_, &Sample)| {
+        Profile::of_candidate(stats)
             .content_box()
             .zip(Profile::of_reference(&sample.reference, BACKGROUND_TOLERANCE).content_box())
     };
     Ok(ContentFit::of(
         &session
-            .studio
+            .renderer
             .backend
-            .survey(&jobs)?
+            .stats(&jobs)?
             .iter()
             .zip(samples)
             .filter_map(boxes)
@@ -269,22 +270,22 @@ fn content_fit(
 /// Whether the frames that have blended parts match better with those drawn as normal, as rigc draws them.
 fn prefers_normal_blending(
     session: &mut Session<'_>,
-    reels: &[Reel<'_>],
+    frame_sets: &[FrameSet<'_>],
     framings: &[Framed],
 ) -> Result<bool, CheckError> {
     let mut lead = 0.0;
-    for (reel, framed) in reels.iter().zip(framings) {
-        let mut poses = session.poses(reel, 0.0)?;
+    for (frame_set, framed) in frame_sets.iter().zip(framings) {
+        let mut poses = session.poses(frame_set, 0.0)?;
         let mut blended = |&position: &usize| {
             poses
-                .at(reel.files.frames[position].0)
+                .at(frame_set.files.frames[position].0)
                 .draws
                 .iter()
                 .any(|draw| draw.blend != Blend::Normal && draw.tint[3] > 0.1)
         };
-        let positions: Vec<usize> = (0..reel.compared).filter(&mut blended).collect();
+        let positions: Vec<usize> = (0..frame_set.compared).filter(&mut blended).collect();
         let samples = session.samples(
-            reel,
+            frame_set,
             &spread(positions.len(), 4)
                 .into_iter()
                 .map(|at| positions[at])
@@ -292,7 +293,7 @@ fn prefers_normal_blending(
         )?;
         for (blending, sign) in [(Blending::Normal, -1.0), (Blending::Spine, 1.0)] {
             session.set_blending(blending);
-            lead += sign * session.mean_mae(&samples, &reel.camera(framed.viewport))?;
+            lead += sign * session.mean_mae(&samples, &frame_set.camera(framed.viewport))?;
         }
     }
     Ok(lead > 0.0)

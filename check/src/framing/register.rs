@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 use rigfarm_render::frames::visible_corners;
 use rigfarm_render::{
-    BACKGROUND_TOLERANCE, Camera, Cells, Rect, Reference, SurveyJob, View, Viewport, Want,
+    BACKGROUND_TOLERANCE, Camera, Cells, Rect, Reference, StatsJob, View, Viewport, Want,
 };
 
 use super::content::Profile;
@@ -120,15 +120,15 @@ impl Registrar<'_> {
             let pairs: Vec<_> = frames.iter().zip(self.samples).map(job).collect();
             let jobs: Vec<_> = pairs
                 .iter()
-                .map(|(frame, reference)| SurveyJob {
+                .map(|(frame, reference)| StatsJob {
                     drawn_is_ink: true,
-                    ..SurveyJob::new(frame, reference)
+                    ..StatsJob::new(frame, reference)
                 })
                 .collect();
-            let surveys = self.session.studio.backend.survey(&jobs)?;
-            let drawn: DVec3 = surveys
+            let stats_jobs = self.session.renderer.backend.stats(&jobs)?;
+            let drawn: DVec3 = stats_jobs
                 .iter()
-                .map(|survey| Profile::of_candidate(survey).moments())
+                .map(|stats| Profile::of_candidate(stats).moments())
                 .sum();
             if drawn.x == 0.0 || wanted.x == 0.0 {
                 break;
@@ -147,7 +147,7 @@ impl Registrar<'_> {
     fn holding_box(&self) -> Option<Viewport> {
         let frame = self.samples.first()?.reference.rect();
         let poses = self.samples.iter().map(|sample| &sample.pose);
-        let [low, high] = visible_corners(self.session.studio.shot, self.view, poses)
+        let [low, high] = visible_corners(self.session.renderer.shot, self.view, poses)
             .ok()?
             .map(DVec2::from);
         let pixels = DVec2::new(frame.width() as f64, frame.height() as f64);
@@ -238,7 +238,7 @@ impl Registrar<'_> {
             return Ok(None);
         };
         let probe = |(frame, reference)| whole_frame(frame, reference, Want::Step(Cells::One));
-        let sums = self.session.studio.backend.probe(
+        let sums = self.session.renderer.backend.probe(
             &frames
                 .into_iter()
                 .zip(references)

@@ -1,6 +1,6 @@
 //! Per-frame change: whether one side moves while the other holds.
 
-use rigfarm_render::{BACKGROUND_TOLERANCE, Frame, Rect, Reference, Rgba, Survey};
+use rigfarm_render::{BACKGROUND_TOLERANCE, Frame, FrameStats, Rect, Reference, Rgba};
 
 use super::FrameJob;
 use super::sharpen::samples_a_side;
@@ -22,12 +22,12 @@ struct Movement {
     step: u8,
 }
 
-/// Compares the candidate's change, from a survey against its frame before, with the reference's.
-pub(super) fn change(job: &FrameJob, before: &(Frame, Reference), survey: &Survey) -> Change {
+/// Compares the candidate's change, from a stats pass against its frame before, with the reference's.
+pub(super) fn change(job: &FrameJob, before: &(Frame, Reference), stats: &FrameStats) -> Change {
     let candidate = Movement {
-        pixels: survey.changed_pixels,
-        delta: survey.to_other.frame,
-        step: survey.largest_change,
+        pixels: stats.changed_pixels,
+        delta: stats.to_other.frame,
+        step: stats.largest_change,
     };
     let reference = reference_movement(job, &before.1, BACKGROUND_TOLERANCE);
     let frame_pixels = job.frame.rect().area() as f64;

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 
 use glam::DVec2;
-use rigfarm_render::{BACKGROUND_TOLERANCE, Backend, Cpu, Frame, Image, Rect, Reference, Survey};
+use rigfarm_render::{
+    BACKGROUND_TOLERANCE, Backend, Cpu, Frame, FrameStats, Image, Rect, Reference,
+};
 use rigfarm_shot::{Affine, Scene};
 
 use super::Measurer;
@@ -13,7 +15,7 @@ use super::sharpen::sharpened;
 use super::unexplained::{Coverage, coverage};
 use crate::diagnosis::{self, Evidence};
 use crate::framing::content::Profile;
-use crate::lockstep::{Port, SurveyRequest};
+use crate::lockstep::{Port, StatsRequest};
 use crate::plane_map::{PlaneMap, degrees};
 use crate::report::{Blob, ContentBox, FrameReport, SlotReport, TextureFloor, worst};
 use crate::track::{Skeleton, Tracked, track};
@@ -100,12 +102,12 @@ impl FrameJob {
         Some(image)
     }
 
-    /// A survey of some picture against its reference, with the map.
-    pub async fn survey(&self, frame: Frame, port: &Port) -> Survey {
+    /// A stats pass of some picture against its reference, with the map.
+    pub async fn stats(&self, frame: Frame, port: &Port) -> FrameStats {
         let reference = self.reference.clone();
         let label = self.label;
         let edge_level = BACKGROUND_TOLERANCE;
-        port.survey(SurveyRequest {
+        port.stats(StatsRequest {
             frame,
             reference,
             other: None,
@@ -116,7 +118,7 @@ impl FrameJob {
         .await
     }
 
-    async fn track(&self, scene: &Scene, survey: &Survey, port: &Port) -> Vec<Tracked> {
+    async fn track(&self, scene: &Scene, stats: &FrameStats, port: &Port) -> Vec<Tracked> {
         let rect = self.frame.rect();
         if self.label.is_some() && rect.width().max(rect.height()) < LEAST_TRACKED_TILE {
             return Vec::new();
@@ -136,7 +138,7 @@ impl FrameJob {
             &self.frame,
             &self.reference,
             &skeleton,
-            survey.score.frame_delta == 0,
+            stats.score.frame_delta == 0,
             port,
         )
         .await
@@ -144,11 +146,11 @@ impl FrameJob {
 
     /// What it gives the diagnosis, and no other measure.
     pub async fn evidence(&self, scene: &Scene, port: &Port) -> Evidence {
-        let survey = self.survey(self.frame.clone(), port).await;
+        let stats = self.stats(self.frame.clone(), port).await;
         diagnosis::gather(
             self,
-            &survey,
-            self.track(scene, &survey, port).await,
+            &stats,
+            self.track(scene, &stats, port).await,
             scene,
             port,
         )
@@ -164,7 +166,7 @@ impl Measurer<'_> {
             label,
             ..
         } = job;
-        let request = SurveyRequest {
+        let request = StatsRequest {
             frame: frame.clone(),
             reference: reference.clone(),
             other: None,
@@ -175,7 +177,7 @@ impl Measurer<'_> {
         let floor = match job.retextured.clone() {
             Some(other) => Some(texture_floor(
                 &port
-                    .survey(SurveyRequest {
+                    .stats(StatsRequest {
                         other: Some(other),
                         ..request.clone()
                     })
@@ -184,23 +186,23 @@ impl Measurer<'_> {
             None => None,
         };
         let other = job.previous.as_ref().map(|(frame, _)| frame.clone());
-        let survey = port
-            .survey(SurveyRequest {
+        let stats = port
+            .stats(StatsRequest {
                 other,
                 want_map: true,
                 ..request
             })
             .await;
         let judged = job.sharpened();
-        let score = survey.score;
+        let score = stats.score;
         let rect = frame.rect();
-        let sharp_survey = if job.fine.is_some() {
-            Some(judged.survey(frame.clone(), port).await)
+        let sharp_stats = if job.fine.is_some() {
+            Some(judged.stats(frame.clone(), port).await)
         } else {
             None
         };
-        let judged_survey = sharp_survey.as_ref().unwrap_or(&survey);
-        let mut parts = judged.track(self.scene, judged_survey, port).await;
+        let judged_stats = sharp_stats.as_ref().unwrap_or(&stats);
+        let mut parts = judged.track(self.scene, judged_stats, port).await;
         let coverage = match score.frame_delta {
             0 => Coverage {
                 candidate_ink: score.reference_pixels,
@@ -228,30 +230,30 @@ impl Measurer<'_> {
             change: job
                 .previous
                 .as_ref()
-                .map(|before| change(job, before, &survey)),
+                .map(|before| change(job, before, &stats)),
             texture_floor: floor,
             slots,
             ..FrameReport::default()
         };
         Measured {
             report,
-            boxes: Profile::of_candidate(&survey)
+            boxes: Profile::of_candidate(&stats)
                 .content_box()
                 .zip(Profile::of_reference(reference, self.edge_level).content_box()),
-            attribution: self.chains.attribute(&survey, reference, &parts),
-            evidence: diagnosis::gather(&judged, judged_survey, parts, self.scene, port).await,
+            attribution: self.chains.attribute(&stats, reference, &parts),
+            evidence: diagnosis::gather(&judged, judged_stats, parts, self.scene, port).await,
         }
     }
 }
 
-fn texture_floor(survey: &Survey) -> TextureFloor {
-    let union = survey.score.union_pixels;
-    let ink = survey.score.reference_pixels;
+fn texture_floor(stats: &FrameStats) -> TextureFloor {
+    let union = stats.score.union_pixels;
+    let ink = stats.score.reference_pixels;
     TextureFloor {
-        floor: share(survey.to_other.union, union),
-        above_floor: share(survey.other_to_reference.union, union),
-        floor_reference: share(survey.to_other.ink, ink),
-        above_floor_reference: share(survey.other_to_reference.ink, ink),
+        floor: share(stats.to_other.union, union),
+        above_floor: share(stats.other_to_reference.union, union),
+        floor_reference: share(stats.to_other.ink, ink),
+        above_floor_reference: share(stats.other_to_reference.ink, ink),
     }
 }
 

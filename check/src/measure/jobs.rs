@@ -1,7 +1,7 @@
 //! Posing the frames of one set, in order, for measuring.
 
 use glam::DVec2;
-use rigfarm_render::frames::{Poses, Studio};
+use rigfarm_render::frames::{Poses, Renderer};
 use rigfarm_render::{Camera, Frame, Rect, Reference};
 use rigfarm_shot::{Affine, Pose};
 
@@ -9,7 +9,7 @@ use super::FrameJob;
 use crate::CheckError;
 use crate::diagnosis::{Strings, Wardrobe};
 use crate::plane_map::PlaneMap;
-use crate::session::{Reel, Session};
+use crate::session::{FrameSet, Session};
 
 pub(crate) struct JobMaker<'a> {
     session: &'a Session<'a>,
@@ -20,7 +20,7 @@ pub(crate) struct JobMaker<'a> {
     poses: Poses<'a>,
     /// The poses that a known delay says the reference shows.
     delayed: Option<Poses<'a>>,
-    retextured: Option<(Studio<'a>, Poses<'a>)>,
+    retextured: Option<(Renderer<'a>, Poses<'a>)>,
     last: Option<(usize, Frame, Reference)>,
     is_lossy: bool,
     /// Pixels of its frames for each of the set's own: under 1 for a sheet's tiles.
@@ -31,28 +31,29 @@ impl<'a> JobMaker<'a> {
     pub fn new(
         session: &'a Session<'a>,
         wardrobe: &'a Wardrobe,
-        reel: &Reel<'_>,
+        frame_set: &FrameSet<'_>,
         camera: Camera,
         fine: Option<Camera>,
         delay: f64,
     ) -> Result<Self, CheckError> {
         let retextured = session.options.texture_from.as_ref().map(|shot| {
-            let studio = Studio::new(session.studio.backend, shot, session.studio.style);
-            Poses::new(shot, reel.animation, reel.files.fps, 0.0).map(|poses| (studio, poses))
+            let renderer = Renderer::new(session.renderer.backend, shot, session.renderer.style);
+            Poses::new(shot, frame_set.animation, frame_set.files.fps, 0.0)
+                .map(|poses| (renderer, poses))
         });
         let delayed = (delay != 0.0)
-            .then(|| session.poses(reel, delay))
+            .then(|| session.poses(frame_set, delay))
             .transpose()?;
         Ok(Self {
             session,
             wardrobe,
             camera,
             fine,
-            poses: session.poses(reel, 0.0)?,
+            poses: session.poses(frame_set, 0.0)?,
             delayed,
             retextured: retextured.transpose()?,
             last: None,
-            is_lossy: reel.files.lossy,
+            is_lossy: frame_set.files.lossy,
             scale: 1.0,
         })
     }
@@ -71,12 +72,12 @@ impl<'a> JobMaker<'a> {
         let projection = camera.projection();
         let frame = self
             .session
-            .studio
+            .renderer
             .frame(pose, camera)
             .map_err(|error| error.in_frame(name, index))?;
-        let spares = self.wardrobe.spares(&self.session.studio, pose, camera);
+        let spares = self.wardrobe.spares(&self.session.renderer, pose, camera);
         crate::limits::admit(
-            self.session.studio.shot,
+            self.session.renderer.shot,
             &frame,
             spares.iter().map(|spare| &*spare.sprite),
         )?;
@@ -96,7 +97,7 @@ impl<'a> JobMaker<'a> {
             .retextured
             .as_mut()
             .filter(|_| label.is_none())
-            .map(|(studio, poses)| studio.frame(poses.at(index), camera));
+            .map(|(renderer, poses)| renderer.frame(poses.at(index), camera));
         let mut listed: Vec<usize> = pose.draws.iter().map(|draw| draw.part).collect();
         listed.sort_unstable();
         listed.dedup();
@@ -109,7 +110,7 @@ impl<'a> JobMaker<'a> {
             file,
             fine: self
                 .fine
-                .and_then(|fine| self.session.studio.frame(pose, &fine).ok()),
+                .and_then(|fine| self.session.renderer.frame(pose, &fine).ok()),
             previous: previous.map(|(_, frame, reference)| (frame, reference)),
             retextured: retextured.transpose()?,
             hints: bones
@@ -118,10 +119,10 @@ impl<'a> JobMaker<'a> {
                 .map(|(now, then)| displacement(now, then))
                 .collect(),
             spares,
-            strings: self
-                .poses
-                .puppet()
-                .map(|puppet| Strings { puppet, projection }),
+            strings: self.poses.editable().map(|editable| Strings {
+                editable,
+                projection,
+            }),
             frame,
             reference,
             bones,

@@ -11,7 +11,7 @@ use crate::diagnosis::Wardrobe;
 use crate::framing::Framed;
 use crate::lockstep::Port;
 use crate::report::SetReport;
-use crate::session::{Reel, Session};
+use crate::session::{FrameSet, Session};
 use crate::timing::{Delay, find_delay};
 
 /// Frames decoded at a time.
@@ -19,7 +19,7 @@ const DECODE_AHEAD: usize = 32;
 
 /// One set that can be compared, and all that was measured in it.
 pub(crate) struct Compared<'a> {
-    pub reel: Reel<'a>,
+    pub frame_set: FrameSet<'a>,
     pub framed: Framed,
     pub delay: Delay,
     /// The camera enlarged, if the frames are antialiased.
@@ -32,16 +32,16 @@ pub(crate) struct Compared<'a> {
 /// Each set with what is settled before its frames are measured.
 pub(crate) fn prepare<'a>(
     session: &Session<'_>,
-    reels: &[Reel<'a>],
+    frame_sets: &[FrameSet<'a>],
     framings: &[Framed],
 ) -> Result<Vec<Compared<'a>>, CheckError> {
-    let one = |(&reel, &framed): (&Reel<'a>, &Framed)| {
-        let camera = reel.camera(framed.viewport);
-        let delay = find_delay(session, &reel, &camera)?;
-        let fine = sharpen::camera_for(session, &reel, &camera)?;
-        let sheet = sheet::open(session, &reel, &camera)?;
+    let one = |(&frame_set, &framed): (&FrameSet<'a>, &Framed)| {
+        let camera = frame_set.camera(framed.viewport);
+        let delay = find_delay(session, &frame_set, &camera)?;
+        let fine = sharpen::camera_for(session, &frame_set, &camera)?;
+        let sheet = sheet::open(session, &frame_set, &camera)?;
         Ok(Compared {
-            reel,
+            frame_set,
             framed,
             delay,
             fine,
@@ -50,7 +50,7 @@ pub(crate) fn prepare<'a>(
             tiles: Vec::new(),
         })
     };
-    reels
+    frame_sets
         .par_iter()
         .zip(framings)
         .map(one)
@@ -66,9 +66,9 @@ pub(crate) fn each_frame<T: Send>(
     compared: &[Compared<'_>],
     work: impl AsyncFn(&FrameJob, &Port) -> T + Sync,
 ) -> Result<std::vec::IntoIter<T>, CheckError> {
-    let mut queue = Queue::new(session.studio.backend, work);
+    let mut queue = Queue::new(session.renderer.backend, work);
     for set @ Compared {
-        reel,
+        frame_set,
         framed,
         delay,
         sheet,
@@ -76,19 +76,19 @@ pub(crate) fn each_frame<T: Send>(
     } in compared
     {
         let mut maker = set.job_maker(session, wardrobe)?;
-        for positions in Vec::from_iter(0..reel.compared).chunks(DECODE_AHEAD) {
+        for positions in Vec::from_iter(0..frame_set.compared).chunks(DECODE_AHEAD) {
             for (&position, reference) in positions
                 .iter()
-                .zip(session.references.load_all(reel.set, positions)?)
+                .zip(session.references.load_all(frame_set.set, positions)?)
             {
-                let (index, path) = &reel.files.frames[position];
+                let (index, path) = &frame_set.files.frames[position];
                 queue.push(maker.job(*index, path.display().to_string(), reference, None)?)?;
             }
         }
         if let Opened::Sheet(sheet) = sheet {
-            let camera = sheet.grid.camera(&reel.camera(framed.viewport));
-            let maker = JobMaker::new(session, wardrobe, reel, camera, None, delay.seconds)?;
-            sheet.enqueue(maker, session.studio.style.background, |job| {
+            let camera = sheet.grid.camera(&frame_set.camera(framed.viewport));
+            let maker = JobMaker::new(session, wardrobe, frame_set, camera, None, delay.seconds)?;
+            sheet.enqueue(maker, session.renderer.style.background, |job| {
                 queue.push(job)
             })?;
         }
@@ -105,8 +105,8 @@ impl Compared<'_> {
         JobMaker::new(
             session,
             wardrobe,
-            &self.reel,
-            self.reel.camera(self.framed.viewport),
+            &self.frame_set,
+            self.frame_set.camera(self.framed.viewport),
             self.fine,
             self.delay.seconds,
         )
@@ -116,7 +116,7 @@ impl Compared<'_> {
         summary::summarise(set, &self.frames, chains);
         let boxes: Vec<_> = self.frames.iter().filter_map(|frame| frame.boxes).collect();
         (set.framing_fit, set.declared_box) =
-            summary::framing(&self.framed, self.reel.files.viewport, &boxes);
+            summary::framing(&self.framed, self.frame_set.files.viewport, &boxes);
         set.viewport = Some(self.framed.viewport);
         set.framing = Some(self.framed.source.into());
         set.time_offset = self.delay.seconds;

@@ -6,7 +6,7 @@
 use rigfarm_render::{Backend, Camera, Cpu, Frame, Image, Rect, Reference, Rgba};
 
 use crate::CheckError;
-use crate::session::{Reel, Session, spread};
+use crate::session::{FrameSet, Session, spread};
 
 /// Frames that tell whether a set is antialiased.
 const SAMPLES: usize = 2;
@@ -45,7 +45,7 @@ fn fine_camera(camera: &Camera) -> Option<Camera> {
 /// The finer camera for a set, if its frames are antialiased.
 pub(crate) fn camera_for(
     session: &Session<'_>,
-    reel: &Reel<'_>,
+    frame_set: &FrameSet<'_>,
     camera: &Camera,
 ) -> Result<Option<Camera>, CheckError> {
     let sidecar = session.references.folder().sidecar.as_ref();
@@ -54,7 +54,7 @@ pub(crate) fn camera_for(
     let Some(fine) = fine_camera(camera).filter(|_| !is_known_sharp) else {
         return Ok(None);
     };
-    let samples = session.samples(reel, &spread(reel.compared, SAMPLES))?;
+    let samples = session.samples(frame_set, &spread(frame_set.compared, SAMPLES))?;
     // A pose that cannot be drawn is reported when its turn comes.
     let (Ok(frames), Ok(fines)) = (
         session.frames(&samples, camera),

@@ -7,7 +7,7 @@ use super::summary::most_unexplained;
 use super::{FrameJob, JobMaker, Measured};
 use crate::CheckError;
 use crate::report::{ChangeVerdict, FrameReport, SheetReport, TileReport, index_or_none, worst};
-use crate::session::{Reel, Session, mean};
+use crate::session::{FrameSet, Session, mean};
 
 /// A contact sheet whose grid is known.
 pub(crate) struct Sheet {
@@ -26,19 +26,19 @@ pub(crate) enum Opened {
 
 pub(crate) fn open(
     session: &Session<'_>,
-    reel: &Reel<'_>,
+    frame_set: &FrameSet<'_>,
     camera: &Camera,
 ) -> Result<Opened, CheckError> {
-    let Some(path) = reel
+    let Some(path) = frame_set
         .files
         .sheet
         .as_ref()
-        .filter(|_| reel.files.frames.len() < reel.files.sampled)
+        .filter(|_| frame_set.files.frames.len() < frame_set.files.sampled)
     else {
         return Ok(Opened::NotNeeded);
     };
     let image = session.references.folder().read_image(path)?;
-    let tiles = reel.files.sampled;
+    let tiles = frame_set.files.sampled;
     Ok(
         match SheetGrid::recover(&camera.viewport, tiles, image.rect()) {
             Some(grid) => Opened::Sheet(Sheet {

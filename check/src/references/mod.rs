@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 use rigfarm_files::did_you_mean;
 use rigfarm_render::frames::{FrameFolder, SetFiles};
-use rigfarm_render::{Backend, Reference, Shelf, Shelved};
+use rigfarm_render::{Backend, Reference, Shelved, SpillFile};
 use rigfarm_shot::Shot;
 
 pub use self::rate::Lengths;
@@ -29,7 +29,7 @@ pub struct References {
     /// Bytes of kept frames that may still go in memory.
     room: AtomicUsize,
     /// `None` if no temporary file can be made.
-    shelf: OnceLock<Option<Shelf>>,
+    shelf: OnceLock<Option<SpillFile>>,
 }
 
 /// A frame that has been decoded is in one place or both.
@@ -139,7 +139,7 @@ impl References {
         }
         let shelf = || {
             self.shelf
-                .get_or_init(|| tempfile::tempfile().and_then(Shelf::new).ok())
+                .get_or_init(|| tempfile::tempfile().and_then(SpillFile::new).ok())
                 .as_ref()
         };
         let reference = kept

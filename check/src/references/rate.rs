@@ -161,13 +161,13 @@ fn best_timing<'a>(timings: &'a [Timing], lengths: &[Length]) -> &'a Timing {
 }
 
 /// What one rig makes of all the sets that have no rate.
-struct Opinion<'a> {
+struct RateVote<'a> {
     sets: Vec<(&'a SetFiles, Length)>,
     /// The usual rates that suit them best; none if no rate suits half of them.
     rates: Vec<f64>,
 }
 
-impl<'a> Opinion<'a> {
+impl<'a> RateVote<'a> {
     fn new(folder: &'a FrameFolder, lengths: &[Option<Length>]) -> Option<Self> {
         let unrated = folder
             .sets
@@ -236,7 +236,7 @@ fn rounded(value: f64) -> f64 {
 }
 
 /// The rate that most of the rigs that suit any agree on. One that suits 12 fps is never outvoted, only doubted.
-fn agreed_rate(opinions: &[Opinion<'_>], lengths: Lengths) -> Option<f64> {
+fn agreed_rate(opinions: &[RateVote<'_>], lengths: Lengths) -> Option<f64> {
     let voters = opinions
         .iter()
         .filter(|opinion| !opinion.rates.is_empty())
@@ -256,7 +256,7 @@ fn agreed_rate(opinions: &[Opinion<'_>], lengths: Lengths) -> Option<f64> {
     .then_some(fps)
 }
 
-fn ask(opinions: &[Opinion<'_>]) -> CheckError {
+fn ask(opinions: &[RateVote<'_>]) -> CheckError {
     let lead = opinions
         .iter()
         .find(|opinion| !opinion.rates.is_empty())
@@ -324,7 +324,7 @@ impl References {
 
         let opinions: Vec<_> = of_rigs
             .iter()
-            .filter_map(|lengths| Opinion::new(folder, lengths))
+            .filter_map(|lengths| RateVote::new(folder, lengths))
             .collect();
         // An animation that is missing or has no length is as wrong at one rate as at another.
         let (fps, grounds) = match opinions.is_empty() {

@@ -215,7 +215,7 @@ impl Tracker<'_> {
                 rivals.push(rival.clone());
             }
         }
-        let own_probes = [Want::Step(subject.cells), Want::Census(Cells::One)]
+        let own_probes = [Want::Step(subject.cells), Want::Coverage(Cells::One)]
             .map(|want| climber.probe(warp, want));
         let sums = self
             .port

@@ -213,7 +213,7 @@ impl<'a> Tracker<'a> {
                 &subjects,
                 skeleton.scene,
                 reference,
-                Want::Census,
+                Want::Coverage,
             ))
             .await;
         let piece = |(subject, sums): (Subject, rigfarm_render::ProbeSums)| Piece {

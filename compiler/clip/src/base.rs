@@ -21,7 +21,7 @@ enum Source<'a> {
     },
 }
 
-struct Entry<'a> {
+struct TimedSource<'a> {
     source: Source<'a>,
     at: f64,
     fade: f64,
@@ -34,7 +34,7 @@ pub fn base_frames(resolver: &mut Resolver<'_>) -> Result<Vec<Pose>, Refusal> {
     let last = last_frame(plan, &entries)?;
     if let (
         [
-            Entry {
+            TimedSource {
                 source: Source::Played { frames, speed, .. },
                 ..
             },
@@ -49,7 +49,7 @@ pub fn base_frames(resolver: &mut Resolver<'_>) -> Result<Vec<Pose>, Refusal> {
             *speed = whole / last;
         }
     }
-    let pose_of = |entry: &Entry<'_>, frame: f64| match entry.source {
+    let pose_of = |entry: &TimedSource<'_>, frame: f64| match entry.source {
         Source::Held(ref pose) => Pose::clone(pose),
         Source::Played {
             frames,
@@ -90,9 +90,9 @@ pub fn base_frames(resolver: &mut Resolver<'_>) -> Result<Vec<Pose>, Refusal> {
         .collect())
 }
 
-fn entries<'a>(resolver: &mut Resolver<'a>) -> Result<Vec<Entry<'a>>, Refusal> {
+fn entries<'a>(resolver: &mut Resolver<'a>) -> Result<Vec<TimedSource<'a>>, Refusal> {
     let held = |pose: Pose| {
-        vec![Entry {
+        vec![TimedSource {
             source: Source::Held(Box::new(pose)),
             at: 0.0,
             fade: 0.0,
@@ -137,7 +137,7 @@ fn entry<'a>(
     base: &Base,
     fade: Option<f64>,
     resolver: &mut Resolver<'a>,
-) -> Result<Entry<'a>, Refusal> {
+) -> Result<TimedSource<'a>, Refusal> {
     let plan = resolver.plan;
     let library = resolver.library;
     let source = match (&base.pose, &base.clip) {
@@ -163,14 +163,14 @@ fn entry<'a>(
         .or(fade)
         .unwrap_or(DEFAULT_CROSSFADE)
         * plan.time_scale;
-    Ok(Entry {
+    Ok(TimedSource {
         source,
         at: plan.frame(base.at.unwrap_or_default().0),
         fade,
     })
 }
 
-fn last_frame(plan: &Plan, entries: &[Entry<'_>]) -> Result<f64, Refusal> {
+fn last_frame(plan: &Plan, entries: &[TimedSource<'_>]) -> Result<f64, Refusal> {
     let spec = &plan.spec;
     let keys = spec
         .keys
@@ -195,7 +195,7 @@ fn last_frame(plan: &Plan, entries: &[Entry<'_>]) -> Result<f64, Refusal> {
             _,
             _,
             [
-                Entry {
+                TimedSource {
                     source: Source::Played { frames, speed, .. },
                     ..
                 },

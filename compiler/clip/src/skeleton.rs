@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DQuat, DVec3};
 use rigfarm_files::did_you_mean;
-use rigfarm_gltf::{Animation, Channel, Model, Posture, Transform};
+use rigfarm_gltf::{Animation, Channel, Model, NodePoses, Transform};
 
 use crate::error::ClipError;
 use crate::joints::{BODY, HEAD, JOINTS, NAMES, PELVIS, SWING_ONLY, Side, opposite, parent};
@@ -60,7 +60,7 @@ impl Skeleton {
                 )));
             }
         }
-        let mut posture = Posture::default();
+        let mut posture = NodePoses::default();
         model.pose(None, 0.0, &mut posture);
         let worlds = posture.worlds;
         let sound = |world: &DAffine3| world.is_finite() && world.matrix3.determinant() > 1e-18;

@@ -1,7 +1,7 @@
 //! The room that a body's trunk and head take up, and whether a hand gets into it.
 
 use glam::DVec3;
-use rigfarm_gltf::{Model, Posture};
+use rigfarm_gltf::{Model, NodePoses};
 
 use crate::joints::{HEAD, Side};
 use crate::skeleton::{Skeleton, World};
@@ -33,7 +33,7 @@ pub struct Overlap {
 
 impl Trunk {
     pub fn of(model: &Model, skeleton: &Skeleton) -> Self {
-        let mut posture = Posture::default();
+        let mut posture = NodePoses::default();
         model.pose(None, 0.0, &mut posture);
         let rest = skeleton.world(&skeleton.rest);
         let local = |joint: usize, point: DVec3| {

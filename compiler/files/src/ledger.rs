@@ -15,14 +15,14 @@ const PREFIX: &str = ".rigfarm-";
 
 /// What is known of one file.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Entry {
+pub(crate) struct FileRecord {
     /// The contents that rigfarm may have left it with.
     pub digests: Vec<Digest>,
     /// Whether it is listed without a digest, so that an edit cannot be seen.
     pub lacks_digest: bool,
 }
 
-impl From<Digest> for Entry {
+impl From<Digest> for FileRecord {
     fn from(digest: Digest) -> Self {
         Self {
             digests: vec![digest],
@@ -32,7 +32,7 @@ impl From<Digest> for Entry {
 }
 
 /// By path from the ledger's folder.
-pub(crate) type Entries = BTreeMap<String, Entry>;
+pub(crate) type Entries = BTreeMap<String, FileRecord>;
 
 /// A ledger that is locked until this is dropped.
 pub(crate) struct Ledger {

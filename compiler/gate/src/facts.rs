@@ -10,7 +10,7 @@ pub struct SpecFacts {
     /// Each animation of the motion spec, with its declared duration in seconds (A09).
     pub durations: Vec<(String, f64)>,
     /// The working area (A14, A19, A50).
-    pub stage: Option<Stage>,
+    pub stage: Option<StageBounds>,
     /// `skeleton.stageBox`, as slot and attachment (A50).
     pub stage_box: Option<(String, String)>,
     /// The region of the manifest's base plate (A19).
@@ -43,7 +43,7 @@ pub struct SpecFacts {
 
 /// A rectangle in world space, y up.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Stage {
+pub struct StageBounds {
     /// The left edge.
     pub x: f64,
     /// The bottom edge.

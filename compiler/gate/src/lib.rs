@@ -27,7 +27,7 @@ mod rules;
 mod subject;
 
 pub use export::{ExportError, read_as_4_3, read_as_written};
-pub use facts::{Axis, GeneratedMesh, Generator, SpecFacts, Stage};
+pub use facts::{Axis, GeneratedMesh, Generator, SpecFacts, StageBounds};
 pub use input::{Emitted, Input, PageFolder, Pages, Profile, UnknownProfile};
 pub use report::{REPORT_SPEC, Report, Row, Stats, Status};
 pub use rule::{Kind, Rule};

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use rigfarm_runtime::{Outfit, Physics, Rig, RuntimeError, Skeleton};
+use rigfarm_runtime::{Physics, Rig, RuntimeError, Skeleton, SkinSet};
 use rigfarm_spine::{
     Animation, AnimationId, AttachmentId, AttachmentKind, BoneId, ConstraintId, ConstraintKind,
     Curve, Mesh, SkeletonData, SliderValue, Span, Timeline,
@@ -119,7 +119,7 @@ pub(crate) struct Poser {
 impl Poser {
     fn new(rig: &Arc<Rig>, skin: Option<&str>) -> Self {
         let skin = skin.and_then(|name| rig.data().find_skin(name));
-        let mut skeleton = Skeleton::new(&Outfit::new(rig, skin.as_slice()));
+        let mut skeleton = Skeleton::new(&SkinSet::new(rig, skin.as_slice()));
         skeleton.update(0.0, Physics::Off);
         Self { skeleton }
     }

@@ -5,7 +5,7 @@
 //!
 //! ```no_run
 //! let model = rigfarm_gltf::Model::open("fox.glb".as_ref())?;
-//! let mut posture = rigfarm_gltf::Posture::default();
+//! let mut posture = rigfarm_gltf::NodePoses::default();
 //! model.pose(Some(model.find_animation("Walk")?), 0.25, &mut posture);
 //! println!("{}", posture.worlds[0].translation);
 //! # Ok::<(), rigfarm_gltf::GltfError>(())
@@ -34,6 +34,6 @@ pub use builder::{GlbBuilder, Usage};
 pub use container::{EXTENSIONS, is_gltf};
 pub use error::{GltfError, Problem};
 pub use inventory::Inventory;
-pub use model::{Model, Posture};
+pub use model::{Model, NodePoses};
 pub use node::{Node, Transform};
 pub use sample::Sample;

@@ -37,7 +37,7 @@ pub(crate) struct Body {
 
 /// Every node at one instant.
 #[derive(Clone, Debug, Default)]
-pub struct Posture {
+pub struct NodePoses {
     /// Node space to world space, by node index.
     pub worlds: Vec<DAffine3>,
     /// Morph weights, by node index.
@@ -231,7 +231,7 @@ impl Model {
     }
 
     /// Replaces `posture` with an animation's at a time, or with the rest pose. Nothing loops: the end keys hold.
-    pub fn pose(&self, animation: Option<usize>, seconds: f64, posture: &mut Posture) {
+    pub fn pose(&self, animation: Option<usize>, seconds: f64, posture: &mut NodePoses) {
         let Body {
             nodes,
             order,

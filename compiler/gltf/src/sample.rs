@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use crate::error::{GltfError, Problem, within};
 use crate::limits;
 use crate::mesh::vector_at;
-use crate::model::{Model, Placed, Posture};
+use crate::model::{Model, NodePoses, Placed};
 use crate::shot::key_time;
 
 const FORMAT: &str = "rigfarm-sample3d/1";
@@ -74,7 +74,7 @@ impl Model {
             .map(|frame| key_time((frame as f64 / fps).min(duration)))
             .collect();
         // JSON has no infinity, and a sample that is being printed can no longer be refused.
-        let mut posture = Posture::default();
+        let mut posture = NodePoses::default();
         for &time in &times {
             self.pose(animation, time, &mut posture);
             if let Some(node) = posture
@@ -111,7 +111,7 @@ impl Model {
 
 impl Serialize for Timeline {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut posture = Posture::default();
+        let mut posture = NodePoses::default();
         serializer.collect_seq(self.times.iter().map(|&time| {
             self.model.pose(self.animation, time, &mut posture);
             Frame {
@@ -137,7 +137,7 @@ fn stride(placed: Placed<'_>) -> usize {
 }
 
 /// The format takes a vertex's first four joints only, and moves points and lines rigidly with their node.
-fn positions(placed: Placed<'_>, posture: &Posture) -> Vec<f64> {
+fn positions(placed: Placed<'_>, posture: &NodePoses) -> Vec<f64> {
     let Placed {
         node,
         primitive,

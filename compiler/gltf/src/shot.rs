@@ -11,7 +11,7 @@ use rigfarm_shot::{
 
 use crate::error::{GltfError, Problem};
 use crate::material::Palette;
-use crate::model::{Model, Posture};
+use crate::model::{Model, NodePoses};
 use crate::surface::{Surface, surfaces};
 
 /// What a frame needs to draw one mesh of the scene.
@@ -126,7 +126,7 @@ impl PoseSource for Source {
             source: self,
             playback,
             frame: 0,
-            posture: Posture::default(),
+            posture: NodePoses::default(),
         })
     }
 }
@@ -135,7 +135,7 @@ struct Player<'a> {
     source: &'a Source,
     playback: Playback,
     frame: usize,
-    posture: Posture,
+    posture: NodePoses,
 }
 
 impl Frames for Player<'_> {
@@ -150,7 +150,7 @@ impl Frames for Player<'_> {
         self.source
             .model
             .pose(animation, seconds, &mut self.posture);
-        let Posture {
+        let NodePoses {
             worlds, weights, ..
         } = &self.posture;
         pose.bones.clear();

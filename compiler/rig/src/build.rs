@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rigfarm_files::{Fence, FileError, OutputFolder, work};
 use rigfarm_gate::{Emitted, Input, Profile, Report, SpecFacts};
-use rigfarm_runtime::{Outfit, Physics, Rig, Skeleton};
+use rigfarm_runtime::{Physics, Rig, Skeleton, SkinSet};
 use rigfarm_spine::SkeletonData;
 use serde_json::Value;
 
@@ -299,7 +299,7 @@ fn setup_bounds(skeleton: &mut Value) -> Option<[f64; 4]> {
         skeleton["animations"] = animations;
     }
     let rig = Rig::new(SkeletonData::from_json(&text, SKELETON_FILE).ok()?).ok()?;
-    let mut posed = Skeleton::new(&Outfit::new(&rig, &[]));
+    let mut posed = Skeleton::new(&SkinSet::new(&rig, &[]));
     posed.update(0.0, Physics::Reset);
     let mut low = [f64::INFINITY; 2];
     let mut high = [f64::NEG_INFINITY; 2];

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use rigfarm_gate::Stage;
+use rigfarm_gate::StageBounds;
 use serde_json::Value;
 
 use crate::build::Draft;
@@ -39,7 +39,7 @@ pub fn explain(inputs: &Inputs) -> Result<Explanation, BuildError> {
         specs.rig.name.text, specs.motion.cut.text
     );
     let _ = match compiled.facts.stage {
-        Some(Stage {
+        Some(StageBounds {
             x,
             y,
             width,

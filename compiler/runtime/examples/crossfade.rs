@@ -2,7 +2,7 @@
 //!
 //! `cargo run -p rigfarm-runtime --example crossfade -- hero.skel`
 
-use rigfarm_runtime::{Cue, Mixer, Outfit, Physics, Rig, Skeleton};
+use rigfarm_runtime::{Cue, Mixer, Physics, Rig, Skeleton, SkinSet};
 use rigfarm_spine::{AnimationId, BoneId, SkeletonData};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -19,7 +19,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     );
     let bone = BoneId(data.bones.len().checked_sub(1).ok_or("it has no bones")?);
 
-    let mut skeleton = Skeleton::new(&Outfit::new(&rig, &[]));
+    let mut skeleton = Skeleton::new(&SkinSet::new(&rig, &[]));
     let mut mixer = Mixer::default();
     mixer.play(
         0,

@@ -5,10 +5,10 @@ use rigfarm_spine::{
     Deform, Local, Move, PathChannels, PhysicsValue, SequenceKey, SequenceMode, SlotId, Timeline,
 };
 
-use crate::Outfit;
+use crate::SkinSet;
 use crate::keys::Keys;
 use crate::math::{reduce, sign, single};
-use crate::rig::Reel;
+use crate::rig::PreparedAnimation;
 use crate::state::State;
 
 /// What a timeline blends from, and what it does before its first key.
@@ -126,7 +126,7 @@ impl<'a> Moment<'a> {
 
 /// A pose being written to.
 pub struct Target<'a> {
-    pub outfit: &'a Outfit,
+    pub skin_set: &'a SkinSet,
     pub state: &'a mut State,
     /// Room for a permutation of the slots.
     pub places: &'a mut Vec<usize>,
@@ -134,41 +134,48 @@ pub struct Target<'a> {
 
 impl Target<'_> {
     pub fn apply_animation(&mut self, animation: AnimationId, time: f64, mix: Mix) {
-        let rig = &*self.outfit.rig;
-        let reel = rig.reel(animation);
+        let rig = &*self.skin_set.rig;
+        let prepared = rig.prepared(animation);
         for (index, timeline) in rig.data.animations[animation].timelines.iter().enumerate() {
-            self.apply(timeline, reel, index, time, mix);
+            self.apply(timeline, prepared, index, time, mix);
         }
     }
 
-    /// Applies the timeline at `index` of the animation that `reel` belongs to. Events and resets are not fired.
-    pub fn apply(&mut self, timeline: &Timeline, reel: &Reel, index: usize, time: f64, mix: Mix) {
-        let outfit = self.outfit;
-        let at = Moment::new(&reel.keys[index], time);
+    /// Applies the timeline at `index` of the animation that `prepared` belongs to. Events and resets are not fired.
+    pub fn apply(
+        &mut self,
+        timeline: &Timeline,
+        prepared: &PreparedAnimation,
+        index: usize,
+        time: f64,
+        mix: Mix,
+    ) {
+        let skin_set = self.skin_set;
+        let at = Moment::new(&prepared.keys[index], time);
         match timeline {
-            &Timeline::Bone { bone, channels, .. } if outfit.active_bones[bone] => {
+            &Timeline::Bone { bone, channels, .. } if skin_set.active_bones[bone] => {
                 self.bone(bone, channels, at, mix)
             }
-            Timeline::Inherit { bone, keys } if outfit.active_bones[*bone] => {
+            Timeline::Inherit { bone, keys } if skin_set.active_bones[*bone] => {
                 if let Some(key) = mix.discrete(at.key) {
                     self.state.bones[*bone].inherit =
-                        key.map_or(outfit.setup.bones[*bone].inherit, |key| keys[key].value);
+                        key.map_or(skin_set.setup.bones[*bone].inherit, |key| keys[key].value);
                 }
             }
-            &Timeline::Attachment { slot, .. } if outfit.is_slot_active(slot) => {
+            &Timeline::Attachment { slot, .. } if skin_set.is_slot_active(slot) => {
                 mix.discrete(at.key)
-                    .inspect(|&key| self.show(slot, reel, index, key));
+                    .inspect(|&key| self.show(slot, prepared, index, key));
             }
-            &Timeline::Color { slot, channels, .. } if outfit.is_slot_active(slot) => {
+            &Timeline::Color { slot, channels, .. } if skin_set.is_slot_active(slot) => {
                 self.color(slot, channels, at, mix)
             }
             Timeline::Ik {
                 constraint, flags, ..
-            } if outfit.active_constraints[*constraint] => {
+            } if skin_set.active_constraints[*constraint] => {
                 self.settings(*constraint, 0..2, at, mix.without_add());
                 let is_held = mix.out && at.key.is_some() && mix.base == Base::First;
                 if let Some(key) = mix.discrete(at.key).filter(|_| !is_held) {
-                    let setup = outfit.setup.constraints[*constraint].flags;
+                    let setup = skin_set.setup.constraints[*constraint].flags;
                     self.state.constraints[*constraint].flags = key.map_or(setup, |key| flags[key]);
                 }
             }
@@ -202,12 +209,12 @@ impl Target<'_> {
                     return;
                 };
                 self.each_slot_showing(*attachment, |target, slot, shown| {
-                    let counted = if outfit.rig.rules.counts_shown_frames {
+                    let counted = if skin_set.rig.rules.counts_shown_frames {
                         shown
                     } else {
                         *attachment
                     };
-                    let count = outfit.rig.data.attachments[counted]
+                    let count = skin_set.rig.data.attachments[counted]
                         .image()
                         .map_or(1, |image| image.frame_count());
                     let frame = |key: usize| {
@@ -226,17 +233,23 @@ impl Target<'_> {
     }
 
     /// Shows what a key of an attachment timeline names, or with no key the setup attachment.
-    pub fn show(&mut self, slot: SlotId, reel: &Reel, timeline: usize, key: Option<usize>) {
-        let setup = self.outfit.setup.slots[slot].attachment;
+    pub fn show(
+        &mut self,
+        slot: SlotId,
+        prepared: &PreparedAnimation,
+        timeline: usize,
+        key: Option<usize>,
+    ) {
+        let setup = self.skin_set.setup.slots[slot].attachment;
         let attachment = key.map_or(setup, |key| {
-            self.outfit.resolve(reel.placeholders[timeline][key])
+            self.skin_set.resolve(prepared.placeholders[timeline][key])
         });
-        self.state.show(&self.outfit.rig.owners, slot, attachment);
+        self.state.show(&self.skin_set.rig.owners, slot, attachment);
     }
 
     fn bone(&mut self, bone: BoneId, channels: BoneChannels, at: Moment, mix: Mix) {
         use BoneChannels::*;
-        let setup: &Local = &self.outfit.setup.bones[bone];
+        let setup: &Local = &self.skin_set.setup.bones[bone];
         let local = &mut self.state.bones[bone];
         let mut first = at.value(0);
         let second = if channels.count() == 2 {
@@ -245,7 +258,7 @@ impl Target<'_> {
             first
         };
         if channels == Rotate {
-            if self.outfit.rig.rules.keys_turn_short && !mix.add {
+            if self.skin_set.rig.rules.keys_turn_short && !mix.add {
                 let now = local.rotation - setup.rotation;
                 first = first.map(|degrees| now + reduce(degrees - now, 360.0));
             }
@@ -266,7 +279,7 @@ impl Target<'_> {
     }
 
     fn color(&mut self, slot: SlotId, channels: ColorChannels, at: Moment, mix: Mix) {
-        let setup = &self.outfit.setup.slots[slot];
+        let setup = &self.skin_set.setup.slots[slot];
         let pose = &mut self.state.slots[slot];
         let light = match channels {
             ColorChannels::Rgba | ColorChannels::Rgba2 => 0..4,
@@ -274,7 +287,7 @@ impl Target<'_> {
             ColorChannels::Alpha => 3..4,
         };
         let lights = light.len();
-        let clamps_all = self.outfit.rig.rules.clamps_all_colors;
+        let clamps_all = self.skin_set.rig.rules.clamps_all_colors;
         let values = pose.color[light.clone()].iter_mut().chain(&mut pose.dark);
         let setups = setup.color[light].iter().chain(&setup.dark);
         for (channel, (value, &setup)) in values.zip(setups).enumerate().take(channels.count()) {
@@ -292,8 +305,8 @@ impl Target<'_> {
         at: Moment,
         mix: Mix,
     ) {
-        if self.outfit.active_constraints[constraint] {
-            let setup = &self.outfit.setup.constraints[constraint].values;
+        if self.skin_set.active_constraints[constraint] {
+            let setup = &self.skin_set.setup.constraints[constraint].values;
             let now = &mut self.state.constraints[constraint].values;
             for (channel, index) in values.enumerate() {
                 now[index] = mix.absolute(setup[index], now[index], at.value(channel));
@@ -317,7 +330,7 @@ impl Target<'_> {
         if let Some(constraint) = constraint {
             return self.settings(constraint, index..index + 1, at, mix);
         }
-        for (id, constraint) in self.outfit.rig.data.constraints.iter().enumerate() {
+        for (id, constraint) in self.skin_set.rig.data.constraints.iter().enumerate() {
             if matches!(&constraint.kind, ConstraintKind::Physics(physics) if physics.global[index])
             {
                 self.settings(ConstraintId(id), index..index + 1, at, mix);
@@ -331,12 +344,12 @@ impl Target<'_> {
         owner: AttachmentId,
         mut visit: impl FnMut(&mut Self, SlotId, AttachmentId),
     ) {
-        let rig = &*self.outfit.rig;
+        let rig = &*self.skin_set.rig;
         for &slot in
             std::iter::once(&rig.data.attachments[owner].slot).chain(&rig.follower_slots[owner])
         {
             match self.state.slots[slot].attachment {
-                Some(shown) if rig.owners[shown] == owner && self.outfit.is_slot_active(slot) => {
+                Some(shown) if rig.owners[shown] == owner && self.skin_set.is_slot_active(slot) => {
                     visit(self, slot, shown)
                 }
                 _ => {}
@@ -364,7 +377,7 @@ impl Target<'_> {
                 .for_each(|offset| *offset *= 1.0 - mix.alpha);
         }
         offsets.resize(
-            self.outfit.rig.data.attachments[owner]
+            self.skin_set.rig.data.attachments[owner]
                 .vertices()
                 .map_or(0, |all| all.deform_len()),
             0.0,

@@ -23,7 +23,7 @@ pub enum RuntimeError {
     },
     /// A list of animations to play is malformed.
     #[error("{0}")]
-    Programme(String),
+    Playlist(String),
     /// The atlas lacks an attachment's image.
     #[error("{attachment} needs the region {region:?}, which the atlas does not have{hint}")]
     MissingRegion {
@@ -53,7 +53,7 @@ impl RuntimeError {
             Self::UnknownName { kind: "skin", .. } => "unknown-skin",
             Self::UnknownName { kind: "slot", .. } => "unknown-slot",
             Self::UnknownName { .. } => "unknown-animation",
-            Self::Programme(_) => "bad-play-list",
+            Self::Playlist(_) => "bad-play-list",
             Self::MissingRegion { .. } => "missing-region",
             Self::TooLarge => "spine-limit",
             Self::Scene(_) => "spine-invalid",

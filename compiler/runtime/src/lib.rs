@@ -4,21 +4,21 @@
 //! | Type | What it is |
 //! |---|---|
 //! | [`Rig`] | a skeleton file, ready to pose; immutable and shared |
-//! | [`Outfit`] | a rig in one or more skins; immutable and shared |
+//! | [`SkinSet`] | a rig in one or more skins; immutable and shared |
 //! | [`Skeleton`] | one instance: seek it, edit its bones, update it, read it |
 //! | [`Mixer`] | tracks, crossfades and events, applied to a skeleton |
-//! | [`Stage`] | an outfit with its atlas: static meshes, and a draw list for each frame |
+//! | [`Drawable`] | a skin set with its atlas: static meshes, and a draw list for each frame |
 //! | [`Player`], [`shot`] | playing at a fixed rate, and as rigfarm's Shot |
 //!
 //! ```
-//! use rigfarm_runtime::{Cue, Mixer, Outfit, Physics, Rig, Skeleton};
+//! use rigfarm_runtime::{Cue, Mixer, SkinSet, Physics, Rig, Skeleton};
 //! use rigfarm_spine::SkeletonData;
 //!
 //! let text = r#"{"skeleton": {"spine": "4.3"}, "bones": [{"name": "root"}], "animations": {
 //!     "left": {"bones": {"root": {"translate": [{"x": -10}]}}},
 //!     "right": {"bones": {"root": {"translate": [{"x": 30}]}}}}}"#;
 //! let rig = Rig::new(SkeletonData::from_json(text, "dot.json")?)?;
-//! let mut skeleton = Skeleton::new(&Outfit::new(&rig, &[]));
+//! let mut skeleton = Skeleton::new(&SkinSet::new(&rig, &[]));
 //!
 //! let mut mixer = Mixer::default();
 //! mixer.play(0, Cue::new(rig.animation("left")?));
@@ -33,28 +33,28 @@
 //! ```
 
 mod apply;
+mod drawable;
 mod error;
 mod keys;
 mod math;
 mod mixer;
-mod outfit;
 mod player;
-mod programme;
+mod playlist;
 mod rig;
 mod rules;
 mod schedule;
 mod skeleton;
+mod skin_set;
 mod solve;
-mod stage;
 mod state;
 
+pub use drawable::{Drawable, MAX_SCENE_NUMBERS, missing_regions};
 pub use error::RuntimeError;
 pub use mixer::{Cue, Mixer};
-pub use outfit::Outfit;
 pub use player::{Player, shot};
-pub use programme::{Programme, Take, split_names};
+pub use playlist::{Playlist, Take, split_names};
 pub use rig::Rig;
 pub use skeleton::{Fired, Skeleton};
+pub use skin_set::SkinSet;
 pub use solve::Physics;
-pub use stage::{MAX_SCENE_NUMBERS, Stage, missing_regions};
 pub use state::SlotPose;

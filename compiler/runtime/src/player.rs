@@ -3,12 +3,15 @@
 use std::sync::Arc;
 
 use rigfarm_shot::{
-    self as shot, Affine, Frames, Nudge, Page, Playback, Pose, PoseSource, Puppet, Scene, Shot,
+    self as shot, Affine, BoneEdit, EditablePose, Frames, Page, Playback, Pose, PoseSource, Scene,
+    Shot,
 };
 use rigfarm_spine::{AnimationId, Atlas, AtlasPage, BoneId, SkeletonData};
 
 use crate::apply::Mix;
-use crate::{Fired, Mixer, Outfit, Physics, Programme, Rig, RuntimeError, Skeleton, Stage, Take};
+use crate::{
+    Drawable, Fired, Mixer, Physics, Playlist, Rig, RuntimeError, Skeleton, SkinSet, Take,
+};
 
 /// Steps through a take, frame by frame.
 ///
@@ -36,7 +39,7 @@ enum Driver {
 
 impl Player {
     /// Prepares to play a take, or to hold the setup pose. `offset` seconds are added to each frame's time.
-    pub fn new(outfit: &Arc<Outfit>, take: Option<&Take>, fps: f64, offset: f64) -> Self {
+    pub fn new(skin_set: &Arc<SkinSet>, take: Option<&Take>, fps: f64, offset: f64) -> Self {
         let driver = match take.and_then(Take::single) {
             Some(animation) => Driver::Single {
                 animation,
@@ -53,7 +56,7 @@ impl Player {
             }
         };
         Self {
-            skeleton: Skeleton::new(outfit),
+            skeleton: Skeleton::new(skin_set),
             driver,
             step: 1.0 / fps,
             offset,
@@ -74,7 +77,7 @@ impl Player {
                 previous,
                 events,
             } => {
-                let time = time.min(self.skeleton.outfit.rig.duration(*animation));
+                let time = time.min(self.skeleton.skin_set.rig.duration(*animation));
                 events.clear();
                 self.skeleton
                     .target()
@@ -90,7 +93,7 @@ impl Player {
                 let is_under_way = before.is_some_and(|clock| clock + self.offset >= 0.0);
                 if time > 0.0 {
                     mixer.advance(
-                        &self.skeleton.outfit.rig,
+                        &self.skeleton.skin_set.rig,
                         if is_under_way { self.step } else { time },
                     );
                 }
@@ -120,7 +123,7 @@ impl Player {
 }
 
 struct Source {
-    stage: Stage,
+    drawable: Drawable,
     takes: Vec<Take>,
     animations: Vec<shot::Animation>,
 }
@@ -140,45 +143,46 @@ impl PoseSource for Source {
     ) -> Box<dyn Frames + '_> {
         let take = animation.and_then(|index| self.takes.get(index));
         Box::new(Stream {
-            stage: &self.stage,
-            player: Player::new(&self.stage.outfit, take, fps, offset),
+            drawable: &self.drawable,
+            player: Player::new(&self.drawable.skin_set, take, fps, offset),
         })
     }
 }
 
 struct Stream<'a> {
-    stage: &'a Stage,
+    drawable: &'a Drawable,
     player: Player,
 }
 
 impl Frames for Stream<'_> {
     fn next_into(&mut self, pose: &mut Pose) {
         self.player.next_frame();
-        self.stage.draw(&self.player.skeleton, pose);
+        self.drawable.draw(&self.player.skeleton, pose);
     }
 
     fn skip(&mut self) {
         self.player.next_frame();
     }
 
-    fn puppet(&self) -> Option<Arc<dyn Puppet>> {
-        let is_constrained = self.stage.outfit.active_constraints.contains(&true);
-        is_constrained.then(|| Arc::new(Held(self.player.skeleton.clone())) as Arc<dyn Puppet>)
+    fn editable(&self) -> Option<Arc<dyn EditablePose>> {
+        let is_constrained = self.drawable.skin_set.active_constraints.contains(&true);
+        is_constrained
+            .then(|| Arc::new(Held(self.player.skeleton.clone())) as Arc<dyn EditablePose>)
     }
 }
 
 #[derive(Debug)]
 struct Held(Skeleton);
 
-impl Puppet for Held {
+impl EditablePose for Held {
     fn bones(
         &self,
-        Nudge {
+        BoneEdit {
             bone,
             shift: [x, y],
             degrees,
             scale,
-        }: Nudge,
+        }: BoneEdit,
     ) -> Vec<Affine> {
         let mut skeleton = self.0.clone();
         if bone < skeleton.world.bones.len() {
@@ -194,8 +198,8 @@ impl Puppet for Held {
     }
 }
 
-impl Stage {
-    /// A Shot of this stage's scene, whose animations are `takes`.
+impl Drawable {
+    /// A Shot of this drawable's scene, whose animations are `takes`.
     pub fn shot(&self, scene: Scene, takes: Vec<Take>) -> Result<Shot, RuntimeError> {
         let describe = |take: &Take| {
             let played = take
@@ -204,7 +208,7 @@ impl Stage {
                 .flatten()
                 .filter_map(|(cue, _)| cue.animation);
             let mut keyed_bones: Vec<usize> = played
-                .flat_map(|id| self.outfit.rig.keyed_bones(id))
+                .flat_map(|id| self.skin_set.rig.keyed_bones(id))
                 .map(|bone| bone.0)
                 .collect();
             keyed_bones.sort_unstable();
@@ -219,7 +223,7 @@ impl Stage {
         Ok(Shot::new(
             scene,
             Arc::new(Source {
-                stage: self.clone(),
+                drawable: self.clone(),
                 takes,
                 animations,
             }),
@@ -235,6 +239,6 @@ pub fn shot<E: From<RuntimeError>>(
     load_page: impl FnMut(&AtlasPage) -> Result<Arc<Page>, E>,
 ) -> Result<Shot, E> {
     let rig = Rig::new(data)?;
-    let (stage, scene) = Stage::new(&Outfit::named(&rig, skins)?, atlas, load_page)?;
-    Ok(stage.shot(scene, Programme::default().takes(&rig)?)?)
+    let (drawable, scene) = Drawable::new(&SkinSet::named(&rig, skins)?, atlas, load_page)?;
+    Ok(drawable.shot(scene, Playlist::default().takes(&rig)?)?)
 }

@@ -30,12 +30,12 @@ pub struct Rig {
     pub(crate) follower_slots: Vec<Vec<SlotId>>,
     pub(crate) durations: Vec<f64>,
     /// Prepared when first played: a run often plays one animation of dozens.
-    reels: Vec<OnceLock<Reel>>,
+    prepared: Vec<OnceLock<PreparedAnimation>>,
 }
 
 /// What playing an animation needs besides its data.
 #[derive(Debug)]
-pub(crate) struct Reel {
+pub(crate) struct PreparedAnimation {
     /// By timeline.
     pub keys: Vec<Keys>,
     /// By timeline: for an attachment timeline, what each key names.
@@ -93,7 +93,7 @@ impl Rig {
                 .iter()
                 .map(|animation| animation.duration())
                 .collect(),
-            reels: data.animations.iter().map(|_| OnceLock::new()).collect(),
+            prepared: data.animations.iter().map(|_| OnceLock::new()).collect(),
             data,
         }))
     }
@@ -149,8 +149,8 @@ impl Rig {
         self.placeholders[slot].get(name?).copied()
     }
 
-    pub(crate) fn reel(&self, animation: AnimationId) -> &Reel {
-        self.reels[animation].get_or_init(|| {
+    pub(crate) fn prepared(&self, animation: AnimationId) -> &PreparedAnimation {
+        self.prepared[animation].get_or_init(|| {
             let timelines = &self.data.animations[animation].timelines;
             let repeats_shear =
                 self.rules.repeats_first_shear_mix && self.data.format == Format::Json;
@@ -173,7 +173,7 @@ impl Rig {
                     Timeline::Events { .. } | Timeline::PhysicsReset { .. }
                 )
             };
-            Reel {
+            PreparedAnimation {
                 keys: timelines.iter().map(keys).collect(),
                 placeholders: timelines.iter().map(placeholders).collect(),
                 triggers: (0..timelines.len()).filter(fires).collect(),

@@ -4,7 +4,7 @@ use rigfarm_spine::Version;
 
 /// When a bone's local pose and its world transform are brought back into agreement after a constraint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Upkeep {
+pub enum LocalSync {
     /// Each is recomputed when it is next needed, and an edit puts the bone's descendants out of date.
     Lazy,
     /// At once, bone by bone.
@@ -26,7 +26,7 @@ pub enum Recovery {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Rules {
-    pub upkeep: Upkeep,
+    pub local_sync: LocalSync,
     pub recovery: Recovery,
     /// A parent's X axis whose squared length is at most this has no direction.
     pub flat_parent: f64,
@@ -76,7 +76,7 @@ pub struct Rules {
 }
 
 const V4_3: Rules = Rules {
-    upkeep: Upkeep::Lazy,
+    local_sync: LocalSync::Lazy,
     recovery: Recovery::Exact,
     flat_parent: 0.00001 * 0.00001,
     unscales_parent: true,
@@ -103,7 +103,7 @@ const V4_3: Rules = Rules {
 };
 
 const V4_2: Rules = Rules {
-    upkeep: Upkeep::Eager,
+    local_sync: LocalSync::Eager,
     recovery: Recovery::ByMode,
     flat_parent: 0.0001,
     ik_epsilon: 0.0001,
@@ -134,7 +134,7 @@ const V4_0: Rules = Rules {
 };
 
 const V3_8: Rules = Rules {
-    upkeep: Upkeep::Forgetful,
+    local_sync: LocalSync::Forgetful,
     ik_pair_scales_y: false,
     ik_stretch_straightens: false,
     local_shear_lingers: true,

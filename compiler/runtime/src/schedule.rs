@@ -6,7 +6,7 @@ use rigfarm_spine::{
 };
 
 use crate::Rig;
-use crate::rules::Upkeep;
+use crate::rules::LocalSync;
 
 /// One entry of the schedule. It is small, because a long chain under many constraints makes millions.
 #[derive(Clone, Copy, Debug)]
@@ -98,13 +98,13 @@ impl Builder<'_> {
     }
 
     fn ik(&mut self, id: ConstraintId, ik: &Ik) {
-        let upkeep = self.rig.rules.upkeep;
+        let local_sync = self.rig.rules.local_sync;
         self.need(ik.target);
         self.need(ik.bones[0]);
-        if upkeep == Upkeep::Eager {
+        if local_sync == LocalSync::Eager {
             ik.bones[1..].iter().for_each(|&child| self.need(child));
         }
-        if upkeep == Upkeep::Lazy {
+        if local_sync == LocalSync::Lazy {
             self.run(id, &ik.bones[..1], false)
         } else {
             self.run(id, &ik.bones, true)
@@ -112,30 +112,30 @@ impl Builder<'_> {
     }
 
     fn transform(&mut self, id: ConstraintId, transform: &Transform) {
-        let upkeep = self.rig.rules.upkeep;
-        if !(upkeep == Upkeep::Lazy && transform.local_source) {
+        let local_sync = self.rig.rules.local_sync;
+        if !(local_sync == LocalSync::Lazy && transform.local_source) {
             self.need(transform.source);
         }
         for &bone in &transform.bones {
-            if transform.local_target && upkeep != Upkeep::Lazy {
+            if transform.local_target && local_sync != LocalSync::Lazy {
                 self.rig.data.bones[bone]
                     .parent
                     .inspect(|&parent| self.need(parent));
             }
-            if !transform.local_target || upkeep == Upkeep::Eager {
+            if !transform.local_target || local_sync == LocalSync::Eager {
                 self.need(bone);
             }
         }
         self.run(
             id,
             &transform.bones,
-            !(upkeep == Upkeep::Lazy && transform.local_target),
+            !(local_sync == LocalSync::Lazy && transform.local_target),
         );
     }
 
     fn path(&mut self, id: ConstraintId, path: &PathConstraint) {
         let data = &*self.rig.data;
-        let others = if self.rig.rules.upkeep == Upkeep::Lazy {
+        let others = if self.rig.rules.local_sync == LocalSync::Lazy {
             0
         } else {
             data.skins.len()

@@ -9,17 +9,17 @@ use rigfarm_spine::{
 };
 
 use crate::apply::{Mix, Target};
+use crate::drawable::region_corners;
 use crate::solve::{Springs, World};
-use crate::stage::region_corners;
 use crate::state::State;
-use crate::{Outfit, Physics, Rig, SlotPose};
+use crate::{Physics, Rig, SkinSet, SlotPose};
 
 /// A rig's pose. A frame is: animate it, edit any bones by hand, [`update`](Self::update) it, and read it.
 ///
 /// What animations and edits write lasts until it is overwritten or reset. Constraints work on a copy.
 #[derive(Clone, Debug)]
 pub struct Skeleton {
-    pub(crate) outfit: Arc<Outfit>,
+    pub(crate) skin_set: Arc<SkinSet>,
     animated: State,
     pub(crate) world: World,
 }
@@ -45,32 +45,32 @@ impl Rig {
 
 impl Skeleton {
     /// A skeleton in the setup pose. World transforms are all zero until the first [`update`](Self::update).
-    pub fn new(outfit: &Arc<Outfit>) -> Self {
+    pub fn new(skin_set: &Arc<SkinSet>) -> Self {
         Self {
-            outfit: Arc::clone(outfit),
-            animated: outfit.setup.clone(),
-            world: World::new(&outfit.setup),
+            skin_set: Arc::clone(skin_set),
+            animated: skin_set.setup.clone(),
+            world: World::new(&skin_set.setup),
         }
     }
 
     /// What it wears.
-    pub fn outfit(&self) -> &Arc<Outfit> {
-        &self.outfit
+    pub fn skin_set(&self) -> &Arc<SkinSet> {
+        &self.skin_set
     }
 
-    /// Changes into another outfit of the same rig, keeping the pose. Each slot shows the new outfit's attachment for
-    /// the placeholder it was showing; one that the old outfit could not fill gets its setup attachment.
+    /// Changes into another skin set of the same rig, keeping the pose. Each slot shows the new skin set's attachment for
+    /// the placeholder it was showing; one that the old skin set could not fill gets its setup attachment.
     ///
     /// # Panics
-    /// If the outfit is another rig's.
-    pub fn wear(&mut self, outfit: &Arc<Outfit>) {
-        let old = std::mem::replace(&mut self.outfit, Arc::clone(outfit));
-        let rig = &outfit.rig;
-        assert!(Arc::ptr_eq(&old.rig, rig), "the outfit is another rig's");
+    /// If the skin set is another rig's.
+    pub fn wear(&mut self, skin_set: &Arc<SkinSet>) {
+        let old = std::mem::replace(&mut self.skin_set, Arc::clone(skin_set));
+        let rig = &skin_set.rig;
+        assert!(Arc::ptr_eq(&old.rig, rig), "the skin_set is another rig's");
         for slot in (0..rig.data.slots.len()).map(SlotId) {
             let attachment = match self.animated.slots[slot].attachment {
-                Some(shown) => outfit.resolve(Some(rig.placeholder_of[shown])),
-                None => outfit.setup.slots[slot]
+                Some(shown) => skin_set.resolve(Some(rig.placeholder_of[shown])),
+                None => skin_set.setup.slots[slot]
                     .attachment
                     .filter(|_| old.setup.slots[slot].attachment.is_none()),
             };
@@ -81,7 +81,7 @@ impl Skeleton {
 
     /// Returns to the setup pose. Springs keep their motion.
     pub fn reset(&mut self) {
-        self.animated.copy_from(&self.outfit.setup);
+        self.animated.copy_from(&self.skin_set.setup);
     }
 
     /// Takes an animation's pose at any time, whatever came before. Past its end the last keys hold.
@@ -99,11 +99,11 @@ impl Skeleton {
         time: f64,
         mut events: Option<&mut Vec<Fired>>,
     ) {
-        let rig = &*self.outfit.rig;
+        let rig = &*self.skin_set.rig;
         let world = &mut self.world;
-        let reel = rig.reel(animation);
-        for &timeline in &reel.triggers {
-            let mut passed = reel.keys[timeline].passed(previous, time);
+        let prepared = rig.prepared(animation);
+        for &timeline in &prepared.triggers {
+            let mut passed = prepared.keys[timeline].passed(previous, time);
             match (
                 &rig.data.animations[animation].timelines[timeline],
                 &mut events,
@@ -136,9 +136,9 @@ impl Skeleton {
 
     /// Shows a placeholder in a slot, or nothing.
     pub fn show(&mut self, slot: SlotId, placeholder: Option<&str>) {
-        let attachment = placeholder.and_then(|name| self.outfit.attachment(slot, name));
+        let attachment = placeholder.and_then(|name| self.skin_set.attachment(slot, name));
         self.animated
-            .show(&self.outfit.rig.owners, slot, attachment);
+            .show(&self.skin_set.rig.owners, slot, attachment);
     }
 
     /// Moves and scales the whole skeleton. Springs feel the move.
@@ -150,20 +150,21 @@ impl Skeleton {
     /// Lets `elapsed` seconds pass for physics, runs the constraints, and computes world transforms.
     pub fn update(&mut self, elapsed: f64, physics: Physics) {
         self.world.clock += elapsed;
-        self.world.update(&self.outfit, &mut self.animated, physics);
+        self.world
+            .update(&self.skin_set, &mut self.animated, physics);
     }
 
     /// A bone's world transform `[a, b, c, d, x, y]`, which takes (u, v) to (a·u + b·v + x, c·u + d·v + y). `None` if
     /// the skins leave it inactive.
     pub fn world(&self, bone: BoneId) -> Option<[f64; 6]> {
-        self.outfit.active_bones[bone].then(|| by_rows(&self.world.bones[bone]))
+        self.skin_set.active_bones[bone].then(|| by_rows(&self.world.bones[bone]))
     }
 
     /// The local position that puts a bone's origin at a world point, under its parent as last updated. Use it to aim
     /// an IK target. `None` under a parent of zero size.
     pub fn position_for(&self, bone: BoneId, point: [f64; 2]) -> Option<[f64; 2]> {
         let own = DAffine2::from_scale_angle_translation(self.world.scale, 0.0, self.world.origin);
-        let parent = self.outfit.rig.data.bones[bone]
+        let parent = self.skin_set.rig.data.bones[bone]
             .parent
             .map_or(own, |parent| self.world.bones[parent]);
         Some(parent.inverse().transform_point2(point.into()))
@@ -194,11 +195,11 @@ impl Skeleton {
         vertices: &mut Vec<[f64; 2]>,
     ) -> Option<AttachmentId> {
         vertices.clear();
-        let data = &*self.outfit.rig.data;
+        let data = &*self.skin_set.rig.data;
         let id = self
             .slot(slot)
             .attachment
-            .filter(|_| self.outfit.is_slot_active(slot))?;
+            .filter(|_| self.skin_set.is_slot_active(slot))?;
         let place = |point: DVec2| {
             self.world.bones[data.slots[slot].bone]
                 .transform_point2(point)
@@ -227,7 +228,7 @@ impl Skeleton {
 
     pub(crate) fn target(&mut self) -> Target<'_> {
         Target {
-            outfit: &self.outfit,
+            skin_set: &self.skin_set,
             state: &mut self.animated,
             places: &mut self.world.places,
         }

@@ -16,7 +16,7 @@ pub use affine::Affine;
 pub use page::{Alpha, MAX_PAGE_SIDE, Page, PageError};
 pub use pose::{Blend, Clip, Draw, Pose, Shape};
 pub use scene::{Bone, Cull, Influence, Mesh, Morph, Opacity, Part, Scene, SceneError, Space};
-pub use source::{Animation, Frames, Nudge, Playback, PoseSource, Puppet, frame_count};
+pub use source::{Animation, BoneEdit, EditablePose, Frames, Playback, PoseSource, frame_count};
 
 /// Something to draw. Clones share all their data.
 #[derive(Clone)]

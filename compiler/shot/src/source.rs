@@ -59,14 +59,14 @@ pub trait Frames: Send {
     }
 
     /// The latest frame, held to be posed again. `None` if bones do nothing but carry what hangs from them.
-    fn puppet(&self) -> Option<Arc<dyn Puppet>> {
+    fn editable(&self) -> Option<Arc<dyn EditablePose>> {
         None
     }
 }
 
 /// A change to one bone of a flat rig, in its parent's space and before constraints.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Nudge {
+pub struct BoneEdit {
     /// Index of the bone.
     pub bone: usize,
     /// Added to its x and y.
@@ -78,9 +78,9 @@ pub struct Nudge {
 }
 
 /// One frame of a rig that has constraints.
-pub trait Puppet: Send + Sync + std::fmt::Debug {
-    /// [`Pose::bones`] as they would be after a nudge. Springs stay as they stand.
-    fn bones(&self, nudge: Nudge) -> Vec<Affine>;
+pub trait EditablePose: Send + Sync + std::fmt::Debug {
+    /// [`Pose::bones`] as they would be after an edit. Springs stay as they stand.
+    fn bones(&self, edit: BoneEdit) -> Vec<Affine>;
 }
 
 /// How many frames cover `duration` seconds, both ends included.

@@ -155,7 +155,7 @@ fn malformed(line: usize, problem: impl Into<String>) -> SpineError {
 
 impl Reader {
     fn read_line(&mut self, number: usize, line: &str, next: &str) -> Result<()> {
-        let entry = Entry::split(number, line)
+        let entry = Field::split(number, line)
             .filter(|entry| self.open == Open::Nothing || !entry.is_region_name(next));
         let Some(entry) = entry else {
             return self.read_name(number, line);
@@ -230,7 +230,7 @@ impl Reader {
 }
 
 /// A `key: value, value` line.
-struct Entry<'a> {
+struct Field<'a> {
     line: usize,
     key: &'a str,
     value: &'a str,
@@ -242,7 +242,7 @@ const REGION_KEYS: [&str; 7] = [
     "bounds", "offsets", "xy", "offset", "orig", "rotate", "index",
 ];
 
-impl<'a> Entry<'a> {
+impl<'a> Field<'a> {
     fn split(line: usize, text: &'a str) -> Option<Self> {
         text.split_once(':').map(|(key, value)| Self {
             line,
@@ -259,7 +259,7 @@ impl<'a> Entry<'a> {
                 .value
                 .split(',')
                 .all(|value| value.trim().parse::<f64>().is_ok())
-            && Entry::split(0, next).is_some_and(|next| REGION_KEYS.contains(&next.key))
+            && Field::split(0, next).is_some_and(|next| REGION_KEYS.contains(&next.key))
     }
 
     fn refuse(&self, wanted: &str) -> SpineError {

@@ -173,7 +173,7 @@ impl Walk {
                     values[2] + c.combine(*c),
                 ];
                 column = select_unpredictable(wraps, first, column + 1);
-                row = row + usize::from(wraps);
+                row += usize::from(wraps);
             }
             self.rows.start = row;
         } else {

@@ -33,8 +33,8 @@ macro_rules! dispatch {
 
 mod backdrop;
 mod canvas;
-mod census;
 mod cover;
+mod coverage;
 mod flat;
 mod lanes;
 mod native;
@@ -43,14 +43,14 @@ mod plane;
 mod probe;
 mod score;
 mod stages;
-mod survey;
+mod stats;
 mod sweep;
 mod texture;
 
 use fearless_simd::Level;
 use rayon::prelude::*;
 
-use crate::job::{Frame, Probe, ProbeSums, Score, ScoreJob, Sprite, Survey, SurveyJob};
+use crate::job::{Frame, FrameStats, Probe, ProbeSums, Score, ScoreJob, Sprite, StatsJob};
 use crate::oracle::fine::Tags;
 use crate::{Backend, BackendInfo, Image, Rect, RenderError, Rgba};
 pub(crate) use backdrop::Kept;
@@ -195,9 +195,9 @@ impl Cpu {
         Ok(self.drawn_frame(job.frame, None, read))
     }
 
-    fn survey_one(&self, job: &SurveyJob<'_>) -> Result<Survey, RenderError> {
+    fn stats_one(&self, job: &StatsJob<'_>) -> Result<FrameStats, RenderError> {
         job.validate()?;
-        let read = |own: &Canvas, other: Option<&Canvas>| dispatch!(self.level, simd => survey::survey(simd, job, own, other));
+        let read = |own: &Canvas, other: Option<&Canvas>| dispatch!(self.level, simd => stats::stats(simd, job, own, other));
         Ok(self.drawn_frame(
             job.pair.frame,
             job.want_map.then_some(Tags::Parts),
@@ -241,8 +241,8 @@ impl Backend for Cpu {
         spread(jobs, |job| self.score_one(job))
     }
 
-    fn survey(&self, jobs: &[SurveyJob<'_>]) -> Result<Vec<Survey>, RenderError> {
-        spread(jobs, |job| self.survey_one(job))
+    fn stats(&self, jobs: &[StatsJob<'_>]) -> Result<Vec<FrameStats>, RenderError> {
+        spread(jobs, |job| self.stats_one(job))
     }
 
     fn probe(&self, probes: &[Probe]) -> Result<Vec<ProbeSums>, RenderError> {

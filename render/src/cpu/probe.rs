@@ -10,7 +10,7 @@ use super::backdrop::{
     Backdrop, LANES, Layout, dot, levels, look_up, over, quarters, signed, smooth, split, widen,
 };
 use super::canvas::Planes;
-use super::census::{Subject, census};
+use super::coverage::{Subject, coverage};
 use super::plane::Plane;
 use super::sweep::sweep;
 use crate::Rect;
@@ -71,8 +71,8 @@ impl Cpu {
             color: split(simd, &layout, &subject.color, layout.width),
             through: split(simd, &layout, &subject.through, layout.width),
         });
-        if let Want::Census(_) = probe.want {
-            dispatch!(self.level, simd => census(simd, probe.area, (&around, &backdrop), &planes, &mut sums));
+        if let Want::Coverage(_) = probe.want {
+            dispatch!(self.level, simd => coverage(simd, probe.area, (&around, &backdrop), &planes, &mut sums));
         }
         let with_slopes = matches!(probe.want, Want::Step(_));
         let contrast =
@@ -286,7 +286,7 @@ fn gather<S: Simd>(
                         (weight * dot(&gx, &residual) + 128) >> 8,
                         (weight * dot(&gy, &residual) + 128) >> 8,
                     ],
-                    Want::Census(_) => [visible, zero, zero, widen(alpha), zero],
+                    Want::Coverage(_) => [visible, zero, zero, widen(alpha), zero],
                     Want::Totals | Want::Sweep(_) => continue,
                 };
                 let [q0, q1, q2, q3, q4] = quantities;

@@ -6,11 +6,11 @@ use rigfarm_files::FileError;
 
 use super::folder::refuse;
 use super::picture_file::PictureFile;
-use crate::{Reference, RenderError, Rgba, Shelf, Shelved};
+use crate::{Reference, RenderError, Rgba, Shelved, SpillFile};
 
 #[derive(Debug)]
 pub(super) struct Animated {
-    shelf: Shelf,
+    shelf: SpillFile,
     pictures: Vec<Shelved>,
     /// How long each picture shows, in milliseconds; empty if the file gives no picture any time.
     pub delays: Vec<f64>,
@@ -22,7 +22,9 @@ fn no_room(error: std::io::Error) -> RenderError {
 
 impl Animated {
     pub fn decode(file: &PictureFile, path: &Path, background: Rgba) -> Result<Self, RenderError> {
-        let shelf = tempfile::tempfile().and_then(Shelf::new).map_err(no_room)?;
+        let shelf = tempfile::tempfile()
+            .and_then(SpillFile::new)
+            .map_err(no_room)?;
         let mut timed = Vec::new();
         for picture in file.pictures().map_err(|problem| refuse(path, problem))? {
             let mut picture = picture.map_err(|problem| refuse(path, problem))?;

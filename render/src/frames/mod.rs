@@ -24,6 +24,6 @@ pub use folder::FrameFolder;
 pub use set_files::{Rate, SetFiles};
 pub use sheet::{SheetGrid, SheetStyle};
 pub use sidecar::{FRAMES_SPEC, SIDECAR_NAME, SetRecord, Sidecar};
-pub use take::{MAX_FRAMES, Plan, Poses, Studio, Take};
+pub use take::{MAX_FRAMES, Plan, Poses, Renderer, Take};
 pub use timing::{Timing, USUAL_RATES};
 pub use write::{Keep, frame_name, stage_frame_set, write_frame_set};

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Seek, Write};
 use rigfarm_files::FileError;
 use tempfile::SpooledTempFile;
 
-use super::{Poses, Studio, Take};
+use super::{Poses, Renderer, Take};
 use crate::{Camera, Font, Image, MAX_FRAME_SIDE, Pen, Rect, RenderError, Rgba, Viewport};
 
 const RULE: Rgba = [176, 176, 176, 255];
@@ -139,7 +139,7 @@ impl SheetGrid {
 
 /// The PNG of a take's contact sheet. Tiles are drawn afresh, not scaled down, and compressed a few rows at a time.
 pub(super) fn contact_sheet(
-    studio: &Studio<'_>,
+    renderer: &Renderer<'_>,
     take: &Take,
     style: SheetStyle,
 ) -> Result<impl BufRead + use<>, RenderError> {
@@ -169,7 +169,7 @@ pub(super) fn contact_sheet(
     let mut stream = writer
         .stream_writer_with_size(1 << 16)
         .map_err(|error| unwritable(error.into()))?;
-    let mut poses = Poses::new(studio.shot, take.animation, take.fps, 0.0)?;
+    let mut poses = Poses::new(renderer.shot, take.animation, take.fps, 0.0)?;
     for indices in
         Vec::from_iter(0..take.sampled).chunks(TILES_AT_ONCE.next_multiple_of(grid.columns))
     {
@@ -182,7 +182,7 @@ pub(super) fn contact_sheet(
             grid.tile_rect(last).bottom
         };
         let mut strip = Image::filled(sheet.width() as u32, (bottom - top) as u32, RULE);
-        for (mut tile, &index) in studio
+        for (mut tile, &index) in renderer
             .draw_poses(&mut poses, &camera, indices, |_, tile| Ok(tile))?
             .into_iter()
             .zip(indices)

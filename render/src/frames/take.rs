@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rigfarm_files::{did_you_mean, portable_name};
-use rigfarm_shot::{Frames, Playback, Pose, Puppet, Shot, Space, frame_count};
+use rigfarm_shot::{EditablePose, Frames, Playback, Pose, Shot, Space, frame_count};
 
 use super::{SIDECAR_NAME, fit_viewport};
-use crate::{Backend, Camera, Frame, Image, RenderError, Stage, Style, View, Viewport};
+use crate::{Backend, Camera, Frame, FrameBuilder, Image, RenderError, Style, View, Viewport};
 
 /// The most frames that one animation may be sampled into.
 pub const MAX_FRAMES: usize = 1_000_000;
@@ -93,8 +93,8 @@ impl<'a> Poses<'a> {
     }
 
     /// The frame that was last asked for, held to be posed again, if the rig has constraints.
-    pub fn puppet(&self) -> Option<Arc<dyn Puppet>> {
-        self.stream.puppet()
+    pub fn editable(&self) -> Option<Arc<dyn EditablePose>> {
+        self.stream.editable()
     }
 }
 
@@ -214,7 +214,7 @@ impl Plan {
 }
 
 /// A Shot, a back end and a style: all that is needed to draw takes.
-pub struct Studio<'a> {
+pub struct Renderer<'a> {
     /// What draws.
     pub backend: &'a dyn Backend,
     /// What is drawn.
@@ -223,10 +223,10 @@ pub struct Studio<'a> {
     pub style: Style,
     /// [`Self::draw`] makes each pixel the mean of this many samples a side; 1 at first.
     pub supersample: u32,
-    stage: Stage,
+    stage: FrameBuilder,
 }
 
-impl<'a> Studio<'a> {
+impl<'a> Renderer<'a> {
     /// Prepares to draw a Shot.
     pub fn new(backend: &'a dyn Backend, shot: &'a Shot, style: Style) -> Self {
         Self {
@@ -234,7 +234,7 @@ impl<'a> Studio<'a> {
             shot,
             style,
             supersample: 1,
-            stage: Stage::new(shot),
+            stage: FrameBuilder::new(shot),
         }
     }
 

@@ -9,7 +9,7 @@ use rigfarm_shot::Space;
 
 use super::sheet::contact_sheet;
 use super::sidecar::stored_indices;
-use super::{FRAMES_SPEC, SIDECAR_NAME, SetRecord, SheetStyle, Sidecar, Studio, Take};
+use super::{FRAMES_SPEC, Renderer, SIDECAR_NAME, SetRecord, SheetStyle, Sidecar, Take};
 use crate::{Image, RASTER_RULES, RenderError};
 
 pub(super) const SHEET_NAME: &str = "contact.png";
@@ -57,13 +57,13 @@ pub fn frame_name(index: usize) -> String {
 
 /// Draws takes into a folder, replacing what an earlier run wrote there and nothing else.
 pub fn write_frame_set(
-    studio: &Studio<'_>,
+    renderer: &Renderer<'_>,
     takes: &[Take],
     keep: &Keep,
     folder: &Path,
 ) -> Result<Sidecar, RenderError> {
     let output = OutputFolder::begin(folder, "frames")?;
-    let sidecar = stage_frame_set(studio, takes, keep, &|name, content| {
+    let sidecar = stage_frame_set(renderer, takes, keep, &|name, content| {
         Ok(output.copy(name, content)?)
     })?;
     output.commit(SIDECAR_NAME)?;
@@ -78,7 +78,7 @@ type Sink<'a> = &'a (dyn Fn(&str, &mut dyn BufRead) -> Result<(), RenderError> +
 /// # Errors
 /// [`RenderError::NothingToDraw`] if every frame is blank.
 pub fn stage_frame_set(
-    studio: &Studio<'_>,
+    renderer: &Renderer<'_>,
     takes: &[Take],
     keep: &Keep,
     sink: Sink<'_>,
@@ -90,7 +90,7 @@ pub fn stage_frame_set(
         .viewport;
     let staged: Vec<_> = takes
         .par_iter()
-        .map(|take| stage_take(studio, take, keep, sink))
+        .map(|take| stage_take(renderer, take, keep, sink))
         .collect();
     let (mut sets, inked): (Vec<SetRecord>, Vec<bool>) =
         staged.into_iter().collect::<Result<_, _>>()?;
@@ -100,19 +100,19 @@ pub fn stage_frame_set(
     sets.iter_mut()
         .for_each(|set| set.viewport = set.viewport.filter(|own| *own != viewport));
     sets.sort_by_cached_key(|set| (set.dir.to_lowercase(), set.dir.clone()));
-    let backend = studio.backend.info();
+    let backend = renderer.backend.info();
     let sidecar = Sidecar {
         spec: FRAMES_SPEC.into(),
         raster_rules: Some(RASTER_RULES),
         inexact: (!backend.exact).then(|| backend.name.into()),
-        blend: studio.style.normal_blend.then(|| "normal".into()),
+        blend: renderer.style.normal_blend.then(|| "normal".into()),
         skin: keep.skin.clone(),
         slots: keep.slots.clone(),
         hidden: keep.hidden.clone(),
-        supersample: (studio.supersample > 1).then_some(studio.supersample),
+        supersample: (renderer.supersample > 1).then_some(renderer.supersample),
         warm_up: keep.warm_up.clone(),
         range: keep.range,
-        background: crate::image::unpremultiply(studio.style.background),
+        background: crate::image::unpremultiply(renderer.style.background),
         viewport,
         sets,
     };
@@ -122,7 +122,7 @@ pub fn stage_frame_set(
 
 /// Also says whether any frame shows something.
 fn stage_take(
-    studio: &Studio<'_>,
+    renderer: &Renderer<'_>,
     take: &Take,
     keep: &Keep,
     sink: Sink<'_>,
@@ -144,20 +144,20 @@ fn stage_take(
             image
                 .pixels()
                 .iter()
-                .any(|&pixel| pixel != studio.style.background),
+                .any(|&pixel| pixel != renderer.style.background),
         ))
     };
     let (digests, inked): (Vec<String>, Vec<bool>) =
-        studio.draw(take, &indices, store)?.into_iter().unzip();
+        renderer.draw(take, &indices, store)?.into_iter().unzip();
     if let Some(style) = keep.sheet.filter(|_| take.sampled > 1) {
         sink(
             &format!("{}/{SHEET_NAME}", take.dir),
-            &mut contact_sheet(studio, take, style)?,
+            &mut contact_sheet(renderer, take, style)?,
         )?;
     }
     let played = take
         .animation
-        .and_then(|index| studio.shot.source().animations().get(index));
+        .and_then(|index| renderer.shot.source().animations().get(index));
     let record = SetRecord {
         dir: take.dir.clone(),
         animation: played.map(|played| played.name.clone()),
@@ -167,7 +167,7 @@ fn stage_take(
         stride,
         sheet: (indices.len() < take.sampled).then_some(keep.sheet.is_some()),
         duration: take.sampled.saturating_sub(1) as f64 * (1.0 / take.fps),
-        view: (studio.shot.scene().space == Space::Solid).then_some(take.camera.view),
+        view: (renderer.shot.scene().space == Space::Solid).then_some(take.camera.view),
         viewport: Some(take.camera.viewport),
         digests,
     };

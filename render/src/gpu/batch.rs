@@ -8,9 +8,9 @@ use foldhash::{HashMap, HashMapExt};
 use rigfarm_shaders::{self as shaders, NONE, RUN, Stage, Variant};
 use rigfarm_shot::{Blend, Page};
 
-use super::piece::{BANKS, Canvas, Cost, Entry, Limits, Piece, Slice, SliceKey, Task};
+use super::piece::{BANKS, Canvas, Cost, DrawItem, Limits, Piece, Slice, SliceKey, Task};
 use crate::Rect;
-use crate::job::{Cells, Geometry, Locals, Probe, Sprite, SurveyJob, Want};
+use crate::job::{Cells, Geometry, Locals, Probe, Sprite, StatsJob, Want};
 use crate::oracle::fine::Tags;
 
 /// Where a piece's answer lies among the words read back.
@@ -155,8 +155,8 @@ impl<'a> Batch<'a> {
         match piece.task {
             Task::Draw => self.reads_planes = true,
             Task::Score => {}
-            Task::Survey(job) => {
-                self.add_survey(job, piece.band, &canvases, reference, first_result)
+            Task::FrameStats(job) => {
+                self.add_stats(job, piece.band, &canvases, reference, first_result)
             }
             Task::Probe(probe) => {
                 self.add_probe(probe, piece.band, &canvases, reference, first_result)
@@ -241,7 +241,7 @@ impl<'a> Batch<'a> {
     /// Adds a sprite that is only to be skinned.
     pub fn add_vertices(&mut self, sprite: &'a Sprite) {
         self.add_draw(
-            Entry {
+            DrawItem {
                 sprite,
                 is_fan: false,
                 clip: 0,
@@ -260,11 +260,11 @@ impl<'a> Batch<'a> {
 
     fn add_draw(
         &mut self,
-        Entry {
+        DrawItem {
             sprite,
             is_fan,
             clip,
-        }: Entry<'a>,
+        }: DrawItem<'a>,
         canvas: u32,
         tag: u32,
         tags: Tags,
@@ -356,15 +356,15 @@ impl<'a> Batch<'a> {
         offsets
     }
 
-    fn add_survey(
+    fn add_stats(
         &mut self,
-        job: &SurveyJob<'_>,
+        job: &StatsJob<'_>,
         band: Rect,
         canvases: &[Added],
         reference: u32,
         results: u32,
     ) {
-        let record = self.push(&[shaders::Survey {
+        let record = self.push(&[shaders::FrameStats {
             canvas: canvases[0].record,
             other: canvases.get(1).map_or(NONE, |other| other.record),
             reference,
@@ -377,7 +377,7 @@ impl<'a> Batch<'a> {
             want_map: job.want_map.into(),
             results,
         }]);
-        self.table(Stage::Survey).add(record, runs(band));
+        self.table(Stage::Stats).add(record, runs(band));
     }
 
     fn add_probe(
@@ -407,7 +407,7 @@ impl<'a> Batch<'a> {
         match probe.want {
             Want::Totals => job.want = shaders::WANT_TOTALS,
             Want::Step(_) => job.want = shaders::WANT_STEP,
-            Want::Census(_) => job.want = shaders::WANT_CENSUS,
+            Want::Coverage(_) => job.want = shaders::WANT_COVERAGE,
             Want::Sweep(sweep) => {
                 let ([x, y], [columns, rows]) = sweep.lattice(band);
                 job.reach = sweep.reach.into();

@@ -4,7 +4,7 @@ use rigfarm_shaders::{EDGE_BIAS, LISTS_START, PLANE_COLOR, PLANE_TAG, PLANE_THRO
 
 use super::batch::Placed;
 use super::piece::{Canvas, Limits, Piece, Task};
-use crate::job::{Frame, Probe, ProbeSums, Score, ScoreJob, Survey, SurveyJob};
+use crate::job::{Frame, FrameStats, Probe, ProbeSums, Score, ScoreJob, StatsJob};
 use crate::oracle::fine::Tags;
 use crate::oracle::probe::within;
 use crate::{Image, Rect, RenderError};
@@ -109,14 +109,14 @@ impl Job for ScoreJob<'_> {
     }
 }
 
-impl Job for SurveyJob<'_> {
-    type Output = Survey;
+impl Job for StatsJob<'_> {
+    type Output = FrameStats;
 
     fn area(&self) -> Rect {
-        SurveyJob::area(self)
+        StatsJob::area(self)
     }
 
-    fn blank(&self) -> Result<Survey, RenderError> {
+    fn blank(&self) -> Result<FrameStats, RenderError> {
         self.validate().map(|()| self.empty_result())
     }
 
@@ -128,27 +128,27 @@ impl Job for SurveyJob<'_> {
         );
         Piece::new(
             band,
-            Task::Survey(self),
+            Task::FrameStats(self),
             canvases,
             Some(self.pair.reference),
             limits,
         )
     }
 
-    fn merge(&self, survey: &mut Survey, placed: &Placed, words: &[u32]) {
+    fn merge(&self, stats: &mut FrameStats, placed: &Placed, words: &[u32]) {
         let (sums, maxima, lists) = sections(words);
-        let Survey {
+        let FrameStats {
             score,
             to_other,
             other_to_reference: from_other,
             ..
-        } = survey;
+        } = stats;
         let totals: [_; WIDE_SUMS as usize] = [
             &mut score.union_pixels,
             &mut score.candidate_pixels,
             &mut score.reference_pixels,
             &mut score.union_delta,
-            &mut survey.ink_delta,
+            &mut stats.ink_delta,
             &mut score.frame_delta,
             &mut to_other.union,
             &mut to_other.ink,
@@ -156,24 +156,24 @@ impl Job for SurveyJob<'_> {
             &mut from_other.union,
             &mut from_other.ink,
             &mut from_other.frame,
-            &mut survey.changed_pixels,
+            &mut stats.changed_pixels,
         ];
         totals
             .into_iter()
             .zip(sums)
             .for_each(|(total, sum)| *total += sum);
-        survey.largest_change = survey.largest_change.max(maxima[0] as u8);
+        stats.largest_change = stats.largest_change.max(maxima[0] as u8);
         let (columns, rest) = lists.split_at(placed.band.width());
         let (rows, map) = rest.split_at(placed.band.height());
-        let first_row = (placed.band.top - survey.area.top) as usize;
-        survey
+        let first_row = (placed.band.top - stats.area.top) as usize;
+        stats
             .columns
             .iter_mut()
             .zip(columns)
             .for_each(|(total, mass)| *total += mass);
-        survey.rows[first_row..][..rows.len()].copy_from_slice(rows);
+        stats.rows[first_row..][..rows.len()].copy_from_slice(rows);
         if self.want_map {
-            survey.map[first_row * columns.len()..][..map.len()].copy_from_slice(map);
+            stats.map[first_row * columns.len()..][..map.len()].copy_from_slice(map);
         }
     }
 }

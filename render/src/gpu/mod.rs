@@ -23,7 +23,7 @@ pub(crate) use connection::{Commands, Connection, PROOF_WORDS, SHORT_PATIENCE};
 pub(crate) use device::{buffer, locked};
 pub use submit::StageTimes;
 
-use crate::job::{Frame, Probe, ProbeSums, Score, ScoreJob, Survey, SurveyJob};
+use crate::job::{Frame, FrameStats, Probe, ProbeSums, Score, ScoreJob, StatsJob};
 use crate::{Backend, BackendInfo, Image, RenderError};
 use batch::Batch;
 use device::Device;
@@ -121,7 +121,7 @@ impl Backend for Gpu {
         self.run(jobs)
     }
 
-    fn survey(&self, jobs: &[SurveyJob<'_>]) -> Result<Vec<Survey>, RenderError> {
+    fn stats(&self, jobs: &[StatsJob<'_>]) -> Result<Vec<FrameStats>, RenderError> {
         self.run(jobs)
     }
 

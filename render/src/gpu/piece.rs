@@ -7,7 +7,7 @@ use rigfarm_shaders as shaders;
 use rigfarm_shaders::{CONTRAST_PLANES, LISTS_START, PLANE_CLIP, SUMMARY_TRIANGLES, VERTEX_WORDS};
 
 use super::jobs::Job;
-use crate::job::{BLOCK_SIDE, CELL_SUMS, LOSS_TABLE, Mask, Probe, Reference, Sprite, SurveyJob};
+use crate::job::{BLOCK_SIDE, CELL_SUMS, LOSS_TABLE, Mask, Probe, Reference, Sprite, StatsJob};
 use crate::oracle::fine::Tags;
 use crate::{Rect, RenderError, Rgba};
 
@@ -69,7 +69,7 @@ impl Cost {
 
 /// One sprite of a canvas, or the fan that must come before it.
 #[derive(Clone, Copy)]
-pub(super) struct Entry<'a> {
+pub(super) struct DrawItem<'a> {
     pub sprite: &'a Sprite,
     pub is_fan: bool,
     /// From 1; 0 for none.
@@ -77,7 +77,7 @@ pub(super) struct Entry<'a> {
 }
 
 pub(super) struct Canvas<'a> {
-    pub entries: Vec<Entry<'a>>,
+    pub entries: Vec<DrawItem<'a>>,
     pub rect: Rect,
     pub background: Rgba,
     pub tags: Tags,
@@ -104,14 +104,14 @@ impl<'a> Canvas<'a> {
                 .filter(|mask| !filled.is_some_and(|last| Arc::ptr_eq(last, mask)))
             {
                 filled = Some(mask);
-                clips = clips + 1;
-                entries.push(Entry {
+                clips += 1;
+                entries.push(DrawItem {
                     sprite: &mask.fan,
                     is_fan: true,
                     clip: clips,
                 });
             }
-            entries.push(Entry {
+            entries.push(DrawItem {
                 sprite,
                 is_fan: false,
                 clip: if sprite.mask.is_some() { clips } else { 0 },
@@ -165,7 +165,7 @@ impl<'a> Canvas<'a> {
             bins: tiles * (self.tile_words() + 2),
             tiles,
         };
-        let sprite_cost = |Entry { sprite, .. }: &Entry<'_>| {
+        let sprite_cost = |DrawItem { sprite, .. }: &DrawItem<'_>| {
             let vertices = sprite.vertex_count();
             let links = sprite.geometry.links.len();
             let inputs = RECORD_WORDS
@@ -247,7 +247,7 @@ pub(super) enum Task<'a> {
     /// Score the first one while drawing it.
     Score,
     /// The candidate, then the other frame if there is one.
-    Survey(&'a SurveyJob<'a>),
+    FrameStats(&'a StatsJob<'a>),
     /// The subject, the layers beneath, and those above.
     Probe(&'a Probe),
 }
@@ -303,7 +303,7 @@ impl<'a> Piece<'a> {
         match self.task {
             Task::Draw => 0,
             Task::Score => 4 * self.canvases[0].tile_rows(limits),
-            Task::Survey(job) => {
+            Task::FrameStats(job) => {
                 LISTS_START as usize
                     + band.width()
                     + band.height()

@@ -24,7 +24,7 @@ impl<K> Upload<'_, K> {
 }
 
 #[derive(Debug)]
-struct Entry {
+struct Allocation {
     offset: usize,
     words: usize,
     owner: Weak<dyn Any + Send + Sync>,
@@ -39,7 +39,7 @@ pub(super) struct Pool<K> {
     pub banks: Vec<wgpu::Buffer>,
     capacity: usize,
     used: usize,
-    entries: HashMap<K, Entry>,
+    entries: HashMap<K, Allocation>,
 }
 
 impl<K: Hash + Eq + Clone> Pool<K> {
@@ -126,7 +126,7 @@ impl<K: Hash + Eq + Clone> Pool<K> {
         }
         self.entries.insert(
             upload.key.clone(),
-            Entry {
+            Allocation {
                 offset,
                 words: upload.words(),
                 owner: upload.owner.clone(),

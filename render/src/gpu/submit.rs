@@ -19,7 +19,7 @@ const STAGES: [Stage; 7] = [
     Stage::Skin,
     Stage::Setup,
     Stage::Fine,
-    Stage::Survey,
+    Stage::Stats,
     Stage::Contrast,
     Stage::Probe,
     Stage::Sweep,

@@ -1,25 +1,25 @@
 //! The work that back ends are given, all in integers: frames to draw, references, and what to measure.
 
+mod frame;
 mod geometry;
 mod overdraw;
 mod probe;
 mod reference;
 mod shelf;
 mod sprite;
-mod stage;
-mod survey;
+mod stats;
 
+pub(crate) use frame::fits_scene;
+pub use frame::{Frame, FrameBuilder, Style};
 pub(crate) use geometry::{Geometry, Locals};
 pub use probe::{CELL_SUMS, Cells, Context, LOSS_UNIT, Probe, ProbeSums, Sweep, Want};
 pub(crate) use probe::{LOSS_TABLE, loss_index};
 pub use reference::{BACKGROUND_TOLERANCE, Reference};
 pub(crate) use reference::{BLOCK_SIDE, Block};
-pub use shelf::{Shelf, Shelved};
+pub use shelf::{Shelved, SpillFile};
 pub use sprite::{Anchor, Sprite};
 pub(crate) use sprite::{Mask, Paint, Surface};
-pub(crate) use stage::fits_scene;
-pub use stage::{Frame, Stage, Style};
-pub use survey::{Pairing, Score, ScoreJob, Survey, SurveyJob};
+pub use stats::{FrameStats, Pairing, Score, ScoreJob, StatsJob};
 
 /// The nearest integer, ties to even; `value` must be within ±2^31.
 #[inline]

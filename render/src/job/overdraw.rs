@@ -215,7 +215,7 @@ mod tests {
     use rigfarm_shot::{Affine, Bone, Draw, Influence, Mesh, Part, Pose, Scene};
 
     use super::*;
-    use crate::{Camera, Stage, Style, View, Viewport};
+    use crate::{Camera, FrameBuilder, Style, View, Viewport};
 
     /// A triangle between two bones, with each vertex weighted alike.
     fn frame(weights: [f32; 2], turn: f64) -> Frame {
@@ -262,7 +262,7 @@ mod tests {
             viewport: Viewport::of_box([0.0, 0.0, 256.0, 256.0], 256).unwrap(),
             view: View::FRONT,
         };
-        Stage::of_scene(Arc::new(scene))
+        FrameBuilder::of_scene(Arc::new(scene))
             .frame(&pose, &camera, Style::default())
             .unwrap()
     }

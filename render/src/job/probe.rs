@@ -120,7 +120,7 @@ pub enum Want {
     /// The normal equations of a Gauss-Newton step.
     Step(Cells),
     /// Where the subject shows, and in what colour.
-    Census(Cells),
+    Coverage(Cells),
     /// The gain of the subject at each of many offsets, judged on a few samples. No totals are gathered.
     Sweep(Sweep),
 }
@@ -222,7 +222,7 @@ impl Probe {
 
     pub(crate) fn cells(&self) -> Option<Cells> {
         match self.want {
-            Want::Step(cells) | Want::Census(cells) => Some(cells),
+            Want::Step(cells) | Want::Coverage(cells) => Some(cells),
             Want::Totals | Want::Sweep(_) => None,
         }
     }
@@ -284,11 +284,11 @@ pub struct ProbeSums {
     ///
     /// In a step they are `w·gx·gx`, `w·gx·gy`, `w·gy·gy`, `w·gx·r` and `w·gy·r`, summed over RGB, where `g` is the
     /// gradient of `d`, `w = 100/(100 + |r|²)`, and colours are in quarter levels. Moving the subject by δ adds `g·δ`
-    /// to `r`. In a census the first is `v`, the fourth is the subject's alpha, and the others are 0.
+    /// to `r`. In a coverage probe the first is `v`, the fourth is the subject's alpha, and the others are 0.
     pub cells: Vec<[i64; CELL_SUMS]>,
-    /// In a census, the box of the pixels where the subject has alpha.
+    /// In a coverage probe, the box of the pixels where the subject has alpha.
     pub ink: Rect,
-    /// In a census, `Σ c·(reference − P)` and `Σ c²` over the pixels with `v ≥ 128`, unblurred. For the first three
+    /// In a coverage probe, `Σ c·(reference − P)` and `Σ c²` over the pixels with `v ≥ 128`, unblurred. For the first three
     /// pairs `c` is the subject's red, green or blue as it shows; for the last it is `P − W`, summed over RGB.
     pub color: [[i64; 2]; 4],
     /// In a sweep, the gain at each offset, by rows.

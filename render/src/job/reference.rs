@@ -209,9 +209,9 @@ impl Stored {
             let delta = apart(0) + apart(8) + apart(16);
             let ink = u32::from(step > u32::from(BACKGROUND_TOLERANCE));
             *stored = word & 0xFF_FFFF | step << 24;
-            frame_delta = frame_delta + delta;
-            ink_delta = ink_delta + (delta & ink.wrapping_neg());
-            ink_pixels = ink_pixels + ink;
+            frame_delta += delta;
+            ink_delta += delta & ink.wrapping_neg();
+            ink_pixels += ink;
         }
         self.blank = self
             .blank

@@ -12,12 +12,12 @@ use super::{Block, Reference};
 
 /// Holds references outside memory. The file has no name, so not even a kill leaves it behind. Threads may share it.
 #[derive(Debug)]
-pub struct Shelf {
+pub struct SpillFile {
     file: RandomAccessFile,
     end: AtomicU64,
 }
 
-/// Where a [`Shelf`] has put one reference.
+/// Where a [`SpillFile`] has put one reference.
 #[derive(Debug)]
 pub struct Shelved {
     offset: u64,
@@ -27,7 +27,7 @@ pub struct Shelved {
     rest: Stored,
 }
 
-impl Shelf {
+impl SpillFile {
     /// Keeps references in an empty file that is open for reading and writing.
     pub fn new(file: File) -> io::Result<Self> {
         Ok(Self {
@@ -91,7 +91,7 @@ mod tests {
 
     #[test]
     fn each_reference_comes_back_as_it_went() {
-        let shelf = Shelf::new(tempfile::tempfile().unwrap()).unwrap();
+        let shelf = SpillFile::new(tempfile::tempfile().unwrap()).unwrap();
         let references = [(9, 5), (30, 17)].map(|(width, height)| {
             let mut image = Image::filled(width, height, [9, 9, 9, 255]);
             image.set(width as i32 - 1, 2, [200, 0, width as u8, 255]);

@@ -6,13 +6,13 @@ pub(crate) mod fine;
 pub(crate) mod probe;
 pub(crate) mod setup;
 pub(crate) mod skin;
-pub(crate) mod survey;
+pub(crate) mod stats;
 pub(crate) mod sweep;
 
 use rayon::prelude::*;
 
 use crate::job::{
-    BACKGROUND_TOLERANCE, Frame, Probe, ProbeSums, Score, ScoreJob, Survey, SurveyJob,
+    BACKGROUND_TOLERANCE, Frame, FrameStats, Probe, ProbeSums, Score, ScoreJob, StatsJob,
 };
 use crate::{Backend, BackendInfo, Image, RenderError};
 use fine::{Layer, Tags};
@@ -44,9 +44,9 @@ impl Backend for Oracle {
             .collect()
     }
 
-    fn survey(&self, jobs: &[SurveyJob<'_>]) -> Result<Vec<Survey>, RenderError> {
+    fn stats(&self, jobs: &[StatsJob<'_>]) -> Result<Vec<FrameStats>, RenderError> {
         jobs.par_iter()
-            .map(|job| job.validate().map(|()| survey::survey(job, draw)))
+            .map(|job| job.validate().map(|()| stats::stats(job, draw)))
             .collect()
     }
 

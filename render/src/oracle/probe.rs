@@ -127,8 +127,8 @@ pub(crate) fn probe(probe: &Probe) -> ProbeSums {
                 ];
                 (cells, products.map(|product| (weight * product + 128) >> 8))
             }
-            Want::Census(cells) => {
-                add_census(&mut sums, &around, &subject, x, y);
+            Want::Coverage(cells) => {
+                add_coverage(&mut sums, &around, &subject, x, y);
                 (cells, [visible, 0, 0, i32::from(alpha), 0])
             }
             Want::Totals | Want::Sweep(_) => continue,
@@ -204,7 +204,7 @@ fn add_moments(cell: &mut [i64; CELL_SUMS], quantities: [i32; 5], x: i32, y: i32
 
 /// Adds one pixel to the ink box and the colour sums.
 #[inline]
-fn add_census(sums: &mut ProbeSums, around: &Surroundings, subject: &Layer, x: i32, y: i32) {
+fn add_coverage(sums: &mut ProbeSums, around: &Surroundings, subject: &Layer, x: i32, y: i32) {
     let at = around.rect.index(x, y);
     let from = subject.rect.index(x, y);
     let color = subject.color[from];

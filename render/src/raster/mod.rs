@@ -13,9 +13,9 @@ use rigfarm_shot::Page;
 use wgpu::{BufferUsages, TextureUsages};
 
 use crate::gpu::{Commands, Connection, PROOF_WORDS, Recording, buffer, locked};
-use crate::job::{Frame, Geometry, Probe, ProbeSums, Score, ScoreJob, Survey, SurveyJob};
+use crate::job::{Frame, FrameStats, Geometry, Probe, ProbeSums, Score, ScoreJob, StatsJob};
 use crate::oracle::fine::Layer;
-use crate::oracle::survey::survey;
+use crate::oracle::stats::stats;
 use crate::{Adapter, Backend, BackendInfo, Cpu, Gpu, GpuTuning, Image, Rect, RenderError};
 use pipeline::{COLOR, DEPTH_STENCIL, Pipelines};
 use script::{Call, Script};
@@ -29,7 +29,7 @@ type PageKey = ([u8; 32], [bool; 2]);
 
 /// The back end that draws as a game engine does. It is not exact.
 ///
-/// Scores and surveys compare its pictures on the host, and take which part drew each pixel from [`Cpu`]. Probes are
+/// Scores and stats passes compare its pictures on the host, and take which part drew each pixel from [`Cpu`]. Probes are
 /// handed to [`Cpu`] whole.
 #[derive(Debug)]
 pub struct Raster {
@@ -298,8 +298,8 @@ impl Raster {
         Ok(images)
     }
 
-    fn survey_batch(&self, jobs: &[SurveyJob<'_>]) -> Result<Vec<Survey>, RenderError> {
-        jobs.iter().try_for_each(SurveyJob::validate)?;
+    fn stats_batch(&self, jobs: &[StatsJob<'_>]) -> Result<Vec<FrameStats>, RenderError> {
+        jobs.iter().try_for_each(StatsJob::validate)?;
         let own = self.draw_all(&Vec::from_iter(jobs.iter().map(|job| job.pair.frame)))?;
         let mut others = self
             .draw_all(&Vec::from_iter(jobs.iter().filter_map(|job| job.other)))?
@@ -308,8 +308,8 @@ impl Raster {
             .iter()
             .map(|job| job.other.and_then(|_| others.next()))
             .collect();
-        let compare = |((job, own), other): ((&SurveyJob<'_>, &Image), &Option<Image>)| {
-            survey(job, |frame, rect| {
+        let compare = |((job, own), other): ((&StatsJob<'_>, &Image), &Option<Image>)| {
+            stats(job, |frame, rect| {
                 let image = other
                     .as_ref()
                     .filter(|_| !std::ptr::eq(frame, job.pair.frame))
@@ -350,25 +350,25 @@ impl Backend for Raster {
     fn score(&self, jobs: &[ScoreJob<'_>]) -> Result<Vec<Score>, RenderError> {
         let jobs = Vec::from_iter(
             jobs.iter()
-                .map(|job| SurveyJob::new(job.frame, job.reference)),
+                .map(|job| StatsJob::new(job.frame, job.reference)),
         );
         Ok(self
-            .survey(&jobs)?
+            .stats(&jobs)?
             .into_iter()
-            .map(|survey| survey.score)
+            .map(|stats| stats.score)
             .collect())
     }
 
-    fn survey(&self, jobs: &[SurveyJob<'_>]) -> Result<Vec<Survey>, RenderError> {
+    fn stats(&self, jobs: &[StatsJob<'_>]) -> Result<Vec<FrameStats>, RenderError> {
         let largest = jobs
             .iter()
             .map(|job| job.pair.frame.rect.area())
             .fold(1, usize::max);
-        let mut surveys = Vec::with_capacity(jobs.len());
+        let mut stats_jobs = Vec::with_capacity(jobs.len());
         for jobs in jobs.chunks((BATCH_PIXELS / largest).max(1)) {
-            surveys.extend(self.survey_batch(jobs)?);
+            stats_jobs.extend(self.stats_batch(jobs)?);
         }
-        Ok(surveys)
+        Ok(stats_jobs)
     }
 
     fn probe(&self, probes: &[Probe]) -> Result<Vec<ProbeSums>, RenderError> {

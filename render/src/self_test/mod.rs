@@ -1,21 +1,21 @@
 //! Holding a back end against the oracle, on seeded random scenes that are built to be awkward.
 
-mod course;
+mod benchmark;
 mod scene;
 
 use std::sync::Arc;
 
-pub use course::{Course, Rate};
-pub use scene::Recipe;
+pub use benchmark::{Benchmark, Rate};
+pub use scene::SceneSpec;
 
 use crate::job::{
-    Cells, Context, Frame, Probe, Reference, ScoreJob, Sprite, SurveyJob, Sweep, Want,
+    Cells, Context, Frame, Probe, Reference, ScoreJob, Sprite, StatsJob, Sweep, Want,
 };
 use crate::{Backend, Oracle, Rect, RenderError};
 
 /// Draws and scores one small flat scene: enough to catch a driver that gets integer arithmetic wrong.
 pub fn quick(backend: &dyn Backend) -> Result<(), RenderError> {
-    let recipe = Recipe::default();
+    let recipe = SceneSpec::default();
     let (frames, references) = pictures(&recipe)?;
     compare_drawing(backend, &recipe, &frames, &references)
 }
@@ -26,17 +26,17 @@ pub fn quick(backend: &dyn Backend) -> Result<(), RenderError> {
 /// [`RenderError::Device`], naming the kernel and the recipe, at the first result that is not the oracle's.
 pub fn thorough(
     backend: &dyn Backend,
-    recipes: impl IntoIterator<Item = Recipe>,
+    recipes: impl IntoIterator<Item = SceneSpec>,
 ) -> Result<(), RenderError> {
     recipes.into_iter().try_for_each(|recipe| {
         let (frames, references) = pictures(&recipe)?;
         compare_drawing(backend, &recipe, &frames, &references)?;
-        let surveys = surveys(&frames, &references);
+        let stats_jobs = stats_jobs(&frames, &references);
         same(
-            "survey",
+            "stats",
             &recipe,
-            &backend.survey(&surveys)?,
-            &Oracle.survey(&surveys)?,
+            &backend.stats(&stats_jobs)?,
+            &Oracle.stats(&stats_jobs)?,
         )?;
         let probes: Vec<Probe> = frames
             .iter()
@@ -53,7 +53,7 @@ pub fn thorough(
 }
 
 /// A recipe's frames, each with the next one's picture as its reference.
-fn pictures(recipe: &Recipe) -> Result<(Vec<Frame>, Vec<Reference>), RenderError> {
+fn pictures(recipe: &SceneSpec) -> Result<(Vec<Frame>, Vec<Reference>), RenderError> {
     let frames = recipe.frames()?;
     let mut references: Vec<Reference> = Oracle
         .draw(&frames)?
@@ -67,7 +67,7 @@ fn pictures(recipe: &Recipe) -> Result<(Vec<Frame>, Vec<Reference>), RenderError
 
 fn compare_drawing(
     backend: &dyn Backend,
-    recipe: &Recipe,
+    recipe: &SceneSpec,
     frames: &[Frame],
     references: &[Reference],
 ) -> Result<(), RenderError> {
@@ -90,19 +90,19 @@ fn compare_drawing(
     )
 }
 
-fn surveys<'a>(frames: &'a [Frame], references: &'a [Reference]) -> Vec<SurveyJob<'a>> {
+fn stats_jobs<'a>(frames: &'a [Frame], references: &'a [Reference]) -> Vec<StatsJob<'a>> {
     let both = |(frame, reference): (&'a Frame, &'a Reference)| {
-        let plain = SurveyJob::new(frame, reference);
+        let plain = StatsJob::new(frame, reference);
         let other = frames.first();
         let hole = Rect::sized(8, 10);
         [
-            SurveyJob {
+            StatsJob {
                 want_map: true,
                 other,
                 edge_level: 40,
                 ..plain
             },
-            SurveyJob {
+            StatsJob {
                 hole,
                 drawn_is_ink: true,
                 ..plain
@@ -127,7 +127,7 @@ fn probes(frame: &Frame, reference: &Reference) -> Vec<Probe> {
         Want::Totals,
         Want::Step(Cells::One),
         Want::Step(Cells::Triangles),
-        Want::Census(Cells::Triangles),
+        Want::Coverage(Cells::Triangles),
         sweep,
     ];
     let nudged = |sprite: &Arc<Sprite>| {
@@ -138,7 +138,7 @@ fn probes(frame: &Frame, reference: &Reference) -> Vec<Probe> {
     let moved = Probe::new(
         &context,
         subject.iter().filter_map(nudged).collect(),
-        Want::Census(Cells::One),
+        Want::Coverage(Cells::One),
     );
     let by_depth = Context::solid(beneath.iter().chain(above).cloned(), reference.clone());
     let among = Probe::new(&by_depth, subject.to_vec(), Want::Step(Cells::One));
@@ -151,7 +151,7 @@ fn probes(frame: &Frame, reference: &Reference) -> Vec<Probe> {
 
 fn same<T: PartialEq>(
     kernel: &str,
-    recipe: &Recipe,
+    recipe: &SceneSpec,
     found: &[T],
     expected: &[T],
 ) -> Result<(), RenderError> {

@@ -8,7 +8,7 @@ use rigfarm_shot::{
     Scene, Shape, Space,
 };
 
-use crate::job::{Frame, Stage, Style};
+use crate::job::{Frame, FrameBuilder, Style};
 use crate::{Camera, RenderError, Viewport};
 
 const BONES: usize = 4;
@@ -16,7 +16,7 @@ const CLIPS: usize = 2;
 
 /// What a random scene is made of. One recipe always gives the same frames.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Recipe {
+pub struct SceneSpec {
     /// Seeds everything.
     pub seed: u64,
     /// The frame's width and height.
@@ -31,7 +31,7 @@ pub struct Recipe {
     pub solid: bool,
 }
 
-impl Default for Recipe {
+impl Default for SceneSpec {
     fn default() -> Self {
         Self {
             seed: 0,
@@ -72,7 +72,7 @@ impl Random {
     }
 }
 
-impl Recipe {
+impl SceneSpec {
     /// Three frames of the scene, a little apart.
     pub fn frames(&self) -> Result<Vec<Frame>, RenderError> {
         let random = &mut Random(self.seed);
@@ -109,7 +109,7 @@ impl Recipe {
         pose.draws = (0..self.meshes)
             .map(|part| draw(random, part, &scene, &mut pose.shapes))
             .collect();
-        let stage = Stage::of_scene(Arc::new(scene));
+        let stage = FrameBuilder::of_scene(Arc::new(scene));
         let style = Style {
             background: random.pick([[232, 232, 232, 255], [0; 4], [10, 90, 200, 255]]),
             normal_blend: false,

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use libtest_mimic::Trial;
 use rigfarm_render::{
-    Backend, BackendInfo, Camera, Cells, Context, Frame, Image, Oracle, Probe, ProbeSums,
-    Reference, RenderError, Rgba, Score, ScoreJob, Stage, Style, Survey, SurveyJob, Viewport, Want,
-    self_test,
+    Backend, BackendInfo, Camera, Cells, Context, Frame, FrameBuilder, FrameStats, Image, Oracle,
+    Probe, ProbeSums, Reference, RenderError, Rgba, Score, ScoreJob, StatsJob, Style, Viewport,
+    Want, self_test,
 };
 use rigfarm_shot::{
     Affine, Alpha, Animation, Blend, Bone, Clip, Cull, Draw, Frames, Influence, Mesh, Opacity,
@@ -101,7 +101,7 @@ impl Sketch {
         let side = f64::from(self.side);
         let camera = Camera::from(Viewport::of_box([0.0, 0.0, side, side], self.side)?);
         let shot = Shot::new(self.scene.clone(), Arc::new(NoPoses)).unwrap();
-        Stage::new(&shot).frame(
+        FrameBuilder::new(&shot).frame(
             &self.pose,
             &camera,
             Style {
@@ -338,15 +338,15 @@ fn a_shifted_square_scores_its_two_strips() {
     let probe = Probe::new(
         &Context::new(vec![], vec![], reference),
         subject,
-        Want::Census(Cells::One),
+        Want::Coverage(Cells::One),
     );
-    let census = Oracle.probe(&[probe]).unwrap().remove(0);
+    let coverage = Oracle.probe(&[probe]).unwrap().remove(0);
     assert_eq!(
-        (census.visible, census.ink.left, census.ink.area()),
+        (coverage.visible, coverage.ink.left, coverage.ink.area()),
         (100 * 255, 4, 100)
     );
     assert_eq!(
-        f64::from(census.origin[0]) + census.cells[0][1] as f64 / census.visible as f64,
+        f64::from(coverage.origin[0]) + coverage.cells[0][1] as f64 / coverage.visible as f64,
         8.5
     );
 }
@@ -388,8 +388,8 @@ impl Backend for OffByOne {
         Oracle.score(jobs)
     }
 
-    fn survey(&self, jobs: &[SurveyJob<'_>]) -> Result<Vec<Survey>, RenderError> {
-        Oracle.survey(jobs)
+    fn stats(&self, jobs: &[StatsJob<'_>]) -> Result<Vec<FrameStats>, RenderError> {
+        Oracle.stats(jobs)
     }
 
     fn probe(&self, probes: &[Probe]) -> Result<Vec<ProbeSums>, RenderError> {

@@ -6,40 +6,40 @@ mod derived;
 mod raster;
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use rigfarm_render::self_test::{Recipe, thorough};
+use rigfarm_render::self_test::{SceneSpec, thorough};
 use rigfarm_render::{Adapter, Backend, Cpu, Gpu, GpuTuning, RenderError};
 
 /// Flat and solid scenes in turn, of sizes that leave partial blocks and tiles.
-fn recipes(count: u64) -> impl Iterator<Item = Recipe> {
+fn recipes(count: u64) -> impl Iterator<Item = SceneSpec> {
     (1..=count).map(|seed| {
         let size = [1 + (seed * 37 % 90) as u32, 1 + (seed * 53 % 70) as u32];
-        Recipe {
+        SceneSpec {
             seed,
             size,
             solid: seed % 3 == 0,
-            ..Recipe::default()
+            ..SceneSpec::default()
         }
     })
 }
 
-fn extreme_recipes() -> [Recipe; 3] {
-    let base = Recipe {
+fn extreme_recipes() -> [SceneSpec; 3] {
+    let base = SceneSpec {
         meshes: 5,
-        ..Recipe::default()
+        ..SceneSpec::default()
     };
     [
-        Recipe {
+        SceneSpec {
             seed: 7,
             size: [8192, 5],
             ..base
         },
-        Recipe {
+        SceneSpec {
             seed: 8,
             size: [5, 8192],
             solid: true,
             ..base
         },
-        Recipe {
+        SceneSpec {
             seed: 9,
             page_side: 1024,
             ..base
@@ -79,19 +79,19 @@ fn gpu_matches_when_forced_to_split() -> Result<(), Failed> {
         pass_triangles: Some(1024),
         ..GpuTuning::default()
     };
-    let wide = |seed| Recipe {
+    let wide = |seed| SceneSpec {
         seed,
         size: [300, 330],
         page_side: 300,
         solid: seed % 2 == 0,
-        ..Recipe::default()
+        ..SceneSpec::default()
     };
-    let dense = |seed| Recipe {
+    let dense = |seed| SceneSpec {
         seed,
         meshes: 10,
         triangles: 110,
         solid: seed % 2 == 0,
-        ..Recipe::default()
+        ..SceneSpec::default()
     };
     thorough(&open(tuning)?, (1..=3).map(wide))?;
     Ok(thorough(
@@ -107,12 +107,12 @@ fn gpu_matches_when_forced_to_split() -> Result<(), Failed> {
 fn gpu_matches_past_the_loop_limit() -> Result<(), Failed> {
     let gpu = open(GpuTuning::default())?;
     let one_tile = |solid| {
-        Recipe {
+        SceneSpec {
             size: [4, 4],
             meshes: 40,
             triangles: 3000,
             solid,
-            ..Recipe::default()
+            ..SceneSpec::default()
         }
         .frames()
     };
@@ -129,9 +129,9 @@ fn pages_over_the_limit_are_refused() -> Result<(), Failed> {
         ..GpuTuning::default()
     })?;
     let outcome = gpu.draw(
-        &Recipe {
+        &SceneSpec {
             page_side: 512,
-            ..Recipe::default()
+            ..SceneSpec::default()
         }
         .frames()?,
     );
@@ -144,7 +144,7 @@ fn pages_over_the_limit_are_refused() -> Result<(), Failed> {
 
 fn a_lost_device_is_an_error() -> Result<(), Failed> {
     let gpu = open(GpuTuning::default())?;
-    let frames = Recipe::default().frames()?;
+    let frames = SceneSpec::default().frames()?;
     gpu.draw(&frames)?;
     gpu.destroy();
     for _ in 0..2 {
@@ -178,12 +178,12 @@ fn uploads_survive_other_threads() -> Result<(), Failed> {
     })?;
     let draw_fresh_pages = |thread: u64| -> Result<(), Failed> {
         for seed in 1000 * thread..1000 * thread + 120 {
-            let frames = Recipe {
+            let frames = SceneSpec {
                 seed,
                 size: [8, 8],
                 meshes: 2,
                 page_side: 64,
-                ..Recipe::default()
+                ..SceneSpec::default()
             }
             .frames()?;
             assert!(
@@ -259,10 +259,10 @@ fn main() {
             Trial::test(format!("gpu::{name}"), test).with_ignored_flag(skip_gpu)
         }));
     trials.extend(Cpu::every_level().into_iter().map(|cpu| {
-        let large = Recipe {
+        let large = SceneSpec {
             seed: 4,
             size: [530, 300],
-            ..Recipe::default()
+            ..SceneSpec::default()
         };
         let name = format!("cpu::matches_on_random_scenes::{}", cpu.info().device);
         Trial::test(name, move || {

@@ -1,8 +1,8 @@
 //! How far a rasteriser that we did not write lies from the exact path.
 
 use libtest_mimic::Failed;
-use rigfarm_render::self_test::Recipe;
-use rigfarm_render::{Adapter, Backend, Image, Oracle, Raster, Reference, ScoreJob, SurveyJob};
+use rigfarm_render::self_test::SceneSpec;
+use rigfarm_render::{Adapter, Backend, Image, Oracle, Raster, Reference, ScoreJob, StatsJob};
 
 use crate::derived::{filling_triangle, slanted_edge};
 
@@ -42,11 +42,11 @@ pub fn stays_near_the_oracle() -> Result<(), Failed> {
     let raster = open(false)?;
     assert!(!raster.info().exact);
     for seed in 1..=8 {
-        let frames = Recipe {
+        let frames = SceneSpec {
             seed,
             size: [150, 110],
             solid: seed % 4 == 0,
-            ..Recipe::default()
+            ..SceneSpec::default()
         }
         .frames()?;
         let (mean, far) = distance(&raster.draw(&frames)?, &Oracle.draw(&frames)?);
@@ -112,12 +112,12 @@ pub fn measures_its_own_pictures() -> Result<(), Failed> {
             .map(|(frame, reference)| ScoreJob { frame, reference }),
     );
     assert_eq!(raster.score(&scores)?, Oracle.score(&scores)?);
-    let surveys = [SurveyJob {
+    let stats_jobs = [StatsJob {
         other: Some(&frames[0]),
         want_map: true,
-        ..SurveyJob::new(&frames[1], &references[1])
+        ..StatsJob::new(&frames[1], &references[1])
     }];
-    assert_eq!(raster.survey(&surveys)?, Oracle.survey(&surveys)?);
+    assert_eq!(raster.stats(&stats_jobs)?, Oracle.stats(&stats_jobs)?);
     assert_eq!(raster.draw(&frames[..1])?, blanks[..1]);
     Ok(())
 }

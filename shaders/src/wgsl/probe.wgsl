@@ -46,7 +46,7 @@ fn find_cell(canvas: Canvas, pixel: vec2<u32>) -> u32 {
     return highest;
 }
 
-// The colour sums of a census: for red, green, blue and the whole supply, the products with the error, then the squares.
+// The colour sums of a coverage probe: for red, green, blue and the whole supply, the products with the error, then the squares.
 struct Regression {
     products: vec4<i32>,
     squares: vec4<i32>,
@@ -100,7 +100,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
                 let gy = (blurred(probe, canvas, CONTRAST_GRADIENT + 1u, pixel) + 4) >> vec3(3u);
                 major = (cost.y * vec3(dot(gx, gx), dot(gx, gy), dot(gy, gy)) + 128) >> vec3(8u);
                 minor = (cost.y * vec2(dot(gx, residual), dot(gy, residual)) + 128) >> vec2(8u);
-            } else if probe.want == WANT_CENSUS && alpha > 0u {
+            } else if probe.want == WANT_COVERAGE && alpha > 0u {
                 major.x = visible;
                 minor.x = i32(alpha);
                 let row = i32(pixel.y) + corner.y;

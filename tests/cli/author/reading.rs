@@ -191,8 +191,8 @@ fn no_odd_value_anywhere_makes_the_compiler_panic() {
                         .is_none_or(|error| error.code() == "spec-refused"),
                     "{file} {pointer}"
                 );
-                tried = tried + 1;
-                refused = refused + usize::from(result.is_err());
+                tried += 1;
+                refused += usize::from(result.is_err());
             }
             project.write(file, sound.to_string());
         }

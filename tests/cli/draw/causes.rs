@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::{Studio, add, attachment, list, named, number};
+use super::{Fixture, add, attachment, list, named, number};
 
 /// The first finding on a changed fox, which must have this code and name this bone or slot.
 #[track_caller]
 fn finding(code: &str, name: &str, change: impl FnOnce(&mut Value)) -> Value {
-    only_finding(&Studio::new().check(change), code, name)
+    only_finding(&Fixture::new().check(change), code, name)
 }
 
 #[track_caller]
@@ -52,7 +52,7 @@ fn several_faults_along_one_limb_are_each_named_with_their_own_amount() {
         ("forearm-near", 14.0),
         ("head", -6.0),
     ];
-    let report = Studio::new().check(|fox| {
+    let report = Fixture::new().check(|fox| {
         faults.iter().for_each(|&(bone, degrees)| {
             add(&mut named(&mut fox["bones"], bone)["rotation"], degrees)
         });
@@ -102,14 +102,14 @@ fn a_fault_behind_a_constraint_is_laid_on_its_target() {
 
 /// The report on a fox with a `fault`, against frames drawn with some `flags`. Both sides have the `shared` change.
 fn against(shared: fn(&mut Value), flags: &str, fault: impl FnOnce(&mut Value)) -> Value {
-    let studio = Studio::new();
-    studio.change(shared);
-    studio
+    let fixture = Fixture::new();
+    fixture.change(shared);
+    fixture
         .run(&format!(
             "render fox/changed.json --animation walk --stride 3 --no-sheets --out frames {flags}"
         ))
         .exits(0);
-    studio.check(|fox| {
+    fixture.check(|fox| {
         shared(fox);
         fault(fox);
     })
@@ -209,9 +209,9 @@ fn a_slot_that_shows_nothing_is_named() {
 
 #[test]
 fn a_part_that_the_rig_lacks_is_placed() {
-    let studio = Studio::new();
-    let whole = studio.check(|_| {});
-    let report = studio.check(|fox| fox["skins"][0]["attachments"]["satchel"] = json!({}));
+    let fixture = Fixture::new();
+    let whole = fixture.check(|_| {});
+    let report = fixture.check(|fox| fox["skins"][0]["attachments"]["satchel"] = json!({}));
     let first = &report["findings"][0];
     let frames = list(&whole["animations"][0]["frames"]);
     assert_eq!(first["code"], "part-missing", "{first}");
@@ -281,7 +281,7 @@ fn a_wrong_draw_order_is_named() {
 
 #[test]
 fn a_late_animation_is_one_finding() {
-    let studio = Studio::new();
+    let fixture = Fixture::new();
     let wave = |delay: f64| {
         move |fox: &mut Value| {
             let keys = json!([{"time": delay}, {"time": 0.4 + delay, "value": 70}, {"time": 0.8 + delay}, {"time": 1}]);
@@ -289,11 +289,11 @@ fn a_late_animation_is_one_finding() {
             fox["constraints"] = json!([]);
         }
     };
-    studio.change(wave(0.0));
-    studio
+    fixture.change(wave(0.0));
+    fixture
         .run("render fox/changed.json --animation walk --max 128 --no-sheets --out frames")
         .exits(0);
-    let report = studio.check(wave(0.11));
+    let report = fixture.check(wave(0.11));
     assert!((number(&report["animations"][0]["timeOffset"]) - 0.11).abs() < 0.005);
     assert_eq!(
         Vec::from_iter(list(&report["findings"]).iter().map(|one| &one["code"])),
@@ -304,7 +304,7 @@ fn a_late_animation_is_one_finding() {
 /// At 180° a second, a head that is 15° behind looks one frame late. The arms, which keep time, say that it is not.
 #[test]
 fn a_turned_bone_that_spins_steadily_is_not_called_late() {
-    let studio = Studio::new();
+    let fixture = Fixture::new();
     let spin = |fox: &mut Value| {
         let sway = json!({"rotate": [{}, {"time": 0.5, "value": 15}, {"time": 1}]});
         let head = json!({"rotate": [{}, {"time": 1, "value": 180}]});
@@ -312,11 +312,11 @@ fn a_turned_bone_that_spins_steadily_is_not_called_late() {
             json!({"bones": {"head": head, "arm-far": sway, "arm-near": sway}});
         fox["constraints"] = json!([]);
     };
-    studio.change(spin);
-    studio
+    fixture.change(spin);
+    fixture
         .run("render fox/changed.json --animation walk --max 128 --no-sheets --out frames")
         .exits(0);
-    let report = studio.check(|fox| {
+    let report = fixture.check(|fox| {
         spin(fox);
         add(&mut named(&mut fox["bones"], "head")["rotation"], -15.0);
     });
@@ -345,8 +345,8 @@ fn a_slot_that_is_far_off_is_found() {
 
 #[test]
 fn a_slot_that_cannot_be_placed_is_never_passed_over() {
-    let studio = Studio::new();
-    let report = studio.check(|fox| attachment(fox, "letter")["scaleX"] = json!(3));
+    let fixture = Fixture::new();
+    let report = fixture.check(|fox| attachment(fox, "letter")["scaleX"] = json!(3));
     assert!(
         list(&report["findings"])
             .iter()
@@ -354,7 +354,7 @@ fn a_slot_that_cannot_be_placed_is_never_passed_over() {
         "{:#}",
         report["findings"]
     );
-    studio
+    fixture
         .run("check fox/changed.json --frames frames --gate")
         .exits(1);
 }

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{Studio, add, attachment, list, named, number};
+use super::{Fixture, add, attachment, list, named, number};
 
 fn slots(report: &Value) -> impl Iterator<Item = &Value> {
     list(&report["animations"][0]["frames"])
@@ -14,8 +14,8 @@ fn slots(report: &Value) -> impl Iterator<Item = &Value> {
 
 #[test]
 fn a_rig_against_its_own_render_reads_zero_and_passes_the_gate() {
-    let studio = Studio::new();
-    let report = studio
+    let fixture = Fixture::new();
+    let report = fixture
         .run("check fox --frames frames --gate --json -")
         .exits(0)
         .json();
@@ -29,18 +29,18 @@ fn a_rig_against_its_own_render_reads_zero_and_passes_the_gate() {
         (0.0, 0.0, &json!(5))
     );
     assert_eq!(report["findings"], json!([]));
-    assert_eq!(studio.read("frames/frames.json")["rasterRules"], 1);
+    assert_eq!(fixture.read("frames/frames.json")["rasterRules"], 1);
 }
 
 #[test]
 fn the_error_is_that_of_the_two_pictures() {
-    let studio = Studio::new();
-    let report = studio.check(|fox| add(&mut named(&mut fox["bones"], "head")["rotation"], 9.0));
-    studio
+    let fixture = Fixture::new();
+    let report = fixture.check(|fox| add(&mut named(&mut fox["bones"], "head")["rotation"], 9.0));
+    fixture
         .run("render fox/changed.json --animation walk --viewport-from frames --out own")
         .exits(0);
     let [theirs, ours] = ["frames", "own"].map(|set| {
-        image::open(studio.path(set).join("walk/f0003.png"))
+        image::open(fixture.path(set).join("walk/f0003.png"))
             .unwrap()
             .into_rgb8()
     });
@@ -58,10 +58,10 @@ fn the_error_is_that_of_the_two_pictures() {
 
 #[test]
 fn a_slot_moved_two_pixels_reads_that_and_no_other_moves() {
-    let studio = Studio::new();
+    let fixture = Fixture::new();
     let mut readings = 0;
     let report =
-        studio.check(|fox| add(&mut attachment(fox, "satchel")["x"], 2.0 / studio.scale()));
+        fixture.check(|fox| add(&mut attachment(fox, "satchel")["x"], 2.0 / fixture.scale()));
     for slot in slots(&report).filter(|slot| !slot["drift"].is_null()) {
         let expected = if slot["slot"] == "satchel" { 2.0 } else { 0.0 };
         assert!((number(&slot["drift"]) - expected).abs() < 0.25, "{slot}");
@@ -72,7 +72,7 @@ fn a_slot_moved_two_pixels_reads_that_and_no_other_moves() {
 
 #[test]
 fn the_framing_undoes_a_scaled_and_moved_rig() {
-    let studio = Studio::new();
+    let fixture = Fixture::new();
     // Physics does not scale with a rig, so neither side has any.
     let without_physics = |fox: &mut Value| {
         fox["constraints"]
@@ -80,19 +80,19 @@ fn the_framing_undoes_a_scaled_and_moved_rig() {
             .unwrap()
             .retain(|constraint| constraint["type"] != "physics");
     };
-    studio.change(without_physics);
-    studio
+    fixture.change(without_physics);
+    fixture
         .run("render fox/changed.json --animation walk --stride 3 --no-sheets --out frames")
         .exits(0);
-    let report = studio.check(|fox| {
+    let report = fixture.check(|fox| {
         without_physics(fox);
         fox["bones"][0] = json!({"name": "root", "x": 300, "y": -70, "scaleX": 1.5, "scaleY": 1.5});
     });
-    let declared = &studio.read("frames/frames.json")["viewport"];
+    let declared = &fixture.read("frames/frames.json")["viewport"];
     let found = &report["animations"][0]["viewport"];
     let pixels = number(&found["scale"]);
     assert!(
-        (pixels * 1.5 / studio.scale() - 1.0).abs() < 2e-4,
+        (pixels * 1.5 / fixture.scale() - 1.0).abs() < 2e-4,
         "{found}"
     );
     assert!(
@@ -105,12 +105,13 @@ fn the_framing_undoes_a_scaled_and_moved_rig() {
 
 #[test]
 fn there_is_no_pass_mark_without_the_gate_and_its_limits_can_be_set() {
-    let studio = Studio::new();
-    studio
+    let fixture = Fixture::new();
+    fixture
         .run("render fox --animation walk --max 160 --out whole")
         .exits(0);
-    studio.change(|fox| add(&mut attachment(fox, "satchel")["x"], 30.0));
-    let check = |flags: &str| studio.run(&format!("check fox/changed.json --frames whole {flags}"));
+    fixture.change(|fox| add(&mut attachment(fox, "satchel")["x"], 30.0));
+    let check =
+        |flags: &str| fixture.run(&format!("check fox/changed.json --frames whole {flags}"));
     check("").exits(0);
     assert!(
         check("--gate")
@@ -129,15 +130,15 @@ fn there_is_no_pass_mark_without_the_gate_and_its_limits_can_be_set() {
 
 #[test]
 fn a_frozen_candidate_holds_where_the_reference_moves() {
-    let studio = Studio::new();
-    studio
+    let fixture = Fixture::new();
+    fixture
         .run("render fox --animation walk --max 96 --out whole")
         .exits(0);
-    studio.change(|fox| {
+    fixture.change(|fox| {
         fox["animations"]["walk"] = json!({"bones": {"root": {"rotate": [{"time": 1}]}}});
         fox["constraints"] = json!([]);
     });
-    let report = studio
+    let report = fixture
         .run("check fox/changed.json --frames whole --gate --max-drift 99 --json -")
         .exits(1)
         .json();
@@ -154,16 +155,16 @@ fn a_frozen_candidate_holds_where_the_reference_moves() {
 
 #[test]
 fn a_fault_between_the_stored_frames_is_found_in_the_contact_sheet() {
-    let studio = Studio::new();
-    studio
+    let fixture = Fixture::new();
+    fixture
         .run("render fox --animation walk --stride 12 --out sparse")
         .exits(0);
-    studio.run("check fox --frames sparse --gate").exits(0);
-    studio.change(|fox| {
+    fixture.run("check fox --frames sparse --gate").exits(0);
+    fixture.change(|fox| {
         let blip = json!([{"time": 0.5}, {"time": 0.583, "x": 14}, {"time": 0.66}]);
         fox["animations"]["walk"]["bones"]["eyes"] = json!({"translate": blip});
     });
-    let report = studio
+    let report = fixture
         .run("check fox/changed.json --frames sparse --gate --json -")
         .exits(1)
         .json();
@@ -177,20 +178,20 @@ fn a_fault_between_the_stored_frames_is_found_in_the_contact_sheet() {
 
 #[test]
 fn the_texture_floor_tells_other_art_from_a_wrong_rig() {
-    let studio = Studio::new();
-    fs::create_dir(studio.path("dim")).unwrap();
-    for entry in fs::read_dir(studio.path("fox"))
+    let fixture = Fixture::new();
+    fs::create_dir(fixture.path("dim")).unwrap();
+    for entry in fs::read_dir(fixture.path("fox"))
         .unwrap()
         .map(Result::unwrap)
         .filter(|one| one.path().is_file())
     {
-        let to = studio.path("dim").join(entry.file_name());
+        let to = fixture.path("dim").join(entry.file_name());
         match image::open(entry.path()) {
             Ok(page) => page.brighten(-20).save(to).unwrap(),
             Err(_) => fs::write(to, fs::read(entry.path()).unwrap()).unwrap(),
         }
     }
-    let report = studio
+    let report = fixture
         .run("check dim --frames frames --texture-from fox/skeleton.atlas --json -")
         .exits(0)
         .json();
@@ -202,20 +203,20 @@ fn the_texture_floor_tells_other_art_from_a_wrong_rig() {
 
 #[test]
 fn the_oracle_writes_the_same_report_and_pictures() {
-    let studio = Studio::new();
-    studio
+    let fixture = Fixture::new();
+    fixture
         .run("render fox --animation walk --stride 12 --max 96 --no-sheets --out frames")
         .exits(0);
-    studio.change(|fox| add(&mut named(&mut fox["bones"], "arm-near")["rotation"], 12.0));
+    fixture.change(|fox| add(&mut named(&mut fox["bones"], "arm-near")["rotation"], 12.0));
     let [oracle, cpu] = ["oracle", "cpu"].map(|backend| {
         let line = format!(
             "check fox/changed.json --frames frames --backend {backend} --out {backend} --json -"
         );
-        let mut report = studio.run(&line).exits(0).json();
+        let mut report = fixture.run(&line).exits(0).json();
         assert_eq!(report["run"].take()["backend"], backend);
         (
             report,
-            fs::read(studio.path(backend).join("worst.png")).unwrap(),
+            fs::read(fixture.path(backend).join("worst.png")).unwrap(),
         )
     });
     assert!(oracle == cpu && number(&cpu.0["animations"][0]["worstDrift"]) > 1.0);

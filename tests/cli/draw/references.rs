@@ -4,21 +4,21 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{Studio, add, attachment, list, named, number};
+use super::{Fixture, add, attachment, list, named, number};
 
 #[test]
 fn smooth_transparent_frames_numbered_from_one_are_checked_as_an_editor_writes_them() {
-    let studio = Studio::new();
-    studio.run("render fox --animation walk --max 200 --supersample 3 --background transparent --out drawn").exits(0);
-    fs::create_dir(studio.path("export")).unwrap();
+    let fixture = Fixture::new();
+    fixture.run("render fox --animation walk --max 200 --supersample 3 --background transparent --out drawn").exits(0);
+    fs::create_dir(fixture.path("export")).unwrap();
     for index in 0..=12 {
         let [from, to] = [
             format!("drawn/walk/f{index:04}.png"),
             format!("export/fox-walk_{:02}.png", index + 1),
         ];
-        fs::rename(studio.path(&from), studio.path(&to)).unwrap();
+        fs::rename(fixture.path(&from), fixture.path(&to)).unwrap();
     }
-    let faithful = studio
+    let faithful = fixture
         .run("check fox --frames export --json -")
         .exits(0)
         .json();
@@ -36,8 +36,8 @@ fn smooth_transparent_frames_numbered_from_one_are_checked_as_an_editor_writes_t
         "{notes}"
     );
 
-    studio.change(|fox| add(&mut named(&mut fox["bones"], "arm-far")["rotation"], 15.0));
-    let flawed = studio
+    fixture.change(|fox| add(&mut named(&mut fox["bones"], "arm-far")["rotation"], 15.0));
+    let flawed = fixture
         .run("check fox/changed.json --frames export --json -")
         .exits(0)
         .json();
@@ -46,23 +46,23 @@ fn smooth_transparent_frames_numbered_from_one_are_checked_as_an_editor_writes_t
 
 #[test]
 fn frames_drawn_without_blend_modes_are_recognised() {
-    let studio = Studio::new();
-    studio.change(|fox| named(&mut fox["slots"], "satchel")["blend"] = json!("additive"));
+    let fixture = Fixture::new();
+    fixture.change(|fox| named(&mut fox["slots"], "satchel")["blend"] = json!("additive"));
     for drawn in ["spine", "normal"] {
-        let _ = fs::remove_dir_all(studio.path("frames"));
-        studio
+        let _ = fs::remove_dir_all(fixture.path("frames"));
+        fixture
             .run(&format!(
                 "render fox/changed.json --animation walk --max 96 --blend {drawn} --out frames"
             ))
             .exits(0);
         // rigc's sidecar has neither key.
-        let mut sidecar = studio.read("frames/frames.json");
+        let mut sidecar = fixture.read("frames/frames.json");
         sidecar
             .as_object_mut()
             .unwrap()
             .retain(|key, _| key != "rasterRules" && key != "blend");
-        fs::write(studio.path("frames/frames.json"), sidecar.to_string()).unwrap();
-        let report = studio
+        fs::write(fixture.path("frames/frames.json"), sidecar.to_string()).unwrap();
+        let report = fixture
             .run("check fox/changed.json --frames frames --json -")
             .exits(0)
             .json();
@@ -74,7 +74,7 @@ fn frames_drawn_without_blend_modes_are_recognised() {
             (&json!(drawn), 0.0)
         );
     }
-    let forced = studio
+    let forced = fixture
         .run("check fox/changed.json --frames frames --blend spine --json -")
         .exits(0)
         .json();
@@ -83,10 +83,10 @@ fn frames_drawn_without_blend_modes_are_recognised() {
 
 #[test]
 fn a_missing_animation_fails_the_gate_and_a_blank_candidate_is_refused() {
-    let studio = Studio::new();
-    studio.run("render fox --max 64 --out frames").exits(0);
-    studio.change(|fox| drop(fox["animations"].as_object_mut().unwrap().remove("idle")));
-    let report = studio
+    let fixture = Fixture::new();
+    fixture.run("render fox --max 64 --out frames").exits(0);
+    fixture.change(|fox| drop(fox["animations"].as_object_mut().unwrap().remove("idle")));
+    let report = fixture
         .run("check fox/changed.json --frames frames --gate --json -")
         .exits(1)
         .json();
@@ -97,7 +97,7 @@ fn a_missing_animation_fails_the_gate_and_a_blank_candidate_is_refused() {
             .any(|one| one["set"] == "idle" && one["outcome"] == "HOLE")
     );
 
-    studio.change(|fox| {
+    fixture.change(|fox| {
         fox["slots"]
             .as_array_mut()
             .unwrap()
@@ -105,7 +105,7 @@ fn a_missing_animation_fails_the_gate_and_a_blank_candidate_is_refused() {
             .for_each(|slot| slot["color"] = json!("ffffff00"));
     });
     assert!(
-        studio
+        fixture
             .run("check fox/changed.json --frames frames")
             .exits(1)
             .stderr
@@ -115,14 +115,14 @@ fn a_missing_animation_fails_the_gate_and_a_blank_candidate_is_refused() {
 
 #[test]
 fn each_unusable_request_says_why() {
-    let studio = Studio::new();
-    studio
+    let fixture = Fixture::new();
+    fixture
         .run("check fox --frames frames --out pictures")
         .exits(0);
-    studio
+    fixture
         .run("render fox --animation walk --max 32 --hide tail --out partial")
         .exits(0);
-    studio.change(|fox| attachment(fox, "satchel")["path"] = json!("sachel"));
+    fixture.change(|fox| attachment(fox, "satchel")["path"] = json!("sachel"));
     for (line, code, words) in [
         ("check fox --frames nowhere", 2, "nowhere"),
         ("check fox --frames fox", 1, "no frames here"),
@@ -142,16 +142,16 @@ fn each_unusable_request_says_why() {
         ),
         ("render fox --animation wlak", 2, "did you mean \"walk\""),
     ] {
-        let refusal = studio.run(line).exits(code).stderr;
+        let refusal = fixture.run(line).exits(code).stderr;
         assert!(refusal.contains(words), "{line}: {refusal}");
     }
     fs::copy(
-        studio.path("partial/walk/f0000.png"),
-        studio.path("frames/walk/f0003.png"),
+        fixture.path("partial/walk/f0000.png"),
+        fixture.path("frames/walk/f0003.png"),
     )
     .unwrap();
     assert!(
-        studio
+        fixture
             .run("check fox --frames frames")
             .exits(1)
             .stderr
@@ -162,13 +162,13 @@ fn each_unusable_request_says_why() {
 #[cfg(unix)]
 #[test]
 fn a_link_out_of_the_frames_folder_is_not_followed() {
-    let studio = Studio::new();
-    let frame = studio.path("frames/walk/f0000.png");
-    let outside = studio.path("outside.png");
+    let fixture = Fixture::new();
+    let frame = fixture.path("frames/walk/f0000.png");
+    let outside = fixture.path("outside.png");
     fs::rename(&frame, &outside).unwrap();
     std::os::unix::fs::symlink(&outside, &frame).unwrap();
     assert!(
-        studio
+        fixture
             .run("check fox --frames frames")
             .exits(1)
             .stderr
@@ -178,13 +178,13 @@ fn a_link_out_of_the_frames_folder_is_not_followed() {
 
 #[test]
 fn a_set_outside_the_frames_folder_is_not_read() {
-    let studio = Studio::new();
-    fs::rename(studio.path("frames/walk"), studio.path("walk")).unwrap();
-    let mut sidecar: Value = studio.read("frames/frames.json");
+    let fixture = Fixture::new();
+    fs::rename(fixture.path("frames/walk"), fixture.path("walk")).unwrap();
+    let mut sidecar: Value = fixture.read("frames/frames.json");
     sidecar["sets"][0]["dir"] = json!("../walk");
-    fs::write(studio.path("frames/frames.json"), sidecar.to_string()).unwrap();
+    fs::write(fixture.path("frames/frames.json"), sidecar.to_string()).unwrap();
     assert!(
-        studio
+        fixture
             .run("check fox --frames frames")
             .exits(1)
             .stderr

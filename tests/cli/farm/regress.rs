@@ -396,8 +396,8 @@ fn a_back_end_that_is_not_exact_is_refused() {
         fn score(&self, jobs: &[ScoreJob<'_>]) -> Result<Vec<Score>, RenderError> {
             Oracle.score(jobs)
         }
-        fn survey(&self, jobs: &[SurveyJob<'_>]) -> Result<Vec<Survey>, RenderError> {
-            Oracle.survey(jobs)
+        fn stats(&self, jobs: &[StatsJob<'_>]) -> Result<Vec<FrameStats>, RenderError> {
+            Oracle.stats(jobs)
         }
         fn probe(&self, probes: &[Probe]) -> Result<Vec<ProbeSums>, RenderError> {
             Oracle.probe(probes)
@@ -410,12 +410,12 @@ fn a_back_end_that_is_not_exact_is_refused() {
         ..Default::default()
     };
     let out = farm.path("out");
-    let crew = rigfarm_farm::Crew::of(std::sync::Arc::new(Rough));
+    let backends = rigfarm_farm::BackendPool::of(std::sync::Arc::new(Rough));
     assert_eq!(
         request
             .prepare(&out)
             .unwrap()
-            .run(&crew, None, &out, &())
+            .run(&backends, None, &out, &())
             .unwrap_err()
             .code(),
         "inexact-backend"

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use rigfarm_gate::Stage;
+use rigfarm_gate::StageBounds;
 use rigfarm_rig::IngestOptions;
 
 use crate::console::say;
@@ -32,7 +32,7 @@ pub struct Args {
     images: Option<PathBuf>,
     /// The stage [default: the export's bounds]
     #[arg(long, value_name = "X,Y,W,H", value_parser = parse_stage, allow_hyphen_values = true)]
-    stage: Option<Stage>,
+    stage: Option<StageBounds>,
     /// Read the stage from this slot's bounding box
     #[arg(long, value_name = "SLOT", conflicts_with = "stage")]
     stage_box: Option<String>,
@@ -46,13 +46,13 @@ enum Art {
     None,
 }
 
-fn parse_stage(text: &str) -> Result<Stage, &'static str> {
+fn parse_stage(text: &str) -> Result<StageBounds, &'static str> {
     let numbers: Option<Vec<f64>> = text
         .split(',')
         .map(|part| part.trim().parse().ok().filter(|it: &f64| it.is_finite()))
         .collect();
     match numbers.as_deref() {
-        Some(&[x, y, width, height]) if width > 0.0 && height > 0.0 => Ok(Stage {
+        Some(&[x, y, width, height]) if width > 0.0 && height > 0.0 => Ok(StageBounds {
             x,
             y,
             width,

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use rigfarm_render::self_test::{self, Course, Rate, Recipe};
+use rigfarm_render::self_test::{self, Benchmark, Rate, SceneSpec};
 use rigfarm_render::{Adapter, Backend, Choice, Cpu, GpuTuning, RASTER_RULES, RenderError};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -76,24 +76,27 @@ impl Tested {
     }
 }
 
-fn test(backend: &dyn Backend, courses: &[Course]) -> Result<Vec<Rate>, RenderError> {
+fn test(backend: &dyn Backend, benchmarks: &[Benchmark]) -> Result<Vec<Rate>, RenderError> {
     self_test::thorough(
         backend,
-        (0..8).map(|seed| Recipe {
+        (0..8).map(|seed| SceneSpec {
             seed,
             solid: seed >= 6,
-            ..Recipe::default()
+            ..SceneSpec::default()
         }),
     )?;
-    courses.iter().map(|course| course.time(backend)).collect()
+    benchmarks
+        .iter()
+        .map(|benchmark| benchmark.time(backend))
+        .collect()
 }
 
 impl Args {
     pub fn run(self) -> Outcome {
         let cpu = Cpu::default();
         let tuning = GpuTuning::default();
-        let courses = if self.bench {
-            Course::all()?
+        let benchmarks = if self.bench {
+            Benchmark::all()?
         } else {
             Vec::new()
         };
@@ -101,13 +104,13 @@ impl Args {
             Tested::new(
                 adapter.describe(),
                 Some(adapter.driver()),
-                adapter.open(tuning).and_then(|gpu| test(&gpu, &courses)),
+                adapter.open(tuning).and_then(|gpu| test(&gpu, &benchmarks)),
             )
         };
         let chosen = Choice::Auto.open(u64::MAX, None, tuning, |text| console::warn(text))?;
         let run = Machine {
             threads: rayon::current_num_threads(),
-            cpu: Tested::new(cpu.info().device, None, test(&cpu, &courses)),
+            cpu: Tested::new(cpu.info().device, None, test(&cpu, &benchmarks)),
             adapters: Adapter::all().iter().map(examine).collect(),
             auto: chosen.backend.info().name,
             auto_reason: chosen.reason,

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use rigfarm_farm::{Cluster, Crew, Job, MAX_SHARDS, Progress, Shard};
+use rigfarm_farm::{BackendPool, Cluster, Job, MAX_SHARDS, Progress, Shard};
 
 use crate::backend_args::BackendArgs;
 use crate::console;
@@ -55,13 +55,13 @@ impl SpreadArgs {
         );
         let shard = self.slurm_task.or(self.shard);
         let chosen = backend.open(job.pixels(shard))?;
-        let crew = if backend.adapter.is_some() {
-            Crew::of(chosen.backend.clone())
+        let backends = if backend.adapter.is_some() {
+            BackendPool::of(chosen.backend.clone())
         } else {
-            Crew::with_every_adapter(&chosen)
+            BackendPool::with_every_adapter(&chosen)
         };
-        crew.notes().iter().for_each(console::warn);
-        let summary = job.run(&crew, shard, &out, &Bar::new())?;
+        backends.notes().iter().for_each(console::warn);
+        let summary = job.run(&backends, shard, &out, &Bar::new())?;
         if summary.run.reused > 0 {
             console::note(format_args!(
                 "{} result(s) were taken from an earlier run into this folder",

@@ -36,8 +36,8 @@ impl Arguments {
         let options = self.candidate.look.options();
         let animation = self.animation.as_deref();
         if animation.is_none()
-            && options.programme.play.is_none()
-            && !options.programme.overlays.is_empty()
+            && options.playlist.play.is_none()
+            && !options.playlist.overlays.is_empty()
         {
             return Err(Failure::usage(
                 "--overlay goes over something: give --animation or --play",

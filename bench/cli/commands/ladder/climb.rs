@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use rigfarm_farm::ladder::HandedIn;
-use rigfarm_farm::{Crew, PAGE_FILE};
+use rigfarm_farm::ladder::Submissions;
+use rigfarm_farm::{BackendPool, PAGE_FILE};
 
 use super::{LadderArgs, PIXELS_AN_ATTEMPT};
 use crate::backend_args::BackendArgs;
@@ -52,10 +52,10 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let chosen = arguments
         .backend
         .open(2 * PIXELS_AN_ATTEMPT * rungs.len() as u64)?;
-    let crew = Crew::of(chosen.backend.clone());
+    let backends = BackendPool::of(chosen.backend.clone());
     let mut holds = true;
     if let Some(folder) = &arguments.export {
-        ladder.export(&crew, &rungs, folder)?;
+        ladder.export(&backends, &rungs, folder)?;
         console::say(format_args!(
             "rigfarm: wrote {} rung(s); start with {}",
             rungs.len(),
@@ -63,17 +63,17 @@ pub fn run(arguments: &Arguments) -> Outcome {
         ))?;
     } else if arguments.record {
         ladder
-            .record(&crew, &rungs)?
+            .record(&backends, &rungs)?
             .iter()
             .try_for_each(|folder| {
                 console::say(format_args!("rigfarm: wrote {}", folder.display()))
             })?;
     } else {
-        let handed_in = arguments.candidates.clone().map(|folder| HandedIn {
+        let submissions = arguments.candidates.clone().map(|folder| Submissions {
             folder,
             allow: arguments.allow.clone(),
         });
-        let climb = ladder.climb(&crew, &rungs, handed_in.as_ref(), &arguments.out)?;
+        let climb = ladder.climb(&backends, &rungs, submissions.as_ref(), &arguments.out)?;
         let page = arguments.out.join(PAGE_FILE);
         console::publish(
             format_args!("{climb}\nrigfarm: wrote {}", page.display()),

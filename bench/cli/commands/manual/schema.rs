@@ -52,7 +52,10 @@ fn all() -> Vec<(&'static str, Schema)> {
         ("info3d", written::<rigfarm_gltf::Inventory>()),
         ("sample3d", written::<rigfarm_gltf::Sample>()),
         ("ladder", schema_for!(rigfarm_farm::ladder::Description)),
-        ("ladder-report", written::<rigfarm_farm::ladder::Climb>()),
+        (
+            "ladder-report",
+            written::<rigfarm_farm::ladder::LadderReport>(),
+        ),
         ("bench", written::<rigfarm_farm::ladder::Bench>()),
         ("doctor", written::<Diagnosis>()),
     ];

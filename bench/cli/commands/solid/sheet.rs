@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rigfarm_clip::{FPS, Storyboard};
 use rigfarm_files::{OutputFolder, OutputKind, portable_name, write_output};
 use rigfarm_render::{
-    Backend, Camera, Font, Image, Pen, RenderError, Rgba, Stage, Style, View, Viewport,
+    Backend, Camera, Font, FrameBuilder, Image, Pen, RenderError, Rgba, Style, View, Viewport,
 };
 use rigfarm_shot::{Playback, Pose, Shot};
 
@@ -101,7 +101,8 @@ fn draw(clip: &Storyboard, backend: &dyn Backend) -> Result<Image, Failure> {
         )
     };
     let (side, side_name) = busier_side(clip);
-    let easel = Easel::new(&shot, &poses, clip, side, backend).map_err(undrawable)?;
+    let tile_renderer =
+        TileRenderer::new(&shot, &poses, clip, side, backend).map_err(undrawable)?;
     let mut columns = Vec::new();
     for (pose, &&(frame, is_key)) in poses.iter().zip(&shown) {
         let (label, color) = if is_key {
@@ -112,14 +113,16 @@ fn draw(clip: &Storyboard, backend: &dyn Backend) -> Result<Image, Failure> {
         columns.push(column(
             &label,
             color,
-            easel.tiles(pose, &[]).map_err(undrawable)?,
+            tile_renderer.tiles(pose, &[]).map_err(undrawable)?,
         ));
     }
     let middle = pose_at(&shot, clip.paths.len() / 2);
     columns.push(column(
         "paths",
         INK,
-        easel.tiles(&middle, &clip.paths).map_err(undrawable)?,
+        tile_renderer
+            .tiles(&middle, &clip.paths)
+            .map_err(undrawable)?,
     ));
     Ok(page(clip, side_name, &columns))
 }
@@ -159,13 +162,13 @@ fn pose_at(shot: &Shot, frame: usize) -> Pose {
 }
 
 /// Draws every tile of one clip at one scale.
-struct Easel<'a> {
-    stage: Stage,
+struct TileRenderer<'a> {
+    stage: FrameBuilder,
     backend: &'a dyn Backend,
     cameras: Vec<Camera>,
 }
 
-impl<'a> Easel<'a> {
+impl<'a> TileRenderer<'a> {
     fn new(
         shot: &Shot,
         poses: &[Pose],
@@ -208,7 +211,7 @@ impl<'a> Easel<'a> {
             .map(camera)
             .collect::<Result<_, RenderError>>()?;
         Ok(Self {
-            stage: Stage::new(shot),
+            stage: FrameBuilder::new(shot),
             backend,
             cameras,
         })

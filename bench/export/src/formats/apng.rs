@@ -2,17 +2,17 @@
 
 use rigfarm_render::{Image, RenderError};
 
-use super::{Film, at_least_a_pixel, bounds, unencodable};
+use super::{FrameRun, at_least_a_pixel, bounds, unencodable};
 
-pub(super) fn encode(film: &Film<'_>, once: bool) -> Result<Vec<u8>, RenderError> {
-    let whole = film.rect();
+pub(super) fn encode(run: &FrameRun<'_>, once: bool) -> Result<Vec<u8>, RenderError> {
+    let whole = run.rect();
     let mut bytes = Vec::new();
-    let (numerator, denominator) = delay(film.take.fps);
+    let (numerator, denominator) = delay(run.take.fps);
     let mut encoder = png::Encoder::new(&mut bytes, whole.width() as u32, whole.height() as u32);
     encoder.set_color(png::ColorType::Rgba);
     encoder.set_compression(png::Compression::Balanced);
     encoder
-        .set_animated(film.frames.len() as u32, u32::from(once))
+        .set_animated(run.frames.len() as u32, u32::from(once))
         .map_err(unencodable)?;
     encoder
         .set_frame_delay(numerator, denominator)
@@ -36,7 +36,7 @@ pub(super) fn encode(film: &Film<'_>, once: bool) -> Result<Vec<u8>, RenderError
         writer.set_frame_position(patch.left as u32, patch.top as u32)?;
         writer.write_image_data(&shown.insert(image).cropped(patch).to_straight())
     };
-    film.each(|image| image, |image| add(image).map_err(unencodable))?;
+    run.each(|image| image, |image| add(image).map_err(unencodable))?;
     writer.finish().map_err(unencodable)?;
     Ok(bytes)
 }

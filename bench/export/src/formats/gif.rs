@@ -3,24 +3,24 @@
 use gif::{DisposalMethod, Encoder, Frame, Repeat};
 use rigfarm_render::{Image, Rect, RenderError};
 
-use super::palette::{CLEAR, Census, colour_of};
-use super::{Film, at_least_a_pixel, bounds, unencodable};
+use super::palette::{CLEAR, Histogram, colour_of};
+use super::{FrameRun, at_least_a_pixel, bounds, unencodable};
 
 /// Frames a second. Browsers show a delay of under 2 hundredths as 10.
 pub(super) const FASTEST: f64 = 50.0;
 
-pub(super) fn encode(film: &Film<'_>, once: bool) -> Result<Vec<u8>, RenderError> {
-    let whole = film.rect();
-    let background = film.studio.style.background;
-    let mut census = Census::new(background);
-    film.each(
+pub(super) fn encode(run: &FrameRun<'_>, once: bool) -> Result<Vec<u8>, RenderError> {
+    let whole = run.rect();
+    let background = run.renderer.style.background;
+    let mut histogram = Histogram::new(background);
+    run.each(
         |image| image,
         |image| {
-            census.add(&image);
+            histogram.add(&image);
             Ok(())
         },
     )?;
-    let palette = census.palette();
+    let palette = histogram.palette();
     let mut encoder = Encoder::new(
         Vec::new(),
         whole.width() as u16,
@@ -50,7 +50,7 @@ pub(super) fn encode(film: &Film<'_>, once: bool) -> Result<Vec<u8>, RenderError
         };
         let places = patch.pixels().map(|(x, y)| whole.index(x, y));
         let frame = Frame {
-            delay: delay(count, film.take.fps),
+            delay: delay(count, run.take.fps),
             dispose,
             transparent: Some(CLEAR),
             left: patch.left as u16,
@@ -68,7 +68,7 @@ pub(super) fn encode(film: &Film<'_>, once: bool) -> Result<Vec<u8>, RenderError
         count += 1;
         encoder.write_frame(&frame).map_err(unencodable)
     };
-    film.each(|image: Image| palette.indices(&image), add)?;
+    run.each(|image: Image| palette.indices(&image), add)?;
     encoder.into_inner().map_err(unencodable)
 }
 

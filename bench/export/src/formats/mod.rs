@@ -5,7 +5,7 @@ mod gif;
 mod palette;
 mod sprites;
 
-use rigfarm_render::frames::{Poses, Studio, Take};
+use rigfarm_render::frames::{Poses, Renderer, Take};
 use rigfarm_render::{Image, Rect, RenderError};
 pub(crate) use sprites::SpriteIndex;
 
@@ -40,35 +40,35 @@ impl Formats {
         Ok(())
     }
 
-    pub(crate) fn write(&self, film: &Film<'_>, sink: Sink<'_>) -> Result<(), RenderError> {
+    pub(crate) fn write(&self, run: &FrameRun<'_>, sink: Sink<'_>) -> Result<(), RenderError> {
         if self.gif || self.apng {
             let played = if self.once {
-                film.clone()
+                run.clone()
             } else {
-                film.as_cycle()?
+                run.as_cycle()?
             };
             if self.gif {
                 sink(
-                    &format!("{}.gif", film.take.dir),
+                    &format!("{}.gif", run.take.dir),
                     &gif::encode(&played, self.once)?,
                 )?;
             }
             if self.apng {
                 sink(
-                    &format!("{}.apng", film.take.dir),
+                    &format!("{}.apng", run.take.dir),
                     &apng::encode(&played, self.once)?,
                 )?;
             }
         }
         self.sprites
-            .map_or(Ok(()), |side| sprites::write(film, side, sink))
+            .map_or(Ok(()), |side| sprites::write(run, side, sink))
     }
 }
 
 /// Some frames of a take. They are drawn afresh for each pass, so memory does not grow with their number.
 #[derive(Clone)]
-pub(crate) struct Film<'a> {
-    pub studio: &'a Studio<'a>,
+pub(crate) struct FrameRun<'a> {
+    pub renderer: &'a Renderer<'a>,
     pub take: &'a Take,
     /// Ascending, and not empty.
     pub frames: Vec<usize>,
@@ -76,7 +76,7 @@ pub(crate) struct Film<'a> {
     pub comes_round: bool,
 }
 
-impl Film<'_> {
+impl FrameRun<'_> {
     fn rect(&self) -> Rect {
         self.take.camera.viewport.rect()
     }
@@ -87,15 +87,16 @@ impl Film<'_> {
         convert: impl Fn(Image) -> T + Sync,
         mut consume: impl FnMut(T) -> Result<(), RenderError>,
     ) -> Result<(), RenderError> {
-        let mut poses = Poses::new(self.studio.shot, self.take.animation, self.take.fps, 0.0)?;
+        let mut poses = Poses::new(self.renderer.shot, self.take.animation, self.take.fps, 0.0)?;
         self.frames
             .chunks((PIXELS_AT_ONCE / self.rect().area()).clamp(1, 256))
             .try_for_each(|frames| {
-                let converted =
-                    self.studio
-                        .draw_poses(&mut poses, &self.take.camera, frames, |_, image| {
-                            Ok(convert(image))
-                        })?;
+                let converted = self.renderer.draw_poses(
+                    &mut poses,
+                    &self.take.camera,
+                    frames,
+                    |_, image| Ok(convert(image)),
+                )?;
                 converted.into_iter().try_for_each(&mut consume)
             })
     }
@@ -105,7 +106,7 @@ impl Film<'_> {
         let mut cycle = self.clone();
         if let [first, _, .., last] = self.frames[..] {
             let ends = self
-                .studio
+                .renderer
                 .draw(self.take, &[first, last], |_, image| Ok(image))?;
             if self.comes_round || ends.first() == ends.last() {
                 cycle.frames.pop();

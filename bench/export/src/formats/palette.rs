@@ -48,7 +48,7 @@ impl Cell {
 }
 
 /// The colours of an animation's frames.
-pub(super) struct Census {
+pub(super) struct Histogram {
     /// Always in the palette, exactly, so it is not counted.
     background: Option<Rgb>,
     /// Every colour, until there are too many to keep.
@@ -56,7 +56,7 @@ pub(super) struct Census {
     cells: Vec<Cell>,
 }
 
-impl Census {
+impl Histogram {
     pub(super) fn new(background: Rgba) -> Self {
         let background = colour_of(background);
         Self {
@@ -206,9 +206,9 @@ mod tests {
             .pixels()
             .skip(1)
             .for_each(|(x, y)| image.set(x, y, colour(x as u8, y as u8)));
-        let mut census = Census::new(GROUND);
-        census.add(&image);
-        let palette = census.palette();
+        let mut histogram = Histogram::new(GROUND);
+        histogram.add(&image);
+        let palette = histogram.palette();
         let table = palette.table();
         let indices = palette.indices(&image);
         let error = |(pixel, &index): (&Rgba, &u8)| {

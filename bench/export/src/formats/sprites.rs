@@ -8,7 +8,7 @@ use rigfarm_render::{Image, Rect, RenderError};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Film, Sink, at_least_a_pixel, bounds, unencodable};
+use super::{FrameRun, Sink, at_least_a_pixel, bounds, unencodable};
 
 /// Pixels of background between cells, so that filtering does not bleed.
 const GUTTER: usize = 2;
@@ -100,8 +100,8 @@ impl From<Rect> for Size {
 }
 
 /// Writes `sprites.png` and `sprites.json`, then `sprites-2.png` and so on, none over `side` pixels a side.
-pub(super) fn write(film: &Film<'_>, side: u32, sink: Sink<'_>) -> Result<(), RenderError> {
-    let kept = kept_rect(film)?;
+pub(super) fn write(run: &FrameRun<'_>, side: u32, sink: Sink<'_>) -> Result<(), RenderError> {
+    let kept = kept_rect(run)?;
     let pitch = [kept.width() + GUTTER, kept.height() + GUTTER];
     let [across, down] = pitch.map(|pitch| (side as usize + GUTTER) / pitch);
     if across * down == 0 {
@@ -118,9 +118,9 @@ pub(super) fn write(film: &Film<'_>, side: u32, sink: Sink<'_>) -> Result<(), Re
             format!("sprites-{}", page + 1)
         }
     };
-    let name = |frame: &usize| format!("{}/f{frame:04}", film.take.dir);
-    let played = Poses::new(film.studio.shot, film.take.animation, film.take.fps, 0.0)?.name();
-    let pages = film.frames.chunks(across * down);
+    let name = |frame: &usize| format!("{}/f{frame:04}", run.take.dir);
+    let played = Poses::new(run.renderer.shot, run.take.animation, run.take.fps, 0.0)?.name();
+    let pages = run.frames.chunks(across * down);
     let later: Vec<String> = (1..pages.len())
         .map(|page| format!("{}.json", stem(page)))
         .collect();
@@ -144,12 +144,12 @@ pub(super) fn write(film: &Film<'_>, side: u32, sink: Sink<'_>) -> Result<(), Re
         let mut sheet = Image::filled(
             whole.width() as u32,
             whole.height() as u32,
-            film.studio.style.background,
+            run.renderer.style.background,
         );
         let mut cells = (0..frames.len()).map(cell);
-        Film {
+        FrameRun {
             frames: frames.to_vec(),
-            ..*film
+            ..*run
         }
         .each(
             |image| image.cropped(kept),
@@ -168,14 +168,14 @@ pub(super) fn write(film: &Film<'_>, side: u32, sink: Sink<'_>) -> Result<(), Re
             frames: frames
                 .iter()
                 .enumerate()
-                .map(|(place, frame)| (name(frame), sprite(film, cell(place), kept)))
+                .map(|(place, frame)| (name(frame), sprite(run, cell(place), kept)))
                 .collect(),
-            animations: [(played.to_owned(), film.frames.iter().map(name).collect())].into(),
+            animations: [(played.to_owned(), run.frames.iter().map(name).collect())].into(),
             meta: Meta {
                 image,
                 size: whole.into(),
                 scale: 1,
-                fps: film.take.fps,
+                fps: run.take.fps,
                 related_multi_packs,
             },
         };
@@ -186,12 +186,12 @@ pub(super) fn write(film: &Film<'_>, side: u32, sink: Sink<'_>) -> Result<(), Re
 }
 
 /// The part of the frame that is stored: on a clear ground, only what some frame draws in.
-fn kept_rect(film: &Film<'_>) -> Result<Rect, RenderError> {
-    if film.studio.style.background[3] != 0 {
-        return Ok(film.rect());
+fn kept_rect(run: &FrameRun<'_>) -> Result<Rect, RenderError> {
+    if run.renderer.style.background[3] != 0 {
+        return Ok(run.rect());
     }
     let mut inked = Rect::default();
-    film.each(
+    run.each(
         |image| bounds(image.rect(), |at| image.pixels()[at][3] != 0),
         |rect| {
             inked = inked.join(rect);
@@ -201,9 +201,9 @@ fn kept_rect(film: &Film<'_>) -> Result<Rect, RenderError> {
     Ok(at_least_a_pixel(inked))
 }
 
-fn sprite(film: &Film<'_>, cell: Rect, kept: Rect) -> Sprite {
-    let whole = film.rect();
-    let [x, y, _] = film.take.camera.projection().point([0.0; 3]);
+fn sprite(run: &FrameRun<'_>, cell: Rect, kept: Rect) -> Sprite {
+    let whole = run.rect();
+    let [x, y, _] = run.take.camera.projection().point([0.0; 3]);
     Sprite {
         frame: cell.into(),
         rotated: false,
@@ -214,6 +214,6 @@ fn sprite(film: &Film<'_>, cell: Rect, kept: Rect) -> Sprite {
             x: x / whole.width() as f64,
             y: y / whole.height() as f64,
         },
-        duration: 1000.0 / film.take.fps,
+        duration: 1000.0 / run.take.fps,
     }
 }

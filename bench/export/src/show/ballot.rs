@@ -58,11 +58,11 @@ impl Showing {
             .iter()
             .map(|one| self.own_box(one))
             .collect::<Result<_, _>>()?;
-        let reel = self.reel(backend);
+        let page_renderer = self.page_renderer(backend);
         let frames = all
             .iter()
             .zip(&boxes)
-            .map(|(one, &own)| reel.draw(one, animation, self.framing(own, &boxes)?));
+            .map(|(one, &own)| page_renderer.draw(one, animation, self.framing(own, &boxes)?));
         let html = ballot.html(frames.collect::<Result<_, _>>()?, self.fps);
         Ok(BallotPage {
             warnings: warnings(&ballot, &all),

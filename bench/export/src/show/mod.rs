@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rigfarm_open::Opened;
 use rigfarm_page::Picture;
-use rigfarm_render::frames::{Plan, Studio, fit_viewport};
+use rigfarm_render::frames::{Plan, Renderer, fit_viewport};
 use rigfarm_render::{Backend, Image, RenderError, Style, View, Viewport};
 
 pub use self::ballot::BallotPage;
@@ -34,15 +34,15 @@ pub struct Showing {
 }
 
 /// A page's pictures, as they are drawn.
-struct Reel<'a> {
+struct PageRenderer<'a> {
     showing: &'a Showing,
     backend: &'a dyn Backend,
     bytes: AtomicUsize,
 }
 
 impl Showing {
-    fn reel<'a>(&'a self, backend: &'a dyn Backend) -> Reel<'a> {
-        Reel {
+    fn page_renderer<'a>(&'a self, backend: &'a dyn Backend) -> PageRenderer<'a> {
+        PageRenderer {
             showing: self,
             backend,
             bytes: AtomicUsize::new(0),
@@ -74,7 +74,7 @@ impl Showing {
     }
 }
 
-impl Reel<'_> {
+impl PageRenderer<'_> {
     /// Every frame of an animation, or for `None` of a rig without animations.
     fn draw(
         &self,
@@ -98,8 +98,8 @@ impl Reel<'_> {
             viewport: Some(viewport),
             views: vec![view],
         };
-        let mut studio = Studio::new(self.backend, &opened.shot, style);
-        studio.supersample = supersample;
+        let mut renderer = Renderer::new(self.backend, &opened.shot, style);
+        renderer.supersample = supersample;
         let store = |_, image: Image| {
             let png = image.to_small_png();
             if self.bytes.fetch_add(png.len(), Ordering::Relaxed) > MOST_BYTES {
@@ -112,7 +112,7 @@ impl Reel<'_> {
         };
         let draw = || {
             let take = plan.takes(&opened.shot)?.swap_remove(0);
-            studio.draw(&take, &Vec::from_iter(0..take.sampled), store)
+            renderer.draw(&take, &Vec::from_iter(0..take.sampled), store)
         };
         draw().map_err(|error| ExportError::about(opened, error))
     }

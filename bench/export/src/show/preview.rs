@@ -8,7 +8,7 @@ use rigfarm_open::{Candidate, Opened, Options, PageCache};
 use rigfarm_page::{Clip, Finding, Preview, Side, Tone};
 use rigfarm_render::{Backend, RenderError, Viewport};
 
-use super::{Reel, Showing, animation_names};
+use super::{PageRenderer, Showing, animation_names};
 use crate::ExportError;
 use crate::folder::wants_a_skin;
 
@@ -35,11 +35,11 @@ impl Showing {
             .collect::<Result<_, _>>()?;
         let names = chosen_animations(&plain, animations)?;
         let mut preview = describe(&plain);
-        let reel = self.reel(backend);
+        let page_renderer = self.page_renderer(backend);
         let wardrobe = wardrobe(&plain, options, skins);
         let mut blank = None;
         for (index, skin) in wardrobe.iter().enumerate() {
-            if skins.is_empty() && reel.bytes() > BYTES_FOR_UNASKED_SKINS {
+            if skins.is_empty() && page_renderer.bytes() > BYTES_FOR_UNASKED_SKINS {
                 let left_out: Vec<&String> = wardrobe[index..].iter().flatten().collect();
                 let text = format!(
                     "To keep the page small, these skins are left out: {left_out:?}. Choose with --skins."
@@ -84,7 +84,7 @@ impl Showing {
                 for &animation in &names {
                     preview.clips.push(Clip {
                         skin: skin.clone(),
-                        ..reel.clip(candidates, &dressed, animation)?
+                        ..page_renderer.clip(candidates, &dressed, animation)?
                     });
                 }
             }
@@ -95,7 +95,7 @@ impl Showing {
     }
 }
 
-impl Reel<'_> {
+impl PageRenderer<'_> {
     fn bytes(&self) -> usize {
         self.bytes.load(std::sync::atomic::Ordering::Relaxed)
     }

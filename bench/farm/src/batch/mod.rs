@@ -19,7 +19,7 @@ pub(crate) use self::ranking::Ranking;
 use self::ranking::{Detail, Diagnosis, Figures, Row};
 pub(crate) use self::report::Line;
 use crate::digest::{Digest, Fields};
-use crate::error::{Trouble, contained};
+use crate::error::{ErrorRow, contained};
 use crate::evidence::Evidence;
 use crate::find::Search;
 use crate::job::{Job, Progress, versioned};
@@ -27,7 +27,7 @@ use crate::permit::{allow_asked, allow_named, forbid_frames};
 use crate::shard::Shard;
 use crate::subject::{SharedPages, Subject, slashed};
 use crate::witness::witness;
-use crate::{Crew, FarmError, open_references, skin_in_names};
+use crate::{BackendPool, FarmError, open_references, skin_in_names};
 
 /// Pixels of each side that go on the page, over all the best candidates: 1,000 frames at the usual size.
 const PICTURED_PIXELS: usize = 1000 * 256 * 256;
@@ -105,7 +105,7 @@ impl BatchRequest {
             skin,
             slots,
             hide,
-            programme,
+            playlist,
             pma,
             ..
         } = &self.look;
@@ -113,9 +113,9 @@ impl BatchRequest {
             skin,
             slots,
             hide,
-            &programme.play,
-            programme.mix,
-            &programme.overlays,
+            &playlist.play,
+            playlist.mix,
+            &playlist.overlays,
             pma,
             &self.play_as,
         );
@@ -272,7 +272,7 @@ impl Batch {
     /// Also says how many candidates had their figures from the journal.
     pub(crate) fn run(
         &self,
-        crew: &Crew,
+        backends: &BackendPool,
         shard: Shard,
         out: &Path,
         progress: &dyn Progress,
@@ -281,7 +281,7 @@ impl Batch {
             batch: self,
             setting: Fields::default()
                 .add(self.setting)
-                .add(crew.inexact().unwrap_or_default())
+                .add(backends.inexact().unwrap_or_default())
                 .finish(),
             pages: SharedPages::default(),
             journal: Journal::open(out, shard)?,
@@ -289,7 +289,7 @@ impl Batch {
         };
         let share = Vec::from_iter(shard.share(&self.candidates));
         progress.begin("candidates", share.len());
-        let mut scored = crew.map(&share, |backend, &(name, subject)| {
+        let mut scored = backends.map(&share, |backend, &(name, subject)| {
             let (key, outcome) = match scoring.open(subject)? {
                 Ok((opened, files)) => scoring.score(backend, &opened, files)?,
                 Err(trouble) => (Digest::default(), Err(trouble)),
@@ -309,7 +309,7 @@ impl Batch {
             .partition_point(|(row, ..)| row.outcome.is_ok())
             .min(self.request.top)];
         progress.begin("full checks", best.len());
-        let examined = crew.map(best, |backend, (row, subject, _)| {
+        let examined = backends.map(best, |backend, (row, subject, _)| {
             let (key, detail) = scoring.examine(backend, subject)?;
             progress.step();
             Ok((key, (row.clone(), detail)))
@@ -333,7 +333,7 @@ impl Batch {
             ("Measures".into(), measures.into()),
         ];
         let mut notes = folder.notes.clone();
-        notes.extend(crew.inexact().map(|name| {
+        notes.extend(backends.inexact().map(|name| {
             format!("the {name} back end is not exact: other machines may give other figures")
         }));
         Ok((
@@ -351,7 +351,7 @@ impl Batch {
 
 impl Scoring<'_> {
     /// The candidate, and a hash of all its files and the setting.
-    fn open(&self, subject: &Subject) -> Result<Result<(Opened, Digest), Trouble>, FarmError> {
+    fn open(&self, subject: &Subject) -> Result<Result<(Opened, Digest), ErrorRow>, FarmError> {
         contained(|| {
             let (candidate, options) =
                 subject.read_within(&self.batch.request.look, &self.batch.fence)?;
@@ -383,7 +383,7 @@ impl Scoring<'_> {
         backend: &dyn Backend,
         opened: &Opened,
         files: Digest,
-    ) -> Result<(Digest, Result<Figures, Trouble>), FarmError> {
+    ) -> Result<(Digest, Result<Figures, ErrorRow>), FarmError> {
         let Batch {
             references,
             options,
@@ -441,7 +441,7 @@ impl Scoring<'_> {
             request,
             ..
         } = self.batch;
-        let failed = |trouble: Trouble| {
+        let failed = |trouble: ErrorRow| {
             let diagnosis = Diagnosis {
                 finding: Some(trouble.message.clone()),
                 ..Diagnosis::default()
@@ -488,7 +488,7 @@ impl Scoring<'_> {
 /// As [`contained`], but a reference frame that cannot be read is no candidate's fault, and stops the run.
 fn measured<T>(
     work: impl FnOnce() -> Result<T, CheckError>,
-) -> Result<Result<T, Trouble>, FarmError> {
+) -> Result<Result<T, ErrorRow>, FarmError> {
     let outcome = contained(|| match work() {
         Err(error @ CheckError::Render(RenderError::BadFrames { .. } | RenderError::File(_))) => {
             Ok(Err(error))

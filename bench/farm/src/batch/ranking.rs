@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::error::Trouble;
+use crate::error::ErrorRow;
 use crate::evidence::Evidence;
 
 /// What was measured of one candidate.
@@ -49,7 +49,7 @@ pub(crate) struct Row {
     /// Its path, as typed or found.
     pub candidate: String,
     /// Its figures, or why it has none.
-    pub outcome: Result<Figures, Trouble>,
+    pub outcome: Result<Figures, ErrorRow>,
 }
 
 impl Row {

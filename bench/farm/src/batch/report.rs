@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::ranking::{Detail, Diagnosis, Ranking, Row};
 use crate::FarmError;
-use crate::error::Trouble;
+use crate::error::ErrorRow;
 use crate::summary::{HIGHLIGHTS, PAGE_FILE, Summary, counted, one_line};
 
 spec_tag!(LineSpec, "rigfarm-batch/1");
@@ -41,7 +41,7 @@ pub(crate) struct Line<'a> {
     diagnosis: Option<&'a Diagnosis>,
     /// Why it could not be scored.
     #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<&'a Trouble>,
+    error: Option<&'a ErrorRow>,
 }
 
 impl<'a> Line<'a> {
@@ -216,7 +216,7 @@ fn page_row(row: Row, detail: Option<Detail>, is_checked: bool) -> page::Row {
     };
     let figures = match row.outcome {
         Ok(figures) => figures,
-        Err(Trouble { message, .. }) => {
+        Err(ErrorRow { message, .. }) => {
             let cells = vec![Cell::Empty; if is_checked { 7 } else { 4 }];
             let findings = vec![Finding::new(Tone::Bad, message)];
             return page::Row {

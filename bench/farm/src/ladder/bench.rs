@@ -16,7 +16,7 @@ use rigfarm_shot::Shot;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::entry::{Entry, Reading};
+use super::entry::{LoadedAttempt, Reading};
 use super::frames::{Answer, Frames};
 use super::{Ladder, Rung, Source, clauses};
 use crate::{FarmError, open_references};
@@ -205,7 +205,7 @@ impl Ladder {
 
 impl Task<'_> {
     /// The rung's skin, or else the one that the frames are named for.
-    fn skin_for(&self, entry: &Entry) -> Result<Option<String>, FarmError> {
+    fn skin_for(&self, entry: &LoadedAttempt) -> Result<Option<String>, FarmError> {
         let (Ok(opened), None) = (&entry.opened, &self.rung.skin) else {
             return Ok(self.rung.skin.clone());
         };

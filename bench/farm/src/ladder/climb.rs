@@ -11,10 +11,10 @@ use rigfarm_render::Backend;
 
 use super::bench::Task;
 use super::report::CLIMB_SPEC;
-use super::{Attempt, BenchOptions, Climb, HandedIn, Ladder, Role, Rung, Source, Status};
+use super::{Attempt, BenchOptions, Ladder, LadderReport, Role, Rung, Source, Status, Submissions};
 use crate::error::contained;
 use crate::find::is_refused_link;
-use crate::{Crew, FarmError, PAGE_FILE, clips, specs_at};
+use crate::{BackendPool, FarmError, PAGE_FILE, clips, specs_at};
 
 /// The report's JSON in the output folder.
 const JSON_FILE: &str = "ladder.json";
@@ -36,14 +36,14 @@ impl Ladder {
     /// faithful and flawed attempts. Writes `ladder.json` and `index.html` to `out`.
     pub fn climb(
         &self,
-        crew: &Crew,
+        backends: &BackendPool,
         rungs: &[&Rung],
-        candidates: Option<&HandedIn>,
+        candidates: Option<&Submissions>,
         out: &Path,
-    ) -> Result<Climb, FarmError> {
+    ) -> Result<LadderReport, FarmError> {
         let started = Instant::now();
         let pages = PageCache::default();
-        if let Some(HandedIn { folder, .. }) = candidates {
+        if let Some(Submissions { folder, .. }) = candidates {
             folder
                 .read_dir()
                 .map_err(|error| FileError::Unreadable(folder.to_owned(), error))?;
@@ -57,7 +57,7 @@ impl Ladder {
         }
         let output = OutputFolder::begin(out, "ladder")?;
         output.reserve(&[PAGE_FILE, JSON_FILE])?;
-        let tasks = crew.map(rungs, |backend, rung| {
+        let tasks = backends.map(rungs, |backend, rung| {
             self.task(backend, rung, None, &pages)
         })?;
         let mut jobs = Vec::new();
@@ -74,20 +74,20 @@ impl Ladder {
         } else {
             &self.folder
         };
-        let (mut attempts, mut clips): (Vec<_>, Vec<_>) = crew
+        let (mut attempts, mut clips): (Vec<_>, Vec<_>) = backends
             .map(&jobs, |backend, job| job.run(backend, folder, &pages))?
             .into_iter()
             .unzip();
         attempts.reverse();
         clips.reverse();
 
-        let (backend, device) = crew
+        let (backend, device) = backends
             .describe()
             .join(", ")
             .split_once(": ")
             .map(|(name, device)| (name.into(), device.into()))
             .unwrap_or_default();
-        let climb = Climb {
+        let climb = LadderReport {
             spec: CLIMB_SPEC,
             ladder: self.description.name.clone(),
             passed: attempts.iter().all(|attempt| attempt.as_expected),
@@ -111,10 +111,10 @@ impl Ladder {
     fn job_handed_in<'a>(
         &self,
         task: &'a Task<'a>,
-        candidates: &HandedIn,
+        candidates: &Submissions,
     ) -> Result<Job<'a>, FarmError> {
         let fence = self.fence(candidates, task.rung, task.references.folder())?;
-        let source = handed_in(&candidates.folder, &task.rung.name, &fence).map(Source::Path);
+        let source = submissions(&candidates.folder, &task.rung.name, &fence).map(Source::Path);
         Ok(Job {
             task,
             role: Role::Candidate,
@@ -140,7 +140,7 @@ fn own_jobs<'a>(task: &'a Task<'a>) -> impl Iterator<Item = Job<'a>> {
 }
 
 /// The attempt at a rung: a folder or a file with the rung's name. An exported folder that holds no rig yet is none.
-fn handed_in(candidates: &Path, rung: &str, fence: &Fence) -> Option<PathBuf> {
+fn submissions(candidates: &Path, rung: &str, fence: &Fence) -> Option<PathBuf> {
     let folder = candidates.join(rung);
     // What may not be looked into is handed in as it is, so that its row says why.
     if folder.is_dir() && fence.admit(&folder).is_err() {

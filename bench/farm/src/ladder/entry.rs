@@ -19,7 +19,7 @@ use crate::subject::specs_within;
 /// an unvetted one is gated only up to this many JSON objects, and beyond that the loader's error is its verdict.
 const OBJECTS_GATED_UNLOADED: usize = 4096;
 
-pub(super) struct Entry {
+pub(super) struct LoadedAttempt {
     /// Ready to draw, or why it is not.
     pub opened: Result<Opened, FarmError>,
     /// Its 4.3 JSON, if it is Spine data.
@@ -66,7 +66,7 @@ impl Pages for FencedPages<'_> {
 }
 
 impl Reading<'_> {
-    pub fn read(&self, source: &Source) -> Result<Entry, FarmError> {
+    pub fn read(&self, source: &Source) -> Result<LoadedAttempt, FarmError> {
         match source {
             Source::Specs { rig, motion } => {
                 let inputs = Inputs::new(self.folder.join(rig), self.folder.join(motion));
@@ -85,14 +85,14 @@ impl Reading<'_> {
         }
     }
 
-    fn specs(&self, inputs: &Inputs) -> Result<Entry, FarmError> {
+    fn specs(&self, inputs: &Inputs) -> Result<LoadedAttempt, FarmError> {
         let options = rigfarm_rig::Options {
             profile: self.profile.unwrap_or_default(),
             ..Default::default()
         };
         let built = match build(inputs, &options) {
             Err(BuildError::Gate(report)) => {
-                return Ok(Entry {
+                return Ok(LoadedAttempt {
                     gate: Some(*report.clone()),
                     skeleton: None,
                     opened: Err(BuildError::Gate(report).into()),
@@ -106,7 +106,7 @@ impl Reading<'_> {
             inputs.rig.parent().unwrap_or(Path::new("")),
         )?;
         let rig = rig.within(&self.fence.renewed())?;
-        Ok(Entry {
+        Ok(LoadedAttempt {
             opened: Candidate::Spine(rig)
                 .open(&self.options, self.pages)
                 .map_err(Into::into),
@@ -115,7 +115,7 @@ impl Reading<'_> {
         })
     }
 
-    fn export(&self, path: PathBuf) -> Result<Entry, FarmError> {
+    fn export(&self, path: PathBuf) -> Result<LoadedAttempt, FarmError> {
         let read = Candidate::read_within(&path, &self.fence);
         if let Ok(Candidate::Spine(rig)) = &read
             && !self.fence.is_open()
@@ -137,7 +137,7 @@ impl Reading<'_> {
                 .as_ref()
                 .is_some_and(|(_, text)| text.matches('{').count() > OBJECTS_GATED_UNLOADED)
         {
-            return opened.map(|opened| Entry {
+            return opened.map(|opened| LoadedAttempt {
                 opened: Ok(opened),
                 skeleton: None,
                 gate: None,
@@ -164,7 +164,7 @@ impl Reading<'_> {
             })
         });
         fence.verdict()?;
-        Ok(Entry {
+        Ok(LoadedAttempt {
             opened,
             skeleton,
             gate,

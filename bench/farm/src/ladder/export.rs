@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 
 use super::{Description, Ladder, Rung};
 use crate::subject::slashed;
-use crate::{Crew, FarmError};
+use crate::{BackendPool, FarmError};
 
 const INSTRUCTIONS: &str = "\
 # The ladder
@@ -28,12 +28,17 @@ and lengths and the numbers of slots and attachments.
 
 impl Ladder {
     /// Writes each rung's brief, images and whole frame set to `out`, with a `ladder.toml` that names no skeleton.
-    pub fn export(&self, crew: &Crew, rungs: &[&Rung], out: &Path) -> Result<(), FarmError> {
+    pub fn export(
+        &self,
+        backends: &BackendPool,
+        rungs: &[&Rung],
+        out: &Path,
+    ) -> Result<(), FarmError> {
         let output = OutputFolder::begin(out, "ladder-export")?
             .with_editable(|name| rung_of_frame(name).is_none());
         let pages = PageCache::default();
         let exported: Vec<&str> = rungs.iter().map(|rung| rung.name.as_str()).collect();
-        let rungs = crew.map(rungs, |backend, rung| {
+        let rungs = backends.map(rungs, |backend, rung| {
             let name = &rung.name;
             let frames = self.frames(backend, rung, self.answer(rung, &pages)?.as_ref(), true)?;
             copy_pictures(&frames.folder, &format!("{name}/frames"), &output)?;

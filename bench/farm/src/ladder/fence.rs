@@ -12,7 +12,7 @@ use crate::specs_at;
 
 /// Attempts that nobody has vetted.
 #[derive(Clone, Debug)]
-pub struct HandedIn {
+pub struct Submissions {
     /// Holds the attempts, each named after its rung.
     pub folder: PathBuf,
     /// Other folders that they may read.
@@ -23,12 +23,12 @@ impl Ladder {
     /// An attempt at `rung` may read the folders named and the rung's art, and no rung's frames or answer.
     pub(super) fn fence(
         &self,
-        handed_in: &HandedIn,
+        submissions: &Submissions,
         rung: &Rung,
         frames: &FrameFolder,
     ) -> Result<Fence, FileError> {
         let mut permissions = Permissions::default();
-        permissions.allow(&handed_in.folder);
+        permissions.allow(&submissions.folder);
         rung.art
             .iter()
             .for_each(|art| permissions.allow(&self.folder.join(art)));
@@ -50,7 +50,7 @@ impl Ladder {
         }
         for any in &self.description.rungs {
             // Where `ladder --export` puts a copy.
-            permissions.forbid(&handed_in.folder.join(&any.name).join("frames"));
+            permissions.forbid(&submissions.folder.join(&any.name).join("frames"));
             any.frames
                 .iter()
                 .for_each(|stored| permissions.forbid_if_apart(&self.folder.join(stored)));
@@ -62,7 +62,7 @@ impl Ladder {
                 permissions.forbid(&answer);
             }
         }
-        allow_asked(&mut permissions, &handed_in.allow)?;
+        allow_asked(&mut permissions, &submissions.allow)?;
         Ok(Fence::new(permissions))
     }
 }

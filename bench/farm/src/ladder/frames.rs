@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rigfarm_files::{Fence, FileError, OutputFolder};
 use rigfarm_open::{Options, PageCache};
 use rigfarm_render::frames::{
-    FrameFolder, Keep, Plan, SIDECAR_NAME, SetRecord, Sidecar, Studio, Take, frame_name,
+    FrameFolder, Keep, Plan, Renderer, SIDECAR_NAME, SetRecord, Sidecar, Take, frame_name,
     stage_frame_set, write_frame_set,
 };
 use rigfarm_render::{Backend, Camera, RASTER_RULES, RenderError, Style, View, premultiply};
@@ -15,7 +15,7 @@ use tempfile::TempDir;
 
 use super::entry::Reading;
 use super::{Ladder, Rung};
-use crate::{Crew, FarmError};
+use crate::{BackendPool, FarmError};
 
 /// A rung's reference rig.
 pub(super) struct Answer {
@@ -114,7 +114,7 @@ impl Ladder {
             None => (plan(rung)?.takes(shot)?, Style::default()),
         };
         let drawn = write_frame_set(
-            &Studio::new(backend, shot, style),
+            &Renderer::new(backend, shot, style),
             &takes,
             &keep,
             redrawn.path(),
@@ -130,17 +130,21 @@ impl Ladder {
 
     /// Draws each rung's `frames` folder from its skeleton: the digests, the contact sheets, and with `keep-frames`
     /// the frames. Returns the folders.
-    pub fn record(&self, crew: &Crew, rungs: &[&Rung]) -> Result<Vec<PathBuf>, FarmError> {
+    pub fn record(
+        &self,
+        backends: &BackendPool,
+        rungs: &[&Rung],
+    ) -> Result<Vec<PathBuf>, FarmError> {
         if self.is_built_in() {
             return Err(FarmError::Request(
                 "only a ladder on disk can be recorded; name it with --ladder".into(),
             ));
         }
-        if let Some(name) = crew.inexact() {
+        if let Some(name) = backends.inexact() {
             return Err(FarmError::Inexact(name));
         }
         let pages = PageCache::default();
-        crew.map(rungs, |backend, rung| {
+        backends.map(rungs, |backend, rung| {
             let Some((frames, answer)) = rung.frames.as_ref().zip(self.answer(rung, &pages)?)
             else {
                 return Err(FarmError::Request(format!(
@@ -166,7 +170,7 @@ impl Ladder {
                 ..Keep::default()
             };
             stage_frame_set(
-                &Studio::new(backend, &answer.shot, Style::default()),
+                &Renderer::new(backend, &answer.shot, Style::default()),
                 &plan(rung)?.takes(&answer.shot)?,
                 &keep,
                 &store,

@@ -3,13 +3,13 @@
 //! ```no_run
 //! use std::sync::Arc;
 //!
-//! use rigfarm_farm::Crew;
-//! use rigfarm_farm::ladder::{HandedIn, Ladder};
+//! use rigfarm_farm::BackendPool;
+//! use rigfarm_farm::ladder::{Submissions, Ladder};
 //!
 //! let ladder = Ladder::built_in()?;
-//! let crew = Crew::of(Arc::new(rigfarm_render::Cpu::default()));
-//! let attempts = HandedIn { folder: "attempts".into(), allow: Vec::new() };
-//! let climb = ladder.climb(&crew, &ladder.select(&[])?, Some(&attempts), "report".as_ref())?;
+//! let backends = BackendPool::of(Arc::new(rigfarm_render::Cpu::default()));
+//! let attempts = Submissions { folder: "attempts".into(), allow: Vec::new() };
+//! let climb = ladder.climb(&backends, &ladder.select(&[])?, Some(&attempts), "report".as_ref())?;
 //! println!("{climb}");
 //! # Ok::<(), rigfarm_farm::FarmError>(())
 //! ```
@@ -28,5 +28,5 @@ mod report;
 pub(crate) use advice::export_advice;
 pub use bench::{Bench, BenchOptions, Comparison, Validation};
 pub use description::{Description, Ladder, Rung, Source};
-pub use fence::HandedIn;
-pub use report::{Attempt, Climb, Role, Status};
+pub use fence::Submissions;
+pub use report::{Attempt, LadderReport, Role, Status};

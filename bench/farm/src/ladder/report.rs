@@ -8,15 +8,15 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Bench, Rung, clauses};
-use crate::error::Trouble;
+use crate::error::ErrorRow;
 use crate::summary::one_line;
 
-/// The `spec` tag of a [`Climb`].
+/// The `spec` tag of a [`LadderReport`].
 pub const CLIMB_SPEC: &str = "rigfarm-ladder-report/1";
 
 /// The verdict on every attempt. Its `Display` is the table that `rigfarm ladder` prints.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Climb {
+pub struct LadderReport {
     /// `rigfarm-ladder-report/1`.
     pub spec: &'static str,
     /// The ladder's name.
@@ -84,7 +84,7 @@ pub struct Attempt {
     /// The causes of the error, largest first.
     pub findings: Vec<rigfarm_check::Finding>,
     /// Why it could not be read.
-    pub error: Option<Trouble>,
+    pub error: Option<ErrorRow>,
 }
 
 /// A variant's name as the JSON spells it.
@@ -213,7 +213,7 @@ impl Attempt {
     }
 }
 
-impl Climb {
+impl LadderReport {
     /// The verdict in a sentence.
     fn conclusion(&self) -> String {
         let share = |role| {
@@ -268,7 +268,7 @@ impl Climb {
     }
 }
 
-impl fmt::Display for Climb {
+impl fmt::Display for LadderReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let width = self
             .attempts

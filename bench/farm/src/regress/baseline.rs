@@ -15,7 +15,7 @@ use std::path::{Component, Path, PathBuf};
 
 use rayon::prelude::*;
 use rigfarm_files::{FileError, portable_name, read_bytes, read_text, write_whole};
-use rigfarm_render::frames::{Keep, SIDECAR_NAME, Sidecar, Studio, Take, stage_frame_set};
+use rigfarm_render::frames::{Keep, Renderer, SIDECAR_NAME, Sidecar, Take, stage_frame_set};
 use rigfarm_render::{Image, RASTER_RULES, Viewport};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -44,12 +44,12 @@ pub(crate) struct Index {
     /// The version of the raster rules that it was last accepted under.
     pub raster_rules: u32,
     /// What was accepted, sorted by name.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<AcceptedCase>,
 }
 
 /// One accepted animation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub(crate) struct Entry {
+pub(crate) struct AcceptedCase {
     /// What was drawn.
     pub case: Case,
     /// Its frames; `null` if it draws nothing.
@@ -96,7 +96,7 @@ impl Index {
     fn parse(text: &str) -> Result<Self, String> {
         let index: Self = serde_json::from_str(text).map_err(|error| error.to_string())?;
         let mut keys = BTreeSet::new();
-        for Entry { case, drawn } in &index.entries {
+        for AcceptedCase { case, drawn } in &index.entries {
             if !keys.insert(case.key()) {
                 return Err(format!("{case} is listed twice"));
             }
@@ -182,7 +182,7 @@ impl Writer {
     pub fn store(
         &self,
         case: &Case,
-        studio: &Studio<'_>,
+        renderer: &Renderer<'_>,
         take: &Take,
         digest: Digest,
         signature: &Signature,
@@ -213,7 +213,7 @@ impl Writer {
             ..Keep::default()
         };
         stage_frame_set(
-            studio,
+            renderer,
             std::slice::from_ref(take),
             &keep,
             &|name, content| {
@@ -240,10 +240,10 @@ impl Writer {
     /// Sets or removes entries, all at once, and clears away the frames that no entry needs.
     pub fn commit(
         self,
-        changes: impl IntoIterator<Item = (Case, Option<Entry>)>,
+        changes: impl IntoIterator<Item = (Case, Option<AcceptedCase>)>,
     ) -> Result<(), FarmError> {
         let old = Index::read(&self.root)?;
-        let mut entries: BTreeMap<String, Entry> = old
+        let mut entries: BTreeMap<String, AcceptedCase> = old
             .iter()
             .flat_map(|old| &old.entries)
             .map(|entry| (entry.case.key(), entry.clone()))

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rigfarm_check::{self as check, Finding, FindingCode, References, Report};
 use rigfarm_render::Viewport;
-use rigfarm_render::frames::{Studio, Take};
+use rigfarm_render::frames::{Renderer, Take};
 
 use super::baseline::{Drawn, SIGNATURE_FILE};
 use super::case::Case;
@@ -24,7 +24,7 @@ type Draw<'a> = &'a dyn Fn() -> Result<Evidence, FarmError>;
 
 /// An animation that differs from what was accepted.
 pub(super) struct Changed<'a> {
-    pub studio: &'a Studio<'a>,
+    pub renderer: &'a Renderer<'a>,
     pub signer: &'a Signer<'a>,
     pub take: &'a Take,
     pub case: &'a Case,
@@ -45,8 +45,8 @@ impl Changed<'_> {
     ) -> Result<(), FarmError> {
         let signature = Signature::read(&self.folder.join(SIGNATURE_FILE));
         row.causes = self.causes(signature.as_ref().ok().and_then(Option::as_ref))?;
-        let backend = self.studio.backend;
-        let shot = self.studio.shot;
+        let backend = self.renderer.backend;
+        let shot = self.renderer.shot;
         let compared = contained(|| {
             signature?;
             let references = References::open(self.folder, None)?;

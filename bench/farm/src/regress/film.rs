@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
-use rigfarm_render::frames::{Poses, Studio, Take, parts_outside};
+use rigfarm_render::frames::{Poses, Renderer, Take, parts_outside};
 use rigfarm_render::{Frame, Image, RenderError};
 
 use crate::digest::{Digest, Fields};
@@ -22,9 +22,9 @@ pub(super) struct Film {
     pub outside: Vec<String>,
 }
 
-pub(super) fn shoot(studio: &Studio<'_>, take: &Take) -> Result<Film, RenderError> {
+pub(super) fn shoot(renderer: &Renderer<'_>, take: &Take) -> Result<Film, RenderError> {
     let rect = take.camera.viewport.rect();
-    let together = studio
+    let together = renderer
         .backend
         .info()
         .batch_frames
@@ -36,24 +36,24 @@ pub(super) fn shoot(studio: &Studio<'_>, take: &Take) -> Result<Film, RenderErro
             image
                 .pixels()
                 .iter()
-                .any(|&pixel| pixel != studio.style.background),
+                .any(|&pixel| pixel != renderer.style.background),
         )
     };
     let draw = |frames: &[Frame]| {
-        Ok(studio
+        Ok(renderer
             .backend
             .draw(frames)?
             .par_iter()
             .map(look)
             .collect::<Vec<_>>())
     };
-    let mut poses = Poses::new(studio.shot, take.animation, take.fps, 0.0)?;
+    let mut poses = Poses::new(renderer.shot, take.animation, take.fps, 0.0)?;
     let mut digests = Fields::default();
     let mut is_inked = false;
     let mut outside = BTreeSet::new();
     for start in (0..take.sampled).step_by(FRAMES_AHEAD) {
         let indices: Vec<usize> = (start..take.sampled.min(start + FRAMES_AHEAD)).collect();
-        let frames = studio.frames(&mut poses, &take.camera, &indices)?;
+        let frames = renderer.frames(&mut poses, &take.camera, &indices)?;
         let looks: Vec<_> = frames
             .par_chunks(together)
             .map(draw)
@@ -71,11 +71,11 @@ pub(super) fn shoot(studio: &Studio<'_>, take: &Take) -> Result<Film, RenderErro
     }
     if !outside.is_empty() {
         // A sprite's bounds also hold what is clipped away or transparent.
-        outside = &outside & &parts_outside(studio.shot, take)?;
+        outside = &outside & &parts_outside(renderer.shot, take)?;
     }
     let names: BTreeSet<&String> = outside
         .into_iter()
-        .map(|part| &studio.shot.scene().parts[part].name)
+        .map(|part| &renderer.shot.scene().parts[part].name)
         .collect();
     Ok(Film {
         digest: is_inked.then(|| digests.finish()),

@@ -18,7 +18,7 @@ use std::sync::{Mutex, PoisonError};
 use rigfarm_render::RASTER_RULES;
 
 pub(crate) use self::baseline::Index;
-use self::baseline::{Entry, Writer};
+use self::baseline::{AcceptedCase, Writer};
 pub use self::case::Pattern;
 use self::config::CONFIG_FILE;
 pub(crate) use self::config::Config;
@@ -32,7 +32,7 @@ use crate::find::Search;
 use crate::job::{Job, Progress, versioned};
 use crate::shard::Shard;
 use crate::subject::{SharedPages, Subject, slashed};
-use crate::{Crew, FarmError};
+use crate::{BackendPool, FarmError};
 
 /// Frame pixels of a usual rig, for choosing a back end before anything has been read.
 const PIXELS_A_RIG: u64 = 200 * 256 * 256;
@@ -65,7 +65,7 @@ pub struct Regress {
     /// Every rig that the assets or the baseline have, by name.
     pub(crate) rigs: Vec<(String, Option<Subject>)>,
     /// The baseline, by rig.
-    accepted: BTreeMap<String, Vec<Entry>>,
+    accepted: BTreeMap<String, Vec<AcceptedCase>>,
     notes: Vec<String>,
 }
 
@@ -126,7 +126,7 @@ impl RegressRequest {
             )),
             _ => {}
         }
-        let mut accepted = BTreeMap::<String, Vec<Entry>>::new();
+        let mut accepted = BTreeMap::<String, Vec<AcceptedCase>>::new();
         for entry in index.into_iter().flat_map(|index| index.entries) {
             // A rig that is no longer recognised, but is still there, gets to say what is wrong with it.
             let name = &entry.case.rig;
@@ -218,11 +218,11 @@ impl Regress {
 
     pub(crate) fn run(
         &self,
-        crew: &Crew,
+        backends: &BackendPool,
         shard: Shard,
         progress: &dyn Progress,
     ) -> Result<Outcome, FarmError> {
-        if let Some(name) = crew.inexact() {
+        if let Some(name) = backends.inexact() {
             return Err(FarmError::Inexact(name));
         }
         let writer = self
@@ -233,7 +233,7 @@ impl Regress {
         let pages = SharedPages::default();
         let gallery = Mutex::default();
         progress.begin("rigs", rigs.len());
-        let visited = crew.map(&rigs, |backend, (name, subject)| {
+        let visited = backends.map(&rigs, |backend, (name, subject)| {
             let visit = Visit {
                 name,
                 settings: self.config.for_rig(name),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::case::Case;
 use super::signature::Cause;
-use crate::error::Trouble;
+use crate::error::ErrorRow;
 use crate::evidence::Evidence;
 
 /// The worst so many results get pictures on the page.
@@ -75,7 +75,7 @@ pub(crate) struct Row {
     pub difference: Option<Difference>,
     /// Why it could not be drawn.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub error: Option<Trouble>,
+    pub error: Option<ErrorRow>,
 }
 
 /// What `check` measured against the baseline's frames.
@@ -127,7 +127,7 @@ impl Row {
     }
 
     /// An error that concerns a whole rig.
-    pub fn broken(rig: &str, trouble: Trouble) -> Self {
+    pub fn broken(rig: &str, trouble: ErrorRow) -> Self {
         Self {
             error: Some(trouble.clone()),
             ..Self::of_rig(rig, Status::Error, trouble.message)

@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use super::RegressRequest;
-use super::baseline::Entry;
+use super::baseline::AcceptedCase;
 use super::outcome::{Row, Status};
 use crate::FarmError;
 
@@ -31,7 +31,11 @@ impl RegressRequest {
     }
 
     /// Refuses to prune a rig whose folder looks unmounted. `entries` are its part of the baseline.
-    pub(super) fn require_mounted(&self, rig: &str, entries: &[Entry]) -> Result<(), FarmError> {
+    pub(super) fn require_mounted(
+        &self,
+        rig: &str,
+        entries: &[AcceptedCase],
+    ) -> Result<(), FarmError> {
         if !entries
             .iter()
             .any(|entry| self.prunes_unnamed(&entry.case.to_string()))
@@ -59,7 +63,7 @@ impl RegressRequest {
     pub(super) fn require_intended(
         &self,
         rows: &[Row],
-        accepted: &BTreeMap<String, Vec<Entry>>,
+        accepted: &BTreeMap<String, Vec<AcceptedCase>>,
     ) -> Result<(), FarmError> {
         let stays = |row: &&Row| match row.status {
             Status::Missing => !row.accepted,

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
-use rigfarm_open::{Candidate, Opened, Options, Programme};
-use rigfarm_render::frames::{Poses, Studio, Take, fit_viewport};
+use rigfarm_open::{Candidate, Opened, Options, Playlist};
+use rigfarm_render::frames::{Poses, Renderer, Take, fit_viewport};
 use rigfarm_render::{Backend, Camera, RenderError, Style, View, Viewport};
 
 use super::RegressRequest;
-use super::baseline::{Drawn, Entry, Writer};
+use super::baseline::{AcceptedCase, Drawn, Writer};
 use super::case::Case;
 use super::config::Settings;
 use super::diagnosis::Changed;
@@ -18,7 +18,7 @@ use super::outcome::{Gallery, Row, Status};
 use super::prune::NOT_ASKED_FOR;
 use super::signature::{Cause, Kind, Signer};
 use crate::FarmError;
-use crate::error::{Trouble, contained};
+use crate::error::{ErrorRow, contained};
 use crate::evidence::Evidence;
 use crate::subject::{SharedPages, Subject};
 
@@ -29,7 +29,7 @@ pub(super) struct Visit<'a> {
     pub name: &'a str,
     pub settings: Settings,
     /// The rig's part of the baseline, by [`Case::key`].
-    pub accepted: BTreeMap<String, &'a Entry>,
+    pub accepted: BTreeMap<String, &'a AcceptedCase>,
     pub request: &'a RegressRequest,
     pub backend: &'a dyn Backend,
     pub pages: &'a SharedPages,
@@ -41,7 +41,7 @@ pub(super) struct Visit<'a> {
 pub(super) struct Visited {
     pub row: Row,
     /// The entry to set in the baseline, or with `None` to remove from it.
-    pub change: Option<(Case, Option<Entry>)>,
+    pub change: Option<(Case, Option<AcceptedCase>)>,
     /// Whether it is known to draw nothing.
     is_blank: bool,
 }
@@ -58,7 +58,7 @@ impl From<Row> for Visited {
 
 /// The rig in one skin, playing its animations or one transition.
 struct Look<'a> {
-    studio: Studio<'a>,
+    renderer: Renderer<'a>,
     signer: Signer<'a>,
     /// For each view, the box that holds every pose; `None` if nothing is drawn. An unchanged run never needs it.
     boxes: Vec<(View, OnceLock<Option<Viewport>>)>,
@@ -75,7 +75,7 @@ impl Look<'_> {
         // No lock is held while fitting, which itself uses the thread pool.
         let found = match known.and_then(OnceLock::get) {
             Some(&found) => found,
-            None => match fit_viewport(self.studio.shot, view, case.size) {
+            None => match fit_viewport(self.renderer.shot, view, case.size) {
                 Err(RenderError::NothingToDraw) => None,
                 fitted => Some(fitted?),
             },
@@ -107,13 +107,13 @@ impl Look<'_> {
             ),
             animation,
             fps: case.fps,
-            sampled: Poses::new(self.studio.shot, animation, case.fps, 0.0)?.count(),
+            sampled: Poses::new(self.renderer.shot, animation, case.fps, 0.0)?.count(),
             camera: Camera {
                 viewport,
                 view: case.view.unwrap_or(View::FRONT),
             },
         };
-        shoot(&self.studio, &take).map(|film| (take, film))
+        shoot(&self.renderer, &take).map(|film| (take, film))
     }
 
     fn shoot_fitted(
@@ -156,7 +156,7 @@ impl Visit<'_> {
         let looks = self.looks(&candidate, options);
         for options in &looks {
             let skin = &options.skin;
-            let transition = &options.programme.play;
+            let transition = &options.playlist.play;
             match contained(|| self.pages.open(&candidate, options))? {
                 Ok(opened) => {
                     let cases = self.cases(&opened, options);
@@ -167,7 +167,7 @@ impl Visit<'_> {
                 }
                 Err(trouble) => {
                     // What could not be looked for is not known to be missing.
-                    unseen.retain(|_, Entry { case, .. }| {
+                    unseen.retain(|_, AcceptedCase { case, .. }| {
                         case.skin != *skin
                             || transition
                                 .as_ref()
@@ -193,7 +193,7 @@ impl Visit<'_> {
             }
         }
         if visited.iter().all(|one| one.is_blank) {
-            let trouble = Trouble {
+            let trouble = ErrorRow {
                 code: "nothing-to-draw".into(),
                 message: "nothing is drawn in any skin or animation".into(),
             };
@@ -223,7 +223,7 @@ impl Visit<'_> {
         Ok(visited)
     }
 
-    fn missing(&self, entry: &Entry, reason: &str) -> Visited {
+    fn missing(&self, entry: &AcceptedCase, reason: &str) -> Visited {
         let mut row = Row::new(&entry.case, Status::Missing, reason);
         row.accepted = self.request.prunes(&row.name);
         Visited {
@@ -253,21 +253,18 @@ impl Visit<'_> {
         let transitions = transitions
             .iter()
             .filter(|steps| rig.data().find_animation(steps).is_none());
-        let programmes = transitions.map(|steps| Programme {
+        let playlists = transitions.map(|steps| Playlist {
             play: Some(steps.clone()),
             mix: *mix,
             overlays: Vec::new(),
         });
-        let programmes: Vec<Programme> = [Programme::default()]
-            .into_iter()
-            .chain(programmes)
-            .collect();
+        let playlists: Vec<Playlist> = [Playlist::default()].into_iter().chain(playlists).collect();
         let mut looks = Vec::new();
         for skin in skins.clone().unwrap_or_else(every) {
             let skin = Some(skin).filter(|skin| skin != "default");
-            looks.extend(programmes.iter().map(|programme| Options {
+            looks.extend(playlists.iter().map(|playlist| Options {
                 skin: skin.clone(),
-                programme: programme.clone(),
+                playlist: playlist.clone(),
                 ..base.clone()
             }));
         }
@@ -322,7 +319,7 @@ impl Visit<'_> {
     ) -> Result<Vec<Visited>, FarmError> {
         let views = self.settings.views.iter().copied().chain([View::FRONT]);
         let look = Look {
-            studio: Studio::new(self.backend, &opened.shot, Style::default()),
+            renderer: Renderer::new(self.backend, &opened.shot, Style::default()),
             signer: Signer::new(opened),
             boxes: views.map(|view| (view, OnceLock::new())).collect(),
         };
@@ -398,7 +395,7 @@ impl Visit<'_> {
             } else {
                 look.shoot_fitted(case, animation)?
             };
-            let entry = Entry {
+            let entry = AcceptedCase {
                 case: case.clone(),
                 drawn: shot
                     .map(|shot| store(writer, look, case, shot))
@@ -416,7 +413,7 @@ impl Visit<'_> {
             (Some((take, _)), Some(old)) => {
                 let folder = self.request.baseline.join(&old.folder);
                 let changed = Changed {
-                    studio: &look.studio,
+                    renderer: &look.renderer,
                     signer: &look.signer,
                     take: &take,
                     case,
@@ -429,7 +426,7 @@ impl Visit<'_> {
                 })?;
             }
             (Some((take, _)), None) => self.picture(&row, &|| {
-                Evidence::of_take(&look.studio, &take, "new", PICTURED_PIXELS)
+                Evidence::of_take(&look.renderer, &take, "new", PICTURED_PIXELS)
             })?,
             (None, _) => {}
         }
@@ -480,7 +477,7 @@ fn store(
     };
     let folder = writer.store(
         case,
-        &look.studio,
+        &look.renderer,
         &take,
         digest,
         &look.signer.sign(&take, take.sampled)?,

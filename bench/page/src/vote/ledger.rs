@@ -14,7 +14,7 @@ use super::{Ballot, Labelled, MAKER, Ruling, VOTE_SPEC, Vote, VoteError};
 /// One line of a ledger.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Entry {
+pub struct VoteRecord {
     /// `rigc-vote/1`.
     pub spec: String,
     /// The line's number, from 1.
@@ -50,7 +50,7 @@ pub struct Recording {
     /// Every rule that ran, in order.
     pub rulings: Vec<Ruling>,
     /// The line appended, if every rule held.
-    pub entry: Option<Entry>,
+    pub entry: Option<VoteRecord>,
 }
 
 /// Checks the text of a result file against its ballot, and appends it to the ledger if every rule holds. `again`
@@ -96,7 +96,7 @@ pub fn record(
             entry: None,
         });
     };
-    let entry = Entry::new(vote, ballot, opened.lines().count() + 1, earlier.len() + 1);
+    let entry = VoteRecord::new(vote, ballot, opened.lines().count() + 1, earlier.len() + 1);
     opened
         .append(&entry)
         .map_err(|error| FileError::Unwritable(ledger.to_owned(), error))?;
@@ -106,7 +106,7 @@ pub fn record(
     })
 }
 
-impl Entry {
+impl VoteRecord {
     fn new(vote: Vote, ballot: &Ballot, seq: usize, attempt: usize) -> Self {
         let winner = ballot
             .candidates
@@ -198,7 +198,7 @@ impl<'a> Ledger<'a> {
         Ok(found)
     }
 
-    fn append(&mut self, entry: &Entry) -> io::Result<()> {
+    fn append(&mut self, entry: &VoteRecord) -> io::Result<()> {
         let unended = self
             .lines()
             .last()

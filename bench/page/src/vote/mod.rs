@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use rigfarm_files::FileError;
 
 pub use ballot::{Ballot, Contents, Entrant, PageHash};
-pub use ledger::{Entry, Recording, record};
+pub use ledger::{Recording, VoteRecord, record};
 pub use rules::{Labelled, Ruling, Vote};
 
 /// The `spec` of a result file and of a ledger's lines.

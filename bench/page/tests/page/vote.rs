@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use rigfarm_page::vote::{Ballot, Contents, Entry, Recording, record};
+use rigfarm_page::vote::{Ballot, Contents, Recording, VoteRecord, record};
 use serde_json::{Value, json};
 
 // Worked out with `sha256sum` from the definitions.
@@ -126,14 +126,14 @@ fn a_ledger_as_an_editor_left_it_is_only_added_to() {
     let folder = tempfile::tempdir().unwrap();
     let ledger = folder.path().join("votes.jsonl");
     assert_eq!(
-        serde_json::to_string(&serde_json::from_str::<Entry>(STORED_LINE).unwrap()).unwrap(),
+        serde_json::to_string(&serde_json::from_str::<VoteRecord>(STORED_LINE).unwrap()).unwrap(),
         STORED_LINE
     );
     let before = format!("\u{feff}{STORED_LINE}\r\n\r\n{STORED_LINE}");
     fs::write(&ledger, &before).unwrap();
     assert!(broken(&result(), &ballot(), &ledger).is_empty());
     let after = fs::read_to_string(&ledger).unwrap();
-    let added: Entry = serde_json::from_str(after.lines().nth(3).unwrap()).unwrap();
+    let added: VoteRecord = serde_json::from_str(after.lines().nth(3).unwrap()).unwrap();
     assert!(after.starts_with(&before) && after.ends_with("}\n"));
     assert_eq!(
         (added.seq, added.attempt, added.winner.as_deref()),

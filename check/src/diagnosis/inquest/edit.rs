@@ -9,7 +9,7 @@ use rigfarm_shot::Scene;
 use crate::diagnosis::heat::Heat;
 use crate::diagnosis::motion::{Kind, Move};
 use crate::diagnosis::nudge::{control_bones, in_plane};
-use crate::diagnosis::repair::{Cure, Layers, survey_of};
+use crate::diagnosis::repair::{Cure, Layers, stats_of};
 use crate::diagnosis::suspects::Suspect;
 use crate::lockstep::Port;
 use crate::measure::FrameJob;
@@ -232,7 +232,7 @@ impl<'a> Patient<'a> {
     /// What is wrong after an edit, or without one.
     pub async fn heat(&self, made: Option<(Edit, Amounts)>, port: &Port) -> Heat {
         let edited = made.map(|(edit, amounts)| vec![self.edited(edit, &amounts)]);
-        Heat::of(&survey_of(self.job, edited.as_ref().unwrap_or(&self.layers), port).await)
+        Heat::of(&stats_of(self.job, edited.as_ref().unwrap_or(&self.layers), port).await)
     }
 
     /// The corners of each triangle that an edit changes, each with how far it moves, in px.

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use glam::{DAffine3, DQuat, DVec3};
 use rigfarm_clip::{Batch, Compiler, FPS, Library, SpecFile};
-use rigfarm_gltf::{Model, Posture};
+use rigfarm_gltf::{Model, NodePoses};
 use serde_json::{Value, json};
 
 pub fn figure_folder() -> PathBuf {
@@ -72,7 +72,7 @@ impl Played {
 
     pub fn of(model: &Model, name: &str) -> Self {
         let index = model.find_animation(name).unwrap();
-        let mut posture = Posture::default();
+        let mut posture = NodePoses::default();
         let frame = |frame: usize| {
             model.pose(
                 Some(index),

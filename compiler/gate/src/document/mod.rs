@@ -98,12 +98,12 @@ pub(crate) fn shown(object: &Value, key: &str) -> String {
 }
 
 /// An array of named objects.
-pub(crate) struct Roster<'a> {
+pub(crate) struct NamedList<'a> {
     pub all: &'a [Value],
     by_name: BTreeMap<&'a str, usize>,
 }
 
-impl<'a> Roster<'a> {
+impl<'a> NamedList<'a> {
     fn new(list: &'a Value) -> Self {
         let all = list.items();
         Self {
@@ -134,9 +134,9 @@ impl<'a> Roster<'a> {
 /// A skeleton file, indexed once for all the rules.
 pub(crate) struct Document<'a> {
     pub root: &'a Value,
-    pub bones: Roster<'a>,
-    pub slots: Roster<'a>,
-    pub skins: Roster<'a>,
+    pub bones: NamedList<'a>,
+    pub slots: NamedList<'a>,
+    pub skins: NamedList<'a>,
     pub constraints: &'a [Value],
     pub attachments: Vec<Attachment<'a>>,
     pub timelines: Vec<Timeline<'a>>,
@@ -148,9 +148,9 @@ impl<'a> Document<'a> {
         let attachments = attachment::all(root);
         Self {
             root,
-            bones: Roster::new(&root["bones"]),
-            slots: Roster::new(&root["slots"]),
-            skins: Roster::new(&root["skins"]),
+            bones: NamedList::new(&root["bones"]),
+            slots: NamedList::new(&root["slots"]),
+            skins: NamedList::new(&root["skins"]),
             constraints: root["constraints"].items(),
             attachment_index: attachments
                 .iter()

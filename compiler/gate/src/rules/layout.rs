@@ -2,7 +2,7 @@
 
 use rigfarm_files::did_you_mean;
 
-use crate::Stage;
+use crate::StageBounds;
 use crate::document::{Document, Vertices};
 use crate::rule::{Kind, Rule, Skip, some};
 
@@ -55,7 +55,7 @@ pub(super) const A50: Rule = Rule {
         let facts = subject.facts()?;
         let (
             (slot, name),
-            Stage {
+            StageBounds {
                 x,
                 y,
                 width,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Cursor;
 
 use rigfarm_gate::{
-    Axis, Emitted, GeneratedMesh, Generator, Input, Profile, Report, Row, SpecFacts, Stage,
+    Axis, Emitted, GeneratedMesh, Generator, Input, Profile, Report, Row, SpecFacts, StageBounds,
 };
 use serde_json::{Value, json};
 
@@ -47,7 +47,7 @@ impl Case {
                 .into_iter()
                 .map(|name| (name, 1.0))
                 .collect(),
-            stage: Some(Stage {
+            stage: Some(StageBounds {
                 x: -50.0,
                 y: 0.0,
                 width: 100.0,

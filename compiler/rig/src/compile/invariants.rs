@@ -1,13 +1,13 @@
 //! What the specs tell the gate, with every name in it checked.
 
-use rigfarm_gate::{Axis, GeneratedMesh, SpecFacts, Stage};
+use rigfarm_gate::{Axis, GeneratedMesh, SpecFacts, StageBounds};
 
 use super::{Context, Kind, Skins, parts, stage};
 use crate::emit::Word;
 use crate::read::Name;
 use crate::spec::{ConstraintKind, ConsumerDriven, DeclaredAxis, Detached, MayFold};
 
-pub(super) fn facts(cx: &Context, skins: &Skins, stage: Option<Stage>) -> SpecFacts {
+pub(super) fn facts(cx: &Context, skins: &Skins, stage: Option<StageBounds>) -> SpecFacts {
     let invariants = &cx.rig.invariants;
     let bone = |name: &Name| {
         cx.bone(name);

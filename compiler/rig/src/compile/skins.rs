@@ -1,7 +1,7 @@
 //! Skins: their attachments, the links between meshes, and the bones and constraints they switch on.
 
 use indexmap::IndexMap;
-use rigfarm_gate::Stage;
+use rigfarm_gate::StageBounds;
 use serde_json::{Map, Value};
 
 use super::attachment::{self, Site};
@@ -96,7 +96,7 @@ impl Skins {
     }
 }
 
-pub(super) fn build(cx: &Context, stage: Option<Stage>) -> Skins {
+pub(super) fn build(cx: &Context, stage: Option<StageBounds>) -> Skins {
     let mut skins = Skins::default();
     for (slot, placeholder, built) in cx
         .manifest

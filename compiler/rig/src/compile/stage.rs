@@ -1,6 +1,6 @@
 //! The stage, and the bounding box that can record it in the data.
 
-use rigfarm_gate::Stage;
+use rigfarm_gate::StageBounds;
 
 use super::vertices::Vertices;
 use super::{Built, Context, Kind};
@@ -9,7 +9,7 @@ use crate::read::Nullable;
 use crate::spec::{Header, StageBox};
 
 /// `None` if the rig says that it has none.
-pub(super) fn resolve(cx: &Context) -> Option<Stage> {
+pub(super) fn resolve(cx: &Context) -> Option<StageBounds> {
     let unstated = Header {
         at: cx.rig.at,
         ..Header::default()
@@ -28,7 +28,7 @@ pub(super) fn resolve(cx: &Context) -> Option<Stage> {
                 cx.problems
                     .require(value > 0.0, header.at.key(key), value, "above 0");
             }
-            return Some(Stage {
+            return Some(StageBounds {
                 x: header.x.unwrap_or(0.0),
                 y: header.y.unwrap_or(0.0),
                 width,
@@ -72,7 +72,11 @@ pub(super) fn stage_box<'a>(cx: &Context<'a>) -> Option<&'a StageBox> {
 }
 
 /// The stage's corners as an attachment.
-pub(super) fn bounding_box(cx: &Context, stage_box: &StageBox, stage: Stage) -> Option<Built> {
+pub(super) fn bounding_box(
+    cx: &Context,
+    stage_box: &StageBox,
+    stage: StageBounds,
+) -> Option<Built> {
     let (_, slot) = cx.slot(&stage_box.slot)?;
     let (_, root) = cx.bones.0.first()?;
     let found = format_args!("a slot on {}", slot.bone);
@@ -91,7 +95,7 @@ pub(super) fn bounding_box(cx: &Context, stage_box: &StageBox, stage: Stage) -> 
             "the root may not be moved, turned or scaled when there is a \"stageBox\"",
         );
     }
-    let Stage {
+    let StageBounds {
         x,
         y,
         width,

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 pub use findings::{Finding, FindingKind, Findings};
 use rigfarm_files::{FileError, OutputFolder, decode_text, read_bytes};
-use rigfarm_gate::Stage;
+use rigfarm_gate::StageBounds;
 use rigfarm_spine::{Named, SkeletonData, Version};
 use serde_json::{Map, Value};
 
@@ -35,7 +35,7 @@ pub struct IngestOptions {
     /// Where the loose images are. Default: the folder that the export names, if it is there.
     pub images: Option<PathBuf>,
     /// The stage. Default: the export's bounds.
-    pub stage: Option<Stage>,
+    pub stage: Option<StageBounds>,
     /// The slot whose bounding box is the stage.
     pub stage_box: Option<String>,
 }

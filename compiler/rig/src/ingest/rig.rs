@@ -1,6 +1,6 @@
 //! An export's structure, as a rig spec.
 
-use rigfarm_gate::Stage;
+use rigfarm_gate::StageBounds;
 use serde_json::{Value, json};
 
 use super::{Export, IngestOptions, items, members, number_or, text};
@@ -109,7 +109,7 @@ fn header(export: &mut Export, options: &IngestOptions) -> Result<Object, BuildE
         .or_else(|| {
             let [x, y, width, height] =
                 ["x", "y", "width", "height"].map(|key| number_or(&header[key], 0.0));
-            let bounds = (width > 0.0 && height > 0.0).then_some(Stage {
+            let bounds = (width > 0.0 && height > 0.0).then_some(StageBounds {
                 x,
                 y,
                 width,
@@ -126,7 +126,7 @@ fn header(export: &mut Export, options: &IngestOptions) -> Result<Object, BuildE
             bounds
         });
     let stage = match stage {
-        Some(Stage {
+        Some(StageBounds {
             x,
             y,
             width,
@@ -146,7 +146,7 @@ fn header(export: &mut Export, options: &IngestOptions) -> Result<Object, BuildE
 }
 
 /// The rectangle that a slot's bounding box holds, and the `stageBox` that makes it again.
-fn stage_box(json: &Value, slot: &str) -> Result<(Stage, Value), BuildError> {
+fn stage_box(json: &Value, slot: &str) -> Result<(StageBounds, Value), BuildError> {
     let default = items(&json["skins"])
         .iter()
         .find(|skin| skin["name"] == "default")
@@ -158,7 +158,7 @@ fn stage_box(json: &Value, slot: &str) -> Result<(Stage, Value), BuildError> {
         && [x2, y2, right2, top2] == [x, y, right, top]
     {
         return Ok((
-            Stage {
+            StageBounds {
                 x,
                 y,
                 width: right - x,

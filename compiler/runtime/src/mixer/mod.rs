@@ -10,7 +10,7 @@ use rigfarm_spine::{AnimationId, BoneChannels, SlotId, Timeline};
 use self::plan::Plan;
 use self::turning::Turning;
 use crate::apply::{Base, Mix, Moment, Target};
-use crate::rig::Reel;
+use crate::rig::PreparedAnimation;
 use crate::{Fired, Rig, Skeleton};
 
 /// An animation, and how to play it.
@@ -48,7 +48,7 @@ impl Cue {
 
 /// A cue that has started.
 #[derive(Clone, Debug)]
-struct Entry {
+struct TrackEntry {
     cue: Cue,
     /// Seconds played, and seconds of its fade in.
     time: f64,
@@ -66,7 +66,7 @@ struct Entry {
     turnings: Vec<Option<Turning>>,
 }
 
-impl Entry {
+impl TrackEntry {
     fn new(cue: Cue, time: f64, faded: f64) -> Self {
         let plans = Vec::new();
         let turnings = Vec::new();
@@ -104,13 +104,13 @@ impl Entry {
 #[derive(Clone, Debug, Default)]
 struct Track {
     /// Oldest first. The last is playing, and the others are fading out.
-    entries: Vec<Entry>,
+    entries: Vec<TrackEntry>,
     /// Each with its delay.
     queue: VecDeque<(Cue, Option<f64>)>,
 }
 
 impl Track {
-    fn start(&mut self, entry: Entry) {
+    fn start(&mut self, entry: TrackEntry) {
         if let Some(last) = self.entries.last_mut() {
             last.turnings.fill(None);
         }
@@ -131,7 +131,7 @@ impl Track {
                 for fading in self.entries.iter_mut().rev().skip(1) {
                     fading.applied = fading.applied.map(|(time, _)| (time, fading.previous));
                 }
-                self.start(Entry::new(cue, applied - delay + elapsed, 0.0));
+                self.start(TrackEntry::new(cue, applied - delay + elapsed, 0.0));
                 self.entries[1..]
                     .iter_mut()
                     .for_each(|entry| entry.faded += elapsed);
@@ -143,8 +143,8 @@ impl Track {
         let mut index = 0;
         while let [older, newer, ..] = &mut self.entries[index..] {
             if newer.applied.is_none() || newer.faded < newer.cue.fade {
-                older.time = older.time + elapsed;
-                newer.faded = newer.faded + elapsed;
+                older.time += elapsed;
+                newer.faded += elapsed;
                 all_finished = false;
             } else if older.is_spent || newer.cue.fade == 0.0 {
                 let is_spent = self.entries.remove(index).is_spent;
@@ -194,7 +194,7 @@ impl Mixer {
     pub fn play(&mut self, track: usize, cue: Cue) {
         let track = self.track(track);
         track.queue.clear();
-        track.start(Entry::new(cue, 0.0, 0.0));
+        track.start(TrackEntry::new(cue, 0.0, 0.0));
     }
 
     /// Starts a cue once the one before it has played for `delay` seconds; by default, so that the crossfade ends as
@@ -202,7 +202,7 @@ impl Mixer {
     pub fn queue(&mut self, track: usize, cue: Cue, delay: Option<f64>) {
         let track = self.track(track);
         if track.entries.is_empty() {
-            track.start(Entry::new(cue, 0.0, 0.0))
+            track.start(TrackEntry::new(cue, 0.0, 0.0))
         } else {
             track.queue.push_back((cue, delay))
         }
@@ -223,7 +223,7 @@ impl Mixer {
         }
     }
 
-    fn playing(&mut self, track: usize) -> Option<&mut Entry> {
+    fn playing(&mut self, track: usize) -> Option<&mut TrackEntry> {
         self.tracks.get_mut(track)?.entries.last_mut()
     }
 
@@ -236,8 +236,8 @@ impl Mixer {
 
     /// Writes the tracks to a skeleton's pose. What no animation keys keeps its value.
     pub fn apply(&mut self, skeleton: &mut Skeleton) {
-        let outfit = std::sync::Arc::clone(&skeleton.outfit);
-        let rig = &*outfit.rig;
+        let skin_set = std::sync::Arc::clone(&skeleton.skin_set);
+        let rig = &*skin_set.rig;
         if !std::mem::replace(&mut self.is_planned, true) {
             plan::plan(&rig.data, &mut self.tracks);
         }
@@ -260,7 +260,7 @@ impl Mixer {
                 let mut pass = Pass {
                     target: skeleton.target(),
                     setters: &mut self.setters,
-                    reel: rig.reel(animation),
+                    prepared: rig.prepared(animation),
                     time,
                 };
                 pass.apply(
@@ -281,7 +281,7 @@ impl Mixer {
             skeleton
                 .target()
                 .state
-                .show(&rig.owners, slot, outfit.setup.slots[slot].attachment);
+                .show(&rig.owners, slot, skin_set.setup.slots[slot].attachment);
         }
     }
 
@@ -295,15 +295,15 @@ impl Mixer {
 struct Pass<'a> {
     target: Target<'a>,
     setters: &'a mut [Setter],
-    reel: &'a Reel,
+    prepared: &'a PreparedAnimation,
     time: f64,
 }
 
 impl Pass<'_> {
     fn apply(
         &mut self,
-        entry: &mut Entry,
-        later: &[Entry],
+        entry: &mut TrackEntry,
+        later: &[TrackEntry],
         alpha: f64,
         is_lowest: bool,
         timelines: &[Timeline],
@@ -323,14 +323,14 @@ impl Pass<'_> {
             entry.is_spent &= mix.alpha == 0.0;
             match *timeline {
                 Timeline::Attachment { slot, ref keys }
-                    if self.target.outfit.is_slot_active(slot) =>
+                    if self.target.skin_set.is_slot_active(slot) =>
                 {
-                    let key = self.reel.keys[index]
+                    let key = self.prepared.keys[index]
                         .find(self.time)
                         .filter(|&key| !out || keys[key].value.is_some());
                     let is_settled = out && self.setters[slot] == Setter::Playing;
                     if !is_settled && (key.is_some() || mix.base != Base::Current) {
-                        self.target.show(slot, self.reel, index, key);
+                        self.target.show(slot, self.prepared, index, key);
                         self.setters[slot] = if out { Setter::Fading } else { Setter::Playing };
                     }
                 }
@@ -339,14 +339,14 @@ impl Pass<'_> {
                     channels: BoneChannels::Rotate,
                     ..
                 } if mix.alpha != 1.0 && !mix.add => {
-                    let key = Moment::new(&self.reel.keys[index], self.time).value(0);
-                    let setup = self.target.outfit.setup.bones[bone].rotation;
+                    let key = Moment::new(&self.prepared.keys[index], self.time).value(0);
+                    let setup = self.target.skin_set.setup.bones[bone].rotation;
                     let now = &mut self.target.state.bones[bone].rotation;
                     *now = turning::blend(&mut entry.turnings[index], mix, setup, *now, key);
                 }
                 _ => self
                     .target
-                    .apply(timeline, self.reel, index, self.time, mix),
+                    .apply(timeline, self.prepared, index, self.time, mix),
             }
         }
     }

@@ -7,7 +7,7 @@ use rigfarm_spine::{
     SkeletonData, SliderValue, SlotId, Timeline,
 };
 
-use super::{Entry, Track};
+use super::{Track, TrackEntry};
 use crate::apply::Base;
 
 /// Something that a timeline keys.
@@ -110,7 +110,7 @@ pub struct Plan {
 
 impl Plan {
     /// The timeline's weight, given its entry's and the entries after that.
-    pub(super) fn weight(&self, alpha: f64, later: &[Entry]) -> f64 {
+    pub(super) fn weight(&self, alpha: f64, later: &[TrackEntry]) -> f64 {
         let Some(next) = later.first() else {
             return alpha;
         };
@@ -127,7 +127,7 @@ impl Plan {
 }
 
 pub(super) fn plan(data: &SkeletonData, tracks: &mut [Track]) {
-    let timelines = |entry: &Entry| {
+    let timelines = |entry: &TrackEntry| {
         entry
             .cue
             .animation
@@ -162,7 +162,7 @@ pub(super) fn plan(data: &SkeletonData, tracks: &mut [Track]) {
                 };
                 own.iter()
                     .for_each(|&claim| _ = owners.entry(claim).or_insert(number));
-                let sums = |entry: &Entry| entry.cue.additive && is_summable(timeline);
+                let sums = |entry: &TrackEntry| entry.cue.additive && is_summable(timeline);
                 let covers = |at: usize| {
                     !sums(&later[at])
                         && own

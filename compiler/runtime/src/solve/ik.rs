@@ -5,7 +5,7 @@ use rigfarm_spine::{BoneId, Ik, IkFlags, Inherit, Local, ScaleYMode};
 
 use super::Solver;
 use crate::math::{DEGREES, PI, angle, sign, unit, wrap, wrap_upwards};
-use crate::rules::Upkeep;
+use crate::rules::LocalSync;
 use crate::state::Settings;
 
 /// What an IK constraint asks for on this frame.
@@ -56,7 +56,7 @@ impl Solver<'_> {
         };
         match ik.bones[..] {
             // 3.8 has scheduled neither bone's last update, so it solves even at mix 0.
-            _ if mix == 0.0 && self.rules.upkeep != Upkeep::Forgetful => {}
+            _ if mix == 0.0 && self.rules.local_sync != LocalSync::Forgetful => {}
             [bone] => self.aim(bone, goal),
             [parent, child] if self.rules.ik_pair_scales_y => self.reach(parent, child, goal),
             [parent, child] => self.reach(

@@ -1,4 +1,4 @@
-//! From local poses to world transforms: bones and constraints, in the outfit's order.
+//! From local poses to world transforms: bones and constraints, in the skin set's order.
 
 mod bones;
 mod ik;
@@ -10,16 +10,16 @@ use glam::{DAffine2, DMat2, DVec2};
 use rigfarm_spine::{BoneId, ConstraintId, ConstraintKind, SkeletonData, Slider, SlotId, Vertices};
 
 pub use self::physics::{Physics, Springs};
-use crate::Outfit;
+use crate::SkinSet;
 use crate::apply::{Base, Mix, Target};
 use crate::math::single;
-use crate::rules::{Rules, Upkeep};
+use crate::rules::{LocalSync, Rules};
 use crate::schedule::Step;
 use crate::state::State;
 
 /// Which half of a bone can be trusted during an update.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Standing {
+enum Validity {
     /// The local pose only. The world transform keeps its old value, and a reader gets that.
     Stale,
     Fresh,
@@ -41,7 +41,7 @@ pub struct World {
     /// By constraint.
     pub springs: Vec<Springs>,
     pub places: Vec<usize>,
-    standings: Vec<Standing>,
+    standings: Vec<Validity>,
     pending: Vec<BoneId>,
     path: path::Scratch,
 }
@@ -56,23 +56,23 @@ impl World {
             clock: 0.0,
             springs: vec![Springs::at_rest(0.0); setup.constraints.len()],
             places: Vec::new(),
-            standings: vec![Standing::Stale; setup.bones.len()],
+            standings: vec![Validity::Stale; setup.bones.len()],
             pending: Vec::new(),
             path: path::Scratch::default(),
         }
     }
 
-    pub fn update(&mut self, outfit: &Outfit, animated: &mut State, physics: Physics) {
+    pub fn update(&mut self, skin_set: &SkinSet, animated: &mut State, physics: Physics) {
         self.pose.copy_from(animated);
-        self.standings.fill(Standing::Stale);
+        self.standings.fill(Validity::Stale);
         let mut solver = Solver {
-            outfit,
-            data: &outfit.rig.data,
-            rules: outfit.rig.rules,
+            skin_set,
+            data: &skin_set.rig.data,
+            rules: skin_set.rig.rules,
             animated,
             world: self,
         };
-        for &step in &outfit.steps {
+        for &step in &skin_set.steps {
             match step {
                 Step::Bone(bone) => solver.visit(BoneId(bone.into())),
                 Step::Constraint(constraint) => {
@@ -120,7 +120,7 @@ impl World {
 }
 
 struct Solver<'a> {
-    outfit: &'a Outfit,
+    skin_set: &'a SkinSet,
     data: &'a SkeletonData,
     rules: &'a Rules,
     animated: &'a mut State,
@@ -145,11 +145,11 @@ impl Solver<'_> {
         if alpha == 0.0
             || slider
                 .driver
-                .is_some_and(|driver| !self.outfit.active_bones[driver.bone])
+                .is_some_and(|driver| !self.skin_set.active_bones[driver.bone])
         {
             return;
         }
-        let duration = self.outfit.rig.duration(slider.animation);
+        let duration = self.skin_set.rig.duration(slider.animation);
         let wraps = slider.looping && duration != 0.0;
         if let Some(driver) = slider.driver {
             if driver.local {
@@ -163,7 +163,7 @@ impl Solver<'_> {
                 time.max(0.0)
             };
         }
-        for &bone in &self.outfit.rig.reel(slider.animation).bones {
+        for &bone in &self.skin_set.rig.prepared(slider.animation).bones {
             self.begin_local_edit(bone);
         }
         let mix = Mix {
@@ -173,7 +173,7 @@ impl Solver<'_> {
             out: false,
         };
         let mut target = Target {
-            outfit: self.outfit,
+            skin_set: self.skin_set,
             state: &mut self.world.pose,
             places: &mut self.world.places,
         };
@@ -196,9 +196,9 @@ impl Solver<'_> {
     }
 
     fn visit(&mut self, bone: BoneId) {
-        match self.rules.upkeep {
-            Upkeep::Lazy if self.world.standings[bone] != Standing::Stale => return,
-            Upkeep::Forgetful => self.world.pose.bones[bone] = self.animated.bones[bone],
+        match self.rules.local_sync {
+            LocalSync::Lazy if self.world.standings[bone] != Validity::Stale => return,
+            LocalSync::Forgetful => self.world.pose.bones[bone] = self.animated.bones[bone],
             _ => {}
         }
         self.compute(bone);
@@ -206,40 +206,40 @@ impl Solver<'_> {
 
     fn compute(&mut self, bone: BoneId) {
         self.world.bones[bone] = self.local_to_world(bone);
-        self.world.standings[bone] = Standing::Fresh;
+        self.world.standings[bone] = Validity::Fresh;
     }
 
     /// Makes the local pose fit to read.
     fn settle_local(&mut self, bone: BoneId) {
-        if self.world.standings[bone] == Standing::Edited {
+        if self.world.standings[bone] == Validity::Edited {
             self.recover(bone);
-            self.world.standings[bone] = Standing::Fresh;
+            self.world.standings[bone] = Validity::Fresh;
         }
     }
 
     fn begin_local_edit(&mut self, bone: BoneId) {
         self.settle_local(bone);
-        if self.rules.upkeep == Upkeep::Lazy {
-            self.world.standings[bone] = Standing::Stale;
+        if self.rules.local_sync == LocalSync::Lazy {
+            self.world.standings[bone] = Validity::Stale;
             self.invalidate_descendants(bone);
         }
     }
 
     fn end_local_edit(&mut self, bone: BoneId) {
-        if self.rules.upkeep != Upkeep::Lazy {
+        if self.rules.local_sync != LocalSync::Lazy {
             self.compute(bone);
         }
     }
 
     fn begin_world_edit(&mut self, bone: BoneId) {
-        self.world.standings[bone] = Standing::Edited;
-        if self.rules.upkeep == Upkeep::Lazy {
+        self.world.standings[bone] = Validity::Edited;
+        if self.rules.local_sync == LocalSync::Lazy {
             self.invalidate_descendants(bone);
         }
     }
 
     fn end_world_edit(&mut self, bone: BoneId) {
-        if self.rules.upkeep == Upkeep::Eager {
+        if self.rules.local_sync == LocalSync::Eager {
             self.settle_local(bone);
         }
     }
@@ -248,10 +248,10 @@ impl Solver<'_> {
     fn invalidate_descendants(&mut self, bone: BoneId) {
         let mut next = Some(bone);
         while let Some(parent) = next {
-            for &child in &self.outfit.rig.children[parent] {
-                if self.world.standings[child] != Standing::Stale {
+            for &child in &self.skin_set.rig.children[parent] {
+                if self.world.standings[child] != Validity::Stale {
                     self.settle_local(child);
-                    self.world.standings[child] = Standing::Stale;
+                    self.world.standings[child] = Validity::Stale;
                     self.world.pending.push(child);
                 }
             }

@@ -5,7 +5,7 @@ use rigfarm_spine::{BoneId, Local, Property, Transform};
 
 use super::Solver;
 use crate::math::{DEGREES, EPSILON, PI, RADIANS, angle, reduce, scaled, turn, unit, wrap};
-use crate::rules::Upkeep;
+use crate::rules::LocalSync;
 use crate::state::Settings;
 
 fn field(local: &mut Local, property: Property) -> &mut f64 {
@@ -105,7 +105,7 @@ impl Solver<'_> {
             .enumerate()
             .all(|(index, &mix)| mix == 0.0 || !counts(index));
         // 3.8 has not scheduled a local target's update, so it runs even with nothing to do.
-        if is_idle && !(self.rules.upkeep == Upkeep::Forgetful && constraint.local_target) {
+        if is_idle && !(self.rules.local_sync == LocalSync::Forgetful && constraint.local_target) {
             return;
         }
         if constraint.local_source {

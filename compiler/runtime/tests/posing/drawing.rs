@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use rigfarm_runtime::{Cue, Mixer, Outfit, Physics, Rig, RuntimeError, Skeleton, Stage, shot};
+use rigfarm_runtime::{Cue, Drawable, Mixer, Physics, Rig, RuntimeError, Skeleton, SkinSet, shot};
 use rigfarm_shot::{Page, Playback, Pose, Scene};
 use rigfarm_spine::{AnimationId, Atlas, AtlasPage, BoneId, SlotId};
 
@@ -33,20 +33,21 @@ fn blank(_: &AtlasPage) -> Result<Arc<Page>, RuntimeError> {
     Ok(Arc::new(Page::white()))
 }
 
-fn staged(skins: Option<&str>) -> (Stage, Scene, Skeleton) {
-    let outfit = Outfit::named(&figure(), skins).unwrap();
-    let (stage, scene) = Stage::new(&outfit, &Atlas::parse(ATLAS, "").unwrap(), blank).unwrap();
-    let mut skeleton = Skeleton::new(&outfit);
+fn staged(skins: Option<&str>) -> (Drawable, Scene, Skeleton) {
+    let skin_set = SkinSet::named(&figure(), skins).unwrap();
+    let (drawable, scene) =
+        Drawable::new(&skin_set, &Atlas::parse(ATLAS, "").unwrap(), blank).unwrap();
+    let mut skeleton = Skeleton::new(&skin_set);
     skeleton.update(0.0, Physics::Reset);
-    (stage, scene, skeleton)
+    (drawable, scene, skeleton)
 }
 
 #[test]
 fn skins_compose_in_order_over_the_default() {
     let shown = |skins| {
-        let (stage, scene, skeleton) = staged(skins);
+        let (drawable, scene, skeleton) = staged(skins);
         let mut pose = Pose::default();
-        stage.draw(&skeleton, &mut pose);
+        drawable.draw(&skeleton, &mut pose);
         pose.draws
             .iter()
             .map(|draw| scene.meshes[draw.mesh].name.clone())
@@ -65,7 +66,7 @@ fn skins_compose_in_order_over_the_default() {
         ["skin hood cape", "skin hat cape"]
     );
     assert!(
-        Outfit::named(&figure(), Some("shirt+hta"))
+        SkinSet::named(&figure(), Some("shirt+hta"))
             .unwrap_err()
             .to_string()
             .contains(r#"did you mean "hat""#)
@@ -73,12 +74,12 @@ fn skins_compose_in_order_over_the_default() {
 }
 
 #[test]
-fn a_change_of_outfit_keeps_the_pose() {
-    let rig = |one: &Skeleton| Arc::clone(one.outfit().rig());
+fn a_change_of_skins_keeps_the_pose() {
+    let rig = |one: &Skeleton| Arc::clone(one.skin_set().rig());
     let (.., mut skeleton) = staged(None);
     skeleton.seek(AnimationId(0), 0.25);
     skeleton.show(SlotId(2), None);
-    skeleton.wear(&Outfit::named(&rig(&skeleton), Some("shirt+hat")).unwrap());
+    skeleton.wear(&SkinSet::named(&rig(&skeleton), Some("shirt+hat")).unwrap());
     skeleton.update(0.0, Physics::Off);
     let shown = [0, 1, 2].map(|slot| {
         skeleton
@@ -94,10 +95,10 @@ fn a_change_of_outfit_keeps_the_pose() {
 
 #[test]
 fn a_region_is_drawn_trimmed_and_measured_whole() {
-    let (stage, scene, mut skeleton) = staged(None);
+    let (drawable, scene, mut skeleton) = staged(None);
     let mut pose = Pose::default();
     let mut whole = Vec::new();
-    stage.draw(&skeleton, &mut pose);
+    drawable.draw(&skeleton, &mut pose);
     let corners: Vec<f64> = pose
         .world_vertices(&scene.meshes[pose.draws[0].mesh], pose.draws[0].shape)
         .flat_map(|[x, y, _]| [x, y])
@@ -168,7 +169,7 @@ fn skipped_frames_still_drive_physics() {
 
 #[test]
 fn a_frame_allocates_nothing_once_warm() {
-    let (stage, _, mut skeleton) = staged(Some("hat"));
+    let (drawable, _, mut skeleton) = staged(Some("hat"));
     let mut mixer = Mixer::default();
     let mut pose = Pose::default();
     let cue = Cue {
@@ -179,10 +180,10 @@ fn a_frame_allocates_nothing_once_warm() {
     mixer.play(0, Cue { fade: 100.0, ..cue });
     let mut loop_once = || {
         for _ in 0..12 {
-            mixer.advance(stage.outfit().rig(), 0.1);
+            mixer.advance(drawable.skin_set().rig(), 0.1);
             mixer.apply(&mut skeleton);
             skeleton.update(0.1, Physics::Update);
-            stage.draw(&skeleton, &mut pose);
+            drawable.draw(&skeleton, &mut pose);
         }
     };
     assert!(allocation_counter::measure(&mut loop_once).count_total > 0);

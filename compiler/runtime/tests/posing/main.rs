@@ -6,7 +6,7 @@ mod solving;
 
 use std::sync::Arc;
 
-use rigfarm_runtime::{Outfit, Rig, Skeleton};
+use rigfarm_runtime::{Rig, Skeleton, SkinSet};
 use rigfarm_spine::SkeletonData;
 
 fn rig(version: &str, body: &str) -> Arc<Rig> {
@@ -21,12 +21,12 @@ fn rig(version: &str, body: &str) -> Arc<Rig> {
 }
 
 fn skeleton(rig: &Arc<Rig>) -> Skeleton {
-    Skeleton::new(&Outfit::new(rig, &[]))
+    Skeleton::new(&SkinSet::new(rig, &[]))
 }
 
 fn world(skeleton: &Skeleton, bone: &str) -> [f64; 6] {
     skeleton
-        .world(skeleton.outfit().rig().data().find_bone(bone).unwrap())
+        .world(skeleton.skin_set().rig().data().find_bone(bone).unwrap())
         .unwrap()
 }
 

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use rigfarm_runtime::{Cue, Mixer, Outfit, Player, Programme, Rig, Skeleton};
+use rigfarm_runtime::{Cue, Mixer, Player, Playlist, Rig, Skeleton, SkinSet};
 use rigfarm_spine::BoneId;
 
 use crate::{assert_near, rig, skeleton, world};
@@ -128,7 +128,7 @@ fn each_event_fires_once_a_loop_and_a_seek_fires_none() {
 fn a_play_list_is_timed_by_its_steps_and_its_names_may_hold_punctuation() {
     let rig = dot();
     let takes = |play: &str| {
-        Programme {
+        Playlist {
             play: Some(play.into()),
             mix: 0.5,
             overlays: Vec::new(),
@@ -144,7 +144,7 @@ fn a_play_list_is_timed_by_its_steps_and_its_names_may_hold_punctuation() {
         ),
         (2.5, 2, 0.5)
     );
-    let mut player = Player::new(&Outfit::new(&rig, &[]), Some(&take), 4.0, 0.0);
+    let mut player = Player::new(&SkinSet::new(&rig, &[]), Some(&take), 4.0, 0.0);
     let xs = [(); 11].map(|()| {
         player.next_frame();
         world(player.skeleton(), "a")[4]

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use rigfarm_open::{Options, PageCache, atlas_for, open};
-use rigfarm_render::frames::{Plan, Studio};
+use rigfarm_render::frames::{Plan, Renderer};
 use rigfarm_render::{Adapter, Choice, GpuTuning, Style};
 use rigfarm_speed::{Outcome, Workload, pose_all};
 
@@ -52,9 +52,9 @@ impl Work {
                 .takes(&load(&candidates[0])?)?;
                 for path in &candidates {
                     let shot = load(path)?;
-                    let studio = Studio::new(&*chosen.backend, &shot, Style::default());
+                    let renderer = Renderer::new(&*chosen.backend, &shot, Style::default());
                     for take in &takes {
-                        frames += studio
+                        frames += renderer
                             .draw(take, &Vec::from_iter(0..take.sampled), |_, _| Ok(()))?
                             .len();
                     }

@@ -1,7 +1,7 @@
 //! Keys for ik and transform constraints, which each hold several named values.
 
 use super::Timelines;
-use super::keys::{Keyframe, Manner};
+use super::keys::{Keyframe, TimelineStyle};
 use crate::emit::{Object, number};
 use crate::read::{Place, Problems};
 use crate::spec::{Constraint, ConstraintKind, IkKey, IkTrack, TransformKey, TransformTrack};
@@ -76,7 +76,11 @@ pub(super) fn ik(timelines: &mut Timelines, track: &IkTrack) {
             .flag("stretch", key.stretch.unwrap_or(setup.stretch), false);
         Keyframe::new(key.at, key.t, fields).curved(vec![mix, softness], &key.ease, &key.curve)
     });
-    let keys = timelines.keys(track.at.key("keys"), keys.collect(), Manner::default());
+    let keys = timelines.keys(
+        track.at.key("keys"),
+        keys.collect(),
+        TimelineStyle::default(),
+    );
     timelines.insert(&["ik", &track.constraint], track.constraint.at, keys);
 }
 
@@ -125,6 +129,10 @@ pub(super) fn transform(timelines: &mut Timelines, track: &TransformTrack) {
         });
         Keyframe::new(key.at, key.t, fields).curved(values.to_vec(), &key.ease, &key.curve)
     });
-    let keys = timelines.keys(track.at.key("keys"), keys.collect(), Manner::default());
+    let keys = timelines.keys(
+        track.at.key("keys"),
+        keys.collect(),
+        TimelineStyle::default(),
+    );
     timelines.insert(&["transform", &track.constraint], track.constraint.at, keys);
 }

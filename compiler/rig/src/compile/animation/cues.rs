@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::Timelines;
-use super::keys::{Keyframe, Manner};
+use super::keys::{Keyframe, TimelineStyle};
 use crate::compile::{Built, Context, Kind};
 use crate::emit::{Object, Word, names, number};
 use crate::read::{Name, Place};
@@ -81,7 +81,11 @@ pub(super) fn sequence(timelines: &mut Timelines, track: &SequenceTrack) {
             .maybe("index", (key.index > 0).then_some(key.index));
         Keyframe::new(key.at, key.t, fields.number("delay", delay, carried))
     });
-    let keys = timelines.keys(track.at.key("keys"), keys.collect(), Manner::default());
+    let keys = timelines.keys(
+        track.at.key("keys"),
+        keys.collect(),
+        TimelineStyle::default(),
+    );
     timelines.insert(
         &["attachments", &skin, &track.slot, name, "sequence"],
         name.at,
@@ -131,7 +135,7 @@ fn order_keys(
             Object::new().filled("offsets", moves(cx, key, slots)),
         )
     });
-    timelines.keys(at, keys.collect(), Manner::default())
+    timelines.keys(at, keys.collect(), TimelineStyle::default())
 }
 
 /// A key's moves in the order of `slots`, which is how a runtime must get them.
@@ -218,9 +222,9 @@ pub(super) fn events(timelines: &mut Timelines, keys: &[EventKey]) {
     let keys = timelines.keys(
         first.at,
         keys.iter().map(keyframe).collect(),
-        Manner {
+        TimelineStyle {
             repeats: true,
-            ..Manner::default()
+            ..TimelineStyle::default()
         },
     );
     timelines.insert(&["events"], first.at, keys);

@@ -2,7 +2,7 @@
 
 use rigfarm_files::work;
 
-use super::keys::{Keyframe, Manner};
+use super::keys::{Keyframe, TimelineStyle};
 use super::{Timelines, models};
 use crate::compile::vertices::Vertices;
 use crate::compile::{Built, Context, Kind, generated};
@@ -110,9 +110,9 @@ pub(super) fn compile(timelines: &mut Timelines, track: &DeformTrack) {
     let keys = timelines.keys(
         track.at.key("keys"),
         keys,
-        Manner {
+        TimelineStyle {
             blends: true,
-            ..Manner::default()
+            ..TimelineStyle::default()
         },
     );
     timelines.insert(

@@ -53,7 +53,7 @@ impl<'a> Keyframe<'a> {
 
 /// How a timeline departs from the usual.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Manner {
+pub(super) struct TimelineStyle {
     /// A time of 0 is written too.
     pub in_full: bool,
     /// Keys may share a time.
@@ -64,7 +64,7 @@ pub(super) struct Manner {
 
 impl Timelines<'_> {
     /// The keys as JSON. `at` is their list.
-    pub(super) fn keys(&mut self, at: Place, keys: Vec<Keyframe>, manner: Manner) -> Value {
+    pub(super) fn keys(&mut self, at: Place, keys: Vec<Keyframe>, manner: TimelineStyle) -> Value {
         self.cx
             .problems
             .require(!keys.is_empty(), at, "no keys", "a list of one or more");
@@ -82,7 +82,7 @@ impl Timelines<'_> {
         keys.into_iter().zip(curves).map(emit).collect()
     }
 
-    fn check_times(&mut self, keys: &[Keyframe], manner: Manner) {
+    fn check_times(&mut self, keys: &[Keyframe], manner: TimelineStyle) {
         let problems = self.cx.problems;
         let duration = self.duration;
         for (index, key) in keys.iter().enumerate() {
@@ -110,7 +110,12 @@ impl Timelines<'_> {
         }
     }
 
-    fn curve(&self, key: &Keyframe, next: Option<&Keyframe>, manner: Manner) -> Option<Value> {
+    fn curve(
+        &self,
+        key: &Keyframe,
+        next: Option<&Keyframe>,
+        manner: TimelineStyle,
+    ) -> Option<Value> {
         let problems = self.cx.problems;
         let at = match (key.ease, key.curve) {
             (None, None) => return None,

@@ -3,7 +3,7 @@
 use rigfarm_files::work;
 
 use super::Timelines;
-use super::keys::{Keyframe, Manner};
+use super::keys::{Keyframe, TimelineStyle};
 use super::property::{Holds, PROPERTIES, Property, Target};
 use crate::compile::Context;
 use crate::emit::{Object, Word, channel_byte, hex_color, number, round6};
@@ -49,9 +49,9 @@ pub(super) fn compile(timelines: &mut Timelines, track: &Track) {
         let keys = timelines.keys(
             track.at.key("keys"),
             keys,
-            Manner {
+            TimelineStyle {
                 in_full,
-                ..Manner::default()
+                ..TimelineStyle::default()
             },
         );
         let name = if target == Target::Physics && member.as_str() == "*" {

@@ -9,7 +9,7 @@ use crate::{Cue, Rig, RuntimeError};
 /// A track is a comma-separated list of steps, each `NAME[:OPTION]...`. `none` plays nothing. The options are `1.5s`
 /// (repeat it for that long), `loop`, `once`, `60%` (its weight) and `add`.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Programme {
+pub struct Playlist {
     /// The base track. Without one, each of the rig's animations is a take of its own.
     pub play: Option<String>,
     /// Seconds of crossfade between the steps of a track.
@@ -50,11 +50,11 @@ impl Take {
     }
 }
 
-impl Programme {
+impl Playlist {
     /// Looks up the names.
     pub fn takes(&self, rig: &Rig) -> Result<Vec<Take>, RuntimeError> {
         if !(self.mix.is_finite() && self.mix >= 0.0) {
-            return Err(RuntimeError::Programme(format!(
+            return Err(RuntimeError::Playlist(format!(
                 "the mix is {}; it must be 0 or more seconds",
                 self.mix
             )));
@@ -90,7 +90,7 @@ impl Programme {
             let fade = if cues.is_empty() { 0.0 } else { self.mix };
             let delay = (last_length - fade).max(0.0);
             cues.push((Cue { fade, ..cue }, delay));
-            start = start + delay;
+            start += delay;
             last_length = length;
         }
         let fade = cues.last().map_or(0.0, |(cue, _)| cue.fade);
@@ -122,7 +122,7 @@ fn step(rig: &Rig, text: &str) -> Result<(Cue, f64), RuntimeError> {
             _ if rig.data.find_animation(rest).is_none() => break,
             _ => {
                 let wanted = "a length such as 1.5s, a weight from 0% to 100%, loop, once or add";
-                return Err(RuntimeError::Programme(format!(
+                return Err(RuntimeError::Playlist(format!(
                     "{text:?} has the option {option:?}; it must be {wanted}"
                 )));
             }

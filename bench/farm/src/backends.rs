@@ -12,13 +12,13 @@ const RIGS_A_GPU: usize = 4;
 
 /// The back ends that share a run. All of them give the same bits, so it does not matter which takes a rig.
 #[derive(Clone)]
-pub struct Crew {
+pub struct BackendPool {
     backends: Vec<Arc<dyn Backend>>,
     /// Why an adapter was left out.
     notes: Vec<String>,
 }
 
-impl Crew {
+impl BackendPool {
     /// One back end alone.
     pub fn of(backend: Arc<dyn Backend>) -> Self {
         Self {
@@ -35,14 +35,14 @@ impl Crew {
 
     /// The back end chosen and, if that is a hardware GPU, every other that passes the self-test.
     pub fn with_every_adapter(chosen: &Chosen) -> Self {
-        let mut crew = Self::of(chosen.backend.clone());
+        let mut backends = Self::of(chosen.backend.clone());
         for spare in chosen.open_spares() {
             match spare {
-                Ok(backend) => crew.backends.push(backend),
-                Err(note) => crew.notes.push(note),
+                Ok(backend) => backends.backends.push(backend),
+                Err(note) => backends.notes.push(note),
             }
         }
-        crew
+        backends
     }
 
     /// Why any adapter was left out.
@@ -123,7 +123,7 @@ mod tests {
 
     #[test]
     fn every_back_end_takes_a_share_and_results_keep_their_order() {
-        let crew = Crew::of(Arc::new(Cpu::default())).with(Arc::new(Oracle));
+        let backends = BackendPool::of(Arc::new(Cpu::default())).with(Arc::new(Oracle));
         let seen = Mutex::new(std::collections::BTreeSet::new());
         let changed = Condvar::new();
         let work = |backend: &dyn Backend, item: &usize| {
@@ -138,7 +138,7 @@ mod tests {
             .build()
             .unwrap();
         assert_eq!(
-            pool.install(|| crew.map(&[1, 2, 3], work)).unwrap(),
+            pool.install(|| backends.map(&[1, 2, 3], work)).unwrap(),
             [2, 4, 6]
         );
         assert_eq!(
@@ -150,7 +150,7 @@ mod tests {
     #[test]
     fn an_error_stops_the_rest() {
         let started = AtomicUsize::new(0);
-        let outcome = Crew::of(Arc::new(Oracle)).map(&[(); 10_000], |_, ()| {
+        let outcome = BackendPool::of(Arc::new(Oracle)).map(&[(); 10_000], |_, ()| {
             started.fetch_add(1, Ordering::Relaxed);
             Err::<(), _>(FarmError::Slurm("lost".into()))
         });

@@ -1,4 +1,4 @@
-//! Whole-frame comparisons: the quick score, and the full survey.
+//! Whole-frame comparisons: the quick score, and the full stats pass.
 //!
 //! A pixel's *delta* is |Δr| + |Δg| + |Δb|: three times its share of a mean absolute error.
 
@@ -81,23 +81,23 @@ impl Score {
 
 /// Draw a frame and take every whole-frame sum against a reference, and against a second frame if there is one.
 #[derive(Clone, Copy, Debug)]
-pub struct SurveyJob<'a> {
+pub struct StatsJob<'a> {
     /// The candidate and its reference.
     pub pair: ScoreJob<'a>,
     /// Another frame of the same size: the one before, or the same pose with other textures.
     pub other: Option<&'a Frame>,
-    /// Pixels that differ from the background by more than this count towards [`Survey::columns`] and rows.
+    /// Pixels that differ from the background by more than this count towards [`FrameStats::columns`] and rows.
     pub edge_level: u8,
     /// Pixels that no sum includes, such as a tile's label.
     pub hole: Rect,
     /// The candidate counts as drawn where it has ink, as the reference does, rather than where it has alpha.
     pub drawn_is_ink: bool,
-    /// Fill in [`Survey::map`].
+    /// Fill in [`FrameStats::map`].
     pub want_map: bool,
 }
 
-impl<'a> SurveyJob<'a> {
-    /// The plain survey: no second frame, hole or map.
+impl<'a> StatsJob<'a> {
+    /// The plain stats pass: no second frame, hole or map.
     pub fn new(frame: &'a Frame, reference: &'a Reference) -> Self {
         Self {
             pair: ScoreJob { frame, reference },
@@ -126,14 +126,14 @@ impl<'a> SurveyJob<'a> {
     }
 
     /// All zero, with lists of the right length.
-    pub(crate) fn empty_result(&self) -> Survey {
+    pub(crate) fn empty_result(&self) -> FrameStats {
         let area = self.area();
-        Survey {
+        FrameStats {
             area,
             columns: vec![0; area.width()],
             rows: vec![0; area.height()],
             map: vec![0; if self.want_map { area.area() } else { 0 }],
-            ..Survey::default()
+            ..FrameStats::default()
         }
     }
 }
@@ -149,9 +149,9 @@ pub struct Pairing {
     pub frame: u64,
 }
 
-/// What a [`SurveyJob`] found.
+/// What a [`StatsJob`] found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Survey {
+pub struct FrameStats {
     /// The candidate against the reference.
     pub score: Score,
     /// Their total delta over the reference's ink.
@@ -174,7 +174,7 @@ pub struct Survey {
     pub map: Vec<u32>,
 }
 
-impl Survey {
+impl FrameStats {
     /// The part that drew last at an entry of [`Self::map`].
     #[inline]
     pub fn owner(entry: u32) -> Option<usize> {

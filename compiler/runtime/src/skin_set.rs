@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rigfarm_spine::{AttachmentId, ConstraintKind, SkinId, SlotId};
 
-use crate::programme::split_names;
+use crate::playlist::split_names;
 use crate::rig::Placeholder;
 use crate::schedule::{Step, schedule};
 use crate::state::State;
@@ -12,7 +12,7 @@ use crate::{Rig, RuntimeError};
 
 /// A rig in some skins: which attachments, bones and constraints are in play. Skeletons share it.
 #[derive(Debug)]
-pub struct Outfit {
+pub struct SkinSet {
     pub(crate) rig: Arc<Rig>,
     skins: Vec<SkinId>,
     /// By placeholder.
@@ -23,7 +23,7 @@ pub struct Outfit {
     pub(crate) setup: State,
 }
 
-impl Outfit {
+impl SkinSet {
     /// Dresses a rig in skins, composed in order: a later one's attachment replaces an earlier one's, the default skin
     /// fills the rest, and each switches on its own bones and constraints.
     pub fn new(rig: &Arc<Rig>, skins: &[SkinId]) -> Arc<Self> {

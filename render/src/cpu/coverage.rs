@@ -1,4 +1,4 @@
-//! The unblurred sums of a census on the CPU: where the subject has ink, and how its colours bear on the error.
+//! The unblurred sums of a coverage probe on the CPU: where the subject has ink, and how its colours bear on the error.
 
 use std::array::from_fn;
 
@@ -32,7 +32,7 @@ fn products<S: Simd>(a: u16x32<S>, b: u16x32<S>) -> i32x16<S> {
 
 /// Fills in `ink` and `color`.
 #[inline(always)]
-pub(super) fn census<S: Simd>(
+pub(super) fn coverage<S: Simd>(
     simd: S,
     area: Rect,
     (around, backdrop): (&Surroundings, &Backdrop),

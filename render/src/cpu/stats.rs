@@ -8,7 +8,7 @@ use super::canvas::Canvas;
 use super::cover::pixels_in;
 use super::lanes::{delta, largest_step, load};
 use crate::Rect;
-use crate::job::{BACKGROUND_TOLERANCE, Block, Pairing, Survey, SurveyJob};
+use crate::job::{BACKGROUND_TOLERANCE, Block, FrameStats, Pairing, StatsJob};
 
 /// A [`Pairing`] for each lane. One row of blocks fits 32 bits.
 #[derive(Clone, Copy)]
@@ -40,19 +40,19 @@ fn count<S: Simd>(pixels: mask32x16<S>) -> u64 {
 
 /// Both canvases cover the whole frame. The first has tags if a map is wanted.
 #[inline(always)]
-pub(super) fn survey<S: Simd>(
+pub(super) fn stats<S: Simd>(
     simd: S,
-    job: &SurveyJob<'_>,
+    job: &StatsJob<'_>,
     canvas: &Canvas,
     other: Option<&Canvas>,
-) -> Survey {
-    let mut survey = job.empty_result();
+) -> FrameStats {
+    let mut stats = job.empty_result();
     let stored = &*job.pair.reference.0;
     let grid = canvas.grid;
-    if survey.area.is_empty() {
-        return survey;
+    if stats.area.is_empty() {
+        return stats;
     }
-    let area = survey.area;
+    let area = stats.area;
     let zero = u32x16::splat(simd, 0);
     let background = load(simd, &canvas.color[0]);
     let (columns, rows) = grid.span(area);
@@ -91,9 +91,9 @@ pub(super) fn survey<S: Simd>(
             };
             let ink = (wanted >> 24).simd_gt(tolerance);
             own_sums.add(error, drawn | ink, ink);
-            survey.score.union_pixels += count(drawn | ink);
-            survey.score.candidate_pixels += count(drawn);
-            survey.score.reference_pixels += count(ink);
+            stats.score.union_pixels += count(drawn | ink);
+            stats.score.candidate_pixels += count(drawn);
+            stats.score.reference_pixels += count(ink);
             let mass = from_background
                 .simd_gt(u32::from(job.edge_level))
                 .select(from_background, zero);
@@ -107,21 +107,21 @@ pub(super) fn survey<S: Simd>(
                     (load(simd, &canvas.tag[entry]) << OWNER_SHIFT) | lighter | error,
                     zero,
                 );
-                write_block(&mut survey.map, area, corner, &entries.to_array());
+                write_block(&mut stats.map, area, corner, &entries.to_array());
             }
             let Some(other) = other else { continue };
             let other = counted.select(load(simd, &other.color[other_entry]), background);
             to_other.add(delta(color, other), drawn | ink, ink);
             from_other.add(delta(other, wanted), drawn | ink, ink);
             let change = largest_step(color, other);
-            survey.changed_pixels += count(change.simd_gt(tolerance));
+            stats.changed_pixels += count(change.simd_gt(tolerance));
             largest_change = largest_change.max(change);
         }
         own_sums.add_to(&mut to_reference);
-        to_other.add_to(&mut survey.to_other);
-        from_other.add_to(&mut survey.other_to_reference);
+        to_other.add_to(&mut stats.to_other);
+        from_other.add_to(&mut stats.other_to_reference);
         add_masses(
-            &mut survey.rows,
+            &mut stats.rows,
             grid.corner(0, row).1 - area.top,
             &row_mass.to_array(),
             |lane| lane / 4,
@@ -129,19 +129,19 @@ pub(super) fn survey<S: Simd>(
     }
     for (column, mass) in columns.zip(&column_masses) {
         add_masses(
-            &mut survey.columns,
+            &mut stats.columns,
             grid.corner(column, 0).0 - area.left,
             &mass.0,
             |lane| lane % 4,
         );
     }
     Pairing {
-        union: survey.score.union_delta,
-        ink: survey.ink_delta,
-        frame: survey.score.frame_delta,
+        union: stats.score.union_delta,
+        ink: stats.ink_delta,
+        frame: stats.score.frame_delta,
     } = to_reference;
-    survey.largest_change = largest_change.reduce_max() as u8;
-    survey
+    stats.largest_change = largest_change.reduce_max() as u8;
+    stats
 }
 
 /// Adds each lane to the total at `first + line(lane)`. Lanes outside the list hold 0.

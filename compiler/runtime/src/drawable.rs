@@ -1,4 +1,4 @@
-//! An outfit with its atlas: meshes to draw, and the draw list of a posed skeleton.
+//! A skin set with its atlas: meshes to draw, and the draw list of a posed skeleton.
 
 use std::sync::Arc;
 
@@ -11,15 +11,15 @@ use rigfarm_spine::{
 };
 
 use crate::math::{RADIANS, single, unit};
-use crate::{Outfit, RuntimeError, Skeleton};
+use crate::{RuntimeError, Skeleton, SkinSet};
 
 /// The most influences and triangles in a scene, counting a copy for each linked mesh and each sequence frame.
 pub const MAX_SCENE_NUMBERS: usize = 1 << 23;
 
 /// Turns posed skeletons into draw lists over the meshes of a [`Scene`]. Clones are cheap.
 #[derive(Clone, Debug)]
-pub struct Stage {
-    pub(crate) outfit: Arc<Outfit>,
+pub struct Drawable {
+    pub(crate) skin_set: Arc<SkinSet>,
     /// By attachment: its mesh, or its first frame's.
     first_mesh: Arc<[Option<usize>]>,
     /// By mesh.
@@ -28,25 +28,25 @@ pub struct Stage {
     hidden: Vec<bool>,
 }
 
-impl Stage {
-    /// Builds the meshes that an outfit can show. `load_page` is called once for each page that they use.
+impl Drawable {
+    /// Builds the meshes that a skin set can show. `load_page` is called once for each page that they use.
     ///
     /// # Errors
     /// If the atlas lacks the region of any attachment, in any skin, or `load_page` fails.
     pub fn new<E: From<RuntimeError>>(
-        outfit: &Arc<Outfit>,
+        skin_set: &Arc<SkinSet>,
         atlas: &Atlas,
         mut load_page: impl FnMut(&AtlasPage) -> Result<Arc<Page>, E>,
     ) -> Result<(Self, Scene), E> {
-        let data = &*outfit.rig.data;
-        check_size(outfit)?;
+        let data = &*skin_set.rig.data;
+        check_size(skin_set)?;
         missing_regions(data, atlas).next().map_or(Ok(()), Err)?;
         let regions = atlas.by_name();
-        let mut scene = bare_scene(outfit);
+        let mut scene = bare_scene(skin_set);
         let mut first_mesh = vec![None; data.attachments.len()];
         let mut attachments = Vec::new();
         let mut scene_pages = vec![None; atlas.pages.len()];
-        for id in outfit.attachments() {
+        for id in skin_set.attachments() {
             let attachment = &data.attachments[id];
             let bone = data.slots[attachment.slot].bone;
             let first = scene.meshes.len();
@@ -96,18 +96,18 @@ impl Stage {
                 .extend(mesh.map(choice));
             attachments.resize(scene.meshes.len(), id);
         }
-        let stage = Self {
-            outfit: Arc::clone(outfit),
+        let drawable = Self {
+            skin_set: Arc::clone(skin_set),
             first_mesh: first_mesh.into(),
             attachments: attachments.into(),
             hidden: vec![false; data.slots.len()],
         };
-        Ok((stage, scene))
+        Ok((drawable, scene))
     }
 
-    /// The outfit it draws.
-    pub fn outfit(&self) -> &Arc<Outfit> {
-        &self.outfit
+    /// The skin set it draws.
+    pub fn skin_set(&self) -> &Arc<SkinSet> {
+        &self.skin_set
     }
 
     /// Leaves a slot's image out of draw lists. A clip in it still clips.
@@ -120,11 +120,11 @@ impl Stage {
         self.attachments[mesh]
     }
 
-    /// Replaces `pose` with the bones and draw list of a skeleton in this stage's outfit. A draw's part is its slot.
+    /// Replaces `pose` with the bones and draw list of a skeleton in this drawable's skin set. A draw's part is its slot.
     /// Nothing is allocated once `pose` has grown to size.
     pub fn draw(&self, skeleton: &Skeleton, pose: &mut Pose) {
-        let data = &*self.outfit.rig.data;
-        let rules = self.outfit.rig.rules;
+        let data = &*self.skin_set.rig.data;
+        let rules = self.skin_set.rig.rules;
         pose.bones.clear();
         pose.bones.extend(skeleton.matrices());
         pose.draws.clear();
@@ -240,7 +240,7 @@ pub fn missing_regions<'a>(
     })
 }
 
-fn check_size(outfit: &Outfit) -> Result<(), RuntimeError> {
+fn check_size(skin_set: &SkinSet) -> Result<(), RuntimeError> {
     let numbers = |attachment: &Attachment| {
         let triangles = if let AttachmentKind::Mesh(mesh) = &attachment.kind {
             mesh.geometry.triangles.len()
@@ -253,9 +253,9 @@ fn check_size(outfit: &Outfit) -> Result<(), RuntimeError> {
         (triangles + influences.max(4))
             .saturating_mul(attachment.image().map_or(1, Image::frame_count))
     };
-    let total = outfit
+    let total = skin_set
         .attachments()
-        .map(|id| numbers(&outfit.rig.data.attachments[id]))
+        .map(|id| numbers(&skin_set.rig.data.attachments[id]))
         .fold(0, usize::saturating_add);
     if total <= MAX_SCENE_NUMBERS {
         Ok(())
@@ -265,8 +265,8 @@ fn check_size(outfit: &Outfit) -> Result<(), RuntimeError> {
 }
 
 /// Bones and parts, with no meshes yet.
-fn bare_scene(outfit: &Outfit) -> Scene {
-    let data = &*outfit.rig.data;
+fn bare_scene(skin_set: &SkinSet) -> Scene {
+    let data = &*skin_set.rig.data;
     let bone = |bone: &rigfarm_spine::Bone| shot::Bone {
         name: bone.name.clone(),
         parent: bone.parent.map(|id| id.0),
@@ -276,11 +276,11 @@ fn bare_scene(outfit: &Outfit) -> Scene {
     for (constraint, _) in data
         .constraints
         .iter()
-        .zip(&outfit.active_constraints)
+        .zip(&skin_set.active_constraints)
         .filter(|(_, active)| **active)
     {
         let slid = if let ConstraintKind::Slider(slider) = &constraint.kind {
-            outfit.rig.keyed_bones(slider.animation)
+            skin_set.rig.keyed_bones(slider.animation)
         } else {
             Vec::new()
         };
@@ -289,7 +289,7 @@ fn bare_scene(outfit: &Outfit) -> Scene {
                 .driver
                 .get_or_insert_with(|| constraint.name.clone());
         }
-        for bone in followed_bones(outfit, &constraint.kind) {
+        for bone in followed_bones(skin_set, &constraint.kind) {
             bones[bone]
                 .steers
                 .get_or_insert_with(|| constraint.name.clone());
@@ -309,15 +309,15 @@ fn bare_scene(outfit: &Outfit) -> Scene {
 }
 
 /// The bones that a constraint reads.
-fn followed_bones(outfit: &Outfit, constraint: &ConstraintKind) -> Vec<BoneId> {
-    let data = &*outfit.rig.data;
+fn followed_bones(skin_set: &SkinSet, constraint: &ConstraintKind) -> Vec<BoneId> {
+    let data = &*skin_set.rig.data;
     match constraint {
         ConstraintKind::Ik(ik) => vec![ik.target],
         ConstraintKind::Transform(transform) => vec![transform.source],
         ConstraintKind::Physics(_) => Vec::new(),
         ConstraintKind::Slider(slider) => slider.driver.iter().map(|driver| driver.bone).collect(),
         ConstraintKind::Path(path) => {
-            let shapes = outfit
+            let shapes = skin_set
                 .attachments()
                 .map(|id| &data.attachments[id])
                 .filter(|one| one.slot == path.slot);

@@ -5,12 +5,12 @@ use rigfarm_shaders::{LIGHTER, OWNER_SHIFT};
 use super::compare::{delta, largest_step};
 use super::fine::Layer;
 use crate::Rect;
-use crate::job::{BACKGROUND_TOLERANCE, Frame, Pairing, Survey, SurveyJob};
+use crate::job::{BACKGROUND_TOLERANCE, Frame, FrameStats, Pairing, StatsJob};
 
 /// `draw` draws one rectangle of a frame, tagged by part.
-pub(crate) fn survey(job: &SurveyJob<'_>, draw: impl Fn(&Frame, Rect) -> Layer) -> Survey {
-    let mut survey = job.empty_result();
-    let area = survey.area;
+pub(crate) fn stats(job: &StatsJob<'_>, draw: impl Fn(&Frame, Rect) -> Layer) -> FrameStats {
+    let mut stats = job.empty_result();
+    let area = stats.area;
     let background = job.pair.frame.background;
     let layer = draw(job.pair.frame, area);
     let other = job.other.map(|frame| draw(frame, area));
@@ -27,11 +27,11 @@ pub(crate) fn survey(job: &SurveyJob<'_>, draw: impl Fn(&Frame, Rect) -> Layer) 
                 layer.tag[at] != 0
             };
             let ink = wanted[3] > BACKGROUND_TOLERANCE;
-            survey.score.add_pixel(error, drawn, ink);
-            survey.ink_delta += if ink { u64::from(error) } else { 0 };
+            stats.score.add_pixel(error, drawn, ink);
+            stats.ink_delta += if ink { u64::from(error) } else { 0 };
             if from_background > job.edge_level {
-                survey.columns[(x - area.left) as usize] += u32::from(from_background);
-                survey.rows[(y - area.top) as usize] += u32::from(from_background);
+                stats.columns[(x - area.left) as usize] += u32::from(from_background);
+                stats.rows[(y - area.top) as usize] += u32::from(from_background);
             }
             if job.want_map {
                 let lighter = if delta(color, [0; 4]) > delta(wanted, [0; 4]) {
@@ -39,24 +39,24 @@ pub(crate) fn survey(job: &SurveyJob<'_>, draw: impl Fn(&Frame, Rect) -> Layer) 
                 } else {
                     0
                 };
-                survey.map[at] = layer.tag[at] << OWNER_SHIFT | lighter | error;
+                stats.map[at] = layer.tag[at] << OWNER_SHIFT | lighter | error;
             }
             let Some(other) = other.as_ref().map(|other| other.color[at]) else {
                 continue;
             };
-            add(&mut survey.to_other, delta(color, other), drawn, ink);
+            add(&mut stats.to_other, delta(color, other), drawn, ink);
             add(
-                &mut survey.other_to_reference,
+                &mut stats.other_to_reference,
                 delta(other, wanted),
                 drawn,
                 ink,
             );
             let change = largest_step(color, other);
-            survey.changed_pixels += u64::from(change > BACKGROUND_TOLERANCE);
-            survey.largest_change = survey.largest_change.max(change);
+            stats.changed_pixels += u64::from(change > BACKGROUND_TOLERANCE);
+            stats.largest_change = stats.largest_change.max(change);
         }
     }
-    survey
+    stats
 }
 
 #[inline]

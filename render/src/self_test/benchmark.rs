@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::{
-    Backend, Camera, Cpu, Frame, Oracle, Reference, RenderError, Score, ScoreJob, Stage, Style,
-    Viewport,
+    Backend, Camera, Cpu, Frame, FrameBuilder, Oracle, Reference, RenderError, Score, ScoreJob,
+    Style, Viewport,
 };
 use rigfarm_shot::{Affine, Alpha, Bone, Draw, Influence, Mesh, Page, Part, Pose, Scene};
 use schemars::JsonSchema;
@@ -47,17 +47,17 @@ impl fmt::Display for Rate {
 
 /// The frames of one size, each with the next one's picture and the oracle's score against it.
 #[derive(Debug)]
-pub struct Course {
+pub struct Benchmark {
     frames: Vec<Frame>,
     references: Vec<Reference>,
     expected: Vec<Score>,
 }
 
-impl Course {
+impl Benchmark {
     /// One at 256 px and one at 1024.
     pub fn all() -> Result<Vec<Self>, RenderError> {
-        let stage = Stage::of_scene(Arc::new(scene()?));
-        let course = |size| {
+        let stage = FrameBuilder::of_scene(Arc::new(scene()?));
+        let benchmark = |size| {
             let camera = Camera::from(Viewport::of_box([-1.0, -1.0, 2.0, 2.0], size)?);
             let frames = (0..POSES)
                 .map(|time| stage.frame(&pose(time), &camera, Style::default()))
@@ -66,17 +66,17 @@ impl Course {
             let references = (0..POSES)
                 .map(|at| Reference::new(&images[(at + 1) % POSES], Style::default().background))
                 .collect();
-            let course = Self {
+            let benchmark = Self {
                 frames,
                 references,
                 expected: Vec::new(),
             };
             Ok(Self {
-                expected: Oracle.score(&course.jobs(POSES))?,
-                ..course
+                expected: Oracle.score(&benchmark.jobs(POSES))?,
+                ..benchmark
             })
         };
-        SIZES.into_iter().map(course).collect()
+        SIZES.into_iter().map(benchmark).collect()
     }
 
     fn jobs(&self, count: usize) -> Vec<ScoreJob<'_>> {

@@ -14,7 +14,7 @@ use crate::{Camera, MAX_FRAME_SIDE, Rect, RenderError, Rgba};
 
 /// Vertices stay within ±this many pixels, so that they fit 24 bits in Q8.
 const GUARD_BAND: f64 = 32767.0;
-/// Part indices share a word with a pixel's error in [`super::Survey::map`].
+/// Part indices share a word with a pixel's error in [`super::FrameStats::map`].
 const MAX_PARTS: usize = (1 << (32 - rigfarm_shaders::OWNER_SHIFT)) - 1;
 
 /// How frames are drawn, apart from the camera.
@@ -97,7 +97,7 @@ impl Frame {
 
 /// A scene made ready for drawing. Each mesh is converted when it is first shown.
 #[derive(Debug)]
-pub struct Stage {
+pub struct FrameBuilder {
     scene: Arc<Scene>,
     geometry: Vec<OnceLock<Result<Arc<Geometry>, &'static str>>>,
     fans: Vec<OnceLock<Arc<Geometry>>>,
@@ -109,8 +109,8 @@ enum Refusal {
 }
 
 /// One pose seen through one camera.
-struct Shooting<'a> {
-    stage: &'a Stage,
+struct PoseInView<'a> {
+    stage: &'a FrameBuilder,
     pose: &'a Pose,
     rect: Rect,
     projection: Affine,
@@ -118,7 +118,7 @@ struct Shooting<'a> {
     rotation: Option<Affine>,
 }
 
-impl Stage {
+impl FrameBuilder {
     /// Prepares a Shot's scene.
     pub fn new(shot: &Shot) -> Self {
         Self::of_scene(shot.scene().clone())
@@ -143,7 +143,7 @@ impl Stage {
             return Err(RenderError::PoseMismatch);
         }
         let rotation = (self.scene.space == Space::Solid).then(|| camera.view.rotation());
-        let shooting = Shooting {
+        let shooting = PoseInView {
             stage: self,
             pose,
             rect,
@@ -219,7 +219,7 @@ pub(crate) fn fits_scene(scene: &Scene, pose: &Pose) -> bool {
         && pose.clips.iter().all(|clip| holds(clip.mesh, clip.shape))
 }
 
-impl Shooting<'_> {
+impl PoseInView<'_> {
     fn sprite(
         &self,
         draw: &Draw,
