@@ -3,8 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::MAX_FILE_BYTES;
 use crate::work::OverLimit;
-use crate::{MAX_FILE_BYTES, Refusal};
 
 /// A file that could not be read or written.
 #[derive(Debug, thiserror::Error)]
@@ -25,8 +25,8 @@ pub enum FileError {
     /// An unvetted candidate may not read it, or is past a limit on its work.
     #[error(transparent)]
     Refused(#[from] Refusal),
-    /// It is neither UTF-8 nor UTF-16.
-    #[error("{} is not UTF-8 or UTF-16 text; save it as UTF-8", .0.display())]
+    /// It is neither UTF-8 nor UTF-16 with a byte-order mark.
+    #[error("{} is not UTF-8 text, nor UTF-16 with a byte-order mark; save it as UTF-8", .0.display())]
     NotText(PathBuf),
     /// Writing would replace something that is not an earlier output of this kind.
     #[error(
@@ -83,6 +83,44 @@ impl FileError {
     /// Whether the machine is at fault, rather than the paths given.
     pub fn is_machine_fault(&self) -> bool {
         matches!(self, Self::Unwritable(..))
+    }
+}
+
+/// Why a [`Fence`](crate::Fence) stopped a candidate.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// It names a file under no allowed folder.
+    #[error(
+        "{} leads outside the folders that the command names; if candidates may read it, add --allow {:?}",
+        path.display(),
+        folder.display().to_string()
+    )]
+    Outside {
+        /// As the candidate spells it.
+        path: PathBuf,
+        /// The folder to allow.
+        folder: PathBuf,
+    },
+    /// It names a part of the reference.
+    #[error("{} lies among the reference's frames or answer, which no candidate may read", .0.display())]
+    Reference(PathBuf),
+    /// It brings a reference frame as a file of its own.
+    #[error("{} is a copy of a reference frame, which no candidate may draw", .0.display())]
+    CopyOfFrame(PathBuf),
+    /// It needs too much work.
+    #[error(transparent)]
+    OverLimit(#[from] OverLimit),
+}
+
+impl Refusal {
+    /// A name for the kind of trouble that never changes.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Outside { .. } => "file-not-allowed",
+            Self::Reference(_) | Self::CopyOfFrame(_) => "file-of-reference",
+            Self::OverLimit(_) => OverLimit::CODE,
+        }
     }
 }
 

@@ -5,46 +5,8 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::read::into_text;
-use crate::work::{self, Limit, OverLimit};
-use crate::{FileError, read_bytes};
-
-/// Why a [`Fence`] stopped a candidate.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Refusal {
-    /// It names a file under no allowed folder.
-    #[error(
-        "{} leads outside the folders that the command names; if candidates may read it, add --allow {:?}",
-        path.display(),
-        folder.display().to_string()
-    )]
-    Outside {
-        /// As the candidate spells it.
-        path: PathBuf,
-        /// The folder to allow.
-        folder: PathBuf,
-    },
-    /// It names a part of the reference.
-    #[error("{} lies among the reference's frames or answer, which no candidate may read", .0.display())]
-    Reference(PathBuf),
-    /// It brings a reference frame as a file of its own.
-    #[error("{} is a copy of a reference frame, which no candidate may draw", .0.display())]
-    CopyOfFrame(PathBuf),
-    /// It needs too much work.
-    #[error(transparent)]
-    OverLimit(#[from] OverLimit),
-}
-
-impl Refusal {
-    /// A name for the kind of trouble that never changes.
-    pub fn code(&self) -> &'static str {
-        match self {
-            Self::Outside { .. } => "file-not-allowed",
-            Self::Reference(_) | Self::CopyOfFrame(_) => "file-of-reference",
-            Self::OverLimit(_) => OverLimit::CODE,
-        }
-    }
-}
+use crate::work::{self, Limit};
+use crate::{FileError, Refusal, read_bytes};
 
 /// What the candidates of one run may read. Paths are kept with their links followed.
 #[derive(Clone, Debug, Default)]

@@ -1,19 +1,48 @@
 //! Users' names in messages and in file names.
 
 use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use unicode_normalization::UnicodeNormalization;
 
 /// Bytes of a name kept in a file name, leaving room for suffixes under the usual limit of 255.
 const MAX_NAME_BYTES: usize = 120;
 
+/// A name in lower case and in Unicode's composed form (NFC). Names that fold alike are one file on macOS.
+pub fn fold_name(name: &str) -> String {
+    name.nfd().flat_map(char::to_lowercase).nfc().collect()
+}
+
+/// Follows a relative path as Windows or macOS would: either slash, any letter case and any Unicode form. An exact name
+/// comes first, and one that matches nothing stays as it is.
+pub fn find_file(folder: &Path, relative: &str) -> PathBuf {
+    let relative = relative.replace('\\', "/");
+    let mut path = folder.to_owned();
+    for part in Path::new(&relative) {
+        path.push(part);
+        if !path.exists()
+            && let Some(found) = namesake(&path)
+        {
+            path.set_file_name(found);
+        }
+    }
+    path
+}
+
+/// The first entry of a path's folder whose name folds as the path's own does.
+fn namesake(path: &Path) -> Option<std::ffi::OsString> {
+    let wanted = fold_name(&path.file_name()?.to_string_lossy());
+    let entries = Path::new(".").join(path.parent()?).read_dir().ok()?;
+    entries
+        .filter_map(|entry| Some(entry.ok()?.file_name()))
+        .filter(|name| fold_name(&name.to_string_lossy()) == wanted)
+        .min()
+}
+
 /// Up to three of `known` that `wanted` may be a misspelling of, nearest first.
 pub fn nearest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     // Edit distance is quadratic, and nobody misspells a name this long.
-    let fold = |name: &str| {
-        name.chars()
-            .take(80)
-            .flat_map(char::to_lowercase)
-            .collect::<String>()
-    };
+    let fold = |name: &str| fold_name(&String::from_iter(name.chars().take(80)));
     let wanted = fold(wanted);
     let reach = (wanted.chars().count() / 3).max(2);
     let mut near: Vec<(usize, &str)> = known
@@ -111,6 +140,13 @@ mod tests {
     fn near_spellings_come_first_and_far_ones_not_at_all() {
         assert_eq!(nearest("Wlak", ["idle", "walk", "portal"]), ["walk"]);
         assert_eq!(did_you_mean("zzzzzz", ["idle"]), "");
+    }
+
+    #[test]
+    fn names_fold_across_case_and_unicode_forms_but_keep_their_accents() {
+        assert_eq!(fold_name("E\u{301}P\u{c9}E.png"), "\u{e9}p\u{e9}e.png");
+        assert_eq!(fold_name("\u{304b}\u{3099}"), "\u{304c}");
+        assert_ne!(fold_name("\u{e9}"), fold_name("e"));
     }
 
     #[test]

@@ -3,10 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use crate::FileError;
-
-/// The largest input file: 512 MiB.
-pub const MAX_FILE_BYTES: u64 = 512 << 20;
+use crate::{FileError, MAX_FILE_BYTES, decode_text};
 
 /// A Git LFS pointer is shorter than this many bytes, by its specification.
 const LFS_POINTER_BYTES: usize = 1024;
@@ -49,50 +46,17 @@ pub(crate) fn into_text(bytes: &[u8], path: &Path) -> Result<String, FileError> 
         .ok_or_else(|| FileError::NotText(path.to_owned()))
 }
 
-/// Decodes UTF-8 or UTF-16, with or without a byte-order mark, which is dropped. `None` if it is neither.
-pub fn decode_text(bytes: &[u8]) -> Option<Cow<'_, str>> {
-    match bytes {
-        [0xEF, 0xBB, 0xBF, rest @ ..] => str::from_utf8(rest).ok().map(Cow::Borrowed),
-        [0xFF, 0xFE, rest @ ..] => decode_utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => decode_utf16(rest, u16::from_be_bytes),
-        [1..=255, 0, ..] => decode_utf16(bytes, u16::from_le_bytes),
-        [0, 1..=255, ..] => decode_utf16(bytes, u16::from_be_bytes),
-        _ => str::from_utf8(bytes).ok().map(Cow::Borrowed),
-    }
-}
-
-fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Option<Cow<'static, str>> {
-    let (pairs, []) = bytes.as_chunks() else {
-        return None;
-    };
-    char::decode_utf16(pairs.iter().copied().map(unit))
-        .collect::<Result<String, _>>()
-        .ok()
-        .map(Cow::Owned)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn every_encoding_gives_the_same_text() {
-        let text = "{\"名\": 1}";
-        let marked = format!("\u{feff}{text}");
-        for source in [text, &marked] {
-            let little: Vec<u8> = source.encode_utf16().flat_map(u16::to_le_bytes).collect();
-            let big: Vec<u8> = source.encode_utf16().flat_map(u16::to_be_bytes).collect();
-            for bytes in [source.as_bytes(), &little, &big] {
-                assert_eq!(decode_text(bytes).as_deref(), Some(text));
-            }
-        }
-        assert_eq!(decode_text(b"caf\xe9"), None);
-    }
-
-    #[test]
     fn a_pointer_is_known_however_it_was_saved_and_a_text_about_one_is_not() {
         let pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 1234\n";
-        let wide: Vec<u8> = pointer.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let wide: Vec<u8> = format!("\u{feff}{pointer}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
         assert!(is_lfs_pointer(pointer.as_bytes()));
         assert!(is_lfs_pointer(
             format!("\u{feff}\r\n{}", pointer.replace('\n', "\r\n")).as_bytes()

@@ -113,7 +113,7 @@ fn overlap(one: &Path, other: &Path) -> bool {
 }
 
 /// Where a path leads once its missing folders are made: absolute, with no link and no `..`.
-pub(crate) fn resolve(path: &Path) -> PathBuf {
+pub fn resolve(path: &Path) -> PathBuf {
     let mut real = Path::new(".").canonicalize().unwrap_or_default();
     for part in path.components() {
         if part == Component::ParentDir {

@@ -24,6 +24,7 @@ mod posing;
 mod report;
 mod rule;
 mod rules;
+mod skip;
 mod subject;
 
 pub use export::{ExportError, read_as_4_3, read_as_written};

@@ -1,8 +1,8 @@
 //! What a rule is, and how it gets its verdict.
 
-use std::borrow::Cow;
 use std::fmt;
 
+use crate::skip::Skip;
 use crate::subject::Subject;
 use crate::{Profile, Row, Status};
 
@@ -46,20 +46,6 @@ pub struct Rule {
     /// When it has nothing to measure; empty if it always has.
     pub skips: &'static str,
     pub(crate) check: fn(&Subject, &mut Vec<String>) -> Result<(), Skip>,
-}
-
-/// Why a rule measured nothing.
-pub(crate) enum Skip {
-    /// For the rule's own [`Rule::skips`].
-    NoSubject,
-    Because(Cow<'static, str>),
-}
-
-/// The things that a rule is about, or a skip if there are none.
-pub(crate) fn some<T>(subjects: impl IntoIterator<Item = T>) -> Result<Vec<T>, Skip> {
-    Some(Vec::from_iter(subjects))
-        .filter(|all| !all.is_empty())
-        .ok_or(Skip::NoSubject)
 }
 
 impl Rule {

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::document::{Document, Json};
 use crate::page_image::PageImage;
 use crate::posing::Loaded;
-use crate::rule::Skip;
+use crate::skip::Skip;
 use crate::{Input, SpecFacts, Stats};
 
 pub(crate) struct Subject<'a> {

@@ -5,23 +5,10 @@ use std::sync::Arc;
 use glam::{DQuat, DVec3};
 
 use crate::accessor::Decoder;
-use crate::document::Document;
+use crate::document::{Document, Interpolation};
 use crate::error::{Problem, entry};
 use crate::mesh::Mesh;
 use crate::node::{Transform, unit};
-
-/// What lies between two keys.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
-#[serde(rename_all = "UPPERCASE")]
-pub enum Interpolation {
-    /// The earlier key.
-    Step,
-    /// A straight line; for a rotation, the shortest arc.
-    #[default]
-    Linear,
-    /// A Hermite spline. Each key is an in-tangent, a value and an out-tangent.
-    CubicSpline,
-}
 
 /// What a channel drives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]

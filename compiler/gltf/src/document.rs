@@ -102,7 +102,7 @@ pub struct AnimationSampler {
     pub input: usize,
     pub output: usize,
     #[serde(default)]
-    pub interpolation: crate::animation::Interpolation,
+    pub interpolation: Interpolation,
 }
 
 #[derive(Debug, Deserialize)]
@@ -245,4 +245,17 @@ pub struct Sampler {
 pub struct Image {
     pub uri: Option<String>,
     pub buffer_view: Option<usize>,
+}
+
+/// What lies between two keys.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Interpolation {
+    /// The earlier key.
+    Step,
+    /// A straight line; for a rotation, the shortest arc.
+    #[default]
+    Linear,
+    /// A Hermite spline. Each key is an in-tangent, a value and an out-tangent.
+    CubicSpline,
 }

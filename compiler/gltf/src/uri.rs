@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
-use rigfarm_files::Fence;
+use percent_encoding::percent_decode_str;
+use rigfarm_files::{Fence, find_file};
 
 use crate::error::Problem;
 
@@ -31,7 +32,7 @@ pub fn read(
                     Problem::invalid(object, format!("its data: URI is not base64: {error}"))
                 })
             }
-            Some((_, text)) => Ok(unescape(text)),
+            Some((_, text)) => Ok(percent_decode_str(text).collect()),
             None => Err(Problem::invalid(object, "its data: URI has no comma")),
         };
     }
@@ -50,7 +51,9 @@ pub fn file(uri: &str, model: &Path, endings: &[&str], object: &str) -> Result<P
         return refuse("it must be a path relative to the model, or a data: URI");
     }
     let folder = model.parent().unwrap_or(Path::new(""));
-    let mut path = locate(folder, &String::from_utf8_lossy(&unescape(uri)));
+    let decoded = percent_decode_str(uri).decode_utf8_lossy();
+    // An escaped slash must not make the path absolute.
+    let mut path = find_file(folder, decoded.trim_start_matches(['/', '\\']));
     // Some exporters write a literal `%` unescaped.
     if !path.exists() && folder.join(uri).exists() {
         path = folder.join(uri);
@@ -63,43 +66,4 @@ pub fn file(uri: &str, model: &Path, endings: &[&str], object: &str) -> Result<P
         return refuse(&format!("the name must end in .{}", endings.join(", .")));
     }
     Ok(path)
-}
-
-/// Follows a relative path as Windows would: either slash, and any letter case.
-fn locate(folder: &Path, relative: &str) -> PathBuf {
-    relative
-        .split(['/', '\\'])
-        .fold(folder.to_owned(), |parent, name| {
-            let exact = parent.join(name);
-            if exact.exists() {
-                return exact;
-            }
-            let siblings = parent
-                .join(".")
-                .read_dir()
-                .into_iter()
-                .flatten()
-                .flatten()
-                .map(|sibling| sibling.file_name());
-            let same = siblings
-                .filter(|sibling| sibling.to_string_lossy().to_lowercase() == name.to_lowercase())
-                .min();
-            same.map_or(exact, |sibling| parent.join(sibling))
-        })
-}
-
-fn unescape(text: &str) -> Vec<u8> {
-    let mut rest = text.as_bytes();
-    let mut bytes = Vec::new();
-    let digit = |at: Option<&u8>| char::from(*at?).to_digit(16);
-    while let [first, after @ ..] = rest {
-        if let (b'%', Some(high), Some(low)) = (first, digit(after.first()), digit(after.get(1))) {
-            bytes.push((high * 16 + low) as u8);
-            rest = &after[2..];
-        } else {
-            bytes.push(*first);
-            rest = after;
-        }
-    }
-    bytes
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rigfarm_files::{Fence, FileError, OutputFolder, work};
+use rigfarm_files::{Fence, FileError, OutputFolder, resolve, work};
 use rigfarm_gate::{Emitted, Input, Profile, Report, SpecFacts};
 use rigfarm_runtime::{Physics, Rig, Skeleton, SkinSet};
 use rigfarm_spine::SkeletonData;
@@ -11,8 +11,8 @@ use serde_json::Value;
 use crate::art::{Library, Page, Placement, Sheets};
 use crate::compile::{Compiled, compile};
 use crate::emit::{Object, number, round6, skeleton_text};
-use crate::load::{Inputs, Specs, beside, resolved, settle, way_between};
-use crate::read::{Problems, Source};
+use crate::load::{Inputs, Sources, Specs, beside, settle, way_between};
+use crate::read::Problems;
 use crate::{BuildError, Problem, explain};
 
 /// The skeleton's name in an output folder.
@@ -138,7 +138,7 @@ pub fn input_files(inputs: &Inputs) -> Vec<PathBuf> {
 
 /// `None` if a whole file is unreadable. The error is the fence's, which any faults found after it only echo.
 fn read_and_compile(
-    sources: &[Source],
+    sources: &Sources,
     images: Option<&Path>,
     library: &Library,
     problems: &Problems,
@@ -175,17 +175,17 @@ impl Draft {
     }
 
     pub fn new(
-        sources: &[Source],
+        sources: &Sources,
         images: Option<&Path>,
         library: Library,
     ) -> Result<Self, BuildError> {
         let problems = Problems::default();
         let compiled = read_and_compile(sources, images, &library, &problems)?;
-        let warnings = settle(problems, sources)?;
+        let warnings = settle(problems, &sources.all)?;
         let (compiled, specs) =
             compiled.ok_or_else(|| BuildError::Request("the specs could not be read".into()))?;
         Ok(Self {
-            rig_path: sources[0].path.clone(),
+            rig_path: sources.all[0].path.clone(),
             specs,
             library,
             compiled,
@@ -259,7 +259,7 @@ fn emit(
         .map(|folder| match placement {
             Placement::Copied => format!(
                 "../{}/",
-                resolved(out)
+                resolve(out)
                     .file_name()
                     .unwrap_or_default()
                     .to_string_lossy()

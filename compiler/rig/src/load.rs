@@ -1,8 +1,8 @@
 //! The files of one build.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use rigfarm_files::Fence;
+use rigfarm_files::{Fence, resolve, strip_code_fence};
 
 use crate::read::{self, Name, Named, Problems, Source, suggest};
 use crate::spec::{Cut, MOTION_TAG, Manifest, MotionSpec, RIG_TAG, RigSpec};
@@ -13,8 +13,8 @@ use crate::{BuildError, Problem};
 pub struct Inputs {
     /// A `rigc-rig/1` file.
     pub rig: PathBuf,
-    /// A `rigc-motion/1` file.
-    pub motion: PathBuf,
+    /// A `rigc-motion/1` file. Without one the rig has only its setup pose.
+    pub motion: Option<PathBuf>,
     /// A cut manifest.
     pub manifest: Option<PathBuf>,
     /// The folder of the rig's images, in place of the one that it names.
@@ -30,7 +30,7 @@ impl Inputs {
     pub fn new(rig: impl Into<PathBuf>, motion: impl Into<PathBuf>) -> Self {
         Self {
             rig: rig.into(),
-            motion: motion.into(),
+            motion: Some(motion.into()),
             ..Self::default()
         }
     }
@@ -58,22 +58,56 @@ impl Inputs {
         ))
     }
 
-    /// The rig, the motion, and the manifest if there is one.
-    pub(crate) fn sources(&self) -> Result<Vec<Source>, BuildError> {
-        self.spec_files()
-            .map(|path| source(path, &self.fence))
-            .collect()
+    pub(crate) fn sources(&self) -> Result<Sources, BuildError> {
+        let optional = |path: &Option<PathBuf>| {
+            path.as_deref()
+                .map(|path| source(path, &self.fence))
+                .transpose()
+        };
+        Ok(Sources::new(
+            source(&self.rig, &self.fence)?,
+            optional(&self.motion)?,
+            optional(&self.manifest)?,
+        ))
     }
 
-    pub(crate) fn spec_files(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.rig, &self.motion].into_iter().chain(&self.manifest)
+    /// The rig spec, and the motion spec and manifest if there are any.
+    pub fn spec_files(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.rig]
+            .into_iter()
+            .chain(&self.motion)
+            .chain(&self.manifest)
+    }
+}
+
+/// The texts of one build. A [`read::Place`] names its file by an index into `all`, which starts with the rig spec.
+pub(crate) struct Sources {
+    pub all: Vec<Source>,
+    motion: Option<usize>,
+    manifest: Option<usize>,
+}
+
+impl Sources {
+    pub fn new(rig: Source, motion: Option<Source>, manifest: Option<Source>) -> Self {
+        let mut all = vec![rig];
+        let mut add = |source| {
+            all.push(source);
+            all.len() - 1
+        };
+        let motion = motion.map(&mut add);
+        let manifest = manifest.map(&mut add);
+        Self {
+            all,
+            motion,
+            manifest,
+        }
     }
 }
 
 fn source(path: &Path, fence: &Fence) -> Result<Source, BuildError> {
     Ok(Source {
         path: path.to_owned(),
-        text: fence.read_text(path)?,
+        text: strip_code_fence(fence.read_text(path)?),
     })
 }
 
@@ -88,21 +122,28 @@ pub(crate) struct Specs {
 
 impl Specs {
     /// `None` if a whole file is unreadable, so that nothing can be said of the others' references to it.
-    pub fn read(sources: &[Source], images: Option<&Path>, problems: &Problems) -> Option<Self> {
-        let rig = read::document::<RigSpec>(sources, 0, Some(RIG_TAG), problems);
-        let motion = read::document(sources, 1, Some(MOTION_TAG), problems);
-        let manifest = if sources.len() > 2 {
-            Some(read::document(sources, 2, None, problems)?)
-        } else {
-            None
+    pub fn read(sources: &Sources, images: Option<&Path>, problems: &Problems) -> Option<Self> {
+        let all = &sources.all;
+        let rig = read::document::<RigSpec>(all, 0, Some(RIG_TAG), problems);
+        let motion = sources
+            .motion
+            .map(|file| read::document(all, file, Some(MOTION_TAG), problems));
+        let manifest = match sources.manifest {
+            Some(file) => Some(read::document(all, file, None, problems)?),
+            None => None,
         };
         let rig = rig?;
-        let motion = motion?;
-        let stated = || beside(&sources[0].path, rig.images.as_deref().unwrap_or_default());
+        let motion = motion.unwrap_or_else(|| {
+            Some(MotionSpec {
+                archetype: rig.name.clone(),
+                ..MotionSpec::default()
+            })
+        })?;
+        let stated = || beside(&all[0].path, rig.images.as_deref().unwrap_or_default());
         let images_folder = images.map_or_else(stated, Path::to_owned);
         let manifest_folder = sources
-            .get(2)
-            .map(|source| beside(&source.path, ""))
+            .manifest
+            .map(|file| beside(&all[file].path, ""))
             .unwrap_or_default();
         Some(Self {
             rig,
@@ -131,36 +172,11 @@ pub(crate) fn beside(file: &Path, path: &str) -> PathBuf {
         .join(path.replace('\\', "/"))
 }
 
-/// An absolute path without links, for a file or folder that need not exist yet.
-pub(crate) fn resolved(path: &Path) -> PathBuf {
-    let path = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
-    let known = path
-        .ancestors()
-        .find_map(|head| Some((head.canonicalize().ok()?, path.strip_prefix(head).ok()?)));
-    let Some((mut whole, rest)) = known else {
-        return path;
-    };
-    for part in rest.components() {
-        match part {
-            Component::ParentDir => drop(whole.pop()),
-            _ => whole.push(part),
-        }
-    }
-    whole
-}
-
 /// The way from one folder to another, ending in `/` unless they are the same.
 pub(crate) fn way_between(from: &Path, to: &Path) -> String {
-    let from = resolved(from);
-    let to = resolved(to);
-    let shared = from
-        .components()
-        .zip(to.components())
-        .take_while(|(a, b)| a == b)
-        .count();
-    let down = to
-        .components()
-        .skip(shared)
-        .map(|part| format!("{}/", part.as_os_str().to_string_lossy()));
-    "../".repeat(from.components().count() - shared) + &down.collect::<String>()
+    let to = resolve(to);
+    let way = pathdiff::diff_paths(&to, resolve(from)).unwrap_or(to);
+    way.iter()
+        .map(|part| format!("{}/", part.to_string_lossy()))
+        .collect()
 }

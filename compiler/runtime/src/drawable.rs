@@ -59,7 +59,7 @@ impl Drawable {
                 .image()
                 .into_iter()
                 .flat_map(region_names)
-                .map(|name| regions[&*name])
+                .map(|name| &regions[&*name])
             {
                 let declared = &atlas.pages[region.page];
                 let page = match scene_pages[region.page] {
@@ -223,7 +223,7 @@ pub fn missing_regions<'a>(
     data.attachments.iter().filter_map(move |attachment| {
         let on_a_page = |name: &String| {
             regions
-                .get(&**name)
+                .get(name)
                 .is_some_and(|region| region.page < atlas.pages.len())
         };
         let region = region_names(attachment.image()?).find(|name| !on_a_page(name))?;

@@ -1,6 +1,10 @@
 //! Text atlases, in the 4.x form and the older one.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
+use std::ops::Index;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use crate::error::Result;
 use crate::{ErrorKind, SpineError};
@@ -100,32 +104,77 @@ impl Atlas {
             .map_err(|error| error.in_file(file))
     }
 
-    /// The first region with this name, or else the first that has it once white space is trimmed.
+    /// The first region with this name, or else the first that has it in another Unicode form or with white space round it.
     pub fn find(&self, name: &str) -> Option<&AtlasRegion> {
         let exact = self.regions.iter().find(|region| region.name == name);
         exact.or_else(|| {
-            self.regions
-                .iter()
-                .find(|region| region.name.trim() == name)
+            let name = composed(name);
+            self.regions.iter().find(|region| {
+                composed(&region.name) == name || composed(region.name.trim()) == name
+            })
         })
     }
 
     /// What [`Self::find`] gives for each name, for looking up many.
-    pub fn by_name(&self) -> HashMap<&str, &AtlasRegion> {
-        let padded = self
-            .regions
-            .iter()
-            .rev()
-            .filter(|region| region.name.trim() != region.name);
-        let exact = self
-            .regions
-            .iter()
-            .rev()
-            .map(|region| (region.name.as_str(), region));
-        padded
-            .map(|region| (region.name.trim(), region))
-            .chain(exact)
-            .collect()
+    pub fn by_name(&self) -> RegionIndex<'_> {
+        let mut index = RegionIndex::default();
+        for region in self.regions.iter().rev() {
+            index.exact.insert(&region.name, region);
+            index.composed.insert(composed(&region.name), region);
+            index.composed.insert(composed(region.name.trim()), region);
+        }
+        index
+    }
+}
+
+/// An atlas's regions by name.
+#[derive(Clone, Debug, Default)]
+pub struct RegionIndex<'a> {
+    exact: HashMap<&'a str, &'a AtlasRegion>,
+    composed: HashMap<Cow<'a, str>, &'a AtlasRegion>,
+}
+
+impl<'a> RegionIndex<'a> {
+    /// As [`Atlas::find`].
+    pub fn get(&self, name: &str) -> Option<&'a AtlasRegion> {
+        self.exact
+            .get(name)
+            .or_else(|| self.composed.get(&*composed(name)))
+            .copied()
+    }
+
+    /// Whether [`Self::get`] finds a region.
+    pub fn contains_key(&self, name: &str) -> bool {
+        self.get(name).is_some()
+    }
+
+    /// The names as the atlas spells them, in no order.
+    pub fn keys(&self) -> impl Iterator<Item = &&'a str> {
+        self.exact.keys()
+    }
+
+    /// Whether the atlas has no regions.
+    pub fn is_empty(&self) -> bool {
+        self.exact.is_empty()
+    }
+}
+
+impl Index<&str> for RegionIndex<'_> {
+    type Output = AtlasRegion;
+
+    /// # Panics
+    /// If there is no such region, as a map does.
+    fn index(&self, name: &str) -> &AtlasRegion {
+        self.get(name).expect("the atlas has the region")
+    }
+}
+
+/// A name in Unicode's form NFC. A packer on macOS takes decomposed names from the files, while an editor composes what is typed.
+fn composed(name: &str) -> Cow<'_, str> {
+    if is_nfc(name) {
+        Cow::Borrowed(name)
+    } else {
+        Cow::Owned(name.nfc().collect())
     }
 }
 

@@ -20,8 +20,9 @@ pub mod limits;
 mod model;
 mod validate;
 mod workload;
+mod write;
 
-pub use atlas::{Atlas, AtlasPage, AtlasRegion};
+pub use atlas::{Atlas, AtlasPage, AtlasRegion, RegionIndex};
 pub use error::{ErrorKind, SpineError, Warning};
 pub use model::*;
 
@@ -31,7 +32,7 @@ impl SkeletonData {
         json::read(text.trim_start_matches('\u{feff}')).map_err(|error| error.in_file(file))
     }
 
-    /// Reads a JSON export in any encoding, or a binary one: the content tells which. `file` names it in errors.
+    /// Reads a JSON export in UTF-8 or marked UTF-16, or a binary one: the content tells which. `file` names it in errors.
     pub fn from_bytes(bytes: &[u8], file: &str) -> Result<Self, SpineError> {
         let recoded = typed_arena::Arena::new();
         // A binary file's hash may begin like JSON, but its opening holds bytes that no JSON does.
@@ -47,8 +48,8 @@ impl SkeletonData {
                 return Self::from_json(&text, file);
             }
             _ if bytes.is_empty() => "it is empty",
-            None if bytes.trim_ascii_start().starts_with(b"{") => {
-                "it is not UTF-8 or UTF-16 text; save it as UTF-8"
+            None if bytes.iter().find(|byte| byte.is_ascii_graphic()) == Some(&b'{') => {
+                "it is not UTF-8 text, nor UTF-16 with a byte-order mark; save it as UTF-8"
             }
             _ => {
                 "it is not a Spine skeleton: neither a JSON object nor a binary export that declares its version"

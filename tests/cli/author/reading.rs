@@ -170,10 +170,7 @@ fn no_odd_value_anywhere_makes_the_compiler_panic() {
     let mut refused = 0;
     for case in CASES {
         let (inputs, _) = rigfarm_rig::Inputs::from_cuts(&project.path("cuts.json"), case).unwrap();
-        for path in [&inputs.rig, &inputs.motion]
-            .into_iter()
-            .chain(&inputs.manifest)
-        {
+        for path in inputs.spec_files() {
             let file = path.to_str().unwrap();
             let mut all = Vec::new();
             let sound = project.json(file);

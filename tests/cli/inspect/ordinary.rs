@@ -63,7 +63,12 @@ fn any_encoding_line_ending_and_margin_reads_the_same() {
                 .flat_map(u16::to_le_bytes)
                 .collect()
         },
-        |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        |text| {
+            format!("\u{feff}{text}")
+                .encode_utf16()
+                .flat_map(u16::to_be_bytes)
+                .collect()
+        },
     ];
     for encode in encodings {
         let folder = Folder::hero();

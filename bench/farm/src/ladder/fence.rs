@@ -72,7 +72,7 @@ fn source_files(folder: &Path, source: &Source) -> Vec<PathBuf> {
     match source {
         Source::Specs { rig, motion } => vec![folder.join(rig), folder.join(motion)],
         Source::Path(path) => match specs_at(&folder.join(path)) {
-            Some(inputs) => vec![inputs.rig, inputs.motion],
+            Some(inputs) => [inputs.rig].into_iter().chain(inputs.motion).collect(),
             None => rig_file(&folder.join(path)).into_iter().collect(),
         },
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions};
-use rigfarm_files::{FileError, did_you_mean, read_text};
+use rigfarm_files::{FileError, code_fence_hint, did_you_mean, read_text, strip_code_fence};
 use serde_json::{Map, Value};
 use serde_path_to_error::Segment;
 
@@ -23,7 +23,7 @@ pub struct SpecFile {
 }
 
 impl SpecFile {
-    /// Reads UTF-8 or UTF-16 text.
+    /// Reads the file as text.
     pub fn open(path: &Path) -> Result<Self, FileError> {
         Ok(Self::new(path, read_text(path)?))
     }
@@ -32,7 +32,7 @@ impl SpecFile {
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
         Self {
             path: path.into(),
-            text: unfenced(text.into()),
+            text: strip_code_fence(text.into()),
         }
     }
 
@@ -115,7 +115,7 @@ impl SpecFile {
             self.refuse(
                 "spec-syntax",
                 Some(error.range().start),
-                error.kind().to_string(),
+                format!("{}{}", error.kind(), code_fence_hint(&self.text)),
             )
         })?;
         parsed
@@ -167,18 +167,6 @@ impl SpecFile {
             }
         })
     }
-}
-
-/// Blanks a Markdown code fence round the whole text, as a chat leaves it. Every line and column stays.
-fn unfenced(text: String) -> String {
-    let is_fence = |line: &str| line.trim_start().starts_with("```");
-    if !is_fence(&text) {
-        return text;
-    }
-    text.split('\n')
-        .map(|line| if is_fence(line) { "" } else { line })
-        .collect::<Vec<_>>()
-        .join("\n")
 }
 
 /// Text for people or editors, such as `"$schema"` or `"_why"`.

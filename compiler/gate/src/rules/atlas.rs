@@ -6,7 +6,8 @@ use rigfarm_spine::{AtlasPage, AtlasRegion};
 
 use crate::Profile;
 use crate::page_image::PageImage;
-use crate::rule::{Kind, Rule, Skip, some};
+use crate::rule::{Kind, Rule};
+use crate::skip::{Skip, some};
 
 pub(super) const A06: Rule = Rule {
     name: "A06_ATLAS_PAGE_SIZE_MATCHES_PNG",

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::document::{Group, Json, as_index};
-use crate::rule::{Kind, Rule, Skip, some};
+use crate::rule::{Kind, Rule};
+use crate::skip::{Skip, some};
 
 pub(super) const A12: Rule = Rule {
     name: "A12_NO_DARK_COLOR",

@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use crate::document::{Document, Group, Json, shown};
-use crate::rule::{Kind, Rule, Skip, some};
+use crate::rule::{Kind, Rule};
+use crate::skip::{Skip, some};
 use crate::subject::Subject;
 
 /// Every value that an animation gives to one channel of a constraint's timelines called `property`.

@@ -3,7 +3,8 @@
 use rigfarm_files::did_you_mean;
 
 use crate::document::{CONSTRAINT_TYPES, Json, shown};
-use crate::rule::{Kind, Rule, Skip, some};
+use crate::rule::{Kind, Rule};
+use crate::skip::{Skip, some};
 
 pub(super) const A00: Rule = Rule {
     name: "A00_ROUNDTRIP_PARSE",

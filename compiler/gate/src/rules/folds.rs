@@ -1,12 +1,14 @@
 //! A deform never turns a triangle over.
 
+use glam::DVec2;
 use rigfarm_spine::{
     AnimationId, AttachmentId, AttachmentKind, ConstraintId, ConstraintKind, MeshGeometry,
     Timeline, Vertices,
 };
 
 use crate::posing::{Loaded, Poser};
-use crate::rule::{Kind, Rule, Skip};
+use crate::rule::{Kind, Rule};
+use crate::skip::Skip;
 
 /// Poses between two keys. Area is quadratic in the blend, so a triangle can fold and unfold between them.
 const STEPS_BETWEEN_KEYS: u32 = 16;
@@ -154,6 +156,6 @@ fn undeformed(poser: &Poser, slot_bone: usize, geometry: &MeshGeometry) -> Vec<[
 
 /// Twice the signed area.
 fn area(points: &[[f64; 2]], triangle: &[u32; 3]) -> f64 {
-    let [a, b, c] = triangle.map(|index| points[index as usize]);
-    (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
+    let [a, b, c] = triangle.map(|index| DVec2::from(points[index as usize]));
+    (b - a).perp_dot(c - a)
 }

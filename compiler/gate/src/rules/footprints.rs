@@ -6,7 +6,8 @@ use rigfarm_spine::AtlasRegion;
 
 use super::atlas::rectangle;
 use crate::document::{Attachment, Document, Json, as_index};
-use crate::rule::{Kind, Rule, Skip};
+use crate::rule::{Kind, Rule};
+use crate::skip::Skip;
 
 /// An overlap thinner than this many texels is a touch: UVs are rounded on export.
 const TOUCH: f64 = 1e-2;
@@ -25,18 +26,22 @@ pub(super) const A49: Rule = Rule {
     check: |subject, faults| {
         let document = subject.document()?;
         let atlas = subject.atlas()?;
-        let mut users = BTreeMap::<String, Vec<&Attachment>>::new();
+        let regions = atlas.by_name();
+        let mut users = BTreeMap::<&str, Vec<&Attachment>>::new();
         for attachment in &document.attachments {
-            attachment
+            for region in attachment
                 .regions()
-                .into_iter()
-                .for_each(|name| users.entry(name).or_default().push(attachment));
+                .iter()
+                .filter_map(|name| regions.get(name))
+            {
+                users.entry(&region.name).or_default().push(attachment);
+            }
         }
         let drawn = |region: &AtlasRegion| {
             footprint(
                 document,
                 region,
-                users.get(&region.name).map_or(&[], Vec::as_slice),
+                users.get(region.name.as_str()).map_or(&[], Vec::as_slice),
             )
         };
         let mut measured = false;

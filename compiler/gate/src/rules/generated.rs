@@ -1,7 +1,8 @@
 //! The promises of the mesh generators.
 
 use crate::document::{Attachment, Influence, Json};
-use crate::rule::{Kind, Rule, Skip, some};
+use crate::rule::{Kind, Rule};
+use crate::skip::{Skip, some};
 use crate::subject::Subject;
 use crate::{GeneratedMesh, Generator};
 

@@ -6,7 +6,8 @@ use rigfarm_files::did_you_mean;
 
 use crate::Profile;
 use crate::document::{Attachment, Document, Influence, Json, as_index, is_finite, shown};
-use crate::rule::{Kind, Rule, some};
+use crate::rule::{Kind, Rule};
+use crate::skip::some;
 
 /// How far the weights of a vertex may sum from 1.
 const WEIGHT_SLACK: f64 = 1e-3;

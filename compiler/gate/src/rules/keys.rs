@@ -8,7 +8,8 @@ use serde_json::Value;
 use crate::document::{
     Attachment, Document, Group, Json, Timeline, as_index, is_finite, key_time, shown,
 };
-use crate::rule::{Kind, Rule, some};
+use crate::rule::{Kind, Rule};
+use crate::skip::some;
 
 pub(super) const A05: Rule = Rule {
     name: "A05_CURVE_ARRAY_LENGTH",

@@ -4,7 +4,8 @@ use rigfarm_files::did_you_mean;
 
 use crate::StageBounds;
 use crate::document::{Document, Vertices};
-use crate::rule::{Kind, Rule, Skip, some};
+use crate::rule::{Kind, Rule};
+use crate::skip::{Skip, some};
 
 /// The index of a bone that an invariant names, or the fault to report.
 fn bone_index(document: &Document, invariant: &str, name: &str) -> Result<usize, String> {

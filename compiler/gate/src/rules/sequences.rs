@@ -6,7 +6,8 @@ use serde_json::Value;
 use super::keys::keyed_attachment;
 use crate::document::{Attachment, Group, Json, Timeline, as_index, key_time, shown};
 use crate::posing::Loaded;
-use crate::rule::{Kind, Rule, Skip};
+use crate::rule::{Kind, Rule};
+use crate::skip::Skip;
 
 const MODES: [&str; 7] = [
     "hold",

@@ -5,7 +5,8 @@ use serde_json::Value;
 
 use super::constraints::mix_is_live;
 use crate::document::{Document, Group, Json, Timeline};
-use crate::rule::{Kind, Rule, Skip, some};
+use crate::rule::{Kind, Rule};
+use crate::skip::{Skip, some};
 
 /// The timelines that a slider applies. Events and physics resets never fire from one.
 fn applied<'d, 'a>(

@@ -5,7 +5,8 @@ use rigfarm_spine::{AnimationId, BoneId, Inherit, Named, SkeletonData, SlotId};
 
 use crate::document::{Group, Json, is_finite, shown};
 use crate::posing::Loaded;
-use crate::rule::{Kind, Rule, Skip};
+use crate::rule::{Kind, Rule};
+use crate::skip::Skip;
 
 /// Steps an animation, with no skin set.
 const STEPS: u32 = 120;

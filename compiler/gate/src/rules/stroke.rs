@@ -1,7 +1,8 @@
 //! Motion along a rig's one declared axis.
 
 use crate::document::{Document, Group, Json, Timeline};
-use crate::rule::{Kind, Rule, Skip, some};
+use crate::rule::{Kind, Rule};
+use crate::skip::{Skip, some};
 use crate::subject::Subject;
 
 /// Travel may pass a ceiling by the rounding of a stored value.

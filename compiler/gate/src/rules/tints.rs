@@ -4,27 +4,17 @@ use serde_json::Value;
 
 use crate::document::{Document, Group, Json, Timeline, key_time, shown};
 use crate::posing::Loaded;
-use crate::rule::{Kind, Rule, Skip, some};
+use crate::rule::{Kind, Rule};
+use crate::skip::{Skip, some};
 
 /// Half a step of a colour byte.
 const COLOR_SLACK: f64 = 1.0 / 510.0;
 
 /// The channels of a hex colour, in 0..1, if it has one of these numbers of them.
 fn hex_color(text: Option<&str>, lengths: &[usize]) -> Option<Vec<f64>> {
-    let digits = text?
-        .trim_start_matches('#')
-        .chars()
-        .map(|digit| digit.to_digit(16))
-        .collect::<Option<Vec<_>>>()?;
-    let (pairs, []) = digits.as_chunks() else {
-        return None;
-    };
-    lengths.contains(&pairs.len()).then(|| {
-        pairs
-            .iter()
-            .map(|&[high, low]| f64::from(16 * high + low) / 255.0)
-            .collect()
-    })
+    let bytes = hex::decode(text?.trim_start_matches('#')).ok()?;
+    let channels = bytes.iter().map(|&byte| f64::from(byte) / 255.0);
+    lengths.contains(&bytes.len()).then(|| channels.collect())
 }
 
 /// What a colour key writes, by place among light R, G, B, A and dark R, G, B.

@@ -1,6 +1,7 @@
 //! The stored form of a report, and the names of the rules.
 
 use rigfarm_gate::{Profile, RETIRED, RULES, Report, Status, find_rule};
+use rigfarm_spine::SkeletonData;
 
 use crate::case::Case;
 
@@ -41,4 +42,11 @@ fn every_number_up_to_52_is_one_current_or_retired_rule() {
         find_rule("curve_array_length").unwrap().name,
         "A05_CURVE_ARRAY_LENGTH"
     );
+}
+
+#[test]
+fn a_skeleton_that_is_written_out_loads_as_the_same_data() {
+    let data = SkeletonData::from_json(include_str!("everything.json"), "").unwrap();
+    let written = data.to_json().to_string();
+    assert_eq!(SkeletonData::from_json(&written, "").unwrap(), data);
 }

@@ -17,10 +17,9 @@ use indexmap::IndexMap;
 pub use pack::Packing;
 pub(crate) use pages::Sheets;
 pub use pages::{Page, Placement};
-use rigfarm_files::{Fence, FileError, did_you_mean, work};
+use rigfarm_files::{Fence, FileError, did_you_mean, resolve, work};
 
 use crate::BuildError;
-use crate::load::resolved;
 use crate::plane::Point;
 use crate::read::{Name, Problems};
 
@@ -287,7 +286,7 @@ impl Library {
                     .loose
                     .entry(region.text.clone())
                     .or_insert_with(|| file.clone());
-                if !Rc::ptr_eq(first, &file) && resolved(&first.path) != resolved(path) {
+                if !Rc::ptr_eq(first, &file) && resolve(&first.path) != resolve(path) {
                     let remedy = "rename one, or give each a \"path\" that includes its folder";
                     refuse(format!(
                         "{} and {} both make the region {region}; {remedy}",

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use image::{ImageFormat, RgbaImage};
-use rigfarm_files::{Fence, portable_name};
+use rigfarm_files::{Fence, portable_name, resolve};
 
 use super::given::GivenAtlas;
 use super::{Library, MAX_SIDE, Origin, Packing, Regions, without_extension};
 use crate::BuildError;
-use crate::load::{resolved, way_between};
+use crate::load::way_between;
 
 /// Where a build's page images are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -270,7 +270,7 @@ impl Regions {
         let first = folders.next()??;
         folders
             .all(|other| {
-                other.is_some_and(|other| other == first || resolved(other) == resolved(first))
+                other.is_some_and(|other| other == first || resolve(other) == resolve(first))
             })
             .then(|| first.to_owned())
     }

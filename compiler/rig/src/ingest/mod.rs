@@ -15,7 +15,7 @@ use serde_json::{Map, Value};
 use crate::art::Library;
 use crate::build::Draft;
 use crate::emit::{Object, spec_text};
-use crate::load::{beside, way_between};
+use crate::load::{Sources, beside, way_between};
 use crate::read::Source;
 use crate::{BuildError, Options};
 
@@ -119,7 +119,11 @@ pub fn ingest(path: &Path, options: &IngestOptions) -> Result<Ingested, BuildErr
             text: text.clone(),
         };
         let draft = Draft::new(
-            &[source(RIG_FILE, &rig), source(MOTION_FILE, &motion)],
+            &Sources::new(
+                source(RIG_FILE, &rig),
+                Some(source(MOTION_FILE, &motion)),
+                None,
+            ),
             None,
             Library::assumed(),
         );

@@ -202,7 +202,11 @@ pub(crate) fn document<T: Read>(
             return refuse(
                 error.range().start,
                 "not-json",
-                format!("not JSON: {}", error.kind()),
+                format!(
+                    "not JSON: {}{}",
+                    error.kind(),
+                    rigfarm_files::code_fence_hint(&sources[file].text)
+                ),
             );
         }
     };

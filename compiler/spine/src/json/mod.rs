@@ -4,6 +4,7 @@ mod animations;
 mod constraints;
 mod dialect;
 mod raw;
+mod repeats;
 mod scalars;
 mod skins;
 mod syntax;
@@ -21,6 +22,28 @@ use crate::model::*;
 use crate::{ErrorKind, SpineError};
 
 pub(crate) fn read(text: &str) -> Result<SkeletonData> {
+    // Repeated keys are rare, so the text is searched for them only once it has been refused.
+    let refusal = match read_without_repeats(text) {
+        Err(refusal) if refusal.kind != ErrorKind::Limit => refusal,
+        outcome => return outcome,
+    };
+    let Some(resolved) = repeats::resolve(text) else {
+        return Err(refusal);
+    };
+    let mut data =
+        read_without_repeats(&resolved.text).map_err(|error| resolved.relocate(error))?;
+    for key in resolved.repeated {
+        data.warn("repeated-key", || {
+            format!(
+                "the key {:?} is repeated on line {}; its last value is used",
+                key.name, key.line
+            )
+        });
+    }
+    Ok(data)
+}
+
+fn read_without_repeats(text: &str) -> Result<SkeletonData> {
     let (version, document) = syntax::parse(text)?;
     let mut reader = Reader {
         source: Source(text),
@@ -89,7 +112,7 @@ impl Source<'_> {
         step().map_err(|error| self.locate(error, name).within(kind, name))
     }
 
-    /// Runs a step on each member of an object. A member that occurs twice is refused.
+    /// Runs a step on each member of an object. A member that occurs twice is refused, for [`repeats`] to settle.
     fn each<'m, 'a, T>(
         self,
         kind: &str,

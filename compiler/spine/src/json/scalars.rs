@@ -113,17 +113,12 @@ impl<'de> Deserialize<'de> for Hex {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let text = Text::deserialize(deserializer)?;
         let digits = text.strip_prefix('#').unwrap_or(&text);
-        let rgba = match (u32::from_str_radix(digits, 16), digits.len()) {
-            (Ok(rgb), 6) if !digits.starts_with('+') => rgb << 8 | 0xFF,
-            (Ok(rgba), 8) if !digits.starts_with('+') => rgba,
-            _ => {
-                return Err(D::Error::invalid_value(
-                    Unexpected::Str(&text),
-                    &"a colour, as RRGGBB or RRGGBBAA",
-                ));
-            }
-        };
-        Ok(Self(rgba.to_be_bytes().map(|byte| f64::from(byte) / 255.0)))
+        let mut rgba = [u8::MAX; 4];
+        let channels = if digits.len() == 6 { 3 } else { 4 };
+        hex::decode_to_slice(digits, &mut rgba[..channels]).map_err(|_| {
+            D::Error::invalid_value(Unexpected::Str(&text), &"a colour, as RRGGBB or RRGGBBAA")
+        })?;
+        Ok(Self(rgba.map(|byte| f64::from(byte) / 255.0)))
     }
 }
 

@@ -100,3 +100,21 @@ fn damage_is_refused_with_its_line() {
         );
     }
 }
+
+#[test]
+fn a_name_matches_in_another_unicode_form_but_not_in_another_case() {
+    let atlas = parse(
+        "p.png\ne\u{301}\nbounds:1,0,1,1\n\u{e9}\nbounds:2,0,1,1\nu\u{308}\nbounds:3,0,1,1\n\u{f1}\nbounds:4,0,1,1",
+    );
+    let cases = [
+        ("e\u{301}", Some(1)),
+        ("\u{e9}", Some(2)),
+        ("\u{fc}", Some(3)),
+        ("n\u{303}", Some(4)),
+        ("\u{dc}", None),
+    ];
+    for (name, x) in cases {
+        assert_eq!(atlas.find(name).map(|region| region.position[0]), x);
+        assert_eq!(atlas.by_name().get(name), atlas.find(name));
+    }
+}

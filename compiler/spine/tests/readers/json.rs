@@ -82,7 +82,10 @@ fn each_contradiction_is_refused() {
             animation(r#""bones":{"arm":{"rotat":[{}]}}"#),
             r#"did you mean "rotate""#,
         ),
-        (animation(r#""bones":{"arm":{},"arm":{}}"#), "used twice"),
+        (
+            r#""skins":[{"name":"a"},{"name":"a"}]"#.into(),
+            "used twice",
+        ),
         (order(r#"{"slot":"a","offset":2}"#), "there are 2 places"),
         (
             order(r#"{"slot":"a","offset":1},{"slot":"b","offset":0}"#),
@@ -250,4 +253,36 @@ fn a_model_edited_into_contradiction_fails_validation() {
     assert_eq!(data.validate(), Ok(()));
     data.bones[0].parent = Some(BoneId(1));
     assert_eq!(data.validate().unwrap_err().object, r#"bone "root""#);
+}
+
+/// As spine-core 4.3.13 plays it: `translate` keeps its place before `translatex`.
+#[test]
+fn a_repeated_key_keeps_its_first_place_and_takes_its_last_value() {
+    let repeated = r#"{"skeleton":{"spine":"3.8","spine":"4.3.13"},
+        "bones":[{"name":"gone"}],"bones":[{"name":"root","x":"a","\u0078":5}],
+        "animations":{"a":{"bones":{"nobody":{}}},"b":{},"a":{"bones":{"root":{
+            "translate":[{"x":1,"y":1}],"translatex":[{"value":20}],"translate":[{"x":9,"x":2,"y":3}]}}}}}"#;
+    let clean = r#"{"skeleton":{"spine":"4.3.13"},"bones":[{"name":"root","x":5}],
+        "animations":{"a":{"bones":{"root":{"translate":[{"x":2,"y":3}],"translatex":[{"value":20}]}}},"b":{}}}"#;
+    let mut data = SkeletonData::from_json(repeated, "").unwrap();
+    let warnings = std::mem::take(&mut data.warnings);
+    assert_eq!(data, SkeletonData::from_json(clean, "").unwrap());
+    assert_eq!(warnings.len(), 6);
+    assert_eq!(
+        warnings[0].message,
+        r#"the key "bones" is repeated on line 2; its last value is used"#
+    );
+}
+
+#[test]
+fn a_fault_beside_a_repeated_key_is_refused_with_its_own_line() {
+    for (fault, problem) in [
+        (r#""arn":{}"#, "no bone"),
+        (r#""root":{"rotate":[{"value":"x"}]}"#, "a number"),
+    ] {
+        let bones = format!("\"bones\":{{\"arm\":{{}},\"arm\":{{}},\n\n{fault}}}");
+        let error = read("4.3", &animation(&bones)).unwrap_err();
+        assert_eq!(error.line, Some(4), "{error}");
+        assert!(error.problem.contains(problem), "{error}");
+    }
 }

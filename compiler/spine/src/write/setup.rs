@@ -1,9 +1,9 @@
 //! Everything but the animations, as 4.3 JSON.
 
-use rigfarm_spine::*;
 use serde_json::{Value, json};
 
 use super::object::{Object, hex};
+use crate::model::*;
 
 pub(super) const TRANSFORM_MIXES: [&str; 6] = [
     "mixRotate",
@@ -21,31 +21,30 @@ pub(super) fn skeleton(data: &SkeletonData) -> Object {
         bounds,
         reference_scale,
         fps,
-        ..
+        images,
+        audio,
     } = &data.header;
+    let label = if data.version == Version::V4_3 {
+        spine
+    } else {
+        Version::V4_3.name()
+    };
     let header = (Object::default()
         .maybe("hash", hash.clone())
-        .put("spine", &**spine))
+        .put("spine", label))
     .numbers(
         &["x", "y", "width", "height"],
         bounds.as_ref().map_or(&[], |bounds| bounds),
     )
     .unless("referenceScale", *reference_scale, 100.0)
-    .maybe("fps", *fps);
-    let events = data.events.iter().fold(
-        Object::default(),
-        |events,
-         Event {
-             name,
-             audio,
-             payload: values,
-         }| {
-            events.put(
-                name,
-                payload(Object::default(), values, audio.as_deref()).maybe("audio", audio.clone()),
-            )
-        },
-    );
+    .maybe("fps", *fps)
+    .maybe("images", images.clone())
+    .maybe("audio", audio.clone());
+    let mut events = Object::default();
+    for event in &data.events {
+        let values = payload(Object::default(), &event.payload, event.audio.as_deref());
+        events = events.put(&event.name, values.maybe("audio", event.audio.clone()));
+    }
     (Object::default().put("skeleton", header))
         .list("bones", data.bones.iter().map(|one| bone(data, one)))
         .list("slots", data.slots.iter().map(|one| slot(data, one)))
@@ -122,14 +121,15 @@ fn constraint(
     Constraint {
         name,
         skin_required,
+        runs,
         kind,
-        ..
     }: &Constraint,
 ) -> Object {
     let bone = |id: BoneId| &*data.bones[id].name;
+    // One that never runs is written as needing a skin, and no skin lists it.
     let object = Object::named(name)
         .put("type", kind.type_of().name())
-        .unless("skin", *skin_required, false);
+        .unless("skin", *skin_required || !runs, false);
     let with_bones = |object: Object| {
         object.put(
             "bones",
@@ -247,7 +247,7 @@ fn skin(data: &SkeletonData, skin: &Skin) -> Object {
             .constraints
             .iter()
             .map(|&id| &data.constraints[id])
-            .filter(|at| at.kind.type_of() == kind);
+            .filter(|member| member.runs && member.kind.type_of() == kind);
         object.list(kind.name(), members.map(|member| &*member.name))
     });
     let mut attachments = json!({});

@@ -1,9 +1,5 @@
 //! A skeleton file of any form, as the JSON text that the gate and the diff read.
 
-mod animations;
-mod object;
-mod setup;
-
 use std::path::{Path, PathBuf};
 
 use rigfarm_files::{FileError, decode_text, read_bytes};
@@ -44,8 +40,8 @@ impl ExportError {
 /// JSON.
 pub fn read_as_written(path: &Path) -> Result<String, ExportError> {
     let bytes = read_spine_file(path)?;
-    if let Some(text) = as_text(&bytes) {
-        return Ok(text);
+    if let Some(text) = decode_text(&bytes) {
+        return Ok(text.into_owned());
     }
     match SkeletonData::from_bytes(&bytes, &path.display().to_string())? {
         data if data.version == Version::V4_3 => Ok(to_json(&data)),
@@ -61,8 +57,8 @@ pub fn read_as_4_3(path: &Path) -> Result<String, ExportError> {
             .as_str()
             .is_none_or(|label| Version::parse(label) == Some(Version::V4_3))
     };
-    match as_text(&bytes).filter(|text| serde_json::from_str(text).is_ok_and(is_current)) {
-        Some(text) => Ok(text),
+    match decode_text(&bytes).filter(|text| serde_json::from_str(text).is_ok_and(is_current)) {
+        Some(text) => Ok(text.into_owned()),
         None => Ok(to_json(&SkeletonData::from_bytes(
             &bytes,
             &path.display().to_string(),
@@ -83,26 +79,9 @@ fn read_spine_file(path: &Path) -> Result<Vec<u8>, ExportError> {
     }
 }
 
-/// A binary export may happen to decode as text, but always holds a zero.
-fn as_text(bytes: &[u8]) -> Option<String> {
-    decode_text(bytes)
-        .filter(|text| !text.contains('\0'))
-        .map(String::from)
-}
-
-/// Loaded data in the shape of 4.3 JSON, with defaults left out as the editor leaves them out. The label stays.
+/// Loaded data in the shape of 4.3 JSON, under its own version's label.
 fn to_json(data: &SkeletonData) -> String {
-    Value::from(setup::skeleton(data).put("animations", animations::all(data))).to_string()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn what_is_written_loads_as_the_same_data() {
-        let data =
-            SkeletonData::from_json(include_str!("../../tests/gate/everything.json"), "").unwrap();
-        assert_eq!(SkeletonData::from_json(&to_json(&data), "").unwrap(), data);
-    }
+    let mut json = data.to_json();
+    json["skeleton"]["spine"] = data.header.spine.as_str().into();
+    json.to_string()
 }

@@ -1,7 +1,8 @@
 //! Building a JSON object without its defaults.
 
-use rigfarm_spine::{Color, Named, WHITE};
 use serde_json::{Map, Value};
+
+use crate::{Color, Named, WHITE};
 
 #[derive(Default)]
 pub(super) struct Object(Map<String, Value>);
@@ -72,8 +73,8 @@ impl From<Object> for Value {
 }
 
 pub(super) fn hex(channels: &[f64]) -> String {
-    channels
+    let bytes = channels
         .iter()
-        .map(|channel| format!("{:02x}", (channel * 255.0).round() as u8))
-        .collect()
+        .map(|channel| (channel * 255.0).round() as u8);
+    hex::encode(Vec::from_iter(bytes))
 }

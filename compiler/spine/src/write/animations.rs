@@ -1,10 +1,10 @@
 //! Animations as 4.3 JSON.
 
-use rigfarm_spine::*;
 use serde_json::{Value, json};
 
 use super::object::{Object, hex};
 use super::setup::{TRANSFORM_MIXES, ik_flags, payload};
+use crate::model::*;
 
 pub(super) fn all(data: &SkeletonData) -> Object {
     data.animations.iter().fold(Object::default(), |all, animation| {
