@@ -4,7 +4,7 @@ use std::panic::resume_unwind;
 use std::sync::Arc;
 
 use crate::fallback::Fallback;
-use crate::gpu::SHORT_PATIENCE;
+
 use crate::job::{Frame, FrameStats, Probe, ProbeSums, Score, ScoreJob, StatsJob};
 use crate::{Adapter, Cpu, Gpu, GpuTuning, Image, Oracle, Raster, RenderError, self_test};
 
@@ -145,9 +145,7 @@ impl Chosen {
     fn open_spare(&self, adapter: &Adapter) -> Result<Arc<dyn Backend>, String> {
         let left_out = |error| format!("{}; it is left out", failure(adapter, &error));
         let gpu = adapter.open(GpuTuning::default()).map_err(left_out)?;
-        let patience = gpu.connection().replace_patience(SHORT_PATIENCE);
-        self_test::quick(&gpu).map_err(left_out)?;
-        gpu.connection().replace_patience(patience);
+        gpu.test_as_spare().map_err(left_out)?;
         Ok(backed(Arc::new(gpu), self.fallback))
     }
 }
@@ -187,7 +185,12 @@ impl Choice {
 /// The first hardware adapter that passes the self-test, or else the CPU.
 fn first_sound_card(mut adapters: Vec<Adapter>, tuning: GpuTuning, warn: fn(&str)) -> Chosen {
     adapters.retain(|one| !one.is_software());
-    let mut reason = "there is no hardware adapter".to_owned();
+    let mut reason = if cfg!(feature = "gpu") {
+        "there is no hardware adapter"
+    } else {
+        Adapter::WHY_NONE
+    }
+    .to_owned();
     for (at, adapter) in adapters.iter().enumerate() {
         let later = &adapters[at + 1..];
         match Chosen::on_gpu(adapter, later, tuning, Some(warn)) {
@@ -247,9 +250,10 @@ fn matching(wanted: Option<&str>) -> Vec<Adapter> {
 fn at_least_one(wanted: Option<&str>) -> Result<Vec<Adapter>, RenderError> {
     let adapters = matching(wanted);
     if adapters.is_empty() {
-        let missing = wanted.map_or("none was found".into(), |text| {
-            format!("none matches {text:?}")
-        });
+        let missing = match wanted {
+            Some(text) if cfg!(feature = "gpu") => format!("none matches {text:?}"),
+            _ => Adapter::WHY_NONE.into(),
+        };
         return Err(RenderError::NoAdapter(missing));
     }
     Ok(adapters)

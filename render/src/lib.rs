@@ -2,6 +2,17 @@
 //!
 //! A [`FrameBuilder`] turns a Shot's poses into integer [`Frame`]s. A [`Backend`] draws them, or measures them against
 //! [`Reference`]s. [`Oracle`] defines the answers; [`Cpu`] and [`Gpu`] give the same bits, faster.
+//!
+//! Without the default feature `gpu` the API is the same, wgpu is not built, and [`Adapter::all`] is empty.
+
+#![cfg_attr(
+    not(feature = "gpu"),
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "jobs hold some things for the GPU alone"
+    )
+)]
 
 mod backend;
 mod camera;
@@ -9,12 +20,15 @@ mod cpu;
 mod error;
 mod fallback;
 pub mod frames;
+#[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
 mod gpu;
+mod gpu_tuning;
 mod hull;
 mod image;
 mod job;
 mod oracle;
 mod pen;
+#[cfg(feature = "gpu")]
 mod raster;
 mod rect;
 #[doc(hidden)]
@@ -24,7 +38,10 @@ pub use backend::{Backend, BackendInfo, Choice, Chosen};
 pub use camera::{Camera, View, Viewport};
 pub use cpu::Cpu;
 pub use error::{Fault, RenderError};
-pub use gpu::{Adapter, Gpu, GpuTuning, StageTimes};
+#[cfg(not(feature = "gpu"))]
+pub use gpu::Raster;
+pub use gpu::{Adapter, Gpu};
+pub use gpu_tuning::{GpuTuning, StageTimes};
 pub use image::{Image, MAX_FRAME_SIDE, Rgba, premultiply};
 pub use job::{
     Anchor, BACKGROUND_TOLERANCE, CELL_SUMS, Cells, Context, Frame, FrameBuilder, FrameStats,
@@ -32,6 +49,7 @@ pub use job::{
     Sweep, Want,
 };
 pub use oracle::Oracle;
+#[cfg(feature = "gpu")]
 pub use raster::Raster;
 pub use rect::Rect;
 // For rigfarm's other crates alone; these may change.

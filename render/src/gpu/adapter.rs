@@ -8,7 +8,7 @@ use wgpu::DeviceType;
 use super::Gpu;
 use super::device::Device;
 use super::piece::Limits;
-use crate::RenderError;
+use crate::{GpuTuning, RenderError};
 
 static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
@@ -16,19 +16,6 @@ static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
     descriptor.flags = wgpu::InstanceFlags::empty();
     wgpu::Instance::new(descriptor.with_env())
 });
-
-/// How work is laid out on an adapter. No setting changes any result.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct GpuTuning {
-    /// Binds no buffer larger than this, even if the adapter could.
-    pub binding_bytes: Option<u64>,
-    /// Triangles that one pass over a tile takes, rounded up to a multiple of 1,024; at most 8,192, the default.
-    pub pass_triangles: Option<u32>,
-    /// A tile's width and height. The default is 16×16 on hardware and 8×4 in software.
-    pub tile: Option<[u32; 2]>,
-    /// Time each stage; see [`Gpu::stage_times`].
-    pub timestamps: bool,
-}
 
 /// A GPU, or a driver that stands in for one.
 #[derive(Clone, Debug)]
@@ -38,6 +25,14 @@ pub struct Adapter {
 }
 
 impl Adapter {
+    /// Why [`Self::all`] can be empty, in a few words.
+    pub const WHY_NONE: &str = "none was found";
+    /// What to do about that.
+    pub const HOW_TO_GET_ONE: &str = "\
+To use a GPU on Linux, install the Vulkan loader (libvulkan1) and the card's Vulkan driver. In a container, pass the
+device in, and for NVIDIA set NVIDIA_DRIVER_CAPABILITIES=all. To test the gpu back end without a card, install
+mesa-vulkan-drivers.";
+
     /// Every adapter that can run compute shaders, the likely fastest first.
     pub fn all() -> Vec<Self> {
         let found = pollster::block_on(INSTANCE.enumerate_adapters(wgpu::Backends::all()));

@@ -8,8 +8,8 @@ use rigfarm_shaders::{Dispatch, Stage, Variant};
 use super::connection::Connection;
 use super::piece::{BANKS, Limits, SliceKey};
 use super::pool::Pool;
-use super::submit::{StageTimes, Workspace};
-use crate::RenderError;
+use super::submit::Workspace;
+use crate::{RenderError, StageTimes};
 
 /// The uniform, the inputs, the scratch, the bins, the references, and the texel banks.
 const BINDINGS: u32 = 5 + BANKS as u32;

@@ -17,15 +17,15 @@ mod submit;
 
 use std::collections::VecDeque;
 
-pub use adapter::{Adapter, GpuTuning};
+pub use adapter::Adapter;
 pub(crate) use breadcrumbs::{Breadcrumbs, Recording};
-pub(crate) use connection::{Commands, Connection, PROOF_WORDS, SHORT_PATIENCE};
+pub(crate) use connection::{Commands, Connection, PROOF_WORDS};
 pub(crate) use device::{buffer, locked};
-pub use submit::StageTimes;
 
 use crate::job::{Frame, FrameStats, Probe, ProbeSums, Score, ScoreJob, StatsJob};
-use crate::{Backend, BackendInfo, Image, RenderError};
+use crate::{Backend, BackendInfo, Image, RenderError, StageTimes, self_test};
 use batch::Batch;
+use connection::SHORT_PATIENCE;
 use device::Device;
 use jobs::Job;
 
@@ -56,6 +56,14 @@ impl Gpu {
     #[doc(hidden)]
     pub fn rehearse(&self, jobs: &[ScoreJob<'_>]) -> Result<(), RenderError> {
         self.feed(jobs, false).map(drop)
+    }
+
+    /// The quick self-test, with a short wait for each answer: a spare card is not worth a long one.
+    pub(crate) fn test_as_spare(&self) -> Result<(), RenderError> {
+        let patience = self.connection().replace_patience(SHORT_PATIENCE);
+        self_test::quick(self)?;
+        self.connection().replace_patience(patience);
+        Ok(())
     }
 
     pub(crate) fn connection(&self) -> &Connection {

@@ -10,8 +10,8 @@ use super::connection::{Commands, Connection, PROOF_WORDS, Pending};
 use super::device::{Device, buffer, locked};
 use super::piece::BANKS;
 use super::pool::Upload;
-use crate::RenderError;
 use crate::job::LOSS_TABLE;
+use crate::RenderError;
 
 /// Words between dynamic uniform offsets: 256 bytes suits every adapter.
 pub(super) const UNIFORM_WORDS: usize = 64;
@@ -26,10 +26,6 @@ const STAGES: [Stage; 7] = [
 ];
 /// Two 64-bit ticks for each stage.
 const TICK_WORDS: usize = 4 * STAGES.len();
-
-/// Seconds that the device spent in each stage that has run, by its timestamps.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct StageTimes(pub Vec<(String, f64)>);
 
 /// A buffer that is replaced by a larger one when need be.
 #[derive(Debug, Default)]

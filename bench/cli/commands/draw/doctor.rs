@@ -11,12 +11,6 @@ use serde::Serialize;
 use crate::console::{self, publish};
 use crate::failure::{Exit, Outcome};
 
-const NO_ADAPTER: &str = "\
-No adapter was found, so rigfarm runs on the CPU, with the same results.
-To use a GPU on Linux, install the Vulkan loader (libvulkan1) and the card's Vulkan driver. In a container, pass the
-device in, and for NVIDIA set NVIDIA_DRIVER_CAPABILITIES=all. To test the gpu back end without a card, install
-mesa-vulkan-drivers.";
-
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  rigfarm doctor --json machine.json\n  rigfarm doctor --bench")]
 pub struct Args {
@@ -174,7 +168,11 @@ impl fmt::Display for Diagnosis {
         };
         writeln!(f, "auto       takes {auto}: {auto_reason}{small_jobs}")?;
         if adapters.is_empty() {
-            write!(f, "\n{NO_ADAPTER}")
+            write!(
+                f,
+                "\nNo adapter was found, so rigfarm runs on the CPU, with the same results.\n{}",
+                Adapter::HOW_TO_GET_ONE
+            )
         } else {
             Ok(())
         }
