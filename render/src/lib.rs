@@ -31,6 +31,7 @@ mod pen;
 #[cfg(feature = "gpu")]
 mod raster;
 mod rect;
+mod rules;
 #[doc(hidden)]
 pub mod self_test;
 

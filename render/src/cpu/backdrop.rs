@@ -14,7 +14,7 @@ use super::canvas::Planes;
 use super::lanes::rescale;
 use super::plane::Plane;
 use crate::job::{Context, LOSS_TABLE};
-use crate::oracle::probe::{Surroundings, within};
+use crate::rules::probe::{Surroundings, within};
 use crate::{Rect, Rgba};
 
 /// A backdrop is drawn this much wider than needed, since the next probe is usually a small step away.

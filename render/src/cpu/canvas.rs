@@ -8,9 +8,9 @@ use fearless_simd::prelude::*;
 use super::cover::{Grid, Hit, MOST_HITS, Walk, pixels_in};
 use super::flat::Deferred;
 use crate::job::{BLOCK_SIDE, Block, Mask, Sprite};
-use crate::oracle::fine::Tags;
-use crate::oracle::setup::Triangle;
-use crate::oracle::skin::{Vertex, place, skin, to_coordinate};
+use crate::rules::layer::Tags;
+use crate::rules::setup::Triangle;
+use crate::rules::skin::{Vertex, place, skin, to_coordinate};
 use crate::{Image, Rect, Rgba};
 
 /// What a canvas records beside colour.

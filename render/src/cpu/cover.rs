@@ -8,7 +8,7 @@ use fearless_simd::{i32x8, i32x16};
 
 use super::lanes::bits;
 use crate::Rect;
-use crate::oracle::setup::{Edge, Plane, Triangle};
+use crate::rules::setup::{Edge, Plane, Triangle};
 
 const LANE_X: [i32; 16] = [0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3];
 const LANE_Y: [i32; 16] = [0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3];

@@ -10,7 +10,7 @@ use super::lanes::rescale;
 use super::plane::Plane;
 use crate::Rect;
 use crate::job::ProbeSums;
-use crate::oracle::probe::Surroundings;
+use crate::rules::probe::Surroundings;
 
 /// A pixel adds under 2^18 to a sum, so 32 columns of this many rows fit 32 bits.
 const ROWS_A_SUM: usize = 128;

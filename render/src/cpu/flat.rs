@@ -16,8 +16,8 @@ use super::cover::{BlockPlane, MOST_HITS, Walk, clip};
 use super::lanes::{Colors, Tint, bits, load, store_where};
 use super::texture::{Quads, Texture};
 use crate::job::{Block, Sprite};
-use crate::oracle::fine::Tags;
-use crate::oracle::setup::Triangle;
+use crate::rules::layer::Tags;
+use crate::rules::setup::Triangle;
 
 /// Spots are shaded once there are this many, while they are still in the cache.
 const ENOUGH_SPOTS: usize = 1024;

@@ -51,7 +51,7 @@ use fearless_simd::Level;
 use rayon::prelude::*;
 
 use crate::job::{Frame, FrameStats, Probe, ProbeSums, Score, ScoreJob, Sprite, StatsJob};
-use crate::oracle::fine::Tags;
+use crate::rules::layer::Tags;
 use crate::{Backend, BackendInfo, Image, Rect, RenderError, Rgba};
 pub(crate) use backdrop::Kept;
 use canvas::{Canvas, Planes};

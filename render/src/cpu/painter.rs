@@ -8,8 +8,9 @@ use super::cover::{BlockPlane, Hit, Walk, clip};
 use super::lanes::{Colors, Tint, load, store_where};
 use super::texture::Texture;
 use crate::job::{Block, Sprite};
-use crate::oracle::fine::{Tags, opaque};
-use crate::oracle::setup::Triangle;
+use crate::rules::layer::Tags;
+use crate::rules::setup::Triangle;
+use crate::rules::texel::opaque;
 
 /// Draws a sprite over those drawn so far. Its clip, if it has one, must have been filled.
 #[inline(always)]

@@ -15,7 +15,7 @@ use super::plane::Plane;
 use super::sweep::sweep;
 use crate::Rect;
 use crate::job::{CELL_SUMS, Cells, LOSS_TABLE, LOSS_UNIT, Probe, ProbeSums, Want};
-use crate::oracle::fine::{Layer, Tags};
+use crate::rules::layer::{Layer, Tags};
 
 const LANE_X: [i32; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 /// A lane's misfit grows by under 2^21 a row, so 16 lanes of this many rows fit 32 bits.

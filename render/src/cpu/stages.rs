@@ -8,7 +8,7 @@ use super::cover::Walk;
 use super::{Cpu, score};
 use crate::RenderError;
 use crate::job::ScoreJob;
-use crate::oracle::setup::Triangle;
+use crate::rules::setup::Triangle;
 
 /// How long one thread took over each stage of one frame.
 #[derive(Clone, Copy, Debug, Default)]

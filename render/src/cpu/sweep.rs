@@ -7,8 +7,8 @@ use super::backdrop::{Backdrop, LANES, levels, look_up, over, signed, widen};
 use super::plane::Plane;
 use crate::Rect;
 use crate::job::{LOSS_TABLE, Sweep};
-use crate::oracle::fine::Layer;
-use crate::oracle::sweep::samples;
+use crate::rules::layer::Layer;
+use crate::rules::probe::samples;
 
 /// Reorders a plane so that values `spacing` apart become neighbours: index `i` goes to `i % spacing · run + i / spacing`.
 fn deal(plane: &[u16], spacing: usize, run: usize) -> Vec<u16> {

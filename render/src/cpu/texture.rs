@@ -7,7 +7,7 @@ use super::lanes::{Colors, doubled, load};
 use super::native::{high_product, read_pairs};
 use crate::Rgba;
 use crate::job::{Block, Geometry};
-use crate::oracle::fine::taps;
+use crate::rules::texel::taps;
 
 pub(super) struct Texture<'a> {
     texels: &'a [Rgba],

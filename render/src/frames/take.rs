@@ -223,7 +223,7 @@ pub struct Renderer<'a> {
     pub style: Style,
     /// [`Self::draw`] makes each pixel the mean of this many samples a side; 1 at first.
     pub supersample: u32,
-    stage: FrameBuilder,
+    builder: FrameBuilder,
 }
 
 impl<'a> Renderer<'a> {
@@ -234,13 +234,13 @@ impl<'a> Renderer<'a> {
             shot,
             style,
             supersample: 1,
-            stage: FrameBuilder::new(shot),
+            builder: FrameBuilder::new(shot),
         }
     }
 
     /// Converts one pose.
     pub fn frame(&self, pose: &Pose, camera: &Camera) -> Result<Frame, RenderError> {
-        let frame = self.stage.frame(pose, camera, self.style)?;
+        let frame = self.builder.frame(pose, camera, self.style)?;
         if self.shot.is_unvetted() {
             frame.check_workload()?;
         }

@@ -11,7 +11,7 @@ use rigfarm_shot::{Blend, Page};
 use super::piece::{BANKS, Canvas, Cost, DrawItem, Limits, Piece, Slice, SliceKey, Task};
 use crate::Rect;
 use crate::job::{Cells, Geometry, Locals, Probe, Sprite, StatsJob, Want};
-use crate::oracle::fine::Tags;
+use crate::rules::layer::Tags;
 
 /// Where a piece's answer lies among the words read back.
 #[derive(Debug)]

@@ -5,8 +5,8 @@ use rigfarm_shaders::{EDGE_BIAS, LISTS_START, PLANE_COLOR, PLANE_TAG, PLANE_THRO
 use super::batch::Placed;
 use super::piece::{Canvas, Limits, Piece, Task};
 use crate::job::{Frame, FrameStats, Probe, ProbeSums, Score, ScoreJob, StatsJob};
-use crate::oracle::fine::Tags;
-use crate::oracle::probe::within;
+use crate::rules::layer::Tags;
+use crate::rules::probe::within;
 use crate::{Image, Rect, RenderError};
 
 pub(super) trait Job {

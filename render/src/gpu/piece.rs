@@ -8,7 +8,7 @@ use rigfarm_shaders::{CONTRAST_PLANES, LISTS_START, PLANE_CLIP, SUMMARY_TRIANGLE
 
 use super::jobs::Job;
 use crate::job::{BLOCK_SIDE, CELL_SUMS, LOSS_TABLE, Mask, Probe, Reference, Sprite, StatsJob};
-use crate::oracle::fine::Tags;
+use crate::rules::layer::Tags;
 use crate::{Rect, RenderError, Rgba};
 
 /// Mesa 22 ends an invocation's loops after 65,535 iterations, and one triangle may loop over every tile.

@@ -110,7 +110,7 @@ enum Refusal {
 
 /// One pose seen through one camera.
 struct PoseInView<'a> {
-    stage: &'a FrameBuilder,
+    builder: &'a FrameBuilder,
     pose: &'a Pose,
     rect: Rect,
     projection: Affine,
@@ -143,8 +143,8 @@ impl FrameBuilder {
             return Err(RenderError::PoseMismatch);
         }
         let rotation = (self.scene.space == Space::Solid).then(|| camera.view.rotation());
-        let shooting = PoseInView {
-            stage: self,
+        let in_view = PoseInView {
+            builder: self,
             pose,
             rect,
             projection: self.projection(pose, camera),
@@ -154,7 +154,7 @@ impl FrameBuilder {
         let mut sprites = Vec::with_capacity(pose.draws.len());
         for draw in &pose.draws {
             let part = || self.scene.parts[draw.part].name.clone();
-            sprites.extend(shooting.sprite(draw, style, &mut masks).map_err(
+            sprites.extend(in_view.sprite(draw, style, &mut masks).map_err(
                 |refusal| match refusal {
                     Refusal::NotFinite => RenderError::NotFinite { part: part() },
                     Refusal::OutOfRange(reason) => RenderError::OutOfRange {
@@ -234,13 +234,13 @@ impl PoseInView<'_> {
         {
             return Err(Refusal::NotFinite);
         }
-        let mesh = &self.stage.scene.meshes[draw.mesh];
+        let mesh = &self.builder.scene.meshes[draw.mesh];
         let paint = self.paint(draw, mesh, style);
         if paint.tint[3] == 0 || mesh.triangles.is_empty() {
             return Ok(None);
         }
         let Some(mut sprite) =
-            self.place(self.stage.geometry(draw.mesh)?, mesh, draw.shape, paint)?
+            self.place(self.builder.geometry(draw.mesh)?, mesh, draw.shape, paint)?
         else {
             return Ok(None);
         };
@@ -286,8 +286,8 @@ impl PoseInView<'_> {
     }
 
     fn mask(&self, clip: &Clip, clipped: &Sprite) -> Result<Mask, Refusal> {
-        let mesh = &self.stage.scene.meshes[clip.mesh];
-        let geometry = self.stage.geometry(clip.mesh)?;
+        let mesh = &self.builder.scene.meshes[clip.mesh];
+        let geometry = self.builder.geometry(clip.mesh)?;
         let fan = if clip.convex || clip.inverse {
             let points: Vec<[f64; 2]> = self
                 .pose
@@ -297,7 +297,7 @@ impl PoseInView<'_> {
             Arc::new(geometry.fan(&convex_hull(&points)))
         } else {
             let whole = || Arc::new(geometry.fan(&Vec::from_iter(0..mesh.vertex_count() as u32)));
-            self.stage.fans[clip.mesh].get_or_init(whole).clone()
+            self.builder.fans[clip.mesh].get_or_init(whole).clone()
         };
         let paint = Paint {
             surface: None,

@@ -10,7 +10,7 @@ use rigfarm_files::work::{self, OverLimit};
 use super::sprite::TRANSLATION_ONE;
 use super::{Frame, Locals, Mask, Sprite};
 use crate::Rect;
-use crate::oracle::skin;
+use crate::rules::skin;
 
 /// A layer has at least this many pixels, or a fine mesh in a tiny frame would count as many layers.
 const LEAST_LAYER_PIXELS: u64 = 256 * 256;

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use rigfarm_shot::Blend;
 
 use super::{Geometry, Locals, round, to_byte};
-use crate::oracle::skin;
+use crate::rules::skin;
 use crate::{Rect, Rgba};
 
 /// 1 px in a matrix's translation (Q12).

@@ -2,9 +2,10 @@
 
 use std::array::from_fn;
 
-use super::fine::{Layer, multiply};
-use super::probe::Surroundings;
+use super::fine::multiply;
 use crate::Rgba;
+use crate::rules::layer::Layer;
+use crate::rules::probe::Surroundings;
 
 /// Signed levels of red, green and blue.
 pub(crate) type Color = [i32; 3];
@@ -66,17 +67,4 @@ pub(crate) fn contrast(around: &Surroundings, subject: &Layer, x: i32, y: i32) -
             minus(with(0, 1), with(0, -1)),
         ],
     }
-}
-
-/// 16 times the 3×3 binomial mean of `value(dx, dy)`.
-#[inline(always)]
-pub(crate) fn blur<const N: usize>(value: impl Fn(i32, i32) -> [i32; N]) -> [i32; N] {
-    let mut sum = [0; N];
-    for dy in -1..=1i32 {
-        for dx in -1..=1i32 {
-            let tap = value(dx, dy);
-            sum = from_fn(|c| sum[c] + tap[c] * (2 - dx.abs()) * (2 - dy.abs()));
-        }
-    }
-    sum
 }

@@ -4,38 +4,12 @@ use std::array::from_fn;
 
 use rigfarm_shot::Blend;
 
-use super::setup::Triangle;
-use super::skin::{Vertex, skin};
-use crate::image::unpremultiply;
 use crate::job::{Geometry, Mask, Sprite};
-use crate::{Image, Rect, Rgba};
-
-/// What [`Layer::tag`] counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Tags {
-    Parts,
-    /// Through all the sprites, in order.
-    Triangles,
-}
-
-/// Drawn sprites, by rows. Over a colour `c` they would give `color + through·c`, had they been drawn on nothing.
-#[derive(Debug)]
-pub(crate) struct Layer {
-    pub rect: Rect,
-    pub color: Vec<Rgba>,
-    /// How much of each channel gets through; the fourth is the product of (1 − alpha), whatever the blend modes.
-    pub through: Vec<Rgba>,
-    /// 1 more than the last part or triangle that drew with any alpha; 0 for none.
-    pub tag: Vec<u32>,
-}
-
-impl Layer {
-    pub fn into_image(self) -> Image {
-        let mut image = Image::filled(self.rect.width() as u32, self.rect.height() as u32, [0; 4]);
-        image.pixels_mut().copy_from_slice(&self.color);
-        image
-    }
-}
+use crate::rules::layer::{Layer, Tags};
+use crate::rules::setup::Triangle;
+use crate::rules::skin::{Vertex, skin};
+use crate::rules::texel::{opaque, taps};
+use crate::{Rect, Rgba};
 
 pub(crate) fn draw(
     sprites: &mut dyn Iterator<Item = &Sprite>,
@@ -146,23 +120,6 @@ fn shown_pixels(mask: &Mask, rect: Rect) -> Vec<bool> {
     shown
 }
 
-/// The two texels that a Q16 coordinate lies between, and the second one's share of 256.
-#[inline(always)]
-pub(crate) fn taps(coordinate: i32, side: u32, repeat: bool) -> ([usize; 2], u32) {
-    let last = side as i32 - 1;
-    let coordinate = if repeat {
-        coordinate.rem_euclid((last + 1) << 16)
-    } else {
-        coordinate.clamp(0, last << 16)
-    };
-    let first = coordinate >> 16;
-    let second = if first < last { first + 1 } else { 0 };
-    (
-        [first as usize, second as usize],
-        (coordinate >> 8) as u32 & 255,
-    )
-}
-
 /// Bilinear filtering, rounded once.
 fn sample(geometry: &Geometry, u: i32, v: i32) -> Rgba {
     let page = &*geometry.page;
@@ -195,13 +152,6 @@ fn tint(texel: Rgba, light: Rgba, dark: Rgba) -> Rgba {
             u32::from(texel[c]) * u32::from(light[c]) + u32::from(darkness) * u32::from(dark[c]),
         )
     })
-}
-
-/// The colour that a fragment has when its alpha is taken as full.
-#[inline(always)]
-pub(crate) fn opaque(source: Rgba) -> Rgba {
-    let [r, g, b, _] = unpremultiply(source);
-    [r, g, b, 255]
 }
 
 /// What is left of one channel of the colour beneath.

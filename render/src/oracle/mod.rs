@@ -1,21 +1,20 @@
-//! The definition of every result, in plain scalar code. Each stage has a twin of the same name among the shaders.
+//! The definition of every result, in plain scalar code, together with [`crate::rules`]. Each stage has a twin of the
+//! same name among the shaders.
 
-pub(crate) mod compare;
-pub(crate) mod contrast;
+mod compare;
+mod contrast;
 pub(crate) mod fine;
-pub(crate) mod probe;
-pub(crate) mod setup;
-pub(crate) mod skin;
+mod probe;
 pub(crate) mod stats;
-pub(crate) mod sweep;
+mod sweep;
 
 use rayon::prelude::*;
 
 use crate::job::{
     BACKGROUND_TOLERANCE, Frame, FrameStats, Probe, ProbeSums, Score, ScoreJob, StatsJob,
 };
+use crate::rules::layer::{Layer, Tags};
 use crate::{Backend, BackendInfo, Image, RenderError};
-use fine::{Layer, Tags};
 
 /// The back end that defines the right answer: no SIMD and no tiles.
 #[derive(Clone, Copy, Debug, Default)]

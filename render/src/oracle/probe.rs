@@ -1,33 +1,20 @@
 //! The sums of a probe, from the blurred contrast of each pixel.
 
 use std::array::from_fn;
-use std::sync::Arc;
 
-use super::contrast::{Color, Contrast, blur, contrast, minus, predict, wanted};
-use super::fine::{self, Layer, Tags, multiply};
+use super::contrast::{Color, Contrast, contrast, minus, predict, wanted};
+use super::fine::{self, multiply};
 use super::sweep::sweep;
 use crate::job::{
     CELL_SUMS, Cells, Context, LOSS_TABLE, LOSS_UNIT, Probe, ProbeSums, Sprite, Want, loss_index,
 };
+use crate::rules::layer::{Layer, Tags};
+use crate::rules::probe::{Surroundings, blur, within};
 use crate::{Rect, Rgba};
-
-/// A context, drawn. Outside the frame nothing shows and nothing is wanted.
-#[derive(Debug)]
-pub(crate) struct Surroundings {
-    pub rect: Rect,
-    /// The layers beneath, on the background.
-    pub beneath: Vec<Rgba>,
-    /// The layers above, on nothing.
-    pub above: Vec<Rgba>,
-    /// What the layers above let through.
-    pub through: Vec<Rgba>,
-    /// The reference.
-    pub wanted: Vec<Rgba>,
-}
 
 impl Surroundings {
     /// `draw` draws sprites in `rect` on a background.
-    pub fn new(
+    fn new(
         context: &Context,
         rect: Rect,
         draw: impl Fn(&mut dyn Iterator<Item = &Sprite>, Rgba) -> Layer,
@@ -63,14 +50,6 @@ impl Surroundings {
             wanted,
         }
     }
-}
-
-/// The sprites that can cover a pixel of `rect`.
-pub(crate) fn within(sprites: &[Arc<Sprite>], rect: Rect) -> impl Iterator<Item = &Sprite> {
-    sprites
-        .iter()
-        .map(|sprite| &**sprite)
-        .filter(move |sprite| sprite.bounds().touches(rect))
 }
 
 pub(crate) fn probe(probe: &Probe) -> ProbeSums {

@@ -3,9 +3,9 @@
 use rigfarm_shaders::{LIGHTER, OWNER_SHIFT};
 
 use super::compare::{delta, largest_step};
-use super::fine::Layer;
 use crate::Rect;
 use crate::job::{BACKGROUND_TOLERANCE, Frame, FrameStats, Pairing, StatsJob};
+use crate::rules::layer::Layer;
 
 /// `draw` draws one rectangle of a frame, tagged by part.
 pub(crate) fn stats(job: &StatsJob<'_>, draw: impl Fn(&Frame, Rect) -> Layer) -> FrameStats {

@@ -1,32 +1,11 @@
 //! A coarse search: a few blurred samples of the subject, tried at every offset of a grid.
 
-use rigfarm_shaders::MOST_THROUGH;
-
-use super::contrast::{Color, blur, minus, predict};
-use super::fine::Layer;
-use super::probe::{Surroundings, loss};
+use super::contrast::{Color, minus, predict};
+use super::probe::loss;
+use crate::Rect;
 use crate::job::Sweep;
-use crate::{Rect, Rgba};
-
-/// The lattice points of `area` where the subject shows, with its blurred colour and transmission there.
-pub(crate) fn samples(sweep: &Sweep, area: Rect, subject: &Layer) -> Vec<([i32; 2], Rgba, Rgba)> {
-    let ([left, top], [columns, rows]) = sweep.lattice(area);
-    let stride = i32::from(sweep.stride);
-    let sample = |(column, row): (i32, i32)| {
-        let x = left + column * stride;
-        let y = top + row * stride;
-        let mean = |plane: &[Rgba]| {
-            blur(|dx, dy| plane[subject.rect.index(x + dx, y + dy)].map(i32::from))
-                .map(|sum| ((sum + 8) >> 4) as u8)
-        };
-        ([x, y], mean(&subject.color), mean(&subject.through))
-    };
-    Rect::sized(columns as u32, rows as u32)
-        .pixels()
-        .map(sample)
-        .filter(|one| u32::from(one.2[3]) <= MOST_THROUGH)
-        .collect()
-}
+use crate::rules::layer::Layer;
+use crate::rules::probe::{Surroundings, samples};
 
 /// The gain at each offset. `error` gives the blurred error at a pixel, in quarter levels.
 #[inline(always)]

@@ -14,8 +14,8 @@ use wgpu::{BufferUsages, TextureUsages};
 
 use crate::gpu::{Commands, Connection, PROOF_WORDS, Recording, buffer, locked};
 use crate::job::{Frame, FrameStats, Geometry, Probe, ProbeSums, Score, ScoreJob, StatsJob};
-use crate::oracle::fine::Layer;
 use crate::oracle::stats::stats;
+use crate::rules::layer::Layer;
 use crate::{Adapter, Backend, BackendInfo, Cpu, Gpu, GpuTuning, Image, Rect, RenderError};
 use pipeline::{COLOR, DEPTH_STENCIL, Pipelines};
 use script::{Call, Script};

@@ -56,11 +56,11 @@ pub struct Benchmark {
 impl Benchmark {
     /// One at 256 px and one at 1024.
     pub fn all() -> Result<Vec<Self>, RenderError> {
-        let stage = FrameBuilder::of_scene(Arc::new(scene()?));
+        let builder = FrameBuilder::of_scene(Arc::new(scene()?));
         let benchmark = |size| {
             let camera = Camera::from(Viewport::of_box([-1.0, -1.0, 2.0, 2.0], size)?);
             let frames = (0..POSES)
-                .map(|time| stage.frame(&pose(time), &camera, Style::default()))
+                .map(|time| builder.frame(&pose(time), &camera, Style::default()))
                 .collect::<Result<Vec<_>, _>>()?;
             let images = Cpu::default().draw(&frames)?;
             let references = (0..POSES)

@@ -109,7 +109,7 @@ impl SceneSpec {
         pose.draws = (0..self.meshes)
             .map(|part| draw(random, part, &scene, &mut pose.shapes))
             .collect();
-        let stage = FrameBuilder::of_scene(Arc::new(scene));
+        let builder = FrameBuilder::of_scene(Arc::new(scene));
         let style = Style {
             background: random.pick([[232, 232, 232, 255], [0; 4], [10, 90, 200, 255]]),
             normal_blend: false,
@@ -127,7 +127,7 @@ impl SceneSpec {
             pose.bones = (0..BONES)
                 .map(|index| if index == 0 { Affine::IDENTITY } else { bone() })
                 .collect();
-            stage.frame(&pose, &camera, style)
+            builder.frame(&pose, &camera, style)
         };
         (0..3).map(frame).collect()
     }

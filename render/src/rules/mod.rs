@@ -1,0 +1,9 @@
+//! The raster rules that `oracle` and `cpu` share as one piece of code.
+//!
+//! Comparing those two cannot find a fault in here. The shaders, which are written apart, and the derived tests can.
+
+pub(crate) mod layer;
+pub(crate) mod probe;
+pub(crate) mod setup;
+pub(crate) mod skin;
+pub(crate) mod texel;
