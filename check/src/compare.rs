@@ -192,7 +192,7 @@ fn header(session: &Session<'_>, compared: &[Compared<'_>]) -> Report {
     }
     if let Some(rules) = sidecar
         .and_then(|sidecar| sidecar.raster_rules)
-        .filter(|&rules| rules != RASTER_RULES)
+        .filter(|&rules| rules > RASTER_RULES)
     {
         notes.push(format!("the frames were drawn by raster rules {rules} and the candidate by {RASTER_RULES}, so even a faithful one may not read 0"));
     }

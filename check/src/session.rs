@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rigfarm_render::frames::{Poses, Rate, Renderer, SetFiles, USUAL_RATES};
+use rigfarm_render::frames::{Poses, Rate, Renderer, SetFiles, Sidecar, USUAL_RATES};
 use rigfarm_render::{
     Backend, Camera, Context, Frame, Probe, Reference, Score, ScoreJob, Style, Viewport, Want,
 };
@@ -115,7 +115,11 @@ impl<'a> Session<'a> {
                 shot,
                 Style {
                     background: folder.background,
-                    normal_blend: false,
+                    ..folder
+                        .sidecar
+                        .as_ref()
+                        .map(Sidecar::style)
+                        .unwrap_or_default()
                 },
             ),
             references,

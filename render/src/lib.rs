@@ -61,5 +61,6 @@ pub use {
     pen::{Font, Pen},
 };
 
-/// The version of the raster rules. It rises whenever any pixel of any frame could change.
-pub const RASTER_RULES: u32 = 1;
+/// The latest version of the raster rules. It rises whenever any pixel of any frame could change, and
+/// [`Style::raster_rules`] still draws by each earlier one.
+pub const RASTER_RULES: u32 = 2;

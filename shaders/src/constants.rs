@@ -20,6 +20,10 @@ constants! {
     MAX_COORDINATE: i32 = (1 << 23) - 1;
     /// The largest magnitude of a skinned normal's component, so that its squared length fits 31 bits.
     MAX_NORMAL: i32 = 26_000;
+    /// Half a texel, Q16.
+    HALF_TEXEL: i32 = 1 << 15;
+    /// The bits of a Q16 texture coordinate that count whole texels.
+    WHOLE_TEXELS: i32 = -(1 << 16);
     /// A pixel is ink if some channel differs from the background by more than this.
     BACKGROUND_TOLERANCE: u32 = 8;
     /// A loss of 1.
@@ -97,6 +101,10 @@ constants! {
     DRAW_TAG_TRIANGLES: u32 = 1 << 10;
     /// With `DRAW_CUTOFF`: it writes depth and no colour.
     DRAW_OCCLUDER: u32 = 1 << 11;
+    /// Triangles that are drawn smaller than their texels take the nearest one.
+    DRAW_NEAREST_MINIFIED: u32 = 1 << 12;
+    /// The others do.
+    DRAW_NEAREST_MAGNIFIED: u32 = 1 << 13;
 
     /// A probe gathers only its totals.
     WANT_TOTALS: u32 = 0;

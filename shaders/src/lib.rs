@@ -39,6 +39,8 @@ pub struct Variant {
     pub solid: bool,
     /// Whether pages may repeat.
     pub repeats: bool,
+    /// Whether pages may have a nearest filter.
+    pub nearest: bool,
     /// If texels are spread over several buffers, log2 of the words in each; else 0.
     pub bank_shift: u32,
 }
@@ -58,11 +60,13 @@ impl Stage {
             tile: [width, height],
             solid,
             repeats,
+            nearest,
             bank_shift,
         } = variant;
         let mut text =
             format!("const TILE = vec2({width}u, {height}u);\nconst BANK_SHIFT = {bank_shift}u;\n");
         let _ = writeln!(text, "const SOLID = {solid};\nconst REPEATS = {repeats};");
+        let _ = writeln!(text, "const NEAREST = {nearest};");
         let _ = writeln!(
             text,
             "const LIGHT = vec3({}i, {}i, {}i);",

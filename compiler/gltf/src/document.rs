@@ -236,6 +236,8 @@ pub struct TextureSource {
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Sampler {
+    pub min_filter: Option<u32>,
+    pub mag_filter: Option<u32>,
     pub wrap_s: Option<u32>,
     pub wrap_t: Option<u32>,
 }

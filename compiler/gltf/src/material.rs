@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rigfarm_files::work;
-use rigfarm_shot::{Alpha, Cull, Opacity, Page};
+use rigfarm_shot::{Alpha, Cull, Filter, Filters, Opacity, Page};
 
 use crate::container::Container;
 use crate::document::{AlphaMode, BaseColor, Material, TextureTransform, TextureUse};
@@ -13,6 +13,7 @@ use crate::limits;
 
 const CLAMP_TO_EDGE: u32 = 33071;
 const MIRRORED_REPEAT: u32 = 33648;
+const NEAREST: u32 = 9728;
 
 fn base_color(material: &Material) -> &BaseColor {
     material
@@ -47,6 +48,7 @@ pub struct Look {
 pub struct Texture {
     pub page: usize,
     pub repeat: [bool; 2],
+    pub filters: Filters,
     /// The rows of the map from a vertex's UV to the page.
     map: [[f64; 3]; 2],
 }
@@ -174,6 +176,10 @@ impl<'a> Palette<'a> {
         Ok(Some(Texture {
             page,
             repeat: wraps.map(|wrap| wrap != Some(CLAMP_TO_EDGE)),
+            filters: Filters {
+                minify: filter(sampler.and_then(|sampler| sampler.min_filter)),
+                magnify: filter(sampler.and_then(|sampler| sampler.mag_filter)),
+            },
             map,
         }))
     }
@@ -205,6 +211,15 @@ impl<'a> Palette<'a> {
             .insert((image, ignores_alpha, mirrored), self.pages.len());
         self.pages.push(Arc::new(page));
         Ok(self.pages.len() - 1)
+    }
+}
+
+/// Every mipmap filter takes a mean of texels when art is shrunk, so it counts as linear.
+fn filter(code: Option<u32>) -> Filter {
+    if code == Some(NEAREST) {
+        Filter::Nearest
+    } else {
+        Filter::Linear
     }
 }
 

@@ -137,6 +137,11 @@ impl Cutter<'_> {
                 .texture
                 .as_ref()
                 .map_or([false; 2], |texture| texture.repeat),
+            filters: look
+                .texture
+                .as_ref()
+                .map(|texture| texture.filters)
+                .unwrap_or_default(),
             starts: vec![0],
             morphs: vec![Morph::default(); primitive.targets.len()],
             cull: look.cull,

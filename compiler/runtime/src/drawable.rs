@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 use rigfarm_files::did_you_mean;
-use rigfarm_shot::{self as shot, Clip, Draw, Page, Pose, Scene, Shape};
+use rigfarm_shot::{self as shot, Clip, Draw, Filter, Filters, Page, Pose, Scene, Shape};
 use rigfarm_spine::{
     Atlas, AtlasPage, AtlasRegion, Attachment, AttachmentId, AttachmentKind, Blend, BoneId,
     ConstraintKind, Image, Region, SkeletonData, Slot, SlotId, Vertices,
@@ -76,6 +76,7 @@ impl Drawable {
                 scene.meshes.push(shot::Mesh {
                     page: Some(page),
                     repeat: declared.repeat,
+                    filters: filters(declared),
                     ..mesh
                 });
             }
@@ -186,6 +187,22 @@ impl Drawable {
             clip.take_if(|_| clip_end == Some(slot));
         }
     }
+}
+
+/// A page with no `filter` line is `Nearest`, as in the official runtimes. Every mipmap filter takes a mean of texels
+/// when art is shrunk, so it counts as linear.
+fn filters(page: &AtlasPage) -> Filters {
+    let [minify, magnify] = match &page.filter {
+        None => [Filter::Nearest; 2],
+        Some(names) => names.each_ref().map(|name| {
+            if name.eq_ignore_ascii_case("nearest") {
+                Filter::Nearest
+            } else {
+                Filter::Linear
+            }
+        }),
+    };
+    Filters { minify, magnify }
 }
 
 /// An attachment's mesh at rest, in a slot that has these colours.

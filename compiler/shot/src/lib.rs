@@ -15,7 +15,9 @@ use std::sync::Arc;
 pub use affine::Affine;
 pub use page::{Alpha, MAX_PAGE_SIDE, Page, PageError};
 pub use pose::{Blend, Clip, Draw, Pose, Shape};
-pub use scene::{Bone, Cull, Influence, Mesh, Morph, Opacity, Part, Scene, SceneError, Space};
+pub use scene::{
+    Bone, Cull, Filter, Filters, Influence, Mesh, Morph, Opacity, Part, Scene, SceneError, Space,
+};
 pub use source::{Animation, BoneEdit, EditablePose, Frames, Playback, PoseSource, frame_count};
 
 /// Something to draw. Clones share all their data.

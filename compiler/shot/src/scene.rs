@@ -93,6 +93,33 @@ pub enum Opacity {
     Cutoff(f32),
 }
 
+/// How texels become a pixel's colour.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Filter {
+    /// The four texels around the pixel's centre are mixed.
+    #[default]
+    Linear,
+    /// The texel under the pixel's centre is taken as it is.
+    Nearest,
+}
+
+/// A mesh's filters, chosen for each triangle by the size that it is drawn at.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Filters {
+    /// Where a step of one pixel passes over more than one texel.
+    pub minify: Filter,
+    /// At the page's own size, or larger.
+    pub magnify: Filter,
+}
+
+impl Filters {
+    /// Linear at every size.
+    pub const LINEAR: Self = Self {
+        minify: Filter::Linear,
+        magnify: Filter::Linear,
+    };
+}
+
 /// Triangles bound to bones, or the outline of a clip.
 ///
 /// A vertex lies at Σ weight · bone · position over its influences, so an unweighted one has a single influence of
@@ -111,6 +138,8 @@ pub struct Mesh {
     pub uvs: Vec<[f32; 2]>,
     /// Whether u and v outside 0 to 1 wrap round the page, rather than stop at its edge.
     pub repeat: [bool; 2],
+    /// How its page is sampled.
+    pub filters: Filters,
     /// Vertex indices; empty for a clip outline.
     pub triangles: Vec<[u32; 3]>,
     /// A unit normal for each influence, in its bone's space; empty for an unlit mesh.

@@ -12,9 +12,9 @@ use fearless_simd::{mask32x16, u32x16};
 use rigfarm_shot::Blend;
 
 use super::canvas::{Canvas, Slab};
-use super::cover::{BlockPlane, MOST_HITS, Walk, clip};
+use super::cover::{MOST_HITS, Walk, clip};
 use super::lanes::{Colors, Tint, bits, load, store_where};
-use super::texture::{Quads, Texture};
+use super::texture::{Coordinates, Quads, Texture};
 use crate::job::{Block, Sprite};
 use crate::rules::layer::Tags;
 use crate::rules::setup::Triangle;
@@ -90,9 +90,8 @@ pub(super) fn gather<S: Simd>(
             if hits.is_empty() {
                 continue;
             }
-            let [u, v] = triangle.interpolator().texture(sprite);
-            let u = BlockPlane::new(simd, u, grid);
-            let v = BlockPlane::new(simd, v, grid);
+            let planes = triangle.interpolator().texture(sprite);
+            let coordinates = Coordinates::new(simd, sprite.paint.filters, planes, grid);
             let Deferred {
                 spots: Slab(spots),
                 places: Slab(places),
@@ -119,8 +118,9 @@ pub(super) fn gather<S: Simd>(
                 latest[position] = at as u16;
                 count += usize::from(!joins);
                 let own = mask32x16::from_bitmask(simd, hit.covered.into());
-                store_where(own, u.at(hit).bitcast(), &mut places[at][0]);
-                store_where(own, v.at(hit).bitcast(), &mut places[at][1]);
+                let [u, v] = coordinates.at(hit);
+                store_where(own, u.bitcast(), &mut places[at][0]);
+                store_where(own, v.bitcast(), &mut places[at][1]);
                 if by_triangle {
                     store_where(
                         own,

@@ -6,7 +6,7 @@ use fearless_simd::{i32x16, mask32x16, u32x16};
 use super::canvas::Canvas;
 use super::cover::{BlockPlane, Hit, Walk, clip};
 use super::lanes::{Colors, Tint, load, store_where};
-use super::texture::Texture;
+use super::texture::{Coordinates, Texture};
 use crate::job::{Block, Sprite};
 use crate::rules::layer::Tags;
 use crate::rules::setup::Triangle;
@@ -77,13 +77,12 @@ impl<S: Simd> Brush<'_, S> {
         let grid = canvas.grid;
         let sprite = self.sprite;
         let planes = triangle.interpolator();
-        let [u, v] = if self.texture.plain().is_some() {
+        let texture_planes = if self.texture.plain().is_some() {
             Default::default()
         } else {
             planes.texture(sprite)
         };
-        let u = BlockPlane::new(simd, u, grid);
-        let v = BlockPlane::new(simd, v, grid);
+        let coordinates = Coordinates::new(simd, sprite.paint.filters, texture_planes, grid);
         let depth = BlockPlane::new(simd, planes.depth(&canvas.vertices), grid);
         let [r, g, b, a] = planes.shade(sprite, &canvas.vertices);
         let r = BlockPlane::new(simd, r, grid);
@@ -109,10 +108,12 @@ impl<S: Simd> Brush<'_, S> {
             }
             let texels = match self.texture.plain() {
                 Some(texel) => Colors::splat(simd, texel),
-                None => self
-                    .texture
-                    .fetch(simd, &self.texture.locate(u.at(hit), v.at(hit), shown))
-                    .filter(),
+                None => {
+                    let [u, v] = coordinates.at(hit);
+                    self.texture
+                        .fetch(simd, &self.texture.locate(u, v, shown))
+                        .filter()
+                }
             };
             let mut source = texels.tinted(light, Colors::splat(simd, self.tint.dark));
             if let Some(cutoff) = sprite.paint.surface.and_then(|surface| surface.cutoff) {

@@ -1,13 +1,45 @@
-//! Bilinear sampling for a block of pixels.
+//! Sampling for a block of pixels.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, mask32x16, u16x32, u32x16};
+use rigfarm_shot::Filters;
 
+use super::cover::{BlockPlane, Grid, Hit};
 use super::lanes::{Colors, doubled, load};
 use super::native::{high_product, read_pairs};
 use crate::Rgba;
 use crate::job::{Block, Geometry};
+use crate::rules::filter::Snap;
+use crate::rules::setup::Plane;
 use crate::rules::texel::taps;
+
+/// A triangle's texture coordinates, moved to where its filter samples.
+pub(super) struct Coordinates<S: Simd> {
+    u: BlockPlane<S>,
+    v: BlockPlane<S>,
+    mask: i32,
+}
+
+impl<S: Simd> Coordinates<S> {
+    #[inline(always)]
+    pub fn new(simd: S, filters: Filters, [mut u, mut v]: [Plane; 2], grid: Grid) -> Self {
+        let snap = Snap::new(filters, &[u, v]);
+        let bias = i64::from(snap.bias) << 16;
+        u.origin = u.origin.wrapping_add(bias);
+        v.origin = v.origin.wrapping_add(bias);
+        Self {
+            u: BlockPlane::new(simd, u, grid),
+            v: BlockPlane::new(simd, v, grid),
+            mask: snap.mask,
+        }
+    }
+
+    /// Q16 u and v.
+    #[inline(always)]
+    pub fn at(&self, hit: Hit) -> [i32x16<S>; 2] {
+        [self.u.at(hit) & self.mask, self.v.at(hit) & self.mask]
+    }
+}
 
 pub(super) struct Texture<'a> {
     texels: &'a [Rgba],

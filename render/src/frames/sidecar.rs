@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::MAX_FRAMES;
-use crate::{RenderError, Rgba, View, Viewport};
+use crate::{RASTER_RULES, RenderError, Rgba, Style, View, Viewport, premultiply};
 
 /// The only `spec` that is read and written.
 pub const FRAMES_SPEC: &str = "rigc-frames/1";
@@ -167,6 +167,15 @@ impl Sidecar {
             }
         }
         Ok(sidecar)
+    }
+
+    /// The style that draws these frames again. rigc records no rules; like version 1, it filters every page linearly.
+    pub fn style(&self) -> Style {
+        Style {
+            background: premultiply(self.background),
+            normal_blend: self.blend.is_some(),
+            raster_rules: self.raster_rules.unwrap_or(1).min(RASTER_RULES),
+        }
     }
 
     /// The file's text: two-space indent, and a final newline.

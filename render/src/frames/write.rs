@@ -10,7 +10,7 @@ use rigfarm_shot::Space;
 use super::sheet::contact_sheet;
 use super::sidecar::stored_indices;
 use super::{FRAMES_SPEC, Renderer, SIDECAR_NAME, SetRecord, SheetStyle, Sidecar, Take};
-use crate::{Image, RASTER_RULES, RenderError};
+use crate::{Image, RenderError};
 
 pub(super) const SHEET_NAME: &str = "contact.png";
 
@@ -103,7 +103,7 @@ pub fn stage_frame_set(
     let backend = renderer.backend.info();
     let sidecar = Sidecar {
         spec: FRAMES_SPEC.into(),
-        raster_rules: Some(RASTER_RULES),
+        raster_rules: Some(renderer.style.raster_rules),
         inexact: (!backend.exact).then(|| backend.name.into()),
         blend: renderer.style.normal_blend.then(|| "normal".into()),
         skin: keep.skin.clone(),

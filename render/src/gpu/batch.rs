@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bytemuck::Pod;
 use foldhash::{HashMap, HashMapExt};
 use rigfarm_shaders::{self as shaders, NONE, RUN, Stage, Variant};
-use rigfarm_shot::{Blend, Page};
+use rigfarm_shot::{Blend, Filter, Filters, Page};
 
 use super::piece::{BANKS, Canvas, Cost, DrawItem, Limits, Piece, Slice, SliceKey, Task};
 use crate::Rect;
@@ -56,6 +56,7 @@ pub(super) struct Batch<'a> {
     pub fine_passes: usize,
     pub solid: bool,
     repeats: bool,
+    nearest: bool,
     /// Whether the planes are read back, rather than the results.
     pub reads_planes: bool,
     pub pages: HashMap<&'a [u8; 32], Resident<&'a Arc<Page>>>,
@@ -81,6 +82,7 @@ impl<'a> Batch<'a> {
             fine_passes: 0,
             solid: false,
             repeats: false,
+            nearest: false,
             reads_planes: false,
             pages: HashMap::new(),
             slices: HashMap::new(),
@@ -101,6 +103,7 @@ impl<'a> Batch<'a> {
             tile: self.limits.tile.map(|side| side as u32),
             solid: self.solid,
             repeats: self.repeats,
+            nearest: self.nearest,
             bank_shift,
         }
     }
@@ -306,6 +309,7 @@ impl<'a> Batch<'a> {
         }]);
         self.solid |= sprite.paint.surface.is_some();
         self.repeats |= sprite.geometry.repeat != [false; 2];
+        self.nearest |= sprite.paint.filters != Filters::LINEAR;
         self.table(Stage::Skin).add(record, sprite.vertex_count());
         self.table(Stage::Setup)
             .add(record, sprite.triangles().len());
@@ -468,6 +472,14 @@ fn flags(sprite: &Sprite) -> u32 {
         (sprite.is_occluder(), shaders::DRAW_OCCLUDER),
         (sprite.geometry.repeat[0], shaders::DRAW_REPEAT_U),
         (sprite.geometry.repeat[1], shaders::DRAW_REPEAT_V),
+        (
+            sprite.paint.filters.minify == Filter::Nearest,
+            shaders::DRAW_NEAREST_MINIFIED,
+        ),
+        (
+            sprite.paint.filters.magnify == Filter::Nearest,
+            shaders::DRAW_NEAREST_MAGNIFIED,
+        ),
     ]
     .into_iter()
     .fold(

@@ -108,6 +108,7 @@ impl Device {
         // Stages that ignore a setting share one pipeline for all its values.
         variant.solid &= matches!(stage, Stage::Skin | Stage::Setup | Stage::Fine);
         variant.repeats &= stage == Stage::Fine;
+        variant.nearest &= stage == Stage::Fine;
         variant.bank_shift *= u32::from(stage == Stage::Fine);
         let device = &self.connection.device;
         let build = || {

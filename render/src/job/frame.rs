@@ -3,14 +3,14 @@
 use std::sync::{Arc, OnceLock};
 
 use rigfarm_shot::{
-    Affine, Blend, Clip, Cull, Draw, Mesh, Opacity, Pose, Scene, Shape, Shot, Space,
+    Affine, Blend, Clip, Cull, Draw, Filters, Mesh, Opacity, Pose, Scene, Shape, Shot, Space,
 };
 
 use super::geometry::NORMAL_ONE;
 use super::sprite::{ENTRY_LIMITS, TRANSLATION_ONE};
 use super::{Geometry, Locals, Mask, Paint, Sprite, Surface, round, to_byte, to_premultiplied};
 use crate::hull::convex_hull;
-use crate::{Camera, MAX_FRAME_SIDE, Rect, RenderError, Rgba};
+use crate::{Camera, MAX_FRAME_SIDE, RASTER_RULES, Rect, RenderError, Rgba};
 
 /// Vertices stay within ±this many pixels, so that they fit 24 bits in Q8.
 const GUARD_BAND: f64 = 32767.0;
@@ -24,6 +24,9 @@ pub struct Style {
     pub background: Rgba,
     /// Draw every blend mode as normal, as rigc does.
     pub normal_blend: bool,
+    /// The version of the raster rules to draw by: [`RASTER_RULES`], or the one that stored frames record, to draw
+    /// those again bit for bit. Version 1 filters every page linearly.
+    pub raster_rules: u32,
 }
 
 impl Default for Style {
@@ -31,6 +34,7 @@ impl Default for Style {
         Self {
             background: [232, 232, 232, 255],
             normal_blend: false,
+            raster_rules: RASTER_RULES,
         }
     }
 }
@@ -280,6 +284,11 @@ impl PoseInView<'_> {
                 Blend::Normal
             } else {
                 draw.blend
+            },
+            filters: if style.raster_rules >= 2 {
+                mesh.filters
+            } else {
+                Filters::LINEAR
             },
             surface,
         }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use rigfarm_shot::Blend;
+use rigfarm_shot::{Blend, Filters};
 
 use super::{Geometry, Locals, round, to_byte};
 use crate::rules::skin;
@@ -24,6 +24,7 @@ pub(crate) struct Paint {
     pub tint: Rgba,
     pub dark: Rgba,
     pub blend: Blend,
+    pub filters: Filters,
     /// `None` in a flat scene.
     pub surface: Option<Surface>,
 }

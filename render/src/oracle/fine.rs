@@ -5,6 +5,7 @@ use std::array::from_fn;
 use rigfarm_shot::Blend;
 
 use crate::job::{Geometry, Mask, Sprite};
+use crate::rules::filter::Snap;
 use crate::rules::layer::{Layer, Tags};
 use crate::rules::setup::Triangle;
 use crate::rules::skin::{Vertex, skin};
@@ -35,6 +36,7 @@ pub(crate) fn draw(
             };
             let planes = triangle.interpolator();
             let [u, v] = planes.texture(sprite);
+            let snap = Snap::new(sprite.paint.filters, &[u, v]);
             let solid = sprite.paint.surface.map(|surface| {
                 (
                     surface,
@@ -47,7 +49,11 @@ pub(crate) fn draw(
                 if shown.as_ref().is_some_and(|shown| !shown[at]) {
                     continue;
                 }
-                let texel = sample(&sprite.geometry, u.at(x, y), v.at(x, y));
+                let texel = sample(
+                    &sprite.geometry,
+                    snap.apply(u.at(x, y)),
+                    snap.apply(v.at(x, y)),
+                );
                 let source = match &solid {
                     None => tint(texel, sprite.paint.tint, sprite.paint.dark),
                     Some((surface, depth, shade)) => {

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
 
 use rayon::prelude::*;
-use rigfarm_shot::Page;
+use rigfarm_shot::{Filters, Page};
 use wgpu::{BufferUsages, TextureUsages};
 
 use crate::gpu::{Commands, Connection, PROOF_WORDS, Recording, buffer, locked};
@@ -24,8 +24,8 @@ use script::{Call, Script};
 const BATCH_PIXELS: usize = 1 << 23;
 const BATCH_LINKS: usize = 1 << 20;
 
-/// A page's digest, and whether it repeats along each axis.
-type PageKey = ([u8; 32], [bool; 2]);
+/// A page's digest, whether it repeats along each axis, and its filters.
+type PageKey = ([u8; 32], [bool; 2], Filters);
 
 /// The back end that draws as a game engine does. It is not exact.
 ///
@@ -117,9 +117,9 @@ impl Raster {
     }
 
     /// Uploads a page on its first use, and drops those that no rig holds any more.
-    fn page(&self, Geometry { page, repeat, .. }: &Geometry) -> wgpu::BindGroup {
+    fn page(&self, Geometry { page, repeat, .. }: &Geometry, filters: Filters) -> wgpu::BindGroup {
         let Connection { device, queue, .. } = self.gpu.connection();
-        let key = (*page.digest(), *repeat);
+        let key = (*page.digest(), *repeat, filters);
         let mut pages = locked(&self.pages);
         if let Some((_, bound)) = pages.get(&key) {
             return bound.clone();
@@ -143,7 +143,7 @@ impl Raster {
             layout,
             size,
         );
-        let bound = self.pipelines.bind(device, &texture, *repeat);
+        let bound = self.pipelines.bind(device, &texture, *repeat, filters);
         pages.insert(key, (Arc::downgrade(page), bound.clone()));
         bound
     }
@@ -272,7 +272,7 @@ impl Raster {
                     call.state,
                     tested,
                 ));
-                pass.set_bind_group(0, &self.page(call.geometry), &[]);
+                pass.set_bind_group(0, &self.page(call.geometry, call.filters), &[]);
                 pass.draw_indexed(call.indices.clone(), 0, 0..1);
             }
         });

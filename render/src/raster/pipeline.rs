@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use rigfarm_shot::Blend;
+use rigfarm_shot::{Blend, Filter, Filters};
 use wgpu::{BlendFactor, CompareFunction, StencilOperation};
 
 use super::script::Corner;
@@ -201,12 +201,13 @@ impl Pipelines {
         &self.markers[usize::from(tested)]
     }
 
-    /// A page with its bilinear sampler.
+    /// A page with its sampler.
     pub fn bind(
         &self,
         device: &wgpu::Device,
         page: &wgpu::Texture,
         repeat: [bool; 2],
+        filters: Filters,
     ) -> wgpu::BindGroup {
         let [address_mode_u, address_mode_v] = repeat.map(|repeat| {
             if repeat {
@@ -215,8 +216,11 @@ impl Pipelines {
                 wgpu::AddressMode::ClampToEdge
             }
         });
-        let mag_filter = wgpu::FilterMode::Linear;
-        let min_filter = wgpu::FilterMode::Linear;
+        let [mag_filter, min_filter] =
+            [filters.magnify, filters.minify].map(|filter| match filter {
+                Filter::Linear => wgpu::FilterMode::Linear,
+                Filter::Nearest => wgpu::FilterMode::Nearest,
+            });
         let sampler = wgpu::SamplerDescriptor {
             address_mode_u,
             address_mode_v,

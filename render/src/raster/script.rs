@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
+use rigfarm_shot::Filters;
 
 use super::pipeline::{State, Stencil};
 use crate::job::{Frame, Geometry, Mask, Sprite};
@@ -24,6 +25,7 @@ pub(super) struct Call<'a> {
     pub state: State,
     /// Any of those drawn: they have one page.
     pub geometry: &'a Geometry,
+    pub filters: Filters,
     pub indices: Range<u32>,
 }
 
@@ -117,10 +119,17 @@ impl<'a> Script<'a> {
             Arc::ptr_eq(&other.page, &geometry.page) && other.repeat == geometry.repeat
         };
         match calls.last_mut() {
-            Some(last) if last.state == state && same_page(last.geometry) => last.indices.end = end,
+            Some(last)
+                if last.state == state
+                    && last.filters == paint.filters
+                    && same_page(last.geometry) =>
+            {
+                last.indices.end = end
+            }
             _ => calls.push(Call {
                 state,
                 geometry,
+                filters: paint.filters,
                 indices: start..end,
             }),
         }

@@ -2,6 +2,7 @@
 //!
 //! Comparing those two cannot find a fault in here. The shaders, which are written apart, and the derived tests can.
 
+pub(crate) mod filter;
 pub(crate) mod layer;
 pub(crate) mod probe;
 pub(crate) mod setup;

@@ -4,8 +4,8 @@ use std::array::from_fn;
 use std::sync::Arc;
 
 use rigfarm_shot::{
-    Affine, Alpha, Blend, Bone, Clip, Cull, Draw, Influence, Mesh, Opacity, Page, Part, Pose,
-    Scene, Shape, Space,
+    Affine, Alpha, Blend, Bone, Clip, Cull, Draw, Filter, Filters, Influence, Mesh, Opacity, Page,
+    Part, Pose, Scene, Shape, Space,
 };
 
 use crate::job::{Frame, FrameBuilder, Style};
@@ -112,7 +112,7 @@ impl SceneSpec {
         let builder = FrameBuilder::of_scene(Arc::new(scene));
         let style = Style {
             background: random.pick([[232, 232, 232, 255], [0; 4], [10, 90, 200, 255]]),
-            normal_blend: false,
+            ..Style::default()
         };
         let frame = |_| {
             let mut wobble = || random.between(-0.05, 0.05);
@@ -130,6 +130,17 @@ impl SceneSpec {
             builder.frame(&pose, &camera, style)
         };
         (0..3).map(frame).collect()
+    }
+
+    /// A GPU has a leaner shader for scenes with no nearest filter too.
+    fn filters(&self, random: &mut Random) -> Filters {
+        if self.seed % 4 >= 2 {
+            return Filters::LINEAR;
+        }
+        Filters {
+            minify: random.pick([Filter::Linear, Filter::Nearest]),
+            magnify: random.pick([Filter::Linear, Filter::Nearest]),
+        }
     }
 
     fn mesh(&self, random: &mut Random, is_clip: bool) -> Mesh {
@@ -204,6 +215,7 @@ impl SceneSpec {
                 .collect(),
             // A GPU has a leaner shader for scenes in which no page repeats, so half the seeds have none.
             repeat: from_fn(|_| random.one_in(6) && self.seed % 2 == 1),
+            filters: self.filters(random),
             triangles: (0..self.triangles as u32)
                 .map(|first| [first, first + 1, first + 2])
                 .collect(),

@@ -9,8 +9,8 @@ use rigfarm_render::{
     Want, self_test,
 };
 use rigfarm_shot::{
-    Affine, Alpha, Animation, Blend, Bone, Clip, Cull, Draw, Frames, Influence, Mesh, Opacity,
-    Page, Part, Playback, Pose, PoseSource, Scene, Shape, Shot, Space,
+    Affine, Alpha, Animation, Blend, Bone, Clip, Cull, Draw, Filter, Filters, Frames, Influence,
+    Mesh, Opacity, Page, Part, Playback, Pose, PoseSource, Scene, Shape, Shot, Space,
 };
 
 struct NoPoses;
@@ -28,6 +28,7 @@ impl PoseSource for NoPoses {
 /// One unit a pixel. World y is up, so `mesh` flips its points to read as pixel coordinates.
 struct Sketch {
     side: u32,
+    style: Style,
     scene: Scene,
     pose: Pose,
 }
@@ -40,6 +41,7 @@ impl Sketch {
         };
         Self {
             side,
+            style: Style::default(),
             scene,
             pose: Pose {
                 bones: vec![Affine::IDENTITY],
@@ -106,7 +108,7 @@ impl Sketch {
             &camera,
             Style {
                 background,
-                normal_blend: false,
+                ..self.style
             },
         )
     }
@@ -208,6 +210,54 @@ fn a_page_at_its_own_size_is_copied_and_at_twice_is_bilinear() {
             assert_eq!(image.get(x, y), Some(expected), "({x}, {y}) at zoom {zoom}");
         }
     }
+}
+
+/// A 12×12 page with a colour of its own in each texel, drawn `side` pixels wide.
+fn numbered_page(side: u32, minify: Filter, magnify: Filter) -> Sketch {
+    let texels = (0..144).map(|i| [i % 12 * 20, i / 12 * 20, i % 2 * 255, 255]);
+    let page = Page::new(12, 12, texels.collect(), Alpha::Straight).unwrap();
+    let mut sketch = Sketch::new(side);
+    sketch.scene.pages.push(Arc::new(page));
+    sketch.square([0.0, 0.0, side.into(), side.into()], 0.0, [1.0; 4]);
+    sketch.scene.meshes[0].page = Some(0);
+    sketch.scene.meshes[0].filters = Filters { minify, magnify };
+    sketch
+}
+
+/// At 6 px every centre lies between two texels, and takes the later one.
+fn nearest_takes_the_texel_under_each_centre() {
+    for side in [5, 6, 12, 17, 36] {
+        let image = numbered_page(side, Filter::Nearest, Filter::Nearest).draw(BLACK);
+        for (x, y) in image.rect().pixels() {
+            let [column, row] = [x, y].map(|at| ((2 * at + 1) * 6 / side as i32) as u8);
+            let expected = [column * 20, row * 20, column % 2 * 255, 255];
+            assert_eq!(image.get(x, y), Some(expected), "({x}, {y}) at {side} px");
+        }
+    }
+}
+
+fn the_size_drawn_chooses_between_two_filters() {
+    use Filter::{Linear, Nearest};
+    for (side, is_magnified) in [(5, false), (11, false), (12, true), (13, true), (36, true)] {
+        let draw = |minify, magnify| {
+            let mut sketch = numbered_page(side, minify, magnify);
+            // Off the pixel grid, so that the filters differ even at the page's own size.
+            sketch.pose.bones[0].0[0][3] = 0.3;
+            sketch.draw(BLACK)
+        };
+        assert_ne!(draw(Linear, Linear), draw(Nearest, Nearest));
+        for (minify, magnify) in [(Linear, Nearest), (Nearest, Linear)] {
+            let chosen = if is_magnified { magnify } else { minify };
+            assert_eq!(draw(minify, magnify), draw(chosen, chosen), "{side} px");
+        }
+    }
+}
+
+fn raster_rules_1_filter_every_page_linearly() {
+    let mut old = numbered_page(17, Filter::Nearest, Filter::Nearest);
+    old.style.raster_rules = 1;
+    let linear = numbered_page(17, Filter::Linear, Filter::Linear);
+    assert_eq!(old.draw(BLACK), linear.draw(BLACK));
 }
 
 fn tints_and_blends_follow_their_formulas() {
@@ -415,6 +465,9 @@ pub fn trials() -> Vec<Trial> {
     trials![
         a_jittered_grid_covers_each_pixel_once,
         a_page_at_its_own_size_is_copied_and_at_twice_is_bilinear,
+        nearest_takes_the_texel_under_each_centre,
+        the_size_drawn_chooses_between_two_filters,
+        raster_rules_1_filter_every_page_linearly,
         tints_and_blends_follow_their_formulas,
         clips_show_the_polygon_its_hull_or_the_outside,
         the_nearer_front_face_wins_and_is_lit,

@@ -34,6 +34,15 @@ fn interpolate_level(record: u32, index: u32) -> Column {
     return Column(clamp(interpolate(record, 3u + index) >> vec4(16u), vec4(0), vec4(255))) << Column(8u * index);
 }
 
+// Whether a step of one pixel, across or down, passes over at most one texel. Steps are Q8, rounded down, up to 2.
+fn is_magnified(record: u32) -> bool {
+    let u = record + TRIANGLE_PLANES;
+    let v = u + PLANE_WORDS;
+    let gradients = bitcast<vec4<i32>>(vec4(scratch[u], scratch[v], scratch[u + 1u], scratch[v + 1u]));
+    let steps = min(bitcast<vec4<u32>>(abs(gradients)) >> vec4(8u), vec4(512u));
+    return max(dot(steps.xy, steps.xy), dot(steps.zw, steps.zw)) <= 256u * 256u;
+}
+
 fn paint(record: u32, keep_through: bool) {
     var shown = (covers(record, 0u) | covers(record, 1u) | covers(record, 2u)) >= vec4(0);
     if !any(shown) {
@@ -56,7 +65,14 @@ fn paint(record: u32, keep_through: bool) {
         let red_green = interpolate_level(record, 0u) | interpolate_level(record, 1u);
         light = times(red_green | interpolate_level(record, 2u) | interpolate_level(record, 3u), light);
     }
-    var source = sample(read_mesh(draw.mesh), draw.flags, interpolate(record, 0u), interpolate(record, 1u), shown);
+    var u = interpolate(record, 0u);
+    var v = interpolate(record, 1u);
+    // At a texel's centre, bilinear sampling gives that texel alone.
+    if NEAREST && (draw.flags & select(DRAW_NEAREST_MINIFIED, DRAW_NEAREST_MAGNIFIED, is_magnified(record))) != 0u {
+        u = (u + HALF_TEXEL) & vec4(WHOLE_TEXELS);
+        v = (v + HALF_TEXEL) & vec4(WHOLE_TEXELS);
+    }
+    var source = sample(read_mesh(draw.mesh), draw.flags, u, v, shown);
     if solid || draw.tint != 0xFFFFFFFFu || draw.dark != 0u {
         source = tint(source, light, draw.dark);
     }

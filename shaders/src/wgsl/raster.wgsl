@@ -1,7 +1,7 @@
 // What a game engine would do with the skinned vertices: floats, a sampler, and fixed-function blending.
 
 @group(0) @binding(0) var page: texture_2d<f32>;
-@group(0) @binding(1) var bilinear: sampler;
+@group(0) @binding(1) var page_sampler: sampler;
 
 struct Corner {
     // As the skin stage leaves them: Q8 x, y, nearness, and the cosine to the light.
@@ -37,7 +37,7 @@ fn project(corner: Corner, depth: f32) -> vec4<f32> {
 }
 
 fn tinted(uv: vec2<f32>, light: vec4<f32>, dark: vec4<f32>) -> vec4<f32> {
-    let texel = textureSample(page, bilinear, uv);
+    let texel = textureSample(page, page_sampler, uv);
     return texel * light + max(texel.a - texel, vec4(0.0)) * dark;
 }
 

@@ -9,7 +9,7 @@ use rigfarm_render::frames::{
     FrameFolder, Keep, Plan, Renderer, SIDECAR_NAME, SetRecord, Sidecar, Take, frame_name,
     stage_frame_set, write_frame_set,
 };
-use rigfarm_render::{Backend, Camera, RASTER_RULES, RenderError, Style, View, premultiply};
+use rigfarm_render::{Backend, Camera, RASTER_RULES, RenderError, Style, View};
 use rigfarm_shot::Shot;
 use tempfile::TempDir;
 
@@ -109,7 +109,7 @@ impl Ladder {
         let (takes, style) = match &sidecar {
             Some(sidecar) => (
                 recorded_takes(sidecar, shot).map_err(refuse)?,
-                recorded_style(sidecar),
+                sidecar.style(),
             ),
             None => (plan(rung)?.takes(shot)?, Style::default()),
         };
@@ -206,13 +206,6 @@ fn is_on_disk(folder: &Path, sidecar: &Sidecar) -> bool {
     sidecar.sets.iter().all(has_frames)
 }
 
-fn recorded_style(sidecar: &Sidecar) -> Style {
-    Style {
-        background: premultiply(sidecar.background),
-        normal_blend: sidecar.blend.is_some(),
-    }
-}
-
 fn recorded_takes(sidecar: &Sidecar, shot: &Shot) -> Result<Vec<Take>, String> {
     let take = |set: &SetRecord| {
         if set.digests.len() != set.stored_indices(sidecar.range).count() {
@@ -252,7 +245,9 @@ fn verify(recorded: &Sidecar, drawn: &Sidecar) -> Result<(), String> {
             .find(|&(index, digest)| redrawn.get(index) != Some(digest))
         {
             let cause = match recorded.raster_rules {
-                Some(RASTER_RULES) => "the skeleton or its art has changed since it was recorded",
+                Some(..=RASTER_RULES) => {
+                    "the skeleton or its art has changed since it was recorded"
+                }
                 _ => "it was recorded under other raster rules",
             };
             return Err(format!(

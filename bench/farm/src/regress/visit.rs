@@ -319,7 +319,15 @@ impl Visit<'_> {
     ) -> Result<Vec<Visited>, FarmError> {
         let views = self.settings.views.iter().copied().chain([View::FRONT]);
         let look = Look {
-            renderer: Renderer::new(self.backend, &opened.shot, Style::default()),
+            // `rigfarm-baseline/1` holds frames of raster rules 1.
+            renderer: Renderer::new(
+                self.backend,
+                &opened.shot,
+                Style {
+                    raster_rules: 1,
+                    ..Style::default()
+                },
+            ),
             signer: Signer::new(opened),
             boxes: views.map(|view| (view, OnceLock::new())).collect(),
         };
