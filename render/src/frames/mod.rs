@@ -11,6 +11,7 @@ mod bounds;
 mod file_names;
 mod folder;
 mod loose;
+mod matte;
 mod picture_file;
 mod set_files;
 mod sheet;

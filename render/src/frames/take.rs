@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use rigfarm_files::{did_you_mean, portable_name};
 use rigfarm_shot::{EditablePose, Frames, Playback, Pose, Shot, Space, frame_count};
 
+use super::matte::draw_matted;
 use super::{SIDECAR_NAME, fit_viewport};
 use crate::{Backend, Camera, Frame, FrameBuilder, Image, RenderError, Style, View, Viewport};
 
@@ -307,8 +308,7 @@ impl<'a> Renderer<'a> {
             )
         };
         let draw_group = |(frames, indices): (&[Frame], &[usize])| -> Result<Vec<T>, RenderError> {
-            self.backend
-                .draw(frames)?
+            self.pictures(frames)?
                 .into_par_iter()
                 .zip(indices)
                 .map(&finish)
@@ -327,6 +327,16 @@ impl<'a> Renderer<'a> {
                 .try_for_each(|group| group.map(|group| kept.extend(group)))?;
         }
         Ok(kept)
+    }
+
+    /// Draws converted frames as they are stored and shown. That differs from [`Backend::draw`] only where the
+    /// background is not opaque: there alpha follows the blend modes.
+    pub fn pictures(&self, frames: &[Frame]) -> Result<Vec<Image>, RenderError> {
+        if self.style.background[3] == 255 || self.style.raster_rules < 2 {
+            self.backend.draw(frames)
+        } else {
+            draw_matted(self.backend, frames)
+        }
     }
 
     /// The camera that has a pixel for each sample.

@@ -10,8 +10,8 @@ use super::connection::{Commands, Connection, PROOF_WORDS, Pending};
 use super::device::{Device, buffer, locked};
 use super::piece::BANKS;
 use super::pool::Upload;
-use crate::job::LOSS_TABLE;
 use crate::RenderError;
+use crate::job::LOSS_TABLE;
 
 /// Words between dynamic uniform offsets: 256 bytes suits every adapter.
 pub(super) const UNIFORM_WORDS: usize = 64;

@@ -25,7 +25,7 @@ pub struct Style {
     /// Draw every blend mode as normal, as rigc does.
     pub normal_blend: bool,
     /// The version of the raster rules to draw by: [`RASTER_RULES`], or the one that stored frames record, to draw
-    /// those again bit for bit. Version 1 filters every page linearly.
+    /// those again bit for bit. Version 1 filters every page linearly, and gives every blend mode its texels' alpha.
     pub raster_rules: u32,
 }
 

@@ -184,6 +184,20 @@ impl Sprite {
         }
     }
 
+    /// The sprite in black, with its alpha as it is.
+    pub(crate) fn silhouette(&self) -> Self {
+        let paint = Paint {
+            tint: [0, 0, 0, self.paint.tint[3]],
+            dark: [0; 4],
+            ..self.paint
+        };
+        Self {
+            paint,
+            twin: OnceLock::new(),
+            ..self.clone()
+        }
+    }
+
     /// As [`Self::moved`] with one map for all bones, but its clip goes with it.
     pub(super) fn mapped(&self, map: [[f64; 3]; 2]) -> Option<Self> {
         let mut sprite = self.moved(|_| map)?;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use libtest_mimic::Trial;
+use rigfarm_render::frames::Renderer;
 use rigfarm_render::{
     Backend, BackendInfo, Camera, Cells, Context, Frame, FrameBuilder, FrameStats, Image, Oracle,
     Probe, ProbeSums, Reference, RenderError, Rgba, Score, ScoreJob, StatsJob, Style, Viewport,
@@ -121,6 +122,19 @@ impl Sketch {
     }
 }
 
+/// A frame as it is stored, on a background that is not opaque.
+fn stored(sketch: &Sketch, background: Rgba) -> Image {
+    let shot = Shot::new(sketch.scene.clone(), Arc::new(NoPoses)).unwrap();
+    let style = Style {
+        background,
+        ..sketch.style
+    };
+    let frames = [sketch.frame(background).unwrap()];
+    let pictures = Renderer::new(&Oracle, &shot, style).pictures(&frames);
+    Image::from_png(&pictures.unwrap()[0].to_png()).unwrap()
+}
+
+const WHITE: Rgba = [255; 4];
 const BLACK: Rgba = [0, 0, 0, 255];
 
 pub fn filling_triangle(side: u32) -> Frame {
@@ -299,6 +313,46 @@ fn tints_and_blends_follow_their_formulas() {
     }
 }
 
+/// The left column is the paper that the art was painted on; the bottom row lies over half-transparent normal art.
+fn stored_blend_modes_look_right_over_the_colour_that_they_leave_alone() {
+    for (mode, paper) in [
+        (Blend::Additive, BLACK),
+        (Blend::Screen, BLACK),
+        (Blend::Multiply, WHITE),
+    ] {
+        for background in [[0; 4], [10, 20, 30, 77]] {
+            let mut sketch = Sketch::new(2);
+            let level = f64::from(paper[0] / 255);
+            sketch.square([0.0, 1.0, 2.0, 2.0], 0.0, [0.3, 0.6, 0.1, 0.5]);
+            let plain = stored(&sketch, background);
+            assert_eq!(plain, sketch.draw(background));
+            sketch
+                .square([0.0, 0.0, 1.0, 2.0], 0.0, [level, level, level, 1.0])
+                .blend = mode;
+            sketch
+                .square([1.0, 0.0, 2.0, 2.0], 0.0, [0.8, 0.4, 0.2, 1.0])
+                .blend = mode;
+            let mut image = stored(&sketch, background);
+            for y in 0..2 {
+                assert_eq!(image.get(0, y), plain.get(0, y), "{mode:?}");
+            }
+            let mut backdrop = Image::filled(1, 1, background);
+            backdrop.flatten(paper);
+            image.flatten(paper);
+            let direct = sketch.draw(backdrop.pixels()[0]);
+            let levels = image.pixels().as_flattened().iter();
+            for (found, wanted) in levels.zip(direct.pixels().as_flattened()) {
+                assert!(
+                    found.abs_diff(*wanted) <= 2,
+                    "{mode:?}: {found} for {wanted}"
+                );
+            }
+            sketch.style.raster_rules = 1;
+            assert_eq!(stored(&sketch, background).pixels()[0][3], 255);
+        }
+    }
+}
+
 fn clips_show_the_polygon_its_hull_or_the_outside() {
     let letter_l = [
         [2.0, 2.0],
@@ -469,6 +523,7 @@ pub fn trials() -> Vec<Trial> {
         the_size_drawn_chooses_between_two_filters,
         raster_rules_1_filter_every_page_linearly,
         tints_and_blends_follow_their_formulas,
+        stored_blend_modes_look_right_over_the_colour_that_they_leave_alone,
         clips_show_the_polygon_its_hull_or_the_outside,
         the_nearer_front_face_wins_and_is_lit,
         a_shifted_square_scores_its_two_strips,
