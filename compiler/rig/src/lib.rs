@@ -22,7 +22,6 @@ mod explain;
 mod ingest;
 mod load;
 mod mesh;
-mod plane;
 mod read;
 mod spec;
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use glam::IVec2;
 use image::RgbaImage;
 use rigfarm_files::{Fence, did_you_mean};
 use rigfarm_spine::{Atlas, AtlasRegion};
@@ -10,7 +11,6 @@ use rigfarm_spine::{Atlas, AtlasRegion};
 use super::{Art, siblings};
 use crate::BuildError;
 use crate::load::beside;
-use crate::plane::Point;
 use crate::read::Name;
 
 pub(super) struct GivenAtlas {
@@ -75,7 +75,7 @@ impl GivenAtlas {
         let texel = 1.0 / page.scale.filter(|scale| *scale > 0.0).unwrap_or(1.0);
         Ok(Art {
             region: name.text.clone(),
-            size: region.original.map(|side| f64::from(side) * texel),
+            size: IVec2::from(region.original).as_dvec2() * texel,
             texel,
             file: None,
         })
@@ -125,7 +125,7 @@ impl GivenAtlas {
 }
 
 /// The alpha at a fraction of the region's untrimmed image.
-pub(super) fn alpha_at(region: &AtlasRegion, page: &RgbaImage, uv: Point) -> u8 {
+pub(super) fn alpha_at(region: &AtlasRegion, page: &RgbaImage, uv: [f64; 2]) -> u8 {
     let at = region.mesh_position(uv);
     let kept = |axis: usize| {
         (0.0..f64::from(region.packed_size()[axis]))

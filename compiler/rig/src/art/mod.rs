@@ -12,6 +12,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use given::GivenAtlas;
+use glam::{DVec2, UVec2};
 use image::{GrayImage, ImageReader, RgbaImage};
 use indexmap::IndexMap;
 pub use pack::Packing;
@@ -20,7 +21,6 @@ pub use pages::{Page, Placement};
 use rigfarm_files::{Fence, FileError, did_you_mean, resolve, work};
 
 use crate::BuildError;
-use crate::plane::Point;
 use crate::read::{Name, Problems};
 
 /// The longest side of an image or a page, in pixels.
@@ -137,7 +137,7 @@ fn without_extension(file: &str) -> &str {
 pub(crate) struct Art {
     pub region: String,
     /// In the skeleton's units, before any trimming or scaling down.
-    pub size: Point,
+    pub size: DVec2,
     /// The side of one texel in those units.
     pub texel: f64,
     file: Option<Rc<ImageFile>>,
@@ -255,11 +255,11 @@ impl Library {
     }
 
     /// The size of a PNG, if loose images are what is used.
-    pub fn loose_size(&self, path: &Path) -> Option<Point> {
+    pub fn loose_size(&self, path: &Path) -> Option<DVec2> {
         matches!(self.origin, Origin::Loose)
             .then(|| self.image(path).ok())
             .flatten()
-            .map(|file| file.size.map(f64::from))
+            .map(|file| UVec2::from(file.size).as_dvec2())
     }
 
     /// The art of a region, for which a loose `file` may be named. `None` if it is refused, or not known yet.
@@ -296,7 +296,7 @@ impl Library {
                 }
                 return Some(Art {
                     region: region.text.clone(),
-                    size: file.size.map(f64::from),
+                    size: UVec2::from(file.size).as_dvec2(),
                     texel: 1.0,
                     file: Some(file),
                 });
@@ -306,8 +306,10 @@ impl Library {
     }
 
     /// The art's alpha, one pixel to each unit of `size`.
-    pub fn alpha(&self, art: &Art, size: Point) -> Result<GrayImage, String> {
-        let [width, height] = size.map(|side| side.round().clamp(1.0, f64::from(MAX_SIDE)) as u32);
+    pub fn alpha(&self, art: &Art, size: DVec2) -> Result<GrayImage, String> {
+        let [width, height] = size
+            .to_array()
+            .map(|side| side.round().clamp(1.0, f64::from(MAX_SIDE)) as u32);
         let centre = |x: u32, y: u32| {
             [
                 (f64::from(x) + 0.5) / f64::from(width),

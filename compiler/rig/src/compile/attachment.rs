@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use glam::DVec2;
 use rigfarm_files::work;
 use rigfarm_gate::Generator as GeneratorKind;
 
@@ -11,7 +12,6 @@ use super::vertices::{self, Vertices};
 use super::{Context, color, tint};
 use crate::emit::{Object, numbers};
 use crate::mesh::{self, MAX_VERTICES};
-use crate::plane::{Point, between, distance};
 use crate::read::{Name, Place};
 use crate::spec::{Attachment, Generator, Mesh, PathShape, Region};
 
@@ -37,7 +37,7 @@ pub(crate) struct Built {
     pub vertices: Option<Vertices>,
     pub triangles: Vec<[usize; 3]>,
     /// Its vertices where a deform formula sees them: in its own space if it has just one, else in the world.
-    pub deform_points: Vec<Point>,
+    pub deform_points: Vec<DVec2>,
     /// How many frames its sequence has.
     pub frames: Option<usize>,
     pub link: Option<Link>,
@@ -348,17 +348,19 @@ pub(super) fn mesh(cx: &Context, site: &Site, spec: &Mesh, window: Option<Window
             format_args!("{hull}, as the triangles imply"),
         );
     }
-    built.json = (built.json.put("uvs", numbers(uvs.into_flattened())))
-        .put("triangles", built.triangles.as_flattened())
-        .put("vertices", vertices.to_json())
-        .put("hull", hull)
-        .put(
-            "edges",
-            spec.edges
-                .clone()
-                .unwrap_or_else(|| mesh::edges(&built.triangles, hull)),
-        )
-        .join(picture.size_and_sequence());
+    built.json = (built
+        .json
+        .put("uvs", numbers(uvs.iter().flat_map(DVec2::to_array))))
+    .put("triangles", built.triangles.as_flattened())
+    .put("vertices", vertices.to_json())
+    .put("hull", hull)
+    .put(
+        "edges",
+        spec.edges
+            .clone()
+            .unwrap_or_else(|| mesh::edges(&built.triangles, hull)),
+    )
+    .join(picture.size_and_sequence());
     built
 }
 
@@ -369,7 +371,7 @@ fn authored(
     spec: &Mesh,
     picture: &Picture,
     built: &mut Built,
-) -> Option<Vec<Point>> {
+) -> Option<Vec<DVec2>> {
     let (Some(uvs), Some(indices)) = (&spec.uvs, &spec.triangles) else {
         cx.problems.missing(
             spec.at,
@@ -416,13 +418,10 @@ fn authored(
         );
     }
     if let Some((map, size)) = spec.depth.as_ref().zip(picture.size) {
-        let points: Vec<Point> = pairs
-            .iter()
-            .map(|[u, v]| [u * size[0], v * size[1]])
-            .collect();
+        let points: Vec<DVec2> = pairs.iter().map(|&uv| DVec2::from(uv) * size).collect();
         built.depths = Some(generated::depths(cx, site, map, size, &points));
     }
-    Some(pairs.to_vec())
+    Some(pairs.iter().copied().map(DVec2::from).collect())
 }
 
 fn polygon(cx: &Context, built: Built, stated: &vertices::Stated, count: usize) -> Built {
@@ -481,7 +480,7 @@ fn path(cx: &Context, site: &Site, json: Object, spec: &PathShape) -> Built {
 }
 
 /// The length so far at the end of each curve, the last being the one back to the first knot.
-fn curve_lengths(points: &[Point]) -> Vec<f64> {
+fn curve_lengths(points: &[DVec2]) -> Vec<f64> {
     // As many as runtimes measure with, so that `constantSpeed` does not change where a curve ends.
     const CHORDS: u32 = 4;
     let mut total = 0.0;
@@ -489,15 +488,14 @@ fn curve_lengths(points: &[Point]) -> Vec<f64> {
         let [a, b, c, d] = [1, 2, 3, 4].map(|step| points[(first + step) % points.len()]);
         let at = |chord: u32| {
             let t = f64::from(chord) / f64::from(CHORDS);
-            let middle = between(b, c, t);
-            between(
-                between(between(a, b, t), middle, t),
-                between(middle, between(c, d, t), t),
-                t,
-            )
+            // De Casteljau's construction.
+            let middle = b.lerp(c, t);
+            let early = a.lerp(b, t).lerp(middle, t);
+            let late = middle.lerp(c.lerp(d, t), t);
+            early.lerp(late, t)
         };
         total += (0..CHORDS)
-            .map(|chord| distance(at(chord), at(chord + 1)))
+            .map(|chord| at(chord).distance(at(chord + 1)))
             .sum::<f64>();
         total
     };

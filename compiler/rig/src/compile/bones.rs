@@ -1,11 +1,11 @@
 //! The bone tree, and where each bone is at setup before any constraint.
 
+use glam::{DAffine2, DMat2, DVec2};
 use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::color;
 use crate::emit::{Object, round6};
-use crate::plane::{Frame, Point, angle, direction, dot};
 use crate::read::{Name, Problems};
 use crate::spec::{Bone, BoneSource, Inherit, Manifest, RigSpec, RotationSource};
 
@@ -13,8 +13,8 @@ pub(super) struct Placed<'a> {
     pub spec: &'a Bone,
     pub parent: Option<usize>,
     /// In the parent's space.
-    pub position: Point,
-    pub world: Frame,
+    pub position: DVec2,
+    pub world: DAffine2,
 }
 
 /// In file order.
@@ -58,7 +58,7 @@ pub(super) fn compile<'a>(
     let mut json = Vec::new();
     for bone in &rig.bones {
         let parent = parent_of(bone, &bones, rig, problems);
-        let parent_world = parent.map_or(Frame::IDENTITY, |parent| bones[parent].world);
+        let parent_world = parent.map_or(DAffine2::IDENTITY, |parent| bones[parent].world);
         let (measured, turned) = match (&bone.from, manifest) {
             (Some(from), Some(manifest)) => measure(bone, from, manifest, &parent_world, problems),
             (Some(from), None) => {
@@ -70,16 +70,16 @@ pub(super) fn compile<'a>(
             }
             (None, _) => (None, None),
         };
-        let position = measured.unwrap_or([bone.x.unwrap_or(0.0), bone.y.unwrap_or(0.0)]);
+        let position = measured.unwrap_or(DVec2::new(bone.x.unwrap_or(0.0), bone.y.unwrap_or(0.0)));
         let rotation = turned.or(bone.rotation).unwrap_or(0.0);
         let inherit = if parent.is_some() {
             bone.inherit
         } else {
             Inherit::Normal
         };
-        let world = Frame {
-            origin: parent_world.point(position),
-            ..world_axes(bone, rotation, inherit, &parent_world)
+        let world = DAffine2 {
+            matrix2: world_axes(bone, rotation, inherit, parent_world.matrix2),
+            translation: parent_world.transform_point2(position),
         };
         if bones.0.contains_key(bone.name.as_str()) {
             problems.repeated(&bone.name, "the bone");
@@ -142,31 +142,34 @@ fn parent_of(bone: &Bone, earlier: &Bones, rig: &RigSpec, problems: &Problems) -
     earlier.find(parent, problems)
 }
 
-fn world_axes(bone: &Bone, rotation: f64, inherit: Inherit, parent: &Frame) -> Frame {
-    let local = |rotation: f64| Frame {
-        x: direction(rotation + bone.shear_x).map(|value| value * bone.scale_x),
-        y: direction(rotation + 90.0 + bone.shear_y).map(|value| value * bone.scale_y),
-        origin: [0.0; 2],
+fn world_axes(bone: &Bone, rotation: f64, inherit: Inherit, parent: DMat2) -> DMat2 {
+    let direction = |degrees: f64| DVec2::from_angle(degrees.to_radians());
+    let local = |rotation: f64| {
+        DMat2::from_cols(
+            direction(rotation + bone.shear_x) * bone.scale_x,
+            direction(rotation + 90.0 + bone.shear_y) * bone.scale_y,
+        )
     };
     // `x`, with a y axis that is square to it and `stretch` times as long.
-    let square = |x: Point, stretch: f64| Frame {
-        x,
-        y: [-x[1] * stretch, x[0] * stretch],
-        origin: [0.0; 2],
-    };
+    let square = |x: DVec2, stretch: f64| DMat2::from_cols(x, x.perp() * stretch);
     match inherit {
-        Inherit::Normal => parent.after(&local(rotation)),
+        Inherit::Normal => parent * local(rotation),
         Inherit::OnlyTranslation => local(rotation),
         Inherit::NoRotationOrReflection => {
-            let stretch = parent.determinant().abs() / dot(parent.x, parent.x).max(1e-10);
-            square(parent.x, stretch).after(&local(rotation - angle(parent.x)))
+            let stretch = parent.determinant().abs() / parent.x_axis.length_squared().max(1e-10);
+            square(parent.x_axis, stretch) * local(rotation - parent.x_axis.to_angle().to_degrees())
         }
         Inherit::NoScale | Inherit::NoScaleOrReflection => {
             let mirrored = inherit == Inherit::NoScale && parent.determinant() < 0.0;
-            let heading = direction(angle(parent.vector(direction(rotation))));
-            square(heading, if mirrored { -1.0 } else { 1.0 }).after(&local(0.0))
+            let heading = direction((parent * direction(rotation)).to_angle().to_degrees());
+            square(heading, if mirrored { -1.0 } else { 1.0 }) * local(0.0)
         }
     }
+}
+
+/// The map back from a bone's space, unless a scale of 0 flattens it.
+pub(super) fn inverse(space: &DAffine2) -> Option<DAffine2> {
+    (space.matrix2.determinant().abs() > 1e-12).then(|| space.inverse())
 }
 
 /// The position in the parent's space and the rotation that `from` takes from the manifest.
@@ -174,9 +177,9 @@ fn measure(
     bone: &Bone,
     from: &BoneSource,
     manifest: &Manifest,
-    parent: &Frame,
+    parent: &DAffine2,
     problems: &Problems,
-) -> (Option<Point>, Option<f64>) {
+) -> (Option<DVec2>, Option<f64>) {
     let sources = [&from.anchor, &from.slot_window, &from.mesh_center]
         .into_iter()
         .flatten()
@@ -226,10 +229,11 @@ fn measure(
         }
         found
     };
-    let window_centre = from.slot_window.as_ref().and_then(part).map(|part| {
-        let size = part.window_size(&manifest.crop);
-        [0, 1].map(|axis| part.offset[axis] + size[axis] / 2.0)
-    });
+    let window_centre = from
+        .slot_window
+        .as_ref()
+        .and_then(part)
+        .map(|part| part.offset + part.window_size(&manifest.crop) / 2.0);
     let mesh_centre = from.mesh_center.as_ref().and_then(|name| {
         let centre = part(name)?.mesh.as_ref().and_then(|mesh| mesh.center);
         problems.require(
@@ -241,18 +245,22 @@ fn measure(
         centre
     });
     let pixel = anchor
-        .and_then(|anchor| anchor.first_chunk().copied())
+        .and_then(|anchor| anchor.first_chunk::<2>().copied().map(DVec2::from))
         .or(window_centre)
         .or(mesh_centre);
-    let position = pixel.and_then(|[x, y]| {
-        let back = parent.inverse();
+    let position = pixel.and_then(|DVec2 { x, y }| {
+        let back = inverse(parent);
         problems.require(
             back.is_some(),
             from.at,
             "a parent with a scale of 0",
             "a parent that has an area",
         );
-        Some(back?.point([x, manifest.crop.h - y]).map(round6))
+        Some(
+            back?
+                .transform_point2(DVec2::new(x, manifest.crop.h - y))
+                .map(round6),
+        )
     });
     let rotation = from.rotation.and_then(|source| {
         let (clockwise, needs) = match source {

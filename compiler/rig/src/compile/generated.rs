@@ -1,16 +1,16 @@
 //! Runs a mesh generator, and binds what it makes to the rig's bones.
 
+use glam::{DAffine2, DVec2};
 use image::GrayImage;
 use rigfarm_files::work;
 use rigfarm_gate::Generator as GeneratorKind;
 
 use super::attachment::{Site, Soft};
 use super::vertices::{Influence, Vertices};
-use super::{Built, Context};
+use super::{Built, Context, bones};
 use crate::art::Art;
 use crate::emit::round6;
-use crate::mesh::{self, Layout, Link, Refusal, Sheet};
-use crate::plane::{Frame, Point, area};
+use crate::mesh::{self, Layout, Link, Refusal, Sheet, area};
 use crate::read::{Name, Place};
 use crate::spec::{DepthMap, Generator, Near, SegmentEntry, Segments, SoftMask};
 
@@ -18,7 +18,12 @@ use crate::spec::{DepthMap, Generator, Near, SegmentEntry, Segments, SoftMask};
 const PASSES_OVER_ART: usize = 16;
 
 /// Maps a part's pixels to the world at setup.
-pub(super) type Window = Frame;
+pub(super) type Window = DAffine2;
+
+/// Maps pixels, y down, to a space with y up in which `anchor` is the origin.
+pub(super) fn flipped_about(anchor: DVec2) -> Window {
+    DAffine2::from_cols(DVec2::X, DVec2::NEG_Y, DVec2::new(-anchor.x, anchor.y))
+}
 
 /// Fills in the geometry, and returns the texture coordinates. Without a `window` the part lies as a region would:
 /// centred on the slot's bone, and turned and scaled with it.
@@ -26,21 +31,17 @@ pub(super) fn generate(
     cx: &Context,
     site: &Site,
     generator: &Generator,
-    (size, art): (Point, Option<&Art>),
+    (size, art): (DVec2, Option<&Art>),
     window: Option<Window>,
     built: &mut Built,
-) -> Option<Vec<Point>> {
+) -> Option<Vec<DVec2>> {
     cx.fence.verdict().ok()?;
     let slot_bone = site.bone?;
-    let mut anchor = size.map(|side| side / 2.0);
+    let mut anchor = size / 2.0;
     if let Generator::Segments(spec) = generator {
         anchor = spec.anchor.unwrap_or(anchor);
     }
-    let window = window.unwrap_or_else(|| {
-        cx.bones[slot_bone]
-            .world
-            .after(&Frame::flipped_about(anchor))
-    });
+    let window = window.unwrap_or_else(|| cx.bones[slot_bone].world * flipped_about(anchor));
     let to_pixels = undo(cx, &window, slot_bone, site.placeholder.at)?;
     let mut named = Vec::new();
     let (kind, at, layout, depth, soft) = match generator {
@@ -49,7 +50,12 @@ pub(super) fn generate(
             named = other_bones(cx, &spec.controls, slot_bone)?;
             let controls: Vec<_> = named
                 .iter()
-                .map(|&bone| (bone, to_pixels.point(cx.bones[bone].world.origin)))
+                .map(|&bone| {
+                    (
+                        bone,
+                        to_pixels.transform_point2(cx.bones[bone].world.translation),
+                    )
+                })
                 .collect();
             (
                 GeneratorKind::Ring,
@@ -148,8 +154,9 @@ pub(super) fn generate(
             .collect(),
     ));
     built.vertices = Some(bind(cx, &layout, &window, at)?);
-    let world_area =
-        |corners: &[usize; 3]| area(corners.map(|vertex| window.point(layout.points[vertex])));
+    let world_area = |corners: &[usize; 3]| {
+        area(corners.map(|vertex| window.transform_point2(layout.points[vertex])))
+    };
     let clockwise = layout.triangles.iter().map(world_area).sum::<f64>() < 0.0;
     built.triangles = layout
         .triangles
@@ -160,14 +167,14 @@ pub(super) fn generate(
         layout
             .points
             .iter()
-            .map(|[x, y]| [round6(x / size[0]), round6(y / size[1])])
+            .map(|point| (point / size).map(round6))
             .collect(),
     )
 }
 
 /// The inverse of a map that flattens the plane only if `bone` does.
-pub(super) fn undo(cx: &Context, frame: &Frame, bone: usize, at: Place) -> Option<Frame> {
-    let inverse = frame.inverse();
+pub(super) fn undo(cx: &Context, frame: &DAffine2, bone: usize, at: Place) -> Option<DAffine2> {
+    let inverse = bones::inverse(frame);
     if inverse.is_none() {
         let bone = &cx.bones[bone].spec.name;
         cx.problems.value(
@@ -181,14 +188,14 @@ pub(super) fn undo(cx: &Context, frame: &Frame, bone: usize, at: Place) -> Optio
 }
 
 fn bind(cx: &Context, layout: &Layout, window: &Window, at: Place) -> Option<Vertices> {
-    let vertex = |(point, weights): (&Point, &Vec<(usize, f64)>)| {
+    let vertex = |(point, weights): (&DVec2, &Vec<(usize, f64)>)| {
         let held = weights
             .iter()
             .map(|&(bone, weight)| (bone, round6(weight)))
             .filter(|&(_, weight)| weight > 0.0);
         held.map(|(bone, weight)| {
             let position = undo(cx, &cx.bones[bone].world, bone, at)?
-                .point(window.point(*point))
+                .transform_point2(window.transform_point2(*point))
                 .map(round6);
             Some(Influence {
                 bone,
@@ -225,7 +232,7 @@ fn other_bones(cx: &Context, names: &[Name], slot_bone: usize) -> Option<Vec<usi
     (bones.len() == names.len()).then_some(bones)
 }
 
-fn links(cx: &Context, spec: &Segments, to_pixels: &Frame) -> Option<Vec<Link>> {
+fn links(cx: &Context, spec: &Segments, to_pixels: &DAffine2) -> Option<Vec<Link>> {
     let mut links = Vec::new();
     let mut wanted = 0;
     for (entry, stated) in spec.bones.iter().enumerate() {
@@ -245,7 +252,7 @@ fn links(cx: &Context, spec: &Segments, to_pixels: &Frame) -> Option<Vec<Link>> 
                 links.extend(found.map(|(bone, ends)| Link {
                     bone,
                     entry,
-                    ends: ends.map(|end| to_pixels.point(end)),
+                    ends: ends.map(|end| to_pixels.transform_point2(end)),
                 }));
             }
         }
@@ -257,7 +264,7 @@ fn links(cx: &Context, spec: &Segments, to_pixels: &Frame) -> Option<Vec<Link>> 
 }
 
 /// A bone and its ends in the world: from its origin to the `next` bone's, or to its own tip.
-fn chain_link(cx: &Context, name: &Name, next: Option<&Name>) -> Option<(usize, [Point; 2])> {
+fn chain_link(cx: &Context, name: &Name, next: Option<&Name>) -> Option<(usize, [DVec2; 2])> {
     let bone = cx.bone(name)?;
     let world = cx.bones[bone].world;
     let length = cx.bones[bone].spec.length;
@@ -265,7 +272,15 @@ fn chain_link(cx: &Context, name: &Name, next: Option<&Name>) -> Option<(usize, 
         let found = format_args!("{name}, of length 0");
         let required = "a bone with a \"length\", or {bone, from, to}";
         let sound = cx.problems.require(length != 0.0, name.at, found, required);
-        return sound.then(|| (bone, [world.origin, world.point([length, 0.0])]));
+        return sound.then(|| {
+            (
+                bone,
+                [
+                    world.translation,
+                    world.transform_point2(DVec2::new(length, 0.0)),
+                ],
+            )
+        });
     };
     let child = cx.bone(next)?;
     let sound = cx.problems.require(
@@ -274,10 +289,10 @@ fn chain_link(cx: &Context, name: &Name, next: Option<&Name>) -> Option<(usize, 
         next,
         format_args!("a descendant of {name}"),
     );
-    sound.then(|| (bone, [world.origin, cx.bones[child].world.origin]))
+    sound.then(|| (bone, [world.translation, cx.bones[child].world.translation]))
 }
 
-fn alpha(cx: &Context, at: Place, art: Option<&Art>, size: Point) -> Option<GrayImage> {
+fn alpha(cx: &Context, at: Place, art: Option<&Art>, size: DVec2) -> Option<GrayImage> {
     if art.is_none() && cx.problems.count() == 0 {
         cx.problems.missing(
             at,
@@ -295,8 +310,8 @@ fn alpha(cx: &Context, at: Place, art: Option<&Art>, size: Point) -> Option<Gray
         .ok()
 }
 
-fn pixel_count([width, height]: Point) -> usize {
-    (width * height) as usize
+fn pixel_count(size: DVec2) -> usize {
+    size.element_product() as usize
 }
 
 /// The level of a sheet at each point, and whether the sheet is transparent there.
@@ -304,8 +319,8 @@ fn sample(
     cx: &Context,
     site: &Site,
     file: &Name,
-    size: Point,
-    points: &[Point],
+    size: DVec2,
+    points: &[DVec2],
 ) -> Option<Vec<(f64, bool)>> {
     cx.affords(work::GENERATOR_STEPS, pixel_count(size))
         .then_some(())?;
@@ -327,8 +342,8 @@ pub(super) fn depths(
     cx: &Context,
     site: &Site,
     map: &DepthMap,
-    size: Point,
-    points: &[Point],
+    size: DVec2,
+    points: &[DVec2],
 ) -> Vec<f64> {
     for (key, value) in [("zScale", map.z_scale), ("gamma", map.gamma)] {
         cx.problems
@@ -337,7 +352,7 @@ pub(super) fn depths(
     let levels = sample(cx, site, &map.image, size, points)
         .unwrap_or_else(|| vec![(1.0, false); points.len()]);
     if let Some(vertex) = levels.iter().position(|(_, transparent)| *transparent) {
-        let [x, y] = points[vertex];
+        let DVec2 { x, y } = points[vertex];
         let message = format!(
             "{} is transparent under vertex {vertex}, at ({x:.1}, {y:.1})",
             map.image
@@ -361,8 +376,8 @@ fn soft_levels(
     cx: &Context,
     site: &Site,
     soft: &SoftMask,
-    size: Point,
-    points: &[Point],
+    size: DVec2,
+    points: &[DVec2],
 ) -> Option<Vec<f64>> {
     let levels: Vec<f64> = sample(cx, site, &soft.mask, size, points)?
         .iter()

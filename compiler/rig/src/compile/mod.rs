@@ -30,7 +30,6 @@ pub(crate) use vertices::{Influence, from_run};
 use crate::art::{Library, Regions};
 use crate::emit::{Object, find_overflow, number, round6};
 use crate::load::Specs;
-use crate::plane::angle;
 use crate::read::{Name, Problems};
 use crate::spec::{Manifest, MotionSpec, RigSpec, Slot};
 
@@ -158,7 +157,14 @@ pub(crate) fn compile(
     }
     let worlds = cx.bones.0.values().map(|bone| bone.world);
     let bone_places = worlds
-        .map(|world| [world.origin[0], world.origin[1], angle(world.x)].map(round6))
+        .map(|world| {
+            [
+                world.translation.x,
+                world.translation.y,
+                world.x_axis.to_angle().to_degrees(),
+            ]
+            .map(round6)
+        })
         .collect();
     Compiled {
         skeleton,

@@ -1,9 +1,10 @@
 //! The cut manifest's parts, as attachments of the default skin.
 
+use glam::DVec2;
+
 use super::attachment::{self, Site};
 use super::{Built, Context, Kind, generated};
 use crate::emit::{Object, round6};
-use crate::plane::{Frame, Point, angle, direction, distance, minus};
 use crate::read::Name;
 use crate::spec::{Generator, Manifest, Mesh, Part, PartMesh, PartMeshKind, Region, Ribbon, Ring};
 
@@ -68,8 +69,8 @@ pub(super) fn base_plate(manifest: &Manifest) -> Option<&Part> {
 }
 
 fn is_base_plate(manifest: &Manifest, part: &Part) -> bool {
-    part.offset == [0.0; 2]
-        && part.window_size(&manifest.crop) == [manifest.crop.w, manifest.crop.h]
+    part.offset == DVec2::ZERO
+        && part.window_size(&manifest.crop) == DVec2::new(manifest.crop.w, manifest.crop.h)
 }
 
 fn check_measures(cx: &Context, manifest: &Manifest) {
@@ -83,11 +84,11 @@ fn check_measures(cx: &Context, manifest: &Manifest) {
         );
     }
     if let Some(axis) = &manifest.axis {
-        let [x, y] = direction(axis.deg);
-        let found = format_args!("{:?}", axis.unit);
-        let required = format_args!("[{x:.6}, {y:.6}], as \"deg\" says");
+        let unit = DVec2::from_angle(axis.deg.to_radians());
+        let found = format_args!("{}", axis.unit);
+        let required = format_args!("{unit:.6}, as \"deg\" says");
         cx.problems.require(
-            distance(axis.unit, [x, y]) <= 1e-3,
+            axis.unit.distance(unit) <= 1e-3,
             axis.at.key("unit"),
             found,
             required,
@@ -148,7 +149,8 @@ fn place(
         );
         return None;
     }
-    let window = Frame::flipped_about([-part.offset[0], manifest.crop.h - part.offset[1]]);
+    let window =
+        generated::flipped_about(DVec2::new(-part.offset.x, manifest.crop.h - part.offset.y));
     let at = part.at;
     let image = Some(image.clone());
     let width = Some(size[0]);
@@ -169,13 +171,13 @@ fn place(
         return Some(attachment::mesh(cx, site, &spec, Some(window)));
     }
     let to_bone = generated::undo(cx, &cx.bones[bone].world, bone, at)?;
-    let [x, y] = to_bone
-        .point(window.point(size.map(|side| side / 2.0)))
+    let DVec2 { x, y } = to_bone
+        .transform_point2(window.transform_point2(size / 2.0))
         .map(round6);
-    let stretch = distance(to_bone.x, [0.0; 2]);
-    let rotation = round6(angle(to_bone.x));
+    let stretch = to_bone.x_axis.length();
+    let rotation = round6(to_bone.x_axis.to_angle().to_degrees());
     let scale_x = round6(stretch);
-    let scale_y = round6(to_bone.determinant() / stretch);
+    let scale_y = round6(to_bone.matrix2.determinant() / stretch);
     let spec = Region {
         at,
         image,
@@ -192,7 +194,7 @@ fn place(
 }
 
 /// The part's mesh, in the part's own pixels.
-fn generator(cx: &Context, part: &Part, mesh: &PartMesh, size: Point) -> Option<Generator> {
+fn generator(cx: &Context, part: &Part, mesh: &PartMesh, size: DVec2) -> Option<Generator> {
     let at = mesh.at;
     if mesh.kind == PartMeshKind::Ribbon {
         let Some((rows, chain)) = mesh.rows.zip(mesh.chain.clone()) else {
@@ -219,11 +221,8 @@ fn generator(cx: &Context, part: &Part, mesh: &PartMesh, size: Point) -> Option<
         cx.problems.missing(at, format!("a ring needs {needs}"));
         return None;
     };
-    let hull = polygon
-        .iter()
-        .map(|&point| minus(point, part.offset))
-        .collect();
-    let center = minus(center, part.offset);
+    let hull = polygon.iter().map(|&point| point - part.offset).collect();
+    let center = center - part.offset;
     Some(Generator::Ring(Box::new(Ring {
         at,
         hull,

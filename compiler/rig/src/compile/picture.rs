@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
+use glam::DVec2;
 use rigfarm_files::work;
 use serde_json::Value;
 
 use super::Context;
 use crate::art::Art;
 use crate::emit::{Object, number};
-use crate::plane::Point;
 use crate::read::{Name, Place};
 use crate::spec::Sequence;
 
@@ -34,7 +34,7 @@ pub(super) struct Stated<'a> {
 pub(super) struct Picture {
     /// Unless that is the attachment's name.
     pub path: Option<String>,
-    pub size: Option<Point>,
+    pub size: Option<DVec2>,
     /// The one image that it shows, if that is known yet.
     pub art: Option<Art>,
     pub sequence: Option<Value>,
@@ -158,7 +158,7 @@ fn sequence_frames(cx: &Context, folder: &Path, stem: &Name, sequence: &Sequence
 }
 
 /// A stated size wins, if it is within a texel of the measured one.
-fn size(cx: &Context, stated: &Stated, frames: &[Art]) -> Option<Point> {
+fn size(cx: &Context, stated: &Stated, frames: &[Art]) -> Option<DVec2> {
     let side = |axis: usize, key: &'static str| {
         let measured = frames
             .first()
@@ -189,5 +189,5 @@ fn size(cx: &Context, stated: &Stated, frames: &[Art]) -> Option<Point> {
     };
     let width = side(0, "width");
     let height = side(1, "height");
-    Some([width?, height?])
+    Some(DVec2::new(width?, height?))
 }

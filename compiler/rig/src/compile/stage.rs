@@ -1,5 +1,6 @@
 //! The stage, and the bounding box that can record it in the data.
 
+use glam::{DAffine2, DVec2};
 use rigfarm_gate::StageBounds;
 
 use super::vertices::Vertices;
@@ -87,9 +88,7 @@ pub(super) fn bounding_box(
         found,
         required,
     );
-    let world = root.world;
-    let is = |a: [f64; 2], b| crate::plane::distance(a, b) < 1e-12;
-    if !(is(world.x, [1.0, 0.0]) && is(world.y, [0.0, 1.0]) && is(world.origin, [0.0; 2])) {
+    if !root.world.abs_diff_eq(DAffine2::IDENTITY, 1e-12) {
         cx.problems.conflict(
             root.spec.at,
             "the root may not be moved, turned or scaled when there is a \"stageBox\"",
@@ -101,12 +100,13 @@ pub(super) fn bounding_box(
         width,
         height,
     } = stage;
-    let vertices = Vertices::Plain(vec![
+    let corners = [
         [x, y],
         [x + width, y],
         [x + width, y + height],
         [x, y + height],
-    ]);
+    ];
+    let vertices = Vertices::Plain(corners.map(DVec2::from).into());
     let json = Object::new()
         .put("type", "boundingbox")
         .put("vertexCount", 4)

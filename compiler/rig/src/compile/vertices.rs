@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use glam::DVec2;
 use serde_json::Value;
 
 use super::Context;
 use super::bones::Bones;
 use crate::emit::{number, numbers};
-use crate::plane::Point;
 use crate::read::Place;
 use crate::spec::{BoneIndexing, Weight};
 
@@ -16,14 +16,14 @@ use crate::spec::{BoneIndexing, Weight};
 pub(crate) struct Influence {
     pub bone: usize,
     /// In that bone's space.
-    pub position: Point,
+    pub position: DVec2,
     pub weight: f64,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) enum Vertices {
     /// In the space of the slot's bone.
-    Plain(Vec<Point>),
+    Plain(Vec<DVec2>),
     /// Influences in the order that the spec gave, which is the order of a deform key's pairs.
     Weighted(Vec<Vec<Influence>>),
 }
@@ -42,7 +42,7 @@ impl Vertices {
         let problems = cx.problems;
         match (stated.vertices, stated.weights) {
             (Some(run), None) if run.len() == 2 * count => {
-                return Some(Self::Plain(run.as_chunks().0.to_vec()));
+                return Some(Self::Plain(run.chunks(2).map(DVec2::from_slice).collect()));
             }
             (Some(run), None) if stated.indexing == Some(BoneIndexing::Raw) => {
                 let read =
@@ -98,7 +98,7 @@ impl Vertices {
     }
 
     /// The positions in the attachment's own space, if it has just one.
-    pub fn own_points(&self) -> Option<Vec<Point>> {
+    pub fn own_points(&self) -> Option<Vec<DVec2>> {
         match self {
             Self::Plain(points) => Some(points.clone()),
             Self::Weighted(vertices) => {
@@ -112,23 +112,25 @@ impl Vertices {
         }
     }
 
-    pub(super) fn deform_points(&self, bones: &Bones) -> Vec<Point> {
+    pub(super) fn deform_points(&self, bones: &Bones) -> Vec<DVec2> {
         // Only weighted vertices lack a space of their own, and they do not use the slot's bone.
         self.own_points()
             .unwrap_or_else(|| self.world_points(bones, 0))
     }
 
-    pub(super) fn world_points(&self, bones: &Bones, slot_bone: usize) -> Vec<Point> {
+    pub(super) fn world_points(&self, bones: &Bones, slot_bone: usize) -> Vec<DVec2> {
         let blend = |influences: &Vec<Influence>| {
-            influences.iter().fold([0.0; 2], |sum, influence| {
-                let [x, y] = bones[influence.bone].world.point(influence.position);
-                [sum[0] + x * influence.weight, sum[1] + y * influence.weight]
+            influences.iter().fold(DVec2::ZERO, |sum, influence| {
+                sum + bones[influence.bone]
+                    .world
+                    .transform_point2(influence.position)
+                    * influence.weight
             })
         };
         match self {
             Self::Plain(points) => points
                 .iter()
-                .map(|&point| bones[slot_bone].world.point(point))
+                .map(|&point| bones[slot_bone].world.transform_point2(point))
                 .collect(),
             Self::Weighted(vertices) => vertices.iter().map(blend).collect(),
         }
@@ -155,7 +157,7 @@ impl Vertices {
 
     pub fn to_json(&self) -> Value {
         let vertices = match self {
-            Self::Plain(points) => return numbers(points.as_flattened().iter().copied()),
+            Self::Plain(points) => return numbers(points.iter().flat_map(DVec2::to_array)),
             Self::Weighted(vertices) => vertices,
         };
         let sorted = !share_one_order(vertices);
@@ -167,7 +169,7 @@ impl Vertices {
             run.push(influences.len().into());
             for Influence {
                 bone,
-                position: [x, y],
+                position: DVec2 { x, y },
                 weight,
             } in influences
             {
@@ -193,7 +195,7 @@ fn by_name(
         let bind = |one: &Weight| {
             Some(Influence {
                 bone: cx.bone(&one.bone)?,
-                position: [one.x, one.y],
+                position: DVec2::new(one.x, one.y),
                 weight: one.weight,
             })
         };
@@ -221,7 +223,7 @@ pub(crate) fn from_run(mut run: &[f64], bones: usize) -> Option<Vec<Vec<Influenc
         let bind = |&[bone, x, y, weight]: &[f64; 4]| {
             Some(Influence {
                 bone: whole(bone).filter(|&bone| bone < bones)?,
-                position: [x, y],
+                position: DVec2::new(x, y),
                 weight,
             })
         };

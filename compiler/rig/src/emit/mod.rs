@@ -53,10 +53,7 @@ pub(crate) fn channel_byte(value: f64) -> u8 {
 }
 
 pub(crate) fn hex_color(channels: &[f64]) -> String {
-    channels
-        .iter()
-        .map(|&channel| format!("{:02x}", channel_byte(channel)))
-        .collect()
+    hex::encode(Vec::from_iter(channels.iter().copied().map(channel_byte)))
 }
 
 /// A JSON object being written in order, leaving out what equals the reader's default.

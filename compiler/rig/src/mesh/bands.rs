@@ -1,7 +1,8 @@
 //! The generators that need no pixels: ring, ribbon and grid.
 
+use glam::{DVec2, FloatExt};
+
 use super::{Layout, Refusal, require, require_size, require_vertices};
-use crate::plane::{Point, angle, between, cross, direction, distance, dot, minus, smoothstep};
 use crate::spec::{Grid, Ring};
 
 /// Four rings from the outside in: the window's edge, the hull, the inner ring and the centre. `controls` are bones and
@@ -9,7 +10,7 @@ use crate::spec::{Grid, Ring};
 pub(crate) fn ring(
     spec: &Ring,
     slot_bone: usize,
-    controls: &[(usize, Point)],
+    controls: &[(usize, DVec2)],
 ) -> Result<Layout, Refusal> {
     let Ring {
         ref hull,
@@ -20,8 +21,8 @@ pub(crate) fn ring(
     } = *spec;
     check_ring(spec)?;
     let spokes = spokes(center, controls)?;
-    let to_edge = |point: &Point| {
-        let ray = minus(*point, center);
+    let to_edge = |point: &DVec2| {
+        let ray = *point - center;
         let room = |axis: usize| {
             if ray[axis] > 0.0 {
                 size[axis] - center[axis]
@@ -36,11 +37,11 @@ pub(crate) fn ring(
                 room(axis) / ray[axis].abs()
             }
         });
-        between(center, *point, reach[0].min(reach[1]))
+        center + ray * reach[0].min(reach[1])
     };
     let n = hull.len();
-    let inside = hull.iter().map(|point| between(center, *point, inner));
-    let points: Vec<Point> = hull
+    let inside = hull.iter().map(|point| center + (*point - center) * inner);
+    let points: Vec<DVec2> = hull
         .iter()
         .map(to_edge)
         .chain(hull.iter().copied())
@@ -60,17 +61,18 @@ pub(crate) fn ring(
 
     let mut layout = Layout::pinned(points, triangles, slot_bone);
     for index in 2 * n..=3 * n {
-        let ray = minus(layout.points[index], center);
+        let ray = layout.points[index] - center;
         let side = spec.bias.as_ref().map_or(1.0, |bias| {
-            let [cos, sin] = direction(bias.axis_deg);
-            smoothstep((dot(ray, [-sin, cos]) - bias.ramp[0]) / (bias.ramp[1] - bias.ramp[0]))
+            let normal = DVec2::from_angle(bias.axis_deg.to_radians()).perp();
+            ray.dot(normal).smoothstep(bias.ramp[0], bias.ramp[1])
         });
         let share = if index == 3 * n {
             side
         } else {
-            (1.0 - smoothstep(inner)) * side
+            (1.0 - inner.smoothstep(0.0, 1.0)) * side
         };
-        let pulls = split_between(&spokes, angle(ray)).map(|(bone, part)| (bone, share * part));
+        let pulls = split_between(&spokes, ray.to_angle().to_degrees())
+            .map(|(bone, part)| (bone, share * part));
         layout.weights[index] = [(slot_bone, 1.0 - share)]
             .into_iter()
             .chain(pulls)
@@ -87,7 +89,7 @@ fn check_ring(spec: &Ring) -> Result<(), Refusal> {
         size,
         ..
     } = *spec;
-    let within = |point: &Point| (0..2).all(|axis| (0.0..=size[axis]).contains(&point[axis]));
+    let within = |point: &DVec2| (0..2).all(|axis| (0.0..=size[axis]).contains(&point[axis]));
     require_size(size)?;
     require(hull.len() >= 6, "hull", || {
         format!("found {} points; a ring needs 6 or more", hull.len())
@@ -98,7 +100,7 @@ fn check_ring(spec: &Ring) -> Result<(), Refusal> {
     })?;
     if let Some(point) = hull.iter().find(|point| !within(point)) {
         let message = format!(
-            "the point {point:?} is outside the {} x {} window",
+            "the point {point} is outside the {} x {} window",
             size[0], size[1]
         );
         return Err(Refusal {
@@ -107,11 +109,10 @@ fn check_ring(spec: &Ring) -> Result<(), Refusal> {
         });
     }
     let rays = || {
-        (0..hull.len())
-            .map(|i| [hull[i], hull[(i + 1) % hull.len()]].map(|point| minus(point, center)))
+        (0..hull.len()).map(|i| [hull[i], hull[(i + 1) % hull.len()]].map(|point| point - center))
     };
     let turns: Vec<f64> = rays()
-        .map(|[a, b]| angle([dot(a, b), cross(a, b)]))
+        .map(|[a, b]| DVec2::new(a.dot(b), a.perp_dot(b)).to_angle().to_degrees())
         .collect();
     let total: f64 = turns.iter().sum();
     let one_way = turns
@@ -122,7 +123,7 @@ fn check_ring(spec: &Ring) -> Result<(), Refusal> {
         "center",
         || {
             format!(
-                "the hull is not star-shaped about {center:?}: its points must go once around it, never turning back"
+                "the hull is not star-shaped about {center}: its points must go once around it, never turning back"
             )
         },
     )?;
@@ -133,16 +134,21 @@ fn check_ring(spec: &Ring) -> Result<(), Refusal> {
 }
 
 /// The controls by their angle about the centre, from 0 to 360.
-fn spokes(center: Point, controls: &[(usize, Point)]) -> Result<Vec<(usize, f64)>, Refusal> {
+fn spokes(center: DVec2, controls: &[(usize, DVec2)]) -> Result<Vec<(usize, f64)>, Refusal> {
     require(!controls.is_empty(), "controls", || {
         "a ring needs at least one control bone".into()
     })?;
     let mut spokes: Vec<_> = controls
         .iter()
-        .map(|&(bone, at)| (bone, angle(minus(at, center)).rem_euclid(360.0)))
+        .map(|&(bone, at)| {
+            (
+                bone,
+                (at - center).to_angle().to_degrees().rem_euclid(360.0),
+            )
+        })
         .collect();
     spokes.sort_by(|a, b| a.1.total_cmp(&b.1));
-    let off_center = controls.iter().all(|&(_, at)| distance(at, center) > 1e-6);
+    let off_center = controls.iter().all(|&(_, at)| at.distance(center) > 1e-6);
     let apart = spokes.windows(2).all(|pair| pair[1].1 - pair[0].1 > 1e-6);
     require(
         controls.len() == 1 || off_center && apart,
@@ -161,13 +167,13 @@ fn split_between(spokes: &[(usize, f64)], angle: f64) -> impl Iterator<Item = (u
     let far = if spokes.len() == 1 {
         0.0
     } else {
-        smoothstep(arc(angle) / arc(to.1))
+        (arc(angle) / arc(to.1)).smoothstep(0.0, 1.0)
     };
     [(from.0, 1.0 - far), (to.0, far)].into_iter()
 }
 
 /// A strip of `rows` rows, spread evenly over `knots`: the slot's bone, then the chain.
-pub(crate) fn ribbon(size: Point, rows: usize, knots: &[usize]) -> Result<Layout, Refusal> {
+pub(crate) fn ribbon(size: DVec2, rows: usize, knots: &[usize]) -> Result<Layout, Refusal> {
     require_size(size)?;
     require(rows >= 3, "rows", || {
         format!("found {rows}; a ribbon needs 3 or more")
@@ -188,7 +194,7 @@ pub(crate) fn ribbon(size: Point, rows: usize, knots: &[usize]) -> Result<Layout
             let knot = (along as usize).min(links - 1);
             let beyond = along - knot as f64;
             (
-                [x, size[1] * row as f64 / last as f64],
+                DVec2::new(x, size.y * row as f64 / last as f64),
                 vec![(knots[knot], 1.0 - beyond), (knots[knot + 1], beyond)],
             )
         })
@@ -207,7 +213,7 @@ pub(crate) fn ribbon(size: Point, rows: usize, knots: &[usize]) -> Result<Layout
 }
 
 /// A lattice: its rim clockwise from the top left, then its inside by rows.
-pub(crate) fn grid(spec: &Grid, size: Point, slot_bone: usize) -> Result<Layout, Refusal> {
+pub(crate) fn grid(spec: &Grid, size: DVec2, slot_bone: usize) -> Result<Layout, Refusal> {
     let (us, vs) = match (&spec.us, &spec.vs, spec.cols, spec.rows) {
         (Some(us), Some(vs), None, None) => (stated_lines(us, "us")?, stated_lines(vs, "vs")?),
         (None, None, Some(cols), Some(rows)) => {
@@ -250,7 +256,7 @@ pub(crate) fn grid(spec: &Grid, size: Point, slot_bone: usize) -> Result<Layout,
     Ok(Layout::pinned(
         nodes
             .iter()
-            .map(|&[x, y]| [us[x] * size[0], vs[y] * size[1]])
+            .map(|&[x, y]| DVec2::new(us[x], vs[y]) * size)
             .collect(),
         triangles,
         slot_bone,

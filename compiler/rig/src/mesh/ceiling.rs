@@ -1,6 +1,8 @@
 //! How far a mesh with depths can turn before a triangle folds over.
 
-use crate::plane::{Point, area};
+use glam::DVec2;
+
+use super::geometry::area;
 use crate::spec::Turn;
 
 /// The first triangle to fold, and the angle at which it does.
@@ -16,7 +18,7 @@ pub(crate) struct Fold {
 /// Turned by t, a triangle's signed area is A·cos t − B·sin t, where B is the area with depth in place of the
 /// coordinate that moves. So it folds where tan t = A / B.
 pub(crate) fn turn_ceiling(
-    points: &[Point],
+    points: &[DVec2],
     depths: &[f64],
     triangles: &[[usize; 3]],
     turn: Turn,
@@ -51,7 +53,7 @@ mod tests {
 
     #[test]
     fn a_slope_of_one_is_edge_on_after_an_eighth_of_a_turn() {
-        let points = [[0.0, 0.0], [2.0, 0.0], [0.0, 5.0]];
+        let points = [[0.0, 0.0], [2.0, 0.0], [0.0, 5.0]].map(DVec2::from);
         let depths = [0.0, 2.0, 0.0];
         let [positive, negative] = turn_ceiling(&points, &depths, &[[0, 1, 2]], Turn::Yaw);
         assert!((positive.unwrap().degrees - 45.0).abs() < 1e-12 && negative.is_none());

@@ -1,12 +1,13 @@
 //! The `contour` generator: a polygon just outside the art, cut into triangles.
 
+use glam::{DVec2, IVec2};
 use image::GrayImage;
 use rigfarm_files::Fence;
 
+use super::geometry::{area, distance_to_segment};
 use super::mask::Mask;
 use super::{Layout, Refusal, afford, require};
 use crate::emit::round6;
-use crate::plane::{Point, area, between, distance, distance_to_segment, dot, minus};
 use crate::spec::Contour;
 
 /// The least share of the art's pixels that the mesh must cover.
@@ -69,10 +70,15 @@ pub(crate) fn contour(
             message,
         });
     }
-    let boundary = without_straights(corners.iter().map(|corner| corner.map(f64::from)).collect());
+    let boundary = without_straights(
+        corners
+            .iter()
+            .map(|corner| IVec2::from(*corner).as_dvec2())
+            .collect(),
+    );
     // At worst, simplifying measures each corner against each other.
     afford(fence, boundary.len().saturating_pow(2) / 2)?;
-    let size = [alpha.width(), alpha.height()].map(f64::from);
+    let size = DVec2::new(alpha.width().into(), alpha.height().into());
     let points = without_straights(pushed_out(&simplified(&boundary, tolerance), margin, size));
     require(
         (3..=max_vertices).contains(&points.len()),
@@ -103,18 +109,18 @@ pub(crate) fn contour(
     })?;
     let reach = MITRE_LIMIT * margin + tolerance + 1.0;
     let is_near =
-        |centre: Point| sides(&boundary).any(|[a, b]| distance_to_segment(centre, a, b) <= reach);
+        |centre: DVec2| sides(&boundary).any(|[a, b]| distance_to_segment(centre, a, b) <= reach);
     let spill = || covered.members().filter(|&pixel| !body.has(pixel));
     afford(fence, spill().count().saturating_mul(boundary.len()) / 2)?;
     require(
-        spill().all(|pixel| is_near(pixel.map(|value| f64::from(value) + 0.5))),
+        spill().all(|pixel| is_near(IVec2::from(pixel).as_dvec2() + 0.5)),
         "tolerance",
         || format!("the mesh reaches more than {reach} pixels past the art; lower \"tolerance\""),
     )?;
     Ok((Layout::pinned(points, triangles, slot_bone), missed))
 }
 
-fn sides(polygon: &[Point]) -> impl Iterator<Item = [Point; 2]> {
+fn sides(polygon: &[DVec2]) -> impl Iterator<Item = [DVec2; 2]> {
     polygon
         .iter()
         .zip(polygon.iter().cycle().skip(1))
@@ -127,7 +133,7 @@ fn corner<T: Copy>(polygon: &[T], index: usize) -> [T; 3] {
 }
 
 /// Drops points that repeat, and points in line with their neighbours.
-fn without_straights(mut polygon: Vec<Point>) -> Vec<Point> {
+fn without_straights(mut polygon: Vec<DVec2>) -> Vec<DVec2> {
     loop {
         let before = polygon.len();
         polygon.dedup();
@@ -143,13 +149,13 @@ fn without_straights(mut polygon: Vec<Point>) -> Vec<Point> {
 }
 
 /// Douglas-Peucker, on the two arcs between the first point and the one farthest from it.
-fn simplified(polygon: &[Point], tolerance: f64) -> Vec<Point> {
-    let farthest = |range: std::ops::Range<usize>, measure: &dyn Fn(Point) -> f64| {
+fn simplified(polygon: &[DVec2], tolerance: f64) -> Vec<DVec2> {
+    let farthest = |range: std::ops::Range<usize>, measure: &dyn Fn(DVec2) -> f64| {
         range
             .map(|index| (index, measure(polygon[index])))
             .reduce(|best, next| if next.1 > best.1 { next } else { best })
     };
-    let far = farthest(0..polygon.len(), &|point| distance(point, polygon[0]))
+    let far = farthest(0..polygon.len(), &|point| point.distance(polygon[0]))
         .map_or(0, |(index, _)| index);
     let mut kept = vec![0, far];
     let mut arcs = vec![(0, far), (far, polygon.len())];
@@ -167,25 +173,27 @@ fn simplified(polygon: &[Point], tolerance: f64) -> Vec<Point> {
 }
 
 /// Moves each side out by `margin`, staying within the image.
-fn pushed_out(polygon: &[Point], margin: f64, size: Point) -> Vec<Point> {
-    let unit = |vector: Point| vector.map(|value| value / dot(vector, vector).sqrt().max(1e-12));
-    let outward = |from: Point, to: Point| unit([to[1] - from[1], from[0] - to[0]]);
-    let moved = |[before, at, after]: [Point; 3]| {
+fn pushed_out(polygon: &[DVec2], margin: f64, size: DVec2) -> Vec<DVec2> {
+    let unit = |vector: DVec2| vector / vector.length().max(1e-12);
+    let outward = |from: DVec2, to: DVec2| unit((from - to).perp());
+    let moved = |[before, at, after]: [DVec2; 3]| {
         let normal = outward(before, at);
-        let bisector = unit(between(normal, outward(at, after), 0.5));
-        let length = margin / dot(bisector, normal).max(1.0 / MITRE_LIMIT);
-        [0, 1].map(|axis| round6((at[axis] + length * bisector[axis]).clamp(0.0, size[axis])))
+        let bisector = unit(normal.midpoint(outward(at, after)));
+        let length = margin / bisector.dot(normal).max(1.0 / MITRE_LIMIT);
+        (at + length * bisector)
+            .clamp(DVec2::ZERO, size)
+            .map(round6)
     };
     (0..polygon.len())
         .map(|index| moved(corner(polygon, index)))
         .collect()
 }
 
-fn crosses_itself(polygon: &[Point]) -> bool {
-    let sides: Vec<[Point; 2]> = sides(polygon).collect();
+fn crosses_itself(polygon: &[DVec2]) -> bool {
+    let sides: Vec<[DVec2; 2]> = sides(polygon).collect();
     let straddles =
-        |[a, b]: [Point; 2], [c, d]: [Point; 2]| area([a, b, c]) * area([a, b, d]) < 0.0;
-    let touches = |[a, b]: [Point; 2], ends: [Point; 2]| {
+        |[a, b]: [DVec2; 2], [c, d]: [DVec2; 2]| area([a, b, c]) * area([a, b, d]) < 0.0;
+    let touches = |[a, b]: [DVec2; 2], ends: [DVec2; 2]| {
         ends.iter()
             .any(|&end| distance_to_segment(end, a, b) < 1e-9)
     };
@@ -197,7 +205,7 @@ fn crosses_itself(polygon: &[Point]) -> bool {
 }
 
 /// Triangles of a polygon that runs clockwise on screen, always cutting off the first ear.
-fn clip_ears(polygon: &[Point]) -> Option<Vec<[usize; 3]>> {
+fn clip_ears(polygon: &[DVec2]) -> Option<Vec<[usize; 3]>> {
     let mut left: Vec<usize> = (0..polygon.len()).collect();
     let mut triangles = Vec::new();
     while left.len() >= 3 {
@@ -221,13 +229,13 @@ fn clip_ears(polygon: &[Point]) -> Option<Vec<[usize; 3]>> {
 }
 
 /// The pixels, of an image as large as `like`, whose centres the polygon holds.
-fn pixels_within(polygon: &[Point], like: &Mask) -> Mask {
+fn pixels_within(polygon: &[DVec2], like: &Mask) -> Mask {
     let mut within = Mask::empty(like.width, like.height);
     for y in 0..like.height {
         let row = f64::from(y) + 0.5;
         let crossing = sides(polygon).filter(|[a, b]| (a[1] <= row) != (b[1] <= row));
         let mut xs: Vec<f64> = crossing
-            .map(|[a, b]| between(a, b, (row - a[1]) / minus(b, a)[1])[0])
+            .map(|[a, b]| a.x + (row - a.y) / (b.y - a.y) * (b.x - a.x))
             .collect();
         xs.sort_by(f64::total_cmp);
         for [from, to] in xs.as_chunks().0 {

@@ -3,6 +3,7 @@
 mod bands;
 mod ceiling;
 mod contour;
+mod geometry;
 mod mask;
 mod outline;
 mod segments;
@@ -11,12 +12,12 @@ mod sheet;
 pub(crate) use bands::{grid, ribbon, ring};
 pub(crate) use ceiling::turn_ceiling;
 pub(crate) use contour::contour;
+pub(crate) use geometry::area;
+use glam::DVec2;
 pub(crate) use outline::{edges, hull};
 use rigfarm_files::{Fence, work};
 pub(crate) use segments::{Link, segments};
 pub(crate) use sheet::Sheet;
-
-use crate::plane::Point;
 
 /// Runtimes number a mesh's vertices in 16 bits.
 pub(crate) const MAX_VERTICES: usize = 65_535;
@@ -25,7 +26,7 @@ pub(crate) const MAX_VERTICES: usize = 65_535;
 #[derive(Clone, Debug)]
 pub(crate) struct Layout {
     /// The outline first, in walking order.
-    pub points: Vec<Point>,
+    pub points: Vec<DVec2>,
     /// All wound one way.
     pub triangles: Vec<[usize; 3]>,
     /// For each point, bone indices and their weights. Some may be 0.
@@ -33,7 +34,7 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    fn pinned(points: Vec<Point>, triangles: Vec<[usize; 3]>, bone: usize) -> Self {
+    fn pinned(points: Vec<DVec2>, triangles: Vec<[usize; 3]>, bone: usize) -> Self {
         Self {
             weights: vec![vec![(bone, 1.0)]; points.len()],
             points,
@@ -74,9 +75,9 @@ fn afford(fence: &Fence, steps: usize) -> Result<(), Refusal> {
         })
 }
 
-fn require_size(size: Point) -> Result<(), Refusal> {
+fn require_size(size: DVec2) -> Result<(), Refusal> {
     require(size[0] > 0.0 && size[1] > 0.0, "size", || {
-        format!("found {size:?}; both must be above 0")
+        format!("found {size}; both must be above 0")
     })
 }
 

@@ -2,13 +2,14 @@
 
 use std::collections::VecDeque;
 
+use glam::{DVec2, FloatExt};
 use image::GrayImage;
 use indexmap::IndexSet;
 use rigfarm_files::{Fence, work};
 
+use super::geometry::distance_to_segment;
 use super::mask::{Cell, Mask, STEPS};
 use super::{Layout, Refusal, afford, require, require_vertices};
-use crate::plane::{Point, distance_to_segment, smoothstep};
 use crate::spec::{Falloff, Ramp, Reach, Segments};
 
 /// Weighing a vertex against one link takes a distance and a power: about this many pixel visits.
@@ -19,7 +20,7 @@ pub(crate) struct Link {
     pub bone: usize,
     /// Which entry of the generator's `bones` it came from.
     pub entry: usize,
-    pub ends: [Point; 2],
+    pub ends: [DVec2; 2],
 }
 
 /// `links` is not empty.
@@ -60,9 +61,9 @@ pub(crate) fn segments(
         });
     }
     let clipped = |line: i32, size: i32| (f64::from(line) * f64::from(cell)).min(f64::from(size));
-    let points: Vec<Point> = nodes
+    let points: Vec<DVec2> = nodes
         .iter()
-        .map(|&[x, y]| [clipped(x, art.width), clipped(y, art.height)])
+        .map(|&[x, y]| DVec2::new(clipped(x, art.width), clipped(y, art.height)))
         .collect();
     afford(
         fence,
@@ -172,7 +173,7 @@ fn join_islands(cells: &mut Mask) {
     }
 }
 
-fn weigh(spec: &Segments, links: &[Link], point: Point) -> Result<Vec<(usize, f64)>, Refusal> {
+fn weigh(spec: &Segments, links: &[Link], point: DVec2) -> Result<Vec<(usize, f64)>, Refusal> {
     let mut near: Vec<(&Link, f64)> = links
         .iter()
         .map(|link| (link, distance_to_segment(point, link.ends[0], link.ends[1])))
@@ -197,7 +198,7 @@ fn weigh(spec: &Segments, links: &[Link], point: Point) -> Result<Vec<(usize, f6
             (_, Some(reach)) if reach.across || link.entry == nearest.entry => {
                 most = reach.max;
                 1.0 - if reach.shape == Ramp::Smooth {
-                    smoothstep(apart / reach.radius)
+                    apart.smoothstep(0.0, reach.radius)
                 } else {
                     apart / reach.radius
                 }
@@ -220,7 +221,7 @@ fn weigh(spec: &Segments, links: &[Link], point: Point) -> Result<Vec<(usize, f6
         },
         || {
             format!(
-                "no bone is left to hold the vertex at {point:?}, which is {least:.1} pixels from the nearest"
+                "no bone is left to hold the vertex at {point}, which is {least:.1} pixels from the nearest"
             )
         },
     )?;

@@ -1,17 +1,16 @@
 //! Greyscale images that give each vertex a number.
 
+use glam::DVec2;
 use image::RgbaImage;
-
-use crate::plane::Point;
 
 /// A depth map or a soft mask.
 pub(crate) struct Sheet<'a>(&'a RgbaImage);
 
 impl<'a> Sheet<'a> {
     /// Accepts a grey image of the part's size.
-    pub fn new(image: &'a RgbaImage, size: Point) -> Result<Self, String> {
+    pub fn new(image: &'a RgbaImage, size: DVec2) -> Result<Self, String> {
         let (width, height) = image.dimensions();
-        if [width, height].map(f64::from) != size.map(f64::round) {
+        if DVec2::new(width.into(), height.into()) != size.round() {
             return Err(format!(
                 "is {width} x {height}; it must have the part's size, {} x {}",
                 size[0], size[1]
@@ -32,7 +31,7 @@ impl<'a> Sheet<'a> {
     }
 
     /// The bilinear level at a point, from 0 to 1, and whether a transparent texel went into it.
-    pub fn level(&self, point: Point) -> (f64, bool) {
+    pub fn level(&self, point: DVec2) -> (f64, bool) {
         let taps = |position: f64, size: u32| {
             let position = (position - 0.5).clamp(0.0, f64::from(size - 1));
             [

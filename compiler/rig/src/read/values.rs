@@ -1,5 +1,6 @@
 //! Numbers, strings, arrays and maps.
 
+use glam::DVec2;
 use serde_json::{Value, json};
 
 use super::{Definitions, Name, Named, Node, Place, Read, Reader, Weight};
@@ -155,6 +156,16 @@ impl<T: Read, const N: usize> Read for [T; N] {
 
     fn schema(definitions: &mut Definitions) -> Value {
         json!({"type": "array", "items": T::schema(definitions), "minItems": N, "maxItems": N})
+    }
+}
+
+impl Read for DVec2 {
+    fn read(node: &Node, reader: &Reader) -> Option<Self> {
+        <[f64; 2]>::read(node, reader).map(Self::from)
+    }
+
+    fn schema(definitions: &mut Definitions) -> Value {
+        <[f64; 2]>::schema(definitions)
     }
 }
 

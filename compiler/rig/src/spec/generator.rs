@@ -1,5 +1,6 @@
 //! Meshes that the compiler makes. Positions are in the part's pixels, y down from its top left.
 
+use glam::DVec2;
 use serde_json::{Value, json};
 
 use crate::read::{Definitions, Name, Node, Read, Reader, choice, record, tagged};
@@ -19,11 +20,11 @@ record! {
     /// An aperture: the outline stays still, and control bones move what is inside it.
     Ring {
         /// Six or more points, star-shaped about `center`.
-        hull: Vec<[f64; 2]>,
-        center: [f64; 2],
+        hull: Vec<DVec2>,
+        center: DVec2,
         /// Where the moving ring lies between the centre, 0, and the hull, 1.
         inner: f64,
-        size: [f64; 2],
+        size: DVec2,
         controls: Vec<Name>,
         bias: Option<Bias>,
     }
@@ -39,7 +40,7 @@ record! {
 
     /// A strip that hangs from the slot's bone and follows a chain.
     Ribbon {
-        size: [f64; 2],
+        size: DVec2,
         /// Three or more.
         rows: usize,
         chain: Vec<Name>,
@@ -81,14 +82,14 @@ record! {
         /// The least alpha that is art, 1 to 255. Default 1.
         alpha: usize = 1,
         /// Where the slot's bone is in the image. Default: its centre.
-        anchor: Option<[f64; 2]>,
+        anchor: Option<DVec2>,
     }
 
     /// A segment drawn by hand for a bone.
     Span {
         bone: Name,
-        from: [f64; 2],
-        to: [f64; 2],
+        from: DVec2,
+        to: DVec2,
     }
 
     /// Every bone pulls by (distance + radius) to the minus `power`.

@@ -1,5 +1,7 @@
 //! The cut manifest, which holds measured art, and `cuts.json`, which names builds.
 
+use glam::DVec2;
+
 use super::Bias;
 use crate::read::{Anything, Name, Named, Nullable, choice, record};
 
@@ -15,7 +17,7 @@ record! {
         /// [x, y], or [x, y, degrees clockwise].
         anchors: Named<Vec<f64>> = Named::new(),
         /// The origin of the axis frame.
-        _insertion as "insertion": Option<[f64; 2]>,
+        _insertion as "insertion": Option<DVec2>,
         axis: Option<CutAxis>,
         stroke: Option<Stroke>,
         parts: Vec<Part>,
@@ -33,7 +35,7 @@ record! {
     /// A direction on screen, stated both ways.
     CutAxis {
         deg: f64,
-        unit: [f64; 2],
+        unit: DVec2,
     }
 
     /// Travel along the axis, and its measured ceilings.
@@ -52,16 +54,16 @@ record! {
         /// Must agree with the order of the rig's slots.
         draw_order: Option<f64>,
         /// The window's top left.
-        offset: [f64; 2],
+        offset: DVec2,
         /// Default: the crop's.
-        size: Option<[f64; 2]>,
+        size: Option<DVec2>,
         /// Null, with no `states`, for a part that this cut lacks.
         image: Nullable<Name> = Nullable(None),
         /// A PNG, or null, for each state.
         states: Named<Nullable<Name>> = Named::new(),
         _state_key as "state_key": Option<Anything>,
         /// The mask's outline, which is a ring's hull.
-        polygon: Option<Vec<[f64; 2]>>,
+        polygon: Option<Vec<DVec2>>,
         mesh: Option<PartMesh>,
         _note as "note": Option<Name>,
     }
@@ -70,7 +72,7 @@ record! {
     PartMesh {
         kind: PartMeshKind = PartMeshKind::Ring,
         _hull as "hull": Option<HullSource>,
-        center: Option<[f64; 2]>,
+        center: Option<DVec2>,
         inner: Option<f64>,
         control_bone: Option<Name>,
         control_bones: Option<Vec<Name>>,
@@ -101,7 +103,7 @@ impl Part {
         self.rig_slot.as_ref().unwrap_or(&self.slot)
     }
 
-    pub fn window_size(&self, crop: &Crop) -> [f64; 2] {
-        self.size.unwrap_or([crop.w, crop.h])
+    pub fn window_size(&self, crop: &Crop) -> DVec2 {
+        self.size.unwrap_or(DVec2::new(crop.w, crop.h))
     }
 }

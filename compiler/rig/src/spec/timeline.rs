@@ -1,5 +1,7 @@
 //! An animation's other lists: ik, transform, deform, sequence, draw order and events.
 
+use glam::DVec2;
+
 use super::{Curve, Ramp};
 use crate::read::{Name, Nullable, choice, record, tagged};
 
@@ -76,8 +78,8 @@ record! {
 
     /// Scales about a point.
     AffineModel {
-        scale: [f64; 2],
-        about: [f64; 2] = [0.0; 2],
+        scale: DVec2,
+        about: DVec2 = DVec2::ZERO,
         envelope: Option<Envelope>,
     }
 
@@ -106,7 +108,7 @@ record! {
     /// A factor for each vertex: a ramp from 0 at `from` to 1 at `to` along `axis`, or the mesh's own soft `mask`.
     Envelope {
         /// A unit vector.
-        axis: Option<[f64; 2]>,
+        axis: Option<DVec2>,
         from: Option<f64>,
         to: Option<f64>,
         shape: Option<Ramp>,

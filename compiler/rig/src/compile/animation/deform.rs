@@ -1,5 +1,6 @@
 //! Deform keys: runs of offsets, stated or computed.
 
+use glam::DVec2;
 use rigfarm_files::work;
 
 use super::keys::{Keyframe, TimelineStyle};
@@ -7,7 +8,6 @@ use super::{Timelines, models};
 use crate::compile::vertices::Vertices;
 use crate::compile::{Built, Context, Kind, generated};
 use crate::emit::{Object, numbers, round6};
-use crate::plane::{Point, distance};
 use crate::spec::{DeformKey, DeformModel, DeformTrack};
 
 /// Numbers of the deform array from `start` on; the rest are 0.
@@ -188,7 +188,7 @@ fn computed_run(
     let (shifts, formula) = models::evaluate(cx, model, built, &built.deform_points)?;
     let (farthest, most) = shifts
         .iter()
-        .map(|&shift| round6(distance(shift, [0.0; 2])))
+        .map(|&shift| round6(shift.length()))
         .enumerate()
         .fold(
             (0, 0.0),
@@ -208,7 +208,7 @@ fn computed_run(
         line,
     );
 
-    let mut offsets: Vec<Point> = Vec::new();
+    let mut offsets: Vec<DVec2> = Vec::new();
     match vertices {
         Vertices::Weighted(all) if own.is_none() => {
             for (vertex, (influences, shift)) in all.iter().zip(shifts).enumerate() {
@@ -220,7 +220,7 @@ fn computed_run(
                 for influence in influences {
                     offsets.push(
                         generated::undo(cx, &cx.bones[influence.bone].world, influence.bone, at)?
-                            .vector(shift),
+                            .transform_vector2(shift),
                     );
                 }
             }
@@ -229,6 +229,10 @@ fn computed_run(
     }
     Some(Run {
         start: 0,
-        values: offsets.into_flattened().into_iter().map(round6).collect(),
+        values: offsets
+            .iter()
+            .flat_map(DVec2::to_array)
+            .map(round6)
+            .collect(),
     })
 }

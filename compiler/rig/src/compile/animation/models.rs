@@ -1,8 +1,9 @@
 //! The formulas that a deform key can state in place of a table of offsets.
 
+use glam::{DVec2, FloatExt};
+
 use crate::compile::{Built, Context};
 use crate::emit::{Word, round6};
-use crate::plane::{Point, direction, dot, smoothstep};
 use crate::read::Place;
 use crate::spec::{Axis, DeformModel, Envelope, Ramp, Turn, TurnModel};
 
@@ -11,8 +12,8 @@ pub(super) fn evaluate(
     cx: &Context,
     model: &DeformModel,
     built: &Built,
-    points: &[Point],
-) -> Option<(Vec<Point>, String)> {
+    points: &[DVec2],
+) -> Option<(Vec<DVec2>, String)> {
     let require = |holds: bool, at: Place, found: &dyn std::fmt::Display, required: &str| {
         cx.problems
             .require(holds, at, found, required)
@@ -59,21 +60,19 @@ pub(super) fn evaluate(
             )
         }
         DeformModel::Affine(it) => {
-            let found = format!("{:?}", it.scale);
+            let found = format!("{:?}", it.scale.to_array());
             require(
                 it.scale[0] * it.scale[1] > 0.0,
                 it.at.key("scale"),
                 &found,
                 "two numbers of one sign, or the mesh folds",
             )?;
-            let shift = |point: &Point| {
-                [0, 1].map(|axis| (it.scale[axis] - 1.0) * (point[axis] - it.about[axis]))
-            };
-            let formula = format!("affine {found} about {:?}", it.about);
+            let shift = |point: &DVec2| (it.scale - 1.0) * (point - it.about);
+            let formula = format!("affine {found} about {:?}", it.about.to_array());
             (
                 it.at,
                 &it.envelope,
-                it.scale != [1.0; 2],
+                it.scale != DVec2::ONE,
                 points.iter().map(shift).collect(),
                 formula,
             )
@@ -85,8 +84,9 @@ pub(super) fn evaluate(
                 &0,
                 "a length",
             )?;
-            let shift =
-                |along: f64| it.amplitude * direction(360.0 * along / it.wavelength + it.phase)[1];
+            let shift = |along: f64| {
+                it.amplitude * libm::sin((360.0 * along / it.wavelength + it.phase).to_radians())
+            };
             let formula = format!(
                 "wave amplitude {} wavelength {} phase {}°",
                 it.amplitude, it.wavelength, it.phase
@@ -125,15 +125,10 @@ pub(super) fn evaluate(
     };
     if let Some(envelope) = envelope {
         for (shift, factor) in shifts.iter_mut().zip(factors(cx, envelope, built, points)?) {
-            *shift = shift.map(|value| value * factor);
+            *shift *= factor;
         }
     }
-    if changes
-        && shifts
-            .as_flattened()
-            .iter()
-            .all(|&value| round6(value) == 0.0)
-    {
+    if changes && shifts.iter().all(|shift| shift.map(round6) == DVec2::ZERO) {
         cx.problems.value(
             at,
             "this states a change, but moves no vertex of the attachment",
@@ -142,12 +137,8 @@ pub(super) fn evaluate(
     Some((shifts, formula))
 }
 
-fn on_axis(axis: usize, value: f64) -> Point {
-    if axis == 0 {
-        [value, 0.0]
-    } else {
-        [0.0, value]
-    }
+fn on_axis(axis: usize, value: f64) -> DVec2 {
+    DVec2::AXES[axis] * value
 }
 
 fn turn(
@@ -155,8 +146,8 @@ fn turn(
     model: &TurnModel,
     kind: Turn,
     built: &Built,
-    points: &[Point],
-) -> Option<Vec<Point>> {
+    points: &[DVec2],
+) -> Option<Vec<DVec2>> {
     let across: Vec<f64> = points
         .iter()
         .map(|point| point[kind as usize] - model.about)
@@ -192,7 +183,7 @@ fn turn(
             return None;
         }
     };
-    let [cos, sin] = direction(model.degrees);
+    let (sin, cos) = libm::sincos(model.degrees.to_radians());
     Some(
         across
             .iter()
@@ -202,7 +193,7 @@ fn turn(
     )
 }
 
-fn factors(cx: &Context, envelope: &Envelope, built: &Built, points: &[Point]) -> Option<Vec<f64>> {
+fn factors(cx: &Context, envelope: &Envelope, built: &Built, points: &[DVec2]) -> Option<Vec<f64>> {
     let at = envelope.at;
     let problems = cx.problems;
     match *envelope {
@@ -215,9 +206,9 @@ fn factors(cx: &Context, envelope: &Envelope, built: &Built, points: &[Point]) -
             ..
         } => {
             problems.require(
-                (dot(axis, axis).sqrt() - 1.0).abs() <= 1e-3,
+                (axis.length() - 1.0).abs() <= 1e-3,
                 at.key("axis"),
-                format_args!("{axis:?}"),
+                format_args!("{axis}"),
                 "of length 1",
             );
             problems
@@ -225,11 +216,11 @@ fn factors(cx: &Context, envelope: &Envelope, built: &Built, points: &[Point]) -
                 .then_some(())?;
             let ramp = points
                 .iter()
-                .map(|&point| ((dot(axis, point) - from) / (to - from)).clamp(0.0, 1.0));
+                .map(|&point| ((axis.dot(point) - from) / (to - from)).clamp(0.0, 1.0));
             Some(
                 ramp.map(|u| {
                     if shape == Ramp::Smooth {
-                        smoothstep(u)
+                        u.smoothstep(0.0, 1.0)
                     } else {
                         u
                     }

@@ -7,7 +7,6 @@ use super::keys::{Keyframe, TimelineStyle};
 use super::property::{Holds, PROPERTIES, Property, Target};
 use crate::compile::Context;
 use crate::emit::{Object, Word, channel_byte, hex_color, number, round6};
-use crate::plane::{angle, direction};
 use crate::read::{Name, Named, Place};
 use crate::spec::{
     Constraint, ConstraintKind, Depths, Derive, Inherit, Key, KeyValue, Track, Turn,
@@ -384,7 +383,7 @@ fn derived(cx: &Context, plan: &Plan, member: &Name, derive: &Derive) -> Option<
         }
     };
     let across = bone.position[kind as usize] - about;
-    let [cos, sin] = direction(degrees);
+    let (sin, cos) = libm::sincos(degrees.to_radians());
     let value = if property == shift {
         across * (cos - 1.0) - (depth - derive.carried.unwrap_or(0.0)) * sin
     } else {
@@ -394,8 +393,8 @@ fn derived(cx: &Context, plan: &Plan, member: &Name, derive: &Derive) -> Option<
                 format!("\"carried\" has no effect on {squash:?}; remove it"),
             );
         }
-        let facing = angle([depth, across]);
-        let turned = direction(facing - degrees)[0];
+        let facing = libm::atan2(across, depth).to_degrees();
+        let turned = libm::cos((facing - degrees).to_radians());
         if problems.require(
             depth > 0.0,
             at.key("depth"),
@@ -405,7 +404,7 @@ fn derived(cx: &Context, plan: &Plan, member: &Name, derive: &Derive) -> Option<
             let required = format_args!("an angle at which {member} still faces the viewer");
             problems.require(turned > 0.0, at.key("degrees"), degrees, required);
         }
-        turned / direction(facing)[0]
+        turned / libm::cos(facing.to_radians())
     };
     let carried = derive
         .carried
