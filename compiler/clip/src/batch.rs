@@ -6,11 +6,12 @@ use rayon::prelude::*;
 use rigfarm_gltf::{Animation, Model};
 use rigfarm_shot::Shot;
 
-use crate::compile::{Motion, compile};
+use crate::compile::compile;
 use crate::error::{ClipError, Refusal, SpecError};
 use crate::joints::Side;
 use crate::library::Library;
 use crate::measure::measure;
+use crate::motion::Motion;
 use crate::pose::Pose;
 use crate::report::{ClipReport, Finding, Report};
 use crate::skeleton::{Skeleton, World};

@@ -10,6 +10,7 @@ use crate::joints::{NAMES, Side};
 use crate::layer;
 use crate::library::Library;
 use crate::measure::implied_speed;
+use crate::motion::Motion;
 use crate::passes::feet::{Legs, chosen};
 use crate::passes::{life, rules};
 use crate::pose::{Pose, reflect_point};
@@ -23,20 +24,6 @@ const JOIN_FRAMES: f64 = 6.0;
 /// How far, in degrees and in metres, a loop's ends may differ without a finding.
 const SEAM_DEGREES: f64 = 3.0;
 const SEAM_METRES: f64 = 0.01;
-
-/// A compiled clip, not yet validated.
-#[derive(Debug)]
-pub struct Motion {
-    pub frames: Vec<Pose>,
-    /// Of the root, in metres a second.
-    pub velocity: DVec3,
-    /// The frames that hold a key in any layer.
-    pub keys: BTreeSet<usize>,
-    /// The pose that a one-shot is faded from and to, with its name.
-    pub home: Option<(String, Pose)>,
-    /// What only the compiler saw, having since put it right.
-    pub notes: Vec<Finding>,
-}
 
 /// `previous` is the last frame of the part before.
 pub fn compile(

@@ -23,6 +23,7 @@ mod joints;
 mod layer;
 mod library;
 mod measure;
+mod motion;
 mod offsets;
 mod passes;
 mod pose;

@@ -2,8 +2,8 @@
 
 use glam::{DVec2, DVec3};
 
-use crate::compile::Motion;
 use crate::joints::{HEAD, NECK, PELVIS, Side};
+use crate::motion::Motion;
 use crate::pose::{FPS, Pose, degrees_between, first_greatest, reflect};
 use crate::report::Metrics;
 use crate::skeleton::{Skeleton, World};

@@ -2,9 +2,9 @@
 
 use glam::DVec3;
 
-use crate::compile::Motion;
 use crate::joints::NAMES;
 use crate::library::{Library, Range};
+use crate::motion::Motion;
 use crate::pose::{FPS, Pose, first_greatest};
 use crate::report::{Finding, Metrics};
 use crate::spec::Expect;

@@ -12,8 +12,9 @@ use crate::art::{Library, Page, Placement, Sheets};
 use crate::compile::{Compiled, compile};
 use crate::emit::{Object, number, round6, skeleton_text};
 use crate::load::{Inputs, Sources, Specs, beside, settle, way_between};
+use crate::mesh_summary::mesh_summary;
 use crate::read::Problems;
-use crate::{BuildError, Problem, explain};
+use crate::{BuildError, Problem};
 
 /// The skeleton's name in an output folder.
 pub const SKELETON_FILE: &str = "skeleton.json";
@@ -224,7 +225,7 @@ impl Draft {
         if !report.green {
             return Err(BuildError::Gate(Box::new(report)));
         }
-        let meshes = explain::meshes(&self.compiled.skins, false);
+        let meshes = mesh_summary(&self.compiled.skins, false);
         Ok(Build {
             out,
             skeleton,

@@ -22,6 +22,7 @@ mod explain;
 mod ingest;
 mod load;
 mod mesh;
+mod mesh_summary;
 mod read;
 mod spec;
 
@@ -31,4 +32,10 @@ pub use error::{BuildError, Problem};
 pub use explain::{Explanation, explain};
 pub use ingest::{Finding, FindingKind, Findings, IngestOptions, Ingested, ingest};
 pub use load::Inputs;
-pub use spec::schemas;
+
+/// The JSON Schemas of the compiler's inputs and of what `ingest` reports, by short name.
+pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    let mut schemas = spec::schemas();
+    schemas.push(("findings", schemars::schema_for!(Findings)));
+    schemas
+}

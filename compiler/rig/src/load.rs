@@ -133,12 +133,7 @@ impl Specs {
             None => None,
         };
         let rig = rig?;
-        let motion = motion.unwrap_or_else(|| {
-            Some(MotionSpec {
-                archetype: rig.name.clone(),
-                ..MotionSpec::default()
-            })
-        })?;
+        let motion = motion.unwrap_or_else(|| Some(MotionSpec::default()))?;
         let stated = || beside(&all[0].path, rig.images.as_deref().unwrap_or_default());
         let images_folder = images.map_or_else(stated, Path::to_owned);
         let manifest_folder = sources

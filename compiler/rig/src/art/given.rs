@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use glam::IVec2;
 use image::RgbaImage;
-use rigfarm_files::{Fence, did_you_mean};
+use rigfarm_files::{Fence, did_you_mean, find_file};
 use rigfarm_spine::{Atlas, AtlasRegion};
 
-use super::{Art, siblings};
+use super::Art;
 use crate::BuildError;
 use crate::load::beside;
 use crate::read::Name;
@@ -44,6 +44,7 @@ impl GivenAtlas {
         self.index
             .get(name)
             .map(|&index| &self.atlas.regions[index])
+            .or_else(|| self.atlas.find(name))
     }
 
     pub fn art(&self, name: &Name) -> Result<Art, String> {
@@ -81,23 +82,9 @@ impl GivenAtlas {
         })
     }
 
-    /// The page's file, which may differ from its name in letter case.
+    /// The page's file, which may differ from its name in letter case and Unicode form.
     pub fn page_path(&self, page: usize) -> PathBuf {
-        let path = beside(&self.path, &self.atlas.pages[page].name);
-        let wanted = path
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase();
-        let other = || {
-            siblings(&path)
-                .into_iter()
-                .find(|name| name.to_lowercase() == wanted)
-        };
-        (!path.exists())
-            .then(other)
-            .flatten()
-            .map_or_else(|| path.clone(), |name| path.with_file_name(name))
+        find_file(&beside(&self.path, ""), &self.atlas.pages[page].name)
     }
 
     /// The atlas with its pages renamed, and without stray white space.

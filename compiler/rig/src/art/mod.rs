@@ -18,7 +18,7 @@ use indexmap::IndexMap;
 pub use pack::Packing;
 pub(crate) use pages::Sheets;
 pub use pages::{Page, Placement};
-use rigfarm_files::{Fence, FileError, did_you_mean, resolve, work};
+use rigfarm_files::{Fence, FileError, did_you_mean, find_file, resolve, work};
 
 use crate::BuildError;
 use crate::read::{Name, Problems};
@@ -211,6 +211,16 @@ impl Library {
         }
     }
 
+    /// The file that a spec names, in whichever letter case and Unicode form it was saved.
+    pub fn locate(&self, folder: &Path, image: &str) -> PathBuf {
+        let stated = folder.join(image.replace('\\', "/"));
+        // A search lists folders, so an unvetted candidate gets one only where it may read.
+        if stated.exists() || self.fence.admit(&stated).is_err() || self.fence.verdict().is_err() {
+            return stated;
+        }
+        find_file(Path::new(""), &stated.to_string_lossy())
+    }
+
     pub fn image(&self, path: &Path) -> Result<Rc<ImageFile>, String> {
         let open = || ImageFile::open(path, &self.fence, &self.hints).map(Rc::new);
         self.files
@@ -247,10 +257,20 @@ impl Library {
         .to_owned()
     }
 
+    /// A region's name in the Unicode form that a given atlas has it in.
+    pub fn spelling(&self, region: String) -> String {
+        match &self.origin {
+            Origin::Given(atlas) => atlas
+                .find(&region)
+                .map_or(region, |found| found.name.trim().to_owned()),
+            _ => region,
+        }
+    }
+
     pub fn has(&self, image: &str, folder: &Path) -> bool {
         match &self.origin {
             Origin::Given(atlas) => atlas.find(&self.region_name(image, None)).is_some(),
-            _ => folder.join(image.replace('\\', "/")).exists(),
+            _ => self.locate(folder, image).exists(),
         }
     }
 

@@ -3,8 +3,8 @@
 use serde_json::{Map, Value};
 
 use super::{Context, Kind, Skins};
-use crate::emit::{Object, Word, names, number};
-use crate::read::{Name, Named, Problems};
+use crate::emit::{Object, names, number};
+use crate::read::{Name, Named, Problems, Word};
 use crate::spec::{
     BoneProperty, Constraint, ConstraintKind, Ik, Mapping, MotionSpec, PathConstraint, Physics,
     RigSpec, Slider, Transform,

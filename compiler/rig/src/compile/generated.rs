@@ -326,7 +326,7 @@ fn sample(
         .then_some(())?;
     let levels = cx
         .library
-        .image(&site.folder.join(file.replace('\\', "/")))
+        .image(&cx.library.locate(site.folder, file))
         .and_then(|image| {
             let sheet =
                 Sheet::new(image.pixels()?, size).map_err(|reason| format!("{file} {reason}"))?;

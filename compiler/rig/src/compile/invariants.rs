@@ -3,8 +3,7 @@
 use rigfarm_gate::{Axis, GeneratedMesh, SpecFacts, StageBounds};
 
 use super::{Context, Kind, Skins, parts, stage};
-use crate::emit::Word;
-use crate::read::Name;
+use crate::read::{Name, Word};
 use crate::spec::{ConstraintKind, ConsumerDriven, DeclaredAxis, Detached, MayFold};
 
 pub(super) fn facts(cx: &Context, skins: &Skins, stage: Option<StageBounds>) -> SpecFacts {

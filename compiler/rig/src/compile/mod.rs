@@ -110,14 +110,10 @@ pub(crate) fn compile(
         rig.name.at,
         "an empty string",
         "a name",
-    ) {
+    ) && let Some(archetype) = &motion.archetype
+    {
         let required = format_args!("the rig's name, {}", rig.name);
-        problems.require(
-            motion.archetype == rig.name,
-            motion.archetype.at,
-            &motion.archetype,
-            required,
-        );
+        problems.require(*archetype == rig.name, archetype.at, archetype, required);
     }
     let (bones, bones_json) = bones::compile(rig, manifest.as_ref(), problems);
     let cx = Context {

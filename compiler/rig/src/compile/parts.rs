@@ -136,7 +136,7 @@ fn place(
     let bone = site.bone?;
     if let Some(found) = cx
         .library
-        .loose_size(&site.folder.join(image.as_str()))
+        .loose_size(&cx.library.locate(site.folder, image))
         .filter(|found| *found != size)
     {
         let required = format!("the part's window, {} x {}", size[0], size[1]);

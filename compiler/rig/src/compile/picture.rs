@@ -70,7 +70,7 @@ pub(super) fn resolve(cx: &Context, stated: &Stated) -> Picture {
             let art = find(
                 cx,
                 &Name::new(&region, image.at),
-                Some(&stated.folder.join(image.replace('\\', "/"))),
+                Some(&cx.library.locate(stated.folder, image)),
             );
             if let Some(path) = stated.path.filter(|path| path.text != region) {
                 find(cx, path, None);
@@ -102,6 +102,11 @@ pub(super) fn resolve(cx: &Context, stated: &Stated) -> Picture {
             .maybe("setup", unless(sequence.setup, 0))
             .into()
     });
+    // A runtime matches names byte for byte, so the skeleton takes a given atlas's spelling.
+    let path = match stated.sequence {
+        None => cx.library.spelling(path),
+        Some(_) => path,
+    };
     let size = size(cx, stated, &frames);
     Picture {
         path: Some(path).filter(|path| *path != stated.name.text),
@@ -151,7 +156,7 @@ fn sequence_frames(cx: &Context, folder: &Path, stem: &Name, sequence: &Sequence
         find(
             cx,
             &Name::new(&region, at),
-            Some(&folder.join(format!("{region}.png"))),
+            Some(&cx.library.locate(folder, &format!("{region}.png"))),
         )
     };
     (start..start + count).filter_map(frame).collect()

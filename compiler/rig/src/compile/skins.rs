@@ -6,8 +6,8 @@ use serde_json::{Map, Value};
 
 use super::attachment::{self, Site};
 use super::{Built, Context, Kind, parts, stage};
-use crate::emit::{Object, Word, editor_order, names};
-use crate::read::{Name, Named, Problems};
+use crate::emit::{Object, editor_order, names};
+use crate::read::{Name, Named, Problems, Word};
 use crate::spec::ConstraintKind;
 
 const DEFAULT: &str = "default";

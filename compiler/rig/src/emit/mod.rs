@@ -7,12 +7,7 @@ pub(crate) use order::{editor_order, integers_first};
 use serde_json::{Map, Value};
 pub(crate) use text::{find_overflow, skeleton_text, spec_text};
 
-use crate::read::Name;
-
-/// An enumeration whose values are strings.
-pub(crate) trait Word: Copy + Default + PartialEq {
-    fn word(self) -> &'static str;
-}
+use crate::read::{Name, Word};
 
 /// Rounds to six decimals, never to −0.
 pub(crate) fn round6(value: f64) -> f64 {

@@ -50,6 +50,11 @@ pub(crate) trait Read: Sized {
     }
 }
 
+/// An enumeration whose values are strings.
+pub(crate) trait Word: Copy + Default + PartialEq {
+    fn word(self) -> &'static str;
+}
+
 /// A string and where it was written. It displays in quotes.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Name {

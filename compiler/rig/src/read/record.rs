@@ -243,7 +243,7 @@ macro_rules! choice {
             pub const ALL: &[Self] = &[Self::$first $(, Self::$variant)*];
         }
 
-        impl $crate::emit::Word for $name {
+        impl $crate::read::Word for $name {
             fn word(self) -> &'static str {
                 Self::WORDS[self as usize]
             }

@@ -23,8 +23,8 @@ use crate::read::{Definitions, Named, Read, record_schema};
 pub(crate) const RIG_TAG: &str = "rigc-rig/1";
 pub(crate) const MOTION_TAG: &str = "rigc-motion/1";
 
-/// The JSON Schemas of the compiler's inputs and of what `ingest` reports, by short name.
-pub fn schemas() -> Vec<(&'static str, Schema)> {
+/// The JSON Schemas of the compiler's inputs, by short name.
+pub(crate) fn schemas() -> Vec<(&'static str, Schema)> {
     vec![
         (
             "rig",
@@ -45,7 +45,6 @@ pub fn schemas() -> Vec<(&'static str, Schema)> {
             }),
         ),
         ("cuts", document("cuts.json", false, Named::<Cut>::schema)),
-        ("findings", schemars::schema_for!(crate::Findings)),
     ]
 }
 

@@ -14,20 +14,20 @@ record! {
         _spec as "spec": Name,
         /// Where an editor finds this schema. Ignored.
         _schema as "$schema": Option<Name>,
-        /// The rig spec's `name`.
-        archetype: Name,
+        /// The rig spec's `name`, so that the two are not mixed up with another pair.
+        archetype: Option<Name>,
         /// A free label.
-        cut: Name,
+        cut: Option<Name>,
         _note as "note": Option<Name>,
         /// Bezier handles x1, y1, x2, y2, as fractions of a span's time and change.
-        easings: Named<[f64; 4]>,
+        easings: Named<[f64; 4]> = Named::new(),
         /// Lists of bones, slots or physics constraints that one track can key.
         groups: Named<Vec<Name>> = Named::new(),
         /// By slot: its setup pose, where the rig spec leaves that open.
         setup: Named<SlotSetup> = Named::new(),
         /// Physics constraints, which run after the rig's.
         physics: Named<Tuning> = Named::new(),
-        animations: Named<Animation>,
+        animations: Named<Animation> = Named::new(),
         mix: Option<MixHint>,
     }
 
@@ -66,7 +66,7 @@ record! {
 
     /// One animation.
     Animation {
-        /// Seconds. The last key must lie within 1/60 s of it, and none past it.
+        /// Seconds. The last key must lie within 1/60 s of it, and none past it. With no keys, the setup pose holds that long.
         duration: f64,
         /// A hint for a player. Not emitted.
         looping as "loop": Option<bool>,
@@ -95,7 +95,7 @@ record! {
         lag: f64 = 0.0,
         /// Seconds added again for each further member of the group.
         stagger: f64 = 0.0,
-        keys: Vec<Key>,
+        keys: Vec<Key> = Vec::new(),
     }
 
     /// A value at a time, and the way from it to the next key.

@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::Timelines;
 use super::keys::{Keyframe, TimelineStyle};
 use crate::compile::{Built, Context, Kind};
-use crate::emit::{Object, Word, names, number};
-use crate::read::{Name, Place};
+use crate::emit::{Object, names, number};
+use crate::read::{Name, Place, Word};
 use crate::spec::{Animation, DrawOrderKey, EventKey, SequenceMode, SequenceTrack};
 
 impl<'a> Timelines<'a> {
@@ -110,11 +110,13 @@ pub(super) fn draw_order(timelines: &mut Timelines, animation: &Animation) {
             slots.push(name);
         }
         let keys = order_keys(timelines, folder.at.key("keys"), &folder.keys, &slots);
-        folders.push(
-            Object::new()
-                .put("slots", names(&folder.slots))
-                .put("keys", keys),
-        );
+        if !folder.keys.is_empty() {
+            folders.push(
+                Object::new()
+                    .put("slots", names(&folder.slots))
+                    .put("keys", keys),
+            );
+        }
     }
     if !folders.is_empty() {
         timelines.insert(&["drawOrderFolder"], animation.at, folders.into());

@@ -65,9 +65,11 @@ pub(super) struct TimelineStyle {
 impl Timelines<'_> {
     /// The keys as JSON. `at` is their list.
     pub(super) fn keys(&mut self, at: Place, keys: Vec<Keyframe>, manner: TimelineStyle) -> Value {
-        self.cx
-            .problems
-            .require(!keys.is_empty(), at, "no keys", "a list of one or more");
+        if keys.is_empty() {
+            self.cx
+                .problems
+                .warn(at, "there are no keys, so this is left out");
+        }
         self.check_times(&keys, manner);
         let curves: Vec<_> = (0..keys.len())
             .map(|index| self.curve(&keys[index], keys.get(index + 1), manner))

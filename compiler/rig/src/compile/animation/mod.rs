@@ -15,7 +15,7 @@ pub(crate) use property::{Holds, Property, Target};
 use serde_json::{Map, Value};
 
 use super::{Context, Skins};
-use crate::emit::{Object, editor_order, integers_first};
+use crate::emit::{Object, editor_order, integers_first, key_time, number};
 use crate::read::{Name, Place};
 use crate::spec::{Animation, Constraint};
 
@@ -56,8 +56,11 @@ struct Timelines<'a> {
 }
 
 impl Timelines<'_> {
-    /// Files a timeline under its group and names; each has only one.
+    /// Files a timeline under its group and names, unless it has no keys; each has only one.
     fn insert(&mut self, way: &[&str], at: Place, keys: Value) {
+        if keys.as_array().is_some_and(Vec::is_empty) {
+            return;
+        }
         let Some((last, folders)) = way.split_last() else {
             return;
         };
@@ -171,11 +174,32 @@ fn compile_one(timelines: &mut Timelines, animation: &Animation) {
     // Spine stores no duration: an animation ends at its last key. A refused track may have held that key.
     let duration = animation.duration;
     let end = timelines.end;
-    if duration - end > 1.0 / 60.0 + 1e-9 && !has_unkeyed(timelines, animation) {
+    if timelines.groups.is_empty() {
+        hold_setup_pose(timelines, at);
+    } else if duration - end > 1.0 / 60.0 + 1e-9 && !has_unkeyed(timelines, animation) {
         problems.value(
             at,
             format!(
                 "found {duration}, but the last key is at {end}; they must agree within 1/60 s"
+            ),
+        );
+    }
+}
+
+/// Gives an animation with no keys its duration, by a key that leaves the root as it is.
+fn hold_setup_pose(timelines: &mut Timelines, at: Place) {
+    let cx = timelines.cx;
+    let duration = timelines.duration;
+    if duration > 0.0
+        && let Some((root, _)) = cx.bones.0.first()
+    {
+        let key = Object::new().put("time", number(key_time(duration).into()));
+        timelines.insert(&["bones", root, "rotate"], at, vec![key].into());
+        cx.problems.warn(
+            at,
+            format!(
+                "{} has no keys, so it holds the setup pose for {duration} s",
+                timelines.name
             ),
         );
     }

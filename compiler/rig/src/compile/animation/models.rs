@@ -3,8 +3,8 @@
 use glam::{DVec2, FloatExt};
 
 use crate::compile::{Built, Context};
-use crate::emit::{Word, round6};
-use crate::read::Place;
+use crate::emit::round6;
+use crate::read::{Place, Word};
 use crate::spec::{Axis, DeformModel, Envelope, Ramp, Turn, TurnModel};
 
 /// Each point's shift, and the formula in words.

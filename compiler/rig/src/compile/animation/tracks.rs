@@ -6,8 +6,8 @@ use super::Timelines;
 use super::keys::{Keyframe, TimelineStyle};
 use super::property::{Holds, PROPERTIES, Property, Target};
 use crate::compile::Context;
-use crate::emit::{Object, Word, channel_byte, hex_color, number, round6};
-use crate::read::{Name, Named, Place};
+use crate::emit::{Object, channel_byte, hex_color, number, round6};
+use crate::read::{Name, Named, Place, Word};
 use crate::spec::{
     Constraint, ConstraintKind, Depths, Derive, Inherit, Key, KeyValue, Track, Turn,
 };
