@@ -59,9 +59,6 @@ pub enum BuildError {
     /// The specs compiled, and the result broke a rule.
     #[error("{} assertion(s) failed:\n{}", .0.count(Status::Fail), failures(.0))]
     Gate(Box<Report>),
-    /// An export is in a form that `ingest` does not read, such as binary.
-    #[error("{} is not a JSON export; export it again from Spine 4.3 as JSON", .0.display())]
-    NotJson(PathBuf),
     /// The images could not be put on pages.
     #[error("{0}")]
     Pages(String),
@@ -78,7 +75,7 @@ impl BuildError {
             Self::Spine(error) => error.code(),
             Self::Spec(_) => "spec-refused",
             Self::Gate(_) => "gate-failed",
-            Self::NotJson(_) => "export-not-json",
+
             Self::Pages(_) => "pages-refused",
             Self::Request(_) => "usage",
         }

@@ -6,7 +6,7 @@ use rigfarm_gate::StageBounds;
 use serde_json::Value;
 
 use crate::build::Draft;
-use crate::compile::{Holds, MIXES, Property, Target};
+use crate::compile::{Built, Holds, MIXES, Property, Target};
 use crate::emit::Object;
 use crate::mesh_summary::mesh_summary;
 use crate::read::Name;

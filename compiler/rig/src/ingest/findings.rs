@@ -32,7 +32,7 @@ pub struct Finding {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum FindingKind {
-    /// The specs do not build, or do not give the export back.
+    /// The specs do not build, or do not draw what the export draws.
     Block,
     /// The export does not say, so a value was chosen. Check it.
     Judge,

@@ -1,20 +1,24 @@
 //! From a Spine export back to specs that build it.
 
 mod findings;
+mod json;
 mod motion;
+mod replay;
 mod rig;
+mod tidy;
 
 use std::path::{Path, PathBuf};
 
 pub use findings::{Finding, FindingKind, Findings};
 use rigfarm_files::{FileError, OutputFolder, decode_text, read_bytes};
 use rigfarm_gate::StageBounds;
-use rigfarm_spine::{Named, SkeletonData, Version};
+use rigfarm_spine::{Format, Named, SkeletonData, Version};
 use serde_json::{Map, Value};
 
+use self::json::{items, members};
 use crate::art::Library;
-use crate::build::Draft;
-use crate::emit::{Object, spec_text};
+use crate::build::{Draft, SKELETON_FILE};
+use crate::emit::{Object, shortest, spec_text};
 use crate::load::{Sources, beside, way_between};
 use crate::read::Source;
 use crate::{BuildError, Options};
@@ -72,21 +76,14 @@ impl Ingested {
     }
 }
 
-/// Turns a Spine 4.3 JSON export into specs. They are then compiled and gated with stand-in art, and whatever that
-/// refuses is a [`FindingKind::Block`].
+/// Turns a Spine export of any version, JSON or binary, into specs. They are then compiled and gated with stand-in art,
+/// and played beside the export. Whatever is refused, or drawn differently, is a [`FindingKind::Block`].
 pub fn ingest(path: &Path, options: &IngestOptions) -> Result<Ingested, BuildError> {
     let bytes = read_bytes(path)?;
     let data = SkeletonData::from_bytes(&bytes, &path.display().to_string())?;
-    let json = decode_text(&bytes).and_then(|text| serde_json::from_str::<Value>(&text).ok());
-    let json = json.ok_or_else(|| BuildError::NotJson(path.to_owned()))?;
     let mut findings = Findings::default();
-    if data.version != Version::V4_3 {
-        let message = format!(
-            "it is from Spine {}, and specs describe 4.3; export it again from 4.3",
-            data.version.name()
-        );
-        findings.block("skeleton.spine", message);
-    }
+    let mut json = as_4_3(&bytes, &data, &mut findings);
+    tidy::tidy(&mut json, &mut findings);
     let stem = path.file_name().unwrap_or_default().to_string_lossy();
     let name = options
         .name
@@ -108,28 +105,13 @@ pub fn ingest(path: &Path, options: &IngestOptions) -> Result<Ingested, BuildErr
     let mut export = Export {
         json: &json,
         findings,
-        idle_physics: Vec::new(),
     };
     let rig = spec_text(&rig::convert(&mut export, name, images, options)?.into());
     let motion = spec_text(&motion::convert(&mut export, name).into());
     let mut findings = export.findings;
-    if !findings.is_blocked() {
-        let source = |name: &str, text: &String| Source {
-            path: name.into(),
-            text: text.clone(),
-        };
-        let draft = Draft::new(
-            &Sources::new(
-                source(RIG_FILE, &rig),
-                Some(source(MOTION_FILE, &motion)),
-                None,
-            ),
-            None,
-            Library::assumed(),
-        );
-        if let Err(error) = draft.and_then(|draft| draft.gate(&Options::default())) {
-            findings.block_on(&error);
-        }
+    match build_with_stand_ins(&rig, &motion) {
+        Ok(built) => replay::compare(data, built, &mut findings),
+        Err(error) => findings.block_on(&error),
     }
     Ok(Ingested {
         out: options.out.clone(),
@@ -139,12 +121,55 @@ pub fn ingest(path: &Path, options: &IngestOptions) -> Result<Ingested, BuildErr
     })
 }
 
+/// 4.3 JSON as it is written, and any other export as its translation.
+fn as_4_3(bytes: &[u8], data: &SkeletonData, findings: &mut Findings) -> Value {
+    if (data.version, data.format) == (Version::V4_3, Format::Json)
+        && let Some(json) = decode_text(bytes).and_then(|text| serde_json::from_str(&text).ok())
+    {
+        return json;
+    }
+    findings.loss(
+        "the file",
+        format!(
+            "it is translated from Spine {} {} to 4.3, without the editor's colours and icons",
+            data.version.name(),
+            data.format.name()
+        ),
+    );
+    let mut json = data.to_json();
+    shorten_numbers(&mut json);
+    json
+}
+
+/// Spells each fraction as the shortest decimal of its f32, so that a binary file's 0.1 does not read 0.10000000149.
+fn shorten_numbers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(shorten_numbers),
+        Value::Object(members) => members.values_mut().for_each(shorten_numbers),
+        _ if value.is_f64() => *value = value.as_f64().map(shortest).into(),
+        _ => {}
+    }
+}
+
+/// What the specs compile to, if the gate passes it.
+fn build_with_stand_ins(rig: &str, motion: &str) -> Result<SkeletonData, BuildError> {
+    let source = |name: &str, text: &str| Source {
+        path: name.into(),
+        text: text.to_owned(),
+    };
+    let sources = Sources::new(
+        source(RIG_FILE, rig),
+        Some(source(MOTION_FILE, motion)),
+        None,
+    );
+    let built = Draft::new(&sources, None, Library::assumed())?.gate(&Options::default())?;
+    Ok(SkeletonData::from_json(built.skeleton(), SKELETON_FILE)?)
+}
+
 /// The export being converted.
 struct Export<'a> {
     json: &'a Value,
     findings: Findings,
-    /// Physics constraints that drive nothing, and are left out.
-    idle_physics: Vec<&'a str>,
 }
 
 impl Export<'_> {
@@ -180,24 +205,4 @@ impl Export<'_> {
         }
         held.then_some(name)
     }
-}
-
-fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-fn members(value: &Value) -> impl Iterator<Item = (&str, &Value)> {
-    value
-        .as_object()
-        .into_iter()
-        .flatten()
-        .map(|(key, value)| (key.as_str(), value))
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-fn number_or(value: &Value, default: f64) -> f64 {
-    value.as_f64().unwrap_or(default)
 }

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Export, items, members, number_or, text};
+use super::Export;
+use super::json::{items, members, number_or, text};
 use crate::compile::{GROUPS, Holds, MIXES, Property, Target};
 use crate::emit::{Object, round6, shortest};
 use crate::spec::MOTION_TAG;
@@ -128,9 +129,6 @@ impl<'a, 'e> Converter<'a, 'e> {
     fn tracks(&mut self, target: Target, group: &Value) -> Vec<Value> {
         let mut tracks = Vec::new();
         for (name, timelines) in members(group) {
-            if target == Target::Physics && self.export.idle_physics.contains(&name) {
-                continue;
-            }
             for (property, keys) in members(timelines).filter(|(_, keys)| !items(keys).is_empty()) {
                 let Some(found) = Property::find(target, property) else {
                     self.export.findings.loss(
@@ -216,13 +214,9 @@ fn channel(key: &Value, name: &str, default: f64) -> f64 {
 }
 
 /// The first `count` channels of a hex colour. Alpha is 1 if it is absent.
-fn color(hex: &str, count: usize) -> Vec<f64> {
-    let hex = hex.trim_start_matches('#');
-    let byte = |index: usize| {
-        hex.get(2 * index..2 * index + 2)
-            .and_then(|pair| u8::from_str_radix(pair, 16).ok())
-    };
+fn color(text: &str, count: usize) -> Vec<f64> {
+    let bytes = hex::decode(text.trim_start_matches('#')).unwrap_or_default();
     (0..count)
-        .map(|index| round6(f64::from(byte(index).unwrap_or(u8::MAX)) / 255.0))
+        .map(|index| round6(f64::from(bytes.get(index).copied().unwrap_or(u8::MAX)) / 255.0))
         .collect()
 }

@@ -3,7 +3,8 @@
 use rigfarm_gate::StageBounds;
 use serde_json::{Value, json};
 
-use super::{Export, IngestOptions, items, members, number_or, text};
+use super::json::{items, members, number_or, text};
+use super::{Export, IngestOptions};
 use crate::BuildError;
 use crate::compile::{Influence, MIXES, from_run};
 use crate::emit::Object;
@@ -198,7 +199,7 @@ fn slot(export: &mut Export, slot: &Value) -> Object {
     object
 }
 
-fn constraint<'a>(export: &mut Export<'a>, constraint: &'a Value) -> Option<Object> {
+fn constraint(export: &mut Export, constraint: &Value) -> Option<Object> {
     let kind = text(&constraint["type"]);
     let name = text(&constraint["name"]);
     let place = format!("{kind} constraint {name:?}");
@@ -206,17 +207,6 @@ fn constraint<'a>(export: &mut Export<'a>, constraint: &'a Value) -> Option<Obje
         "ik" => spec::Ik::KEYS,
         "transform" => spec::Transform::KEYS,
         "path" => spec::PathConstraint::KEYS,
-        "physics"
-            if ["x", "y", "rotate", "scaleX", "shearX"]
-                .iter()
-                .all(|key| number_or(&constraint[key], 0.0) == 0.0) =>
-        {
-            export.idle_physics.push(name);
-            export
-                .findings
-                .loss(&place, "it drives nothing, and is left out with its keys");
-            return None;
-        }
         "physics" => spec::Physics::KEYS,
         "slider" if constraint["bone"].is_string() => &spec::Slider::KEYS
             .iter()
@@ -321,16 +311,13 @@ fn event(export: &mut Export, name: &str, event: &Value) -> Object {
 }
 
 fn skin(export: &mut Export, skin: &Value, options: &IngestOptions) -> Object {
-    let mut object = named(
+    let object = named(
         export,
         "skin",
         skin,
         spec::LongSkin::KEYS,
         &["name", "attachments"],
     );
-    if let Some(Value::Array(names)) = object.0.get_mut("physics") {
-        names.retain(|name| !export.idle_physics.contains(&text(name)));
-    }
     let slots = members(&skin["attachments"])
         .filter(|(slot, _)| options.stage_box.as_deref() != Some(slot));
     let slots = slots.map(|(slot, held)| {
@@ -401,9 +388,9 @@ fn attachment(
         "path" => ("path", spec::PathShape::KEYS),
         "point" => ("point", spec::Point::KEYS),
         other => {
-            export.findings.block(
+            export.findings.loss(
                 place,
-                format!("specs have no attachment of the type {other:?}"),
+                format!("runtimes skip an attachment of the type {other:?}, and it is left out"),
             );
             return None;
         }
