@@ -1,11 +1,8 @@
 //! The flags that every drawing command takes.
 
-use std::time::Instant;
-
-use rigfarm_render::{Choice, Chosen, Fault, GpuTuning, RenderError};
+use rigfarm::{Backend, Error, Machine};
 
 use crate::console;
-use crate::failure::{Exit, Failure};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum BackendName {
@@ -44,75 +41,25 @@ pub struct BackendArgs {
 const HEADING: &str = "Back end";
 
 impl BackendArgs {
-    /// Sizes the thread pool. Call it before any parallel work.
-    pub fn start_threads(&self) {
-        if let Some(threads) = self.threads {
-            // Fails only if the pool is running already, from an earlier call with the same count.
-            let _ = rayon::ThreadPoolBuilder::new()
-                .num_threads(threads.into())
-                .build_global();
-        }
-    }
-
-    /// Opens the back end for a job of about this many frame pixels.
-    pub fn open(&self, pixels: u64) -> Result<Chosen, Failure> {
-        self.start_threads();
-        let choice = match self.backend {
-            BackendName::Raster => Choice::Raster { msaa: self.msaa },
+    pub fn machine(&self) -> Result<Machine, Error> {
+        let backend = match self.backend {
+            BackendName::Raster => Backend::Raster { msaa: self.msaa },
             _ if self.msaa => {
-                return Err(Failure::usage(
+                return Err(Error::usage(
                     "--msaa needs --backend raster; the exact back ends take one sample a pixel",
                 ));
             }
-            BackendName::Auto => Choice::Auto,
-            BackendName::Oracle => Choice::Oracle,
-            BackendName::Cpu => Choice::Cpu,
-            BackendName::Gpu => Choice::Gpu,
+            BackendName::Auto => Backend::Auto,
+            BackendName::Oracle => Backend::Oracle,
+            BackendName::Cpu => Backend::Cpu,
+            BackendName::Gpu => Backend::Gpu,
         };
-        let tuning = GpuTuning {
-            timestamps: self.timings,
-            ..GpuTuning::default()
-        };
-        Ok(
-            choice.open(pixels, self.adapter.as_deref(), tuning, |text| {
-                console::warn(text)
-            })?,
-        )
-    }
-
-    /// Prints what `--timings` asks for.
-    pub fn report_timings(&self, chosen: &Chosen, started: Instant) {
-        if !self.timings {
-            return;
-        }
-        let info = chosen.backend.info();
-        console::note(format_args!(
-            "{:.3} s on {} ({})",
-            started.elapsed().as_secs_f64(),
-            info.name,
-            info.device
-        ));
-        for (stage, seconds) in chosen.gpu.iter().flat_map(|gpu| gpu.stage_times().0) {
-            console::note(format_args!(
-                "{:9.3} ms in the {stage} stage",
-                1e3 * seconds
-            ));
-        }
-    }
-}
-
-impl From<Fault> for Exit {
-    fn from(fault: Fault) -> Self {
-        match fault {
-            Fault::Content => Self::Refused,
-            Fault::Usage => Self::Usage,
-            Fault::Machine => Self::Machine,
-        }
-    }
-}
-
-impl From<RenderError> for Failure {
-    fn from(error: RenderError) -> Self {
-        Self::new(error.fault().into(), error.code(), &error)
+        Ok(Machine {
+            backend,
+            adapter: self.adapter.clone(),
+            threads: self.threads.map(usize::from),
+            timings: self.timings,
+            listener: Some(console::listener()),
+        })
     }
 }

@@ -2,24 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use rigfarm_open::{Candidate, OpenError, Opened, Options, PageCache, Playlist};
+use rigfarm::{Error, Look, OpenOptions, Playlist};
 
-use crate::console;
-use crate::failure::{Exit, Failure};
-
-/// `CANDIDATE` or `--candidate`, with its options.
-#[derive(clap::Args, Clone, Debug, Default)]
-pub struct CandidateArgs {
-    #[command(flatten)]
-    pub named: CandidatePath,
-    #[command(flatten)]
-    pub look: LookArgs,
-}
-
-/// `CANDIDATE` or `--candidate` alone.
+/// `CANDIDATE` or `--candidate`.
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct CandidatePath {
-    /// A build folder, a Spine .json or .skel, or a .glb or .gltf
+    /// A Spine export, a glTF model or a rig spec; or a folder with a build, specs or one rig
     #[arg(id = "candidate_path", value_name = "CANDIDATE")]
     plain: Option<PathBuf>,
     /// The same, as a flag
@@ -27,12 +15,22 @@ pub struct CandidatePath {
     candidate: Option<PathBuf>,
 }
 
-/// The options alone, for commands that name their candidates in another way.
+/// Where a rig's settings and art are, if not where a search finds them.
+#[derive(clap::Args, Clone, Debug, Default)]
+pub struct ArtArgs {
+    /// The settings [default: the nearest rigfarm.toml, in the folder or above it]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// An atlas or a folder of loose images, in place of the nearest that has the skeleton's regions; may be repeated
+    #[arg(long, value_name = "PATH", help_heading = HEADING)]
+    pub atlas: Vec<PathBuf>,
+}
+
+/// How a candidate is dressed and played.
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct LookArgs {
-    /// The atlas, if it is not the evident one beside the skeleton
-    #[arg(long, value_name = "FILE", help_heading = HEADING)]
-    pub atlas: Option<PathBuf>,
+    #[command(flatten)]
+    pub art: ArtArgs,
     /// The skin to wear, or several as a+b
     #[arg(long, value_name = "NAME", help_heading = HEADING)]
     pub skin: Option<String>,
@@ -66,21 +64,38 @@ impl CandidatePath {
         self.plain.as_deref().or(self.candidate.as_deref())
     }
 
-    pub fn path(&self) -> Result<&Path, Failure> {
+    pub fn path(&self) -> Result<&Path, Error> {
         self.given().ok_or_else(|| {
-            Failure::usage("name a candidate: a build folder, a .json or .skel, or a .glb or .gltf")
+            Error::usage(
+                "name a candidate: a Spine export, a glTF model, a rig spec, or the folder of one",
+            )
         })
     }
+}
 
-    pub fn read(&self) -> Result<Candidate, Failure> {
-        Ok(Candidate::read(self.path()?)?)
+impl ArtArgs {
+    pub fn open_options(&self) -> OpenOptions {
+        OpenOptions {
+            settings: self.config.clone(),
+        }
+    }
+
+    pub fn look(&self) -> Look {
+        Look {
+            atlases: self.atlas.clone(),
+            ..Look::default()
+        }
     }
 }
 
 impl LookArgs {
-    pub fn options(&self) -> Options {
-        Options {
-            atlas: self.atlas.clone(),
+    pub fn look(&self) -> Result<Look, Error> {
+        if self.mix.is_some() && self.play.is_none() && self.overlay.is_empty() {
+            return Err(Error::usage(
+                "--mix sets the crossfade between the steps of --play or --overlay; give one of those",
+            ));
+        }
+        Ok(Look {
             skin: self.skin.clone(),
             slots: self.slot.clone(),
             hide: self.hide.clone(),
@@ -90,34 +105,7 @@ impl LookArgs {
                 overlays: self.overlay.clone(),
             },
             pma: self.pma,
-        }
-    }
-
-    /// Makes a candidate ready to draw, and prints its warnings.
-    pub fn open(&self, candidate: &Candidate) -> Result<Opened, Failure> {
-        if self.mix.is_some() && self.play.is_none() && self.overlay.is_empty() {
-            return Err(Failure::usage(
-                "--mix sets the crossfade between the steps of --play or --overlay; give one of those",
-            ));
-        }
-        let opened = candidate.open(&self.options(), &PageCache::default())?;
-        opened.warnings.iter().for_each(|warning| {
-            console::warn(format_args!("{}: {warning}", opened.path.display()))
-        });
-        Ok(opened)
-    }
-}
-
-impl From<OpenError> for Failure {
-    fn from(error: OpenError) -> Self {
-        Self::new(
-            if error.is_usage() {
-                Exit::Usage
-            } else {
-                Exit::Refused
-            },
-            error.code(),
-            &error,
-        )
+            ..self.art.look()
+        })
     }
 }

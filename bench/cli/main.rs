@@ -1,23 +1,23 @@
-//! The `rigfarm` command: arguments, exit codes and printing. The work is done by the library crates.
+//! The `rigfarm` command: arguments, exit codes and printing. The work is done by the library.
 
 mod backend_args;
 mod candidate_args;
 mod commands;
 mod console;
-mod failure;
-mod subject_args;
+mod exit;
+mod spec_args;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
-use rigfarm_files::OutputKind;
+use rigfarm::output::{self, Kind};
 
-use crate::failure::Outcome;
+use crate::exit::{Exit, Outcome};
 
 /// Headless render and verification farm for skeletal animation, bit-exact on GPU and CPU.
 #[derive(Parser)]
-#[command(name = "rigfarm", bin_name = "rigfarm", version, after_help = failure::EXIT_CODES)]
+#[command(name = "rigfarm", bin_name = "rigfarm", version, after_help = exit::EXIT_CODES)]
 struct Arguments {
     #[command(subcommand)]
     command: commands::Command,
@@ -35,21 +35,21 @@ fn main() -> ExitCode {
     };
     match outcome {
         Ok(exit) => exit.into(),
-        Err(failure) => {
-            console::report(&failure);
-            failure.exit.into()
+        Err(error) => {
+            console::report(&error);
+            Exit::from_error(&error).into()
         }
     }
 }
 
 fn run(matches: &ArgMatches) -> Outcome {
     let arguments = Arguments::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
-    rigfarm_files::begin_run();
+    output::begin_run();
     // A report is written last, so the path of any command's `--json` is tried before the work.
     if let Some((_, flags)) = matches.subcommand()
         && let Ok(Some(report)) = flags.try_get_one::<PathBuf>("json")
     {
-        console::claim_file(report, OutputKind::Report)?;
+        console::claim_file(report, Kind::Report)?;
     }
     arguments.command.run()
 }

@@ -3,7 +3,7 @@
 use std::panic::resume_unwind;
 use std::sync::Arc;
 
-use crate::fallback::Fallback;
+use crate::fallback::{Fallback, Warn};
 
 use crate::job::{Frame, FrameStats, Probe, ProbeSums, Score, ScoreJob, StatsJob};
 use crate::{Adapter, Cpu, Gpu, GpuTuning, Image, Oracle, Raster, RenderError, self_test};
@@ -82,7 +82,7 @@ pub struct Chosen {
     /// The cards that were not tried, and that could share the work.
     spares: Vec<Adapter>,
     /// Under `auto`, what is told when a card fails and the CPU takes over.
-    fallback: Option<fn(&str)>,
+    fallback: Option<Warn>,
 }
 
 impl Chosen {
@@ -103,7 +103,7 @@ impl Chosen {
         adapter: &Adapter,
         later: &[Adapter],
         tuning: GpuTuning,
-        fallback: Option<fn(&str)>,
+        fallback: Option<Warn>,
     ) -> Result<Self, RenderError> {
         let gpu = Arc::new(adapter.open(tuning)?);
         self_test::quick(&*gpu)?;
@@ -112,7 +112,7 @@ impl Chosen {
             .iter()
             .filter(|one| !one.is_software() && one.api() == adapter.api());
         Ok(Self {
-            backend: backed(gpu.clone(), fallback),
+            backend: backed(gpu.clone(), fallback.clone()),
             gpu: Some(gpu),
             reason: if fallback.is_some() {
                 "a hardware adapter passed the self-test"
@@ -146,7 +146,7 @@ impl Chosen {
         let left_out = |error| format!("{}; it is left out", failure(adapter, &error));
         let gpu = adapter.open(GpuTuning::default()).map_err(left_out)?;
         gpu.test_as_spare().map_err(left_out)?;
-        Ok(backed(Arc::new(gpu), self.fallback))
+        Ok(backed(Arc::new(gpu), self.fallback.clone()))
     }
 }
 
@@ -160,7 +160,7 @@ impl Choice {
         pixels: u64,
         adapter: Option<&str>,
         tuning: GpuTuning,
-        warn: fn(&str),
+        warn: impl Fn(&str) + Send + Sync + 'static,
     ) -> Result<Chosen, RenderError> {
         match self {
             Self::Oracle => Ok(Chosen::plain(Oracle, ASKED_FOR)),
@@ -177,13 +177,13 @@ impl Choice {
                 Cpu::default(),
                 "the job is too small to repay a GPU's start-up",
             )),
-            Self::Auto => Ok(first_sound_card(matching(adapter), tuning, warn)),
+            Self::Auto => Ok(first_sound_card(matching(adapter), tuning, Arc::new(warn))),
         }
     }
 }
 
 /// The first hardware adapter that passes the self-test, or else the CPU.
-fn first_sound_card(mut adapters: Vec<Adapter>, tuning: GpuTuning, warn: fn(&str)) -> Chosen {
+fn first_sound_card(mut adapters: Vec<Adapter>, tuning: GpuTuning, warn: Warn) -> Chosen {
     adapters.retain(|one| !one.is_software());
     let mut reason = if cfg!(feature = "gpu") {
         "there is no hardware adapter"
@@ -193,7 +193,7 @@ fn first_sound_card(mut adapters: Vec<Adapter>, tuning: GpuTuning, warn: fn(&str
     .to_owned();
     for (at, adapter) in adapters.iter().enumerate() {
         let later = &adapters[at + 1..];
-        match Chosen::on_gpu(adapter, later, tuning, Some(warn)) {
+        match Chosen::on_gpu(adapter, later, tuning, Some(warn.clone())) {
             Ok(chosen) => {
                 return Chosen {
                     adapter_failed: at > 0,
@@ -216,9 +216,9 @@ fn first_sound_card(mut adapters: Vec<Adapter>, tuning: GpuTuning, warn: fn(&str
 }
 
 /// The card, with the CPU behind it if the run may fall back.
-fn backed(gpu: Arc<Gpu>, fallback: Option<fn(&str)>) -> Arc<dyn Backend> {
+fn backed(gpu: Arc<Gpu>, fallback: Option<Warn>) -> Arc<dyn Backend> {
     match fallback {
-        Some(warn) => Arc::new(Fallback::new(gpu, warn)),
+        Some(warn) => Arc::new(Fallback::new(gpu, move |text| warn(text))),
         None => gpu,
     }
 }

@@ -5,11 +5,14 @@ use std::sync::{Arc, OnceLock};
 use crate::job::{Frame, FrameStats, Probe, ProbeSums, Score, ScoreJob, StatsJob};
 use crate::{Backend, BackendInfo, Cpu, Image, RenderError};
 
+/// Who is told when a card is given up.
+pub(crate) type Warn = Arc<dyn Fn(&str) + Send + Sync>;
+
 /// Does a call again on the CPU if the card cannot do it. Both are exact, so the caller sees no difference.
 pub(crate) struct Fallback {
     card: Arc<dyn Backend>,
     cpu: Cpu,
-    warn: fn(&str),
+    warn: Warn,
     /// Set once the card has failed. It gets no more work.
     failed: OnceLock<()>,
     /// Set once a frame was too large for the card. It still gets the other calls.
@@ -17,11 +20,11 @@ pub(crate) struct Fallback {
 }
 
 impl Fallback {
-    pub fn new(card: Arc<dyn Backend>, warn: fn(&str)) -> Self {
+    pub fn new(card: Arc<dyn Backend>, warn: impl Fn(&str) + Send + Sync + 'static) -> Self {
         Self {
             card,
             cpu: Cpu::default(),
-            warn,
+            warn: Arc::new(warn),
             failed: OnceLock::new(),
             outgrown: OnceLock::new(),
         }

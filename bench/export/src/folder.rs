@@ -1,13 +1,14 @@
 //! A whole folder of rigs: a frame set for each, and an index page of their sheets.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rigfarm_files::{OutputFolder, portable_name};
-use rigfarm_open::{Candidate, Opened, Options, PageCache, is_rig_file};
+use rigfarm_open::{
+    Candidate, FoundRig, Opened, Options, PageCache, PassedOver, Project, Settings, rig_stem,
+};
 use rigfarm_page::{Exhibit, Finding, Gallery, Sheet, Tone};
 use rigfarm_render::frames::{SetRecord, frame_name};
 use rigfarm_render::{Backend, Fault, RenderError};
-use walkdir::WalkDir;
 
 use crate::{ExportError, Job, Written};
 
@@ -27,32 +28,6 @@ pub struct Rendered {
     pub result: Result<Option<Written>, ExportError>,
 }
 
-/// The rigs in a folder and all below it, sorted. Hidden folders are passed over, and so is the binary twin of a JSON
-/// skeleton.
-pub fn find_rigs(folder: &Path) -> Vec<PathBuf> {
-    let walk = WalkDir::new(folder)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter();
-    let shown = walk.filter_entry(|entry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    });
-    let rigs: Vec<PathBuf> = shown
-        .flatten()
-        .map(|entry| entry.into_path())
-        .filter(|path| is_rig_file(path))
-        .collect();
-    let stem = |path: &Path, kind: &str| {
-        let name = path.file_name()?.to_string_lossy().to_lowercase();
-        Some(path.with_file_name(name.rsplit_once(kind)?.0))
-    };
-    let texts: std::collections::BTreeSet<PathBuf> =
-        rigs.iter().filter_map(|path| stem(path, ".json")).collect();
-    rigs.into_iter()
-        .filter(|path| !stem(path, ".skel").is_some_and(|stem| texts.contains(&stem)))
-        .collect()
-}
-
 /// Whether a rig needs a skin to be seen whole.
 pub(crate) fn wants_a_skin(opened: &Opened) -> bool {
     let is_bare = opened
@@ -66,56 +41,66 @@ pub(crate) fn wants_a_skin(opened: &Opened) -> bool {
 fn dir_for(name: &str, taken: &[String]) -> String {
     let mut parts: Vec<&str> = name.split('/').collect();
     let file = parts.pop().unwrap_or_default();
-    let lower = file.to_ascii_lowercase();
-    let ending = [".json", ".skel", ".gl"]
-        .iter()
-        .filter_map(|ending| lower.rfind(ending))
-        .max();
-    let stem = &file[..ending.unwrap_or(file.len())];
+    let stem = rig_stem(file.as_ref());
     if parts
         .last()
-        .is_none_or(|parent| stem != "skeleton" && stem != *parent)
+        .is_none_or(|parent| !["skeleton", "rig", parent].contains(&&*stem))
     {
-        parts.push(stem);
+        parts.push(&stem);
     }
     portable_name(&parts.join("_"), taken)
 }
 
-impl Job {
-    /// Writes a frame set under `out` for each of `rigs`, which lie in `folder`, and then the index page.
+/// A whole folder of rigs, and how to draw them.
+pub struct FolderJob<'a> {
+    /// The rigs.
+    pub project: &'a Project,
+    /// What the search for them passed over.
+    pub passed_over: &'a [PassedOver],
+    /// How Spine rigs are dressed and played, where that is not left to the settings.
+    pub options: &'a Options,
+    /// What to draw of a rig that has these settings.
+    pub job_for: &'a dyn Fn(&Settings) -> Result<Job, ExportError>,
+}
+
+impl FolderJob<'_> {
+    /// Writes a frame set under `out` for each rig, and then the index page.
     ///
-    /// A rig that needs a skin wears its first, unless `options` name one. A rig that is refused is listed as such on the
+    /// A rig that needs a skin wears its first, unless one is named. A rig that is refused is listed as such on the
     /// page and stops no other. `report` hears of each rig as it is finished.
-    pub fn write_folder(
+    pub fn write(
         &self,
-        (folder, rigs): (&Path, &[PathBuf]),
-        options: &Options,
         backend: &dyn Backend,
         out: &Path,
-        report: &mut dyn FnMut(&Rendered),
+        report: &mut dyn FnMut(Rendered),
     ) -> Result<(), ExportError> {
-        self.formats.allow(self.plan.fps)?;
+        let folder = &self.project.folder;
+        let usual = (self.job_for)(&self.project.settings()?.for_rig(""))?;
+        usual.formats.allow(usual.plan.fps)?;
         let index = OutputFolder::begin(out, "index")?;
         index.reserve(&[INDEX_NAME])?;
+        let pages = PageCache::default();
         let mut taken = vec![INDEX_NAME.to_owned()];
         let mut exhibits = Vec::new();
         let mut drawn = 0;
         let mut failed = 0;
-        for path in rigs {
-            let parts = path
-                .strip_prefix(folder)
-                .unwrap_or(path)
-                .iter()
-                .map(|part| part.to_string_lossy());
-            let name = Vec::from_iter(parts).join("/");
+        for rig in &self.project.rigs {
+            let name = self.project.name_of(&rig.path);
             let dir = dir_for(&name, &taken);
-            let mut warnings = Vec::new();
             taken.push(dir.clone());
-            let result =
-                match self.write_rig(path, options, backend, &out.join(&dir), &mut warnings) {
-                    Err(error) if error.fault() == Fault::Machine => return Err(error),
-                    result => result,
-                };
+            let job = (self.job_for)(&rig.settings()?)?;
+            let mut warnings = Vec::new();
+            let result = match job.write_rig(
+                rig,
+                self.options,
+                &pages,
+                backend,
+                &out.join(&dir),
+                &mut warnings,
+            ) {
+                Err(error) if error.fault() == Fault::Machine => return Err(error),
+                result => result,
+            };
             drawn += usize::from(matches!(result, Ok(Some(_))));
             failed += usize::from(result.is_err());
             let rendered = Rendered {
@@ -124,20 +109,20 @@ impl Job {
                 warnings,
                 result,
             };
-            report(&rendered);
-            exhibits.extend(self.exhibit(&rendered));
+            exhibits.extend(job.exhibit(&rendered));
+            report(rendered);
         }
         if exhibits.is_empty() {
             let problem = format!(
                 "no rig in {} has an animation among {:?}",
                 folder.display(),
-                self.plan.animations
+                usual.plan.animations
             );
             return Err(RenderError::BadRequest(problem).into());
         }
         let facts = vec![
             ("Rigs".into(), drawn.to_string()),
-            ("Rate".into(), format!("{} fps", self.plan.fps)),
+            ("Rate".into(), format!("{} fps", usual.plan.fps)),
         ];
         let failure = (failed > 0).then(|| {
             Finding::new(
@@ -145,31 +130,39 @@ impl Job {
                 format!("{failed} of {} could not be drawn.", drawn + failed),
             )
         });
+        let passed_over = PassedOver::notes(self.passed_over)
+            .into_iter()
+            .map(|note| Finding::new(Tone::Warn, note));
         let gallery = Gallery {
             title: folder.display().to_string(),
             facts,
-            findings: Vec::from_iter(failure),
+            findings: failure.into_iter().chain(passed_over).collect(),
             exhibits,
         };
         index.write(INDEX_NAME, gallery.html().as_bytes())?;
         Ok(index.commit(INDEX_NAME)?)
     }
+}
 
+impl Job {
     fn write_rig(
         &self,
-        path: &Path,
+        rig: &FoundRig,
         options: &Options,
+        pages: &PageCache,
         backend: &dyn Backend,
         out: &Path,
         warnings: &mut Vec<String>,
     ) -> Result<Option<Written>, ExportError> {
-        let candidate = Candidate::read(path)?;
-        let pages = PageCache::default();
-        let mut options = options.clone();
-        let mut opened = candidate.open(&options, &pages)?;
+        let candidate = rig.read()?;
+        let mut options = match candidate {
+            Candidate::Spine(_) => rig.complete(options, &candidate)?,
+            Candidate::Gltf(..) => Options::default(),
+        };
+        let mut opened = candidate.open(&options, pages)?;
         if options.skin.is_none() && wants_a_skin(&opened) {
             options.skin = opened.skins.first().cloned();
-            opened = candidate.open(&options, &pages)?;
+            opened = candidate.open(&options, pages)?;
         }
         let mut job = self.clone();
         job.plan

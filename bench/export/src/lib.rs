@@ -3,16 +3,7 @@
 //!
 //! Like the frames, every file is the same on each exact back end.
 //!
-//! ```no_run
-//! use rigfarm_export::{Formats, Job};
-//! use rigfarm_open::{Candidate, Options, PageCache};
-//!
-//! let job = Job { formats: Formats { gif: true, ..Formats::default() }, ..Job::default() };
-//! let (candidate, options) = (Candidate::read("hero.skel".as_ref())?, Options::default());
-//! let opened = candidate.open(&options, &PageCache::default())?;
-//! job.prepare(&candidate, &options, opened)?.write(&rigfarm_render::Cpu::default(), "frames".as_ref())?;
-//! # Ok::<(), rigfarm_export::ExportError>(())
-//! ```
+//! Internal to rigfarm: use the `rigfarm` crate.
 
 mod error;
 mod folder;
@@ -22,7 +13,7 @@ mod show;
 mod warm_up;
 
 pub use error::ExportError;
-pub use folder::{INDEX_NAME, Rendered, find_rigs};
+pub use folder::{FolderJob, INDEX_NAME, Rendered};
 pub use formats::Formats;
 pub use job::{Job, Prepared, Written};
 pub use show::{BallotPage, Showing};

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use rigfarm_render::RASTER_RULES;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -86,4 +87,14 @@ impl<T: AsRef<[u8]>> FromIterator<T> for Digest {
             .fold(&mut Fields::default(), Fields::add)
             .finish()
     }
+}
+
+/// The start of every hash that says whether results can be reused or merged.
+pub(crate) fn versioned(kind: &str) -> Fields {
+    let mut fields = Fields::default();
+    fields
+        .add(kind)
+        .add(env!("CARGO_PKG_VERSION"))
+        .add(RASTER_RULES.to_le_bytes());
+    fields
 }

@@ -35,7 +35,7 @@ pub enum FarmError {
     /// Settings that do not go together.
     #[error("{0}")]
     Request(String),
-    /// `rigfarm.toml` is refused.
+    /// A ladder's description is refused.
     #[error("{}: {}", .0.display(), .1)]
     Config(PathBuf, String),
     /// A baseline's index is refused.
@@ -112,7 +112,7 @@ pub struct ErrorRow {
 /// Characters of a message that a row keeps. A spec can have thousands of faults.
 const MESSAGE_CHARS: usize = 2000;
 
-/// Runs the work for one rig. What is the rig's fault comes back as a [`ErrorRow`]; only the machine's stops the run.
+/// Runs the work for one rig. What is the rig's fault comes back as an [`ErrorRow`]; only the machine's stops the run.
 pub(crate) fn contained<T>(
     work: impl FnOnce() -> Result<T, FarmError>,
 ) -> Result<Result<T, ErrorRow>, FarmError> {

@@ -4,27 +4,16 @@ use std::path::Path;
 use std::time::Instant;
 
 use rigfarm_files::OutputFolder;
-use rigfarm_render::RASTER_RULES;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
-use crate::digest::{Digest, Fields};
-use crate::shard::{self, Label, Shard};
+use crate::backends::BackendPool;
+use crate::digest::Digest;
+use crate::error::FarmError;
+use crate::progress::Progress;
+use crate::results::{Results, begin_output};
+use crate::shard::Shard;
+use crate::shard_file::{self, Label};
 use crate::summary::{PAGE_FILE, RunFacts, SUMMARY_FILE, Summary};
-use crate::{BackendPool, FarmError, batch, regress};
-
-/// Told of a run's progress, from any thread.
-pub trait Progress: Sync {
-    /// A stage of `total` steps starts.
-    fn begin(&self, _stage: &'static str, _total: usize) {}
-    /// One step is done.
-    fn step(&self) {}
-    /// Something happened that whoever waits should know.
-    fn note(&self, _text: &str) {}
-}
-
-/// Tells nobody.
-impl Progress for () {}
+use crate::{batch, regress};
 
 /// A run that has found its rigs, and drawn nothing yet.
 pub enum Job {
@@ -32,6 +21,18 @@ pub enum Job {
     Batch(Box<batch::Batch>),
     /// Holds a folder of rigs against a baseline.
     Regress(Box<regress::Regress>),
+}
+
+impl From<batch::Batch> for Job {
+    fn from(batch: batch::Batch) -> Self {
+        Self::Batch(Box::new(batch))
+    }
+}
+
+impl From<regress::Regress> for Job {
+    fn from(regress: regress::Regress) -> Self {
+        Self::Regress(Box::new(regress))
+    }
 }
 
 impl Job {
@@ -98,7 +99,7 @@ impl Job {
         // The reports reuse the memory of the reference and of the list of rigs.
         drop(self);
         if let Some(label) = label {
-            shard::publish(out, label, &results)?;
+            shard_file::publish(out, label, &results)?;
         }
         let run = RunFacts {
             backends: backends.describe(),
@@ -134,73 +135,4 @@ impl Job {
             "a baseline has one writer: use --accept and --prune without --shard or --slurm".into(),
         )
     }
-}
-
-/// The start of every hash that says whether results can be reused or merged.
-pub(crate) fn versioned(kind: &str) -> Fields {
-    let mut fields = Fields::default();
-    fields
-        .add(kind)
-        .add(env!("CARGO_PKG_VERSION"))
-        .add(RASTER_RULES.to_le_bytes());
-    fields
-}
-
-pub(crate) fn begin_output(out: &Path) -> Result<OutputFolder, FarmError> {
-    Ok(OutputFolder::begin(out, "results")?)
-}
-
-/// What a run, or a share of one, found.
-#[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub(crate) enum Results {
-    /// Of `batch`.
-    Batch(batch::Ranking),
-    /// Of `regress`.
-    Regress(regress::Outcome),
-}
-
-impl Results {
-    /// Takes in another shard of the same run.
-    pub fn absorb(&mut self, other: Self) -> Result<(), FarmError> {
-        match (self, other) {
-            (Self::Batch(own), Self::Batch(other)) => own.absorb(other),
-            (Self::Regress(own), Self::Regress(other)) => own.absorb(other),
-            _ => {
-                return Err(FarmError::ForeignShard(
-                    "shards of batch and of regress cannot be merged".into(),
-                ));
-            }
-        }
-        Ok(())
-    }
-
-    /// Writes every report, and the summary last.
-    pub fn publish(self, output: OutputFolder, mut summary: Summary) -> Result<Summary, FarmError> {
-        match self {
-            Self::Batch(ranking) => ranking.report(&output, &mut summary)?,
-            Self::Regress(outcome) => outcome.report(&output, &mut summary)?,
-        }
-        output.write(SUMMARY_FILE, &pretty(&summary))?;
-        output.commit(SUMMARY_FILE)?;
-        Ok(summary)
-    }
-}
-
-/// Plain data as indented JSON, with a final newline.
-pub(crate) fn pretty(value: &impl Serialize) -> Vec<u8> {
-    let mut bytes = serde_json::to_vec_pretty(value).unwrap_or_default();
-    bytes.push(b'\n');
-    bytes
-}
-
-/// Plain data as JSON, one item a line.
-pub(crate) fn json_lines(items: impl IntoIterator<Item = impl Serialize>) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    for item in items {
-        // Writing to memory cannot fail.
-        let _ = serde_json::to_writer(&mut bytes, &item);
-        bytes.push(b'\n');
-    }
-    bytes
 }

@@ -1,20 +1,7 @@
-//! Batch ranking, ladders, regression runs, shards and Slurm for rigfarm.
+//! Batch ranking, ladders, regression runs, shards and Slurm. Internal to rigfarm: use the `rigfarm` crate.
 //!
-//! A request is prepared into a [`Job`], which a [`BackendPool`] runs whole or as one [`Shard`], or a [`Cluster`] runs through
-//! Slurm. However the work is split, [`merge`] gives the same results, byte for byte.
-//!
-//! ```no_run
-//! use std::{path::Path, sync::Arc};
-//!
-//! use rigfarm_farm::{BatchRequest, BackendPool};
-//! use rigfarm_render::Cpu;
-//!
-//! let request = BatchRequest { paths: vec!["attempts".into()], frames: "reference".into(), ..BatchRequest::default() };
-//! let out = Path::new("ranking");
-//! let summary = request.prepare(out)?.run(&BackendPool::of(Arc::new(Cpu::default())), None, out, &())?;
-//! println!("{summary}");
-//! # Ok::<(), rigfarm_farm::FarmError>(())
-//! ```
+//! A request is prepared into a [`Job`], which a [`BackendPool`] runs whole or as one [`Shard`], or a [`Cluster`] runs
+//! through Slurm. However the work is split, [`merge`] gives the same results, byte for byte.
 
 /// Declares the `spec` field of a document: a type whose only value is the tag, so that no other version is read.
 macro_rules! spec_tag {
@@ -41,16 +28,20 @@ mod batch;
 mod digest;
 mod error;
 mod evidence;
-mod find;
+
+mod dress;
 mod job;
+mod json;
 pub mod ladder;
 mod merge;
 mod permit;
-mod references;
+mod progress;
 mod regress;
+mod results;
 mod shard;
+mod shard_file;
+mod shared_pages;
 mod slurm;
-mod subject;
 mod summary;
 mod witness;
 
@@ -58,16 +49,17 @@ pub use backends::BackendPool;
 pub use batch::{Batch, BatchRequest, Measures};
 #[doc(hidden)]
 pub use digest::Digest;
-pub use error::FarmError;
-use evidence::clips;
-pub use job::{Job, Progress};
+pub use error::{ErrorRow, FarmError};
+
+pub use dress::dress_for;
+pub use job::Job;
 pub use merge::merge;
-pub use references::{open_references, skin_in_names};
-pub use regress::{Pattern, Regress, RegressRequest};
+pub use progress::Progress;
+pub use regress::{Regress, RegressRequest};
 use schemars::{Schema, schema_for};
 pub use shard::{MAX_SHARDS, Shard};
 pub use slurm::Cluster;
-pub use subject::{compile_specs, specs_at};
+
 pub use summary::{PAGE_FILE, RunFacts, Summary};
 
 /// The JSON Schemas of the farm's documents, by short name.
@@ -76,9 +68,9 @@ pub fn schemas() -> Vec<(&'static str, Schema)> {
         ("batch", schema_for!(batch::Line<'_>)),
         ("regress", schema_for!(regress::Row)),
         ("summary", schema_for!(Summary)),
-        ("shard", schema_for!(shard::ShardFile)),
+        ("shard", schema_for!(shard_file::ShardFile)),
         ("baseline", schema_for!(regress::Index)),
         ("slots", schema_for!(regress::Signature)),
-        ("config", schema_for!(regress::Config)),
+        ("config", schema_for!(rigfarm_open::SettingsFile)),
     ]
 }

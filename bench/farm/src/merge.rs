@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use crate::FarmError;
-use crate::job::{Results, begin_output};
-use crate::shard::{Label, ShardFile, files_in};
+use crate::results::{Results, begin_output};
+use crate::shard_file::{Label, ShardFile, files_in};
 use crate::summary::{RunFacts, Summary};
 
 const RIGS_CHANGED: &str =

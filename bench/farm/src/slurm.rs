@@ -9,8 +9,9 @@ use std::process::{Command, Stdio};
 
 use rigfarm_files::{FileError, OutputKind, write_output};
 
-use crate::job::{Job, Progress};
-use crate::shard::{Heading, files_in};
+use crate::job::Job;
+use crate::progress::Progress;
+use crate::shard_file::{Heading, files_in};
 use crate::summary::{SUMMARY_FILE, Summary, counted};
 use crate::{FarmError, MAX_SHARDS};
 

@@ -6,26 +6,32 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 use rigfarm_files::Fence;
+use rigfarm_open::{FoundRig, Options};
 
-use crate::digest::Digest;
+use crate::digest::{Digest, Fields};
 use crate::error::contained;
-use crate::subject::Subject;
 
 /// Files whose hashes are remembered at a time. Those that rigs share come up again long before that many others do.
 const REMEMBERED: usize = 4096;
 
-/// Hashes the files of these rigs, each with the atlas that it is told to use, if any.
-pub(crate) fn witness(rigs: &[(&Subject, Option<PathBuf>)], fence: &Fence) -> Digest {
+/// Hashes the files of these rigs, and what the settings say of each.
+pub(crate) fn witness(rigs: &[&FoundRig], options: &Options, fence: &Fence) -> Digest {
     let hashes = Hashes::default();
-    let of_rig = |(subject, atlas): &(&Subject, Option<PathBuf>)| -> Digest {
+    let of_rig = |rig: &&FoundRig| -> Digest {
         // A defect that one rig brings out costs its row later, and not the shard now.
-        let files = contained(|| Ok(subject.input_files(atlas.as_deref(), &fence.renewed())));
+        let files = contained(|| Ok(rig.input_files(options)));
+        let settings = rig
+            .settings()
+            .ok()
+            .map(|settings| (settings.skins, settings.pma));
+        let settings = Fields::default().add_json(&settings).finish();
         let fence = fence.renewed();
         files
             .into_iter()
             .flatten()
             .flatten()
             .map(|path| hashes.of(&path, &fence))
+            .chain([settings])
             .collect()
     };
     rigs.par_iter()

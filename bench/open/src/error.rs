@@ -4,9 +4,17 @@ use std::path::PathBuf;
 
 use rigfarm_files::FileError;
 use rigfarm_gltf::GltfError;
+use rigfarm_rig::BuildError;
 use rigfarm_runtime::RuntimeError;
 use rigfarm_shot::PageError;
 use rigfarm_spine::{ErrorKind, SpineError};
+
+/// What a folder must hold to have a rig, for messages.
+pub const RIG_KINDS: &str = "Spine export (.json, .skel, .spine-json, .spinejson), glTF model (.glb, .gltf, .vrm) \
+                             or rig spec (rig.json)";
+/// A remedy that works in every command.
+const ATLAS_ADVICE: &str = "name its atlas in the project's rigfarm.toml, as atlas = \"PATH FROM THE SKELETON\", \
+                            or for one rig with --atlas";
 
 /// Why a candidate cannot be opened.
 #[derive(Debug, thiserror::Error)]
@@ -21,20 +29,37 @@ pub enum OpenError {
     /// A glTF file is refused.
     #[error(transparent)]
     Gltf(#[from] GltfError),
+    /// Specs do not compile, or fail the gate.
+    #[error(transparent)]
+    Build(#[from] BuildError),
+    /// `rigfarm.toml` is refused.
+    #[error("{}: {}", .0.display(), .1)]
+    Settings(PathBuf, String),
     /// A skeleton cannot be posed or drawn as asked.
     #[error("{}: {}", .0.display(), .1)]
     Runtime(PathBuf, RuntimeError),
-    /// The path is something else, such as an editor project or a folder with no rig.
+    /// The path is something else, such as an editor project.
     #[error("{}: {}", .0.display(), .1)]
     NotCandidate(PathBuf, &'static str),
     /// A folder holds several rigs.
     #[error("{} holds several rigs; name one of {}", .0.display(), quoted(.1))]
     SeveralRigs(PathBuf, Vec<String>),
-    /// No atlas lies beside the skeleton.
-    #[error("{}: there is no .atlas file beside it; export one with the skeleton, or name it with --atlas", .0.display())]
-    NoAtlas(PathBuf),
-    /// Several atlases lie beside the skeleton, and none is evidently its own.
-    #[error("{}: several atlases lie beside it; give --atlas with one of {}", .0.display(), quoted(.1))]
+    /// A folder holds no rig.
+    #[error("{}: the folder holds no {}", .0.display(), RIG_KINDS)]
+    NoRig(PathBuf),
+    /// Nothing in the project has the skeleton's regions.
+    #[error(
+        "{}: no atlas and no folder of images in its project has its regions, such as {region:?}; {ATLAS_ADVICE}",
+        skeleton.display()
+    )]
+    NoAtlas {
+        /// The skeleton.
+        skeleton: PathBuf,
+        /// One of its regions.
+        region: String,
+    },
+    /// Several atlases have the skeleton's regions, and none is nearer or better named.
+    #[error("{}: its regions are in each of {}, which are equally near; {ATLAS_ADVICE}", .0.display(), quoted(.1))]
     SeveralAtlases(PathBuf, Vec<String>),
     /// An atlas names an image that is not there.
     #[error("{}: its page {page:?} is missing{hint}", atlas.display())]
@@ -64,9 +89,9 @@ pub enum OpenError {
         /// What was being played.
         take: String,
     },
-    /// A sample would have more than [`crate::MAX_SAMPLE_FRAMES`].
-    #[error("{}: that is {} frames at this rate; the limit is {}", .0.display(), .1, crate::MAX_SAMPLE_FRAMES)]
-    TooManyFrames(PathBuf, usize),
+    /// A sample would have more frames than the limit, which comes last.
+    #[error("{}: that is {} frames at this rate; the limit is {}", .0.display(), .1, .2)]
+    TooManyFrames(PathBuf, usize, usize),
 }
 
 /// Names for a message; only the first of very many.
@@ -91,9 +116,11 @@ impl OpenError {
             Self::Spine(error) => error.code(),
             Self::Gltf(error) => error.code(),
             Self::Runtime(_, error) => error.code(),
-            Self::NotCandidate(..) => "not-a-candidate",
+            Self::Build(error) => error.code(),
+            Self::Settings(..) => "config-refused",
+            Self::NotCandidate(..) | Self::NoRig(_) => "not-a-candidate",
             Self::SeveralRigs(..) => "several-rigs",
-            Self::NoAtlas(_) => "no-atlas",
+            Self::NoAtlas { .. } => "no-atlas",
             Self::SeveralAtlases(..) => "several-atlases",
             Self::MissingPage { .. } => "missing-page",
             Self::Page(..) => "bad-page",
@@ -114,6 +141,7 @@ impl OpenError {
                 )
             }
             Self::Gltf(error) => error.is_usage(),
+            Self::Build(error) => matches!(error, BuildError::File(_) | BuildError::Request(_)),
             Self::Runtime(_, error) => matches!(
                 error,
                 RuntimeError::UnknownName { .. } | RuntimeError::Playlist(_)

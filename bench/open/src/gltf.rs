@@ -1,8 +1,12 @@
 //! A glTF model with its buffers and images.
 
 use rigfarm_gltf::Model;
+use rigfarm_spine::Warning;
 
-use crate::{InputFile, OpenError, Opened, Options, Warning};
+use crate::error::OpenError;
+use crate::file::{InputFile, Role};
+use crate::opened::Opened;
+use crate::options::Options;
 
 /// Decodes the textures of a model that was read from `file`, and makes it ready to draw.
 pub(crate) fn open(
@@ -15,7 +19,7 @@ pub(crate) fn open(
     let mut files = vec![file.clone()];
     let fence = model.fence().renewed();
     for path in model.external_files() {
-        files.push(InputFile::new(&path, &fence.read_bytes(&path)?));
+        files.push(InputFile::new(&path, Role::Art, &fence.read_bytes(&path)?));
     }
     let mended = model.warnings().iter().map(|message| Warning {
         code: "gltf-mended",

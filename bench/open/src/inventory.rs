@@ -1,17 +1,23 @@
 //! What a skeleton holds and what is wrong with it: format `rigfarm-info/1`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::Path;
 
-use rigfarm_runtime::missing_regions;
-use rigfarm_spine::{Attachment, AttachmentKind, Named, SkeletonData, Timeline, Warning};
+use rigfarm_runtime::SkinSet;
+use rigfarm_spine::{
+    AtlasPage, AtlasRegion, Attachment, AttachmentKind, Named, SkeletonData, Timeline, Warning,
+};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::locate::{file_name, folder_of};
-use crate::spine::{AtlasFile, Notes};
-use crate::{InputFile, OpenError, Options, PageCache, SpineRig};
+use crate::art::Art;
+use crate::error::OpenError;
+use crate::file::{InputFile, Role};
+use crate::names::{file_name, folder_of};
+use crate::options::Options;
+use crate::pages::{PageCache, image_size};
+use crate::spine::{Notes, SpineRig};
 
 /// Missing regions that are each given a diagnostic. One more counts the rest.
 const LISTED_REGIONS: usize = 20;
@@ -25,10 +31,10 @@ pub struct Inventory {
     /// `json` or `binary`.
     format: &'static str,
     /// The editor version that the file declares.
-    version: String,
+    pub(crate) version: String,
     /// Whether it can be drawn: no diagnostic is an error.
-    drawable: bool,
-    /// The skeleton, then the atlas and pages that could be read.
+    pub(crate) drawable: bool,
+    /// The skeleton, then the atlases and the pages that it shows, where they could be read.
     files: Vec<FileFacts>,
     bones: Vec<String>,
     /// In setup order, back to front.
@@ -43,7 +49,7 @@ pub struct Inventory {
     events: Vec<String>,
     animations: Vec<AnimationFacts>,
     pages: Vec<PageFacts>,
-    diagnostics: Vec<Diagnostic>,
+    pub(crate) diagnostics: Vec<Diagnostic>,
 }
 
 #[derive(Debug, JsonSchema, Serialize)]
@@ -87,8 +93,8 @@ struct PageFacts {
     regions: usize,
 }
 
-#[derive(Debug, JsonSchema, Serialize)]
-struct Diagnostic {
+#[derive(Debug, PartialEq, JsonSchema, Serialize)]
+pub(crate) struct Diagnostic {
     /// An `error` stops drawing; a `warning` does not.
     severity: &'static str,
     /// Never changes; branch on this, not on the message.
@@ -96,96 +102,257 @@ struct Diagnostic {
     message: String,
 }
 
-impl SpineRig {
-    /// Counts, names and diagnostics. A missing or broken atlas or page is a diagnostic, not a failure.
-    pub fn inventory(&self, options: &Options) -> Result<Inventory, OpenError> {
-        let mut inventory = Inventory::of(self.data());
-        let mut notes = Notes {
-            files: vec![self.file.clone()],
-            warnings: self.data().warnings.clone(),
-        };
-        match self.atlas(options.atlas.as_deref()) {
-            Ok(Some(atlas)) => self.inspect_atlas(&atlas, options, &mut inventory, &mut notes),
-            Ok(None) => {}
-            Err(error @ OpenError::File(_)) if options.atlas.is_some() => return Err(error),
-            Err(error) => inventory.refuse(&error, options.atlas.as_deref().unwrap_or(self.path())),
+impl Diagnostic {
+    /// `folder` is left out of the message, since it differs between machines.
+    pub(crate) fn error(error: &OpenError, folder: &Path) -> Self {
+        let folder = folder.join("").display().to_string();
+        Self {
+            severity: "error",
+            code: error.code(),
+            message: error.to_string().replacen(&folder, "", 1),
         }
-        notes
-            .warnings
-            .extend(self.skin_warning(&*self.skin_set(options)?));
-        inventory.drawable = inventory.diagnostics.is_empty();
-        let warning = |Warning { code, message }| Diagnostic {
+    }
+
+    pub(crate) fn warning(Warning { code, message }: Warning) -> Self {
+        Self {
             severity: "warning",
             code,
             message,
-        };
-        inventory
-            .diagnostics
-            .extend(notes.warnings.into_iter().map(warning));
-        let facts = |file: &InputFile| FileFacts {
-            name: file_name(&file.path),
-            bytes: file.size,
-            blake3: file.hex(),
-        };
-        inventory.files = notes.files.iter().map(facts).collect();
-        Ok(inventory)
+        }
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}[{}]: {}", self.severity, self.code, self.message)
+    }
+}
+
+/// How far an inventory looks into the pages that a skeleton shows.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Depth {
+    Headers,
+    /// This also tells whether their alpha is as the atlas says.
+    Texels,
+}
+
+/// An inventory that is being taken.
+struct Inspection<'a> {
+    rig: &'a SpineRig,
+    options: &'a Options,
+    depth: Depth,
+    inventory: Inventory,
+    notes: Notes,
+}
+
+impl SpineRig {
+    /// Counts, names and diagnostics. A missing or broken atlas or page is a diagnostic, not a failure.
+    pub fn inventory(&self, options: &Options) -> Result<Inventory, OpenError> {
+        Ok(self.inspect(options, Depth::Texels)?.0)
     }
 
-    fn inspect_atlas(
+    /// Also returns the files that it is drawn from.
+    pub(crate) fn inspect(
         &self,
-        file: &AtlasFile,
         options: &Options,
-        inventory: &mut Inventory,
-        notes: &mut Notes,
-    ) {
-        let atlas = &file.atlas;
-        let cache = PageCache::default();
-        notes.files.push(file.file.clone());
-        for page in &atlas.pages {
-            inventory.pages.push(PageFacts {
-                name: page.name.clone(),
-                size: page.size,
-                pma: page.pma,
-                regions: 0,
-            });
-            if let Err(error) = self.load_page(file, page, options.pma, &cache, notes) {
-                inventory.refuse(&error, &file.file.path);
+        depth: Depth,
+    ) -> Result<(Inventory, Vec<InputFile>), OpenError> {
+        let mut inspection = Inspection {
+            rig: self,
+            options,
+            depth,
+            inventory: Inventory::of(self.data()),
+            notes: Notes {
+                files: vec![self.file.clone()],
+                warnings: self.data().warnings.clone(),
+            },
+        };
+        let arts = self.art_by_skin(options);
+        let skins_apart: BTreeSet<String> =
+            arts.iter().filter_map(|(skin, _)| skin.clone()).collect();
+        for (skin, art) in arts {
+            // The default skin's art also serves every skin that has none of its own.
+            let others = self
+                .skins()
+                .into_iter()
+                .filter(|other| skin.is_none() && !skins_apart.contains(other));
+            let skins = Vec::from_iter(others.map(Some).chain([skin.clone()]));
+            match art {
+                Ok(art) => inspection.add_art(&art, &skins)?,
+                Err(error @ OpenError::File(_)) if !options.atlases.is_empty() => {
+                    return Err(error);
+                }
+                Err(error) => inspection.refuse(
+                    &error,
+                    options.atlases.first().map_or(self.path(), |atlas| atlas),
+                ),
             }
         }
-        for region in &atlas.regions {
-            inventory.pages[region.page].regions += 1;
-            let fits = |size: [u32; 2]| {
-                let end = |axis: usize| {
-                    i64::from(region.position[axis]) + i64::from(region.packed_size()[axis])
-                };
-                (0..2).all(|axis| region.position[axis] >= 0 && end(axis) <= size[axis].into())
-            };
-            if !atlas.pages[region.page].size.is_none_or(fits) {
-                let message = format!("region {:?} reaches outside its page", region.name);
-                notes.warnings.push(Warning {
-                    code: "region-off-page",
-                    message,
+        inspection
+            .notes
+            .warnings
+            .extend(self.skin_warning(&*self.skin_set(options)?));
+        Ok(inspection.finish())
+    }
+}
+
+impl Inspection<'_> {
+    fn add_art(&mut self, art: &Art, skins: &[Option<String>]) -> Result<(), OpenError> {
+        let mut shown = BTreeSet::new();
+        let regions = art.atlas.by_name();
+        for skin in skins {
+            let skin_set = SkinSet::named(self.rig.rig(), skin.as_deref())
+                .map_err(|error| self.rig.refusal(error))?;
+            let attachments = skin_set
+                .attachments()
+                .map(|id| &self.rig.data().attachments[id]);
+            let names = crate::spine::region_names(attachments);
+            shown.extend(
+                names
+                    .iter()
+                    .filter_map(|name| Some(regions.get(name.as_str())?.page)),
+            );
+            for error in skin_set
+                .missing_regions(&art.atlas)
+                .take(LISTED_REGIONS + 1)
+            {
+                self.add(Diagnostic {
+                    severity: "error",
+                    code: error.code(),
+                    message: error.to_string(),
                 });
             }
         }
-        let mut missing = missing_regions(self.data(), atlas);
-        for error in missing.by_ref().take(LISTED_REGIONS) {
-            inventory.diagnostics.push(Diagnostic {
-                severity: "error",
-                code: error.code(),
-                message: error.to_string(),
-            });
+        self.notes.files.extend_from_slice(&art.files);
+        self.notes.warnings.extend_from_slice(&art.warnings);
+        for (index, page) in art.atlas.pages.iter().enumerate() {
+            let regions = Vec::from_iter(
+                art.atlas
+                    .regions
+                    .iter()
+                    .filter(|region| region.page == index),
+            );
+            let is_listed = self
+                .inventory
+                .pages
+                .iter()
+                .any(|listed| listed.name == page.name);
+            if !is_listed {
+                self.list_page(page, &regions);
+            }
+            if shown.contains(&index)
+                && let Err(error) = self.read_page(art, page)
+            {
+                self.refuse(&error, &art.path);
+            }
         }
-        if let Some(error) = missing.next() {
-            let message =
-                format!("more attachments than these {LISTED_REGIONS} lack their regions");
-            inventory.diagnostics.push(Diagnostic {
-                severity: "error",
-                code: error.code(),
+        Ok(())
+    }
+
+    fn list_page(&mut self, page: &AtlasPage, regions: &[&AtlasRegion]) {
+        let name = page.name.clone();
+        self.inventory.pages.push(PageFacts {
+            name,
+            size: page.size,
+            pma: page.pma,
+            regions: regions.len(),
+        });
+        for region in regions
+            .iter()
+            .filter(|region| page.size.is_some_and(|size| !fits(region, size)))
+        {
+            let message = format!("region {:?} reaches outside its page", region.name);
+            self.notes.warnings.push(Warning {
+                code: "region-off-page",
                 message,
             });
         }
     }
+
+    fn read_page(&mut self, art: &Art, page: &AtlasPage) -> Result<(), OpenError> {
+        let path = art.page_path(page, &self.rig.fence)?;
+        if self.notes.files.iter().any(|file| file.path == path) {
+            return Ok(());
+        }
+        if self.depth == Depth::Texels {
+            self.rig.load_page(
+                art,
+                page,
+                self.options.pma,
+                &PageCache::default(),
+                &mut self.notes,
+            )?;
+            return Ok(());
+        }
+        let bytes = self.rig.fence.read_bytes(&path)?;
+        image_size(&bytes, &path)?;
+        self.notes
+            .files
+            .push(InputFile::new(&path, Role::Art, &bytes));
+        Ok(())
+    }
+
+    /// Records an error about a file that lies beside `neighbour`.
+    fn refuse(&mut self, error: &OpenError, neighbour: &Path) {
+        let diagnostic = Diagnostic::error(error, folder_of(neighbour));
+        // Every skin lacks an atlas if one does.
+        let is_repeat = self
+            .inventory
+            .diagnostics
+            .iter()
+            .any(|one| one.code == "no-atlas");
+        if !(is_repeat && diagnostic.code == "no-atlas") {
+            self.add(diagnostic);
+        }
+    }
+
+    fn add(&mut self, mut diagnostic: Diagnostic) {
+        let all = &mut self.inventory.diagnostics;
+        if all.contains(&diagnostic) {
+            return;
+        }
+        let missing = all
+            .iter()
+            .filter(|one| one.code == "missing-region")
+            .count();
+        if diagnostic.code == "missing-region" && missing >= LISTED_REGIONS {
+            diagnostic.message =
+                format!("more attachments than these {LISTED_REGIONS} lack their regions");
+        }
+        if !all.contains(&diagnostic) {
+            all.push(diagnostic);
+        }
+    }
+
+    fn finish(mut self) -> (Inventory, Vec<InputFile>) {
+        self.inventory.drawable = self.inventory.diagnostics.is_empty();
+        for warning in std::mem::take(&mut self.notes.warnings) {
+            self.add(Diagnostic::warning(warning));
+        }
+        let mut seen = BTreeSet::new();
+        self.notes
+            .files
+            .retain(|file| seen.insert(file.path.clone()));
+        self.inventory.files = self.notes.files.iter().map(FileFacts::of).collect();
+        (self.inventory, self.notes.files)
+    }
+}
+
+impl FileFacts {
+    fn of(file: &InputFile) -> Self {
+        Self {
+            name: file_name(&file.path),
+            bytes: file.size,
+            blake3: file.hex(),
+        }
+    }
+}
+
+fn fits(region: &AtlasRegion, page: [u32; 2]) -> bool {
+    (0..2).all(|axis| {
+        let end = i64::from(region.position[axis]) + i64::from(region.packed_size()[axis]);
+        region.position[axis] >= 0 && end <= page[axis].into()
+    })
 }
 
 impl Inventory {
@@ -235,17 +402,6 @@ impl Inventory {
             pages: Vec::new(),
             diagnostics: Vec::new(),
         }
-    }
-
-    /// Records an error about a file that lies beside `neighbour`, whose folder is left out of the message.
-    fn refuse(&mut self, error: &OpenError, neighbour: &Path) {
-        let folder = folder_of(neighbour).join("").display().to_string();
-        let message = error.to_string().replacen(&folder, "", 1);
-        self.diagnostics.push(Diagnostic {
-            severity: "error",
-            code: error.code(),
-            message,
-        });
     }
 }
 
@@ -362,6 +518,6 @@ impl fmt::Display for Inventory {
         )?;
         self.diagnostics
             .iter()
-            .try_for_each(|one| writeln!(f, "{}[{}]: {}", one.severity, one.code, one.message))
+            .try_for_each(|one| writeln!(f, "{one}"))
     }
 }

@@ -1,9 +1,13 @@
 //! Decoded pages, shared between candidates, and telling straight alpha from premultiplied.
 
 use std::collections::HashMap;
+use std::io::Cursor;
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rigfarm_shot::{Alpha, Page, PageError};
+
+use crate::error::OpenError;
 
 /// Bytes of texels that are kept for pages no candidate is using.
 const IDLE_BYTES: usize = 256 << 20;
@@ -56,6 +60,18 @@ impl PageCache {
                 looks_otherwise,
             })
             .clone())
+    }
+}
+
+/// An image's width and height, from its header alone.
+pub(crate) fn image_size(bytes: &[u8], path: &Path) -> Result<[u32; 2], OpenError> {
+    let reader = image::ImageReader::new(Cursor::new(bytes)).with_guessed_format();
+    match reader.ok().and_then(|reader| reader.into_dimensions().ok()) {
+        Some(size) => Ok(size.into()),
+        // The decoder says what is wrong with it.
+        None => Page::decode(bytes, Alpha::Straight)
+            .map(|page| [page.width(), page.height()])
+            .map_err(|error| OpenError::Page(path.to_owned(), error)),
     }
 }
 

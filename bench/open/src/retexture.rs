@@ -1,15 +1,15 @@
 //! A Spine rig drawn with another atlas's texels, to tell error in its art from error in its poses.
 
 use std::path::Path;
-use std::sync::Arc;
 
-use rigfarm_files::FileError;
 use rigfarm_shot::Shot;
-use rigfarm_spine::{Atlas, AtlasRegion};
+use rigfarm_spine::Atlas;
 
-use crate::locate::folder_of;
-use crate::spine::AtlasFile;
-use crate::{OpenError, Options, PageCache, SpineRig};
+use crate::art::Art;
+use crate::error::OpenError;
+use crate::options::Options;
+use crate::pages::PageCache;
+use crate::spine::SpineRig;
 
 /// A rig with another atlas's texels.
 #[derive(Debug)]
@@ -43,54 +43,24 @@ impl SpineRig {
         options: &Options,
         pages: &PageCache,
     ) -> Result<Retextured, OpenError> {
-        let mut merged = Atlas::default();
-        let mut both = Vec::new();
-        // The first region of a name wins.
-        let sources = [
-            self.atlas(Some(other))?,
-            self.atlas(options.atlas.as_deref())?,
-        ];
-        for source in sources.iter().flatten() {
-            let path = &source.file.path;
-            let folder = std::path::absolute(Path::new(".").join(folder_of(path)))
-                .map_err(|error| FileError::Unreadable(path.clone(), error))?;
-            let first_page = merged.pages.len();
-            merged
-                .regions
-                .extend(source.atlas.regions.iter().map(|region| AtlasRegion {
-                    page: first_page + region.page,
-                    ..region.clone()
-                }));
-            merged.pages.extend(source.atlas.pages.iter().cloned());
-            merged.pages[first_page..]
-                .iter_mut()
-                .for_each(|page| page.name = folder.join(&page.name).display().to_string());
-            both.push(&source.atlas);
-        }
-        let theirs = both[0];
-        let own = both.get(1).copied();
-        let known = theirs.by_name();
-        let own_regions = own.into_iter().flat_map(|own| &own.regions);
-        let mut rig = self.clone();
-        rig.atlas = Some(Arc::new(AtlasFile {
-            file: self.file.clone(),
-            atlas: merged,
-        }));
+        let own = self.art(options)?;
+        let theirs = self.art(&Options {
+            atlases: vec![other.to_owned()],
+            ..options.clone()
+        })?;
+        let both = Art::join(vec![Art::clone(&theirs), Art::clone(&own)]);
+        let unnamed = Options {
+            atlases: Vec::new(),
+            ..options.clone()
+        };
+        let known = theirs.atlas.by_name();
+        let names = own.atlas.regions.iter().map(|region| region.name.clone());
         Ok(Retextured {
-            shot: rig
-                .open(
-                    &Options {
-                        atlas: None,
-                        ..options.clone()
-                    },
-                    pages,
-                )?
-                .shot,
-            scales: scales(theirs),
-            own_scales: own.map(scales).unwrap_or_default(),
-            unmatched: own_regions
-                .map(|region| region.name.clone())
-                .filter(|name| !known.contains_key(name.as_str()))
+            shot: self.clone().with_art(both).open(&unnamed, pages)?.shot,
+            scales: scales(&theirs.atlas),
+            own_scales: scales(&own.atlas),
+            unmatched: names
+                .filter(|name| known.get(name.as_str()).is_none())
                 .collect(),
         })
     }

@@ -107,14 +107,14 @@ impl SpineRig {
         let take = self
             .take(options, animation)
             .map_err(|error| self.refusal(error))?;
-        let atlas = self.atlas(options.atlas.as_deref())?;
+        let art = self.art(options)?;
         let blank = Arc::new(Page::white());
         let mut page_names = Vec::new();
-        let (mut drawable, scene) = self.drawable(&skin_set, atlas.as_deref(), |atlas, page| {
+        let (mut drawable, scene) = self.drawable(&skin_set, &art, |page| {
             page_names.push(page.name.clone());
             let load = || {
                 self.load_page(
-                    atlas,
+                    &art,
                     page,
                     None,
                     &PageCache::default(),
@@ -133,7 +133,11 @@ impl SpineRig {
         let duration = take.as_ref().map_or(0.0, |take| take.duration);
         let count = frame_count(duration, fps);
         if count > MAX_SAMPLE_FRAMES {
-            return Err(OpenError::TooManyFrames(self.path().to_owned(), count));
+            return Err(OpenError::TooManyFrames(
+                self.path().to_owned(),
+                count,
+                MAX_SAMPLE_FRAMES,
+            ));
         }
         let frames = Frames {
             player: Player::new(&skin_set, take.as_ref(), fps, 0.0),

@@ -1,44 +1,45 @@
-//! A Spine skeleton with its atlas and pages.
+//! A Spine skeleton with its art.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rigfarm_files::{Fence, FileError, decode_text, work};
+use rigfarm_files::{Fence, FileError, work};
+use rigfarm_rig::{Build, Inputs};
 use rigfarm_runtime::{Drawable, Rig, RuntimeError, SkinSet, split_names};
 use rigfarm_shot::{Alpha, Page, Scene};
-use rigfarm_spine::{Atlas, AtlasPage, SkeletonData, SlotId, Version, Warning};
+use rigfarm_spine::{AtlasPage, Attachment, SkeletonData, SlotId, Version, Warning};
 
-use crate::error::quoted;
-use crate::locate::{Missing, atlas_for, file_name, folder_of, page_file};
-use crate::{InputFile, OpenError, Opened, Options, PageCache};
+use crate::art::{Art, ArtIndex, Search, named_art};
+use crate::error::{OpenError, quoted};
+use crate::file::{InputFile, Role};
+use crate::names::{file_name, folder_of};
+use crate::opened::Opened;
+use crate::options::Options;
+use crate::pages::PageCache;
+use crate::root::Root;
+use crate::walk::Walk;
 
-/// A skeleton that has been read. Its atlas and pages are read only when it is drawn.
+/// Regions that a search for art asks after. A sequence can claim any number, and is refused when it is drawn.
+const MOST_REGIONS: usize = 1 << 17;
+
+/// A skeleton that has been read. Its art is found and read only when it is drawn.
 #[derive(Clone, Debug)]
 pub struct SpineRig {
     pub(crate) file: InputFile,
+    bytes: Arc<[u8]>,
     rig: Arc<Rig>,
-    /// An atlas that came with it in memory.
-    pub(crate) atlas: Option<Arc<AtlasFile>>,
-    /// What its atlas and pages are read through.
+    /// The specs that it was compiled from, and the result.
+    specs: Option<Arc<(Inputs, Build)>>,
+    /// Art that came with it, so that none is looked for.
+    own_art: Option<Arc<Art>>,
+    project: Arc<ArtIndex>,
+    /// The atlases that the settings give it.
+    usual_atlases: Vec<PathBuf>,
+    /// Whether the settings call its pages premultiplied.
+    usual_pma: Option<bool>,
+    /// What its atlases and pages are read through.
     pub(crate) fence: Fence,
-}
-
-/// An atlas that has been read. Its pages lie in the folder of its path.
-#[derive(Debug)]
-pub(crate) struct AtlasFile {
-    pub file: InputFile,
-    pub atlas: Atlas,
-}
-
-impl AtlasFile {
-    pub fn parse(bytes: &[u8], path: &Path) -> Result<Arc<Self>, OpenError> {
-        let text = decode_text(bytes).ok_or_else(|| FileError::NotText(path.to_owned()))?;
-        let atlas = Atlas::parse(&text, &path.display().to_string())?;
-        Ok(Arc::new(Self {
-            file: InputFile::new(path, bytes),
-            atlas,
-        }))
-    }
 }
 
 /// The files read and the doubts raised on the way to a Shot.
@@ -49,30 +50,66 @@ pub(crate) struct Notes {
 }
 
 impl SpineRig {
-    /// Reads a skeleton from the bytes of a JSON or binary file. `path` names it, and its atlas is looked for beside
-    /// that.
+    /// Reads a skeleton from the bytes of a JSON or binary file. `path` names it, and its art is looked for in and
+    /// below that file's folder.
     pub fn parse(bytes: &[u8], path: &Path) -> Result<Self, OpenError> {
         let data = SkeletonData::from_bytes(bytes, &path.display().to_string())?;
         let rig = Rig::new(data).map_err(|error| OpenError::Runtime(path.to_owned(), error))?;
         Ok(Self {
-            file: InputFile::new(path, bytes),
+            file: InputFile::new(path, Role::Rig, bytes),
+            bytes: bytes.into(),
             rig,
-            atlas: None,
+            specs: None,
+            own_art: None,
+            usual_atlases: Vec::new(),
+            usual_pma: None,
+            project: Arc::new(ArtIndex::new(Root::at(folder_of(path)), Walk::default())),
             fence: Fence::default(),
         })
     }
 
-    /// Reads a skeleton and an atlas that exist only in memory, as if they were `skeleton.json` and `skeleton.atlas` in
-    /// the folder `images`.
-    pub fn from_text(skeleton: &str, atlas: &str, images: &Path) -> Result<Self, OpenError> {
-        let read = Self::parse(skeleton.as_bytes(), &images.join("skeleton.json"))?;
-        Ok(Self {
-            atlas: Some(AtlasFile::parse(
-                atlas.as_bytes(),
-                &images.join("skeleton.atlas"),
-            )?),
-            ..read
-        })
+    /// Reads what was built from `inputs` with no output folder, as if it lay beside the rig spec.
+    pub fn from_build(built: Build, inputs: &Inputs) -> Result<Self, OpenError> {
+        let beside = |name| inputs.rig.with_file_name(name);
+        let rig = Self::parse(
+            built.skeleton().as_bytes(),
+            &beside(rigfarm_rig::SKELETON_FILE),
+        )?;
+        let art = Art::parse(built.atlas().as_bytes(), &beside(rigfarm_rig::ATLAS_FILE))?;
+        let specs = Some(Arc::new((inputs.clone(), built)));
+        Self {
+            specs,
+            ..rig.with_art(art)
+        }
+        .within(&inputs.fence.renewed())
+    }
+
+    /// Gives it art of its own, so that none is looked for.
+    pub fn with_art(self, art: Art) -> Self {
+        Self {
+            own_art: Some(Arc::new(art)),
+            usual_atlases: Vec::new(),
+            ..self
+        }
+    }
+
+    pub(crate) fn with_settings(
+        self,
+        usual_atlases: Vec<PathBuf>,
+        usual_pma: Option<bool>,
+    ) -> Self {
+        Self {
+            usual_atlases,
+            usual_pma,
+            ..self
+        }
+    }
+
+    pub(crate) fn in_project(self, project: &Arc<ArtIndex>) -> Self {
+        Self {
+            project: Arc::clone(project),
+            ..self
+        }
     }
 
     /// Puts it behind a fence, which limits its work and through which its atlas and pages will be read.
@@ -86,9 +123,20 @@ impl SpineRig {
         })
     }
 
-    /// The skeleton's file.
+    /// The skeleton's file, or the rig spec's.
     pub fn path(&self) -> &Path {
-        &self.file.path
+        self.specs()
+            .map_or(&self.file.path, |(inputs, _)| &inputs.rig)
+    }
+
+    /// The export as it was read, or the JSON that the specs compiled to.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The specs that it was compiled from, and the result.
+    pub fn specs(&self) -> Option<&(Inputs, Build)> {
+        self.specs.as_deref()
     }
 
     /// The skeleton, ready to pose.
@@ -111,26 +159,92 @@ impl SpineRig {
             .collect()
     }
 
-    pub(crate) fn refusal(&self, error: RuntimeError) -> OpenError {
-        OpenError::Runtime(self.file.path.clone(), error)
+    /// Whether it has this skin, or each of `a+b`.
+    pub fn has_skin(&self, name: &str) -> bool {
+        SkinSet::named(&self.rig, Some(name)).is_ok()
     }
 
-    /// The atlas named, or else its own. A skeleton with no images needs none.
-    pub(crate) fn atlas(&self, named: Option<&Path>) -> Result<Option<Arc<AtlasFile>>, OpenError> {
-        let path: PathBuf = match (named, &self.atlas) {
-            (Some(path), _) => path.to_owned(),
-            (None, Some(own)) => return Ok(Some(Arc::clone(own))),
-            _ if self
-                .data()
-                .attachments
-                .iter()
-                .all(|attachment| attachment.image().is_none()) =>
-            {
-                return Ok(None);
+    pub(crate) fn refusal(&self, error: RuntimeError) -> OpenError {
+        OpenError::Runtime(self.path().to_owned(), error)
+    }
+
+    /// The art of the skins that `options` choose: the atlases that they name, or else what its project has.
+    pub fn art(&self, options: &Options) -> Result<Arc<Art>, OpenError> {
+        let skin_set = self.skin_set(options)?;
+        let worn = skin_set
+            .attachments()
+            .map(|id| &self.data().attachments[id]);
+        self.art_for(&region_names(worn), &options.atlases)
+    }
+
+    /// The art of all its skins at once. It may lack regions.
+    pub fn whole_art(&self, options: &Options) -> Result<Arc<Art>, OpenError> {
+        self.art_for(
+            &region_names(self.data().attachments.iter()),
+            &options.atlases,
+        )
+    }
+
+    /// The art of the default skin alone, and of each other skin that is drawn from other art than those before it.
+    pub fn art_by_skin(
+        &self,
+        options: &Options,
+    ) -> Vec<(Option<String>, Result<Arc<Art>, OpenError>)> {
+        let mut arts: Vec<(Option<String>, Result<Arc<Art>, OpenError>)> = Vec::new();
+        for skin in [None].into_iter().chain(self.skins().into_iter().map(Some)) {
+            let worn = Options {
+                skin: skin.clone(),
+                ..options.clone()
+            };
+            // The atlas that served the default skin is the nearest, and serves any skin that it has the regions of.
+            let first = arts.first().and_then(|(_, art)| art.as_ref().ok());
+            if first.is_some_and(|art| self.is_drawn_by(art, &worn)) {
+                continue;
             }
-            _ => atlas_for(self.path())?,
+            arts.push((skin, self.renewed().art(&worn)));
+        }
+        arts
+    }
+
+    fn is_drawn_by(&self, art: &Art, options: &Options) -> bool {
+        self.skin_set(options)
+            .is_ok_and(|skin_set| skin_set.missing_regions(&art.atlas).next().is_none())
+    }
+
+    /// The same rig with nothing counted against its fence, for another pass over its files.
+    pub(crate) fn renewed(&self) -> Self {
+        Self {
+            fence: self.fence.renewed(),
+            ..self.clone()
+        }
+    }
+
+    fn art_for(&self, regions: &[String], named: &[PathBuf]) -> Result<Arc<Art>, OpenError> {
+        let wanted = Vec::from_iter(regions.iter().map(String::as_str));
+        let named = if named.is_empty() {
+            &self.usual_atlases
+        } else {
+            named
         };
-        AtlasFile::parse(&self.fence.read_bytes(&path)?, &path).map(Some)
+        if !named.is_empty() {
+            return named_art(named, &wanted, &self.fence).map(Arc::new);
+        }
+        if let Some(art) = &self.own_art {
+            return Ok(Arc::clone(art));
+        }
+        if wanted.is_empty() {
+            return Ok(Arc::default());
+        }
+        let all = region_names(self.data().attachments.iter());
+        let search = Search {
+            index: &self.project,
+            skeleton: &self.file.path,
+            wanted: &wanted,
+            all: &Vec::from_iter(all.iter().map(String::as_str)),
+            images: self.data().header.images.as_deref(),
+            fence: &self.fence,
+        };
+        search.run().map(Arc::new)
     }
 
     pub(crate) fn open(&self, options: &Options, pages: &PageCache) -> Result<Opened, OpenError> {
@@ -140,16 +254,13 @@ impl SpineRig {
             .takes(&self.rig)
             .map_err(|error| self.refusal(error))?;
         let hidden = self.hidden_slots(options)?;
-        let atlas = self.atlas(options.atlas.as_deref())?;
+        let art = self.art(options)?;
         let mut notes = Notes {
-            files: vec![self.file.clone()],
-            warnings: self.data().warnings.clone(),
+            files: [std::slice::from_ref(&self.file), &art.files].concat(),
+            warnings: [&self.data().warnings[..], &art.warnings].concat(),
         };
-        notes
-            .files
-            .extend(atlas.iter().map(|atlas| atlas.file.clone()));
-        let (mut drawable, scene) = self.drawable(&skin_set, atlas.as_deref(), |atlas, page| {
-            self.load_page(atlas, page, options.pma, pages, &mut notes)
+        let (mut drawable, scene) = self.drawable(&skin_set, &art, |page| {
+            self.load_page(&art, page, options.pma, pages, &mut notes)
         })?;
         notes.warnings.extend(self.skin_warning(&skin_set));
         let whole = drawable
@@ -203,8 +314,8 @@ impl SpineRig {
     pub(crate) fn drawable(
         &self,
         skin_set: &Arc<SkinSet>,
-        atlas: Option<&AtlasFile>,
-        mut load: impl FnMut(&AtlasFile, &AtlasPage) -> Result<Arc<Page>, OpenError>,
+        art: &Art,
+        mut load: impl FnMut(&AtlasPage) -> Result<Arc<Page>, OpenError>,
     ) -> Result<(Drawable, Scene), OpenError> {
         enum Stopped {
             Runtime(RuntimeError),
@@ -215,17 +326,12 @@ impl SpineRig {
                 Self::Runtime(error)
             }
         }
-        let none = AtlasFile {
-            file: self.file.clone(),
-            atlas: Atlas::default(),
-        };
-        let atlas = atlas.unwrap_or(&none);
-        Drawable::new(skin_set, &atlas.atlas, |page| {
-            load(atlas, page).map_err(Stopped::Page)
+        Drawable::new(skin_set, &art.atlas, |page| {
+            load(page).map_err(Stopped::Page)
         })
         .map_err(|stopped| match stopped {
             Stopped::Runtime(error @ RuntimeError::MissingRegion { .. }) => {
-                OpenError::Runtime(atlas.file.path.clone(), error)
+                OpenError::Runtime(art.path.clone(), error)
             }
             Stopped::Runtime(error) => self.refusal(error),
             Stopped::Page(error) => error,
@@ -234,27 +340,18 @@ impl SpineRig {
 
     pub(crate) fn load_page(
         &self,
-        atlas: &AtlasFile,
+        art: &Art,
         declared: &AtlasPage,
         forced_pma: Option<bool>,
         cache: &PageCache,
         notes: &mut Notes,
     ) -> Result<Arc<Page>, OpenError> {
         let name = &declared.name;
-        // The hint lists a folder's files, which is not for a candidate that may not look there.
-        let missing = |Missing { path, hint }| match self.fence.admit(&path) {
-            Ok(()) => OpenError::MissingPage {
-                atlas: atlas.file.path.clone(),
-                page: name.clone(),
-                hint,
-            },
-            Err(refusal) => FileError::from(refusal).into(),
-        };
-        let path = page_file(folder_of(&atlas.file.path), name).map_err(missing)?;
+        let path = art.page_path(declared, &self.fence)?;
         let bytes = self.fence.read_bytes(&path)?;
         self.fence
             .spend(work::IMAGE_PIXELS, Page::declared_pixels(&bytes))?;
-        let file = InputFile::new(&path, &bytes);
+        let file = InputFile::new(&path, Role::Art, &bytes);
         let decode = |pma| {
             let alpha = if pma {
                 Alpha::Premultiplied
@@ -265,7 +362,7 @@ impl SpineRig {
                 .decode(&bytes, file.hash, alpha)
                 .map_err(|error| OpenError::Page(path.clone(), error))
         };
-        let pma = forced_pma.or(declared.pma);
+        let pma = forced_pma.or(self.usual_pma).or(declared.pma);
         let mut decoded = decode(pma == Some(true))?;
         if decoded.looks_otherwise && pma.is_none() && self.data().version == Version::V3_8 {
             // Atlases of that age do not say.
@@ -290,7 +387,7 @@ impl SpineRig {
         {
             let message = format!(
                 "page {name:?} is {width}x{height}, but {} says {said_width}x{said_height}; regions are placed by the size it says",
-                file_name(&atlas.file.path)
+                file_name(&art.path)
             );
             notes.warnings.push(Warning {
                 code: "page-size",
@@ -322,7 +419,7 @@ impl SpineRig {
                 message: format!("nothing is visible: {reason}{}", choices()),
             });
         }
-        let is_unfilled = |attachment: &rigfarm_spine::Attachment| {
+        let is_unfilled = |attachment: &Attachment| {
             data.slots[attachment.slot].attachment.as_ref() == Some(&attachment.placeholder)
                 && skin_set
                     .attachment(attachment.slot, &attachment.placeholder)
@@ -333,4 +430,16 @@ impl SpineRig {
             message: format!("some slots are empty without a skin{}", choices()),
         })
     }
+}
+
+/// The regions that these attachments show, each once.
+pub(crate) fn region_names<'a>(attachments: impl Iterator<Item = &'a Attachment>) -> Vec<String> {
+    let images = attachments.filter_map(Attachment::image);
+    let names =
+        images.flat_map(|image| (0..image.frame_count()).map(|frame| image.region_name(frame)));
+    let mut seen = HashSet::new();
+    names
+        .take(MOST_REGIONS)
+        .filter(|name| seen.insert(name.clone()))
+        .collect()
 }

@@ -32,7 +32,7 @@ impl Drawable {
     /// Builds the meshes that a skin set can show. `load_page` is called once for each page that they use.
     ///
     /// # Errors
-    /// If the atlas lacks the region of any attachment, in any skin, or `load_page` fails.
+    /// If the atlas lacks the region of an attachment that the skin set can show, or `load_page` fails.
     pub fn new<E: From<RuntimeError>>(
         skin_set: &Arc<SkinSet>,
         atlas: &Atlas,
@@ -40,7 +40,7 @@ impl Drawable {
     ) -> Result<(Self, Scene), E> {
         let data = &*skin_set.rig.data;
         check_size(skin_set)?;
-        missing_regions(data, atlas).next().map_or(Ok(()), Err)?;
+        skin_set.missing_regions(atlas).next().map_or(Ok(()), Err)?;
         let regions = atlas.by_name();
         let mut scene = bare_scene(skin_set);
         let mut first_mesh = vec![None; data.attachments.len()];
@@ -236,8 +236,31 @@ pub fn missing_regions<'a>(
     data: &'a SkeletonData,
     atlas: &'a Atlas,
 ) -> impl Iterator<Item = RuntimeError> + 'a {
+    lacking_regions(data, data.attachments.iter(), atlas)
+}
+
+impl SkinSet {
+    /// An error for each attachment that it can show, and that needs a region the atlas lacks.
+    pub fn missing_regions<'a>(
+        &'a self,
+        atlas: &'a Atlas,
+    ) -> impl Iterator<Item = RuntimeError> + 'a {
+        let data = &*self.rig.data;
+        lacking_regions(
+            data,
+            self.attachments().map(|id| &data.attachments[id]),
+            atlas,
+        )
+    }
+}
+
+fn lacking_regions<'a>(
+    data: &'a SkeletonData,
+    attachments: impl Iterator<Item = &'a Attachment> + 'a,
+    atlas: &'a Atlas,
+) -> impl Iterator<Item = RuntimeError> + 'a {
     let regions = atlas.by_name();
-    data.attachments.iter().filter_map(move |attachment| {
+    attachments.filter_map(move |attachment| {
         let on_a_page = |name: &String| {
             regions
                 .get(name)

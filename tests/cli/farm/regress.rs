@@ -412,9 +412,7 @@ fn a_back_end_that_is_not_exact_is_refused() {
     let out = farm.path("out");
     let backends = rigfarm_farm::BackendPool::of(std::sync::Arc::new(Rough));
     assert_eq!(
-        request
-            .prepare(&out)
-            .unwrap()
+        rigfarm_farm::Job::from(request.prepare(&out).unwrap())
             .run(&backends, None, &out, &())
             .unwrap_err()
             .code(),

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use image::{DynamicImage, ImageFormat, Rgba, RgbaImage};
-use rigfarm_open::{OpenError, Opened, Options, PageCache, open, open_text};
+use rigfarm_open::{OpenError, Opened, Options, PageCache, open};
 
 use super::{ATLAS, Folder, SKELETON};
 
@@ -117,11 +117,8 @@ fn several_rigs_or_atlases_get_the_evident_pairing_or_a_list() {
             .to_string()
             .ends_with(r#"one of "hero-ess.json", "hero.json", "villain.json""#)
     );
-    let message = folder.open("villain.json").unwrap_err().to_string();
-    assert!(
-        message.contains("--atlas") && message.contains(r#""ghost.atlas""#),
-        "{message}"
-    );
+    let villain = folder.open("villain.json").unwrap();
+    assert!(villain.files[1].path.ends_with("hero.atlas"));
 }
 
 #[test]
@@ -234,17 +231,17 @@ fn missing_and_broken_pages_are_named() {
 }
 
 #[test]
-fn candidates_with_equal_pages_share_one_and_text_in_memory_opens_alike() {
+fn candidates_with_equal_pages_share_one() {
     let first = Folder::hero();
     let second = Folder::hero();
     let cache = PageCache::default();
     let from_disk = open(first.path(), &Options::default(), &cache).unwrap();
-    let from_text = open_text(SKELETON, ATLAS, second.path(), &Options::default(), &cache).unwrap();
+    let from_copy = open(second.path(), &Options::default(), &cache).unwrap();
     assert!(Arc::ptr_eq(
         &from_disk.shot.scene().pages[0],
-        &from_text.shot.scene().pages[0]
+        &from_copy.shot.scene().pages[0]
     ));
-    assert_same(&from_text, &from_disk);
+    assert_same(&from_copy, &from_disk);
 }
 
 #[test]

@@ -2,21 +2,25 @@
 
 use std::path::PathBuf;
 
-use rigfarm_gate::{Profile, Status};
-use rigfarm_rig::{BuildError, Options, Packing, Placement};
+use rigfarm::report::RuleStatus;
+use rigfarm::{BuildOptions, Error, Fault, Packing, Placement, Profile};
 
-use super::spec_args::SpecArgs;
-use crate::console::{is_stdout, publish, say, warn};
-use crate::failure::{Exit, Failure, Outcome};
+use crate::candidate_args::CandidatePath;
+use crate::console::{is_stdout, publish, say_wrote, warn};
+use crate::exit::{Exit, Outcome};
+use crate::spec_args::SpecArgs;
 
 const EXAMPLES: &str = "\
 Examples:
+  rigfarm build specs/ --out spine
   rigfarm build --rig rig.json --motion motion.json --out spine
   rigfarm build --cut hero --cuts cuts.json --pack --page-size 1024";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
+    #[command(flatten)]
+    named: CandidatePath,
     #[command(flatten)]
     specs: SpecArgs,
     /// The folder for skeleton.json and skeleton.atlas
@@ -65,9 +69,9 @@ enum PackShape {
 }
 
 impl Args {
-    fn placement(&self) -> Result<Placement, Failure> {
+    fn placement(&self) -> Result<Placement, Error> {
         if self.pack_shape == Some(PackShape::Polygon) {
-            return Err(Failure::usage(
+            return Err(Error::usage(
                 "polygon packing is not supported; use --pack-shape rect",
             ));
         }
@@ -84,36 +88,29 @@ impl Args {
     }
 
     pub fn run(self) -> Outcome {
-        let placement = self.placement()?;
-        let (inputs, listed_out) = self.specs.resolve()?;
-        let options = Options {
+        let options = BuildOptions {
             profile: self.profile,
-            out: self.out.or(listed_out),
-            placement,
+            placement: self.placement()?,
         };
+        let source = self.specs.source(&self.named)?;
+        let out = self.out.or(self.specs.named()?.1).unwrap_or_default();
         let json = self.json.as_deref();
-        let built = match rigfarm_rig::build(&inputs, &options) {
-            Err(BuildError::Gate(report)) => {
-                publish(&report, json, &report)?;
-                let message = format!(
-                    "{} assertion(s) failed — nothing written",
-                    report.count(Status::Fail)
-                );
-                return Err(Failure::new(Exit::Refused, "gate-failed", message));
-            }
-            other => other?,
-        };
-        built.warnings().iter().for_each(warn);
-        let written = built.write()?;
+        let report = rigfarm::build(source, out, &options)?;
+        report.warnings.iter().for_each(warn);
         publish(
-            format_args!("{}{}", built.mesh_summary(), built.report()),
+            format_args!("{}{}", report.meshes, report.gate),
             json,
-            built.report(),
+            &report.gate,
         )?;
+        if !report.passed() {
+            let message = format!(
+                "{} assertion(s) failed — nothing written",
+                report.gate.count(RuleStatus::Fail)
+            );
+            return Err(Error::new(Fault::Content, "gate-failed", message));
+        }
         if !is_stdout(json) {
-            written
-                .iter()
-                .try_for_each(|path| say(format_args!("rigfarm: wrote {}", path.display())))?;
+            say_wrote(&report.written)?;
         }
         Ok(Exit::Done)
     }

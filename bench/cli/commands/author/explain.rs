@@ -2,26 +2,28 @@
 
 use std::path::PathBuf;
 
-use super::spec_args::SpecArgs;
+use crate::candidate_args::CandidatePath;
 use crate::console::{say, warn};
-use crate::failure::{Exit, Outcome};
+use crate::exit::{Exit, Outcome};
+use crate::spec_args::SpecArgs;
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  rigfarm explain --rig rig.json --motion motion.json")]
+#[command(
+    after_help = "Examples:\n  rigfarm explain specs/\n  rigfarm explain --rig rig.json --motion motion.json"
+)]
 pub struct Args {
+    #[command(flatten)]
+    named: CandidatePath,
     #[command(flatten)]
     specs: SpecArgs,
     /// Accepted so that a build's command line works as it is; nothing is written
     #[arg(long = "out", value_name = "DIR")]
     _out: Option<PathBuf>,
-    /// rigc's choice of poser; rigfarm has one
-    #[arg(long = "poser", hide = true)]
-    _poser: Option<String>,
 }
 
 impl Args {
     pub fn run(self) -> Outcome {
-        let explanation = rigfarm_rig::explain(&self.specs.resolve()?.0)?;
+        let explanation = rigfarm::explain(self.specs.source(&self.named)?)?;
         explanation.warnings.iter().for_each(warn);
         say(explanation.text)?;
         Ok(Exit::Done)

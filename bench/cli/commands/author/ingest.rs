@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use rigfarm_gate::StageBounds;
-use rigfarm_rig::IngestOptions;
+use rigfarm::{Error, Fault, IngestOptions, StageBounds};
 
-use crate::console::say;
-use crate::failure::{Exit, Failure, Outcome};
+use crate::console::{say, say_wrote};
+use crate::exit::{Exit, Outcome};
 
 const EXAMPLE: &str = "\
 Example:
@@ -16,7 +15,7 @@ Example:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLE)]
 pub struct Args {
-    /// A Spine 4.3 JSON export
+    /// A Spine export of any version, JSON or binary, or the folder of one
     skeleton: PathBuf,
     /// The folder for rig.json, motion.json and findings.json
     #[arg(long, value_name = "DIR")]
@@ -81,19 +80,16 @@ impl Args {
             stage,
             stage_box,
         };
-        let ingested = rigfarm_rig::ingest(&skeleton, &options)?;
-        let written = ingested.write()?;
-        ingested
+        let report = rigfarm::ingest(&skeleton, &options)?;
+        report
             .findings
             .findings
             .iter()
             .try_for_each(|finding| say(format_args!("  {finding}")))?;
-        written
-            .iter()
-            .try_for_each(|path| say(format_args!("rigfarm: wrote {}", path.display())))?;
-        if ingested.findings.is_blocked() {
+        say_wrote(&report.written)?;
+        if !report.passed() {
             let message = "the specs do not give the export back; each BLOCK line says why";
-            return Err(Failure::new(Exit::Refused, "ingest-blocked", message));
+            return Err(Error::new(Fault::Content, "ingest-blocked", message));
         }
         Ok(Exit::Done)
     }

@@ -3,9 +3,8 @@
 mod build;
 mod explain;
 mod ingest;
-mod spec_args;
 
-use crate::failure::Outcome;
+use crate::exit::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -13,7 +12,7 @@ pub enum Command {
     Build(build::Args),
     /// Print what the specs compile to: bones, slots, meshes and every key
     Explain(explain::Args),
-    /// Turn a Spine 4.3 JSON export into specs that build it
+    /// Turn a Spine export into specs that build it
     Ingest(ingest::Args),
 }
 

@@ -1,21 +1,15 @@
 //! `rigfarm check`
 
-use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::path::PathBuf;
 
-use rigfarm_check::{
-    Blending, CandidateFiles, CheckError, Lengths, Options, Scope, TextureFrom, Thresholds,
-};
-use rigfarm_farm::{open_references, skin_in_names};
-use rigfarm_open::{Candidate, Opened, PageCache};
-use rigfarm_render::RenderError;
-use rigfarm_shot::Shot;
+use rigfarm::{Blending, CheckOptions, Rig, Scope, Thresholds};
 
 use super::{parse_box, parse_fps};
 use crate::backend_args::BackendArgs;
+use crate::candidate_args::{CandidatePath, LookArgs};
 use crate::console::{is_stdout, publish, say};
-use crate::failure::{Exit, Failure, Outcome};
-use crate::subject_args::SubjectArgs;
+use crate::exit::{Exit, Outcome};
+use crate::spec_args::SpecArgs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -58,7 +52,11 @@ pub struct Args {
     #[command(flatten)]
     gate: GateArgs,
     #[command(flatten)]
-    subject: SubjectArgs,
+    named: CandidatePath,
+    #[command(flatten)]
+    look: LookArgs,
+    #[command(flatten)]
+    specs: SpecArgs,
     #[command(flatten)]
     backend: BackendArgs,
 }
@@ -136,89 +134,14 @@ impl GateArgs {
 }
 
 impl Args {
-    pub fn run(mut self) -> Outcome {
-        let started = Instant::now();
-        self.backend.start_threads();
-        let references = open_references(&self.frames, self.fps).map_err(failure)?;
-        self.out
-            .iter()
-            .try_for_each(|out| refuse_overlap(out, &references.folder().root))?;
-        let candidate = self.subject.read()?;
-        let look = &mut self.subject.candidate.look;
-        let named_skin = if look.skin.is_none() {
-            skin_in_names(&references, &candidate).map_err(failure)?
-        } else {
-            None
-        };
-        look.skin = look.skin.take().or(named_skin.clone());
-        let opened = self.subject.open(&candidate)?;
-        let references = references
-            .timed(
-                [opened.shot.clone()],
-                self.play_as.as_deref(),
-                Lengths::UnderTest,
-            )
-            .map_err(failure)?;
-        let (texture_shot, texture_from) = self.retextured(&candidate)?.unzip();
-        let chosen = self.backend.open(references.pixels())?;
-        let blame = |error| blame(error, &opened);
-        let mut report = rigfarm_check::check(
-            &*chosen.backend,
-            &opened.shot,
-            &references,
-            &self.options(texture_shot),
-        )
-        .map_err(blame)?;
-        report.notes.extend(
-            named_skin.map(|skin| format!("the skin {skin:?} is taken from the frames' names")),
-        );
-        let atlas = opened.files.get(1).filter(|_| {
-            matches!(candidate, Candidate::Spine(_)) && opened.path == candidate.path()
-        });
-        report.candidate = CandidateFiles {
-            skeleton: opened.path.display().to_string(),
-            atlas: atlas.map(|file| file.path.display().to_string()),
-        };
-        report.frames_dir = self.frames.display().to_string();
-        report.texture_from = texture_from;
-        report.gate = self
-            .gate
-            .thresholds()
-            .map(|thresholds| rigfarm_check::judge(&report, &thresholds));
-        if let Some(out) = &self.out {
-            rigfarm_check::write_pictures(
-                &*chosen.backend,
-                &opened.shot,
-                &references,
-                &report,
-                self.all_frames,
-                out,
-            )
-            .map_err(blame)?;
-        }
-        publish(report.text(self.all_frames), self.json.as_deref(), &report)?;
-        if let Some(out) = self
-            .out
-            .as_ref()
-            .filter(|_| !is_stdout(self.json.as_deref()))
-        {
-            say(format_args!(
-                "\nrigfarm: wrote pictures; start with {}",
-                out.join("worst.png").display()
-            ))?;
-        }
-        self.backend.report_timings(&chosen, started);
-        Ok(Exit::from_verdict(
-            report.gate.is_none_or(|verdict| verdict.passed),
-        ))
-    }
-
-    fn options(&self, texture_from: Option<Shot>) -> Options {
-        Options {
-            play_as: self.play_as.clone(),
-            skin: self.subject.candidate.look.skin.clone(),
+    pub fn run(self) -> Outcome {
+        let options = CheckOptions {
+            look: self.look.look()?,
+            gate: self.gate.thresholds(),
+            play_as: self.play_as,
+            fps: self.fps,
             viewport: self.viewport,
-            scope: match self.framing {
+            framing: match self.framing {
                 Framing::PerShot => Scope::PerShot,
                 Framing::Shared => Scope::Shared,
             },
@@ -227,67 +150,24 @@ impl Args {
                 Blend::Normal => Some(Blending::Normal),
                 Blend::Auto => None,
             },
-            texture_from,
-            thresholds: self.gate.thresholds().unwrap_or_default(),
-        }
-    }
-
-    fn retextured(&self, candidate: &Candidate) -> Result<Option<(Shot, TextureFrom)>, Failure> {
-        let Some(atlas) = &self.texture_from else {
-            return Ok(None);
+            texture_from: self.texture_from,
+            pictures: self.out.clone(),
+            all_frames: self.all_frames,
+            machine: self.backend.machine()?,
         };
-        let Candidate::Spine(rig) = candidate else {
-            return Err(Failure::usage("--texture-from is for Spine candidates"));
-        };
-        let other = rig.retextured(
-            atlas,
-            &self.subject.candidate.look.options(),
-            &PageCache::default(),
+        let rig = Rig::open_with(
+            self.specs.source(&self.named)?,
+            &self.look.art.open_options(),
         )?;
-        let scales = other.scales;
-        let candidate_scales = other.own_scales;
-        let unmatched = other.unmatched;
-        Ok(Some((
-            other.shot,
-            TextureFrom {
-                atlas: atlas.display().to_string(),
-                scales,
-                candidate_scales,
-                unmatched,
-            },
-        )))
-    }
-}
-
-/// Pictures among the references would be taken for frames, or take their place.
-fn refuse_overlap(out: &Path, frames: &Path) -> Result<(), Failure> {
-    match (out.canonicalize(), frames.canonicalize()) {
-        (Ok(real_out), Ok(real_frames)) if real_frames.starts_with(&real_out) => {
-            Err(Failure::usage(format_args!(
-                "--out {} is or holds the frames; choose another folder",
-                out.display()
-            )))
+        let checked = rigfarm::check(&rig, &self.frames, &options)?;
+        let json = self.json.as_deref();
+        publish(checked.text(self.all_frames), json, &checked.report)?;
+        if let Some(out) = self.out.filter(|_| !is_stdout(json)) {
+            say(format_args!(
+                "\nrigfarm: wrote pictures; start with {}",
+                out.join("worst.png").display()
+            ))?;
         }
-        _ => Ok(()),
-    }
-}
-
-fn failure(error: CheckError) -> Failure {
-    Failure::new(error.fault().into(), error.code(), error)
-}
-
-/// Names the candidate in an error that is its fault.
-fn blame(error: CheckError, opened: &Opened) -> Failure {
-    let failure = Failure::new(error.fault().into(), error.code(), &error);
-    match error {
-        CheckError::CandidateBlank if !opened.skins.is_empty() => Failure {
-            message: format!("{error}; choose a --skin from {:?}", opened.skins),
-            ..failure
-        }
-        .in_file(&opened.path),
-        CheckError::CandidateBlank
-        | CheckError::AnimationMissing { .. }
-        | CheckError::Render(RenderError::InFrame { .. }) => failure.in_file(&opened.path),
-        _ => failure,
+        Ok(Exit::from_verdict(checked.passed()))
     }
 }

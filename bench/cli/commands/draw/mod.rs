@@ -4,9 +4,7 @@ mod check;
 mod doctor;
 mod render;
 
-pub use doctor::Diagnosis;
-
-use crate::failure::Outcome;
+use crate::exit::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

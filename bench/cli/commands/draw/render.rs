@@ -1,19 +1,18 @@
 //! `rigfarm render`
 
-use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::path::PathBuf;
 
-use rigfarm_export::{Formats, INDEX_NAME, Job, Rendered, WarmUp, Written, find_rigs};
-use rigfarm_open::rig_file;
-use rigfarm_render::frames::{Plan, SIDECAR_NAME, SheetStyle, Sidecar};
-use rigfarm_render::{MAX_FRAME_SIDE, RenderError, Rgba, Style, View, Viewport};
+use rigfarm::{
+    Error, Formats, Input, MAX_FRAME_SIDE, MAX_FRAMES, PassedOver, Project, RenderOptions, Rgba,
+    Rig, SheetStyle, Source, View, Viewport, WarmUp, parse_background,
+};
 
 use super::{parse_box, parse_fps};
 use crate::backend_args::BackendArgs;
-use crate::commands::present::picture_args::{parse_background, style_on};
+use crate::candidate_args::{CandidatePath, LookArgs};
 use crate::console::{self, say};
-use crate::failure::{Exit, Failure, Outcome};
-use crate::subject_args::SubjectArgs;
+use crate::exit::{Exit, Outcome};
+use crate::spec_args::SpecArgs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,8 +25,6 @@ Examples:
 const PICTURES: &str = "Pictures";
 const SHEETS: &str = "Contact sheets";
 const EXPORTS: &str = "Exports";
-/// A guess at the frames of one rig, for choosing a back end before a folder's rigs are read.
-const USUAL_FRAMES: u64 = 200;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, group = clap::ArgGroup::new("film").multiple(true))]
@@ -36,17 +33,17 @@ pub struct Args {
     #[arg(long, value_name = "DIR", default_value = "render")]
     out: PathBuf,
     /// Draw every rig in the folder and below it, with an index page. Assumed for a folder that is not one candidate
-    #[arg(long, conflicts_with_all = ["rig", "atlas"])]
+    #[arg(long, conflicts_with_all = ["rig", "cut"])]
     all: bool,
     /// Draw only this animation; may be repeated
     #[arg(long, value_name = "NAME")]
     animation: Vec<String>,
-    /// Frames a second
-    #[arg(long, default_value = "12", value_parser = parse_fps)]
-    fps: f64,
-    /// Pixels on the frame's longer side
-    #[arg(long, value_name = "PIXELS", default_value = "256", value_parser = clap::value_parser!(u32).range(16..=i64::from(MAX_FRAME_SIDE)))]
-    max: u32,
+    /// Frames a second [default: the settings' first, or 12]
+    #[arg(long, value_parser = parse_fps)]
+    fps: Option<f64>,
+    /// Pixels on the frame's longer side [default: the settings' first, or 256]
+    #[arg(long, value_name = "PIXELS", value_parser = clap::value_parser!(u32).range(16..=i64::from(MAX_FRAME_SIDE)))]
+    max: Option<u32>,
     /// The world box to show, in place of the one that holds every pose
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true, value_parser = parse_box)]
     viewport: Option<[f64; 4]>,
@@ -68,7 +65,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u32).range(1..))]
     stride: u32,
 
-    /// transparent, white, black, or RRGGBB in hex [default: e8e8e8]
+    /// transparent, white, black, or RRGGBB in hex [default: the settings', or e8e8e8]
     #[arg(long, value_name = "COLOUR", value_parser = parse_background, help_heading = PICTURES)]
     background: Option<Rgba>,
     /// Make each pixel the mean of N by N samples
@@ -111,7 +108,11 @@ pub struct Args {
     sprite_page: u32,
 
     #[command(flatten)]
-    subject: SubjectArgs,
+    named: CandidatePath,
+    #[command(flatten)]
+    look: LookArgs,
+    #[command(flatten)]
+    specs: SpecArgs,
     #[command(flatten)]
     backend: BackendArgs,
 }
@@ -131,7 +132,7 @@ fn parse_range(text: &str) -> Result<[usize; 2], String> {
         .or_else(|| text.split_once(".."))
         .unwrap_or((text, text));
     let last = if last.is_empty() {
-        Some(rigfarm_render::frames::MAX_FRAMES)
+        Some(MAX_FRAMES)
     } else {
         last.parse().ok()
     };
@@ -143,158 +144,112 @@ fn parse_range(text: &str) -> Result<[usize; 2], String> {
 
 impl Args {
     pub fn run(self) -> Outcome {
-        self.backend.start_threads();
-        let path = self.subject.candidate.named.given();
-        let look = &self.subject.candidate.look;
-        let is_many =
-            |folder: &&Path| self.all || (look.atlas.is_none() && rig_file(folder).is_err());
-        let found = path
-            .filter(|path| path.is_dir())
-            .filter(is_many)
-            .map(|folder| (folder, find_rigs(folder)));
-        match found {
-            Some((folder, rigs)) if !rigs.is_empty() => self.render_folder(folder, &rigs),
-            None if self.all => Err(Failure::usage("--all takes a folder of rigs")),
-            _ => self.render_one(),
+        let opening = self.look.art.open_options();
+        let (input, passed_over) = match self.specs.source(&self.named)? {
+            Source::Path(path) if self.all && !path.is_dir() => {
+                return Err(Error::usage("--all takes a folder of rigs"));
+            }
+            Source::Path(folder) if self.all => (
+                Input::Project(Project::open_with(folder, &opening)?),
+                Vec::new(),
+            ),
+            Source::Path(path) => Input::open(path, &opening)?,
+            specs => (
+                Input::Rig(Rig::open_with(specs, &opening)?.into()),
+                Vec::new(),
+            ),
+        };
+        match input {
+            Input::Rig(rig) => self.render_rig(&rig, &passed_over),
+            Input::Project(project) => self.render_project(&project),
         }
     }
 
-    fn render_one(&self) -> Outcome {
-        let started = Instant::now();
-        let candidate = self.subject.read()?;
-        let opened = self.subject.open(&candidate)?;
-        let job = self.job()?;
-        let prepared = job.prepare(&candidate, &self.subject.candidate.look.options(), opened)?;
-        let chosen = self.backend.open(prepared.pixels())?;
-        let Written { sidecar, exports } = prepared.write(&*chosen.backend, &self.out)?;
-        self.backend.report_timings(&chosen, started);
-        if self.warm_up.is_some() && sidecar.warm_up.is_none() {
-            console::note("the rig has no physics, so --warm-up changes nothing");
-        }
-        let width = sidecar
-            .sets
+    fn render_rig(&self, rig: &Rig, passed_over: &[PassedOver]) -> Outcome {
+        let report = rigfarm::render(rig, &self.out, &self.options()?)?;
+        console::note_passed_over(passed_over);
+        let sets = &report.frames.sets;
+        let width = sets
             .iter()
             .map(|set| set.dir.chars().count())
             .max()
             .unwrap_or(0);
-        for set in &sidecar.sets {
-            let Viewport {
-                pixel_width,
-                pixel_height,
-                ..
-            } = set.viewport.unwrap_or(sidecar.viewport);
+        for set in sets {
+            let viewport = set.viewport.unwrap_or(report.frames.viewport);
             say(format_args!(
-                "{:width$}  {:4} frame(s) of {pixel_width}x{pixel_height} at {} fps",
-                set.dir, set.written, set.fps
+                "{:width$}  {:4} frame(s) of {}x{} at {} fps",
+                set.dir, set.written, viewport.pixel_width, viewport.pixel_height, set.fps
             ))?;
         }
-        for name in exports.iter().map(String::as_str).chain([SIDECAR_NAME]) {
-            say(format_args!(
-                "rigfarm: wrote {}",
-                self.out.join(name).display()
-            ))?;
-        }
+        console::say_wrote(&report.written)?;
         Ok(Exit::Done)
     }
 
-    fn render_folder(&self, folder: &Path, rigs: &[PathBuf]) -> Outcome {
-        let started = Instant::now();
-        let job = self.job()?;
-        let chosen = self.backend.open(
-            rigs.len() as u64 * USUAL_FRAMES * u64::from(self.max * self.supersample).pow(2),
-        )?;
-        let mut failed = 0;
-        let mut said = Ok(());
-        let mut report = |Rendered {
-                              name,
-                              dir,
-                              warnings,
-                              result,
-                          }: &Rendered| {
-            warnings
-                .iter()
-                .for_each(|warning| console::warn(format_args!("{name}: {warning}")));
-            match result {
-                Ok(Some(written)) if said.is_ok() => {
-                    said = say(format_args!(
-                        "{name}: {} set(s) in {}",
-                        written.sidecar.sets.len(),
-                        self.out.join(dir).display()
-                    ));
-                }
-                Ok(_) => {}
-                Err(error) => {
-                    failed += 1;
-                    console::report(&Failure::new(Exit::Refused, error.code(), error));
-                }
+    fn render_project(&self, project: &Project) -> Outcome {
+        let report = rigfarm::render_project(project, &self.out, &self.options()?)?;
+        for rig in &report.rigs {
+            match &rig.result {
+                Ok(drawn) => say(format_args!(
+                    "{}: {} set(s) in {}",
+                    rig.name,
+                    drawn.frames.sets.len(),
+                    rig.out.display()
+                ))?,
+                Err(error) => console::report(error),
             }
-        };
-        let options = self.subject.candidate.look.options();
-        job.write_folder(
-            (folder, rigs),
-            &options,
-            &*chosen.backend,
-            &self.out,
-            &mut report,
-        )?;
-        said?;
-        self.backend.report_timings(&chosen, started);
-        let failures = if failed > 0 {
-            format!("; {failed} of {} rigs could not be drawn", rigs.len())
-        } else {
-            String::new()
+        }
+        PassedOver::notes(&report.passed_over)
+            .iter()
+            .try_for_each(|note| say(format_args!("note: {note}")))?;
+        let failures = match report.rigs.iter().filter(|rig| rig.result.is_err()).count() {
+            0 => String::new(),
+            failed => format!(
+                "; {failed} of {} rigs could not be drawn",
+                report.rigs.len()
+            ),
         };
         say(format_args!(
             "rigfarm: wrote {}{failures}",
-            self.out.join(INDEX_NAME).display()
+            report.index.display()
         ))?;
-        Ok(Exit::from_verdict(failed == 0))
+        Ok(Exit::from_verdict(report.passed()))
     }
 
-    fn job(&self) -> Result<Job, RenderError> {
-        let recorded = |path: &PathBuf| {
-            Sidecar::read(&if path.is_dir() {
-                path.join(SIDECAR_NAME)
-            } else {
-                path.clone()
-            })
-        };
-        let given = self.viewport.map(|world| Viewport::of_box(world, self.max));
-        let viewport = given
-            .or_else(|| {
-                self.viewport_from
-                    .as_ref()
-                    .map(|path| Ok(recorded(path)?.viewport))
-            })
-            .transpose()?;
+    fn options(&self) -> Result<RenderOptions, Error> {
+        let recorded = self.viewport_from.clone().map(Viewport::Of);
         let sheet = SheetStyle {
             columns: self.columns.into(),
             tile: self.tile,
             labels: !self.no_labels,
         };
-        Ok(Job {
-            plan: Plan {
-                animations: self.animation.clone(),
-                fps: self.fps,
-                longest: self.max,
-                viewport,
-                views: self.view.clone(),
-            },
-            style: Style {
-                normal_blend: self.blend == Blending::Normal,
-                ..style_on(self.background)
-            },
-            supersample: self.supersample,
+        Ok(RenderOptions {
+            look: self.look.look()?,
+            animations: self.animation.clone(),
+            fps: self.fps,
+            size: self.max,
+            viewport: self
+                .viewport
+                .map(Viewport::World)
+                .or(recorded)
+                .unwrap_or_default(),
+            views: self.view.clone(),
             range: self.range,
             stride: self.stride as usize,
-            sheet: (!self.no_sheets).then_some(sheet),
+            background: self.background,
+            supersample: self.supersample,
             warm_up: self.warm_up,
+            blend: match self.blend {
+                Blending::Spine => rigfarm::Blending::Spine,
+                Blending::Normal => rigfarm::Blending::Normal,
+            },
+            sheet: (!self.no_sheets).then_some(sheet),
             formats: Formats {
                 gif: self.gif,
                 apng: self.apng,
                 sprites: self.sprites.then_some(self.sprite_page),
                 once: self.once,
             },
+            machine: self.backend.machine()?,
         })
     }
 }

@@ -1,14 +1,13 @@
 //! `rigfarm batch`
 
 use std::path::PathBuf;
-use std::time::Instant;
 
-use rigfarm_farm::{BatchRequest, Measures};
+use rigfarm::{BatchOptions, Measures};
 
 use super::spread::SpreadArgs;
 use crate::backend_args::BackendArgs;
 use crate::candidate_args::LookArgs;
-use crate::failure::Outcome;
+use crate::exit::Outcome;
 
 const EXAMPLES: &str = "\
 Run it again into the same folder to resume after a kill, or to score only the candidates that changed.
@@ -73,28 +72,23 @@ enum MeasuresName {
 
 impl Args {
     pub fn run(self) -> Outcome {
-        let started = Instant::now();
-        self.backend.start_threads();
-        let (measures, usual_top) = match self.measures {
-            MeasuresName::Mae if self.fit => (Measures::FittedMae, 0),
-            MeasuresName::Mae => (Measures::Mae, 0),
-            MeasuresName::All => (Measures::All, 3),
-        };
-        let request = BatchRequest {
-            paths: [self.paths, self.candidate].concat(),
-            allow: self.allow,
-            frames: self.frames,
-            fps: self.fps,
-            measures,
-            top: self.top.unwrap_or(usual_top),
-            look: self.look.options(),
+        let options = BatchOptions {
+            look: self.look.look()?,
+            measures: match self.measures {
+                MeasuresName::Mae if self.fit => Measures::FittedMae,
+                MeasuresName::Mae => Measures::Mae,
+                MeasuresName::All => Measures::All,
+            },
+            top: self.top,
             play_as: self.play_as,
+            fps: self.fps,
+            allow: self.allow,
+            settings: self.look.art.config,
+            spread: self.spread.spread()?,
+            machine: self.backend.machine()?,
         };
-        self.spread.run(
-            request.prepare(&self.out)?,
-            &self.out,
-            &self.backend,
-            started,
-        )
+        let candidates = [self.paths, self.candidate].concat();
+        let report = rigfarm::batch(&candidates, self.frames, self.out, &options)?;
+        super::conclude(&report)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::failure::Outcome;
+use crate::exit::Outcome;
 
 const EXAMPLES: &str = "\
 The results are those of a single process, byte for byte. A shard that is missing, or from another run, exits 3.
@@ -24,6 +24,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Outcome {
-        super::conclude(&rigfarm_farm::merge(&self.shards, &self.out)?, &self.out)
+        super::conclude(&rigfarm::merge(&self.shards, &self.out)?)
     }
 }

@@ -5,12 +5,10 @@ mod merge;
 mod regress;
 mod spread;
 
-use std::path::Path;
-
-use rigfarm_farm::{FarmError, PAGE_FILE, Summary};
+use rigfarm::RunReport;
 
 use crate::console::say;
-use crate::failure::{Exit, Failure, Outcome};
+use crate::exit::{Exit, Outcome};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -33,19 +31,12 @@ impl Command {
 }
 
 /// Prints a run's summary, and exits by its verdict.
-fn conclude(summary: &Summary, out: &Path) -> Outcome {
+fn conclude(report: &RunReport) -> Outcome {
     say(format_args!(
-        "{summary}\nrigfarm: wrote {}",
-        out.join(PAGE_FILE).display()
+        "{}\nrigfarm: wrote {}",
+        report.summary,
+        report.page().display()
     ))?;
-    match summary.shortfall() {
-        Some(shortfall) => Err(FarmError::MissingShard(shortfall).into()),
-        None => Ok(Exit::from_verdict(summary.passes)),
-    }
-}
-
-impl From<FarmError> for Failure {
-    fn from(error: FarmError) -> Self {
-        Self::new(error.fault().into(), error.code(), &error)
-    }
+    report.require_whole()?;
+    Ok(Exit::from_verdict(report.passed()))
 }

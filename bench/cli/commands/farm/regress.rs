@@ -1,13 +1,12 @@
 //! `rigfarm regress`
 
 use std::path::PathBuf;
-use std::time::Instant;
 
-use rigfarm_farm::{Pattern, RegressRequest};
+use rigfarm::{OpenOptions, Project, RegressOptions};
 
 use super::spread::SpreadArgs;
 use crate::backend_args::BackendArgs;
-use crate::failure::Outcome;
+use crate::exit::Outcome;
 
 const EXAMPLES: &str = "\
 Each result is named rig:skin:animation, and is unchanged, changed, new, missing or an error. Only unchanged passes.
@@ -46,7 +45,7 @@ pub struct Args {
     /// Remove what is missing from the baseline; with --accept PATTERN, only what that names
     #[arg(long, conflicts_with_all = ["shard", "slurm"])]
     prune: bool,
-    /// The settings [default: ASSET_DIR/rigfarm.toml]
+    /// The settings [default: the nearest rigfarm.toml, in the folder or above it]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// Frames a second [default: 12]
@@ -66,30 +65,22 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Outcome {
-        let started = Instant::now();
-        self.backend.start_threads();
-        let Self {
-            assets,
-            baseline,
-            config,
-            fps,
-            max: size,
-            max_skins,
-            prune,
-            ..
-        } = self;
-        let accept = self.accept.iter().map(|text| Pattern::new(text)).collect();
-        let job = RegressRequest {
-            assets,
-            baseline,
-            config,
-            fps,
-            size,
-            max_skins,
-            accept,
-            prune,
-        }
-        .prepare(&self.out)?;
-        self.spread.run(job, &self.out, &self.backend, started)
+        let options = RegressOptions {
+            accept: self.accept,
+            prune: self.prune,
+            fps: self.fps,
+            size: self.max,
+            max_skins: self.max_skins,
+            spread: self.spread.spread()?,
+            machine: self.backend.machine()?,
+        };
+        let project = Project::open_with(
+            self.assets,
+            &OpenOptions {
+                settings: self.config,
+            },
+        )?;
+        let report = rigfarm::regress(&project, self.baseline, self.out, &options)?;
+        super::conclude(&report)
     }
 }

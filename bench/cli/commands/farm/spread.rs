@@ -1,14 +1,6 @@
 //! Where a batch or a regress runs: here, here as one shard, or on a Slurm cluster.
 
-use std::path::Path;
-use std::time::Instant;
-
-use indicatif::{ProgressBar, ProgressStyle};
-use rigfarm_farm::{BackendPool, Cluster, Job, MAX_SHARDS, Progress, Shard};
-
-use crate::backend_args::BackendArgs;
-use crate::console;
-use crate::failure::{Exit, Failure, Outcome};
+use rigfarm::{Cluster, Error, Fault, MAX_SHARDS, Shard, Spread};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "More than one machine")]
@@ -45,37 +37,19 @@ pub struct SpreadArgs {
 }
 
 impl SpreadArgs {
-    pub fn run(self, job: Job, out: &Path, backend: &BackendArgs, started: Instant) -> Outcome {
-        if self.slurm && self.slurm_task.is_none() {
-            return super::conclude(&self.cluster()?.run(&job, out, &Bar::new())?, out);
-        }
-        let out = self.slurm_task.map_or_else(
-            || out.to_owned(),
-            |task| Cluster::task_folder(out, task.index()),
-        );
-        let shard = self.slurm_task.or(self.shard);
-        let chosen = backend.open(job.pixels(shard))?;
-        let backends = if backend.adapter.is_some() {
-            BackendPool::of(chosen.backend.clone())
-        } else {
-            BackendPool::with_every_adapter(&chosen)
-        };
-        backends.notes().iter().for_each(console::warn);
-        let summary = job.run(&backends, shard, &out, &Bar::new())?;
-        if summary.run.reused > 0 {
-            console::note(format_args!(
-                "{} result(s) were taken from an earlier run into this folder",
-                summary.run.reused
-            ));
-        }
-        backend.report_timings(&chosen, started);
-        super::conclude(&summary, &out)
+    pub fn spread(self) -> Result<Spread, Error> {
+        Ok(match (self.slurm_task, self.shard) {
+            (Some(task), _) => Spread::SlurmTask(task),
+            (None, Some(shard)) => Spread::Shard(shard),
+            (None, None) if self.slurm => Spread::Slurm(self.cluster()?),
+            (None, None) => Spread::Here,
+        })
     }
 
-    fn cluster(self) -> Result<Cluster, Failure> {
+    fn cluster(self) -> Result<Cluster, Error> {
         let lost = |error| {
-            Failure::new(
-                Exit::Machine,
+            Error::new(
+                Fault::Machine,
                 "slurm-failed",
                 format!("cannot find rigfarm's own file: {error}"),
             )
@@ -93,42 +67,5 @@ impl SpreadArgs {
                 .chain(self.sbatch)
                 .collect(),
         })
-    }
-}
-
-/// Progress on stderr, drawn only on a terminal.
-struct Bar(ProgressBar);
-
-impl Bar {
-    fn new() -> Self {
-        let style = ProgressStyle::with_template(
-            "{wide_bar} {human_pos}/{human_len} {msg}, {elapsed} so far, about {eta} left",
-        );
-        Self(
-            ProgressBar::no_length()
-                .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())),
-        )
-    }
-}
-
-impl Progress for Bar {
-    fn begin(&self, stage: &'static str, total: usize) {
-        self.0.set_length(total as u64);
-        self.0.set_message(stage);
-        self.0.reset();
-    }
-
-    fn step(&self) {
-        self.0.inc(1);
-    }
-
-    fn note(&self, text: &str) {
-        console::note(text);
-    }
-}
-
-impl Drop for Bar {
-    fn drop(&mut self) {
-        self.0.finish_and_clear();
     }
 }

@@ -2,44 +2,57 @@
 
 use std::path::PathBuf;
 
-use rigfarm_open::{Candidate, Options};
+use rigfarm::{Input, Project};
 
-use crate::candidate_args::CandidatePath;
+use crate::candidate_args::{ArtArgs, CandidatePath};
 use crate::console;
-use crate::failure::{Exit, Outcome};
+use crate::exit::{Exit, Outcome};
 
-/// List what a candidate holds, with content hashes and diagnostics; needs no atlas or images
+/// List what a rig holds, with content hashes and diagnostics; or a project's rigs, their art and what was passed over
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  rigfarm info hero.skel --json hero-info.json")]
+#[command(
+    after_help = "Examples:\n  rigfarm info hero.skel --json hero-info.json\n  rigfarm info assets/"
+)]
 pub struct Arguments {
     #[command(flatten)]
-    candidate: CandidatePath,
-    /// The atlas, if it is not the evident one beside the skeleton
-    #[arg(long, value_name = "FILE")]
-    atlas: Option<PathBuf>,
+    named: CandidatePath,
+    /// List the folder as a project. Assumed for a folder that is not one candidate
+    #[arg(long)]
+    all: bool,
     /// Also write the inventory as JSON; - is stdout
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
+    #[command(flatten)]
+    art: ArtArgs,
 }
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let options = Options {
-            atlas: self.atlas,
-            ..Options::default()
-        };
+        let path = self.named.path()?;
+        let opening = self.art.open_options();
         let json = self.json.as_deref();
-        match self.candidate.read()? {
-            Candidate::Spine(rig) => {
-                let inventory = rig.inventory(&options)?;
+        let (input, passed_over) = match self.all {
+            true => (
+                Input::Project(Project::open_with(path, &opening)?),
+                Vec::new(),
+            ),
+            false => Input::open(path, &opening)?,
+        };
+        match input {
+            Input::Rig(rig) => {
+                let inventory = rigfarm::info(&rig, &self.art.look())?;
+                rig.spec_warnings().iter().for_each(console::warn);
                 console::publish(&inventory, json, &inventory)?;
+                console::note_passed_over(&passed_over);
+                Ok(Exit::Done)
             }
-            Candidate::Gltf(model, file) => {
-                options.refuse_for_gltf(&file.path)?;
-                let inventory = model.inventory();
+            Input::Project(project) => {
+                let inventory = rigfarm::info_project(&project, &self.art.look())?;
                 console::publish(&inventory, json, &inventory)?;
+                Ok(Exit::from_verdict(
+                    inventory.rigs.iter().all(|rig| rig.kind.is_some()),
+                ))
             }
         }
-        Ok(Exit::Done)
     }
 }

@@ -3,7 +3,7 @@
 mod info;
 mod sample;
 
-use crate::failure::Outcome;
+use crate::exit::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

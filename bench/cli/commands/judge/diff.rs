@@ -1,13 +1,11 @@
 //! `rigfarm diff`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use rigfarm_gate::diff::{DiffError, compare};
-use rigfarm_gate::{ExportError, read_as_4_3};
-use rigfarm_open::rig_file;
+use rigfarm::DiffOptions;
 
 use crate::console;
-use crate::failure::{Exit, Failure, Outcome};
+use crate::exit::{Exit, Outcome};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -17,7 +15,7 @@ Examples:
   rigfarm diff build/ hero.json
   rigfarm diff mine.json theirs.skel --as stroll=walk --json diff.json")]
 pub struct Arguments {
-    /// A build folder, or a Spine .json or .skel
+    /// A Spine export or a rig spec, or the folder of one
     candidate: PathBuf,
     /// The skeleton to compare it with
     reference: PathBuf,
@@ -44,15 +42,13 @@ pub fn run(
         json,
     }: &Arguments,
 ) -> Outcome {
-    let read = |path: &Path| Ok::<_, Failure>(read_as_4_3(&rig_file(path)?)?);
-    let diff = compare(&read(candidate)?, &read(reference)?, pairs).map_err(|error| {
-        let exit = if matches!(error, DiffError::UnknownAnimation { .. }) {
-            Exit::Usage
-        } else {
-            Exit::Refused
-        };
-        Failure::new(exit, error.code(), &error)
-    })?;
+    let diff = rigfarm::diff(
+        candidate,
+        reference,
+        &DiffOptions {
+            pairs: pairs.clone(),
+        },
+    )?;
     let text = format_args!(
         "candidate  {}\nreference  {}\n\n{diff}",
         candidate.display(),
@@ -60,14 +56,4 @@ pub fn run(
     );
     console::publish(text, json.as_deref(), &diff)?;
     Ok(Exit::Done)
-}
-
-impl From<ExportError> for Failure {
-    fn from(error: ExportError) -> Self {
-        match error {
-            ExportError::File(error) => error.into(),
-            ExportError::Gltf(_) => Self::new(Exit::Usage, error.code(), &error),
-            _ => Self::new(Exit::Refused, error.code(), &error),
-        }
-    }
 }

@@ -1,9 +1,7 @@
 //! `rigfarm guide`.
 
-use rigfarm_gate::guide;
-
 use crate::console;
-use crate::failure::{Exit, Failure, Outcome};
+use crate::exit::{Exit, Outcome};
 
 #[derive(clap::Args)]
 #[command(
@@ -22,18 +20,11 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let entries = arguments
         .rules
         .iter()
-        .map(|name| guide::entry(name))
-        .collect::<Result<Vec<_>, _>>();
-    let entries = entries.map_err(|error| {
-        Failure::new(
-            Exit::Usage,
-            "unknown-rule",
-            format_args!("{error} (`rigfarm guide` lists them)"),
-        )
-    })?;
+        .map(|name| rigfarm::guide(name))
+        .collect::<Result<Vec<_>, _>>()?;
     console::say(match entries.is_empty() {
-        true if arguments.markdown => guide::table(),
-        true => guide::index(),
+        true if arguments.markdown => rigfarm::guide_table(),
+        true => rigfarm::guide_index(),
         false => entries.join("\n"),
     })?;
     Ok(Exit::Done)

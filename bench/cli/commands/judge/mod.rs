@@ -4,7 +4,7 @@ mod diff;
 mod guide;
 mod validate;
 
-use crate::failure::Outcome;
+use crate::exit::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -1,17 +1,15 @@
 //! `rigfarm bench`.
 
 use std::path::PathBuf;
-use std::time::Instant;
 
-use rigfarm_farm::ladder::{BenchOptions, Source};
-use rigfarm_gate::Profile;
+use rigfarm::{BenchOptions, Profile, Source, Specs};
 
-use super::{LadderArgs, PIXELS_AN_ATTEMPT};
+use super::LadderArgs;
 use crate::backend_args::BackendArgs;
 use crate::candidate_args::CandidatePath;
 use crate::commands::draw::parse_fps;
 use crate::console;
-use crate::failure::{Exit, Outcome};
+use crate::exit::{Exit, Outcome};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -31,9 +29,9 @@ pub struct Arguments {
     /// Its motion spec
     #[arg(long, value_name = "FILE", requires = "rig")]
     motion: Option<PathBuf>,
-    /// The candidate's atlas, if it is not the evident one beside the skeleton
-    #[arg(long, value_name = "FILE")]
-    atlas: Option<PathBuf>,
+    /// An atlas or a folder of loose images, in place of the nearest that has the skeleton's regions; may be repeated
+    #[arg(long, value_name = "PATH")]
+    atlas: Vec<PathBuf>,
     /// Check against these frames, in place of the rung's
     #[arg(long, value_name = "PATH")]
     frames: Option<PathBuf>,
@@ -56,23 +54,26 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let attempt = match arguments.rig.clone().zip(arguments.motion.clone()) {
-        Some((rig, motion)) => Source::Specs { rig, motion },
-        None => Source::Path(arguments.named.path()?.to_owned()),
+    let attempt: Source = match arguments.rig.clone() {
+        Some(rig) => Specs {
+            rig,
+            motion: arguments.motion.clone(),
+            ..Specs::default()
+        }
+        .into(),
+        None => arguments.named.path()?.into(),
     };
-    let started = Instant::now();
-    let ladder = arguments.source.read()?;
-    let rung = ladder.rung(&arguments.rung)?;
-    let chosen = arguments.backend.open(PIXELS_AN_ATTEMPT)?;
     let options = BenchOptions {
-        atlas: arguments.atlas.clone(),
+        atlases: arguments.atlas.clone(),
         frames: arguments.frames.clone(),
         fps: arguments.fps,
         profile: arguments.profile,
-        ..BenchOptions::default()
+        machine: arguments.backend.machine()?,
     };
-    let bench = ladder.bench(&*chosen.backend, rung, &attempt, &options)?;
-    arguments.backend.report_timings(&chosen, started);
+    let bench = arguments
+        .source
+        .read()?
+        .bench(&arguments.rung, attempt, &options)?;
     console::publish(
         bench.text(arguments.all_frames),
         arguments.json.as_deref(),

@@ -1,15 +1,13 @@
 //! `rigfarm ladder`.
 
 use std::path::PathBuf;
-use std::time::Instant;
 
-use rigfarm_farm::ladder::Submissions;
-use rigfarm_farm::{BackendPool, PAGE_FILE};
+use rigfarm::LadderOptions;
 
-use super::{LadderArgs, PIXELS_AN_ATTEMPT};
+use super::LadderArgs;
 use crate::backend_args::BackendArgs;
 use crate::console;
-use crate::failure::{Exit, Outcome};
+use crate::exit::{Exit, Outcome};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -46,42 +44,32 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let started = Instant::now();
     let ladder = arguments.source.read()?;
-    let rungs = ladder.select(&arguments.rung)?;
-    let chosen = arguments
-        .backend
-        .open(2 * PIXELS_AN_ATTEMPT * rungs.len() as u64)?;
-    let backends = BackendPool::of(chosen.backend.clone());
-    let mut holds = true;
+    let options = LadderOptions {
+        rungs: arguments.rung.clone(),
+        candidates: arguments.candidates.clone(),
+        allow: arguments.allow.clone(),
+        machine: arguments.backend.machine()?,
+    };
     if let Some(folder) = &arguments.export {
-        ladder.export(&backends, &rungs, folder)?;
+        let rungs = ladder.export(folder, &options)?;
+        let start = folder.join("README.md");
         console::say(format_args!(
-            "rigfarm: wrote {} rung(s); start with {}",
-            rungs.len(),
-            folder.join("README.md").display()
+            "rigfarm: wrote {rungs} rung(s); start with {}",
+            start.display()
         ))?;
-    } else if arguments.record {
-        ladder
-            .record(&backends, &rungs)?
-            .iter()
-            .try_for_each(|folder| {
-                console::say(format_args!("rigfarm: wrote {}", folder.display()))
-            })?;
-    } else {
-        let submissions = arguments.candidates.clone().map(|folder| Submissions {
-            folder,
-            allow: arguments.allow.clone(),
-        });
-        let climb = ladder.climb(&backends, &rungs, submissions.as_ref(), &arguments.out)?;
-        let page = arguments.out.join(PAGE_FILE);
-        console::publish(
-            format_args!("{climb}\nrigfarm: wrote {}", page.display()),
-            arguments.json.as_deref(),
-            &climb,
-        )?;
-        holds = climb.passed;
+        return Ok(Exit::Done);
     }
-    arguments.backend.report_timings(&chosen, started);
-    Ok(Exit::from_verdict(holds))
+    if arguments.record {
+        console::say_wrote(&ladder.record(&options)?)?;
+        return Ok(Exit::Done);
+    }
+    let report = ladder.judge(&arguments.out, &options)?;
+    let page = arguments.out.join("index.html");
+    console::publish(
+        format_args!("{report}\nrigfarm: wrote {}", page.display()),
+        arguments.json.as_deref(),
+        &report,
+    )?;
+    Ok(Exit::from_verdict(report.passed))
 }

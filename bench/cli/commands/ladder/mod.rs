@@ -5,12 +5,9 @@ mod climb;
 
 use std::path::PathBuf;
 
-use rigfarm_farm::ladder::Ladder;
+use rigfarm::{Error, Ladder};
 
-use crate::failure::{Failure, Outcome};
-
-/// About how many frame pixels an attempt at one rung compares, for choosing a back end.
-const PIXELS_AN_ATTEMPT: u64 = 2_000_000;
+use crate::exit::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -37,10 +34,9 @@ struct LadderArgs {
 }
 
 impl LadderArgs {
-    fn read(&self) -> Result<Ladder, Failure> {
-        Ok(self
-            .ladder
+    fn read(&self) -> Result<Ladder, Error> {
+        self.ladder
             .as_deref()
-            .map_or_else(Ladder::built_in, Ladder::read)?)
+            .map_or_else(Ladder::built_in, Ladder::open)
     }
 }

@@ -4,7 +4,7 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use crate::console;
-use crate::failure::{Exit, Outcome};
+use crate::exit::{Exit, Outcome};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -7,7 +7,7 @@ mod unbuilt;
 
 pub use unbuilt::refusal;
 
-use crate::failure::Outcome;
+use crate::exit::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -3,7 +3,7 @@
 use clap::{Arg, Command, CommandFactory};
 
 use crate::console;
-use crate::failure::{EXIT_CODES, Exit, Outcome};
+use crate::exit::{EXIT_CODES, Exit, Outcome};
 
 const OPENING: &str = "\
 # Commands

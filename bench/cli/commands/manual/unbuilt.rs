@@ -2,7 +2,7 @@
 
 use clap::error::{ContextKind, ContextValue};
 
-use crate::failure::{Exit, Failure};
+use rigfarm::{Error, Fault};
 
 /// Each with the nearest thing that there is.
 const UNBUILT: [(&str, &str); 11] = [
@@ -50,7 +50,7 @@ const UNBUILT: [(&str, &str); 11] = [
 ];
 
 /// The refusal, if what the parser did not know is one of rigc's.
-pub fn refusal(error: &clap::Error) -> Option<Failure> {
+pub fn refusal(error: &clap::Error) -> Option<Error> {
     let unknown = error
         .get(ContextKind::InvalidSubcommand)
         .or_else(|| error.get(ContextKind::InvalidArg));
@@ -58,8 +58,8 @@ pub fn refusal(error: &clap::Error) -> Option<Failure> {
         return None;
     };
     let (name, instead) = UNBUILT.iter().find(|(name, _)| name == unknown)?;
-    Some(Failure::new(
-        Exit::Usage,
+    Some(Error::new(
+        Fault::Usage,
         "not-built",
         format_args!("rigfarm does not have rigc's `{name}`; {instead}"),
     ))

@@ -1,19 +1,16 @@
 //! Pages for a person to look at.
 
-pub(super) mod picture_args;
+mod picture_args;
 mod preview;
 mod vote;
 
 use std::path::{Path, PathBuf};
 
-use rigfarm_files::OutputKind;
-use rigfarm_open::Candidate;
+use rigfarm::output::Kind;
+use rigfarm::{Error, OpenOptions, Rig};
 
 use crate::console::{is_stdout, say, write_file};
-use crate::failure::{Failure, Outcome};
-
-/// A page's time goes on compressing its frames, so `auto` is told that no GPU is worth starting.
-const PIXELS_OF_A_PAGE: u64 = 0;
+use crate::exit::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -35,7 +32,7 @@ impl Command {
 /// Several candidates, as plain arguments or as flags.
 #[derive(clap::Args, Clone, Debug)]
 struct Candidates {
-    /// Build folders, Spine .json or .skel files, or .glb or .gltf files
+    /// Spine exports, glTF models or rig specs, or the folder of each
     #[arg(value_name = "CANDIDATE")]
     paths: Vec<PathBuf>,
     /// The same, as a flag; may be repeated
@@ -44,24 +41,18 @@ struct Candidates {
 }
 
 impl Candidates {
-    fn read(&self, least: usize) -> Result<Vec<Candidate>, Failure> {
-        let count = self.paths.len() + self.candidate.len();
-        if !(least..=4).contains(&count) {
-            return Err(Failure::usage(format_args!(
-                "name {least} to 4 candidates, not {count}"
-            )));
-        }
+    fn open(&self, options: &OpenOptions) -> Result<Vec<Rig>, Error> {
         self.paths
             .iter()
             .chain(&self.candidate)
-            .map(|path| Ok(Candidate::read(path)?))
+            .map(|path| Rig::open_with(path, options))
             .collect()
     }
 }
 
 /// Writes a page and says so, or for `-` prints it.
-fn write_page(out: &Path, html: &str, then: impl std::fmt::Display) -> Result<(), Failure> {
-    write_file(out, OutputKind::Page, html.as_bytes())?;
+fn write_page(out: &Path, html: &str, then: impl std::fmt::Display) -> Result<(), Error> {
+    write_file(out, Kind::Page, html.as_bytes())?;
     if is_stdout(Some(out)) {
         return Ok(());
     }

@@ -1,9 +1,6 @@
 //! The flags that say how pictures for people look.
 
-use rigfarm_export::{ExportError, Showing};
-use rigfarm_render::{Rgba, Style, View, premultiply};
-
-use crate::failure::Failure;
+use rigfarm::{PageOptions, Rgba, View, parse_background};
 
 /// How the frames of a preview or a ballot are drawn.
 #[derive(clap::Args, Clone, Debug)]
@@ -31,62 +28,15 @@ pub struct ShowingArgs {
 const HEADING: &str = "Frames";
 
 impl ShowingArgs {
-    pub fn showing(&self) -> Showing {
-        let Self {
-            fps,
-            max,
-            supersample,
-            background,
-            view,
-            frame_each,
-        } = *self;
-        Showing {
-            fps: fps.into(),
-            longest: max,
-            view,
-            style: style_on(background),
-            supersample,
-            frame_each,
+    pub fn options(&self) -> PageOptions {
+        PageOptions {
+            fps: self.fps.into(),
+            size: self.max,
+            supersample: self.supersample,
+            background: self.background,
+            view: self.view,
+            frame_each: self.frame_each,
+            ..PageOptions::default()
         }
-    }
-}
-
-pub fn style_on(background: Option<Rgba>) -> Style {
-    background.map_or_else(Style::default, |background| Style {
-        background,
-        ..Style::default()
-    })
-}
-
-/// Gives a premultiplied colour.
-pub fn parse_background(text: &str) -> Result<Rgba, String> {
-    let lower = text.to_ascii_lowercase();
-    let hex = match lower.as_str() {
-        "transparent" | "none" => "00000000",
-        "white" => "fff",
-        "black" => "000",
-        other => other.strip_prefix('#').unwrap_or(other),
-    };
-    let digits: Option<Vec<u8>> = hex
-        .chars()
-        .map(|digit| digit.to_digit(16).map(|value| value as u8))
-        .collect();
-    let bytes: Vec<u8> = match digits.as_deref() {
-        Some(short @ [_, _, _]) => short.iter().map(|digit| digit * 17).collect(),
-        Some(long) if long.len() % 2 == 0 => {
-            long.chunks(2).map(|pair| pair[0] * 16 + pair[1]).collect()
-        }
-        _ => Vec::new(),
-    };
-    match bytes[..] {
-        [red, green, blue] => Ok([red, green, blue, 255]),
-        [red, green, blue, alpha] => Ok(premultiply([red, green, blue, alpha])),
-        _ => Err("expected transparent, white, black, or RGB, RRGGBB or RRGGBBAA in hex".into()),
-    }
-}
-
-impl From<ExportError> for Failure {
-    fn from(error: ExportError) -> Self {
-        Self::new(error.fault().into(), error.code(), &error)
     }
 }

@@ -1,16 +1,16 @@
 //! `rigfarm preview`
 
 use std::path::PathBuf;
-use std::time::Instant;
 
-use rigfarm_files::OutputKind;
+use rigfarm::PageOptions;
+use rigfarm::output::Kind;
 
 use super::picture_args::ShowingArgs;
-use super::{Candidates, PIXELS_OF_A_PAGE, write_page};
+use super::{Candidates, write_page};
 use crate::backend_args::BackendArgs;
 use crate::candidate_args::LookArgs;
 use crate::console;
-use crate::failure::{Exit, Outcome};
+use crate::exit::{Exit, Outcome};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -41,23 +41,18 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Outcome {
-        let started = Instant::now();
-        console::claim_file(&self.out, OutputKind::Page)?;
-        let candidates = self.candidates.read(1)?;
-        let chosen = self.backend.open(PIXELS_OF_A_PAGE)?;
-        let wanted = (&self.animation[..], &self.skins[..]);
-        let preview = self.showing.showing().preview(
-            &candidates,
-            &self.look.options(),
-            wanted,
-            &*chosen.backend,
-        )?;
-        preview
-            .findings
-            .iter()
-            .for_each(|finding| console::warn(&finding.text));
-        self.backend.report_timings(&chosen, started);
-        write_page(&self.out, &preview.html(), "")?;
+        console::claim_file(&self.out, Kind::Page)?;
+        let options = PageOptions {
+            look: self.look.look()?,
+            animations: self.animation,
+            skins: self.skins,
+            machine: self.backend.machine()?,
+            ..self.showing.options()
+        };
+        let rigs = self.candidates.open(&self.look.art.open_options())?;
+        let preview = rigfarm::preview(&rigs, &options)?;
+        preview.warnings.iter().for_each(console::warn);
+        write_page(&self.out, &preview.html, "")?;
         Ok(Exit::Done)
     }
 }

@@ -1,18 +1,16 @@
 //! `rigfarm vote`
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
-use rigfarm_export::BallotPage;
-use rigfarm_files::{OutputKind, read_text};
-use rigfarm_open::Options;
-use rigfarm_page::vote::{Ballot, Recording, VoteError, record};
+use rigfarm::output::Kind;
+use rigfarm::{Error, Fault, Look, PageOptions, VoteOptions};
 
 use super::picture_args::ShowingArgs;
-use super::{Candidates, PIXELS_OF_A_PAGE, write_page};
+use super::{Candidates, write_page};
 use crate::backend_args::BackendArgs;
+use crate::candidate_args::ArtArgs;
 use crate::console::{claim_file, say, warn};
-use crate::failure::{Exit, Failure, Outcome};
+use crate::exit::{Exit, Outcome};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -48,6 +46,8 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["paths", "candidate"], help_heading = RECORDING)]
     again: bool,
     #[command(flatten)]
+    art: ArtArgs,
+    #[command(flatten)]
     showing: ShowingArgs,
     #[command(flatten)]
     backend: BackendArgs,
@@ -58,34 +58,26 @@ impl Args {
         match &self.record {
             Some(result) => self.record(result),
             None if self.again || self.ballot.is_some() || self.ledger.is_some() => {
-                Err(Failure::usage("name the voter's result file with --record"))
+                Err(Error::usage("name the voter's result file with --record"))
             }
             None => self.write_ballot(),
         }
     }
 
     fn write_ballot(&self) -> Outcome {
-        let started = Instant::now();
-        claim_file(&self.out, OutputKind::Page)?;
-        let candidates = self.candidates.read(2)?;
-        let chosen = self.backend.open(PIXELS_OF_A_PAGE)?;
-        let options = Options {
-            skin: self.skin.clone(),
-            ..Options::default()
+        claim_file(&self.out, Kind::Page)?;
+        let options = PageOptions {
+            look: Look {
+                skin: self.skin.clone(),
+                ..self.art.look()
+            },
+            animations: self.animation.iter().cloned().collect(),
+            machine: self.backend.machine()?,
+            ..self.showing.options()
         };
-        let BallotPage {
-            ballot,
-            html,
-            warnings,
-        } = self.showing.showing().ballot(
-            &candidates,
-            &options,
-            self.animation.as_deref(),
-            &*chosen.backend,
-        )?;
-        warnings.iter().for_each(warn);
-        self.backend.report_timings(&chosen, started);
-        let id = &ballot.ballot;
+        let ballot = rigfarm::ballot(&self.candidates.open(&self.art.open_options())?, &options)?;
+        ballot.warnings.iter().for_each(warn);
+        let id = &ballot.id;
         let named = if self.out == Path::new("ballot.html") {
             ""
         } else {
@@ -94,46 +86,23 @@ impl Args {
         let next = format_args!(
             ", ballot {id}\nOpen it and vote, then run: rigfarm vote --record vote-{id}.json{named}"
         );
-        write_page(&self.out, &html, next)?;
+        write_page(&self.out, &ballot.html, next)?;
         Ok(Exit::Done)
     }
 
-    fn record(&self, result: &Path) -> Outcome {
-        let ledger = self.ledger.as_deref().unwrap_or(Path::new("votes.jsonl"));
-        let text = read_text(result)?;
-        let ballot = Ballot::read(self.ballot.as_deref().unwrap_or(Path::new("ballot.html")))?;
-        let Recording { rulings, entry } = record(&text, &ballot, ledger, self.again)?;
-        rulings.iter().try_for_each(say)?;
-        let Some(entry) = entry else {
-            let problem = rulings
-                .iter()
-                .find_map(|ruling| ruling.problem.as_deref())
-                .unwrap_or_default();
-            let message = format!("nothing was recorded: {problem}");
-            return Err(Failure::new(Exit::Refused, "vote-refused", message).in_file(result));
+    fn record(&self, vote: &Path) -> Outcome {
+        let options = VoteOptions {
+            ballot: self.ballot.clone().unwrap_or("ballot.html".into()),
+            ledger: self.ledger.clone().unwrap_or("votes.jsonl".into()),
+            again: self.again,
         };
-        let winner = ballot
-            .candidates
-            .iter()
-            .find(|entrant| entrant.label == entry.choice);
-        let outcome = winner.map_or("a tie".into(), |winner| {
-            format!("{} wins, which is {}", winner.label, winner.source)
-        });
-        say(format_args!(
-            "rigfarm: line {} of {}: {outcome} ({})",
-            entry.seq,
-            ledger.display(),
-            entry.reason_code
-        ))?;
+        let report = rigfarm::record_vote(vote, &options)?;
+        report.rulings.iter().try_for_each(say)?;
+        let recorded = report.outcome.map_err(|problem| {
+            let message = format!("{}: nothing was recorded: {problem}", vote.display());
+            Error::new(Fault::Content, "vote-refused", message)
+        })?;
+        say(format_args!("rigfarm: {recorded}"))?;
         Ok(Exit::Done)
-    }
-}
-
-impl From<VoteError> for Failure {
-    fn from(error: VoteError) -> Self {
-        match error {
-            VoteError::File(error) => error.into(),
-            _ => Self::new(Exit::Usage, error.code(), &error),
-        }
     }
 }

@@ -1,9 +1,8 @@
 //! The commands that only 3D has.
 
 mod clip;
-mod sheet;
 
-use crate::failure::Outcome;
+use crate::exit::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -1,12 +1,11 @@
 //! A ballot of candidates on disk.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use rigfarm_files::{FileError, decode_text, read_bytes};
-use rigfarm_open::{Candidate, OpenError, Opened, Options, PageCache};
+use rigfarm_files::{Fence, read_bytes};
+use rigfarm_open::{Candidate, Opened, Options, PageCache, Role, is_image_name, slashed};
 use rigfarm_page::vote::{Ballot, Contents};
 use rigfarm_render::{Backend, RenderError};
-use rigfarm_spine::Atlas;
 
 use super::{Showing, animation_names};
 use crate::ExportError;
@@ -51,7 +50,7 @@ impl Showing {
         let files: Vec<Contents> = candidates
             .iter()
             .zip(&all)
-            .map(contents)
+            .map(|(candidate, opened)| contents(candidate, opened, options))
             .collect::<Result<_, _>>()?;
         let ballot = Ballot::new(&files, animation.map(str::to_owned), options.skin.clone())?;
         let boxes: Vec<_> = all
@@ -94,72 +93,46 @@ fn warnings(ballot: &Ballot, all: &[Opened]) -> Vec<String> {
     warnings
 }
 
-fn folder_of(file: &Path) -> &Path {
-    file.parent().unwrap_or(Path::new(""))
-}
-
-fn with_slashes(path: &Path) -> String {
-    path.to_string_lossy().replace('\\', "/")
-}
-
 /// The files that a candidate's digest covers.
-fn contents((candidate, opened): (&Candidate, &Opened)) -> Result<Contents, ExportError> {
-    let others: Vec<&Path> = opened
-        .files
-        .iter()
-        .skip(1)
-        .map(|file| file.path.as_path())
-        .collect();
-    let (atlas, pages) = match (candidate, &others[..]) {
-        (Candidate::Spine(_), [path, shown @ ..]) => {
-            let bytes = read_bytes(path)?;
-            let text = decode_text(&bytes).ok_or_else(|| FileError::NotText(path.to_path_buf()))?;
-            let atlas =
-                Atlas::parse(&text, &path.display().to_string()).map_err(OpenError::from)?;
-            let found =
-                |name: &String| Some((name.clone(), page_file(folder_of(path), name, shown)?));
-            let pages = atlas
-                .pages
-                .iter()
-                .filter_map(|page| found(&page.name))
-                .collect();
-            (bytes, pages)
+fn contents(
+    candidate: &Candidate,
+    opened: &Opened,
+    options: &Options,
+) -> Result<Contents, ExportError> {
+    let mut pages = Vec::new();
+    let (skeleton, atlas) = match candidate {
+        Candidate::Spine(rig) => {
+            let art = rig.art(options)?;
+            for page in &art.atlas.pages {
+                // One that is not shown counts too, if it is there and is an image.
+                let path = art
+                    .page_path(page, &Fence::default())
+                    .ok()
+                    .filter(|path| is_image_name(path) && path.is_file());
+                let shown = || {
+                    opened
+                        .files_as(Role::Art)
+                        .find(|file| file.path.ends_with(&page.name))
+                };
+                if let Some(path) = path.or_else(|| Some(shown()?.path.clone())) {
+                    pages.push((page.name.clone(), read_bytes(&path)?));
+                }
+            }
+            (rig.bytes().to_owned(), art.to_bytes())
         }
-        _ => {
-            let name = |path: &Path| {
-                with_slashes(path.strip_prefix(folder_of(&opened.path)).unwrap_or(path))
-            };
-            (
-                Vec::new(),
-                Vec::from_iter(others.iter().map(|&path| (name(path), path.to_owned()))),
-            )
+        Candidate::Gltf(..) => {
+            let folder = opened.path.parent().unwrap_or(Path::new(""));
+            for file in opened.files_as(Role::Art) {
+                let name = slashed(file.path.strip_prefix(folder).unwrap_or(&file.path));
+                pages.push((name, read_bytes(&file.path)?));
+            }
+            (read_bytes(&opened.path)?, Vec::new())
         }
     };
-    let pages = pages
-        .into_iter()
-        .map(|(name, path)| Ok((name, read_bytes(&path)?)))
-        .collect::<Result<_, FileError>>()?;
     Ok(Contents {
         source: opened.path.display().to_string(),
-        skeleton: read_bytes(&opened.path)?,
+        skeleton,
         atlas,
         pages,
     })
-}
-
-/// A page's file. One that is not `shown` counts too, if it is there and named as an image.
-fn page_file(folder: &Path, name: &str, shown: &[&Path]) -> Option<PathBuf> {
-    let exact = folder.join(name.replace('\\', "/"));
-    let loosely = with_slashes(&exact).to_lowercase();
-    let is_image = [".png", ".jpg", ".jpeg", ".webp"]
-        .iter()
-        .any(|ending| loosely.ends_with(ending));
-    let drawn = shown
-        .iter()
-        .find(|path| with_slashes(path).to_lowercase() == loosely);
-    if is_image && exact.is_file() {
-        Some(exact)
-    } else {
-        drawn.map(|&path| path.to_owned())
-    }
 }

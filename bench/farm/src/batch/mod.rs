@@ -1,33 +1,34 @@
 //! Ranking any number of candidates against one set of reference frames.
 
+mod candidates;
 mod journal;
 mod ranking;
 mod report;
-mod timing;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rigfarm_check::{self as check, CheckError, References, Report, Thresholds};
+use rigfarm_check::{self as check, CheckError, Lengths, References, Report, Thresholds};
 use rigfarm_files::{Fence, Permissions, read_bytes};
-use rigfarm_open::{Opened, Options};
+use rigfarm_open::{Finder, FoundRig, Opened, Options, slashed};
 use rigfarm_render::frames::FrameFolder;
 use rigfarm_render::{Backend, RenderError};
 
+use self::candidates::Candidates;
 use self::journal::Journal;
 pub(crate) use self::ranking::Ranking;
 use self::ranking::{Detail, Diagnosis, Figures, Row};
 pub(crate) use self::report::Line;
-use crate::digest::{Digest, Fields};
-use crate::error::{ErrorRow, contained};
+use crate::backends::BackendPool;
+use crate::digest::{Digest, Fields, versioned};
+use crate::error::{ErrorRow, FarmError, contained};
 use crate::evidence::Evidence;
-use crate::find::Search;
-use crate::job::{Job, Progress, versioned};
+use crate::ladder::open_references;
 use crate::permit::{allow_asked, allow_named, forbid_frames};
+use crate::progress::Progress;
 use crate::shard::Shard;
-use crate::subject::{SharedPages, Subject, slashed};
+use crate::shared_pages::SharedPages;
 use crate::witness::witness;
-use crate::{BackendPool, FarmError, open_references, skin_in_names};
 
 /// Pixels of each side that go on the page, over all the best candidates: 1,000 frames at the usual size.
 const PICTURED_PIXELS: usize = 1000 * 256 * 256;
@@ -54,6 +55,8 @@ pub struct BatchRequest {
     pub paths: Vec<PathBuf>,
     /// Folders that candidates may read, beside those of `paths` and of the atlas.
     pub allow: Vec<PathBuf>,
+    /// The settings, in place of the nearest `rigfarm.toml`.
+    pub settings: Option<PathBuf>,
     /// The reference frames.
     pub frames: PathBuf,
     /// Their rate, if they have no `frames.json`.
@@ -76,14 +79,16 @@ pub struct Batch {
     /// What each candidate is read through.
     fence: Fence,
     /// Sorted by name.
-    pub(crate) candidates: Vec<(String, Subject)>,
+    pub(crate) candidates: Vec<(String, FoundRig)>,
+    /// What the search for them passed over.
+    notes: Vec<String>,
     /// A hash of all that a candidate's figures depend on, apart from its own files and the measures.
     setting: Digest,
 }
 
 impl BatchRequest {
     /// Finds the candidates and lists the reference frames. `out` is not searched.
-    pub fn prepare(mut self, out: &Path) -> Result<Job, FarmError> {
+    pub fn prepare(mut self, out: &Path) -> Result<Batch, FarmError> {
         let references = open_references(&self.frames, self.fps)?.kept();
         let recorded = references
             .folder()
@@ -120,21 +125,31 @@ impl BatchRequest {
             &self.play_as,
         );
         let fence = self.fence(references.folder())?;
-        let candidates = self.find(out, &fence)?;
-        let references = self.time(&references, &candidates, &fence)?;
+        let finder = Finder {
+            settings: self.settings.clone(),
+            avoided: vec![out.to_owned()],
+            fence: fence.clone(),
+        };
+        let Candidates {
+            named: candidates,
+            notes,
+        } = candidates::find(&self.paths, &finder, &self.look)?;
+        let shots = candidates::sample(&candidates, &self.look, &references);
+        let references = references.timed(shots, self.play_as.as_deref(), Lengths::UnderTest)?;
         let setting = versioned(FIGURES_VERSION)
             .add(frames_digest(references.folder())?)
             .add_json(&look)
             .finish();
         references.verify()?;
-        Ok(Job::Batch(Box::new(Batch {
+        Ok(Batch {
             request: self,
             references,
             options,
             fence,
             candidates,
+            notes,
             setting,
-        })))
+        })
     }
 
     fn fence(&self, frames: &FrameFolder) -> Result<Fence, FarmError> {
@@ -142,63 +157,12 @@ impl BatchRequest {
         allow_named(&mut permissions, self.paths.iter().map(PathBuf::as_path));
         // Before the rest are allowed, so that only where candidates lie can keep a folder of frames open.
         forbid_frames(&mut permissions, frames, &self.frames)?;
-        allow_named(&mut permissions, self.look.atlas.as_deref());
+        allow_named(
+            &mut permissions,
+            self.look.atlases.iter().map(PathBuf::as_path),
+        );
         allow_asked(&mut permissions, &self.allow)?;
         Ok(Fence::new(permissions))
-    }
-
-    fn find(&self, out: &Path, fence: &Fence) -> Result<Vec<(String, Subject)>, FarmError> {
-        if let Some(Err(error)) = self
-            .paths
-            .first()
-            .filter(|_| !self.paths.iter().any(|path| path.exists()))
-            .map(|path| read_bytes(path))
-        {
-            return Err(error.into());
-        }
-        let search = Search::new([out], true).within(fence);
-        let mut found = Vec::new();
-        let mut any_rig = false;
-        for path in &self.paths {
-            let inside = if path.is_dir() {
-                search.under(path)?
-            } else {
-                Vec::new()
-            };
-            any_rig |= !(inside.is_empty() && path.is_dir());
-            // A path that holds nothing gets a row that says so, and one that is itself a build keeps its spelling.
-            let name = |one: &Subject| {
-                slashed(if one.shown() == path {
-                    path
-                } else {
-                    one.shown()
-                })
-            };
-            let inside = if inside.is_empty() {
-                vec![Subject::new(path.clone())]
-            } else {
-                inside
-            };
-            found.extend(inside.into_iter().map(|one| (name(&one), one)));
-        }
-        if !any_rig {
-            let places: Vec<String> = self
-                .paths
-                .iter()
-                .take(3)
-                .map(|path| slashed(path))
-                .collect();
-            let wanted =
-                "build folder, Spine .json or .skel, .glb or .gltf, or rig.json with motion.json";
-            return Err(FarmError::NothingSelected(format!(
-                "there is no candidate under {}: no {wanted}",
-                places.join(" or ")
-            )));
-        }
-        found.sort_unstable_by(|a, b| (&a.0, &a.1.path).cmp(&(&b.0, &b.1.path)));
-        found.dedup_by(|a, b| a.0 == b.0 && a.1.path == b.1.path);
-        found.shrink_to_fit();
-        Ok(found)
     }
 }
 
@@ -248,25 +212,18 @@ impl Batch {
             ..
         } = &self.request;
         let allowed: Digest = allow.iter().map(|folder| slashed(folder)).collect();
-        let atlas = look.atlas.as_deref().map(slashed);
+        let atlases = Vec::from_iter(look.atlases.iter().map(|atlas| slashed(atlas)));
         Fields::default()
             .add(self.setting)
             .add(names)
             .add(allowed)
-            .add_json(&(*measures as u8, top, atlas))
+            .add_json(&(*measures as u8, top, atlases))
             .finish()
     }
 
     pub(crate) fn witness(&self) -> Digest {
-        let atlas = &self.request.look.atlas;
-        witness(
-            &Vec::from_iter(
-                self.candidates
-                    .iter()
-                    .map(|(_, subject)| (subject, atlas.clone())),
-            ),
-            &self.fence,
-        )
+        let rigs = Vec::from_iter(self.candidates.iter().map(|(_, rig)| rig));
+        witness(&rigs, &self.request.look, &self.fence)
     }
 
     /// Also says how many candidates had their figures from the journal.
@@ -289,10 +246,10 @@ impl Batch {
         };
         let share = Vec::from_iter(shard.share(&self.candidates));
         progress.begin("candidates", share.len());
-        let mut scored = backends.map(&share, |backend, &(name, subject)| {
-            let (key, outcome) = match scoring.open(subject)? {
+        let mut scored = backends.map(&share, |backend, &(name, rig)| {
+            let (key, outcome) = match scoring.open(rig)? {
                 Ok((opened, files)) => scoring.score(backend, &opened, files)?,
-                Err(trouble) => (Digest::default(), Err(trouble)),
+                Err(error) => (Digest::default(), Err(error)),
             };
             progress.step();
             Ok((
@@ -300,7 +257,7 @@ impl Batch {
                     candidate: name.clone(),
                     outcome,
                 },
-                subject,
+                rig,
                 key,
             ))
         })?;
@@ -309,8 +266,8 @@ impl Batch {
             .partition_point(|(row, ..)| row.outcome.is_ok())
             .min(self.request.top)];
         progress.begin("full checks", best.len());
-        let examined = backends.map(best, |backend, (row, subject, _)| {
-            let (key, detail) = scoring.examine(backend, subject)?;
+        let examined = backends.map(best, |backend, (row, rig, _)| {
+            let (key, detail) = scoring.examine(backend, rig)?;
             progress.step();
             Ok((key, (row.clone(), detail)))
         })?;
@@ -332,7 +289,7 @@ impl Batch {
             ("Reference".into(), slashed(&self.request.frames)),
             ("Measures".into(), measures.into()),
         ];
-        let mut notes = folder.notes.clone();
+        let mut notes = [&folder.notes[..], &self.notes].concat();
         notes.extend(backends.inexact().map(|name| {
             format!("the {name} back end is not exact: other machines may give other figures")
         }));
@@ -351,30 +308,19 @@ impl Batch {
 
 impl Scoring<'_> {
     /// The candidate, and a hash of all its files and the setting.
-    fn open(&self, subject: &Subject) -> Result<Result<(Opened, Digest), ErrorRow>, FarmError> {
+    fn open(&self, rig: &FoundRig) -> Result<Result<(Opened, Digest), ErrorRow>, FarmError> {
         contained(|| {
             let (candidate, options) =
-                subject.read_within(&self.batch.request.look, &self.batch.fence)?;
-            let skin = options.skin.map_or_else(
-                || skin_in_names(&self.batch.references, &candidate),
-                |own| Ok(Some(own)),
-            )?;
-            let opened = self.pages.open(
-                &candidate,
-                &Options {
-                    skin: skin.clone(),
-                    ..options
-                },
-            )?;
+                candidates::read(rig, &self.batch.request.look, &self.batch.references)?;
+            let opened = self.pages.open(&candidate, &options)?;
             let files: Digest = opened.files.iter().map(|file| file.hash).collect();
-            Ok((
-                opened,
-                Fields::default()
-                    .add(self.setting)
-                    .add(files)
-                    .add_json(&skin)
-                    .finish(),
-            ))
+            let look = (&options.skin, rig.settings()?.pma);
+            let key = Fields::default()
+                .add(self.setting)
+                .add(files)
+                .add_json(&look)
+                .finish();
+            Ok((opened, key))
         })
     }
 
@@ -433,7 +379,7 @@ impl Scoring<'_> {
     fn examine(
         &self,
         backend: &dyn Backend,
-        subject: &Subject,
+        rig: &FoundRig,
     ) -> Result<(Digest, Detail), FarmError> {
         let Batch {
             references,
@@ -441,23 +387,23 @@ impl Scoring<'_> {
             request,
             ..
         } = self.batch;
-        let failed = |trouble: ErrorRow| {
+        let failed = |error: ErrorRow| {
             let diagnosis = Diagnosis {
-                finding: Some(trouble.message.clone()),
+                finding: Some(error.message.clone()),
                 ..Diagnosis::default()
             };
             (
                 Digest::default(),
                 Detail {
                     diagnosis,
-                    findings: vec![trouble.message],
+                    findings: vec![error.message],
                     evidence: Vec::new(),
                 },
             )
         };
-        let (opened, files) = match self.open(subject)? {
+        let (opened, files) = match self.open(rig)? {
             Ok(opened) => opened,
-            Err(trouble) => return Ok(failed(trouble)),
+            Err(error) => return Ok(failed(error)),
         };
         let pixels = PICTURED_PIXELS / request.top;
         let key = Fields::default().add(files).add_json(&pixels).finish();
@@ -495,7 +441,7 @@ fn measured<T>(
         }
         other => Ok(Ok(other?)),
     })?;
-    outcome.map_or_else(|trouble| Ok(Err(trouble)), |inner| Ok(Ok(inner?)))
+    outcome.map_or_else(|error| Ok(Err(error)), |inner| Ok(Ok(inner?)))
 }
 
 fn gist(report: &Report) -> Diagnosis {

@@ -76,7 +76,7 @@ impl Ranking {
         self.summarise(summary);
         output.write(
             &summary.results_name("jsonl"),
-            &crate::job::json_lines(self.lines()),
+            &crate::json::json_lines(self.lines()),
         )?;
         output.write(
             &summary.results_name("csv"),

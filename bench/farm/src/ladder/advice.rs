@@ -2,17 +2,36 @@
 
 use std::path::Path;
 
+use rigfarm_check::{CheckError, References};
+use rigfarm_render::RenderError;
+
 use rigfarm_files::read_text;
 use rigfarm_reference::DESCRIPTION;
 use rigfarm_render::frames::{FrameFolder, SIDECAR_NAME};
 
 use super::{Ladder, Rung};
 
+/// As [`References::open`]. If the frames are those of a ladder that stores only their digests, the error says how to
+/// get them.
+pub fn open_references(path: &Path, fps: Option<f64>) -> Result<References, CheckError> {
+    References::open(path, fps).map_err(|error| {
+        let is_refused = matches!(error, CheckError::Render(RenderError::BadFrames { .. }));
+        let advice = is_refused.then(|| export_advice(path)).flatten();
+        advice.map_or(error, |problem| {
+            RenderError::BadFrames {
+                path: path.to_owned(),
+                problem,
+            }
+            .into()
+        })
+    })
+}
+
 /// Where the advice has the frames written.
 const EXPORT_FOLDER: &str = "ladder-frames";
 
 /// `None` unless `path` is, or is a set of, the frames of a rung that can be redrawn.
-pub(crate) fn export_advice(path: &Path) -> Option<String> {
+fn export_advice(path: &Path) -> Option<String> {
     let given = FrameFolder::root_for(path).canonicalize().ok()?;
     let root = given
         .ancestors()

@@ -16,10 +16,11 @@ use rigfarm_shot::Shot;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::advice::open_references;
 use super::entry::{LoadedAttempt, Reading};
 use super::frames::{Answer, Frames};
 use super::{Ladder, Rung, Source, clauses};
-use crate::{FarmError, open_references};
+use crate::error::FarmError;
 
 /// The `spec` tag of a [`Bench`].
 pub const BENCH_SPEC: &str = "rigfarm-bench/1";
@@ -27,8 +28,8 @@ pub const BENCH_SPEC: &str = "rigfarm-bench/1";
 /// How to judge an attempt.
 #[derive(Clone, Debug, Default)]
 pub struct BenchOptions {
-    /// The attempt's atlas, if it is not the evident one.
-    pub atlas: Option<PathBuf>,
+    /// The attempt's atlases, in place of those that a search finds.
+    pub atlases: Vec<PathBuf>,
     /// Frames to check against, in place of the rung's.
     pub frames: Option<PathBuf>,
     /// Their rate, if they have no `frames.json`.
@@ -234,7 +235,7 @@ impl Task<'_> {
         let mut references = self.references.clone();
         let read = |skin| {
             let looks = Options {
-                atlas: options.atlas.clone(),
+                atlases: options.atlases.clone(),
                 skin,
                 ..Options::default()
             };
@@ -255,8 +256,8 @@ impl Task<'_> {
         let candidate = CandidateFiles {
             skeleton: attempt.label(),
             atlas: options
-                .atlas
-                .as_ref()
+                .atlases
+                .first()
                 .map(|path| path.display().to_string()),
         };
         let texts = entry

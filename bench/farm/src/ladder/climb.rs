@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use rigfarm_check::Run;
 use rigfarm_files::{Fence, FileError, OutputFolder};
-use rigfarm_open::{PageCache, rigs_in};
+use rigfarm_open::{PageCache, is_refused_link, rigs_directly_in};
 use rigfarm_page::Clip;
 use rigfarm_render::Backend;
 
@@ -13,8 +13,8 @@ use super::bench::Task;
 use super::report::CLIMB_SPEC;
 use super::{Attempt, BenchOptions, Ladder, LadderReport, Role, Rung, Source, Status, Submissions};
 use crate::error::contained;
-use crate::find::is_refused_link;
-use crate::{BackendPool, FarmError, PAGE_FILE, clips, specs_at};
+use crate::evidence::clips;
+use crate::{BackendPool, FarmError, PAGE_FILE};
 
 /// The report's JSON in the output folder.
 const JSON_FILE: &str = "ladder.json";
@@ -63,7 +63,7 @@ impl Ladder {
         let mut jobs = Vec::new();
         for task in &tasks {
             match candidates {
-                Some(candidates) => jobs.push(self.job_handed_in(task, candidates)?),
+                Some(candidates) => jobs.push(self.submitted_job(task, candidates)?),
                 None => jobs.extend(own_jobs(task)),
             }
         }
@@ -108,13 +108,13 @@ impl Ladder {
         Ok(climb)
     }
 
-    fn job_handed_in<'a>(
+    fn submitted_job<'a>(
         &self,
         task: &'a Task<'a>,
         candidates: &Submissions,
     ) -> Result<Job<'a>, FarmError> {
         let fence = self.fence(candidates, task.rung, task.references.folder())?;
-        let source = submissions(&candidates.folder, &task.rung.name, &fence).map(Source::Path);
+        let source = attempt_at(&candidates.folder, &task.rung.name, &fence).map(Source::Path);
         Ok(Job {
             task,
             role: Role::Candidate,
@@ -140,7 +140,7 @@ fn own_jobs<'a>(task: &'a Task<'a>) -> impl Iterator<Item = Job<'a>> {
 }
 
 /// The attempt at a rung: a folder or a file with the rung's name. An exported folder that holds no rig yet is none.
-fn submissions(candidates: &Path, rung: &str, fence: &Fence) -> Option<PathBuf> {
+fn attempt_at(candidates: &Path, rung: &str, fence: &Fence) -> Option<PathBuf> {
     let folder = candidates.join(rung);
     // What may not be looked into is handed in as it is, so that its row says why.
     if folder.is_dir() && fence.admit(&folder).is_err() {
@@ -155,15 +155,20 @@ fn submissions(candidates: &Path, rung: &str, fence: &Fence) -> Option<PathBuf> 
     if let Some(link) = entries.filter(|path| is_refused_link(path, fence)).min() {
         return Some(link);
     }
-    if folder.is_dir()
-        && (specs_at(&folder).is_some()
-            || folder.join("skeleton.json").is_file()
-            || !rigs_in(&folder).is_empty())
-    {
+    if !rigs_directly_in(&folder, fence).is_empty() {
         return Some(folder);
     }
-    let files = [".rig.json", ".json", ".skel", ".glb", ".gltf"]
-        .map(|ending| candidates.join(format!("{rung}{ending}")));
+    let files = [
+        ".rig.json",
+        ".json",
+        ".spine-json",
+        ".spinejson",
+        ".skel",
+        ".glb",
+        ".gltf",
+        ".vrm",
+    ]
+    .map(|ending| candidates.join(format!("{rung}{ending}")));
     files.into_iter().find(|file| file.is_file())
 }
 

@@ -1,19 +1,16 @@
 //! A rig that a ladder names, read in each of the forms that judging it needs.
 
-use std::borrow::Cow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use rigfarm_files::{Fence, FileError, work};
-use rigfarm_gate::{Input, Pages, Profile, read_as_4_3, read_as_written};
+use rigfarm_files::{Fence, FileError};
+use rigfarm_gate::{Input, Profile, read_as_4_3, read_as_written};
 use rigfarm_open::{
-    Candidate, OpenError, Opened, Options, PageCache, SpineRig, atlas_for, rig_file,
+    Candidate, Finder, FoundRig, GateArt, OpenError, Opened, Options, PageCache, SpineRig,
 };
 use rigfarm_rig::{BuildError, Inputs, build};
-use rigfarm_shot::Page;
 
-use super::Source;
-use crate::FarmError;
-use crate::subject::specs_within;
+use super::description::Source;
+use crate::error::FarmError;
 
 /// The work of a skeleton that does not load cannot be counted, and the gate's can grow as the square of its size. So
 /// an unvetted one is gated only up to this many JSON objects, and beyond that the loader's error is its verdict.
@@ -40,31 +37,6 @@ pub(super) struct Reading<'a> {
     pub fence: Fence,
 }
 
-/// An atlas's pages, for the gate, which decodes them all whether or not they are drawn.
-struct FencedPages<'a> {
-    folder: &'a Path,
-    fence: &'a Fence,
-}
-
-impl FencedPages<'_> {
-    fn admitted(&self, name: &str) -> Result<Vec<u8>, FileError> {
-        let bytes = self
-            .fence
-            .read_bytes(&self.folder.join(name.replace('\\', "/")))?;
-        self.fence
-            .spend(work::IMAGE_PIXELS, Page::declared_pixels(&bytes))?;
-        Ok(bytes)
-    }
-}
-
-impl Pages for FencedPages<'_> {
-    fn read(&self, name: &str) -> Result<Cow<'_, [u8]>, String> {
-        self.admitted(name)
-            .map(Cow::Owned)
-            .map_err(|error| error.to_string())
-    }
-}
-
 impl Reading<'_> {
     pub fn read(&self, source: &Source) -> Result<LoadedAttempt, FarmError> {
         match source {
@@ -76,10 +48,14 @@ impl Reading<'_> {
                 })
             }
             Source::Path(path) => {
-                let path = self.folder.join(path);
-                match specs_within(&path, &self.fence)? {
+                let finder = Finder {
+                    fence: self.fence.clone(),
+                    ..Finder::default()
+                };
+                let rig = finder.rig(&self.folder.join(path))?;
+                match rig.specs()? {
                     Some(inputs) => self.specs(&inputs),
-                    None => self.export(rig_file(&path)?),
+                    None => self.export(&rig),
                 }
             }
         }
@@ -100,38 +76,39 @@ impl Reading<'_> {
             }
             other => other?,
         };
-        let rig = SpineRig::from_text(
-            built.skeleton(),
-            built.atlas(),
-            inputs.rig.parent().unwrap_or(Path::new("")),
-        )?;
-        let rig = rig.within(&self.fence.renewed())?;
+        let skeleton = Some(built.skeleton().to_owned());
+        let gate = Some(built.report().clone());
+        let candidate = Candidate::Spine(SpineRig::from_build(built, inputs)?);
+        let opened = candidate
+            .open(&self.options, self.pages)
+            .map_err(Into::into);
         Ok(LoadedAttempt {
-            opened: Candidate::Spine(rig)
-                .open(&self.options, self.pages)
-                .map_err(Into::into),
-            skeleton: Some(built.skeleton().to_owned()),
-            gate: Some(built.report().clone()),
+            opened,
+            skeleton,
+            gate,
         })
     }
 
-    fn export(&self, path: PathBuf) -> Result<LoadedAttempt, FarmError> {
-        let read = Candidate::read_within(&path, &self.fence);
+    fn export(&self, found: &FoundRig) -> Result<LoadedAttempt, FarmError> {
+        let path = &found.path;
+        let read = found.read();
         if let Ok(Candidate::Spine(rig)) = &read
             && !self.fence.is_open()
         {
             rig.data().check_gate_workload().map_err(FileError::from)?;
         }
         let is_counted = read.is_ok() || self.fence.is_open();
+        let fence = self.fence.renewed();
+        let art = GateArt::of(found, read.as_ref().ok(), &self.options, &fence).unwrap_or_default();
         let opened = match read.and_then(|candidate| candidate.open(&self.options, self.pages)) {
             Err(error) if OpenError::is_usage(&error) => return Err(error.into()),
             other => other.map_err(Into::into),
         };
-        let skeleton = read_as_4_3(&path).ok();
+        let skeleton = read_as_4_3(path).ok();
         // An older binary export has no text of its own. Its conversion keeps the label, and so fails A16.
         let written = self
             .profile
-            .zip(read_as_written(&path).ok().or_else(|| skeleton.clone()));
+            .zip(read_as_written(path).ok().or_else(|| skeleton.clone()));
         if !is_counted
             && written
                 .as_ref()
@@ -143,24 +120,10 @@ impl Reading<'_> {
                 gate: None,
             });
         }
-        let fence = self.fence.renewed();
         let gate = written.map(|(profile, text)| {
-            let atlas_path = self.options.atlas.clone().or_else(|| atlas_for(&path).ok());
-            let atlas = atlas_path
-                .as_deref()
-                .and_then(|path| fence.read_text(path).ok())
-                .unwrap_or_default();
-            let folder = atlas_path
-                .as_deref()
-                .and_then(Path::parent)
-                .unwrap_or(Path::new(""));
-            let pages = FencedPages {
-                folder,
-                fence: &fence,
-            };
             rigfarm_gate::run(&Input {
                 profile,
-                ..Input::new(&text, &atlas, &pages)
+                ..Input::new(&text, &art.atlas, &art)
             })
         });
         fence.verdict()?;

@@ -9,8 +9,8 @@ use rigfarm_render::frames::SIDECAR_NAME;
 use walkdir::WalkDir;
 
 use super::{Description, Ladder, Rung};
-use crate::subject::slashed;
 use crate::{BackendPool, FarmError};
+use rigfarm_open::slashed;
 
 const INSTRUCTIONS: &str = "\
 # The ladder

@@ -3,12 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use rigfarm_files::{Fence, FileError, Permissions};
-use rigfarm_open::rig_file;
+use rigfarm_open::{Finder, specs_at};
 use rigfarm_render::frames::FrameFolder;
 
 use super::{Ladder, Rung, Source};
 use crate::permit::{allow_asked, forbid_frames};
-use crate::specs_at;
 
 /// Attempts that nobody has vetted.
 #[derive(Clone, Debug)]
@@ -71,9 +70,13 @@ impl Ladder {
 fn source_files(folder: &Path, source: &Source) -> Vec<PathBuf> {
     match source {
         Source::Specs { rig, motion } => vec![folder.join(rig), folder.join(motion)],
-        Source::Path(path) => match specs_at(&folder.join(path)) {
-            Some(inputs) => [inputs.rig].into_iter().chain(inputs.motion).collect(),
-            None => rig_file(&folder.join(path)).into_iter().collect(),
-        },
+        Source::Path(path) => {
+            let Ok(rig) = Finder::default().rig(&folder.join(path)) else {
+                return Vec::new();
+            };
+            specs_at(&rig.path).map_or(vec![rig.path], |inputs| {
+                inputs.spec_files().cloned().collect()
+            })
+        }
     }
 }

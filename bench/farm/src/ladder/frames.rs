@@ -39,9 +39,13 @@ impl Ladder {
         let Some(source) = &rung.skeleton else {
             return Ok(None);
         };
-        let atlas = rung.atlas.as_ref().map(|atlas| self.folder.join(atlas));
+        let atlases = rung
+            .atlas
+            .iter()
+            .map(|atlas| self.folder.join(atlas))
+            .collect();
         let options = Options {
-            atlas,
+            atlases,
             skin: rung.skin.clone(),
             ..Options::default()
         };

@@ -8,13 +8,13 @@ use rigfarm_render::frames::{Renderer, Take};
 
 use super::baseline::{Drawn, SIGNATURE_FILE};
 use super::case::Case;
-use super::config::Tolerance;
 use super::outcome::{Difference, Row, Status};
 use super::signature::{Cause, Kind, Signature, Signer};
 use super::visit::PICTURED_PIXELS;
 use crate::FarmError;
 use crate::error::contained;
 use crate::evidence::Evidence;
+use rigfarm_open::Tolerance;
 
 /// Slots that a sentence names for one cause.
 const NAMED: usize = 3;

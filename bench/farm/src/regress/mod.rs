@@ -2,7 +2,7 @@
 
 mod baseline;
 mod case;
-mod config;
+
 mod diagnosis;
 mod film;
 mod outcome;
@@ -15,24 +15,25 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use rigfarm_open::{
+    Finder, FoundRig, Options, PassedOver, Pattern, RIG_KINDS, SettingsFile, slashed,
+};
 use rigfarm_render::RASTER_RULES;
 
 pub(crate) use self::baseline::Index;
 use self::baseline::{AcceptedCase, Writer};
-pub use self::case::Pattern;
-use self::config::CONFIG_FILE;
-pub(crate) use self::config::Config;
+
 use self::outcome::Status;
 pub(crate) use self::outcome::{Outcome, Row};
 pub(crate) use self::report::CI_FILES;
 pub(crate) use self::signature::Signature;
 use self::visit::Visit;
-use crate::digest::Digest;
-use crate::find::Search;
-use crate::job::{Job, Progress, versioned};
+use crate::backends::BackendPool;
+use crate::digest::{Digest, versioned};
+use crate::error::FarmError;
+use crate::progress::Progress;
 use crate::shard::Shard;
-use crate::subject::{SharedPages, Subject, slashed};
-use crate::{BackendPool, FarmError};
+use crate::shared_pages::SharedPages;
 
 /// Frame pixels of a usual rig, for choosing a back end before anything has been read.
 const PIXELS_A_RIG: u64 = 200 * 256 * 256;
@@ -44,7 +45,7 @@ pub struct RegressRequest {
     pub assets: PathBuf,
     /// The baseline's folder, which need not exist yet.
     pub baseline: PathBuf,
-    /// The settings, if they are not the asset folder's own `rigfarm.toml`.
+    /// The settings, in place of the nearest `rigfarm.toml`.
     pub config: Option<PathBuf>,
     /// Frames a second, in place of the settings' rate for all rigs.
     pub fps: Option<f64>,
@@ -61,9 +62,9 @@ pub struct RegressRequest {
 /// A regression run that has found its rigs and read its baseline's index.
 pub struct Regress {
     request: RegressRequest,
-    config: Config,
+    config: SettingsFile,
     /// Every rig that the assets or the baseline have, by name.
-    pub(crate) rigs: Vec<(String, Option<Subject>)>,
+    pub(crate) rigs: Vec<(String, Option<FoundRig>)>,
     /// The baseline, by rig.
     accepted: BTreeMap<String, Vec<AcceptedCase>>,
     notes: Vec<String>,
@@ -71,54 +72,51 @@ pub struct Regress {
 
 impl RegressRequest {
     /// Finds the rigs, and reads the settings and the baseline's index. `out` is not searched.
-    pub fn prepare(self, out: &Path) -> Result<Job, FarmError> {
+    pub fn prepare(self, out: &Path) -> Result<Regress, FarmError> {
         if self.assets.is_file() {
             return Err(FarmError::Request(format!(
                 "{} is a file; name the folder of rigs",
                 self.assets.display()
             )));
         }
-        let own = Some(self.assets.join(CONFIG_FILE)).filter(|path| path.exists());
-        let config = self
-            .config
+        let finder = Finder {
+            settings: self.config.clone(),
+            avoided: vec![self.baseline.clone(), out.to_owned()],
+            ..Finder::default()
+        };
+        let project = finder.project(&self.assets)?;
+        let config = project
+            .settings()?
             .clone()
-            .or(own)
-            .map_or(Ok(Config::default()), |path| Config::read(&path))?;
-        let config = config.overridden(self.fps, self.size, self.max_skins)?;
-        let exclusions = config.exclusions();
-        let mut rigs = BTreeMap::new();
-        for subject in Search::new([&*self.baseline, out], false).under(&self.assets)? {
-            let name = slashed(
-                subject
-                    .path
-                    .strip_prefix(&self.assets)
-                    .unwrap_or(&subject.path),
-            );
-            if !exclusions.iter().any(|pattern| pattern.matches(&name)) {
-                rigs.insert(name, Some(subject));
-            }
-        }
+            .overridden(self.fps, self.size, self.max_skins);
+        let config = config.map_err(FarmError::Request)?;
+        let mut rigs = BTreeMap::from_iter(
+            project
+                .rigs
+                .iter()
+                .map(|rig| (project.name_of(&rig.path), Some(rig.clone()))),
+        );
+        let mut notes = PassedOver::notes(&project.passed_over(&Options::default()));
         let index = Index::read(&self.baseline)?;
         if rigs.is_empty()
             && index
                 .as_ref()
                 .is_none_or(|index| index.entries.is_empty() || !self.accept.is_empty())
         {
-            let wanted = "Spine .json or .skel, .glb or .gltf, or rig.json with motion.json";
-            return Err(FarmError::NothingSelected(format!(
-                "there is no rig under {}: no {wanted}",
+            let problem = format!(
+                "there is no rig under {}: no {RIG_KINDS}",
                 self.assets.display()
-            )));
+            );
+            return Err(FarmError::NothingSelected(
+                [vec![problem], notes].concat().join("; "),
+            ));
         }
-        let is_unused = |text: &&str| {
-            let pattern = Pattern::new(text);
-            !rigs.keys().any(|name| pattern.matches(name))
-        };
-        let mut notes: Vec<String> = config
-            .matches()
-            .filter(is_unused)
-            .map(|text| format!("the [[rig]] table for {text:?} matches no rig"))
-            .collect();
+        notes.extend(
+            project
+                .idle_tables()?
+                .into_iter()
+                .map(|text| format!("the [[rig]] table for {text:?} matches no rig")),
+        );
         match &index {
             None if self.accept.is_empty() => notes.push(format!("{} holds no baseline yet; --accept makes one", self.baseline.display())),
             Some(Index { raster_rules: rules, .. }) if *rules != RASTER_RULES => notes.push(format!(
@@ -130,14 +128,9 @@ impl RegressRequest {
         for entry in index.into_iter().flat_map(|index| index.entries) {
             // A rig that is no longer recognised, but is still there, gets to say what is wrong with it.
             let name = &entry.case.rig;
-            let is_there = |path: &PathBuf| {
-                !prune::is_deleted(path) && !exclusions.iter().any(|pattern| pattern.matches(name))
-            };
-            rigs.entry(name.clone()).or_insert_with(|| {
-                Some(self.assets.join(name))
-                    .filter(is_there)
-                    .map(Subject::new)
-            });
+            let is_there = |rig: &FoundRig| !prune::is_deleted(&rig.path) && !rig.is_excluded();
+            rigs.entry(name.clone())
+                .or_insert_with(|| Some(project.rig_at(self.assets.join(name))).filter(is_there));
             accepted.entry(name.clone()).or_default().push(entry);
         }
         if self.prune && rigs.values().all(Option::is_none) {
@@ -151,13 +144,13 @@ impl RegressRequest {
         for (name, entries) in accepted.iter().filter(|(name, _)| rigs[*name].is_none()) {
             self.require_mounted(name, entries)?;
         }
-        Ok(Job::Regress(Box::new(Regress {
+        Ok(Regress {
             request: self,
             config,
             rigs: rigs.into_iter().collect(),
             accepted,
             notes,
-        })))
+        })
     }
 
     fn accepts(&self, name: &str) -> bool {
@@ -198,18 +191,8 @@ impl Regress {
     }
 
     pub(crate) fn witness(&self) -> Digest {
-        let mut rigs = Vec::new();
-        for (name, subject) in &self.rigs {
-            let Some(subject) = subject else { continue };
-            rigs.push((
-                subject,
-                self.config
-                    .for_rig(name)
-                    .atlas
-                    .map(|atlas| subject.path.with_file_name(atlas)),
-            ));
-        }
-        crate::witness::witness(&rigs, &rigfarm_files::Fence::default())
+        let rigs = Vec::from_iter(self.rigs.iter().filter_map(|(_, rig)| rig.as_ref()));
+        crate::witness::witness(&rigs, &Options::default(), &rigfarm_files::Fence::default())
     }
 
     pub(crate) fn changes_baseline(&self) -> bool {
@@ -236,7 +219,11 @@ impl Regress {
         let visited = backends.map(&rigs, |backend, (name, subject)| {
             let visit = Visit {
                 name,
-                settings: self.config.for_rig(name),
+                settings: self.config.for_rig(
+                    &subject
+                        .as_ref()
+                        .map_or(name.clone(), FoundRig::name_in_project),
+                ),
                 accepted: self
                     .accepted
                     .get(name)
@@ -264,7 +251,8 @@ impl Regress {
                 .request
                 .accept
                 .iter()
-                .try_for_each(|pattern| pattern.require_among(names()));
+                .try_for_each(|pattern| pattern.require_among(names()))
+                .map_err(FarmError::NothingSelected);
             let chosen = chosen.and_then(|()| self.request.require_intended(&rows, &self.accepted));
             writer.commit(changes.into_iter().flatten().filter(|_| chosen.is_ok()))?;
             chosen?;

@@ -24,7 +24,7 @@ impl Outcome {
         self.summarise(summary);
         output.write(
             &summary.results_name("jsonl"),
-            &crate::job::json_lines(&self.rows),
+            &crate::json::json_lines(&self.rows),
         )?;
         output.write(JUNIT_FILE, self.junit(summary).as_bytes())?;
         output.write(MARKDOWN_FILE, self.markdown(summary).as_bytes())?;

@@ -13,7 +13,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::digest::{Digest, Fields};
-use crate::subject::page_files;
 
 /// Positions are hashed in steps of this share of a pixel, which is the rasteriser's own step.
 const STEPS_A_PIXEL: f64 = 256.0;
@@ -212,7 +211,7 @@ impl<'a> Signer<'a> {
     /// A glTF model's images need have no files, and go by their numbers.
     fn pages(&self) -> BTreeMap<String, Digest> {
         let pages = &self.opened.shot.scene().pages;
-        let files = page_files(self.opened);
+        let files = Vec::from_iter(self.opened.files_as(rigfarm_open::Role::Art));
         let file_name = |at: usize| {
             files
                 .get(at)

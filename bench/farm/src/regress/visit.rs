@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
-use rigfarm_open::{Candidate, Opened, Options, Playlist};
+use rigfarm_open::{Candidate, FoundRig, Opened, Options, Playlist, Settings};
 use rigfarm_render::frames::{Poses, Renderer, Take, fit_viewport};
 use rigfarm_render::{Backend, Camera, RenderError, Style, View, Viewport};
 
 use super::RegressRequest;
 use super::baseline::{AcceptedCase, Drawn, Writer};
 use super::case::Case;
-use super::config::Settings;
+
 use super::diagnosis::Changed;
 use super::film::{Film, shoot};
 use super::outcome::{Gallery, Row, Status};
@@ -20,7 +20,7 @@ use super::signature::{Cause, Kind, Signer};
 use crate::FarmError;
 use crate::error::{ErrorRow, contained};
 use crate::evidence::Evidence;
-use crate::subject::{SharedPages, Subject};
+use crate::shared_pages::SharedPages;
 
 /// Pixels of each side of one result that go on the page: 64 frames at the usual size.
 pub(super) const PICTURED_PIXELS: usize = 64 * 256 * 256;
@@ -128,7 +128,7 @@ impl Look<'_> {
 }
 
 impl Visit<'_> {
-    pub fn rig(&self, subject: Option<&Subject>) -> Result<Vec<Visited>, FarmError> {
+    pub fn rig(&self, subject: Option<&FoundRig>) -> Result<Vec<Visited>, FarmError> {
         let Some(subject) = subject else {
             return Ok(self
                 .accepted
@@ -136,18 +136,12 @@ impl Visit<'_> {
                 .map(|entry| self.missing(entry, "the rig is gone"))
                 .collect());
         };
-        let atlas = self
-            .settings
-            .atlas
-            .as_ref()
-            .map(|atlas| subject.path.with_file_name(atlas));
-        let (candidate, options) = match contained(|| {
-            subject.read(&Options {
-                atlas,
-                pma: self.settings.pma,
-                ..Options::default()
-            })
-        })? {
+        let options = Options {
+            atlases: subject.atlases_of(&self.settings),
+            pma: self.settings.pma,
+            ..Options::default()
+        };
+        let candidate = match contained(|| Ok(subject.read()?))? {
             Ok(read) => read,
             Err(trouble) => return Ok(vec![Row::broken(self.name, trouble).into()]),
         };

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use rigfarm_open::{Options, PageCache, atlas_for, open};
+use rigfarm_open::{Options, PageCache, Role, open};
 use rigfarm_render::frames::{Plan, Renderer};
 use rigfarm_render::{Adapter, Choice, GpuTuning, Style};
 use rigfarm_speed::{Outcome, Workload, pose_all};
@@ -71,8 +71,12 @@ impl Work {
                     .open(tuning)?;
                 let workload = Workload::new(&candidates[0], 256)?;
                 // As `batch` does, find the atlas once for the whole folder.
+                let first = open(&candidates[0], &Options::default(), &workload.pages)?;
                 let options = Options {
-                    atlas: Some(atlas_for(&candidates[0])?),
+                    atlases: first
+                        .files_as(Role::Atlas)
+                        .map(|file| file.path.clone())
+                        .collect(),
                     ..Options::default()
                 };
                 for path in &candidates {

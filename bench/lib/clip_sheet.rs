@@ -10,7 +10,7 @@ use rigfarm_render::{
 };
 use rigfarm_shot::{Playback, Pose, Shot};
 
-use crate::failure::Failure;
+use crate::error::Error;
 
 /// The character's left is +X, so `View::SIDE` shows that side.
 const RIGHT_SIDE: View = View {
@@ -50,7 +50,7 @@ pub fn pixels(clips: &[Storyboard]) -> u64 {
 }
 
 /// Writes one picture of all the clips if `path` ends in `.png`, and else a folder with a picture of each.
-pub fn write(path: &Path, clips: &[Storyboard], backend: &dyn Backend) -> Result<(), Failure> {
+pub fn write(path: &Path, clips: &[Storyboard], backend: &dyn Backend) -> Result<(), Error> {
     let draw = |clip| draw(clip, backend);
     if path
         .extension()
@@ -61,7 +61,7 @@ pub fn write(path: &Path, clips: &[Storyboard], backend: &dyn Backend) -> Result
                 "one picture holds {MAX_STACKED} clips, not {}; give --sheet a folder",
                 clips.len()
             );
-            return Err(Failure::usage(message));
+            return Err(Error::usage(message));
         }
         let sheets = clips.par_iter().map(draw).collect::<Result<Vec<_>, _>>()?;
         return Ok(write_output(
@@ -75,14 +75,13 @@ pub fn write(path: &Path, clips: &[Storyboard], backend: &dyn Backend) -> Result
         stems.push(portable_name(&clip.name, &stems));
     }
     let folder = OutputFolder::begin(path, "sheets")?;
-    let stage = |(clip, stem)| {
-        Ok::<_, Failure>(folder.write(&format!("{stem}.png"), &draw(clip)?.to_png())?)
-    };
+    let stage =
+        |(clip, stem)| Ok::<_, Error>(folder.write(&format!("{stem}.png"), &draw(clip)?.to_png())?);
     clips.par_iter().zip(&stems).try_for_each(stage)?;
     Ok(folder.commit(&format!("{}.png", stems.last().map_or("", String::as_str)))?)
 }
 
-fn draw(clip: &Storyboard, backend: &dyn Backend) -> Result<Image, Failure> {
+fn draw(clip: &Storyboard, backend: &dyn Backend) -> Result<Image, Error> {
     let shot = clip.shot()?;
     let shown: Vec<_> = clip
         .frames
@@ -94,8 +93,8 @@ fn draw(clip: &Storyboard, backend: &dyn Backend) -> Result<Image, Failure> {
         .map(|&&(frame, _)| pose_at(&shot, frame))
         .collect();
     let undrawable = |error: RenderError| {
-        Failure::new(
-            error.fault().into(),
+        Error::new(
+            error.fault(),
             error.code(),
             format!("{}: {error}", clip.name),
         )

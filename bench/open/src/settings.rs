@@ -1,17 +1,18 @@
-//! `rigfarm.toml`: what `regress` draws of each rig, and how much may change.
+//! `rigfarm.toml`: how the rigs of a project are dressed and drawn, and how much may change.
 
 use std::path::{Path, PathBuf};
 
 use rigfarm_files::{did_you_mean, read_text};
-use rigfarm_render::{MAX_FRAME_SIDE, View};
+use rigfarm_render::{MAX_FRAME_SIDE, Rgba, View, premultiply};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::case::{Pattern, USUAL_FPS, USUAL_SIZE};
-use crate::FarmError;
+use crate::pattern::Pattern;
 
-/// The name of the settings file in an asset folder.
-pub const CONFIG_FILE: &str = "rigfarm.toml";
+/// Frames a second, where nothing says otherwise.
+pub const USUAL_FPS: f64 = 12.0;
+/// Pixels on a frame's longer side, likewise.
+pub const USUAL_SIZE: u32 = 256;
 const SIZES: std::ops::RangeInclusive<u32> = 16..=MAX_FRAME_SIDE;
 const RATES: std::ops::RangeInclusive<f64> = 0.001..=1000.0;
 
@@ -21,7 +22,7 @@ const RATES: std::ops::RangeInclusive<f64> = 0.001..=1000.0;
     untagged,
     expecting = "the value is not of the right type; see `rigfarm regress --help`"
 )]
-pub(super) enum OneOrMany<T> {
+enum OneOrMany<T> {
     One(T),
     Many(Vec<T>),
 }
@@ -38,7 +39,7 @@ impl<T> OneOrMany<T> {
 /// How much may change and still pass. With neither limit, every pixel must be the same.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Tolerance {
+pub struct Tolerance {
     /// The mean error of the worst frame, 0 to 255. Without it, only movement is tolerated.
     pub mae: Option<f64>,
     /// How far any slot may move, in pixels.
@@ -48,7 +49,7 @@ pub(super) struct Tolerance {
 /// The settings for all rigs, or in a `[[rig]]` table for those that `match` chooses. Later tables win.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub(crate) struct Config {
+pub struct SettingsFile {
     /// In a `[[rig]]` table: a pattern for the paths of the rigs that it is for.
     #[serde(rename = "match")]
     matching: Option<String>,
@@ -68,36 +69,51 @@ pub(crate) struct Config {
     transitions: Option<OneOrMany<String>>,
     /// Seconds of crossfade in a transition. Default: 0.2.
     mix: Option<f64>,
-    /// The atlas, as a path from the skeleton's folder, if it is not the evident one.
-    atlas: Option<PathBuf>,
+    /// Atlases or folders of loose images, as paths from the skeleton's folder. Default: the nearest with its regions.
+    atlas: Option<OneOrMany<PathBuf>>,
+    /// `transparent`, `white`, `black`, or `RRGGBB` in hex. Default: `e8e8e8`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    background: Option<String>,
     /// Whether pages are premultiplied, whatever the atlas says.
     pma: Option<bool>,
     /// How much may change and still pass.
     tolerance: Option<Tolerance>,
     /// Settings for some of the rigs.
     #[serde(default)]
-    rig: Vec<Config>,
+    rig: Vec<SettingsFile>,
 }
 
 /// The settings of one rig.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Settings {
+pub struct Settings {
+    /// Frames a second; never empty.
     pub rates: Vec<f64>,
+    /// Pixels on the frame's longer side; never empty.
     pub sizes: Vec<u32>,
+    /// The skins, if they are listed.
     pub skins: Option<Vec<String>>,
+    /// How many skins to draw, `default` apart.
     pub max_skins: usize,
+    /// Where a 3D model is seen from; never empty.
     pub views: Vec<View>,
+    /// Sequences to draw as well as the animations.
     pub transitions: Vec<String>,
+    /// Seconds of crossfade in a transition.
     pub mix: f64,
-    pub atlas: Option<PathBuf>,
+    /// As paths from the skeleton's folder; none if its art is to be looked for.
+    pub atlases: Vec<PathBuf>,
+    /// Whether pages are premultiplied, whatever the atlas says.
     pub pma: Option<bool>,
+    /// Premultiplied. Every command that draws frames draws them on this.
+    pub background: Option<Rgba>,
+    /// How much may change and still pass.
     pub tolerance: Tolerance,
 }
 
-impl Config {
-    pub fn read(path: &Path) -> Result<Self, FarmError> {
-        Self::parse(&read_text(path)?)
-            .map_err(|problem| FarmError::Config(path.to_owned(), problem))
+impl SettingsFile {
+    /// The error says what is wrong, in words.
+    pub(crate) fn read(path: &Path) -> Result<Self, String> {
+        Self::parse(&read_text(path).map_err(|error| error.to_string())?)
     }
 
     fn parse(text: &str) -> Result<Self, String> {
@@ -163,6 +179,10 @@ impl Config {
             view.parse::<View>()
                 .map_err(|problem| format!("`views` has {view:?}; {problem}"))?;
         }
+        if let Some(colour) = &self.background {
+            parse_background(colour)
+                .map_err(|problem| format!("`background` is {colour:?}; {problem}"))?;
+        }
         let Tolerance { mae, drift } = self.tolerance.unwrap_or_default();
         for (key, value) in [
             ("mix", self.mix),
@@ -182,7 +202,7 @@ impl Config {
         fps: Option<f64>,
         size: Option<u32>,
         max_skins: Option<usize>,
-    ) -> Result<Self, FarmError> {
+    ) -> Result<Self, String> {
         let fps = fps.map(OneOrMany::One).or(self.fps);
         let size = size.map(OneOrMany::One).or(self.size);
         let config = Self {
@@ -191,17 +211,14 @@ impl Config {
             max_skins: max_skins.or(self.max_skins),
             ..self
         };
-        config
-            .validate()
-            .map(|()| config)
-            .map_err(FarmError::Request)
+        config.validate().map(|()| config)
     }
 
-    pub fn exclusions(&self) -> Vec<Pattern> {
+    /// Whether the rig with this path from the top of the project is left out.
+    pub fn excludes(&self, name: &str) -> bool {
         listed(&self.exclude)
             .iter()
-            .map(|text| Pattern::new(text))
-            .collect()
+            .any(|text| Pattern::new(text).matches(name))
     }
 
     /// The `match` of each table, in order.
@@ -211,7 +228,8 @@ impl Config {
             .filter_map(|table| table.matching.as_deref())
     }
 
-    pub(super) fn for_rig(&self, name: &str) -> Settings {
+    /// The settings of the rig with this path from the top of the project.
+    pub fn for_rig(&self, name: &str) -> Settings {
         let applies = |table: &&Self| {
             table
                 .matching
@@ -242,13 +260,43 @@ impl Config {
             },
             transitions: distinct(&layers, |one| &one.transitions).unwrap_or_default(),
             mix: layers.iter().find_map(|one| one.mix).unwrap_or(0.2),
-            atlas: layers.iter().find_map(|one| one.atlas.clone()),
+            atlases: distinct(&layers, |one| &one.atlas).unwrap_or_default(),
+            background: layers
+                .iter()
+                .find_map(|one| parse_background(one.background.as_ref()?).ok()),
             pma: layers.iter().find_map(|one| one.pma),
             tolerance: layers
                 .iter()
                 .find_map(|one| one.tolerance)
                 .unwrap_or_default(),
         }
+    }
+}
+
+/// Reads a background as a user writes it, and gives a premultiplied colour.
+pub fn parse_background(text: &str) -> Result<Rgba, String> {
+    let lower = text.to_ascii_lowercase();
+    let hex = match lower.as_str() {
+        "transparent" | "none" => "00000000",
+        "white" => "fff",
+        "black" => "000",
+        other => other.strip_prefix('#').unwrap_or(other),
+    };
+    let digits: Option<Vec<u8>> = hex
+        .chars()
+        .map(|digit| digit.to_digit(16).map(|value| value as u8))
+        .collect();
+    let bytes: Vec<u8> = match digits.as_deref() {
+        Some(short @ [_, _, _]) => short.iter().map(|digit| digit * 17).collect(),
+        Some(long) if long.len() % 2 == 0 => {
+            long.chunks(2).map(|pair| pair[0] * 16 + pair[1]).collect()
+        }
+        _ => Vec::new(),
+    };
+    match bytes[..] {
+        [red, green, blue] => Ok([red, green, blue, 255]),
+        [red, green, blue, alpha] => Ok(premultiply([red, green, blue, alpha])),
+        _ => Err("expected transparent, white, black, or RGB, RRGGBB or RRGGBBAA in hex".into()),
     }
 }
 
@@ -262,8 +310,8 @@ fn is_empty<T>(value: &Option<OneOrMany<T>>) -> bool {
 
 /// The first layer's list that is set.
 fn distinct<T: Clone + PartialEq>(
-    layers: &[&Config],
-    field: impl Fn(&Config) -> &Option<OneOrMany<T>>,
+    layers: &[&SettingsFile],
+    field: impl Fn(&SettingsFile) -> &Option<OneOrMany<T>>,
 ) -> Option<Vec<T>> {
     layers
         .iter()
@@ -286,7 +334,7 @@ mod tests {
     fn later_tables_win_key_by_key() {
         let text = "fps = 24\nsize = [64, 128, 64]\n[[rig]]\nmatch = 'cast'\nfps = [6, 7.5]\nmix = 1\n\
                     [[rig]]\nmatch = 'hero*'\nmix = 0.5\ntolerance.mae = 2";
-        let config = Config::parse(text).unwrap();
+        let config = SettingsFile::parse(text).unwrap();
         let hero = config.for_rig("cast/hero.json");
         let prop = config.for_rig("props/box.glb");
         assert_eq!(
@@ -310,12 +358,13 @@ mod tests {
             ("size = [256, 9000]", "16 to 8192"),
             ("skins = []", "nothing would be drawn"),
             ("views = 'left'", "YAW:PITCH"),
+            ("background = 'mauve'", "RRGGBB"),
             ("tolerance.drift = -1", "0 or more"),
             ("match = 'a'", "[[rig]]"),
             ("[[rig]]\nfps = 1", "table 1: it needs a `match`"),
             ("[[rig]]\nmatch = 'a'\nexclude = 'b'", "top of the file"),
         ] {
-            let problem = Config::parse(text).unwrap_err();
+            let problem = SettingsFile::parse(text).unwrap_err();
             assert!(problem.contains(expected), "{problem}");
         }
     }

@@ -1,0 +1,114 @@
+//! Describing a rig or a project without drawing it.
+
+use std::fmt;
+
+use rigfarm_open::{Candidate, OpenError, Options as Look, ProjectInventory};
+use serde::Serialize;
+
+use crate::error::Error;
+use crate::project::Project;
+use crate::rig::Rig;
+
+/// What a rig holds, and what is wrong with it. It prints as a table, and serialises as `info --json` does.
+#[derive(Debug, Serialize)]
+#[serde(transparent)]
+pub struct Inventory(Either<rigfarm_open::Inventory, rigfarm_gltf::Inventory>);
+
+/// The posed bones and geometry of every frame. Frames are posed as it is serialised, so it can be streamed.
+#[derive(Serialize)]
+pub struct Sample<'a> {
+    #[serde(flatten)]
+    document: Either<rigfarm_open::Sample, rigfarm_gltf::Sample<'a>>,
+    /// What is probably a mistake in the rig's file.
+    #[serde(skip)]
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+enum Either<S, G> {
+    Spine(S),
+    Gltf(G),
+}
+
+/// What to sample.
+#[derive(Clone, Debug, Default)]
+pub struct SampleOptions {
+    /// How a Spine rig is dressed and played.
+    pub look: Look,
+    /// The animation; `None` for the setup pose, or for what `look` plays.
+    pub animation: Option<String>,
+    /// Frames a second; `None` for the settings' rate, which is usually 12.
+    pub fps: Option<f64>,
+}
+
+impl fmt::Display for Inventory {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Either::Spine(inventory) => inventory.fmt(f),
+            Either::Gltf(inventory) => inventory.fmt(f),
+        }
+    }
+}
+
+/// Lists what a rig holds. Missing or broken art is a diagnostic in the list, and not an error.
+pub fn info(rig: &Rig, look: &Look) -> Result<Inventory, Error> {
+    Ok(Inventory(match &rig.candidate {
+        Candidate::Spine(spine) => Either::Spine(spine.inventory(&rig.complete(look)?)?),
+        Candidate::Gltf(model, _) => {
+            look.refuse_for_gltf(rig.path())?;
+            Either::Gltf(model.inventory())
+        }
+    }))
+}
+
+/// Lists the rigs of a project, the art that each is drawn from, and what was passed over. No image is decoded.
+pub fn info_project(project: &Project, look: &Look) -> Result<ProjectInventory, Error> {
+    let found = project.search(None)?;
+    if found.rigs.is_empty() {
+        return Err(project.nothing_in(&found));
+    }
+    Ok(found.inventory(look))
+}
+
+/// Poses every frame of an animation.
+pub fn sample<'a>(rig: &'a Rig, options: &SampleOptions) -> Result<Sample<'a>, Error> {
+    let fps = options.fps.unwrap_or(rig.found.settings()?.rates[0]);
+    if !(fps > 0.0 && fps.is_finite() && fps.recip().is_finite()) {
+        return Err(Error::usage(format!("--fps is {fps}; it must be above 0")));
+    }
+    let look = rig.complete(&options.look)?;
+    let animation = options.animation.as_deref();
+    if animation.is_none() && look.playlist.play.is_none() && !look.playlist.overlays.is_empty() {
+        return Err(Error::usage(
+            "--overlay goes over something: give --animation or --play",
+        ));
+    }
+    let (document, doubts) = match &rig.candidate {
+        Candidate::Spine(spine) => {
+            let doubts = spine
+                .data()
+                .warnings
+                .iter()
+                .map(ToString::to_string)
+                .collect();
+            (Either::Spine(spine.sample(&look, animation, fps)?), doubts)
+        }
+        Candidate::Gltf(model, _) => {
+            look.refuse_for_gltf(rig.path())?;
+            let animation = animation.map(|name| model.find_animation(name)).transpose();
+            let sample = animation.and_then(|animation| model.sample(animation, fps));
+            (
+                Either::Gltf(sample.map_err(OpenError::from)?),
+                model.warnings().to_vec(),
+            )
+        }
+    };
+    let mut warnings = rig.spec_warnings();
+    warnings.extend(
+        doubts
+            .iter()
+            .map(|doubt: &String| format!("{}: {doubt}", rig.path().display())),
+    );
+    Ok(Sample { document, warnings })
+}

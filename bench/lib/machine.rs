@@ -1,0 +1,179 @@
+//! What a job runs on, and who hears how it goes.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Instant;
+
+use rigfarm_render::{Choice, Chosen, GpuTuning};
+
+use crate::error::{Error, Fault};
+
+/// As much as a main thread has on Linux, since a whole job runs on one of the pool's threads.
+const STACK_BYTES: usize = 8 << 20;
+
+/// What draws and measures. All but [`Backend::Raster`] give the same bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Backend {
+    /// A hardware GPU that passes the self-test, if the job repays its start-up; else the CPU.
+    #[default]
+    Auto,
+    /// The plain scalar definition.
+    Oracle,
+    /// SIMD on all cores.
+    Cpu,
+    /// Compute shaders on the best adapter, software ones included. It never falls back.
+    Gpu,
+    /// A render pipeline on the best adapter: what a game engine would show.
+    Raster {
+        /// Take four samples a pixel.
+        msaa: bool,
+    },
+}
+
+/// Hears from a job while it runs, on any thread. Each method does nothing unless it is given a body.
+pub trait Listener: Send + Sync {
+    /// Something is probably a mistake, or a card has failed and the CPU takes over.
+    fn warn(&self, _text: &str) {}
+    /// Something happened that whoever waits should know.
+    fn note(&self, _text: &str) {}
+    /// A stage of `total` steps starts.
+    fn begin(&self, _stage: &'static str, _total: usize) {}
+    /// One step is done.
+    fn step(&self) {}
+}
+
+/// What a job runs on. The default takes every core, and a GPU where that pays.
+#[derive(Clone, Default)]
+pub struct Machine {
+    /// What draws and measures.
+    pub backend: Backend,
+    /// The adapter to use, by its number in [`doctor`](crate::doctor()) or by part of its name.
+    pub adapter: Option<String>,
+    /// How many threads to use, in place of one for each core.
+    pub threads: Option<usize>,
+    /// Tell the listener how long the job took, with a GPU's time in each stage.
+    pub timings: bool,
+    /// Who hears warnings and progress.
+    pub listener: Option<Arc<dyn Listener>>,
+}
+
+impl fmt::Debug for Machine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Machine")
+            .field("backend", &self.backend)
+            .field("adapter", &self.adapter)
+            .field("threads", &self.threads)
+            .finish_non_exhaustive()
+    }
+}
+
+/// A job's use of a [`Machine`], from its start.
+pub(crate) struct Session<'a> {
+    pub machine: &'a Machine,
+    started: Instant,
+}
+
+impl Machine {
+    /// Does a job on the threads that were asked for.
+    pub(crate) fn run<T: Send>(
+        &self,
+        job: impl FnOnce(&Session<'_>) -> Result<T, Error> + Send,
+    ) -> Result<T, Error> {
+        let session = Session {
+            machine: self,
+            started: Instant::now(),
+        };
+        let Some(threads) = self.threads else {
+            return job(&session);
+        };
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .stack_size(STACK_BYTES)
+            .build();
+        let pool = pool.map_err(|error| {
+            Error::new(
+                Fault::Machine,
+                "threads-refused",
+                format!("cannot start {threads} threads: {error}"),
+            )
+        })?;
+        pool.install(|| job(&session))
+    }
+}
+
+impl Session<'_> {
+    /// Opens the back end for a job of about this many frame pixels.
+    pub fn open(&self, pixels: u64) -> Result<Chosen, Error> {
+        let Machine {
+            backend,
+            adapter,
+            timings,
+            listener,
+            ..
+        } = self.machine;
+        let choice = match *backend {
+            Backend::Auto => Choice::Auto,
+            Backend::Oracle => Choice::Oracle,
+            Backend::Cpu => Choice::Cpu,
+            Backend::Gpu => Choice::Gpu,
+            Backend::Raster { msaa } => Choice::Raster { msaa },
+        };
+        let tuning = GpuTuning {
+            timestamps: *timings,
+            ..GpuTuning::default()
+        };
+        let listener = listener.clone();
+        let warn = move |text: &str| listener.iter().for_each(|listener| listener.warn(text));
+        Ok(choice.open(pixels, adapter.as_deref(), tuning, warn)?)
+    }
+
+    pub fn warn(&self, text: &str) {
+        self.machine
+            .listener
+            .iter()
+            .for_each(|listener| listener.warn(text));
+    }
+
+    pub fn note(&self, text: &str) {
+        self.machine
+            .listener
+            .iter()
+            .for_each(|listener| listener.note(text));
+    }
+
+    /// Tells the listener the timings, if they were asked for.
+    pub fn finish(&self, chosen: &Chosen) {
+        if !self.machine.timings {
+            return;
+        }
+        let info = chosen.backend.info();
+        let seconds = self.started.elapsed().as_secs_f64();
+        self.note(&format!(
+            "{seconds:.3} s on {} ({})",
+            info.name, info.device
+        ));
+        for (stage, seconds) in chosen.gpu.iter().flat_map(|gpu| gpu.stage_times().0) {
+            self.note(&format!("{:9.3} ms in the {stage} stage", 1e3 * seconds));
+        }
+    }
+}
+
+impl rigfarm_farm::Progress for Session<'_> {
+    fn begin(&self, stage: &'static str, total: usize) {
+        self.machine
+            .listener
+            .iter()
+            .for_each(|listener| listener.begin(stage, total));
+    }
+
+    fn step(&self) {
+        self.machine
+            .listener
+            .iter()
+            .for_each(|listener| listener.step());
+    }
+
+    fn note(&self, text: &str) {
+        Session::note(self, text);
+    }
+}

@@ -1,0 +1,115 @@
+//! One rig of any kind, read and ready for any job.
+
+use std::path::{Path, PathBuf};
+
+use rigfarm_open::{Candidate, FoundRig, Opened, Options as Look, PageCache};
+
+use crate::error::Error;
+use crate::machine::Session;
+use crate::source::Source;
+
+/// How to open a rig or a project.
+#[derive(Clone, Debug, Default)]
+pub struct OpenOptions {
+    /// The settings file, in place of the nearest `rigfarm.toml` at or above the path.
+    pub settings: Option<PathBuf>,
+}
+
+/// A Spine skeleton, a glTF model or compiled specs. Its images are read only when a job draws it, and then only once.
+#[derive(Clone, Debug)]
+pub struct Rig {
+    pub(crate) found: FoundRig,
+    pub(crate) candidate: Candidate,
+    pub(crate) pages: PageCache,
+}
+
+impl Rig {
+    /// Opens a rig of any kind, with the settings of the project that it lies in.
+    pub fn open(source: impl Into<Source>) -> Result<Self, Error> {
+        Self::open_with(source, &OpenOptions::default())
+    }
+
+    /// As [`Self::open`], with options.
+    pub fn open_with(source: impl Into<Source>, options: &OpenOptions) -> Result<Self, Error> {
+        let source = source.into();
+        let (found, _) = source.find(options.settings.as_deref())?;
+        let candidate = match source {
+            Source::Path(_) => found.read()?,
+            Source::Specs(specs) => Candidate::compile(&specs.inputs())?,
+        };
+        Ok(Self {
+            found,
+            candidate,
+            pages: PageCache::default(),
+        })
+    }
+
+    /// Its export, model or rig spec.
+    pub fn path(&self) -> &Path {
+        self.candidate.path()
+    }
+
+    /// The names of its animations.
+    pub fn animations(&self) -> Vec<String> {
+        match &self.candidate {
+            Candidate::Spine(rig) => rig
+                .data()
+                .animations
+                .iter()
+                .map(|one| one.name.clone())
+                .collect(),
+            Candidate::Gltf(model, _) => model
+                .animations()
+                .iter()
+                .map(|one| one.name.clone())
+                .collect(),
+        }
+    }
+
+    /// The skins that a [`Look`] can choose, without `default`.
+    pub fn skins(&self) -> Vec<String> {
+        self.candidate.skins()
+    }
+
+    /// What the spec compiler built, but perhaps not as meant.
+    pub fn spec_warnings(&self) -> Vec<String> {
+        let Candidate::Spine(rig) = &self.candidate else {
+            return Vec::new();
+        };
+        let problems = rig
+            .specs()
+            .into_iter()
+            .flat_map(|(_, built)| built.warnings());
+        problems.map(ToString::to_string).collect()
+    }
+
+    /// `look`, in the skin that the settings choose if it names none.
+    pub(crate) fn complete(&self, look: &Look) -> Result<Look, Error> {
+        Ok(self.found.complete(look, &self.candidate)?)
+    }
+
+    /// Makes it ready to draw. Also gives its warnings, which the listener hears at once.
+    pub(crate) fn dress(
+        &self,
+        look: &Look,
+        session: &Session<'_>,
+    ) -> Result<(Opened, Vec<String>), Error> {
+        let opened = self.candidate.open(look, &self.pages)?;
+        let mut warnings = self.spec_warnings();
+        warnings.extend(
+            opened
+                .warnings
+                .iter()
+                .map(|warning| format!("{}: {warning}", opened.path.display())),
+        );
+        warnings.iter().for_each(|warning| session.warn(warning));
+        Ok((opened, warnings))
+    }
+}
+
+/// So that a job that takes a path also takes an open rig.
+impl AsRef<Path> for Rig {
+    fn as_ref(&self) -> &Path {
+        self.path()
+    }
+}

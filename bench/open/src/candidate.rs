@@ -1,0 +1,101 @@
+//! A rig of any kind that has been read. A file's kind is told from its content, whatever it is called.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rigfarm_files::Fence;
+use rigfarm_gltf::{Model, is_gltf};
+use rigfarm_rig::Inputs;
+
+use crate::art::ArtIndex;
+use crate::classify::other_format;
+use crate::error::OpenError;
+use crate::file::{InputFile, Role};
+use crate::gltf;
+use crate::names::{Stem, has_model_name};
+use crate::opened::Opened;
+use crate::options::Options;
+use crate::pages::PageCache;
+use crate::spine::SpineRig;
+
+/// A rig that has been read, with no image decoded yet.
+#[derive(Clone, Debug)]
+pub enum Candidate {
+    /// A Spine skeleton, exported or compiled from specs.
+    Spine(SpineRig),
+    /// A glTF model, and its file.
+    Gltf(Model, InputFile),
+}
+
+impl Candidate {
+    /// Compiles and gates specs in memory.
+    pub fn compile(inputs: &Inputs) -> Result<Self, OpenError> {
+        let built = rigfarm_rig::build(inputs, &rigfarm_rig::Options::default())?;
+        SpineRig::from_build(built, inputs).map(Self::Spine)
+    }
+
+    /// Reads an export or a model. Every file of it is read, now and later, through the fence.
+    pub(crate) fn read_file(
+        path: &Path,
+        fence: &Fence,
+        art: &Arc<ArtIndex>,
+    ) -> Result<Self, OpenError> {
+        let bytes = fence.read_bytes(path)?;
+        if bytes.starts_with(b"glTF") {
+            return Self::parse_gltf(&bytes, path, fence);
+        }
+        let not_spine = match SpineRig::parse(&bytes, path) {
+            Ok(rig) => return Ok(Self::Spine(rig.in_project(art).within(fence)?)),
+            Err(error) => error,
+        };
+        if is_gltf(&bytes) || has_model_name(path) {
+            return Self::parse_gltf(&bytes, path, fence);
+        }
+        let is_art = Stem::of_atlas(path)
+            .or_else(|| Stem::of_image(path))
+            .is_some();
+        let art_advice =
+            is_art.then_some("it is an atlas or a page; name the skeleton's .json or .skel");
+        Err(match other_format(path).or(art_advice) {
+            Some(advice) => OpenError::NotCandidate(path.to_owned(), advice),
+            None => not_spine,
+        })
+    }
+
+    fn parse_gltf(bytes: &[u8], path: &Path, fence: &Fence) -> Result<Self, OpenError> {
+        let model = Model::parse_within(bytes, path, fence)?;
+        Ok(Self::Gltf(model, InputFile::new(path, Role::Rig, bytes)))
+    }
+
+    /// The skeleton's, model's or rig spec's own file.
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::Spine(rig) => rig.path(),
+            Self::Gltf(_, file) => &file.path,
+        }
+    }
+
+    /// The skins that can be chosen, without `default`.
+    pub fn skins(&self) -> Vec<String> {
+        match self {
+            Self::Spine(rig) => rig.skins(),
+            Self::Gltf(..) => Vec::new(),
+        }
+    }
+
+    /// Reads its images and makes it ready to draw.
+    pub fn open(&self, options: &Options, pages: &PageCache) -> Result<Opened, OpenError> {
+        let (opened, fence) = match self {
+            Self::Spine(rig) => (rig.open(options, pages)?, &rig.fence),
+            Self::Gltf(model, file) => (gltf::open(model, file, options)?, model.fence()),
+        };
+        if fence.is_open() {
+            return Ok(opened);
+        }
+        Ok(Opened {
+            shot: opened.shot.unvetted(),
+            whole: opened.whole.unvetted(),
+            ..opened
+        })
+    }
+}
