@@ -10,6 +10,7 @@ use rigfarm_farm::dress_for;
 use rigfarm_farm::ladder::open_references;
 use rigfarm_open::{Candidate, Opened, Options as Look, Role};
 use rigfarm_render::RenderError;
+use rigfarm_render::frames::non_finite_warnings;
 use rigfarm_shot::Shot;
 
 use crate::error::Error;
@@ -103,7 +104,7 @@ pub fn check(
         }
         let (look, is_skin_in_names) =
             dress_for(&references, &rig.found, &rig.candidate, &options.look)?;
-        let (opened, warnings) = rig.dress(&look, session)?;
+        let (opened, mut warnings) = rig.dress(&look, session)?;
         let references = references.timed(
             [opened.shot.clone()],
             options.play_as.as_deref(),
@@ -125,6 +126,7 @@ pub fn check(
                 .notes
                 .push(format!("the skin {skin:?} is taken from the frames' names"));
         }
+        warnings.extend(rig.warn_of(&lost_parts(&opened.shot, &report), session));
         report.candidate = files_of(rig, &opened);
         report.frames_dir = frames.display().to_string();
         report.texture_from = texture_from;
@@ -161,6 +163,15 @@ impl CheckOptions {
             thresholds: self.gate.unwrap_or_default(),
         }
     }
+}
+
+/// Of the animations that were compared, those with frames that are not finite.
+fn lost_parts(shot: &Shot, report: &Report) -> Vec<String> {
+    let played = report.animations.iter().filter_map(|set| {
+        let animation = shot.find_animation(set.candidate_animation.as_ref()?)?;
+        Some((Some(animation), set.fps))
+    });
+    non_finite_warnings(shot, &Vec::from_iter(played))
 }
 
 fn retexture(rig: &Rig, atlas: &Path, look: &Look) -> Result<(Shot, TextureFrom), Error> {

@@ -174,7 +174,11 @@ impl fmt::Display for DoctorReport {
         };
         writeln!(f, "auto       takes {auto}: {auto_reason}{small_jobs}")?;
         if adapters.is_empty() {
-            write!(f, "\nNo adapter was found, so rigfarm runs on the CPU, with the same results.\n{}", Adapter::HOW_TO_GET_ONE)
+            write!(
+                f,
+                "\nNo adapter was found, so rigfarm runs on the CPU, with the same results.\n{}",
+                Adapter::HOW_TO_GET_ONE
+            )
         } else {
             Ok(())
         }

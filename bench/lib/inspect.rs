@@ -16,9 +16,9 @@ pub struct Inventory(Either<rigfarm_open::Inventory, rigfarm_gltf::Inventory>);
 
 /// The posed bones and geometry of every frame. Frames are posed as it is serialised, so it can be streamed.
 #[derive(Serialize)]
-pub struct Sample<'a> {
+pub struct Sample {
     #[serde(flatten)]
-    document: Either<rigfarm_open::Sample, rigfarm_gltf::Sample<'a>>,
+    document: Either<rigfarm_open::Sample, rigfarm_gltf::Sample>,
     /// What is probably a mistake in the rig's file.
     #[serde(skip)]
     pub warnings: Vec<String>,
@@ -72,7 +72,7 @@ pub fn info_project(project: &Project, look: &Look) -> Result<ProjectInventory, 
 }
 
 /// Poses every frame of an animation.
-pub fn sample<'a>(rig: &'a Rig, options: &SampleOptions) -> Result<Sample<'a>, Error> {
+pub fn sample(rig: &Rig, options: &SampleOptions) -> Result<Sample, Error> {
     let fps = options.fps.unwrap_or(rig.found.settings()?.rates[0]);
     if !(fps > 0.0 && fps.is_finite() && fps.recip().is_finite()) {
         return Err(Error::usage(format!("--fps is {fps}; it must be above 0")));
@@ -86,13 +86,10 @@ pub fn sample<'a>(rig: &'a Rig, options: &SampleOptions) -> Result<Sample<'a>, E
     }
     let (document, doubts) = match &rig.candidate {
         Candidate::Spine(spine) => {
-            let doubts = spine
-                .data()
-                .warnings
-                .iter()
-                .map(ToString::to_string)
-                .collect();
-            (Either::Spine(spine.sample(&look, animation, fps)?), doubts)
+            let sample = spine.sample(&look, animation, fps)?;
+            let mut doubts = Vec::from_iter(spine.data().warnings.iter().map(ToString::to_string));
+            doubts.extend(sample.warning());
+            (Either::Spine(sample), doubts)
         }
         Candidate::Gltf(model, _) => {
             look.refuse_for_gltf(rig.path())?;

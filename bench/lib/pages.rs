@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rigfarm_export::Showing;
 use rigfarm_open::{Candidate, Options as Look};
 use rigfarm_page::vote;
-use rigfarm_render::{Rgba, Style, View};
+use rigfarm_render::{Rgba, View};
 
 use crate::error::Error;
 use crate::machine::Machine;
@@ -31,7 +31,7 @@ pub struct PageOptions {
     pub size: u32,
     /// Each pixel is the mean of this many samples a side.
     pub supersample: u32,
-    /// A premultiplied colour, in place of the one in the first rig's settings.
+    /// A premultiplied colour, in place of the one in the first rig's settings or a grey that suits the art.
     pub background: Option<Rgba>,
     /// Where a 3D model is seen from.
     pub view: View,
@@ -109,16 +109,12 @@ impl PageOptions {
                 rigs.len()
             )));
         }
-        let usual = Style::default();
         let background = self.background.or(rigs[0].found.settings()?.background);
         Ok(Showing {
             fps: self.fps,
             longest: self.size,
             view: self.view,
-            style: Style {
-                background: background.unwrap_or(usual.background),
-                ..usual
-            },
+            background,
             supersample: self.supersample,
             frame_each: self.frame_each,
         })

@@ -36,7 +36,7 @@ pub struct RenderOptions {
     pub range: Option<[usize; 2]>,
     /// Of the numbered frames, only every so many are written. Sheets and exports hold them all.
     pub stride: usize,
-    /// A premultiplied colour; usually a light grey.
+    /// A premultiplied colour; usually a light grey, or in a project the grey that each rig shows against.
     pub background: Option<Rgba>,
     /// Each pixel is the mean of this many samples a side.
     pub supersample: u32,
@@ -131,13 +131,14 @@ pub fn render(
     let out = out.as_ref();
     options.machine.run(|session| {
         let look = rig.complete(&options.look)?;
-        let (opened, warnings) = rig.dress(&look, session)?;
+        let (opened, mut warnings) = rig.dress(&look, session)?;
         let mut job = options.job(&rig.found.settings()?)?;
         if matches!(rig.candidate, Candidate::Spine(_)) {
             // The settings' views are for a project's 3D models.
             job.plan.views.clone_from(&options.views);
         }
         let prepared = job.prepare(&rig.candidate, &look, opened)?;
+        warnings.extend(rig.warn_of(&prepared.warnings, session));
         let chosen = session.open(prepared.pixels())?;
         let written = prepared.write(&*chosen.backend, out)?;
         session.finish(&chosen);
@@ -176,7 +177,7 @@ pub fn render_project(
             project: &found,
             passed_over: &passed_over,
             options: &options.look,
-            job_for: &|settings| Ok(options.job(settings)?),
+            job_for: &|settings| Ok(options.index_job(settings)?),
         };
         session.begin("rigs", found.rigs.len());
         job.write(&*chosen.backend, out, &mut |rendered| {
@@ -193,6 +194,15 @@ pub fn render_project(
 }
 
 impl RenderOptions {
+    /// The job for one rig of a project, whose sheets are there to be looked at.
+    fn index_job(&self, settings: &Settings) -> Result<Job, RenderError> {
+        Ok(Job {
+            frames_closely: true,
+            chooses_background: self.background.or(settings.background).is_none(),
+            ..self.job(settings)?
+        })
+    }
+
     fn job(&self, settings: &Settings) -> Result<Job, RenderError> {
         let longest = self.size.unwrap_or(settings.sizes[0]);
         let viewport = match &self.viewport {
@@ -224,6 +234,8 @@ impl RenderOptions {
                 normal_blend: self.blend == Blending::Normal,
                 ..usual
             },
+            frames_closely: false,
+            chooses_background: false,
             supersample: self.supersample,
             range: self.range,
             stride: self.stride,

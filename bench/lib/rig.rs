@@ -1,5 +1,6 @@
 //! One rig of any kind, read and ready for any job.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use rigfarm_open::{Candidate, FoundRig, Opened, Options as Look, PageCache};
@@ -96,14 +97,17 @@ impl Rig {
     ) -> Result<(Opened, Vec<String>), Error> {
         let opened = self.candidate.open(look, &self.pages)?;
         let mut warnings = self.spec_warnings();
-        warnings.extend(
-            opened
-                .warnings
-                .iter()
-                .map(|warning| format!("{}: {warning}", opened.path.display())),
-        );
         warnings.iter().for_each(|warning| session.warn(warning));
+        warnings.extend(self.warn_of(&opened.warnings, session));
         Ok((opened, warnings))
+    }
+
+    /// Puts its path before each doubt, and tells the listener.
+    pub(crate) fn warn_of(&self, doubts: &[impl Display], session: &Session<'_>) -> Vec<String> {
+        let path = self.path().display();
+        let warnings = Vec::from_iter(doubts.iter().map(|doubt| format!("{path}: {doubt}")));
+        warnings.iter().for_each(|warning| session.warn(warning));
+        warnings
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use rigfarm_files::{OutputFolder, portable_name};
+use rigfarm_files::{OutputFolder, did_you_mean, portable_name};
 use rigfarm_open::{
-    Candidate, FoundRig, Opened, Options, PageCache, PassedOver, Project, Settings, rig_stem,
+    Candidate, FoundRig, Options, PageCache, PassedOver, Project, Settings, rig_stem,
 };
 use rigfarm_page::{Exhibit, Finding, Gallery, Sheet, Tone};
 use rigfarm_render::frames::{SetRecord, frame_name};
@@ -26,15 +26,6 @@ pub struct Rendered {
     pub warnings: Vec<String>,
     /// What was written, or why nothing was. `None` if it has none of the animations asked for.
     pub result: Result<Option<Written>, ExportError>,
-}
-
-/// Whether a rig needs a skin to be seen whole.
-pub(crate) fn wants_a_skin(opened: &Opened) -> bool {
-    let is_bare = opened
-        .warnings
-        .iter()
-        .any(|warning| matches!(warning.code, "nothing-visible" | "no-skin-chosen"));
-    is_bare && !opened.skins.is_empty()
 }
 
 /// `heroes/fox.json` gives `heroes_fox`, and `fox/skeleton.json` and `fox/fox.skel.bytes` give `fox`.
@@ -66,7 +57,7 @@ pub struct FolderJob<'a> {
 impl FolderJob<'_> {
     /// Writes a frame set under `out` for each rig, and then the index page.
     ///
-    /// A rig that needs a skin wears its first, unless one is named. A rig that is refused is listed as such on the
+    /// A rig wears the skin that is named if it has it, and else a whole one. A rig that is refused is listed as such on the
     /// page and stops no other. `report` hears of each rig as it is finished.
     pub fn write(
         &self,
@@ -77,6 +68,7 @@ impl FolderJob<'_> {
         let folder = &self.project.folder;
         let usual = (self.job_for)(&self.project.settings()?.for_rig(""))?;
         usual.formats.allow(usual.plan.fps)?;
+        self.require_skin()?;
         let index = OutputFolder::begin(out, "index")?;
         index.reserve(&[INDEX_NAME])?;
         let pages = PageCache::default();
@@ -142,6 +134,25 @@ impl FolderJob<'_> {
         index.write(INDEX_NAME, gallery.html().as_bytes())?;
         Ok(index.commit(INDEX_NAME)?)
     }
+
+    /// A skin that no rig has is a slip of the keys.
+    fn require_skin(&self) -> Result<(), RenderError> {
+        let Some(skin) = &self.options.skin else {
+            return Ok(());
+        };
+        let mut known = Vec::new();
+        for candidate in self.project.rigs.iter().filter_map(|rig| rig.read().ok()) {
+            if candidate.has_skin(skin) {
+                return Ok(());
+            }
+            known.extend(candidate.skins());
+        }
+        Err(RenderError::BadRequest(format!(
+            "no rig in {} has the skin {skin:?}{}",
+            self.project.folder.display(),
+            did_you_mean(skin, known.iter().map(String::as_str))
+        )))
+    }
 }
 
 impl Job {
@@ -155,15 +166,20 @@ impl Job {
         warnings: &mut Vec<String>,
     ) -> Result<Option<Written>, ExportError> {
         let candidate = rig.read()?;
-        let mut options = match candidate {
-            Candidate::Spine(_) => rig.complete(options, &candidate)?,
+        let options = match candidate {
+            Candidate::Spine(_) => {
+                let skin = options.skin.clone().filter(|skin| candidate.has_skin(skin));
+                rig.complete(
+                    &Options {
+                        skin,
+                        ..options.clone()
+                    },
+                    &candidate,
+                )?
+            }
             Candidate::Gltf(..) => Options::default(),
         };
-        let mut opened = candidate.open(&options, pages)?;
-        if options.skin.is_none() && wants_a_skin(&opened) {
-            options.skin = opened.skins.first().cloned();
-            opened = candidate.open(&options, pages)?;
-        }
+        let (options, opened) = candidate.open_whole(&options, pages)?;
         let mut job = self.clone();
         job.plan
             .animations
@@ -175,9 +191,9 @@ impl Job {
             job.plan.views.clear();
         }
         warnings.extend(opened.warnings.iter().map(ToString::to_string));
-        job.prepare(&candidate, &options, opened)?
-            .write(backend, out)
-            .map(Some)
+        let prepared = job.prepare(&candidate, &options, opened)?;
+        warnings.extend_from_slice(&prepared.warnings);
+        prepared.write(backend, out).map(Some)
     }
 
     fn exhibit(

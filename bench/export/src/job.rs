@@ -6,7 +6,8 @@ use rayon::prelude::*;
 use rigfarm_files::OutputFolder;
 use rigfarm_open::{Candidate, Opened, Options};
 use rigfarm_render::frames::{
-    Keep, Plan, Renderer, SIDECAR_NAME, SheetStyle, Sidecar, Take, stage_frame_set,
+    Bounds, Keep, Plan, Renderer, SIDECAR_NAME, SheetStyle, Sidecar, Take, contrasting_background,
+    non_finite_warnings, stage_frame_set,
 };
 use rigfarm_render::{Backend, RenderError, Style};
 
@@ -20,6 +21,10 @@ pub struct Job {
     pub plan: Plan,
     /// The background and the blending.
     pub style: Style,
+    /// Give an animation that would be small in the rig's box one of its own.
+    pub frames_closely: bool,
+    /// Change the background if the art does not show against it.
+    pub chooses_background: bool,
     /// Each pixel is the mean of this many samples a side.
     pub supersample: u32,
     /// The first and last frame to write. Animations that end before the first are left out.
@@ -39,6 +44,8 @@ impl Default for Job {
         Self {
             plan: Plan::default(),
             style: Style::default(),
+            frames_closely: false,
+            chooses_background: false,
             supersample: 1,
             range: None,
             stride: 1,
@@ -55,7 +62,10 @@ pub struct Prepared<'a> {
     job: &'a Job,
     opened: Opened,
     takes: Vec<Take>,
+    style: Style,
     keep: Keep,
+    /// What framing it showed to be doubtful. These do not name the rig.
+    pub warnings: Vec<String>,
 }
 
 /// What a [`Job`] wrote for one rig.
@@ -79,10 +89,21 @@ impl Job {
         let warmed = self.warm_up.map_or(Ok(false), |warm_up| {
             warm_up.apply(candidate, options, &mut opened)
         })?;
+        let mut is_blank = self.plan.viewport.is_none();
+        let fit = |bounds: &Bounds, animation| {
+            is_blank &= bounds.is_blank();
+            bounds.close(
+                Option::filter(animation, |_| self.frames_closely),
+                self.plan.longest,
+            )
+        };
         let mut takes = self
             .plan
-            .takes(&opened.whole)
+            .fitted_takes(&opened.whole, fit)
             .map_err(|error| ExportError::about(&opened, error))?;
+        // One that is blank for want of a skin is refused, with the skins to choose from.
+        let may_be_blank =
+            is_blank && (options.skin.is_some() || candidate.whole_skins().is_empty());
         let longest = takes.iter().map(|take| take.sampled).max().unwrap_or(1);
         let [first, _] = self.range.unwrap_or_default();
         takes.retain(|take| take.sampled > first);
@@ -114,13 +135,39 @@ impl Job {
                 .warm_up
                 .filter(|_| warmed)
                 .map(|warm_up| warm_up.to_string()),
+            may_be_blank,
             ..Keep::default()
         };
+        let played = Vec::from_iter(takes.iter().map(|take| (take.animation, take.fps)));
+        let mut warnings = non_finite_warnings(&opened.shot, &played);
+        let is_known = opened
+            .warnings
+            .iter()
+            .any(|warning| warning.code == "nothing-visible");
+        if may_be_blank && !is_known {
+            warnings.push("nothing is visible: its images are transparent, or never shown".into());
+        }
+        let style = self.style_for(&opened, &takes)?;
         Ok(Prepared {
             job: self,
             opened,
             takes,
+            style,
             keep,
+            warnings,
+        })
+    }
+
+    fn style_for(&self, opened: &Opened, takes: &[Take]) -> Result<Style, ExportError> {
+        if !self.chooses_background {
+            return Ok(self.style);
+        }
+        let takes = Vec::from_iter(takes.iter().map(|take| (&opened.shot, take)));
+        let background = contrasting_background(&takes, self.style)
+            .map_err(|error| ExportError::about(opened, error))?;
+        Ok(Style {
+            background,
+            ..self.style
         })
     }
 }
@@ -139,7 +186,7 @@ impl Prepared<'_> {
 
     /// Writes everything into a folder, replacing what an earlier run wrote there and nothing else.
     pub fn write(&self, backend: &dyn Backend, folder: &Path) -> Result<Written, ExportError> {
-        let mut renderer = Renderer::new(backend, &self.opened.shot, self.job.style);
+        let mut renderer = Renderer::new(backend, &self.opened.shot, self.style);
         renderer.supersample = self.job.supersample;
         let output = OutputFolder::begin(folder, "frames")?;
         let written = self

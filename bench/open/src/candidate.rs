@@ -83,6 +83,11 @@ impl Candidate {
         }
     }
 
+    /// Whether it has this skin, or each of `a+b`.
+    pub fn has_skin(&self, name: &str) -> bool {
+        matches!(self, Self::Spine(rig) if rig.has_skin(name))
+    }
+
     /// Reads its images and makes it ready to draw.
     pub fn open(&self, options: &Options, pages: &PageCache) -> Result<Opened, OpenError> {
         let (opened, fence) = match self {

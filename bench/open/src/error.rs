@@ -77,18 +77,6 @@ pub enum OpenError {
     /// An option has no meaning for this kind of candidate.
     #[error("{}: {} is for Spine skeletons, and this is a glTF model", .0.display(), .1)]
     SpineOnly(PathBuf, &'static str),
-    /// A pose holds an infinite or undefined number.
-    #[error("{}: {object} is not at a finite position on frame {frame} of {take}; look for a scale or mass of 0, or a huge value", path.display())]
-    NotFinite {
-        /// The skeleton.
-        path: PathBuf,
-        /// The first bone or slot affected.
-        object: String,
-        /// From 0.
-        frame: usize,
-        /// What was being played.
-        take: String,
-    },
     /// A sample would have more frames than the limit, which comes last.
     #[error("{}: that is {} frames at this rate; the limit is {}", .0.display(), .1, .2)]
     TooManyFrames(PathBuf, usize, usize),
@@ -125,7 +113,6 @@ impl OpenError {
             Self::MissingPage { .. } => "missing-page",
             Self::Page(..) => "bad-page",
             Self::SpineOnly(..) => "usage",
-            Self::NotFinite { .. } => "pose-not-finite",
             Self::TooManyFrames(..) => "too-many-frames",
         }
     }
@@ -146,7 +133,7 @@ impl OpenError {
                 error,
                 RuntimeError::UnknownName { .. } | RuntimeError::Playlist(_)
             ),
-            Self::Page(_, PageError::Size(..)) | Self::NotFinite { .. } => false,
+            Self::Page(_, PageError::Size(..)) => false,
             _ => true,
         }
     }

@@ -153,7 +153,7 @@ impl FoundRig {
     /// The skins that the settings list and it has. A list for all rigs may name others.
     pub fn listed_skins(&self, candidate: &Candidate) -> Result<Vec<String>, OpenError> {
         let mut skins = self.settings()?.skins.unwrap_or_default();
-        skins.retain(|skin| matches!(candidate, Candidate::Spine(rig) if rig.has_skin(skin)));
+        skins.retain(|skin| candidate.has_skin(skin));
         Ok(skins)
     }
 

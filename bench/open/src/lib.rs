@@ -26,6 +26,7 @@ mod settings;
 mod specs;
 mod spine;
 mod walk;
+mod whole_skin;
 
 pub use rigfarm_runtime::Playlist;
 pub use rigfarm_spine::Warning;

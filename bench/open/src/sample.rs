@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rigfarm_runtime::{Drawable, Player, RuntimeError, Take};
-use rigfarm_shot::{Draw, Page, Pose, Scene, Shape, frame_count};
+use rigfarm_shot::{Affine, Draw, Page, Pose, Scene, Shape, frame_count};
 use rigfarm_spine::{AttachmentId, BoneId, Named, SkeletonData};
 use schemars::JsonSchema;
 use serde::ser::{Serialize, SerializeSeq, Serializer};
@@ -39,12 +39,15 @@ struct Frame<'a> {
     /// `index / fps`.
     time: f64,
     /// `[a, b, c, d, x, y]`, taking (u, v) to (a·u + b·v + x, c·u + d·v + y); null if the skin leaves the bone
-    /// inactive.
+    /// inactive, or it is not finite.
     bones: BTreeMap<&'a str, Option<[f64; 6]>>,
     /// Back to front.
     draws: Vec<Drawn<'a>>,
     /// Those keyed after the frame before, up to and including this one.
     events: Vec<Event<'a>>,
+    /// Whether every number was finite.
+    #[serde(skip)]
+    is_whole: bool,
 }
 
 #[derive(JsonSchema, serde::Serialize)]
@@ -148,20 +151,6 @@ impl SpineRig {
             count,
         };
         let animation = take.map(|take| take.name);
-        frames.each(|frame| {
-            let Some(object) = frame.not_finite(self.data()) else {
-                return Ok(());
-            };
-            let take = animation
-                .as_ref()
-                .map_or("the setup pose".to_owned(), |name| format!("{name:?}"));
-            Err(OpenError::NotFinite {
-                path: self.path().to_owned(),
-                object,
-                frame: frame.index,
-                take,
-            })
-        })?;
         let version = self.data().header.spine.clone();
         let skin = options.skin.clone();
         Ok(Sample {
@@ -195,27 +184,21 @@ impl SpineRig {
     }
 }
 
-impl Frame<'_> {
-    /// The first bone or slot with a number that JSON cannot hold.
-    fn not_finite(&self, data: &SkeletonData) -> Option<String> {
-        let is_bad = |numbers: &[f64]| !numbers.iter().all(|number| number.is_finite());
-        let bone = data
-            .bones
-            .iter()
-            .find(|bone| self.bones[&*bone.name].is_some_and(|matrix| is_bad(&matrix)));
-        let is_bad_draw = |draw: &&Drawn| {
-            is_bad(&draw.vertices)
-                || is_bad(&draw.color)
-                || draw.clip.as_ref().is_some_and(|clip| is_bad(&clip.polygon))
+impl Sample {
+    /// Says so if some frame is not finite, and so lacks bones and draws.
+    pub fn warning(&self) -> Option<String> {
+        let check = |frame: &Frame<'_>| {
+            if frame.is_whole {
+                Ok(())
+            } else {
+                Err(frame.index)
+            }
         };
-        let slot = || {
-            self.draws
-                .iter()
-                .find(is_bad_draw)
-                .map(|draw| format!("slot {:?}", draw.slot))
-        };
-        bone.map(|bone| format!("bone {:?}", bone.name))
-            .or_else(slot)
+        let first = self.frames.each(check).err()?;
+        Some(format!(
+            "frame {first} is the first that is not finite: such bones are null and their draws are left out; \
+             look for a scale or mass of 0, or a huge value"
+        ))
     }
 }
 
@@ -228,11 +211,14 @@ impl Frames {
         (0..self.count).try_for_each(|index| {
             player.next_frame();
             self.drawable.draw(player.skeleton(), &mut pose);
-            let bones = data
-                .bones
-                .iter()
-                .enumerate()
-                .map(|(at, bone)| (&*bone.name, player.skeleton().world(BoneId(at))));
+            let has_finite_bones = pose.bones.iter().all(Affine::is_finite);
+            let left_out = pose.leave_out_non_finite(&self.scene);
+            let bones = data.bones.iter().enumerate().map(|(at, bone)| {
+                (
+                    &*bone.name,
+                    player.skeleton().world(BoneId(at)).filter(is_finite),
+                )
+            });
             let events = player
                 .events()
                 .iter()
@@ -254,6 +240,7 @@ impl Frames {
                     .map(|draw| self.drawn(data, &pose, draw))
                     .collect(),
                 events: events.collect(),
+                is_whole: has_finite_bones && left_out.is_empty(),
             })
         })
     }
@@ -286,6 +273,10 @@ impl Frames {
             }),
         }
     }
+}
+
+fn is_finite(matrix: &[f64; 6]) -> bool {
+    matrix.iter().all(|number| number.is_finite())
 }
 
 impl Serialize for Frames {

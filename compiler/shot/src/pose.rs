@@ -78,6 +78,14 @@ impl Draw {
             mirrored: false,
         }
     }
+
+    fn has_finite_colours(&self) -> bool {
+        all_finite(&self.tint) && all_finite(&self.dark)
+    }
+}
+
+fn all_finite(numbers: &[f64]) -> bool {
+    numbers.iter().all(|number| number.is_finite())
 }
 
 /// A polygon that limits where draws show.
@@ -101,6 +109,45 @@ impl Pose {
             Some(parent) => Some(self.bones.get(parent)?.inverse()?.after(world)),
             None => Some(*world),
         }
+    }
+
+    /// Takes out each draw that an infinite or undefined number reaches, as a GPU drops such triangles, and returns
+    /// their parts. Bones that are not finite are shrunk to the origin, so that no such number goes further.
+    pub fn leave_out_non_finite(&mut self, scene: &Scene) -> Vec<usize> {
+        let is_sound = self.bones.iter().all(Affine::is_finite)
+            && all_finite(&self.shapes)
+            && self.draws.iter().all(Draw::has_finite_colours);
+        if is_sound || self.bones.len() < scene.bones.len() {
+            return Vec::new();
+        }
+        let draws = std::mem::take(&mut self.draws);
+        let (kept, left_out): (Vec<Draw>, Vec<Draw>) = draws
+            .into_iter()
+            .partition(|draw| self.is_finite_draw(scene, draw));
+        self.draws = kept;
+        for bone in self.bones.iter_mut().filter(|bone| !bone.is_finite()) {
+            *bone = Affine([[0.0; 4]; 3]);
+        }
+        left_out.iter().map(|draw| draw.part).collect()
+    }
+
+    fn is_finite_draw(&self, scene: &Scene, draw: &Draw) -> bool {
+        let clip = draw.clip.and_then(|clip| self.clips.get(clip));
+        draw.has_finite_colours()
+            && self.is_finite_mesh(scene, draw.mesh, draw.shape)
+            && clip.is_none_or(|clip| self.is_finite_mesh(scene, clip.mesh, clip.shape))
+    }
+
+    /// A mesh that does not fit the pose counts as finite, and is refused by whoever draws it.
+    fn is_finite_mesh(&self, scene: &Scene, mesh: usize, shape: Shape) -> bool {
+        let mesh = scene
+            .meshes
+            .get(mesh)
+            .filter(|mesh| self.holds(mesh, shape));
+        mesh.is_none_or(|mesh| {
+            self.world_vertices(mesh, shape)
+                .all(|point| all_finite(&point))
+        })
     }
 
     /// Whether this pose holds all the numbers that `shape` needs for `mesh`.

@@ -27,6 +27,8 @@ pub struct Keep {
     pub sheet: Option<SheetStyle>,
     /// Compress frames for size rather than speed.
     pub small: bool,
+    /// Write the frames even if all are blank, which otherwise means that the wrong thing was asked for.
+    pub may_be_blank: bool,
     /// See [`Sidecar::skin`].
     pub skin: Option<String>,
     /// See [`Sidecar::slots`].
@@ -43,6 +45,7 @@ impl Default for Keep {
             warm_up: None,
             sheet: Some(SheetStyle::default()),
             small: false,
+            may_be_blank: false,
             skin: None,
             slots: None,
             hidden: None,
@@ -76,25 +79,34 @@ type Sink<'a> = &'a (dyn Fn(&str, &mut dyn BufRead) -> Result<(), RenderError> +
 /// Draws takes, and hands each file of the frame set to `sink`, the sidecar last.
 ///
 /// # Errors
-/// [`RenderError::NothingToDraw`] if every frame is blank.
+/// [`RenderError::NothingToDraw`] if every frame is blank, unless `keep` allows that.
 pub fn stage_frame_set(
     renderer: &Renderer<'_>,
     takes: &[Take],
     keep: &Keep,
     sink: Sink<'_>,
 ) -> Result<Sidecar, RenderError> {
+    let first_view = takes.first().ok_or(RenderError::NothingToDraw)?.camera.view;
+    // Small animations may have boxes of their own, and the frame set's is the one that holds them all.
     let viewport = takes
-        .first()
-        .ok_or(RenderError::NothingToDraw)?
-        .camera
-        .viewport;
+        .iter()
+        .filter(|take| take.camera.view == first_view)
+        .map(|take| take.camera.viewport)
+        .fold(takes[0].camera.viewport, |widest, one| {
+            if one.scale < widest.scale {
+                one
+            } else {
+                widest
+            }
+        });
     let staged: Vec<_> = takes
         .par_iter()
         .map(|take| stage_take(renderer, take, keep, sink))
         .collect();
     let (mut sets, inked): (Vec<SetRecord>, Vec<bool>) =
         staged.into_iter().collect::<Result<_, _>>()?;
-    if keep.stride <= 1 && keep.range.is_none() && !inked.contains(&true) {
+    let has_every_frame = keep.stride <= 1 && keep.range.is_none();
+    if has_every_frame && !keep.may_be_blank && !inked.contains(&true) {
         return Err(RenderError::NothingToDraw);
     }
     sets.iter_mut()

@@ -7,7 +7,7 @@ use rigfarm_open::{Candidate, Opened, Options, PageCache, Role, is_image_name, s
 use rigfarm_page::vote::{Ballot, Contents};
 use rigfarm_render::{Backend, RenderError};
 
-use super::{Showing, animation_names};
+use super::{Showing, Staged, animation_names};
 use crate::ExportError;
 
 /// A ballot that is ready to hand out.
@@ -31,10 +31,8 @@ impl Showing {
         backend: &dyn Backend,
     ) -> Result<BallotPage, ExportError> {
         let pages = PageCache::default();
-        let all: Vec<Opened> = candidates
-            .iter()
-            .map(|one| one.open(options, &pages))
-            .collect::<Result<_, _>>()?;
+        let (worn, staged) = self.dress_alike(candidates, options, &pages)?;
+        let all = Vec::from_iter(staged.iter().map(|one| one.opened.clone()));
         let names = animation_names(&all);
         let common = names.iter().copied().find(|name| {
             all.iter()
@@ -49,25 +47,53 @@ impl Showing {
         }
         let files: Vec<Contents> = candidates
             .iter()
-            .zip(&all)
-            .map(|(candidate, opened)| contents(candidate, opened, options))
+            .zip(all.iter().zip(&worn))
+            .map(|(candidate, (opened, options))| contents(candidate, opened, options))
             .collect::<Result<_, _>>()?;
-        let ballot = Ballot::new(&files, animation.map(str::to_owned), options.skin.clone())?;
-        let boxes: Vec<_> = all
-            .iter()
-            .map(|one| self.own_box(one))
-            .collect::<Result<_, _>>()?;
-        let page_renderer = self.page_renderer(backend);
-        let frames = all
-            .iter()
-            .zip(&boxes)
-            .map(|(one, &own)| page_renderer.draw(one, animation, self.framing(own, &boxes)?));
-        let html = ballot.html(frames.collect::<Result<_, _>>()?, self.fps);
+        let skin = worn.first().and_then(|first| first.skin.clone());
+        let skin = skin.filter(|skin| worn.iter().all(|one| one.skin.as_ref() == Some(skin)));
+        let ballot = Ballot::new(&files, animation.map(str::to_owned), skin)?;
+        let mut warnings = warnings(&ballot, &all);
+        let frames = self.page_renderer(backend).draw_all(
+            &Vec::from_iter(&staged),
+            animation,
+            &mut warnings,
+        )?;
+        let html = ballot.html(frames, self.fps);
         Ok(BallotPage {
-            warnings: warnings(&ballot, &all),
             ballot,
             html,
+            warnings,
         })
+    }
+
+    /// With no skin named, all wear one whole skin if they have one in common, and else each wears its own.
+    fn dress_alike(
+        &self,
+        candidates: &[Candidate],
+        options: &Options,
+        pages: &PageCache,
+    ) -> Result<(Vec<Options>, Vec<Staged>), ExportError> {
+        let common = || {
+            let mut whole = candidates.iter().flat_map(Candidate::whole_skins);
+            whole.find(|skin| candidates.iter().all(|one| one.has_skin(skin)))
+        };
+        let options = Options {
+            skin: options.skin.clone().or_else(common),
+            ..options.clone()
+        };
+        let mut all = Vec::new();
+        for candidate in candidates {
+            let (worn, opened) = candidate.open_whole(&options, pages)?;
+            all.push((worn, self.stage(opened)?));
+        }
+        if let Some((_, blank)) = all.iter().find(|(_, one)| one.bounds.is_blank()) {
+            return Err(ExportError::about(
+                &blank.opened,
+                RenderError::NothingToDraw,
+            ));
+        }
+        Ok(all.into_iter().unzip())
     }
 }
 

@@ -7,8 +7,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rigfarm_open::Opened;
 use rigfarm_page::Picture;
-use rigfarm_render::frames::{Plan, Renderer, fit_viewport};
-use rigfarm_render::{Backend, Image, RenderError, Style, View, Viewport};
+use rigfarm_render::frames::{
+    Bounds, Plan, Renderer, Take, contrasting_background, non_finite_warnings,
+};
+use rigfarm_render::{Backend, Image, RenderError, Rgba, Style, View, Viewport};
 
 pub use self::ballot::BallotPage;
 use crate::ExportError;
@@ -25,12 +27,18 @@ pub struct Showing {
     pub longest: u32,
     /// Where a 3D model is seen from.
     pub view: View,
-    /// The background and the blending.
-    pub style: Style,
+    /// A premultiplied colour; `None` for the grey that the candidates show against.
+    pub background: Option<Rgba>,
     /// Each pixel is the mean of this many samples a side.
     pub supersample: u32,
     /// Fit each candidate to the frame by itself, as rigs built at different scales need.
     pub frame_each: bool,
+}
+
+/// A candidate in one skin, and how far it reaches.
+struct Staged {
+    opened: Opened,
+    bounds: Bounds,
 }
 
 /// A page's pictures, as they are drawn.
@@ -49,10 +57,56 @@ impl Showing {
         }
     }
 
-    /// The box that holds every pose of a candidate.
-    fn own_box(&self, opened: &Opened) -> Result<Viewport, ExportError> {
-        fit_viewport(&opened.whole, self.view, self.longest)
-            .map_err(|error| ExportError::about(opened, error))
+    fn stage(&self, opened: Opened) -> Result<Staged, ExportError> {
+        let bounds = Bounds::new(&opened.whole, self.view)
+            .map_err(|error| ExportError::about(&opened, error))?;
+        Ok(Staged { opened, bounds })
+    }
+
+    /// Each candidate's take of an animation, all through one camera. `None` is the pose of rigs without animations.
+    fn takes(
+        &self,
+        candidates: &[&Staged],
+        animation: Option<&str>,
+    ) -> Result<Vec<Take>, ExportError> {
+        let mut boxes = Vec::new();
+        for Staged { opened, bounds } in candidates {
+            let index = animation.and_then(|name| opened.shot.find_animation(name));
+            boxes.push(
+                bounds
+                    .close(index, self.longest)
+                    .map_err(|error| ExportError::about(opened, error))?,
+            );
+        }
+        let mut takes = Vec::new();
+        for (Staged { opened, .. }, &own) in candidates.iter().zip(&boxes) {
+            let plan = Plan {
+                animations: animation.into_iter().map(str::to_owned).collect(),
+                fps: self.fps,
+                longest: self.longest,
+                viewport: Some(self.framing(own, &boxes)?),
+                views: vec![self.view],
+            };
+            let planned = plan
+                .takes(&opened.shot)
+                .map_err(|error| ExportError::about(opened, error))?;
+            takes.extend(planned.into_iter().next());
+        }
+        Ok(takes)
+    }
+
+    /// One background for them all, so that they can be compared.
+    fn style(&self, candidates: &[&Staged], takes: &[Take]) -> Result<Style, RenderError> {
+        let usual = Style::default();
+        let shots = candidates.iter().map(|one| &one.opened.shot);
+        let background = match self.background {
+            Some(given) => given,
+            None => contrasting_background(&Vec::from_iter(shots.zip(takes)), usual)?,
+        };
+        Ok(Style {
+            background,
+            ..usual
+        })
     }
 
     /// The box to draw a candidate in, given its own and those of all.
@@ -75,31 +129,36 @@ impl Showing {
 }
 
 impl PageRenderer<'_> {
-    /// Every frame of an animation, or for `None` of a rig without animations.
+    /// Every frame of an animation in each candidate. What is doubtful about them is added to `warnings`.
+    fn draw_all(
+        &self,
+        candidates: &[&Staged],
+        animation: Option<&str>,
+        warnings: &mut Vec<String>,
+    ) -> Result<Vec<Vec<Picture>>, ExportError> {
+        let takes = self.showing.takes(candidates, animation)?;
+        let style = self.showing.style(candidates, &takes)?;
+        let mut all = Vec::new();
+        for (Staged { opened, .. }, take) in candidates.iter().zip(&takes) {
+            let doubts = non_finite_warnings(&opened.shot, &[(take.animation, take.fps)]);
+            warnings.extend(
+                doubts
+                    .iter()
+                    .map(|doubt| format!("{}: {doubt}", opened.path.display())),
+            );
+            all.push(self.draw(opened, take, style)?);
+        }
+        Ok(all)
+    }
+
     fn draw(
         &self,
         opened: &Opened,
-        animation: Option<&str>,
-        viewport: Viewport,
+        take: &Take,
+        style: Style,
     ) -> Result<Vec<Picture>, ExportError> {
-        let Showing {
-            fps,
-            longest,
-            view,
-            style,
-            supersample,
-            ..
-        } = *self.showing;
-        let animations = animation.into_iter().map(str::to_owned).collect();
-        let plan = Plan {
-            animations,
-            fps,
-            longest,
-            viewport: Some(viewport),
-            views: vec![view],
-        };
         let mut renderer = Renderer::new(self.backend, &opened.shot, style);
-        renderer.supersample = supersample;
+        renderer.supersample = self.showing.supersample;
         let store = |_, image: Image| {
             let png = image.to_small_png();
             if self.bytes.fetch_add(png.len(), Ordering::Relaxed) > MOST_BYTES {
@@ -110,11 +169,9 @@ impl PageRenderer<'_> {
             }
             Ok(Picture::Png(png))
         };
-        let draw = || {
-            let take = plan.takes(&opened.shot)?.swap_remove(0);
-            renderer.draw(&take, &Vec::from_iter(0..take.sampled), store)
-        };
-        draw().map_err(|error| ExportError::about(opened, error))
+        renderer
+            .draw(take, &Vec::from_iter(0..take.sampled), store)
+            .map_err(|error| ExportError::about(opened, error))
     }
 }
 

@@ -1,22 +1,19 @@
 //! A preview of candidates: each animation in each skin.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use rigfarm_files::did_you_mean;
 use rigfarm_open::{Candidate, Opened, Options, PageCache};
 use rigfarm_page::{Clip, Finding, Preview, Side, Tone};
-use rigfarm_render::{Backend, RenderError, Viewport};
+use rigfarm_render::{Backend, RenderError};
 
-use super::{PageRenderer, Showing, animation_names};
+use super::{PageRenderer, Showing, Staged, animation_names};
 use crate::ExportError;
-use crate::folder::wants_a_skin;
 
 /// Once a page holds this many bytes of frames, skins that nobody asked for are left out.
 const BYTES_FOR_UNASKED_SKINS: usize = 32 << 20;
-
-/// A candidate in one skin and its box, if it has that skin and draws something in it.
-type Dressed = Option<(Opened, Viewport)>;
 
 impl Showing {
     /// Draws candidates side by side. Empty `animations` means all. Empty `skins` means the one in `options`, or else
@@ -31,67 +28,80 @@ impl Showing {
         let pages = PageCache::default();
         let plain: Vec<Opened> = candidates
             .iter()
-            .map(|one| one.open(options, &pages))
-            .collect::<Result<_, _>>()?;
+            .map(|one| Ok(one.open_whole(options, &pages)?.1))
+            .collect::<Result<_, ExportError>>()?;
         let names = chosen_animations(&plain, animations)?;
         let mut preview = describe(&plain);
         let page_renderer = self.page_renderer(backend);
-        let wardrobe = wardrobe(&plain, options, skins);
-        let mut blank = None;
-        for (index, skin) in wardrobe.iter().enumerate() {
+        let offered = offered_skins(candidates, options, skins);
+        let mut warnings = Vec::new();
+        for (index, skin) in offered.iter().enumerate() {
             if skins.is_empty() && page_renderer.bytes() > BYTES_FOR_UNASKED_SKINS {
-                let left_out: Vec<&String> = wardrobe[index..].iter().flatten().collect();
-                let text = format!(
+                let left_out: Vec<&String> = offered[index..].iter().flatten().collect();
+                warnings.push(format!(
                     "To keep the page small, these skins are left out: {left_out:?}. Choose with --skins."
-                );
-                preview.findings.push(Finding::new(Tone::Warn, text));
+                ));
                 break;
             }
             let options = Options {
                 skin: skin.clone(),
                 ..options.clone()
             };
-            let has_it = |candidate: &Candidate| {
-                skin.as_ref()
-                    .is_some_and(|skin| candidate.skins().contains(skin))
-            };
-            let mut dressed: Vec<Dressed> = Vec::new();
-            for candidate in candidates {
-                if !has_it(candidate) && candidates.iter().any(has_it) {
-                    dressed.push(None);
-                    continue;
-                }
-                let opened = candidate.open(&options, &pages)?;
-                dressed.push(match self.own_box(&opened) {
-                    Err(
-                        error @ ExportError::Rig {
-                            error: RenderError::NothingToDraw,
-                            ..
-                        },
-                    ) => {
-                        let worn = skin
-                            .as_ref()
-                            .map_or(String::new(), |skin| format!(" in the skin {skin:?}"));
-                        let text = format!("{} draws nothing{worn}.", opened.path.display());
-                        preview.findings.push(Finding::new(Tone::Warn, text));
-                        blank.get_or_insert(error);
-                        None
-                    }
-                    fitted => Some((opened, fitted?)),
+            let dressed = self.dress(candidates, &options, &pages)?;
+            for blank in dressed.iter().flatten().filter(|one| one.bounds.is_blank()) {
+                let worn = skin
+                    .as_ref()
+                    .map_or(String::new(), |skin| format!(" in the skin {skin:?}"));
+                warnings.push(format!(
+                    "{} draws nothing{worn}.",
+                    blank.opened.path.display()
+                ));
+            }
+            // Blank frames are shown only where there is nothing else to show.
+            let is_last_chance = preview.clips.is_empty() && index + 1 == offered.len();
+            if !is_last_chance && dressed.iter().flatten().all(|one| one.bounds.is_blank()) {
+                continue;
+            }
+            for &animation in &names {
+                let clip = page_renderer.clip(candidates, &dressed, animation, &mut warnings)?;
+                preview.clips.push(Clip {
+                    skin: skin.clone(),
+                    ..clip
                 });
             }
-            if dressed.iter().any(Option::is_some) {
-                for &animation in &names {
-                    preview.clips.push(Clip {
-                        skin: skin.clone(),
-                        ..page_renderer.clip(candidates, &dressed, animation)?
-                    });
-                }
+        }
+        let mut seen = BTreeSet::new();
+        warnings.retain(|warning| seen.insert(warning.clone()));
+        preview.findings.extend(
+            warnings
+                .into_iter()
+                .map(|text| Finding::new(Tone::Warn, text)),
+        );
+        Ok(preview)
+    }
+
+    /// `None` for a candidate that lacks a skin that another has.
+    fn dress(
+        &self,
+        candidates: &[Candidate],
+        options: &Options,
+        pages: &PageCache,
+    ) -> Result<Vec<Option<Staged>>, ExportError> {
+        let has_it = |candidate: &Candidate| {
+            options
+                .skin
+                .as_ref()
+                .is_some_and(|skin| candidate.has_skin(skin))
+        };
+        let mut dressed = Vec::new();
+        for candidate in candidates {
+            if !has_it(candidate) && candidates.iter().any(has_it) {
+                dressed.push(None);
+            } else {
+                dressed.push(Some(self.stage(candidate.open(options, pages)?)?));
             }
         }
-        blank
-            .filter(|_| preview.clips.is_empty())
-            .map_or(Ok(preview), Err)
+        Ok(dressed)
     }
 }
 
@@ -103,29 +113,23 @@ impl PageRenderer<'_> {
     fn clip(
         &self,
         candidates: &[Candidate],
-        dressed: &[Dressed],
+        dressed: &[Option<Staged>],
         animation: Option<&str>,
+        warnings: &mut Vec<String>,
     ) -> Result<Clip, ExportError> {
-        let boxes: Vec<Viewport> = dressed.iter().flatten().map(|&(_, own)| own).collect();
-        let side = |(candidate, dressed): (&Candidate, &Dressed)| {
-            let frames = match dressed {
-                Some((opened, own))
-                    if animation.is_none_or(|name| opened.shot.find_animation(name).is_some()) =>
-                {
-                    self.draw(opened, animation, self.showing.framing(*own, &boxes)?)?
-                }
-                _ => Vec::new(),
-            };
-            Ok(Side {
-                label: candidate.path().display().to_string(),
-                frames,
-            })
+        let plays = |one: &&Staged| {
+            animation.is_none_or(|name| one.opened.shot.find_animation(name).is_some())
         };
-        let sides: Vec<Side> = candidates
-            .iter()
-            .zip(dressed)
-            .map(side)
-            .collect::<Result<_, ExportError>>()?;
+        let cast = Vec::from_iter(dressed.iter().map(|one| one.as_ref().filter(plays)));
+        let playing = Vec::from_iter(cast.iter().copied().flatten());
+        let mut drawn = self.draw_all(&playing, animation, warnings)?.into_iter();
+        let mut sides = Vec::new();
+        for (candidate, staged) in candidates.iter().zip(cast) {
+            sides.push(Side {
+                label: candidate.path().display().to_string(),
+                frames: staged.and_then(|_| drawn.next()).unwrap_or_default(),
+            });
+        }
         let findings = Vec::from_iter(compare(&sides));
         let name = animation.unwrap_or("setup pose").to_owned();
         let tone = findings.first().map_or(Tone::Plain, |finding| finding.tone);
@@ -183,8 +187,12 @@ fn chosen_animations<'a>(
     })
 }
 
-/// The skins to show, in order. `None` is no skin.
-fn wardrobe(plain: &[Opened], options: &Options, asked: &[String]) -> Vec<Option<String>> {
+/// The skins to show, each candidate's whole one first. `None` is no skin, which is offered if some candidate is whole so.
+fn offered_skins(
+    candidates: &[Candidate],
+    options: &Options,
+    asked: &[String],
+) -> Vec<Option<String>> {
     if !asked.is_empty() || options.skin.is_some() {
         return options
             .skin
@@ -194,22 +202,18 @@ fn wardrobe(plain: &[Opened], options: &Options, asked: &[String]) -> Vec<Option
             .map(Some)
             .collect();
     }
-    let mut skins = if plain.iter().all(wants_a_skin) {
-        Vec::new()
-    } else {
-        vec![None]
-    };
-    for skin in plain
-        .iter()
-        .flat_map(|opened| &opened.skins)
-        .cloned()
-        .map(Some)
-    {
-        if !skins.contains(&skin) {
-            skins.push(skin);
-        }
-    }
-    skins
+    let whole = Vec::from_iter(
+        candidates
+            .iter()
+            .map(|one| one.whole_skins().into_iter().next()),
+    );
+    let named = candidates.iter().flat_map(Candidate::skins).map(Some);
+    let mut seen = BTreeSet::new();
+    whole
+        .into_iter()
+        .chain(named)
+        .filter(|skin| seen.insert(skin.clone()))
+        .collect()
 }
 
 /// A file's name, or a build's folder's.
@@ -246,16 +250,13 @@ fn describe(plain: &[Opened]) -> Preview {
         preview
             .facts
             .push((path.to_string(), Vec::from_iter(words).join(", ")));
-        // The page offers the skins that these warnings ask for.
-        let is_answered =
-            |code| wants_a_skin(opened) && matches!(code, "nothing-visible" | "no-skin-chosen");
         let warnings = opened
             .warnings
             .iter()
-            .filter(|warning| !is_answered(warning.code));
+            .map(|warning| format!("{path}: {warning}"));
         preview
             .findings
-            .extend(warnings.map(|warning| Finding::new(Tone::Warn, format!("{path}: {warning}"))));
+            .extend(warnings.map(|text| Finding::new(Tone::Warn, text)));
     }
     preview
 }

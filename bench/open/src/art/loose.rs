@@ -75,6 +75,7 @@ pub(super) fn art_of(
         atlas.pages.push(AtlasPage {
             name: slashed(image.strip_prefix(&folder).unwrap_or(image)),
             size: Some(size),
+            filter: Some(["Linear".into(), "Linear".into()]),
             pma: Some(false),
             ..AtlasPage::default()
         });

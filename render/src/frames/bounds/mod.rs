@@ -19,40 +19,76 @@ use crate::{RenderError, View, Viewport};
 const BOUNDS_FPS: f64 = 60.0;
 /// The margin on each side, as a share of the longer side.
 const MARGIN: f64 = 0.04;
+/// An animation that spans less than this share of the rig's box is small enough to want its own.
+const SMALL: f64 = 0.5;
+/// The box of a rig that has no image at all, in world units.
+const BARE_BOX: [f64; 4] = [-50.0, -50.0, 100.0, 100.0];
 
-/// The box around all that shows in any animation, or in the setup pose if there is none, with `longest` pixels on its
-/// longer side.
-pub fn fit_viewport(shot: &Shot, view: View, longest: u32) -> Result<Viewport, RenderError> {
-    let visibility = Visibility::new(shot.scene(), view);
-    let count = shot.source().animations().len();
-    let animations = if count == 0 {
-        vec![None]
-    } else {
-        (0..count).map(Some).collect()
-    };
-    let of_each: Vec<_> = animations
-        .into_par_iter()
-        .map(|animation| animation_extents(shot, &visibility, animation))
-        .collect();
-    let mut all = Extents::EMPTY;
-    for extents in of_each {
-        all = all.join(extents?);
+/// How far each animation of a Shot reaches in one view.
+#[derive(Clone, Debug)]
+pub struct Bounds {
+    /// By animation; just the setup pose's if there is none.
+    of_each: Vec<Extents>,
+    all: Extents,
+}
+
+impl Bounds {
+    /// Poses every animation.
+    pub fn new(shot: &Shot, view: View) -> Result<Self, RenderError> {
+        let visibility = Visibility::new(shot.scene(), view);
+        let count = shot.source().animations().len();
+        let animations = if count == 0 {
+            vec![None]
+        } else {
+            (0..count).map(Some).collect()
+        };
+        let of_each: Vec<_> = animations
+            .into_par_iter()
+            .map(|animation| animation_extents(shot, &visibility, animation))
+            .collect();
+        let of_each: Vec<Extents> = of_each.into_iter().collect::<Result<_, _>>()?;
+        let all = of_each.iter().copied().fold(Extents::EMPTY, Extents::join);
+        Ok(Self { of_each, all })
     }
-    let extent = all.framed();
+
+    /// Whether nothing ever shows, as in a rig of hit boxes or transparent placeholders.
+    pub fn is_blank(&self) -> bool {
+        !self.all.has_ink()
+    }
+
+    /// The box around all that shows in any animation, with `longest` pixels on its longer side.
+    pub fn shared(&self, longest: u32) -> Result<Viewport, RenderError> {
+        Viewport::of_box(with_margin(self.all.framed()).unwrap_or(BARE_BOX), longest)
+    }
+
+    /// The shared box, or an animation's own if it would be small in that.
+    pub fn close(&self, animation: Option<usize>, longest: u32) -> Result<Viewport, RenderError> {
+        let own = animation.and_then(|index| self.of_each.get(index));
+        let own = own.filter(|own| own.has_ink()).map(|own| own.framed());
+        let small = own.filter(|own| own.longer_side() < SMALL * self.all.framed().longer_side());
+        match small.and_then(with_margin) {
+            Some(world) => Viewport::of_box(world, longest),
+            None => self.shared(longest),
+        }
+    }
+}
+
+/// `[x, y, width, height]`; `None` if the extent has no size.
+fn with_margin(extent: Extent) -> Option<[f64; 4]> {
     let margin = MARGIN * extent.longer_side();
-    if margin <= 0.0 {
-        return Err(RenderError::NothingToDraw);
-    }
     let [width, height] = extent.size().map(|side| side + 2.0 * margin);
-    Viewport::of_box(
-        [
-            extent.low[0] - margin,
-            extent.low[1] - margin,
-            width,
-            height,
-        ],
-        longest,
-    )
+    (margin > 0.0).then_some([
+        extent.low[0] - margin,
+        extent.low[1] - margin,
+        width,
+        height,
+    ])
+}
+
+/// [`Bounds::shared`], of a Shot that has some image to place.
+pub fn fit_viewport(shot: &Shot, view: View, longest: u32) -> Result<Viewport, RenderError> {
+    let world = with_margin(Bounds::new(shot, view)?.all.framed());
+    Viewport::of_box(world.ok_or(RenderError::NothingToDraw)?, longest)
 }
 
 fn animation_extents(

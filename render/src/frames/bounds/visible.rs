@@ -46,9 +46,13 @@ impl Extents {
         }
     }
 
+    pub fn has_ink(self) -> bool {
+        self.inked.longer_side() > 0.0
+    }
+
     /// The one to frame by. Where nothing shows, the vertices still give a box for the blank frames.
     pub fn framed(self) -> Extent {
-        if self.inked.longer_side() <= 0.0 {
+        if !self.has_ink() {
             self.vertices
         } else if self.inked.longer_side() < LEAST_INKED * self.shown.longer_side() {
             self.inked
