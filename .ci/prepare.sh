@@ -5,8 +5,8 @@ cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.."
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/rigfarm-ci
 corpus=$(realpath -m "${RIGFARM_CORPUS:-../shared/corpus}")
-if [[ ! -d $corpus/spine ]]; then
-  echo "no corpus at $corpus: set RIGFARM_CORPUS to a folder that holds spine/, rigc/, gltf/ and ual/" >&2
+if [[ -n ${RIGFARM_CORPUS:-} && ! -d $corpus/spine ]]; then
+  echo "RIGFARM_CORPUS names $corpus, which has no spine/; docs/contributing.md says what it should hold" >&2
   exit 2
 fi
 PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
@@ -33,6 +33,7 @@ install_tools() {
 }
 
 failed=()
+skipped=()
 timings=''
 
 # Runs a named step and times it. A failure is remembered and returned.
@@ -51,14 +52,22 @@ step() {
 }
 
 # Runs every script of a folder on a binary. One that fails does not hide the rest.
+# A script needs the corpus if its usage line has CORPUS_DIR outside brackets.
 scripts() {
   local script
-  for script in "$1"/*.sh; do step "$script" bash "$script" "$2" "$corpus" || true; done
+  for script in "$1"/*.sh; do
+    if [[ ! -d $corpus/spine ]] && grep -qi '^# usage:.* CORPUS_DIR' "$script"; then
+      skipped+=("$script")
+    else
+      step "$script" bash "$script" "$2" "$corpus" || true
+    fi
+  done
 }
 
 # Prints the table of steps, and exits 1 if any failed.
 finish() {
   printf '\n%s%6d s  in all\n' "$timings" $SECONDS
+  ((${#skipped[@]} == 0)) || printf 'skipped for want of a corpus (see docs/contributing.md): %s\n' "${skipped[@]}"
   ((${#failed[@]} == 0)) || printf 'failed: %s\n' "${failed[@]}" >&2
   exit $((${#failed[@]} > 0))
 }

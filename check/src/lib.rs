@@ -3,6 +3,8 @@
 //! [`check`] gives the full [`Report`]: a diagnosis, then MAE, framing and per-slot drift for every frame. [`score`]
 //! gives the MAE alone, many times faster. Both see only pictures, never the reference's skeleton. All pixel work is
 //! integer sums on the back end, and all solving is f64 here, so every exact back end gives the same report.
+//!
+//! Internal to rigfarm: use the `rigfarm` crate.
 
 mod compare;
 mod diagnose;

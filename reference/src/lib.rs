@@ -1,5 +1,7 @@
 //! The rigfarm ladder, embedded so that an installed binary has it: eight rungs, a full character and a 3D figure, each
 //! with its art, specs, brief, attempts and reference frames or their digests.
+//!
+//! Internal to rigfarm: use the `rigfarm` crate.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};

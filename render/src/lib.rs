@@ -4,6 +4,8 @@
 //! [`Reference`]s. [`Oracle`] defines the answers; [`Cpu`] and [`Gpu`] give the same bits, faster.
 //!
 //! Without the default feature `gpu` the API is the same, wgpu is not built, and [`Adapter::all`] is empty.
+//!
+//! Internal to rigfarm: use the `rigfarm` crate.
 
 #![cfg_attr(
     not(feature = "gpu"),

@@ -2,6 +2,8 @@
 //!
 //! The stages use 32-bit integers only, so every driver gives the same bits. Each has a twin of the same name in the
 //! renderer's oracle. Records and constants are declared once, in Rust; their WGSL forms are generated from that.
+//!
+//! Internal to rigfarm: use the `rigfarm` crate.
 
 mod constants;
 mod records;

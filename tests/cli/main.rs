@@ -9,6 +9,7 @@ mod ladder;
 mod manual;
 mod outputs;
 mod present;
+mod projects;
 mod run;
 mod solid;
 mod speed;

@@ -1,7 +1,7 @@
 #!/bin/bash
 # A card that skips work, is lost, hangs or runs out of memory never changes a result. `gpu` and `raster` exit 3 and
 # keep nothing wrong; `auto` finishes on the CPU with the same bytes, and says so.
-# Usage: card.sh BIN CORPUS_DIR [POINTS]
+# Usage: card.sh BIN [IGNORED] [POINTS]
 # With POINTS, every job meets every failure at up to that many points of its run.
 set -euo pipefail
 bin=$(realpath "$1")

@@ -30,10 +30,6 @@ says look.txt 'z 22.086275..63.87451'
 says look.txt 'turn ceiling  yaw +17.04° / -45.80°   pitch none'
 says built/nod/skeleton.json '"x": -0.000016,'
 
-# Only JSON is ingested.
-if "$bin" ingest "$corpus/spine/4.3/coin/coin-pro.skel" --out "$work/binary" 2>"$work/binary.txt"; then exit 1; fi
-says binary.txt 'error[export-not-json]'
-
 oracle=$tests/oracles/spine-oracle/spine-oracle
 "$oracle" conform --bin "$bin" "$work/built"
 node "$tests/conformance/specs/judge.mjs" "$bin" "$corpus" "$work" "$("$oracle" modules)"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# usage: spine-invented.sh BIN CORPUS_DIR
+# usage: spine-invented.sh BIN
 # What real exports leave out (binary sliders and sequences, odd combinations of constraints) matches the official runtimes.
 set -euo pipefail
 tests=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/..

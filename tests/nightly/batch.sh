@@ -1,6 +1,6 @@
 #!/bin/bash
 # 10,000 candidates come back in their known order, in flat memory, and in the same bytes however the run is made.
-# Usage: batch.sh BIN CORPUS_DIR
+# Usage: batch.sh BIN
 set -euo pipefail
 bin=$(realpath "$1")
 here=$(dirname "$(realpath "$0")")

@@ -1,7 +1,7 @@
 #!/bin/bash
 # On a real two-node Slurm cluster, with one task killed, --slurm gives the results of one process.
 # The cluster lives in a network namespace of its own, on loopback, and is stopped at the end. It needs root or sudo.
-# Usage: slurm.sh BIN CORPUS_DIR
+# Usage: slurm.sh BIN
 set -euo pipefail
 bin=$(realpath "$1")
 script=$(realpath "$0")

@@ -15,6 +15,8 @@
 //! };
 //! assert!(report.html().contains("try-1"));
 //! ```
+//!
+//! Internal to rigfarm: use the `rigfarm` crate.
 
 mod clip;
 mod document;

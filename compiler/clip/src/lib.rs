@@ -13,6 +13,8 @@
 //! std::fs::write("wave.glb", batch.to_glb()?)?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! Internal to rigfarm: use the `rigfarm` crate.
 
 mod base;
 mod batch;

@@ -3,6 +3,8 @@
 //! Inputs are read only if they are regular files within a size limit, and text only if it is Unicode.
 //! Those of a candidate that nobody has vetted are read through a [`Fence`].
 //! Outputs appear by rename, and replace only what an earlier run wrote and nobody has edited since.
+//!
+//! Internal to rigfarm: use the `rigfarm` crate.
 
 mod digest;
 mod error;

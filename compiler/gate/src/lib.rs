@@ -12,6 +12,8 @@
 //! assert!(!report.green);
 //! assert_eq!(report.failures().next().unwrap().name, "A02_NO_BONE_TRANSFORM_KEY");
 //! ```
+//!
+//! Internal to rigfarm: use the `rigfarm` crate.
 
 pub mod diff;
 mod document;

@@ -10,6 +10,8 @@
 //! println!("{}", posture.worlds[0].translation);
 //! # Ok::<(), rigfarm_gltf::GltfError>(())
 //! ```
+//!
+//! Internal to rigfarm: use the `rigfarm` crate.
 
 mod accessor;
 mod animation;

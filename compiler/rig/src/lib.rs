@@ -12,6 +12,8 @@
 //! built.write()?;
 //! # Ok::<(), rigfarm_rig::BuildError>(())
 //! ```
+//!
+//! Internal to rigfarm: use the `rigfarm` crate.
 
 mod art;
 mod build;

@@ -88,6 +88,17 @@ function unstretched(file, atlas) {
   return copy;
 }
 
+// Older and binary exports are judged in the runtime of their own version.
+const others = ['4.3/coin/coin-pro.skel', '4.2/speedy/speedy-ess.skel', '4.1/goblins/goblins-pro.json', '4.0/goblins/goblins-ess.skel', '3.8/windmill/windmill-ess.json'];
+for (const path of others) {
+  const file = join(corpus, 'spine', path);
+  const out = join(work, 'translated', basename(path));
+  const atlas = atlasFor(file);
+  rigfarm('ingest', file, '--out', `${out}-specs`, '--art', 'none');
+  rigfarm('build', `${out}-specs`, '--atlas-in', atlas, '--out', out);
+  say(`round trip ${path}: ${await assertPosesAlike(file, atlas, join(out, 'skeleton.json'))}`);
+}
+
 const exports = join(corpus, 'spine/4.3');
 for (const path of readdirSync(exports, { recursive: true }).filter((path) => path.endsWith('.json')).sort()) {
   // It fills one placeholder both by default and in a skin, which the editor cannot, and so a spec may not.
