@@ -17,7 +17,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     if task.record == NONE {
         return;
     }
-    let stats = read_stats(task.record);
+    let stats = read_framestats(task.record);
     let canvas = read_canvas(stats.canvas);
     let reference = read_reference(stats.reference);
     let run = find_run(canvas, 0u, task.index);
