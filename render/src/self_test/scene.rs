@@ -133,10 +133,12 @@ impl SceneSpec {
     }
 
     /// A GPU has a leaner shader for scenes with no nearest filter too.
-    fn filters(&self, random: &mut Random) -> Filters {
+    fn filters(&self, random: &Random) -> Filters {
         if self.seed % 4 >= 2 {
             return Filters::LINEAR;
         }
+        // A stream of its own, so that a seed gives the same geometry with any filters.
+        let mut random = Random(!random.0);
         Filters {
             minify: random.pick([Filter::Linear, Filter::Nearest]),
             magnify: random.pick([Filter::Linear, Filter::Nearest]),
