@@ -58,6 +58,13 @@ pub enum OpenError {
         /// One of its regions.
         region: String,
     },
+    /// The gate was asked about a skeleton that has only loose images, in the folder that comes second.
+    #[error(
+        "{}: it has no atlas, which a runtime needs; name one with --atlas, or to judge it with its loose images, \
+         name their folder, {}",
+        .0.display(), .1.display()
+    )]
+    OnlyLooseImages(PathBuf, PathBuf),
     /// Several atlases have the skeleton's regions, and none is nearer or better named.
     #[error("{}: its regions are in each of {}, which are equally near; {ATLAS_ADVICE}", .0.display(), quoted(.1))]
     SeveralAtlases(PathBuf, Vec<String>),
@@ -108,7 +115,7 @@ impl OpenError {
             Self::Settings(..) => "config-refused",
             Self::NotCandidate(..) | Self::NoRig(_) => "not-a-candidate",
             Self::SeveralRigs(..) => "several-rigs",
-            Self::NoAtlas { .. } => "no-atlas",
+            Self::NoAtlas { .. } | Self::OnlyLooseImages(..) => "no-atlas",
             Self::SeveralAtlases(..) => "several-atlases",
             Self::MissingPage { .. } => "missing-page",
             Self::Page(..) => "bad-page",

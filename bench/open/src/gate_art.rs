@@ -7,7 +7,7 @@ use rigfarm_files::{Fence, FileError, decode_text, work};
 use rigfarm_gate::Pages;
 use rigfarm_shot::Page;
 
-use crate::art::evident_atlas;
+use crate::art::{Art, evident_atlas};
 use crate::candidate::Candidate;
 use crate::error::OpenError;
 use crate::found::FoundRig;
@@ -46,7 +46,12 @@ impl GateArt {
                 .cloned()
                 .or_else(|| evident_atlas(&found.path))
         };
+        let is_loose = |art: &Art| art.files.is_empty() && !art.atlas.pages.is_empty();
         match searched {
+            // A build that has lost its atlas must not pass by the images that it was built from.
+            Some(Ok(art)) if is_loose(&art) && options.atlases.is_empty() => Err(
+                OpenError::OnlyLooseImages(found.path.clone(), art.path.clone()),
+            ),
             Some(Ok(art)) if !art.path.as_os_str().is_empty() => {
                 let atlas = decode_text(&art.to_bytes())
                     .unwrap_or_default()
