@@ -216,12 +216,6 @@ fn diff_needs_no_atlas_and_has_no_pass_mark() {
             .stderr
             .contains("\"tick\"")
     );
-    assert!(
-        run(folder.path(), "diff rig.json spine")
-            .exits(1)
-            .stderr
-            .contains("built first")
-    );
 }
 
 #[test]

@@ -171,7 +171,7 @@ fn bad_flags_and_missing_inputs_exit_2() {
             "build --rig no.json --motion slots/motion.json --out out",
             "no.json",
         ),
-        ("build --rig slots/rig.json --out out", "--motion"),
+        ("build --motion slots/motion.json --out out", "--rig"),
         (
             "build --cuts cuts.json --cut slot",
             "did you mean \"slots\"",

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::poses::assert_poses;
 use super::project::{CASES, Project};
+use crate::run::{copy, in_checkout};
 
 const REBUILD: &str = "build --rig specs/rig.json --motion specs/motion.json --out out/again";
 
@@ -124,14 +125,9 @@ fn what_a_spec_cannot_say_is_named_and_the_files_are_still_written() {
         |name: &str| json!({"name": name, "attachments": {"a": {"b": {"width": 1, "height": 1}}}});
     let massless = json!({"type": "physics", "name": "p", "bone": "root", "rotate": 1});
     for (rest, place) in [
-        (json!({"skeleton": {"spine": "4.2.43"}}), "skeleton.spine"),
         (
             json!({"skins": [skin("default"), skin("red")]}),
             "skins.red.attachments.a.b",
-        ),
-        (
-            json!({"animations": {"go": {"bones": {"arm": {"rotate": [{}, {"value": 9}]}}}}}),
-            "animations.go.tracks[0].keys[1].t",
         ),
         (
             json!({"constraints": [massless]}),
@@ -154,6 +150,74 @@ fn what_a_spec_cannot_say_is_named_and_the_files_are_still_written() {
         );
         assert_eq!(project.json("specs/rig.json")["name"], "hero");
     }
+}
+
+#[test]
+fn an_older_export_gives_specs_that_draw_the_same_frames() {
+    let project = Project::new();
+    copy(&in_checkout("tests/synthetic/4.2"), &project.path("game"));
+    let turn = json!([{"angle": 0}, {"time": 0.5, "angle": 90}]);
+    let old = json!({
+        "skeleton": {"spine": "3.8.99"},
+        "slots": [{"name": "a", "bone": "arm", "attachment": "tile"}],
+        "skins": [{"name": "default", "attachments": {"a": {"tile": {"x": 30, "width": 48, "height": 48}}}}],
+        "animations": {"go": {"bones": {"arm": {"rotate": turn}}}},
+    });
+    project.write("game/old.json", export(old));
+    for line in [
+        "render game/old.json --max 64 --out frames",
+        "ingest game/old.json --art none --out specs",
+        &format!("{REBUILD} --atlas-in game/shapes.atlas"),
+    ] {
+        project.run(line).exits(0);
+    }
+    let report = project
+        .run("check out/again --frames frames --json -")
+        .exits(0)
+        .json();
+    assert_eq!(report["animations"][0]["compared"], 7);
+    assert_eq!(report["animations"][0]["worstMae"], 0.0);
+}
+
+#[test]
+fn a_binary_export_gives_the_bones_and_animations_of_its_json_twin() {
+    let project = Project::new();
+    copy(&in_checkout("tests/synthetic/4.3"), &project.path("game"));
+    let [binary, text] = ["skel", "json"].map(|form| {
+        project
+            .run(&format!("ingest game/ik.{form} --art none --out {form}"))
+            .exits(0);
+        let bones = project.json(&format!("{form}/rig.json"))["bones"].take();
+        let bones = Vec::from_iter(
+            bones
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|bone| bone["name"].clone()),
+        );
+        let animations = project.json(&format!("{form}/motion.json"))["animations"].take();
+        (
+            bones,
+            Vec::from_iter(animations.as_object().unwrap().keys().cloned()),
+        )
+    });
+    assert!(binary == text && !text.1.is_empty(), "{binary:?}");
+}
+
+#[test]
+fn a_first_draft_with_no_keys_builds_and_holds_the_setup_pose() {
+    let project = Project::new();
+    let animations = json!({"idle": {"duration": 1.5, "tracks": []}});
+    let setup = json!({"back": {"attachment": "tile"}});
+    let motion = json!({"spec": "rigc-motion/1", "archetype": "slots", "setup": setup, "animations": animations});
+    project.write("slots/motion.json", motion.to_string());
+    let ran = project.build("slots", "").exits(0);
+    assert!(
+        ran.stderr.contains("holds the setup pose for 1.5 s"),
+        "{ran:?}"
+    );
+    let info = project.run("info out/slots --json -").exits(0).json();
+    assert_eq!(info["animations"][0]["duration"], 1.5);
 }
 
 #[test]

@@ -83,11 +83,6 @@ fn each_kind_of_bad_input_has_its_code_and_exit_and_prints_nothing() {
             2,
             "error[too-many-frames]",
         ),
-        (
-            "sample hero-huge.json --animation right",
-            1,
-            "bone \"root\" is not at a finite position on frame 0 of \"right\"",
-        ),
     ] {
         let ran = folder.run(line).exits(exit);
         assert!(
@@ -95,6 +90,13 @@ fn each_kind_of_bad_input_has_its_code_and_exit_and_prints_nothing() {
             "{line}: {ran:?}"
         );
     }
+    let ran = folder
+        .run("sample hero-huge.json --animation right")
+        .exits(0);
+    assert!(
+        ran.stderr
+            .contains("frame 0 is the first that is not finite")
+    );
 }
 
 #[test]
@@ -157,18 +159,16 @@ fn info_reports_what_is_missing_without_failing_or_naming_the_host() {
             .map(|one| one["code"].clone())
             .collect::<Vec<_>>()
     };
-    folder.rename("hero.png", "gone").write(
+    folder.rename("hero.png", "gone");
+    assert_eq!(codes(), ["missing-page"]);
+    // Now no attachment shows the page.
+    folder.write(
         "hero.atlas",
         ATLAS.replace("art", "arts").replace("2, 2", "12, 2"),
     );
     assert_eq!(
         codes(),
-        [
-            "missing-page",
-            "missing-region",
-            "missing-region",
-            "region-off-page"
-        ]
+        ["missing-region", "missing-region", "region-off-page"]
     );
     folder.rename("hero.atlas", "gone too");
     assert_eq!(codes(), ["no-atlas"]);

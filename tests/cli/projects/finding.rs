@@ -78,7 +78,7 @@ fn every_run_over_a_folder_names_what_it_passed_over() {
         "info assets",
         "render assets --max 32 --out sheets",
         "regress assets --baseline baseline --accept",
-        "batch assets --frames frames",
+        "batch assets --frames frames --out ranked",
     ] {
         let ran = game.run(line);
         let said = format!("{}{}", ran.stdout, ran.stderr);

@@ -96,8 +96,18 @@ fn the_commands_that_draw_or_describe_take_every_kind() {
 fn the_commands_for_some_kinds_say_what_the_others_are() {
     let game = game();
     for (at, (rig, kind)) in RIGS.into_iter().enumerate() {
+        let mut validate = format!("validate {rig}");
+        if rig.starts_with("loose") {
+            assert!(
+                game.run(&validate)
+                    .exits(2)
+                    .stderr
+                    .contains("it has no atlas")
+            );
+            validate += " --atlas loose/images";
+        }
         for (line, kinds) in [
-            (format!("validate {rig}"), &[Kind::Export, Kind::Specs][..]),
+            (validate, &[Kind::Export, Kind::Specs][..]),
             (format!("diff {rig} {rig}"), &[Kind::Export, Kind::Specs]),
             (
                 format!("ingest {rig} --out out/{at}/specs"),

@@ -31,7 +31,7 @@ impl Game {
                 .stdout;
             // The start of every PNG, in Base64.
             let start = html.find("iVBORw0KGgo").unwrap();
-            let text = html[start..].split('"').next().unwrap();
+            let text = html[start..].lines().next().unwrap();
             let png = base64::engine::general_purpose::STANDARD
                 .decode(text)
                 .unwrap();
