@@ -25,7 +25,7 @@ mod validate;
 
 pub use rigfarm_check::{Blending, Scope, Thresholds};
 pub use rigfarm_export::{Formats, WarmUp};
-pub use rigfarm_farm::{Cluster, MAX_SHARDS, Measures, Shard};
+pub use rigfarm_farm::{BaselineFrames, Cluster, MAX_SHARDS, Measures, Shard};
 pub use rigfarm_gate::{Profile, StageBounds};
 pub use rigfarm_open::{Options as Look, PassedOver, Playlist, parse_background};
 pub use rigfarm_render::frames::{MAX_FRAMES, SheetStyle};
@@ -36,7 +36,7 @@ pub use crate::batch::{BatchOptions, BatchReport, RankedCandidate, batch};
 pub use crate::build::{BuildOptions, BuildReport, Explanation, build, explain};
 pub use crate::check::{CheckOptions, CheckReport, check};
 pub use crate::clip::{ClipOptions, ClipReport, clip, clip_library};
-pub use crate::diff::{DiffOptions, diff};
+pub use crate::diff::{DiffOptions, DiffReport, diff};
 pub use crate::doctor::{DoctorOptions, DoctorReport, doctor};
 pub use crate::error::{Error, Fault};
 pub use crate::ingest::{IngestReport, ingest};
@@ -47,7 +47,7 @@ pub use crate::pages::{
     Ballot, PageOptions, Preview, VoteOptions, VoteReport, ballot, preview, record_vote,
 };
 pub use crate::project::{Input, Project};
-pub use crate::regress::{RegressOptions, RegressReport, RegressRow, regress};
+pub use crate::regress::{RegressOptions, RegressReport, RegressRow, baseline_frames, regress};
 pub use crate::render::{
     ProjectRenderReport, RenderOptions, RenderReport, RenderedRig, Viewport, render, render_project,
 };
@@ -65,6 +65,11 @@ pub mod report {
             Clause, Finding, FindingCode, Fix, FrameReport, Outcome, Place, Report, SetReport,
             SlotReport, Span, Verdict,
         };
+    }
+
+    /// What differs between two rigs.
+    pub mod change {
+        pub use rigfarm_compare::{Action, Change, Kind, Nature, Object, Place, Share};
     }
 
     pub use rigfarm_clip::Report as Clips;

@@ -3,7 +3,8 @@
 use std::ops::Deref;
 use std::path::Path;
 
-use rigfarm_farm::RegressRequest;
+use rigfarm_compare::Change;
+use rigfarm_farm::{BaselineFrames, RegressRequest, write_baseline_frames};
 use rigfarm_open::Pattern;
 use serde::Deserialize;
 
@@ -19,6 +20,8 @@ pub struct RegressOptions {
     pub accept: Vec<String>,
     /// Remove what is missing from the baseline: all of it, or with `accept` what that matches.
     pub prune: bool,
+    /// Draw every accepted animation, and verify its digest.
+    pub redraw: bool,
     /// Frames a second, in place of the settings' rate for all rigs.
     pub fps: Option<f64>,
     /// Pixels on the frame's longer side, likewise.
@@ -36,7 +39,7 @@ pub struct RegressOptions {
 pub struct RegressReport(RunReport);
 
 /// One result.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[non_exhaustive]
 pub struct RegressRow {
     /// As in `hero/hero.json:default:walk`.
@@ -46,6 +49,11 @@ pub struct RegressRow {
     /// What happened, in a sentence.
     #[serde(default)]
     pub message: String,
+    /// Whether this run took it into the baseline, or pruned it from it.
+    pub accepted: bool,
+    /// What differs in the data.
+    #[serde(default)]
+    pub changes: Vec<Change>,
 }
 
 impl RegressReport {
@@ -63,7 +71,7 @@ impl Deref for RegressReport {
     }
 }
 
-/// Holds every rig of a project against the baseline in a folder, and writes the reports into `out`.
+/// Holds every rig of a project against a stored baseline or a plain folder of rigs, and writes the reports into `out`.
 pub fn regress(
     project: &Project,
     baseline: impl AsRef<Path>,
@@ -78,12 +86,9 @@ pub fn regress(
         fps: options.fps,
         size: options.size,
         max_skins: options.max_skins,
-        accept: options
-            .accept
-            .iter()
-            .map(|text| Pattern::new(text))
-            .collect(),
+        accept: patterns(&options.accept),
         prune: options.prune,
+        redraw: options.redraw,
     };
     options.machine.run(|session| {
         options
@@ -91,4 +96,29 @@ pub fn regress(
             .run(request.prepare(out)?.into(), out, session)
             .map(RegressReport)
     })
+}
+
+/// Draws a baseline's animations into `out`, as a frame set for each rig and skin. `only` has patterns for the results
+/// to draw; with none, all are drawn.
+pub fn baseline_frames(
+    baseline: impl AsRef<Path>,
+    out: impl AsRef<Path>,
+    only: &[String],
+    machine: &Machine,
+) -> Result<BaselineFrames, Error> {
+    /// Frame pixels of a small baseline, for choosing a back end.
+    const PIXELS: u64 = 1000 * 256 * 256;
+    let baseline = baseline.as_ref();
+    let out = out.as_ref();
+    machine.run(|session| {
+        let chosen = session.open(PIXELS)?;
+        let frames =
+            write_baseline_frames(baseline, &patterns(only), out, &*chosen.backend, session)?;
+        session.finish(&chosen);
+        Ok(frames)
+    })
+}
+
+fn patterns(texts: &[String]) -> Vec<Pattern> {
+    texts.iter().map(|text| Pattern::new(text)).collect()
 }

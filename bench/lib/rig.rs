@@ -52,19 +52,7 @@ impl Rig {
 
     /// The names of its animations.
     pub fn animations(&self) -> Vec<String> {
-        match &self.candidate {
-            Candidate::Spine(rig) => rig
-                .data()
-                .animations
-                .iter()
-                .map(|one| one.name.clone())
-                .collect(),
-            Candidate::Gltf(model, _) => model
-                .animations()
-                .iter()
-                .map(|one| one.name.clone())
-                .collect(),
-        }
+        self.candidate.animations()
     }
 
     /// The skins that a [`Look`] can choose, without `default`.

@@ -26,7 +26,7 @@ pub fn schemas() -> Vec<(&'static str, Schema)> {
         ("check", written::<rigfarm_check::Report>()),
         ("clip-report", written::<rigfarm_clip::Report>()),
         ("gate", written::<rigfarm_gate::Report>()),
-        ("diff", written::<rigfarm_gate::diff::Diff>()),
+        ("diff", written::<crate::DiffReport>()),
         ("info", written::<rigfarm_open::Inventory>()),
         ("sample", written::<rigfarm_open::Sample>()),
         ("info3d", written::<rigfarm_gltf::Inventory>()),

@@ -5,9 +5,12 @@ use std::fs;
 
 use crate::run::{Ran, copy, in_checkout, rigfarm};
 
-fn in_a_copy(work: impl FnOnce(&dyn Fn(&str) -> Ran, &std::path::Path)) {
+fn in_a_copy(version: u32, work: impl FnOnce(&dyn Fn(&str) -> Ran, &std::path::Path)) {
     let folder = tempfile::tempdir().unwrap();
-    copy(&in_checkout("tests/cli/stored/1"), folder.path());
+    copy(
+        &in_checkout(&format!("tests/cli/stored/{version}")),
+        folder.path(),
+    );
     work(
         &|line| rigfarm(folder.path(), line.split(' ')),
         folder.path(),
@@ -16,7 +19,7 @@ fn in_a_copy(work: impl FnOnce(&dyn Fn(&str) -> Ran, &std::path::Path)) {
 
 #[test]
 fn a_frame_set_of_version_1_is_a_reference() {
-    in_a_copy(|run, _| {
+    in_a_copy(1, |run, _| {
         let report = run("check assets/tile.json --frames frames --gate --json -")
             .exits(0)
             .json();
@@ -32,9 +35,13 @@ fn a_frame_set_of_version_1_is_a_reference() {
 
 #[test]
 fn a_baseline_of_version_1_passes_and_explains_a_change() {
-    in_a_copy(|run, folder| {
+    in_a_copy(1, |run, folder| {
         let regress = "regress assets --max 32 --baseline baseline";
-        assert!(run(regress).exits(0).stdout.contains("1 unchanged"));
+        let log = run(regress).exits(0).stdout;
+        assert!(
+            log.contains("1 unchanged; only pixels were compared"),
+            "{log}"
+        );
         let rig = folder.join("assets/tile.json");
         fs::write(
             &rig,
@@ -53,8 +60,52 @@ fn a_baseline_of_version_1_passes_and_explains_a_change() {
 }
 
 #[test]
+fn accepting_upgrades_a_baseline_of_version_1_and_clears_away_only_its_own_frames() {
+    in_a_copy(1, |run, folder| {
+        let regress = "regress assets --max 32 --baseline baseline";
+        let listed = run("baseline-frames baseline --out sets").exits(0).stdout;
+        let set = folder.join(listed.trim().rsplit(' ').next().unwrap());
+        let theirs = set.join("turn@32px/f0099.png");
+        fs::copy(set.join("turn@32px/f0000.png"), &theirs).unwrap();
+        run(&format!("{regress} --accept")).exits(0);
+        assert!(theirs.exists() && !theirs.with_file_name("f0000.png").exists());
+        assert!(!set.join("frames.json").exists());
+        assert!(
+            run(&format!("{regress} --redraw"))
+                .exits(0)
+                .stdout
+                .starts_with("1 rig: 1 unchanged\n")
+        );
+    });
+}
+
+#[test]
+fn a_baseline_of_version_2_is_drawn_as_it_was_accepted_and_explains_a_change() {
+    in_a_copy(2, |run, folder| {
+        let regress = "regress assets --baseline baseline --redraw";
+        assert!(
+            run(regress)
+                .exits(0)
+                .stdout
+                .starts_with("3 rigs: 3 unchanged, 1 known error\n")
+        );
+        let rig = folder.join("assets/tile.json");
+        let tinted = fs::read_to_string(&rig)
+            .unwrap()
+            .replace(r#""bone":"#, r#""color": "80ffffff", "bone":"#);
+        fs::write(&rig, tinted).unwrap();
+        assert!(
+            run(regress)
+                .exits(1)
+                .stdout
+                .contains(r#"tile.json:rig: slot "tile": color"#)
+        );
+    });
+}
+
+#[test]
 fn shards_of_version_1_merge() {
-    in_a_copy(|run, folder| {
+    in_a_copy(1, |run, folder| {
         for (shards, result) in [
             ("batch-shards", r#""meanMae":0.0"#),
             ("regress-shards", r#""status":"unchanged""#),

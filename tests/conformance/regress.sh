@@ -1,12 +1,13 @@
 #!/bin/bash
-# On real exports, a baseline accepted on the CPU passes on the GPU, a kill while accepting loses nothing, and five kinds
-# of change are each reported as what they are.
+# On real exports, a baseline accepted on the CPU passes on the GPU, a kill or a full disk while accepting loses
+# nothing, and six kinds of change are each reported as what they are.
 # Usage: regress.sh BIN CORPUS_DIR
 set -euo pipefail
 bin=$(realpath "$1")
+corpus=$(realpath "$2")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-cp -r "$2/spine/4.3" "$work/assets"
+cp -r "$corpus/spine/4.3" "$work/assets"
 cd "$work"
 chmod -R u+w assets
 # Each binary export would draw its JSON twin's frames again.
@@ -32,9 +33,11 @@ expect() {
 }
 
 "${regress[@]}" --backend cpu --accept | tail -2
-"${regress[@]}" --backend gpu | tail -2
+"${regress[@]}" --backend gpu --redraw | tail -2
 
-scale=$(grep -m 1 '"rig":"spineboy/spineboy-pro.json"' baseline/baseline.json | grep -o '"scale":[0-9.]*' | cut -d : -f 2)
+scale=$(node -p 'const { rigs } = JSON.parse(fs.readFileSync("baseline/baseline.json"));
+  const [, , width, height] = rigs.find(({ rig }) => rig === "spineboy/spineboy-pro.json").entries[0].drawn.box;
+  256 / Math.max(width, height)')
 edit spineboy/spineboy-pro.json "rig.skins[0].attachments.gun.gun.x += 1 / $scale"
 edit raptor/raptor-pro.json 'named(rig.slots, "raptor-body").color = "f5f5f5ff"'
 edit tank/tank-pro.json 'delete rig.animations.shoot'
@@ -57,9 +60,10 @@ fs.writeFileSync(file, Buffer.concat([png.subarray(0, 8), ...chunks]));
 EOF
 
 cp baseline/baseline.json before.json
+stored=$(find baseline/files -type f | wc -l)
 "${regress[@]}" --backend oracle --threads 1 --accept >/dev/null &
 victim=$!
-until [[ -s baseline/.accepting ]]; do
+until (($(find baseline/files -type f | wc -l) > stored)); do
   kill -0 "$victim"
   sleep 0.01
 done
@@ -70,10 +74,26 @@ cmp before.json baseline/baseline.json || fail "a kill while accepting changed t
 status=0
 "${regress[@]}" --backend cpu || status=$?
 ((status == 1)) || fail "a run with changes exited $status"
-expect spineboy/spineboy-pro.json:default:idle changed 'slot ."gun." moved by up to (0\.9[5-9]|1\.0[0-5]) px'
-expect raptor/raptor-pro.json:default:walk changed 'the tint of slot ."raptor-body." changed \('
-expect vine/vine-pro.json:default:grow changed 'page ."vine.png." changed under slot ."vine." \('
+expect spineboy/spineboy-pro.json:default:idle changed '.*; slot ."gun." moved by up to (0\.9[5-9]|1\.0[0-5]) px'
+expect raptor/raptor-pro.json:default:walk changed '.*; the tint of slot ."raptor-body." changed \('
+expect vine/vine-pro.json:default:grow changed '.*; page ."vine.png." changed under slot ."vine." \('
 expect tank/tank-pro.json:default:shoot missing 'the animation is gone'
 expect medal/coin-pro.json new 'the rig is new'
 others=$(grep -v '"status":"unchanged"' out/results.jsonl | grep -Ev '"name":"(spineboy|raptor|vine|medal)/|:shoot@' || true)
 [[ -z $others ]] || fail "rigs that were not touched are reported: $others"
+
+# A limit on the size of a file stands in for a full disk.
+status=0
+(trap '' XFSZ && ulimit -f 16 && "${regress[@]}" --backend cpu --accept >/dev/null 2>&1) || status=$?
+((status == 3)) || fail "an accept on a full disk exited $status"
+cmp before.json baseline/baseline.json || fail "a full disk changed the baseline"
+
+"${regress[@]}" --backend cpu --accept --prune | tail -2
+"${regress[@]}" --backend cpu --redraw | tail -2
+
+# A real commit, which added hit boxes to 47 animations and changed no pixel.
+history=$corpus/wild/libgdx/history
+status=0
+"$bin" regress "$history/after" --baseline "$history/before" --max-skins 0 --out out >/dev/null || status=$?
+boxed=$(grep -F '"status":"changed"' out/results.jsonl | grep -vF '"animation":null,"status"' | grep -Ec 'hitbox|hurtbox|bbox')
+((status == 1 && boxed == 47)) || fail "the commit exited $status, and $boxed animations name the boxes"

@@ -41,6 +41,11 @@ pub enum FarmError {
     /// A baseline's index is refused.
     #[error("{}: {}", .0.display(), .1)]
     Baseline(PathBuf, String),
+    /// Something that a baseline stored has been lost or altered.
+    #[error(
+        "the baseline is damaged: {0}; restore it from version control, or let --accept store the rigs as they now are"
+    )]
+    Damaged(String),
     /// `--prune` would drop the frames of rigs that may only be out of sight.
     #[error("nothing was pruned: {0}")]
     Prune(String),
@@ -76,6 +81,7 @@ impl FarmError {
             Self::Request(_) => "usage",
             Self::Config(..) => "config-refused",
             Self::Baseline(..) => "baseline-refused",
+            Self::Damaged(_) => "baseline-damaged",
             Self::Prune(_) => "prune-refused",
             Self::Inexact(_) => "inexact-backend",
             Self::ForeignShard(_) => "shard-foreign",
@@ -101,7 +107,7 @@ impl FarmError {
 }
 
 /// An error, as a row of results holds it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct ErrorRow {
     /// A name for the kind of trouble that never changes.
     pub code: String,

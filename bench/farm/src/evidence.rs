@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::FarmError;
 
 /// Drift below this many pixels gets no arrow.
-const LEAST_ARROW: f64 = 0.05;
+pub(crate) const LEAST_ARROW: f64 = 0.05;
 /// Frames redrawn at a time.
 const AT_ONCE: usize = 16;
 
@@ -40,19 +40,19 @@ pub fn clips(
 /// One animation, as the page shows it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Evidence {
-    name: String,
-    fps: f64,
+    pub name: String,
+    pub fps: f64,
     /// The label of each side, and its PNG files in base 64.
-    sides: Vec<(String, Vec<String>)>,
+    pub sides: Vec<(String, Vec<String>)>,
     /// The frame index of each picture.
-    pictured: Vec<usize>,
+    pub pictured: Vec<usize>,
     /// The frame to open at.
-    worst: usize,
+    pub worst: usize,
     /// Frame, slot, its centre, and its drift.
-    arrows: Vec<(usize, String, [f64; 2], [f64; 2])>,
+    pub arrows: Vec<(usize, String, [f64; 2], [f64; 2])>,
     /// Each compared frame's index, error, and worst drift.
-    measures: Vec<(usize, f64, Option<f64>)>,
-    findings: Vec<String>,
+    pub measures: Vec<(usize, f64, Option<f64>)>,
+    pub findings: Vec<String>,
 }
 
 impl Evidence {
@@ -179,7 +179,7 @@ impl Evidence {
     }
 }
 
-fn encode(image: &Image) -> String {
+pub(crate) fn encode(image: &Image) -> String {
     STANDARD.encode(image.to_page_png())
 }
 

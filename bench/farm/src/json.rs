@@ -1,5 +1,7 @@
 //! The two forms of JSON that results take.
 
+use std::io::{self, Write};
+
 use serde::Serialize;
 
 /// Plain data as indented JSON, with a final newline.
@@ -9,13 +11,14 @@ pub(crate) fn pretty(value: &impl Serialize) -> Vec<u8> {
     bytes
 }
 
-/// Plain data as JSON, one item a line.
-pub(crate) fn json_lines(items: impl IntoIterator<Item = impl Serialize>) -> Vec<u8> {
-    let mut bytes = Vec::new();
+/// JSON, one item a line.
+pub(crate) fn write_json_lines(
+    items: impl IntoIterator<Item = impl Serialize>,
+    to: &mut dyn Write,
+) -> io::Result<()> {
     for item in items {
-        // Writing to memory cannot fail.
-        let _ = serde_json::to_writer(&mut bytes, &item);
-        bytes.push(b'\n');
+        serde_json::to_writer(&mut *to, &item)?;
+        to.write_all(b"\n")?;
     }
-    bytes
+    Ok(())
 }

@@ -55,7 +55,7 @@ pub use dress::dress_for;
 pub use job::Job;
 pub use merge::merge;
 pub use progress::Progress;
-pub use regress::{Regress, RegressRequest};
+pub use regress::{BaselineFrames, Regress, RegressRequest, write_baseline_frames};
 use schemars::{Schema, schema_for};
 pub use shard::{MAX_SHARDS, Shard};
 pub use slurm::Cluster;

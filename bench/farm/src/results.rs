@@ -1,8 +1,9 @@
 //! What a run found, and writing it out.
 
+use std::io::{self, BufReader, BufWriter, Seek, Write};
 use std::path::Path;
 
-use rigfarm_files::OutputFolder;
+use rigfarm_files::{FileError, OutputFolder};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +14,23 @@ use crate::{batch, regress};
 
 pub(crate) fn begin_output(out: &Path) -> Result<OutputFolder, FarmError> {
     Ok(OutputFolder::begin(out, "results")?)
+}
+
+/// Writes a report that is as long as the list of results, without holding it in memory.
+pub(crate) fn spool(
+    output: &OutputFolder,
+    name: &str,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), FileError> {
+    let spooled = tempfile::tempfile_in(output.root()).and_then(|file| {
+        let mut file = BufWriter::new(file);
+        write(&mut file)?;
+        let mut file = file.into_inner()?;
+        file.rewind()?;
+        Ok(file)
+    });
+    let file = spooled.map_err(|error| FileError::Unwritable(output.root().join(name), error))?;
+    output.copy(name, &mut BufReader::new(file))
 }
 
 /// What a run, or a share of one, found.

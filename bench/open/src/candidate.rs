@@ -62,7 +62,8 @@ impl Candidate {
         })
     }
 
-    fn parse_gltf(bytes: &[u8], path: &Path, fence: &Fence) -> Result<Self, OpenError> {
+    /// Reads a glTF model whose other files lie beside `path`.
+    pub fn parse_gltf(bytes: &[u8], path: &Path, fence: &Fence) -> Result<Self, OpenError> {
         let model = Model::parse_within(bytes, path, fence)?;
         Ok(Self::Gltf(model, InputFile::new(path, Role::Rig, bytes)))
     }
@@ -72,6 +73,20 @@ impl Candidate {
         match self {
             Self::Spine(rig) => rig.path(),
             Self::Gltf(_, file) => &file.path,
+        }
+    }
+
+    /// The names of its animations.
+    pub fn animations(&self) -> Vec<String> {
+        match self {
+            Self::Spine(rig) => {
+                let animations = rig.data().animations.iter();
+                animations.map(|one| one.name.clone()).collect()
+            }
+            Self::Gltf(model, _) => {
+                let animations = model.animations().iter();
+                animations.map(|one| one.name.clone()).collect()
+            }
         }
     }
 

@@ -11,7 +11,7 @@ use crate::art::ArtIndex;
 use crate::classify::{FileKind, classify};
 use crate::error::OpenError;
 use crate::found::{FoundRig, Surroundings};
-use crate::names::{BUILT, RIG_SPEC, Stem, entries, file_name, folder_of, slashed};
+use crate::names::{BUILT, RIG_SPEC, Stem, entries, file_name, folder_of, has_model_name, slashed};
 use crate::options::Options;
 use crate::pattern::Pattern;
 use crate::root::{Root, SETTINGS_FILE};
@@ -43,6 +43,10 @@ pub struct Project {
     skipped: Vec<PassedOver>,
     /// The atlases that bear no rig's name.
     stray_atlases: Vec<PathBuf>,
+    /// Each rig that the settings exclude: its path from the top of the project, and whether it is a glTF model.
+    excluded: Vec<(String, bool)>,
+    /// The patterns of `exclude` that no file has matched.
+    unmet: Vec<Pattern>,
     surroundings: Arc<Surroundings>,
 }
 
@@ -95,6 +99,10 @@ impl Finder {
             rigs: Vec::new(),
             skipped: Vec::new(),
             stray_atlases: Vec::new(),
+            excluded: Vec::new(),
+            unmet: surroundings
+                .settings()
+                .map_or(Vec::new(), SettingsFile::exclusions),
             surroundings,
         };
         self.walk()
@@ -194,18 +202,34 @@ impl Project {
         self.surroundings.settings()
     }
 
-    /// The `match` of each `[[rig]]` table that chooses no rig. With only part of the project searched, there is none.
-    pub fn idle_tables(&self) -> Result<Vec<&str>, OpenError> {
-        if self.surroundings.art.root.reaches_above() {
+    /// A sentence for each table or key of the settings that names nothing. With only part of the project searched,
+    /// there is none.
+    pub fn idle_settings(&self) -> Result<Vec<String>, OpenError> {
+        if self.is_partial() {
             return Ok(Vec::new());
         }
-        let names = Vec::from_iter(self.rigs.iter().map(FoundRig::name_in_project));
-        let mut idle = Vec::from_iter(self.settings()?.matches());
-        idle.retain(|text| {
-            let pattern = Pattern::new(text);
-            !names.iter().any(|name| pattern.matches(name))
-        });
-        Ok(idle)
+        let rigs = self
+            .rigs
+            .iter()
+            .map(|rig| (rig.name_in_project(), has_model_name(&rig.path)));
+        let rigs = Vec::from_iter(rigs.chain(self.excluded.iter().cloned()));
+        Ok(self.settings()?.idle(&rigs))
+    }
+
+    /// The patterns of `exclude` that name no rig, and so may name skins or animations.
+    pub fn other_exclusions(&self) -> Result<Vec<Pattern>, OpenError> {
+        let mut patterns = self.settings()?.exclusions();
+        patterns.retain(|pattern| !self.excluded.iter().any(|(name, _)| pattern.matches(name)));
+        Ok(patterns)
+    }
+
+    /// Those that name no file of any kind. With only part of the project searched, there is none.
+    pub fn exclusions_of_no_file(&self) -> &[Pattern] {
+        if self.is_partial() { &[] } else { &self.unmet }
+    }
+
+    fn is_partial(&self) -> bool {
+        self.surroundings.art.root.reaches_above()
     }
 
     /// A rig of this project, whether or not the search took the file for one.
@@ -262,6 +286,13 @@ impl Project {
 
     /// Sorts one folder's files.
     fn take_in(&mut self, folder: &Path, files: &[PathBuf], fence: &Fence) {
+        let root = &self.surroundings.art.root;
+        let is_met = |pattern: &Pattern| {
+            files
+                .iter()
+                .any(|file| pattern.matches(&slashed(&root.way_to(file))))
+        };
+        self.unmet.retain(|pattern| !is_met(pattern));
         let kinds = Vec::from_iter(files.iter().map(|file| classify(file, fence)));
         let suspects_json = !fence.is_open() || kinds.contains(&FileKind::Atlas);
         let mut rigs = Vec::new();
@@ -295,6 +326,8 @@ impl Project {
             rig.is_whole_folder =
                 is_alone && (rig.path.ends_with(BUILT) || rig.path.ends_with(RIG_SPEC));
             if rig.is_excluded() {
+                self.excluded
+                    .push((rig.name_in_project(), has_model_name(&rig.path)));
                 self.skipped
                     .push(self.pass_over(&rig.path, "the settings exclude it"));
             } else {

@@ -158,7 +158,7 @@ impl FoundRig {
     }
 
     /// The atlases that the settings give it.
-    pub fn atlases_of(&self, settings: &Settings) -> Vec<PathBuf> {
+    pub(crate) fn atlases_of(&self, settings: &Settings) -> Vec<PathBuf> {
         settings
             .atlases
             .iter()

@@ -6,6 +6,7 @@
 mod art;
 mod candidate;
 mod classify;
+mod compared;
 mod error;
 mod file;
 mod find;
@@ -31,9 +32,10 @@ mod whole_skin;
 pub use rigfarm_runtime::Playlist;
 pub use rigfarm_spine::Warning;
 
-pub use crate::art::{Art, atlas_text};
+pub use crate::art::{Art, ShownArt, atlas_text};
 pub use crate::candidate::Candidate;
 pub use crate::classify::is_refused_link;
+pub use crate::compared::Compared;
 pub use crate::error::{OpenError, RIG_KINDS};
 pub use crate::file::{InputFile, Role};
 pub use crate::find::{Finder, PassedOver, Project, rigs_directly_in};

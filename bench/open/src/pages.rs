@@ -9,7 +9,7 @@ use rigfarm_shot::{Alpha, Page, PageError};
 
 use crate::error::OpenError;
 
-/// Bytes of texels that are kept for pages no candidate is using.
+/// Bytes of texels that are usually kept for pages no candidate is using.
 const IDLE_BYTES: usize = 256 << 20;
 /// Entries from which idle ones are dropped whatever their size.
 const ENTRIES: usize = 4096;
@@ -26,10 +26,27 @@ type Entries = HashMap<([u8; 32], Alpha), CacheSlot>;
 
 /// Pages by the hash of their file, so that each is decoded once however many candidates or threads ask. Clones share
 /// it.
-#[derive(Clone, Debug, Default)]
-pub struct PageCache(Arc<Mutex<Entries>>);
+#[derive(Clone, Debug)]
+pub struct PageCache {
+    entries: Arc<Mutex<Entries>>,
+    idle_bytes: usize,
+}
+
+impl Default for PageCache {
+    fn default() -> Self {
+        Self::keeping(IDLE_BYTES)
+    }
+}
 
 impl PageCache {
+    /// One that drops the pages which nothing uses, when a new one comes and they are over this many bytes.
+    pub fn keeping(idle_bytes: usize) -> Self {
+        Self {
+            entries: Arc::default(),
+            idle_bytes,
+        }
+    }
+
     pub(crate) fn decode(
         &self,
         bytes: &[u8],
@@ -37,9 +54,9 @@ impl PageCache {
         alpha: Alpha,
     ) -> Result<Decoded, PageError> {
         let entry = {
-            let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut entries = self.entries.lock().unwrap_or_else(PoisonError::into_inner);
             if !entries.contains_key(&(hash, alpha)) {
-                drop_idle(&mut entries);
+                drop_idle(&mut entries, self.idle_bytes);
             }
             Arc::clone(entries.entry((hash, alpha)).or_default())
         };
@@ -76,7 +93,7 @@ pub(crate) fn image_size(bytes: &[u8], path: &Path) -> Result<[u32; 2], OpenErro
 }
 
 /// Keeps memory flat over any number of candidates.
-fn drop_idle(entries: &mut Entries) {
+fn drop_idle(entries: &mut Entries, most_bytes: usize) {
     let idle_bytes = |entry: &CacheSlot| match &*entry
         .try_lock()
         .ok()
@@ -88,7 +105,7 @@ fn drop_idle(entries: &mut Entries) {
         None => Some(0),
     };
     if entries.len() > ENTRIES
-        || entries.values().filter_map(idle_bytes).sum::<usize>() > IDLE_BYTES
+        || entries.values().filter_map(idle_bytes).sum::<usize>() > most_bytes
     {
         entries.retain(|_, entry| idle_bytes(entry).is_none());
     }

@@ -25,9 +25,20 @@ impl Pattern {
         self.text == "*"
     }
 
+    /// The pattern as it was written.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     /// Whether it chooses this name.
     pub fn matches(&self, name: &str) -> bool {
-        let cuts = || name.match_indices(['/', ':', '@', '.']).map(|(at, _)| at);
+        self.matches_keeping(name, 0..0)
+    }
+
+    /// As [`Self::matches`], with no part ending within these bytes of the name.
+    pub fn matches_keeping(&self, name: &str, whole: std::ops::Range<usize>) -> bool {
+        let marks = || name.match_indices(['/', ':', '@', '.']).map(|(at, _)| at);
+        let cuts = || marks().filter(|at| !whole.contains(at));
         let covers = |run: &str| {
             run == self.text || self.glob.as_ref().is_some_and(|glob| glob.is_match(run))
         };
@@ -38,30 +49,6 @@ impl Pattern {
                 .filter(|&end| end > start)
                 .any(|end| covers(&name[start..end]))
         })
-    }
-
-    /// Fails unless it matches one of the names. The error says so in words.
-    pub fn require_among<'a>(
-        &self,
-        names: impl Iterator<Item = &'a str> + Clone,
-    ) -> Result<(), String> {
-        if names.clone().any(|name| self.matches(name)) {
-            return Ok(());
-        }
-        let hint = rigfarm_files::did_you_mean(
-            &self.text,
-            names
-                .clone()
-                .flat_map(|name| name.split(['/', ':', '@', '.'])),
-        );
-        let example = names
-            .take(1)
-            .map(|name| format!(" such as {name:?}"))
-            .collect::<String>();
-        Err(format!(
-            "the pattern {:?} matches no result{example}{hint}",
-            self.text
-        ))
     }
 }
 

@@ -36,7 +36,7 @@ impl<T> OneOrMany<T> {
     }
 }
 
-/// How much may change and still pass. With neither limit, every pixel must be the same.
+/// How much may change and still pass. With neither limit, nothing may.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Tolerance {
@@ -53,7 +53,7 @@ pub struct SettingsFile {
     /// In a `[[rig]]` table: a pattern for the paths of the rigs that it is for.
     #[serde(rename = "match")]
     matching: Option<String>,
-    /// Patterns for the paths of rigs to leave out.
+    /// Patterns for the paths of rigs to leave out. In `regress`, one that names no rig may name skins or animations.
     exclude: Option<OneOrMany<String>>,
     /// Frames a second. Default: 12.
     fps: Option<OneOrMany<f64>>,
@@ -221,11 +221,60 @@ impl SettingsFile {
             .any(|text| Pattern::new(text).matches(name))
     }
 
-    /// The `match` of each table, in order.
-    pub fn matches(&self) -> impl Iterator<Item = &str> {
-        self.rig
+    /// The patterns of `exclude`.
+    pub(crate) fn exclusions(&self) -> Vec<Pattern> {
+        listed(&self.exclude)
             .iter()
-            .filter_map(|table| table.matching.as_deref())
+            .map(|text| Pattern::new(text))
+            .collect()
+    }
+
+    /// A sentence for each table that is for none of these rigs, and for each key that none of its rigs takes. A rig
+    /// is its path from the top of the project, and whether it is a glTF model.
+    pub(crate) fn idle(&self, rigs: &[(String, bool)]) -> Vec<String> {
+        let mut faults = Vec::new();
+        for layer in [self].into_iter().chain(&self.rig) {
+            let text = layer.matching.as_deref();
+            let pattern = Pattern::new(text.unwrap_or("*"));
+            let chosen = rigs.iter().filter(|(name, _)| pattern.matches(name));
+            let kinds = Vec::from_iter(chosen.map(|(_, is_model)| *is_model));
+            let place = text.map_or("the top level".into(), |text| {
+                format!("the [[rig]] table for {text:?}")
+            });
+            if kinds.is_empty() {
+                faults.extend(text.map(|_| format!("{place} matches no rig")));
+                continue;
+            }
+            for key in layer.spine_keys().filter(|_| !kinds.contains(&false)) {
+                faults.push(format!(
+                    "`{key}` in {place} is for Spine skeletons, and its rigs are all glTF models"
+                ));
+            }
+            let has_views = listed(&layer.views)
+                .iter()
+                .any(|view| view.parse() != Ok(View::FRONT));
+            if has_views && !kinds.contains(&true) {
+                faults.push(format!(
+                    "`views` in {place} is for glTF models, and its rigs are all Spine skeletons"
+                ));
+            }
+        }
+        faults
+    }
+
+    /// The keys that are set, and that ask for something which only a Spine skeleton has.
+    fn spine_keys(&self) -> impl Iterator<Item = &'static str> {
+        let keys = [
+            (
+                "skins",
+                listed(&self.skins).iter().any(|skin| skin != "default"),
+            ),
+            ("transitions", !listed(&self.transitions).is_empty()),
+            ("atlas", !listed(&self.atlas).is_empty()),
+            ("pma", self.pma.is_some()),
+        ];
+        keys.into_iter()
+            .filter_map(|(key, is_set)| is_set.then_some(key))
     }
 
     /// The settings of the rig with this path from the top of the project.

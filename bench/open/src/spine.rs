@@ -23,6 +23,9 @@ use crate::walk::Walk;
 /// Regions that a search for art asks after. A sequence can claim any number, and is refused when it is drawn.
 const MOST_REGIONS: usize = 1 << 17;
 
+/// A skin, or `None` for the default alone, and its art.
+type SkinArt = (Option<String>, Result<Arc<Art>, OpenError>);
+
 /// A skeleton that has been read. Its art is found and read only when it is drawn.
 #[derive(Clone, Debug)]
 pub struct SpineRig {
@@ -93,11 +96,8 @@ impl SpineRig {
         }
     }
 
-    pub(crate) fn with_settings(
-        self,
-        usual_atlases: Vec<PathBuf>,
-        usual_pma: Option<bool>,
-    ) -> Self {
+    /// Gives it the atlases and the alpha that it is drawn with unless [`Options`] say otherwise.
+    pub fn with_settings(self, usual_atlases: Vec<PathBuf>, usual_pma: Option<bool>) -> Self {
         Self {
             usual_atlases,
             usual_pma,
@@ -186,11 +186,8 @@ impl SpineRig {
     }
 
     /// The art of the default skin alone, and of each other skin that is drawn from other art than those before it.
-    pub fn art_by_skin(
-        &self,
-        options: &Options,
-    ) -> Vec<(Option<String>, Result<Arc<Art>, OpenError>)> {
-        let mut arts: Vec<(Option<String>, Result<Arc<Art>, OpenError>)> = Vec::new();
+    pub fn art_by_skin(&self, options: &Options) -> Vec<SkinArt> {
+        let mut arts = Vec::<SkinArt>::new();
         for skin in [None].into_iter().chain(self.skins().into_iter().map(Some)) {
             let worn = Options {
                 skin: skin.clone(),
@@ -372,8 +369,10 @@ impl SpineRig {
                 Some(true) => ("premultiplied", "straight", "bright", "--pma=false"),
                 _ => ("straight", "premultiplied", "dark", "--pma"),
             };
+            let setting = pma != Some(true);
             let message = format!(
-                "page {name:?} is drawn as {taken} alpha but looks {looks}; if edges have a {rim} rim, give {flag}"
+                "page {name:?} is drawn as {taken} alpha but looks {looks}; if edges have a {rim} rim, set \
+                 pma = {setting} in rigfarm.toml, or for one rig give {flag}"
             );
             notes.warnings.push(Warning {
                 code: "page-alpha",

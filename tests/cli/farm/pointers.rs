@@ -95,17 +95,13 @@ fn a_pointer_in_a_baseline_or_in_place_of_the_settings_is_named() {
     let regress = "regress rig --max 32 --baseline baseline --out report";
     farm.run(&format!("{regress} --accept")).exits(0);
     farm.puppet("rig", |rig| rig["bones"][1]["x"] = json!(39));
-    let index = farm.json("baseline/baseline.json");
-    let set = format!(
-        "baseline/{}",
-        index["entries"][0]["drawn"]["folder"].as_str().unwrap()
-    );
-    for file in [
-        "rig/rigfarm.toml",
-        "baseline/baseline.json",
-        &format!("{set}/slots.json"),
-        &format!("{set}/frames.json"),
-    ] {
-        assert_named(&farm, file, &[regress]);
+    let stored = farm.tree("baseline/files").into_iter();
+    let stored = stored.map(|(name, _)| format!("baseline/files/{}", name.display()));
+    for file in ["rig/rigfarm.toml", "baseline/baseline.json"]
+        .map(String::from)
+        .into_iter()
+        .chain(stored)
+    {
+        assert_named(&farm, &file, &[regress]);
     }
 }

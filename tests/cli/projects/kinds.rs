@@ -77,6 +77,7 @@ fn the_commands_that_draw_or_describe_take_every_kind() {
         for line in [
             format!("info {rig}"),
             format!("sample {rig}"),
+            format!("diff {rig} {rig}"),
             format!("render {rig} {small} --out out/{at}/frames"),
             format!("check {rig} --frames out/{at}/frames --gate"),
             format!("batch {rig} --frames out/{at}/frames --out out/{at}/batch"),
@@ -108,7 +109,6 @@ fn the_commands_for_some_kinds_say_what_the_others_are() {
         }
         for (line, kinds) in [
             (validate, &[Kind::Export, Kind::Specs][..]),
-            (format!("diff {rig} {rig}"), &[Kind::Export, Kind::Specs]),
             (
                 format!("ingest {rig} --out out/{at}/specs"),
                 &[Kind::Export],

@@ -1,5 +1,6 @@
 //! The farm commands.
 
+mod baseline_frames;
 mod batch;
 mod merge;
 mod regress;
@@ -14,8 +15,10 @@ use crate::exit::{Exit, Outcome};
 pub enum Command {
     /// Rank any number of candidates against one set of reference frames
     Batch(Box<batch::Args>),
-    /// Draw every rig in a folder, and say what changed since the baseline
+    /// Say what changed in a folder of rigs since the baseline, and show how much
     Regress(Box<regress::Args>),
+    /// Write out the frames of what a baseline has accepted
+    BaselineFrames(baseline_frames::Args),
     /// Join the shards of a batch or a regress
     Merge(merge::Args),
 }
@@ -25,6 +28,7 @@ impl Command {
         match self {
             Self::Batch(args) => args.run(),
             Self::Regress(args) => args.run(),
+            Self::BaselineFrames(args) => args.run(),
             Self::Merge(args) => args.run(),
         }
     }

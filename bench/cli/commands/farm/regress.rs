@@ -10,12 +10,13 @@ use crate::exit::Outcome;
 
 const EXAMPLES: &str = "\
 Each result is named rig:skin:animation, and is unchanged, changed, new, missing or an error. Only unchanged passes.
+What belongs to no animation, such as the setup pose or a hit box, is reported as PATH:rig.
 
 ASSET_DIR/rigfarm.toml is optional:
   fps = 12                  # or a list, as is size
   size = 256
   exclude = [\"drafts\"]
-  tolerance = { mae = 0.5, drift = 0.25 }
+  tolerance = { drift = 0.25 }
   [[rig]]
   match = \"hero*\"
   skins = [\"default\", \"body+hat\"]
@@ -24,7 +25,8 @@ ASSET_DIR/rigfarm.toml is optional:
 Examples:
   rigfarm regress assets --baseline baseline --accept
   rigfarm regress assets --baseline baseline --out report
-  rigfarm regress assets --baseline baseline --accept 'hero*:walk'";
+  rigfarm regress assets --baseline baseline --accept 'hero*:walk'
+  rigfarm regress assets --baseline ../main/assets";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -32,19 +34,22 @@ pub struct Args {
     /// The folder to search for Spine exports, glTF models and spec pairs
     #[arg(value_name = "ASSET_DIR")]
     assets: PathBuf,
-    /// The folder of accepted frames
+    /// The folder of accepted rigs; or a plain folder of assets, such as another checkout, which is only read
     #[arg(long, value_name = "DIR")]
     baseline: PathBuf,
     /// The folder for the page, results.jsonl, junit.xml and summary.md
     #[arg(long, value_name = "DIR", default_value = "rigfarm-out/regress")]
     out: PathBuf,
-    /// Take what is new or changed into the baseline: all of it, or the rigs, skins or animations that a glob names;
-    /// may be repeated
+    /// Take what is new or changed into the baseline: all of it, or the rigs, skins or animations that a glob names.
+    /// A result's full name takes it alone, even if it is an error; may be repeated
     #[arg(long, value_name = "PATTERN", num_args = 0..=1, default_missing_value = "*", conflicts_with_all = ["shard", "slurm"])]
     accept: Vec<String>,
     /// Remove what is missing from the baseline; with --accept PATTERN, only what that names
     #[arg(long, conflicts_with_all = ["shard", "slurm"])]
     prune: bool,
+    /// Draw every accepted animation again, and verify its digest
+    #[arg(long)]
+    redraw: bool,
     /// The settings [default: the nearest rigfarm.toml, in the folder or above it]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -68,6 +73,7 @@ impl Args {
         let options = RegressOptions {
             accept: self.accept,
             prune: self.prune,
+            redraw: self.redraw,
             fps: self.fps,
             size: self.max,
             max_skins: self.max_skins,

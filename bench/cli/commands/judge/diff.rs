@@ -9,15 +9,16 @@ use crate::exit::{Exit, Outcome};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-There is no overall score and no pass mark: the exit code is 0 whatever the ratios. No atlas is needed.
+It lists the changes that `regress` would find, and for two skeletons also rigc's ratios. There is no pass mark: the exit
+code is 0 whatever differs. Art is compared if both rigs have it.
 
 Examples:
   rigfarm diff build/ hero.json
   rigfarm diff mine.json theirs.skel --as stroll=walk --json diff.json")]
 pub struct Arguments {
-    /// A Spine export or a rig spec, or the folder of one
+    /// A Spine export, a glTF model or a rig spec, or the folder of one
     candidate: PathBuf,
-    /// The skeleton to compare it with
+    /// The rig to compare it with, which is taken for the old one
     reference: PathBuf,
     /// Pair two animations for the name-agnostic measures; may be repeated
     #[arg(long = "as", value_name = "CANDIDATE=REFERENCE", value_parser = pair)]

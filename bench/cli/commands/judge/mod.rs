@@ -9,10 +9,10 @@ use crate::exit::Outcome;
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Run the gate's named assertions on a skeleton, its atlas and its pages
-    Validate(validate::Arguments),
+    Validate(Box<validate::Arguments>),
     /// Say what a rule of the gate holds, why, and what to change
     Guide(guide::Arguments),
-    /// Compare the structure of two skeletons, one ratio a measure
+    /// List every change between two rigs, and how alike two skeletons are
     Diff(diff::Arguments),
 }
 

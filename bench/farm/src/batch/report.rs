@@ -74,10 +74,9 @@ impl Ranking {
             }
         }
         self.summarise(summary);
-        output.write(
-            &summary.results_name("jsonl"),
-            &crate::json::json_lines(self.lines()),
-        )?;
+        crate::results::spool(output, &summary.results_name("jsonl"), |to| {
+            crate::json::write_json_lines(self.lines(), to)
+        })?;
         output.write(
             &summary.results_name("csv"),
             &self.csv().unwrap_or_default(),

@@ -1,17 +1,13 @@
-//! What one result is about, and choosing results by pattern.
-
-use std::fmt;
+//! What one result is about.
 
 use rigfarm_open::{USUAL_FPS, USUAL_SIZE};
 use rigfarm_render::View;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// One animation of one rig, in one skin, drawn in one way.
+/// One animation of a rig, in one skin, drawn in one way.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Case {
-    /// The rig's path from the asset folder.
-    pub rig: String,
     /// `null` for the default skin alone.
     pub skin: Option<String>,
     /// An animation or a transition; `null` for the setup pose of a rig that has none.
@@ -26,13 +22,21 @@ pub(crate) struct Case {
 }
 
 impl Case {
-    /// Tells cases apart even where their names run together.
+    /// Tells a rig's cases apart even where their names run together.
     pub fn key(&self) -> String {
         serde_json::to_string(self).unwrap_or_default()
     }
 
     pub fn skin_name(&self) -> &str {
         self.skin.as_deref().unwrap_or("default")
+    }
+
+    pub fn animation_name(&self) -> &str {
+        self.animation.as_deref().unwrap_or("setup")
+    }
+
+    pub fn view(&self) -> View {
+        self.view.unwrap_or(View::FRONT)
     }
 
     /// `walk`, or `walk@30fps@512px@side`.
@@ -43,13 +47,21 @@ impl Case {
             .into_iter()
             .chain(size)
             .chain(self.view.map(|view| format!("@{view}")));
-        self.animation.as_deref().unwrap_or("setup").to_owned() + &marks.collect::<String>()
+        self.animation_name().to_owned() + &marks.collect::<String>()
+    }
+
+    /// `hero/hero.json:default:walk@30fps`.
+    pub fn name(&self, rig: &str) -> String {
+        format!("{rig}:{}:{}", self.skin_name(), self.take_name())
+    }
+
+    /// [`Self::name`] without the marks for the rate, the size and the view.
+    pub fn plain_name(&self, rig: &str) -> String {
+        format!("{rig}:{}:{}", self.skin_name(), self.animation_name())
     }
 }
 
-/// `hero/hero.json:default:walk`.
-impl fmt::Display for Case {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}:{}", self.rig, self.skin_name(), self.take_name())
-    }
+/// The name of the result for what belongs to no animation. The rig's path alone is a pattern for all its results.
+pub(crate) fn rig_row_name(rig: &str) -> String {
+    format!("{rig}:rig")
 }

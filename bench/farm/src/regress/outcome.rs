@@ -2,16 +2,27 @@
 
 use std::cmp::Ordering;
 
+use rigfarm_compare::Change;
+use rigfarm_render::View;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::case::Case;
-use super::signature::Cause;
+use super::cause::Cause;
+use super::effect::concern::Concern;
 use crate::error::ErrorRow;
 use crate::evidence::Evidence;
+use crate::summary::counted;
 
 /// The worst so many results get pictures on the page.
 const PICTURED: usize = 40;
+/// Frames of one result that go on the page, at most.
+pub(crate) const PICTURED_FRAMES: usize = 24;
+/// Pixels of each side of one result that go on the page: 64 frames at the usual size.
+pub(crate) const PICTURED_PIXELS: usize = 64 * 256 * 256;
+
+/// The code of the warning that an animation loses parts to an infinite or undefined number.
+pub(crate) const NOT_FINITE: &str = "not-finite";
 
 spec_tag!(RowSpec, "rigfarm-regress/1");
 
@@ -21,7 +32,7 @@ spec_tag!(RowSpec, "rigfarm-regress/1");
 )]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Status {
-    /// It could not be drawn.
+    /// It could not be compared.
     Error,
     /// It differs, by more than any tolerance.
     Changed,
@@ -29,7 +40,7 @@ pub(crate) enum Status {
     Missing,
     /// The assets have it, and the baseline does not.
     New,
-    /// It is the same, or within the tolerance.
+    /// It is the same, within the tolerance, or a known error.
     Unchanged,
 }
 
@@ -53,7 +64,8 @@ impl Status {
 pub(crate) struct Row {
     /// The format.
     spec: RowSpec,
-    /// `rig:skin:animation`, which `--accept` takes. An error may concern a whole rig or skin.
+    /// `rig:skin:animation`, which `--accept` takes; `RIG:rig` for what belongs to no animation. An error may concern a
+    /// whole rig or skin.
     pub name: String,
     /// The rig's path from the asset folder.
     pub rig: String,
@@ -67,71 +79,163 @@ pub(crate) struct Row {
     pub accepted: bool,
     /// What happened, in a sentence; empty if nothing did.
     pub message: String,
-    /// What changed in the rig.
+    /// What differs in the data. A change to the rig itself is listed once, by the rig's own result.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Change>,
+    /// Those changes as sentences, and what could not be compared.
+    #[serde(default)]
+    pub findings: Vec<String>,
+    /// How the changes show, slot by slot.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub causes: Vec<Cause>,
-    /// How much the pictures differ, if they do and could be compared.
+    /// How much they show, if both sides could be drawn.
     #[serde(flatten)]
-    pub difference: Option<Difference>,
-    /// Why it could not be drawn.
+    pub difference: Option<Box<Difference>>,
+    /// The baseline holds only its frames, so that nothing else was compared.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub pixels_only: bool,
+    /// Why it could not be compared.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<ErrorRow>,
+    /// What is probably a mistake in the rig. It does not fail the run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<ErrorRow>,
 }
 
-/// What `check` measured against the baseline's frames.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+/// How much the changes show.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Difference {
     /// The mean error over the frames, 0 to 255.
     pub mean_mae: f64,
-    /// The error of the worst frame.
+    /// The error of the worst picture, which may lie between frames.
     pub worst_mae: f64,
-    /// That frame's index.
+    /// The index of the nearest frame.
     pub worst_frame: usize,
-    /// The farthest that a slot moved, in pixels.
+    /// Its time, in seconds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub worst_time: Option<f64>,
+    /// The farthest that a vertex moved, in the pixels of the accepted frames.
     pub worst_drift: f64,
-    /// That slot.
+    /// The same in the rig's own units.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub worst_distance: Option<f64>,
+    /// That vertex's slot.
     pub worst_drift_slot: Option<String>,
-    /// The bone that the check holds to be at fault, if any.
+    /// The nearest bone above that slot that the data says was changed.
     pub bone: Option<String>,
-    /// What the check has to say.
-    pub findings: Vec<String>,
+    /// Where a 3D model was seen from for the pictures.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub view: Option<View>,
+}
+
+impl Difference {
+    /// ` (MAE 7.255 at frame 3)`.
+    pub fn figures(&self) -> String {
+        let view = self.view.filter(|view| *view != View::FRONT);
+        let view = view.map_or(String::new(), |view| format!(", view {view}"));
+        format!(
+            " (MAE {:.3} at frame {}{view})",
+            self.worst_mae, self.worst_frame
+        )
+    }
 }
 
 impl Row {
-    pub fn new(case: &Case, status: Status, message: impl Into<String>) -> Self {
-        let skin = case.skin.clone();
-        let animation = case.animation.clone();
+    pub fn new(rig: &str, case: &Case, status: Status, message: &str) -> Self {
         Self {
-            name: case.to_string(),
-            skin,
-            animation,
-            ..Self::of_rig(&case.rig, status, message.into())
+            skin: case.skin.clone(),
+            animation: case.animation.clone(),
+            ..Self::named(rig, case.name(rig), status, message)
         }
     }
 
-    fn of_rig(rig: &str, status: Status, message: String) -> Self {
+    /// A result that is not of one animation.
+    pub fn named(rig: &str, name: String, status: Status, message: &str) -> Self {
         Self {
             spec: RowSpec::Current,
-            name: rig.to_owned(),
+            name,
             rig: rig.to_owned(),
             skin: None,
             animation: None,
             status,
             accepted: false,
-            message,
+            message: message.to_owned(),
+            changes: Vec::new(),
+            findings: Vec::new(),
             causes: Vec::new(),
             difference: None,
+            pixels_only: false,
             error: None,
+            warnings: Vec::new(),
         }
     }
 
-    /// An error that concerns a whole rig.
-    pub fn broken(rig: &str, trouble: ErrorRow) -> Self {
-        Self {
-            error: Some(trouble.clone()),
-            ..Self::of_rig(rig, Status::Error, trouble.message)
+    pub fn of_error(rig: &str, name: String, error: ErrorRow) -> Self {
+        let mut row = Self::named(rig, name, Status::Error, "");
+        row.fail(error);
+        row
+    }
+
+    pub fn fail(&mut self, error: ErrorRow) {
+        self.status = Status::Error;
+        self.accepted = false;
+        self.message.clone_from(&error.message);
+        self.error = Some(error);
+    }
+
+    /// Lists its changes, and says the first of them and then how they show.
+    pub fn describe(&mut self, concern: &Concern<'_>, effect: &str) {
+        self.changes = concern.own.iter().copied().cloned().collect();
+        self.findings = self.changes.iter().map(Change::to_string).collect();
+        self.message = match (&concern.own[..], &concern.inherited[..]) {
+            ([], []) => String::new(),
+            ([only], _) | ([], [only]) => only.to_string(),
+            ([], many) => format!("{} changes to the rig", many.len()),
+            ([first, others @ ..], _) => {
+                format!("{first}, and {}", counted(others.len(), "more change"))
+            }
+        };
+        self.add_phrase(effect);
+    }
+
+    pub fn add_phrase(&mut self, phrase: &str) {
+        if !self.message.is_empty() && !phrase.is_empty() {
+            self.message += "; ";
         }
+        self.message += phrase;
+    }
+
+    pub fn add_finding(&mut self, finding: String) {
+        if self.message.is_empty() {
+            self.message.clone_from(&finding);
+        }
+        self.findings.push(finding);
+    }
+
+    pub fn list_at_most(&mut self, most: usize) {
+        if self.changes.len() > most {
+            self.findings.truncate(most);
+            self.findings.push(format!(
+                "and {} more, which `rigfarm diff` lists",
+                self.changes.len() - most
+            ));
+            self.changes.truncate(most);
+        }
+    }
+
+    pub fn tolerate(&mut self) {
+        self.status = Status::Unchanged;
+        self.message = format!("within the tolerance: {}", self.message);
+    }
+
+    /// The accepted rig itself gave other pixels than its digest says.
+    pub fn mark_redrawn_otherwise(&mut self) {
+        self.status = Status::Changed;
+        self.add_phrase(
+            "the accepted rig is not drawn as its digest says, so this machine or the one that accepted it is at \
+             fault; run `rigfarm doctor` on each",
+        );
     }
 
     /// Whether it still needs someone's attention.
@@ -156,6 +260,9 @@ impl Row {
             .then_with(by_name)
     }
 }
+
+/// Boxed, so that gathering and sorting a hundred thousand does not hold them twice.
+pub(crate) type Rows = Vec<Box<Row>>;
 
 /// The pictures of the worst results. The worst of a whole run are among the worst of its shards.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -187,14 +294,22 @@ pub(crate) struct Outcome {
     pub notes: Vec<String>,
     /// Whether the run was asked to accept, so that only errors fail it.
     pub accepting: bool,
+    /// How many results `exclude` left out, of rigs that it did not.
+    #[serde(default)]
+    pub excluded: usize,
     /// Every result.
-    pub rows: Vec<Row>,
+    pub rows: Rows,
     /// Pictures.
     pub gallery: Gallery,
 }
 
 impl Outcome {
+    pub fn rows(&self) -> impl Iterator<Item = &Row> + Clone {
+        self.rows.iter().map(|row| &**row)
+    }
+
     pub fn absorb(&mut self, other: Self) {
+        self.excluded += other.excluded;
         self.rows.extend(other.rows);
         other
             .gallery

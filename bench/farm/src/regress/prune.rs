@@ -1,13 +1,13 @@
-//! Telling a rig that was deleted from one that is only out of sight, so that `--prune` drops no frames by accident.
+//! Telling a rig that was deleted from one that is only out of sight, so that `--prune` drops nothing by accident.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::RegressRequest;
-use super::baseline::AcceptedCase;
 use super::outcome::{Row, Status};
-use crate::FarmError;
+use super::prepare::RigPair;
+use super::request::RegressRequest;
+use super::visit::Visited;
+use crate::error::FarmError;
 
 /// Why a result is missing, when the rig still has it.
 pub(super) const NOT_ASKED_FOR: &str = "the settings no longer ask for it";
@@ -21,99 +21,96 @@ pub(super) fn is_deleted(path: &Path) -> bool {
 }
 
 impl RegressRequest {
-    /// Whether a result would be pruned without a pattern that singles it out.
-    fn prunes_unnamed(&self, name: &str) -> bool {
-        self.prunes(name)
-            && !self
-                .accept
-                .iter()
-                .any(|pattern| !pattern.is_everything() && pattern.matches(name))
-    }
-
-    /// Refuses to prune a rig whose folder looks unmounted. `entries` are its part of the baseline.
-    pub(super) fn require_mounted(
-        &self,
-        rig: &str,
-        entries: &[AcceptedCase],
-    ) -> Result<(), FarmError> {
-        if !entries
-            .iter()
-            .any(|entry| self.prunes_unnamed(&entry.case.to_string()))
-        {
+    /// Refuses to prune when the assets have no rig at all.
+    pub(super) fn require_some_rig(&self, rigs: &[RigPair]) -> Result<(), FarmError> {
+        if !self.prune || rigs.iter().any(|rig| rig.found.is_some()) {
             return Ok(());
         }
+        Err(FarmError::Prune(format!(
+            "there is no rig under {}, as when a drive is not mounted; name the folder of rigs, or to start \
+             afresh, delete {}",
+            self.assets.display(),
+            self.baseline.display()
+        )))
+    }
+
+    /// What is left of the folder of a rig that is gone, and what is wrong with that, if it looks unmounted.
+    pub(super) fn unmounted_folder(&self, rig: &str) -> Option<(PathBuf, &'static str)> {
         let mut folders = Path::new(rig)
             .ancestors()
             .skip(1)
             .map(|folder| self.assets.join(folder));
-        let Some(nearest) = folders.find(|folder| folder.symlink_metadata().is_ok()) else {
-            return Ok(());
-        };
-        let Some(state) = unmounted_state(&nearest) else {
-            return Ok(());
-        };
-        Err(FarmError::Prune(format!(
-            "{} held {rig} and now {state}, as when a drive or submodule is absent; restore it, or if its rigs were \
-             deleted, remove it too",
-            nearest.display()
-        )))
+        let nearest = folders.find(|folder| folder.symlink_metadata().is_ok())?;
+        unmounted_state(&nearest).map(|state| (nearest, state))
     }
 
-    /// Refuses a prune that the flags of this one run, or a wrong asset folder, would explain.
+    /// Refuses a prune that an absent drive, a wrong asset folder or the flags of this one run would explain.
     pub(super) fn require_intended(
         &self,
-        rows: &[Row],
-        accepted: &BTreeMap<String, Vec<AcceptedCase>>,
+        rigs: &[RigPair],
+        visited: &[Visited],
     ) -> Result<(), FarmError> {
-        let stays = |row: &&Row| match row.status {
-            Status::Missing => !row.accepted,
-            Status::New => row.accepted,
-            Status::Error => accepted.contains_key(&row.rig),
-            Status::Changed | Status::Unchanged => true,
-        };
-        let remaining: BTreeSet<&str> = rows
-            .iter()
-            .filter(stays)
-            .map(|row| row.rig.as_str())
-            .collect();
-        for row in rows
-            .iter()
-            .filter(|row| row.status == Status::Missing && self.prunes_unnamed(&row.name))
+        let is_emptied = visited.iter().all(|rig| rig.record.is_none());
+        for (
+            rig,
+            Visited {
+                rows,
+                singled_out,
+                record,
+                ..
+            },
+        ) in rigs.iter().zip(visited)
         {
-            let is_hidden = row.message == NOT_ASKED_FOR;
-            let problem = if remaining.is_empty() {
-                format!(
-                    "it would empty {}; check the asset folder and the settings, or add --accept to take the new \
+            let pruned = rows
+                .iter()
+                .filter(|row| row.status == Status::Missing && row.accepted);
+            for row in pruned.filter(|row| !singled_out.contains(&row.name)) {
+                let unmounted = rig
+                    .found
+                    .is_none()
+                    .then(|| self.unmounted_folder(&rig.name));
+                let is_hidden = row.message == NOT_ASKED_FOR;
+                let problem = if let Some((folder, state)) = unmounted.flatten() {
+                    format!(
+                        "{} held {} and now {state}, as when a drive or submodule is absent; restore it, or if its \
+                     rigs were deleted, remove it too",
+                        folder.display(),
+                        rig.name
+                    )
+                } else if is_emptied {
+                    format!(
+                        "it would empty {}; check the asset folder and the settings, or add --accept to take the new \
                      results in place of the old",
-                    self.baseline.display()
-                )
-            } else if is_hidden && !remaining.contains(row.rig.as_str()) {
-                format!(
-                    "{} is still there, and would lose all its frames; use the settings that it was accepted with, or \
+                        self.baseline.display()
+                    )
+                } else if is_hidden && record.is_none() {
+                    format!(
+                        "{} is still there, and would lose all that was accepted of it; use the settings that it was accepted with, or \
                      add --accept to take the new results in place of the old",
-                    row.rig
-                )
-            } else if is_hidden
-                && self.max_skins.is_some()
-                && row.skin.is_some()
-                && !has_skin(rows, row)
-            {
-                format!(
-                    "{} is still there, and --max-skins hides it; leave that out, or to drop such skins for good, set \
+                        row.rig
+                    )
+                } else if is_hidden
+                    && self.max_skins.is_some()
+                    && row.skin.is_some()
+                    && !has_skin(rows, row)
+                {
+                    format!(
+                        "{} is still there, and --max-skins hides it; leave that out, or to drop such skins for good, set \
                      max-skins in rigfarm.toml instead",
-                    row.name
-                )
-            } else {
-                continue;
-            };
-            return Err(FarmError::Prune(problem));
+                        row.name
+                    )
+                } else {
+                    continue;
+                };
+                return Err(FarmError::Prune(problem));
+            }
         }
         Ok(())
     }
 }
 
 /// Whether the run drew the rig in this result's skin.
-fn has_skin(rows: &[Row], of: &Row) -> bool {
+fn has_skin(rows: &[Box<Row>], of: &Row) -> bool {
     rows.iter()
         .any(|row| row.status != Status::Missing && row.rig == of.rig && row.skin == of.skin)
 }

@@ -1,4 +1,4 @@
-//! Hashes of what each slot does in an animation. Pictures say how much changed; these say for certain what did.
+//! `slots.json`: hashes of what each slot does in an animation, which are all that version 1 kept of the rig.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -13,6 +13,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::digest::{Digest, Fields};
+use crate::regress::cause::{Cause, Kind};
 
 /// Positions are hashed in steps of this share of a pixel, which is the rasteriser's own step.
 const STEPS_A_PIXEL: f64 = 256.0;
@@ -48,68 +49,8 @@ struct Slot {
     order: Digest,
 }
 
-/// A kind of change. Those that say the most come first.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Kind {
-    /// The animation has another number of frames.
-    Length,
-    /// It drew nothing and now does, or the other way round.
-    Blank,
-    /// Slots are drawn that were not.
-    Added,
-    /// Slots are no longer drawn.
-    Removed,
-    /// Slots show other attachments, or show them at other times.
-    Attachment,
-    /// Slots moved, turned or changed shape.
-    Moved,
-    /// The tint, alpha or blend mode of slots changed.
-    Tint,
-    /// A page changed where slots take their art from it.
-    Page,
-    /// Slots take their art from another part of a page.
-    Region,
-    /// The outline that clips slots changed.
-    Clip,
-    /// Slots are drawn in another order.
-    Order,
-    /// Slots reach out of the baseline's viewport, where they cannot be compared.
-    Outside,
-}
-
-impl Kind {
-    pub fn word(self) -> String {
-        format!("{self:?}").to_lowercase()
-    }
-}
-
-/// One thing that changed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub(crate) struct Cause {
-    /// What sort of change it is.
-    pub kind: Kind,
-    /// The slots that it touches.
-    pub slots: Vec<String>,
-    /// For `page`, the names of the images.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub pages: Vec<String>,
-}
-
-impl Cause {
-    pub fn new(kind: Kind, slots: Vec<String>) -> Self {
-        Self {
-            kind,
-            slots,
-            pages: Vec::new(),
-        }
-    }
-}
-
 /// Makes the signatures of one rig in one skin, and hashes each mesh's texels once.
-pub(super) struct Signer<'a> {
+pub(crate) struct Signer<'a> {
     opened: &'a Opened,
     art: Vec<OnceLock<Digest>>,
 }

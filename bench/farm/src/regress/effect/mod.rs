@@ -1,0 +1,9 @@
+//! How much the changes of a rig show in one animation: both sides are posed, measured and drawn.
+
+pub(crate) mod concern;
+mod framing;
+pub(crate) mod measure;
+mod moments;
+mod pictures;
+mod poses;
+pub(crate) mod tolerance;
