@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { runCommand } from '../command.js';
+import { tallyGroups } from '../tally.js';
 import { makeAttempts } from './attempts.js';
 
 const REFERENCES = ['sharp', 'antialiased'];
@@ -38,15 +39,6 @@ async function runRig({ bin, seed, max, kinds }, file, work) {
   return cases;
 }
 
-function conclude(_, rigs) {
-  const cases = rigs.flat();
-  for (const group of new Set(cases.map((one) => one.group))) {
-    const own = cases.filter((one) => one.group === group);
-    console.log(`${group.padEnd(22)} ${own.filter((one) => !one.fault).length}/${own.length}`);
-  }
-  const failed = cases.filter((one) => one.fault).length;
-  console.log(`verdicts: ${cases.length - failed} passed, ${failed} failed`);
-  return failed === 0;
-}
+const conclude = (_, rigs) => tallyGroups('verdicts', rigs.flat());
 
 await runCommand({ name: 'verdict-truth', usage: USAGE, flags: ['only'], defaultMax: 256, allKinds: REFERENCES }, runRig, conclude);
