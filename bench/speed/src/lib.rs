@@ -2,6 +2,9 @@
 
 mod fixture;
 
+pub mod process;
+pub mod table;
+
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -7,7 +7,7 @@ use rigfarm_render::frames::{Plan, Renderer};
 use rigfarm_render::{Adapter, Choice, GpuTuning, Style};
 use rigfarm_speed::{Outcome, Workload, pose_all};
 
-use crate::process::SOFTWARE_ADAPTER;
+use rigfarm_speed::process::SOFTWARE_ADAPTER;
 
 /// The first argument of such a process.
 pub const WORD: &str = "--child";

@@ -1,7 +1,6 @@
 //! Runs rigfarm beside its peers on the same work, and prints each ratio with its target. `peers.sh` starts it.
 
 mod child;
-mod process;
 mod rows;
 
 use std::path::PathBuf;
@@ -43,7 +42,7 @@ fn main() -> Outcome<()> {
     } = Args::parse();
     let bench = Bench::new(rigfarm, spine_oracle, odiff, &skeletons)?;
     println!("{}\n", bench.machine()?);
-    println!("| Work | For each rig | Result | Target | Met |\n|---|---|---|---|---|");
+    println!("{}", rigfarm_speed::table::HEADING);
     let rows = if only.is_empty() {
         <Row as clap::ValueEnum>::value_variants()
     } else {

@@ -9,7 +9,8 @@ use rigfarm_speed::{Outcome, candidates, frames_in};
 use serde_json::{Value, json};
 
 use crate::child;
-use crate::process::{Cost, SOFTWARE_ADAPTER, median, median_by, run};
+use rigfarm_speed::process::{Cost, SOFTWARE_ADAPTER, median, median_by, run};
+use rigfarm_speed::table::{Target, report};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Row {
@@ -31,12 +32,6 @@ pub enum Row {
     Host,
 }
 
-#[derive(Clone, Copy)]
-enum Target {
-    AtLeast(f64),
-    AtMost(f64),
-}
-
 /// Two figures as text, and their ratio.
 type Ratio = (String, f64);
 
@@ -47,22 +42,6 @@ pub struct Bench {
     skeletons: Vec<PathBuf>,
     scratch: tempfile::TempDir,
     paths_made: Cell<usize>,
-}
-
-fn report(work: &str, details: &str, result: f64, unit: &str, target: Target) {
-    let (met, target) = match target {
-        Target::AtLeast(least) => (result >= least, format!("at least {least}")),
-        Target::AtMost(most) => (result <= most, format!("at most {most}")),
-    };
-    let digits = if result < 10.0 {
-        2
-    } else {
-        usize::from(result < 100.0)
-    };
-    println!(
-        "| {work} | {details} | {result:.digits$}{unit} | {target}{unit} | {} |",
-        if met { "yes" } else { "NO" }
-    );
 }
 
 /// Of three measurements, the one with the median ratio: for rows whose margin is less than a shared machine's noise.
@@ -132,7 +111,7 @@ impl Bench {
                     })
                 })
             }
-            Row::Odiff => self.each_rig("odiff against an unchanged `regress` (CPU ms)", Target::AtLeast(1.0), |rig| {
+            Row::Odiff => self.each_rig("odiff against an unchanged `regress --redraw` (CPU ms)", Target::AtLeast(1.0), |rig| {
                 self.against_odiff(rig)
             }),
             Row::Scale => self.scale(first),
@@ -286,7 +265,7 @@ impl Bench {
                 .args(flags))
         };
         regress(&["--accept"])?;
-        let own = median(5, || regress(&[]))?.cpu;
+        let own = median(5, || regress(&["--redraw"]))?.cpu;
         let before = self.frames(&asset, "")?;
         let after = self.frames(&asset, "")?;
         let frames = frames_in(&before)?;

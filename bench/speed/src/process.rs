@@ -4,8 +4,9 @@ use std::io::Read;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use rigfarm_speed::Outcome;
 use wait4::Wait4;
+
+use crate::Outcome;
 
 /// Part of lavapipe's name, so that a machine with a card measures the same driver.
 pub const SOFTWARE_ADAPTER: &str = "llvmpipe";
@@ -18,11 +19,17 @@ pub struct Cost {
     pub wall: f64,
     /// The most memory that it held, in MB.
     pub peak: f64,
+    /// What it printed.
     pub stdout: String,
 }
 
 /// Runs a command, which must succeed.
 pub fn run(command: &mut Command) -> Outcome<Cost> {
+    run_to(0, command)
+}
+
+/// Runs a command, which must exit with this code.
+pub fn run_to(code: i32, command: &mut Command) -> Outcome<Cost> {
     let started = Instant::now();
     let mut stdout = String::new();
     let mut child = command
@@ -36,7 +43,7 @@ pub fn run(command: &mut Command) -> Outcome<Cost> {
         .read_to_string(&mut stdout)?;
     let ended = child.wait4()?;
     let wall = started.elapsed().as_secs_f64();
-    if !ended.status.success() {
+    if ended.status.code() != Some(code) {
         return Err(format!("{command:?} ended with {}:\n{stdout}", ended.status).into());
     }
     let cpu = (ended.rusage.utime + ended.rusage.stime).as_secs_f64();
@@ -53,6 +60,7 @@ pub fn median(runs: usize, once: impl FnMut() -> Outcome<Cost>) -> Outcome<Cost>
     median_by(runs, |cost| cost.wall, once)
 }
 
+/// Of an odd number of results, the one with the middle figure.
 pub fn median_by<T>(
     runs: usize,
     figure: impl Fn(&T) -> f64,
