@@ -1,4 +1,4 @@
-# Each night, draws every rig under ASSETS and fails if any differs from the accepted baseline.
+# Each night, fails if any rig under ASSETS differs from the accepted baseline.
 #
 # To use it in your own repository, set ASSETS, and change the build step to install rigfarm from wherever you keep it.
 # The baseline lives in the Actions cache: run this by hand with "accept" set to * to make it, and later to change it. If you
