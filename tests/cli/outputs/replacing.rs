@@ -26,7 +26,7 @@ const FILE_WRITERS: [&str; 13] = [
 ];
 
 /// Each command that fills a folder, with one of its files and a flag that changes that file.
-const FOLDER_WRITERS: [(&str, &str, &str); 12] = [
+const FOLDER_WRITERS: [(&str, &str, &str); 13] = [
     ("BUILD --out out", "skeleton.atlas", "--pack"),
     (
         "ingest spine/skeleton.json --out out",
@@ -62,6 +62,11 @@ const FOLDER_WRITERS: [(&str, &str, &str); 12] = [
         "regress spine --baseline baseline --max 32 --accept --out out",
         "junit.xml",
         "--fps 3",
+    ),
+    (
+        "baseline-frames baseline --out out",
+        "sets.txt",
+        "--only hop@32px",
     ),
     ("merge shards --out out", "results.jsonl", "shards"),
     ("ladder --rung 1 --out out", "index.html", "--rung 2"),

@@ -8,7 +8,8 @@ use rigfarm_render::RASTER_RULES;
 use rigfarm_render::frames::non_finite_warnings;
 
 use super::animation::{Examination, Sitter};
-use super::baseline::index::{AcceptedRig, Entry, KnownError};
+use super::baseline::packed::PackedRig;
+use super::baseline::record::{AcceptedRig, Entry, KnownError};
 use super::case::Case;
 use super::film::{Film, Projector};
 use super::judged::{Judged, Subject};
@@ -29,15 +30,17 @@ impl Visit<'_> {
     ) -> Result<Visited, FarmError> {
         let mut visited = Visited::default();
         if self.context.request.changes_baseline() {
-            let names = Vec::from_iter(judged.iter().map(|one| one.row.name.as_str()));
+            let names = Vec::from_iter(judged.iter().map(|one| one.row.name.clone()));
             let chosen = self.context.selection.among(&self.rig.name, &names);
             for one in &mut judged {
                 one.row.accepted = self.takes(one, &chosen, old);
             }
-            visited.record = self.revised(&mut judged, &chosen, old, examined)?;
+            let record = self.revised(&mut judged, &chosen, old, examined)?;
+            visited.record = record.as_ref().map(PackedRig::new);
             visited.singled_out = chosen.singled_out;
         }
-        visited.rows = judged.into_iter().map(|one| one.row.into()).collect();
+        visited.rows = judged.into_iter().map(|one| one.row).collect();
+        visited.rows.shrink_to_fit();
         Ok(visited)
     }
 

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rigfarm_render::RenderError;
 
 use super::animation::{Examination, Sitter};
-use super::baseline::index::Entry;
+use super::baseline::record::Entry;
 use super::effect::concern::Concern;
 use super::effect::measure::{Effect, Pair};
 use super::effect::tolerance::{InSight, is_set, is_slight};

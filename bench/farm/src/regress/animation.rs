@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rigfarm_open::Opened;
 use rigfarm_render::RASTER_RULES;
 
-use super::baseline::index::Entry;
+use super::baseline::record::Entry;
 use super::case::Case;
 use super::film::Projector;
 use super::history::History;

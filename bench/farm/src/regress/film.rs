@@ -11,7 +11,7 @@ use rigfarm_render::{
 };
 use rigfarm_shot::Shot;
 
-use super::baseline::index::{Drawn, bounds_of};
+use super::baseline::record::{Drawn, bounds_of};
 use super::case::Case;
 use crate::digest::{Digest, Fields};
 

@@ -8,7 +8,9 @@ use rigfarm_open::{PageCache, Pattern};
 use rigfarm_render::Backend;
 use rigfarm_render::frames::{Keep, SIDECAR_NAME, stage_frame_set};
 
-use super::baseline::index::{AcceptedRig, Entry, Index};
+use super::baseline::index::Index;
+use super::baseline::packed::PackedRig;
+use super::baseline::record::{AcceptedRig, Entry};
 use super::baseline::store::Store;
 use super::baseline::writer::lock_for_reading;
 use super::film::Projector;
@@ -62,18 +64,18 @@ pub fn write_baseline_frames(
     let index = Index::read(baseline)?
         .into_index(baseline)?
         .ok_or_else(absent)?;
-    let rigs = Vec::from_iter(index.rigs.iter().map(|rig| rig.rig.as_str()));
-    let names = Vec::from_iter(index.rigs.iter().map(|rig| {
+    let records = index
+        .rigs
+        .iter()
+        .map(PackedRig::unpack)
+        .collect::<Result<Vec<_>, _>>()?;
+    let rigs = Vec::from_iter(records.iter().map(|rig| rig.rig.as_str()));
+    let names = records.iter().map(|rig| {
         let names = rig.entries.iter().map(|entry| entry.case.name(&rig.rig));
         (rig.rig.as_str(), Vec::from_iter(names))
-    }));
-    let names = Vec::from_iter(
-        names
-            .iter()
-            .map(|(rig, names)| (*rig, Vec::from_iter(names.iter().map(String::as_str)))),
-    );
+    });
     let selection = Selection::new(only, &rigs);
-    selection.require_each_used(&names)?;
+    selection.require_each_used(names.clone())?;
 
     let writer = FrameWriter {
         backend,
@@ -85,8 +87,8 @@ pub fn write_baseline_frames(
     let mut folders = Vec::new();
     let mut sets = Vec::new();
     progress.begin("rigs", index.rigs.len());
-    for (rig, (_, names)) in index.rigs.iter().zip(&names) {
-        let chosen = selection.among(&rig.rig, names);
+    for (rig, (_, names)) in records.iter().zip(names) {
+        let chosen = selection.among(&rig.rig, &names);
         let entries = rig
             .entries
             .iter()

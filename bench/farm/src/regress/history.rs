@@ -6,7 +6,8 @@ use rigfarm_compare::{Action, Comparison, Kind};
 use rigfarm_open::{Candidate, FoundRig, Options, Settings};
 use rigfarm_render::RASTER_RULES;
 
-use super::baseline::index::{AcceptedRig, Entry, KnownError};
+use super::baseline::packed::PackedRig;
+use super::baseline::record::{AcceptedRig, Entry, KnownError};
 use super::baseline::restore::verify;
 use super::case::Case;
 use super::context::Context;
@@ -17,7 +18,7 @@ use crate::error::{ErrorRow, FarmError, contained};
 
 /// A rig of the baseline.
 pub(crate) enum Past {
-    Stored(Box<AcceptedRig>),
+    Stored(PackedRig),
     /// One in a plain folder, with its name.
     Plain(String, FoundRig),
 }
@@ -30,7 +31,7 @@ impl Past {
         }
     }
 
-    pub fn record(&self) -> Option<&AcceptedRig> {
+    pub fn record(&self) -> Option<&PackedRig> {
         match self {
             Self::Stored(record) => Some(record),
             Self::Plain(..) => None,
@@ -68,7 +69,11 @@ impl History {
             return Self::plain(name, found, settings, context);
         }
         Ok(Self {
-            record: past.and_then(Past::record).cloned().unwrap_or_default(),
+            record: past
+                .and_then(Past::record)
+                .map(PackedRig::unpack)
+                .transpose()?
+                .unwrap_or_default(),
             ..Self::default()
         })
     }

@@ -2,7 +2,7 @@
 
 use rigfarm_compare::Change;
 
-use super::baseline::index::Entry;
+use super::baseline::record::Entry;
 use super::case::Case;
 use super::outcome::Row;
 use crate::digest::Digest;

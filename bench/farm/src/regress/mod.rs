@@ -9,6 +9,7 @@ mod cause;
 mod context;
 mod effect;
 mod film;
+mod fold;
 mod frames;
 mod history;
 mod judged;

@@ -1,5 +1,6 @@
 //! The rows of a regression run, and their order.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use rigfarm_compare::Change;
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::case::Case;
 use super::cause::Cause;
 use super::effect::concern::Concern;
+use super::fold::Fold;
 use crate::error::ErrorRow;
 use crate::evidence::Evidence;
 use crate::summary::counted;
@@ -261,9 +263,6 @@ impl Row {
     }
 }
 
-/// Boxed, so that gathering and sorting a hundred thousand does not hold them twice.
-pub(crate) type Rows = Vec<Box<Row>>;
-
 /// The pictures of the worst results. The worst of a whole run are among the worst of its shards.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Gallery(pub Vec<(Row, Evidence)>);
@@ -297,24 +296,39 @@ pub(crate) struct Outcome {
     /// How many results `exclude` left out, of rigs that it did not.
     #[serde(default)]
     pub excluded: usize,
-    /// Every result.
-    pub rows: Rows,
+    /// Every result that is not folded.
+    pub rows: Vec<Row>,
+    /// The others.
+    #[serde(default)]
+    pub folds: Vec<Fold>,
     /// Pictures.
     pub gallery: Gallery,
 }
 
 impl Outcome {
-    pub fn rows(&self) -> impl Iterator<Item = &Row> + Clone {
-        self.rows.iter().map(|row| &**row)
+    /// Each row and each fold's sample, with the number of results that it stands for.
+    pub fn tally(&self) -> impl Iterator<Item = (&Row, usize)> {
+        let folded = self.folds.iter().map(|fold| (&fold.sample, fold.count()));
+        self.rows.iter().map(|row| (row, 1)).chain(folded)
     }
 
     pub fn absorb(&mut self, other: Self) {
         self.excluded += other.excluded;
         self.rows.extend(other.rows);
+        self.folds.extend(other.folds);
         other
             .gallery
             .0
             .into_iter()
             .for_each(|(row, evidence)| self.gallery.add(row, evidence));
     }
+}
+
+/// Some rows, and then those of some folds.
+pub(crate) fn unfolded<'a>(
+    rows: impl Iterator<Item = &'a Row> + Clone,
+    folds: impl Iterator<Item = &'a Fold> + Clone,
+) -> impl Iterator<Item = Cow<'a, Row>> + Clone {
+    rows.map(Cow::Borrowed)
+        .chain(folds.flat_map(Fold::rows).map(Cow::Owned))
 }

@@ -7,7 +7,7 @@ use rigfarm_open::{
     Finder, FoundRig, Options, PassedOver, Pattern, Project, RIG_KINDS, Settings, SettingsFile,
 };
 
-use super::baseline::index::{Entry, INDEX_FILE};
+use super::baseline::index::INDEX_FILE;
 use super::baseline::opening::{Baseline, Stored};
 use super::history::Past;
 use super::paths::{RelativePaths, folder_name};
@@ -80,18 +80,10 @@ impl RegressRequest {
 
         let (pasts, stored) = match Baseline::open(&self, out)? {
             Baseline::Plain(earlier) => (plain_rigs(&earlier, &project), None),
-            Baseline::Stored(mut stored) => {
+            Baseline::Stored(stored) => {
                 notes.extend(self.note_on(&stored));
-                // Only a writer needs the index again.
-                let index = match stored.writer {
-                    Some(_) => stored.index.clone(),
-                    None => stored.index.take(),
-                };
-                let records = index.into_iter().flat_map(|index| index.rigs);
-                (
-                    records.map(|record| Past::Stored(record.into())).collect(),
-                    Some(stored),
-                )
+                let records = stored.index.iter().flat_map(|index| &index.rigs);
+                (records.cloned().map(Past::Stored).collect(), Some(stored))
             }
         };
         let mut rigs = pair_by_name(&project, pasts);
@@ -174,17 +166,12 @@ fn pair_by_name(project: &Project, pasts: Vec<Past>) -> Vec<RigPair> {
 impl Regress {
     /// An accepted rig is seldom drawn again, unless the run asks for that.
     pub(crate) fn pixels(&self) -> u64 {
-        let of_entry = |entry: &Entry| {
-            let area = entry.viewport().ok()??.rect().area();
-            Some((entry.drawn.as_ref()?.frames as u64).saturating_mul(area as u64))
-        };
         let of_rig = |rig: &RigPair| match rig.past.as_ref().map(Past::record) {
             None => PIXELS_A_RIG,
-            Some(record) => {
-                let entries = record.into_iter().flat_map(|record| &record.entries);
-                let drawn = entries.filter(|entry| self.request.redraw || entry.pixels_only);
-                drawn.filter_map(of_entry).fold(0, u64::saturating_add)
+            Some(Some(record)) if self.request.redraw || !record.folders.is_empty() => {
+                record.pixels
             }
+            Some(_) => 0,
         };
         self.rigs.iter().map(of_rig).fold(0, u64::saturating_add)
     }
@@ -193,8 +180,9 @@ impl Regress {
         let mut fields = versioned("regress");
         fields.add_json(&self.config).add_json(&self.request.redraw);
         for RigPair { name, found, past } in &self.rigs {
-            let past = past.as_ref().map(|past| (past.name(), past.record()));
-            fields.add_json(&(name, found.is_some(), past));
+            let record = past.as_ref().and_then(Past::record);
+            fields.add_json(&(name, found.is_some(), past.as_ref().map(Past::name)));
+            fields.add(record.map_or(&[][..], |record| &record.packed));
         }
         fields.finish()
     }

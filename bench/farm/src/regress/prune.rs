@@ -51,16 +51,13 @@ impl RegressRequest {
         visited: &[Visited],
     ) -> Result<(), FarmError> {
         let is_emptied = visited.iter().all(|rig| rig.record.is_none());
-        for (
-            rig,
-            Visited {
+        for (rig, visited) in rigs.iter().zip(visited) {
+            let Visited {
                 rows,
                 singled_out,
                 record,
                 ..
-            },
-        ) in rigs.iter().zip(visited)
-        {
+            } = visited;
             let pruned = rows
                 .iter()
                 .filter(|row| row.status == Status::Missing && row.accepted);
@@ -73,30 +70,30 @@ impl RegressRequest {
                 let problem = if let Some((folder, state)) = unmounted.flatten() {
                     format!(
                         "{} held {} and now {state}, as when a drive or submodule is absent; restore it, or if its \
-                     rigs were deleted, remove it too",
+                         rigs were deleted, remove it too",
                         folder.display(),
                         rig.name
                     )
                 } else if is_emptied {
                     format!(
                         "it would empty {}; check the asset folder and the settings, or add --accept to take the new \
-                     results in place of the old",
+                         results in place of the old",
                         self.baseline.display()
                     )
                 } else if is_hidden && record.is_none() {
                     format!(
-                        "{} is still there, and would lose all that was accepted of it; use the settings that it was accepted with, or \
-                     add --accept to take the new results in place of the old",
+                        "{} is still there, and would lose all that was accepted of it; use the settings that \
+                         it was accepted with, or add --accept to take the new results in place of the old",
                         row.rig
                     )
                 } else if is_hidden
                     && self.max_skins.is_some()
                     && row.skin.is_some()
-                    && !has_skin(rows, row)
+                    && !has_skin(visited, row)
                 {
                     format!(
                         "{} is still there, and --max-skins hides it; leave that out, or to drop such skins for good, set \
-                     max-skins in rigfarm.toml instead",
+                         max-skins in rigfarm.toml instead",
                         row.name
                     )
                 } else {
@@ -110,9 +107,16 @@ impl RegressRequest {
 }
 
 /// Whether the run drew the rig in this result's skin.
-fn has_skin(rows: &[Box<Row>], of: &Row) -> bool {
-    rows.iter()
-        .any(|row| row.status != Status::Missing && row.rig == of.rig && row.skin == of.skin)
+fn has_skin(visited: &Visited, of: &Row) -> bool {
+    let drawn = visited
+        .rows
+        .iter()
+        .filter(|row| row.status != Status::Missing);
+    let folded = visited.folds.iter().flat_map(|fold| &fold.skins);
+    drawn
+        .map(|row| &row.skin)
+        .chain(folded)
+        .any(|skin| *skin == of.skin)
 }
 
 /// What is wrong with a folder, if it is what a mount point looks like with nothing mounted.

@@ -113,6 +113,7 @@ fn load(
             LoadedRig::read(found, &rig.settings(config), names).map(Some)
         }
         (_, Some(Past::Stored(record))) => {
+            let record = record.unpack()?;
             let version = record.version.and_then(|id| record.versions.get(&id));
             version
                 .map(|version| LoadedRig::restore(version, store))

@@ -5,12 +5,13 @@ use std::sync::PoisonError;
 
 use rigfarm_open::{PageCache, Pattern, SETTINGS_FILE};
 
-use super::baseline::index::{AcceptedRig, Index};
+use super::baseline::index::Index;
 use super::baseline::opening::Stored;
+use super::baseline::packed::PackedRig;
 use super::baseline::store::Store;
 use super::context::Context;
 use super::loaded::IDLE_PAGE_BYTES;
-use super::outcome::{Outcome, Row};
+use super::outcome::{Outcome, Row, unfolded};
 use super::paths::folder_name;
 use super::plan::{Plan, excludes};
 use super::prepare::Regress;
@@ -58,6 +59,11 @@ impl Regress {
         }
 
         let excluded = visited.iter().map(|rig| rig.excluded).sum();
+        let folds = Vec::from_iter(
+            visited
+                .iter_mut()
+                .flat_map(|rig| std::mem::take(&mut rig.folds)),
+        );
         let mut rows = Vec::from_iter(visited.into_iter().flat_map(|rig| rig.rows));
         if shard.index() == 1 {
             let faults = self.settings_faults()?;
@@ -65,8 +71,7 @@ impl Regress {
                 .iter()
                 .map(|fault| context.remark("setting-names-nothing", fault));
             rows.extend(
-                errors
-                    .map(|error| Row::of_error(SETTINGS_FILE, SETTINGS_FILE.into(), error).into()),
+                errors.map(|error| Row::of_error(SETTINGS_FILE, SETTINGS_FILE.into(), error)),
             );
         }
         let facts = [
@@ -85,6 +90,7 @@ impl Regress {
             accepting: !self.request.accept.is_empty(),
             excluded,
             rows,
+            folds,
             gallery: context
                 .gallery
                 .into_inner()
@@ -110,7 +116,7 @@ impl Regress {
             }
             return Err(refusal);
         }
-        let mut records: Vec<AcceptedRig> = visited
+        let mut records: Vec<PackedRig> = visited
             .iter_mut()
             .filter_map(|rig| rig.record.take())
             .collect();
@@ -120,13 +126,12 @@ impl Regress {
 
     fn require_meant(&self, visited: &[Visited], context: &Context<'_>) -> Result<(), FarmError> {
         let names = self.rigs.iter().zip(visited).map(|(rig, visited)| {
-            let names = visited.rows.iter().map(|row| row.name.as_str());
+            let names =
+                unfolded(visited.rows.iter(), visited.folds.iter()).map(|row| row.name.clone());
             (rig.name.as_str(), names.collect())
         });
         // A pattern that matches nothing is a mistake, and the others may have been meant to go with it.
-        context
-            .selection
-            .require_each_used(&Vec::from_iter(names))?;
+        context.selection.require_each_used(names)?;
         self.request.require_intended(&self.rigs, visited)
     }
 

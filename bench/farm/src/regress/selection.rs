@@ -36,7 +36,7 @@ impl<'a> Selection<'a> {
     }
 
     /// `names` are those of all the rig's results.
-    pub fn among(&self, rig: &str, names: &[&str]) -> Chosen {
+    pub fn among(&self, rig: &str, names: &[String]) -> Chosen {
         let mut chosen = Chosen::default();
         for (at, (pattern, _)) in self.patterns.iter().enumerate() {
             for name in self.named(at, rig, names) {
@@ -57,7 +57,7 @@ impl<'a> Selection<'a> {
     }
 
     /// A full name stands for its own result alone. Without its marks, it stands for that animation at every rate.
-    fn named<'n>(&self, at: usize, rig: &str, names: &[&'n str]) -> Vec<&'n str> {
+    fn named<'n>(&self, at: usize, rig: &str, names: &'n [String]) -> Vec<&'n str> {
         let (pattern, confined_to) = self.patterns[at];
         if confined_to.is_some_and(|own| own != rig) {
             return Vec::new();
@@ -71,8 +71,8 @@ impl<'a> Selection<'a> {
             },
             &|name| pattern.matches(name),
         ];
-        let found =
-            tests.map(|test| Vec::from_iter(names.iter().copied().filter(|name| test(name))));
+        let found = tests
+            .map(|test| Vec::from_iter(names.iter().map(String::as_str).filter(|name| test(name))));
         found
             .into_iter()
             .find(|found| !found.is_empty())
@@ -80,18 +80,22 @@ impl<'a> Selection<'a> {
     }
 
     /// Fails unless each pattern names a result. `rigs` gives each rig with the names of its results.
-    pub fn require_each_used(&self, rigs: &[(&str, Vec<&str>)]) -> Result<(), FarmError> {
+    pub fn require_each_used<'r>(
+        &self,
+        rigs: impl Iterator<Item = (&'r str, Vec<String>)> + Clone,
+    ) -> Result<(), FarmError> {
         let is_used = |at: &usize| {
-            let mut named = rigs.iter().map(|(rig, names)| self.named(*at, rig, names));
-            named.any(|named| !named.is_empty())
+            rigs.clone()
+                .any(|(rig, names)| !self.named(*at, rig, &names).is_empty())
         };
         let Some(unused) = (0..self.patterns.len()).find(|at| !is_used(at)) else {
             return Ok(());
         };
         let text = self.patterns[unused].0.text();
-        let names = || rigs.iter().flat_map(|(_, names)| names);
+        let all = Vec::from_iter(rigs.flat_map(|(_, names)| names));
+        let names = || all.iter().map(String::as_str);
         let parts = names().flat_map(|name| name.split(['/', ':', '@', '.']));
-        let hint = did_you_mean(text, parts.chain(names().copied()));
+        let hint = did_you_mean(text, parts.chain(names()));
         let example = names().next().map(|name| format!(" such as {name:?}"));
         Err(FarmError::NothingSelected(format!(
             "the pattern {text:?} matches no result{}{hint}",
@@ -129,9 +133,7 @@ mod tests {
         let selection = Selection::new(&patterns, &rigs);
         let of_rig = |rig: &&str| {
             let names = Vec::from_iter(takes.iter().map(|take| format!("{rig}:default:{take}")));
-            selection
-                .among(rig, &Vec::from_iter(names.iter().map(String::as_str)))
-                .by_any
+            selection.among(rig, &names).by_any
         };
         rigs.iter().flat_map(of_rig).collect()
     }

@@ -6,13 +6,15 @@ use rigfarm_open::{FoundRig, Settings};
 use rigfarm_render::Backend;
 
 use super::animation::Examination;
-use super::baseline::index::AcceptedRig;
+use super::baseline::packed::PackedRig;
+use super::baseline::record::AcceptedRig;
 use super::case::Case;
 use super::context::Context;
+use super::fold::Fold;
 use super::history::{History, files_digest, has_skin};
 use super::judged::{Judged, Subject};
 use super::loaded::LoadedRig;
-use super::outcome::{Row, Rows, Status};
+use super::outcome::{Row, Status};
 use super::plan::{Look, Plan, excludes};
 use super::prepare::RigPair;
 use super::prune::NOT_ASKED_FOR;
@@ -29,13 +31,14 @@ pub(super) struct Visit<'a> {
 /// What a visit found and did.
 #[derive(Default)]
 pub(super) struct Visited {
-    pub rows: Rows,
+    pub rows: Vec<Row>,
+    pub folds: Vec<Fold>,
     /// How many results `exclude` leaves out.
     pub excluded: usize,
     /// The results that a pattern names, other than a bare `--accept`.
     pub singled_out: BTreeSet<String>,
     /// If the run changes the baseline: what that is to hold of the rig.
-    pub record: Option<AcceptedRig>,
+    pub record: Option<PackedRig>,
 }
 
 impl Visit<'_> {
@@ -66,10 +69,10 @@ impl Visit<'_> {
         let (judged, warnings) = examination.all()?;
         let mut visited =
             self.conclude(judged, &history.record, Some((&examination, &warnings)))?;
-        visited.rows.shrink_to_fit();
         for row in &mut visited.rows {
             row.warnings.splice(0..0, warnings.iter().cloned());
         }
+        visited.folds = Fold::take_from(&mut visited.rows);
         visited.excluded = plan.excluded.len();
         Ok(visited)
     }

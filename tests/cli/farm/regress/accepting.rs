@@ -118,6 +118,64 @@ fn accepting_the_rigs_own_result_or_its_animations_leaves_the_other_open() {
     }
 }
 
+#[test]
+fn a_rig_of_many_results_has_each_in_the_files_and_one_line_in_the_page() {
+    let farm = Farm::new();
+    let write = |angle: u32| {
+        farm.puppet("assets/a", |rig| {
+            for at in 0..60 {
+                rig["animations"][format!("idle:{at}")] = rig["animations"]["nod"].clone();
+            }
+            rig["animations"]["wave"]["bones"]["arm"]["rotate"][1]["value"] = json!(angle);
+        });
+    };
+    write(30);
+    farm.puppet("assets/b", |_| {});
+    farm.write("assets/rigfarm.toml", "size = 16");
+    let log = farm.run(&format!("{REGRESS} --accept")).exits(0).stdout;
+    assert!(
+        log.contains("accepted a/puppet.json: 124 new results"),
+        "{log}"
+    );
+    write(40);
+    assert!(
+        farm.run(REGRESS)
+            .exits(1)
+            .stdout
+            .contains("2 rigs: 2 changed, 126 unchanged")
+    );
+    let last = row(&farm, "a/puppet.json:large:idle:59@16px");
+    assert_eq!(
+        [&last["skin"], &last["animation"], &last["status"]],
+        ["large", "idle:59", "unchanged"]
+    );
+    let names = farm
+        .rows("out")
+        .into_iter()
+        .map(|row| row["name"].to_string());
+    assert_eq!(std::collections::BTreeSet::from_iter(names).len(), 128);
+    let junit = farm.read("out/junit.xml");
+    assert!(
+        junit.matches("<testcase ").count() == 128 && junit.contains(r#"tests="128" failures="2""#)
+    );
+    assert!(
+        farm.read("out/index.html")
+            .contains("a/puppet.json: 122 results")
+    );
+
+    for shard in ["1/2", "2/2"] {
+        farm.run(&format!(
+            "regress assets --baseline baseline --out shards --shard {shard}"
+        ));
+    }
+    farm.run("merge shards --out merged").exits(1);
+    assert_eq!(
+        farm.read("merged/results.jsonl"),
+        farm.read("out/results.jsonl")
+    );
+    farm.run(&format!("{REGRESS} --accept idle:59")).exits(0);
+}
+
 fn lacking(region: &'static str) -> impl Fn(&mut Value) {
     move |rig| rig["skins"][1]["attachments"]["hand"]["hand"]["path"] = json!(region)
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rigfarm_render::Viewport;
 use serde::Deserialize;
 
-use super::index::{AcceptedRig, Drawn, Entry, Index, bounds_of};
+use super::record::{AcceptedRig, Drawn, Entry, bounds_of};
 use crate::digest::Digest;
 use crate::regress::case::Case;
 
@@ -40,17 +40,17 @@ struct FirstDrawn {
     folder: String,
 }
 
-impl From<FirstIndex> for Index {
-    fn from(first: FirstIndex) -> Self {
+impl FirstIndex {
+    pub fn records(self) -> impl Iterator<Item = AcceptedRig> {
         let mut entries = BTreeMap::<String, Vec<Entry>>::new();
-        for FirstEntry { case, drawn } in first.entries {
+        for FirstEntry { case, drawn } in self.entries {
             entries.entry(case.rig).or_default().push(Entry {
                 case: case.case,
                 version: None,
                 pixels_only: true,
                 mix: None,
                 warnings: Vec::new(),
-                rules: first.raster_rules,
+                rules: self.raster_rules,
                 drawn: drawn.map(|drawn| Drawn {
                     digest: drawn.digest,
                     frames: drawn.frames,
@@ -60,11 +60,10 @@ impl From<FirstIndex> for Index {
                 }),
             });
         }
-        let rigs = entries.into_iter().map(|(rig, entries)| AcceptedRig {
+        entries.into_iter().map(|(rig, entries)| AcceptedRig {
             rig,
             entries,
             ..AcceptedRig::default()
-        });
-        Self::new(rigs.collect())
+        })
     }
 }

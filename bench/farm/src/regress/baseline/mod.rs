@@ -12,6 +12,8 @@ pub(crate) mod capture;
 mod first_index;
 pub(crate) mod index;
 pub(crate) mod opening;
+pub(crate) mod packed;
+pub(crate) mod record;
 pub(crate) mod restore;
 pub(crate) mod store;
 pub(crate) mod version;

@@ -12,7 +12,7 @@ use super::moments::{Moment, Track, moments};
 use super::pictures::{FrameError, Stage};
 use super::poses::{Scenes, Tally};
 use crate::evidence::Evidence;
-use crate::regress::baseline::index::Entry;
+use crate::regress::baseline::record::Entry;
 use crate::regress::case::Case;
 use crate::regress::cause::{Cause, Kind};
 use crate::regress::film::Projector;

@@ -10,7 +10,7 @@ use super::signature::{Signature, Signer};
 use crate::error::{FarmError, contained};
 use crate::evidence::Evidence;
 use crate::regress::animation::{Examination, Sitter};
-use crate::regress::baseline::index::{Drawn, Entry};
+use crate::regress::baseline::record::{Drawn, Entry};
 use crate::regress::case::Case;
 use crate::regress::cause::{Cause, Kind};
 use crate::regress::effect::tolerance::holds;

@@ -9,14 +9,23 @@ use quick_xml::writer::ElementWriter;
 use rigfarm_files::printable;
 
 use super::sentences;
-use crate::regress::outcome::{Row, Status};
+use crate::regress::fold::Fold;
+use crate::regress::outcome::{Row, Status, unfolded};
 use crate::summary::one_line;
 
 type Xml<'w> = Writer<&'w mut dyn io::Write>;
 
+/// One rig's results.
+#[derive(Default)]
+struct Suite<'a> {
+    rows: Vec<&'a Row>,
+    folds: Vec<&'a Fold>,
+}
+
 /// `shortfall` says which shards are missing, and becomes a case that fails.
-pub(super) fn write<'r>(
-    rows: impl Iterator<Item = &'r Row>,
+pub(super) fn write(
+    rows: &[Row],
+    folds: &[Fold],
     shortfall: Option<String>,
     to: &mut dyn io::Write,
 ) -> io::Result<()> {
@@ -28,44 +37,51 @@ pub(super) fn write<'r>(
             &text,
         )
     });
-    let mut suites = BTreeMap::<&str, Vec<&Row>>::new();
-    suites.extend(lost.iter().map(|row| (&*row.rig, vec![row])));
-    for row in rows {
-        suites.entry(&row.rig).or_default().push(row);
+    let all = Suite {
+        rows: lost.iter().chain(rows).collect(),
+        folds: folds.iter().collect(),
+    };
+    let mut suites = BTreeMap::<&str, Suite<'_>>::new();
+    for row in &all.rows {
+        suites.entry(&row.rig).or_default().rows.push(row);
+    }
+    for fold in folds {
+        suites.entry(&fold.sample.rig).or_default().folds.push(fold);
     }
     let mut xml = Writer::new_with_indent(to, b' ', 4);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
-    let all = counted(
-        xml.create_element("testsuites"),
-        "rigfarm regress",
-        suites.values().flatten().copied(),
-    );
-    all.write_inner_content(|xml| {
+    let element = all.counted(xml.create_element("testsuites"), "rigfarm regress");
+    element.write_inner_content(|xml| {
         suites
             .iter()
-            .try_for_each(|(rig, rows)| suite(xml, rig, rows))
+            .try_for_each(|(rig, suite)| suite.write(xml, rig))
     })?;
     xml.into_inner().write_all(b"\n")
 }
 
-fn counted<'x, 'r, W>(
-    element: ElementWriter<'x, W>,
-    name: &str,
-    rows: impl Iterator<Item = &'r Row> + Clone,
-) -> ElementWriter<'x, W> {
-    let count = |kind| rows.clone().filter(|row| fault(row) == Some(kind)).count();
-    element.with_attributes([
-        ("name", &*xml_text(name)),
-        ("tests", &rows.clone().count().to_string()),
-        ("failures", &count("failure").to_string()),
-        ("errors", &count("error").to_string()),
-    ])
-}
+impl Suite<'_> {
+    fn counted<'x, W>(&self, element: ElementWriter<'x, W>, name: &str) -> ElementWriter<'x, W> {
+        let count = |kind| {
+            self.rows
+                .iter()
+                .filter(|row| fault(row) == Some(kind))
+                .count()
+        };
+        let folded: usize = self.folds.iter().map(|fold| fold.count()).sum();
+        element.with_attributes([
+            ("name", &*xml_text(name)),
+            ("tests", &(self.rows.len() + folded).to_string()),
+            ("failures", &count("failure").to_string()),
+            ("errors", &count("error").to_string()),
+        ])
+    }
 
-fn suite(xml: &mut Xml<'_>, rig: &str, rows: &[&Row]) -> io::Result<()> {
-    let element = counted(xml.create_element("testsuite"), rig, rows.iter().copied());
-    element.write_inner_content(|xml| rows.iter().try_for_each(|row| case(xml, row)))?;
-    Ok(())
+    fn write(&self, xml: &mut Xml<'_>, rig: &str) -> io::Result<()> {
+        let mut rows = unfolded(self.rows.iter().copied(), self.folds.iter().copied());
+        let element = self.counted(xml.create_element("testsuite"), rig);
+        element.write_inner_content(|xml| rows.try_for_each(|row| case(xml, &row)))?;
+        Ok(())
+    }
 }
 
 fn case(xml: &mut Xml<'_>, row: &Row) -> io::Result<()> {
@@ -111,7 +127,7 @@ mod tests {
     fn names_stay_text() {
         let row = Row::named("a\0\u{ffff}", "\"<&".into(), Status::New, "</failure>");
         let mut bytes = Vec::new();
-        write([&row].into_iter(), None, &mut bytes).unwrap();
+        write(&[row], &[], None, &mut bytes).unwrap();
         let text = String::from_utf8(bytes).unwrap();
         assert!(
             text.contains("name=\"&quot;&lt;&amp;\" classname=\"a\\u{0}\u{fffd}\""),

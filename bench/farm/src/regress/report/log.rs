@@ -96,26 +96,31 @@ impl Outcome {
     }
 
     fn count(&self, is_counted: impl Fn(&Row) -> bool) -> usize {
-        self.rows().filter(|row| is_counted(row)).count()
+        self.tally()
+            .filter(|(row, _)| is_counted(row))
+            .map(|(_, count)| count)
+            .sum()
     }
 
     fn accepted_lines(&self) -> Vec<String> {
         let mut by_rig = BTreeMap::<(&str, &str), Vec<&Row>>::new();
-        for row in self.rows().filter(|row| row.accepted) {
-            by_rig.entry((&row.rig, row.state())).or_default().push(row);
+        let mut counts = BTreeMap::<(&str, &str, Status), usize>::new();
+        for (row, count) in self.tally().filter(|(row, _)| row.accepted) {
+            // There is no more to say of each result of a whole rig that came or went.
+            if count > 1 || row.message.starts_with("the rig is ") {
+                *counts
+                    .entry((&row.rig, row.state(), row.status))
+                    .or_default() += count;
+            } else {
+                by_rig.entry((&row.rig, row.state())).or_default().push(row);
+            }
         }
         let mut lines = Vec::new();
+        for ((rig, state, status), count) in counts {
+            let results = counted(count, &format!("{} result", status.word()));
+            lines.push(format!("{state:8} {rig}: {results}"));
+        }
         for ((rig, state), rows) in by_rig {
-            let is_one_story = rows
-                .iter()
-                .all(|row| row.message.starts_with("the rig is "));
-            if is_one_story && rows.len() > 1 {
-                lines.push(format!(
-                    "{state:8} {rig}: {}",
-                    counted(rows.len(), &format!("{} result", rows[0].status.word()))
-                ));
-                continue;
-            }
             let groups = Group::all(rows.into_iter());
             lines.extend(groups.iter().take(ACCEPTED_OF_A_RIG).map(Group::line));
             let unlisted: usize = groups
@@ -135,7 +140,7 @@ impl Outcome {
         let mut seen = BTreeMap::<(&str, Status), usize>::new();
         let mut lines = Vec::new();
         let mut unlisted = 0;
-        for group in Group::all(self.rows().filter(|row| row.is_open())) {
+        for group in Group::all(self.rows.iter().filter(|row| row.is_open())) {
             let count = seen.entry((&group.row.rig, group.row.status)).or_default();
             *count += 1;
             match *count <= OPEN_OF_A_RIG && lines.len() < 2 * HIGHLIGHTS {
@@ -150,7 +155,7 @@ impl Outcome {
     /// Each of a rig's warnings once.
     fn warnings(&self) -> Vec<String> {
         let mut distinct = BTreeMap::new();
-        for row in self.rows() {
+        for (row, _) in self.tally() {
             for warning in &row.warnings {
                 // Each skin loses other parts to the same number.
                 let subject = row
@@ -179,7 +184,8 @@ impl Outcome {
 
     fn advice(&self) -> Vec<String> {
         let open = |status| {
-            self.rows()
+            self.rows
+                .iter()
                 .filter(move |row| self.accepting && row.is_open() && row.status == status)
         };
         let mut notes = Vec::new();
@@ -216,8 +222,8 @@ impl Outcome {
             phrases.push("nothing to compare".into());
         }
         let rigs = self
-            .rows()
-            .map(|row| row.rig.as_str())
+            .tally()
+            .map(|(row, _)| row.rig.as_str())
             .filter(|rig| *rig != SETTINGS_FILE);
         let mut headline = format!(
             "{}: {}",

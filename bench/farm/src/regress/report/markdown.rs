@@ -18,7 +18,11 @@ impl Outcome {
         for note in summary.shortfall().iter().chain(&summary.notes) {
             let _ = writeln!(text, "> {}\n", markdown_text(note));
         }
-        let listed = Group::all(self.rows().filter(|row| row.status != Status::Unchanged));
+        let listed = Group::all(
+            self.rows
+                .iter()
+                .filter(|row| row.status != Status::Unchanged),
+        );
         if !listed.is_empty() {
             text += "| Result | Rig | Skin | Animation | Worst MAE | What happened |\n|---|---|---|---|--:|---|\n";
         }

@@ -7,7 +7,7 @@ mod page;
 
 use rigfarm_files::OutputFolder;
 
-use super::outcome::{Outcome, Row};
+use super::outcome::{Outcome, Row, unfolded};
 use crate::error::FarmError;
 use crate::json::write_json_lines;
 use crate::results::spool;
@@ -20,13 +20,14 @@ pub(crate) const CI_FILES: [&str; 2] = [JUNIT_FILE, MARKDOWN_FILE];
 
 impl Outcome {
     pub fn report(mut self, output: &OutputFolder, summary: &mut Summary) -> Result<(), FarmError> {
-        self.rows.sort_by(|a, b| a.by_rank(b));
+        self.rows.sort_by(Row::by_rank);
+        self.folds.sort_by(|a, b| a.sample.by_rank(&b.sample));
         self.summarise(summary);
         spool(output, &summary.results_name("jsonl"), |to| {
-            write_json_lines(self.rows(), to)
+            write_json_lines(unfolded(self.rows.iter(), self.folds.iter()), to)
         })?;
         spool(output, JUNIT_FILE, |to| {
-            junit::write(self.rows(), summary.shortfall(), to)
+            junit::write(&self.rows, &self.folds, summary.shortfall(), to)
         })?;
         output.write(MARKDOWN_FILE, self.markdown(summary).as_bytes())?;
         Ok(output.write(PAGE_FILE, self.page(summary).html().as_bytes())?)

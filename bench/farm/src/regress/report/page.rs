@@ -8,9 +8,6 @@ use super::sentences;
 use crate::regress::outcome::{Outcome, Row, Status};
 use crate::summary::Summary;
 
-/// A rig with more uneventful results than this gets one line for them all.
-const LISTED_OF_A_RIG: usize = 100;
-
 impl Outcome {
     pub(super) fn page(mut self, summary: &Summary) -> page::Report {
         let mut gallery = std::mem::take(&mut self.gallery.0);
@@ -55,13 +52,12 @@ impl Outcome {
             }
         };
         let mut passing = BTreeMap::<_, usize>::new();
-        for row in self.rows().filter(|row| is_uneventful(row)) {
-            *passing.entry((&row.rig, row.state())).or_default() += 1;
+        for fold in &self.folds {
+            *passing
+                .entry((&fold.sample.rig, fold.sample.state()))
+                .or_default() += fold.count();
         }
-        passing.retain(|_, count| *count > LISTED_OF_A_RIG);
-        let is_folded =
-            |row: &Row| is_uneventful(row) && passing.contains_key(&(&row.rig, row.state()));
-        let mut rows = Vec::from_iter(self.rows().filter(|row| !is_folded(row)).map(&mut page_row));
+        let mut rows = Vec::from_iter(self.rows.iter().map(&mut page_row));
         rows.extend(passing.iter().map(|((rig, state), count)| page::Row {
             name: format!("{rig}: {count} results"),
             status: (*state).into(),
@@ -84,14 +80,6 @@ impl Outcome {
             rows,
         }
     }
-}
-
-/// It passes, and the page has nothing to say of it that the notes at its top do not.
-fn is_uneventful(row: &Row) -> bool {
-    !row.is_open()
-        && row.status != Status::Changed
-        && row.difference.is_none()
-        && row.error.is_none()
 }
 
 /// How the changes show, and the sorts of object that they are to.
