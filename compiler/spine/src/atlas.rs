@@ -90,6 +90,12 @@ impl AtlasRegion {
 }
 
 impl Atlas {
+    /// Whether a text is in the form that packers wrote before 4.0, which cannot say that its images were scaled.
+    pub fn is_in_old_form(text: &str) -> bool {
+        text.lines()
+            .any(|line| line.trim_start().starts_with("xy:"))
+    }
+
     /// Reads an atlas. `file` names it in errors.
     pub fn parse(text: &str, file: &str) -> Result<Self, SpineError> {
         let mut reader = Reader::default();

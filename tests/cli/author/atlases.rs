@@ -118,6 +118,26 @@ fn a_stated_size_within_one_texel_of_a_given_region_wins() {
 }
 
 #[test]
+fn a_stated_size_wins_over_an_atlas_too_old_to_state_its_scale() {
+    let project = Project::new();
+    let old = "\nimages/tile.png\nsize: 40, 40\ntile\n  xy: 0, 0\n  size: 20, 20\n  orig: 20, 20\n";
+    project.write("old.atlas", old);
+    project.replace(
+        "constraints/rig.json",
+        r#""image": "tile.png""#,
+        r#""width": 40, "height": 40"#,
+    );
+    project
+        .build("constraints", "--atlas-in old.atlas")
+        .exits(0);
+    let skeleton = project.json("out/constraints/skeleton.json");
+    assert_eq!(
+        skeleton["skins"][0]["attachments"]["cart"]["tile"]["width"],
+        40
+    );
+}
+
+#[test]
 fn a_given_atlas_must_hold_each_region_on_its_page() {
     let project = Project::new();
     for (old, new, message) in [

@@ -17,6 +17,7 @@ pub(super) struct GivenAtlas {
     path: PathBuf,
     text: String,
     pub atlas: Atlas,
+    is_in_old_form: bool,
     /// The first region of each name.
     index: HashMap<String, usize>,
 }
@@ -34,6 +35,7 @@ impl GivenAtlas {
             .collect();
         Ok(Self {
             path: path.to_owned(),
+            is_in_old_form: Atlas::is_in_old_form(&text),
             text,
             atlas,
             index,
@@ -77,7 +79,7 @@ impl GivenAtlas {
         Ok(Art {
             region: name.text.clone(),
             size: IVec2::from(region.original).as_dvec2() * texel,
-            texel,
+            texel: (page.scale.is_some() || !self.is_in_old_form).then_some(texel),
             file: None,
         })
     }

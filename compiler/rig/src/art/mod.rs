@@ -138,8 +138,8 @@ pub(crate) struct Art {
     pub region: String,
     /// In the skeleton's units, before any trimming or scaling down.
     pub size: DVec2,
-    /// The side of one texel in those units.
-    pub texel: f64,
+    /// The side of one texel in those units; `None` if its atlas cannot say how it was scaled.
+    pub texel: Option<f64>,
     file: Option<Rc<ImageFile>>,
 }
 
@@ -317,7 +317,7 @@ impl Library {
                 return Some(Art {
                     region: region.text.clone(),
                     size: UVec2::from(file.size).as_dvec2(),
-                    texel: 1.0,
+                    texel: Some(1.0),
                     file: Some(file),
                 });
             }

@@ -168,13 +168,13 @@ fn size(cx: &Context, stated: &Stated, frames: &[Art]) -> Option<DVec2> {
         let measured = frames
             .first()
             .filter(|first| frames.iter().all(|art| art.size[axis] == first.size[axis]));
-        match (stated.size[axis], measured) {
-            (Some(value), Some(art))
-                if !stated.is_window && (value - art.size[axis]).abs() > art.texel * 1.0001 =>
+        let texel = measured.and_then(|art| art.texel);
+        match (stated.size[axis], measured, texel) {
+            (Some(value), Some(art), Some(texel))
+                if !stated.is_window && (value - art.size[axis]).abs() > texel * 1.0001 =>
             {
                 let region = &art.region;
                 let measured = art.size[axis];
-                let texel = art.texel;
                 let required =
                     format!("within one texel ({texel}) of the {key} of {region:?}, {measured}");
                 cx.problems.art(
@@ -182,7 +182,7 @@ fn size(cx: &Context, stated: &Stated, frames: &[Art]) -> Option<DVec2> {
                     format!("found {value}; it must be {required}, or be left out"),
                 );
             }
-            (None, None) if !frames.is_empty() => {
+            (None, None, _) if !frames.is_empty() => {
                 cx.problems.missing(
                     stated.at,
                     format!("the frames differ in {key}, so {key:?} must be stated"),
