@@ -62,8 +62,8 @@ pub mod report {
     /// What `check` measured and found.
     pub mod check {
         pub use rigfarm_check::{
-            Clause, Finding, FindingCode, Fix, FrameReport, Outcome, Place, Report, SetReport,
-            SlotReport, Span, Verdict,
+            Clause, Finding, FindingCode, Fix, FrameReport, Key, KeyValues, Outcome, Place,
+            Reorder, Report, SetReport, Shown, SlotReport, Span, Verdict,
         };
     }
 

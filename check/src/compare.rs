@@ -3,18 +3,17 @@
 use std::time::Instant;
 
 use rigfarm_render::{Backend, RASTER_RULES};
-use rigfarm_shot::Shot;
+use rigfarm_shot::{Shot, Space};
 
-use crate::diagnose::diagnose;
-use crate::diagnosis::{Wardrobe, parts_refute_delay};
 use crate::framing::{self, content};
+use crate::lateness::parts_refute_delay;
 use crate::measure::chains::Chains;
 use crate::measure::sets::{Compared, each_frame, prepare};
 use crate::measure::sheet::Opened;
 use crate::measure::{Measurer, summary};
 use crate::report::{CandidateFiles, Poser, REPORT_SPEC, Report, Run, SetReport};
 use crate::session::{FrameSet, Session};
-use crate::timing::Delay;
+use crate::solver::{self, Solution};
 use crate::{CheckError, Options, References, Scope};
 
 /// Measures a candidate against reference frames, and says what is wrong.
@@ -35,20 +34,15 @@ pub fn check(
     let chains = Chains::new(shot.scene());
     let mut compared = prepare(&session, &frame_sets, &framings)?;
     let edge_level = content::edge_level(&session, &frame_sets)?;
-    let wardrobe = Wardrobe::new(&session.renderer);
     let measurer = Measurer {
         scene: shot.scene(),
         chains: &chains,
         edge_level,
     };
-    measure(&session, &wardrobe, &measurer, &mut compared)?;
-    for set in &mut compared {
-        if parts_refute_delay(set.frames.iter().map(|frame| &frame.evidence)) {
-            // The search for each part started where the delay put it.
-            set.delay = Delay::default();
-            measure(&session, &wardrobe, &measurer, std::slice::from_mut(set))?;
-        }
-    }
+    let solution = match shot.scene().space {
+        Space::Flat => measure_then_solve(&session, &measurer, &mut compared)?,
+        Space::Solid => solve_then_measure(&session, &measurer, &mut compared)?,
+    };
     if compared
         .iter()
         .flat_map(|set| set.frames.iter().chain(&set.tiles))
@@ -60,7 +54,7 @@ pub fn check(
         .iter()
         .for_each(|one| one.summarise(&mut sets[one.frame_set.set], &chains));
     let mut report = header(&session, &compared);
-    report.findings = diagnose(&session, &wardrobe, &sets, &mut compared)?;
+    report.findings = solver::findings(&session, &sets, &compared, &solution);
     for one in compared {
         sets[one.frame_set.set].frames = one
             .frames
@@ -82,14 +76,43 @@ pub fn check(
     })
 }
 
+fn measure_then_solve(
+    session: &Session<'_>,
+    measurer: &Measurer<'_>,
+    compared: &mut [Compared<'_>],
+) -> Result<Solution, CheckError> {
+    measure(session, measurer, compared)?;
+    for set in compared.iter_mut() {
+        if parts_refute_delay(set.frames.iter().flat_map(|frame| &frame.drifts)) {
+            // The search for each part started where the delay put it.
+            set.delay = 0.0;
+            measure(session, measurer, std::slice::from_mut(set))?;
+        }
+    }
+    solver::solve(session, compared)
+}
+
+/// A turn in depth is slow to track and never fits well, so drift is taken from the edits wherever those explain a frame.
+fn solve_then_measure(
+    session: &Session<'_>,
+    measurer: &Measurer<'_>,
+    compared: &mut [Compared<'_>],
+) -> Result<Solution, CheckError> {
+    let solution = solver::solve(session, compared)?;
+    for ((set, position), displacements) in solution.displacements(session, compared) {
+        compared[set].solved.insert(position, displacements);
+    }
+    measure(session, measurer, compared)?;
+    Ok(solution)
+}
+
 /// Fills in each set's frames and tiles.
 fn measure(
     session: &Session<'_>,
-    wardrobe: &Wardrobe,
     measurer: &Measurer<'_>,
     compared: &mut [Compared<'_>],
 ) -> Result<(), CheckError> {
-    let mut measured = each_frame(session, wardrobe, compared, async |job, port| {
+    let mut measured = each_frame(session, compared, async |job, port| {
         measurer.measure(job, port).await
     })?;
     for set in compared {

@@ -7,11 +7,10 @@
 //! Internal to rigfarm: use the `rigfarm` crate.
 
 mod compare;
-mod diagnose;
-mod diagnosis;
 mod error;
 mod framing;
 mod gate;
+mod lateness;
 mod limits;
 mod lockstep;
 mod measure;
@@ -23,6 +22,7 @@ mod references;
 mod report;
 mod score;
 mod session;
+mod solver;
 mod timing;
 mod track;
 
@@ -34,8 +34,8 @@ pub use pictures::{redraw, write_pictures};
 pub use references::{Lengths, References};
 pub use report::{
     Blob, CandidateFiles, Chain, ChainReport, Change, ChangeVerdict, ContentBox, ContentFit,
-    DeclaredBox, Finding, FindingCode, Fix, FrameReport, Framing, FramingKind, Place, Poser,
-    REPORT_SPEC, Report, Run, SetReport, SheetReport, Size, SlotReport, Source, Span, Text,
-    TextureFloor, TextureFrom, TileReport, Unexplained, Units,
+    DeclaredBox, Finding, FindingCode, Fix, FrameReport, Framing, FramingKind, Key, KeyValues,
+    Place, Poser, REPORT_SPEC, Reorder, Report, Run, SetReport, SheetReport, Shown, Size,
+    SlotReport, Source, Span, Text, TextureFloor, TextureFrom, TileReport, Unexplained, Units,
 };
 pub use score::{Scored, ScoredSet, score};

@@ -1,7 +1,7 @@
 //! Frames that are too large for the full check, whose cost grows faster than their size.
 //!
 //! Each part is tracked among all the others, so the time goes as the square of their number. Each bone above a part is
-//! a suspect for its drift, so the diagnosis grows with the depth of the tree.
+//! a suspect for its drift, so the solver's work grows with the depth of the tree.
 
 use rigfarm_files::work::Limit;
 use rigfarm_render::{Frame, RenderError, Sprite};
@@ -14,18 +14,14 @@ const PARTS: Limit = Limit {
     what: "parts",
     most: 1500,
 };
-/// Each takes about 2 KB for the diagnosis of a set.
+/// Each is a slope that the solver finds in every sampled frame.
 const SUSPECTS: Limit = Limit {
     what: "bones above its parts, counted again for each",
     most: 1 << 17,
 };
 
-/// Fails if a frame's parts, and the `spares` that may be tried in it, are too many to track.
-pub(crate) fn admit<'a>(
-    shot: &Shot,
-    frame: &'a Frame,
-    spares: impl IntoIterator<Item = &'a Sprite>,
-) -> Result<(), CheckError> {
+/// Fails if a frame's parts are too many to track.
+pub(crate) fn admit(shot: &Shot, frame: &Frame) -> Result<(), CheckError> {
     let scene = shot.scene();
     let mut parts: Vec<usize> = frame.sprites.iter().map(Sprite::part).collect();
     parts.sort_unstable();
@@ -50,7 +46,7 @@ pub(crate) fn admit<'a>(
     }
 
     if shot.is_unvetted() {
-        frame.check_overlap(spares).map_err(RenderError::from)?;
+        frame.check_overlap().map_err(RenderError::from)?;
     }
     Ok(())
 }

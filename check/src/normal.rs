@@ -59,19 +59,6 @@ impl Normal {
         }
     }
 
-    /// Adds `δᵀ·matrix·δ + 2·gradient·δ`.
-    pub fn add_form(
-        &mut self,
-        matrix: impl Fn(usize, usize) -> f64,
-        gradient: impl Fn(usize) -> f64,
-    ) {
-        for row in 0..self.size {
-            self.gradient[row] += gradient(row);
-            (0..self.size)
-                .for_each(|column| self.matrix[row * self.size + column] += matrix(row, column));
-        }
-    }
-
     /// The best step, with `damping(unknown)` added to the diagonal.
     pub fn step(&self, damping: impl Fn(usize) -> f64) -> Vec<f64> {
         self.factor(damping)
@@ -107,8 +94,8 @@ pub(crate) struct Factor {
 }
 
 impl Factor {
-    /// The first half of a solve. The dot product of two results is `aᵀ·matrix⁻¹·b`.
-    pub fn whiten(&self, mut values: Vec<f64>) -> Vec<f64> {
+    /// The first half of a solve.
+    fn whiten(&self, mut values: Vec<f64>) -> Vec<f64> {
         let at = |row: usize, column: usize| self.lower[row * self.size + column];
         for row in 0..self.size {
             values[row] = (values[row]

@@ -1,6 +1,6 @@
 //! Affine maps of the pixel plane. A [`DVec2`] doubles as a complex number: `a.rotate(b)` is their product.
 
-use glam::DVec2;
+use glam::{DMat2, DVec2};
 
 /// `p ↦ factor·p + skew·conj(p) + shift`. With no skew it is a similarity, as nearly all are.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,6 +77,37 @@ impl PlaneMap {
         let x = self.turn(DVec2::X);
         let y = self.turn(DVec2::Y);
         [[x.x, y.x, self.shift.x], [x.y, y.y, self.shift.y]]
+    }
+
+    /// The affine map that best takes each point to its partner, by their weights. Points on a line leave it rigid across that.
+    pub fn fit_affine(pairs: &[(DVec2, DVec2, f64)]) -> Self {
+        let total = pairs.iter().map(|pair| pair.2).sum::<f64>().max(1e-12);
+        let from = pairs.iter().map(|pair| pair.0 * pair.2).sum::<DVec2>() / total;
+        let shift = pairs
+            .iter()
+            .map(|pair| (pair.1 - pair.0) * pair.2)
+            .sum::<DVec2>()
+            / total;
+        let outer = |a: DVec2, b: DVec2| DMat2::from_cols(a * b.x, a * b.y);
+        let spread: DMat2 = pairs
+            .iter()
+            .map(|pair| outer(pair.0 - from, pair.0 - from) * pair.2)
+            .sum();
+        let moved: DMat2 = pairs
+            .iter()
+            .map(|pair| outer(pair.1 - pair.0 - shift, pair.0 - from) * pair.2)
+            .sum();
+        let DMat2 { x_axis, y_axis } =
+            DMat2::IDENTITY + moved * (spread + DMat2::IDENTITY * 1e-3 * total).inverse();
+        let linear = Self {
+            factor: (x_axis - y_axis.perp()) / 2.0,
+            skew: (x_axis + y_axis.perp()) / 2.0,
+            shift: DVec2::ZERO,
+        };
+        Self {
+            shift: from + shift - linear.turn(from),
+            ..linear
+        }
     }
 
     /// The similarity that best takes the first point of each pair to the second.

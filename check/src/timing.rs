@@ -3,26 +3,22 @@
 use std::ops::RangeInclusive;
 
 use rigfarm_render::{Camera, Reference, Score, Want};
+use rigfarm_shot::Space;
 
 use crate::CheckError;
 use crate::session::{FrameSet, Session, mean, spread, whole_frame};
 
 /// Frames that an offset is judged on.
 const SAMPLES: usize = 10;
+/// A solid frame costs many times as much to draw.
+const SOLID_SAMPLES: usize = 3;
 /// The scan reaches this many half frames each way.
 const REACH: i32 = 6;
+/// An offset is not looked for nearer to 0 than this many frames.
+const LEAST_OFFSET: f64 = 1.0 / 16.0;
 /// An offset is reported only if it cuts the MAE below this share. True delays cut it under 0.1, and other faults
 /// leave it over 0.9.
 const BETTER: f64 = 0.7;
-
-/// A delay that explains much of a set's error.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Delay {
-    /// Positive when the candidate is late.
-    pub seconds: f64,
-    /// The share of the MAE that it removes.
-    pub explains: f64,
-}
 
 struct Scan<'a> {
     session: &'a Session<'a>,
@@ -85,11 +81,14 @@ impl Scan<'_> {
             .sum())
     }
 
-    /// Halves the spacing about an offset down to 1/64 of a frame.
+    /// Halves the spacing about an offset down to 1/256 of a frame.
     fn refine(&self, mut best: (f64, f64)) -> Result<(f64, f64), CheckError> {
-        for halvings in 2..=6 {
+        for halvings in 2..=8 {
             let spacing = 1.0 / f64::from(1 << halvings);
             best = least(self.maes([best.0 - spacing, best.0 + spacing])?, best);
+            if best.0 == 0.0 && spacing <= LEAST_OFFSET {
+                break;
+            }
         }
         Ok(best)
     }
@@ -106,15 +105,20 @@ fn least(tried: Vec<(f64, f64)>, best: (f64, f64)) -> (f64, f64) {
     })
 }
 
+/// The delay that explains much of a set's error, or else 0. In seconds, and positive when the candidate is late.
 pub(crate) fn find_delay(
     session: &Session<'_>,
     frame_set: &FrameSet<'_>,
     camera: &Camera,
-) -> Result<Delay, CheckError> {
+) -> Result<f64, CheckError> {
     if frame_set.animation.is_none() || frame_set.compared < 2 {
-        return Ok(Delay::default());
+        return Ok(0.0);
     }
-    let positions = spread(frame_set.compared, SAMPLES);
+    let is_flat = session.renderer.shot.scene().space == Space::Flat;
+    let positions = spread(
+        frame_set.compared,
+        if is_flat { SAMPLES } else { SOLID_SAMPLES },
+    );
     let scan = Scan {
         session,
         frame_set,
@@ -123,7 +127,7 @@ pub(crate) fn find_delay(
         references: session.references.load_all(frame_set.set, &positions)?,
     };
     let Some(on_time) = scan.maes([0.0])?.pop().filter(|&(_, mae)| mae > 0.0) else {
-        return Ok(Delay::default());
+        return Ok(0.0);
     };
     let side = |halves: RangeInclusive<i32>| scan.maes(halves.map(|half| f64::from(half) / 2.0));
     let coarse = [side(-REACH..=-1)?, vec![on_time], side(1..=REACH)?].concat();
@@ -157,11 +161,8 @@ pub(crate) fn find_delay(
         BETTER
     };
     Ok(if left < bar {
-        Delay {
-            seconds: offset / frame_set.files.fps,
-            explains: 1.0 - left,
-        }
+        offset / frame_set.files.fps
     } else {
-        Delay::default()
+        0.0
     })
 }

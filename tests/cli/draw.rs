@@ -1,6 +1,7 @@
 //! `render`, `check` and `doctor`, on the ladder's fox with faults planted in it.
 
 mod causes;
+mod edits;
 mod exported;
 mod framing;
 mod hero;

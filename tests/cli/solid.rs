@@ -297,3 +297,95 @@ fn an_arm_turned_ten_degrees_in_one_clip_is_named_by_its_joint() {
     );
     assert_eq!(report["animations"][1]["meanMae"], 0.0);
 }
+
+/// The model with one joint turned about its own axis in every key.
+#[expect(
+    clippy::disallowed_methods,
+    reason = "the last bit of a planted fault does not matter"
+)]
+fn with_joint_turned(glb: &[u8], joint: &str, axis: usize, degrees: f64) -> Vec<u8> {
+    let json_end = 20 + u32::from_le_bytes(glb[12..16].try_into().unwrap()) as usize;
+    let model: Value = serde_json::from_slice(&glb[20..json_end]).unwrap();
+    let index = |value: &Value| value.as_u64().unwrap_or(0) as usize;
+    let node = names(&model["nodes"])
+        .iter()
+        .position(|name| *name == joint)
+        .unwrap();
+    let (sin, cos) = (degrees.to_radians() / 2.0).sin_cos();
+    let mut turned = glb.to_vec();
+    for animation in model["animations"].as_array().unwrap() {
+        let mut channels = animation["channels"].as_array().unwrap().iter();
+        let channel = channels
+            .find(|one| one["target"] == json!({"node": node, "path": "rotation"}))
+            .unwrap();
+        let accessor = &model["accessors"]
+            [index(&animation["samplers"][index(&channel["sampler"])]["output"])];
+        let view = &model["bufferViews"][index(&accessor["bufferView"])];
+        let start = json_end + 8 + index(&view["byteOffset"]) + index(&accessor["byteOffset"]);
+        for key in turned[start..]
+            .chunks_mut(16)
+            .take(index(&accessor["count"]))
+        {
+            let old: [f64; 4] = std::array::from_fn(|at| {
+                f32::from_le_bytes(key[4 * at..][..4].try_into().unwrap()).into()
+            });
+            let [next, last] = [(axis + 1) % 3, (axis + 2) % 3];
+            let products = [
+                (axis, old[3]),
+                (next, old[last]),
+                (last, -old[next]),
+                (3, -old[axis]),
+            ];
+            for (at, product) in products {
+                key[4 * at..][..4]
+                    .copy_from_slice(&((cos * old[at] + sin * product) as f32).to_le_bytes());
+            }
+        }
+    }
+    turned
+}
+
+#[test]
+fn a_swing_or_a_twist_is_named_by_its_joint_and_its_axis() {
+    let folder = workshop();
+    run(
+        &folder,
+        "clip wave.json --library figure.glb --out right.glb",
+    )
+    .exits(0);
+    run(
+        &folder,
+        "render right.glb --view front,side --stride 4 --no-sheets --out frames",
+    )
+    .exits(0);
+    let right = fs::read(folder.path().join("right.glb")).unwrap();
+    for (joint, axis) in [
+        ("upperarm_r", 0),
+        ("upperarm_r", 1),
+        ("thigh_l", 2),
+        ("spine_02", 1),
+    ] {
+        fs::write(
+            folder.path().join("turned.glb"),
+            with_joint_turned(&right, joint, axis, 10.0),
+        )
+        .unwrap();
+        let report = run(&folder, "check turned.glb --frames frames --json -")
+            .exits(0)
+            .json();
+        let findings = report["findings"].as_array().unwrap();
+        let fix = &findings[0]["fix"];
+        assert!(
+            findings.len() == 1 && findings[0]["bone"] == joint,
+            "{joint} {axis}: {findings:#?}"
+        );
+        assert!(
+            (fix["rotationDeg"].as_f64().unwrap() - 10.0).abs() < 0.5,
+            "{joint} {axis}: {fix}"
+        );
+        assert!(
+            fix["axis"][axis].as_f64().unwrap() < -0.99,
+            "{joint} {axis}: {fix}"
+        );
+    }
+}

@@ -212,7 +212,7 @@ impl ExactFit {
             .zip(samples)
             .collect();
         jobs.iter()
-            .try_for_each(|(frame, _)| limits::admit(session.renderer.shot, frame, []))?;
+            .try_for_each(|(frame, _)| limits::admit(session.renderer.shot, frame))?;
         let scene = session.renderer.shot.scene();
         let fits = lockstep::run(
             session.renderer.backend,

@@ -13,11 +13,12 @@ use super::chains::Attribution;
 use super::change::change;
 use super::sharpen::sharpened;
 use super::unexplained::{Coverage, coverage};
-use crate::diagnosis::{self, Evidence};
 use crate::framing::content::Profile;
+use crate::lateness::{self, Drift};
 use crate::lockstep::{Port, StatsRequest};
 use crate::plane_map::{PlaneMap, degrees};
 use crate::report::{Blob, ContentBox, FrameReport, SlotReport, TextureFloor, worst};
+use crate::solver::Heat;
 use crate::track::{Skeleton, Tracked, track};
 
 /// What a frame's measures need, made ready on the calling thread.
@@ -35,14 +36,12 @@ pub(crate) struct FrameJob {
     pub retextured: Option<Frame>,
     /// Each bone's space to pixels.
     pub bones: Vec<Affine>,
-    /// `None` if the rig has no constraints.
-    pub strings: Option<diagnosis::Strings>,
-    /// Where a known delay puts each bone; empty without one.
+    /// How a known delay, or the solver's edits, displace each bone; empty without either.
     pub hints: Vec<PlaneMap>,
+    /// The hints are from edits that explain the frame.
+    pub is_solved: bool,
     /// The parts that the pose lists, whether or not they draw.
     pub listed: Vec<usize>,
-    /// What parts that are not shown, or could show something else, would draw.
-    pub spares: Vec<diagnosis::Spare>,
     /// The label of a sheet's tile; `None` for a whole frame.
     pub label: Option<Rect>,
     /// How far a part may be moved to explain the reference, in px of this frame.
@@ -55,7 +54,10 @@ pub(crate) struct Measured {
     pub report: FrameReport,
     pub boxes: Option<(ContentBox, ContentBox)>,
     pub attribution: Attribution,
-    pub evidence: Evidence,
+    /// Its [`Heat::total`] and [`Heat::error`].
+    pub heat: (f64, f64),
+    /// For testing a delay.
+    pub drifts: Vec<(usize, Drift)>,
 }
 
 /// A tile smaller than this on its longer side has too few pixels to a part for drift.
@@ -70,8 +72,8 @@ fn share(total: u64, pixels: u64) -> f64 {
 }
 
 impl FrameJob {
-    /// The job as tracking and the diagnosis see it: with antialiasing taken out of its reference.
-    pub fn sharpened(&self) -> Cow<'_, Self> {
+    /// The job as tracking sees it: with antialiasing taken out of its reference.
+    fn sharpened(&self) -> Cow<'_, Self> {
         let Some(fine) = &self.fine else {
             return Cow::Borrowed(self);
         };
@@ -103,7 +105,7 @@ impl FrameJob {
     }
 
     /// A stats pass of some picture against its reference, with the map.
-    pub async fn stats(&self, frame: Frame, port: &Port) -> FrameStats {
+    async fn stats(&self, frame: Frame, port: &Port) -> FrameStats {
         let reference = self.reference.clone();
         let label = self.label;
         let edge_level = BACKGROUND_TOLERANCE;
@@ -133,25 +135,13 @@ impl FrameJob {
             scene,
             joints,
             hints: &self.hints,
+            is_solved: self.is_solved,
         };
         track(
             &self.frame,
             &self.reference,
             &skeleton,
             stats.score.frame_delta == 0,
-            port,
-        )
-        .await
-    }
-
-    /// What it gives the diagnosis, and no other measure.
-    pub async fn evidence(&self, scene: &Scene, port: &Port) -> Evidence {
-        let stats = self.stats(self.frame.clone(), port).await;
-        diagnosis::gather(
-            self,
-            &stats,
-            self.track(scene, &stats, port).await,
-            scene,
             port,
         )
         .await
@@ -235,13 +225,18 @@ impl Measurer<'_> {
             slots,
             ..FrameReport::default()
         };
+        let reference_box = Profile::of_reference(reference, self.edge_level).content_box();
+        let boxes = Profile::of_candidate(&stats)
+            .content_box()
+            .zip(reference_box);
+        let attribution = self.chains.attribute(&stats, reference, &parts);
+        let heat = Heat::of(sharp_stats.unwrap_or(stats));
         Measured {
             report,
-            boxes: Profile::of_candidate(&stats)
-                .content_box()
-                .zip(Profile::of_reference(reference, self.edge_level).content_box()),
-            attribution: self.chains.attribute(&stats, reference, &parts),
-            evidence: diagnosis::gather(&judged, judged_stats, parts, self.scene, port).await,
+            boxes,
+            attribution,
+            heat: (heat.total, heat.error),
+            drifts: lateness::drifts(job, &parts),
         }
     }
 }
@@ -309,6 +304,7 @@ fn slot_report(tracked: &Tracked, unmeasured: SlotReport) -> SlotReport {
             drift_y: Some(motion.drift.y),
             rotation_deg: Some(degrees(motion.factor)),
             scale: Some(motion.factor.length()),
+            affine: Some(tracked.affine.rows()),
             uncertainty: Some(motion.uncertainty),
             ..drawn
         },

@@ -7,13 +7,11 @@ use rigfarm_shot::{Affine, Pose};
 
 use super::FrameJob;
 use crate::CheckError;
-use crate::diagnosis::{Strings, Wardrobe};
 use crate::plane_map::PlaneMap;
 use crate::session::{FrameSet, Session};
 
 pub(crate) struct JobMaker<'a> {
     session: &'a Session<'a>,
-    wardrobe: &'a Wardrobe,
     camera: Camera,
     /// The same enlarged, if the references are antialiased.
     fine: Option<Camera>,
@@ -30,7 +28,6 @@ pub(crate) struct JobMaker<'a> {
 impl<'a> JobMaker<'a> {
     pub fn new(
         session: &'a Session<'a>,
-        wardrobe: &'a Wardrobe,
         frame_set: &FrameSet<'_>,
         camera: Camera,
         fine: Option<Camera>,
@@ -46,7 +43,6 @@ impl<'a> JobMaker<'a> {
             .transpose()?;
         Ok(Self {
             session,
-            wardrobe,
             camera,
             fine,
             poses: session.poses(frame_set, 0.0)?,
@@ -75,12 +71,7 @@ impl<'a> JobMaker<'a> {
             .renderer
             .frame(pose, camera)
             .map_err(|error| error.in_frame(name, index))?;
-        let spares = self.wardrobe.spares(&self.session.renderer, pose, camera);
-        crate::limits::admit(
-            self.session.renderer.shot,
-            &frame,
-            spares.iter().map(|spare| &*spare.sprite),
-        )?;
+        crate::limits::admit(self.session.renderer.shot, &frame)?;
         let in_pixels = |pose: &Pose| -> Vec<Affine> {
             pose.bones
                 .iter()
@@ -118,11 +109,7 @@ impl<'a> JobMaker<'a> {
                 .zip(&delayed)
                 .map(|(now, then)| displacement(now, then))
                 .collect(),
-            spares,
-            strings: self.poses.editable().map(|editable| Strings {
-                editable,
-                projection,
-            }),
+            is_solved: false,
             frame,
             reference,
             bones,

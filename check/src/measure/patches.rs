@@ -4,13 +4,13 @@ use rigfarm_render::Rect;
 
 /// Flagged pixels that touch, at a side or a corner.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Patch {
+pub(crate) struct Patch {
     pub pixels: usize,
     pub bounds: Rect,
 }
 
 /// The patches of at least `least` pixels. There is a flag for each pixel of `area`, by rows.
-pub(super) fn patches(flags: &[bool], area: Rect, least: usize) -> Vec<Patch> {
+pub(crate) fn patches(flags: &[bool], area: Rect, least: usize) -> Vec<Patch> {
     let mut unvisited = flags.to_vec();
     let mut found = Vec::new();
     let mut frontier = Vec::new();

@@ -1,5 +1,7 @@
 //! The sets that are compared, and going through all their frames and tiles.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 use rigfarm_render::Camera;
 
@@ -7,12 +9,12 @@ use super::chains::Chains;
 use super::sheet::{self, Opened};
 use super::{FrameJob, JobMaker, Measured, Queue, sharpen, summary};
 use crate::CheckError;
-use crate::diagnosis::Wardrobe;
 use crate::framing::Framed;
 use crate::lockstep::Port;
+use crate::plane_map::PlaneMap;
 use crate::report::SetReport;
 use crate::session::{FrameSet, Session};
-use crate::timing::{Delay, find_delay};
+use crate::timing::find_delay;
 
 /// Frames decoded at a time.
 const DECODE_AHEAD: usize = 32;
@@ -21,9 +23,12 @@ const DECODE_AHEAD: usize = 32;
 pub(crate) struct Compared<'a> {
     pub frame_set: FrameSet<'a>,
     pub framed: Framed,
-    pub delay: Delay,
+    /// In seconds; positive when the candidate is late.
+    pub delay: f64,
     /// The camera enlarged, if the frames are antialiased.
-    fine: Option<Camera>,
+    pub fine: Option<Camera>,
+    /// By position, for each solid frame that edits explain: how they displace each joint.
+    pub solved: BTreeMap<usize, Vec<PlaneMap>>,
     pub sheet: Opened,
     pub frames: Vec<Measured>,
     pub tiles: Vec<Measured>,
@@ -45,6 +50,7 @@ pub(crate) fn prepare<'a>(
             framed,
             delay,
             fine,
+            solved: BTreeMap::new(),
             sheet,
             frames: Vec::new(),
             tiles: Vec::new(),
@@ -62,7 +68,6 @@ pub(crate) fn prepare<'a>(
 /// The results of some work on each set's frames, and then on its tiles.
 pub(crate) fn each_frame<T: Send>(
     session: &Session<'_>,
-    wardrobe: &Wardrobe,
     compared: &[Compared<'_>],
     work: impl AsyncFn(&FrameJob, &Port) -> T + Sync,
 ) -> Result<std::vec::IntoIter<T>, CheckError> {
@@ -75,19 +80,25 @@ pub(crate) fn each_frame<T: Send>(
         ..
     } in compared
     {
-        let mut maker = set.job_maker(session, wardrobe)?;
+        let camera = frame_set.camera(framed.viewport);
+        let mut maker = JobMaker::new(session, frame_set, camera, set.fine, *delay)?;
         for positions in Vec::from_iter(0..frame_set.compared).chunks(DECODE_AHEAD) {
             for (&position, reference) in positions
                 .iter()
                 .zip(session.references.load_all(frame_set.set, positions)?)
             {
                 let (index, path) = &frame_set.files.frames[position];
-                queue.push(maker.job(*index, path.display().to_string(), reference, None)?)?;
+                let mut job = maker.job(*index, path.display().to_string(), reference, None)?;
+                if let Some(displacements) = set.solved.get(&position) {
+                    job.hints.clone_from(displacements);
+                    job.is_solved = true;
+                }
+                queue.push(job)?;
             }
         }
         if let Opened::Sheet(sheet) = sheet {
-            let camera = sheet.grid.camera(&frame_set.camera(framed.viewport));
-            let maker = JobMaker::new(session, wardrobe, frame_set, camera, None, delay.seconds)?;
+            let camera = sheet.grid.camera(&camera);
+            let maker = JobMaker::new(session, frame_set, camera, None, *delay)?;
             sheet.enqueue(maker, session.renderer.style.background, |job| {
                 queue.push(job)
             })?;
@@ -97,21 +108,6 @@ pub(crate) fn each_frame<T: Send>(
 }
 
 impl Compared<'_> {
-    pub fn job_maker<'s>(
-        &self,
-        session: &'s Session<'s>,
-        wardrobe: &'s Wardrobe,
-    ) -> Result<JobMaker<'s>, CheckError> {
-        JobMaker::new(
-            session,
-            wardrobe,
-            &self.frame_set,
-            self.frame_set.camera(self.framed.viewport),
-            self.fine,
-            self.delay.seconds,
-        )
-    }
-
     pub fn summarise(&self, set: &mut SetReport, chains: &Chains) {
         summary::summarise(set, &self.frames, chains);
         let boxes: Vec<_> = self.frames.iter().filter_map(|frame| frame.boxes).collect();
@@ -119,7 +115,7 @@ impl Compared<'_> {
             summary::framing(&self.framed, self.frame_set.files.viewport, &boxes);
         set.viewport = Some(self.framed.viewport);
         set.framing = Some(self.framed.source.into());
-        set.time_offset = self.delay.seconds;
+        set.time_offset = self.delay;
         match &self.sheet {
             Opened::NotNeeded => {}
             Opened::Refused(reason) => {

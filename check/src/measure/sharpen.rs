@@ -1,5 +1,5 @@
 //! Antialiased references. Where one shows what the candidate would if that were antialiased too, the difference that
-//! antialiasing makes is taken out of it, so that tracking and the diagnosis do not take edges for faults.
+//! antialiasing makes is taken out of it, so that tracking and the solver do not take edges for faults.
 //!
 //! Like decoding, this prepares a reference, so it runs on the CPU whatever the back end.
 

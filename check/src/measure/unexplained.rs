@@ -1,6 +1,6 @@
 //! What the candidate leaves unexplained in a reference frame, once each part's allowed drift is undone.
 //!
-//! This is worked out from pixels alone, so a fault that the diagnosis cannot name still counts. The few pictures that
+//! This is worked out from pixels alone, so a fault that the solver cannot name still counts. The few pictures that
 //! it needs are drawn on the CPU whatever the back end, as they are for an antialiased reference.
 
 use rigfarm_render::{BACKGROUND_TOLERANCE, Frame, Image, Rect, Rgba};

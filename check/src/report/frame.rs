@@ -85,6 +85,8 @@ pub struct SlotReport {
     pub rotation_deg: Option<f64>,
     /// The reference's size over the candidate's.
     pub scale: Option<f64>,
+    /// The rows `[a, b, x]` and `[c, d, y]` of the map that best takes its visible pixels to their place in the reference.
+    pub affine: Option<[[f64; 3]; 2]>,
     /// The drift's standard error, in px.
     pub uncertainty: Option<f64>,
     /// The share of what it draws that the reference bears out at its best place, 0 to 1.

@@ -10,7 +10,7 @@ use rigfarm_render::{Rgba, Viewport};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use finding::{Finding, FindingCode, Fix, Place, Span};
+pub use finding::{Finding, FindingCode, Fix, Key, KeyValues, Place, Reorder, Shown, Span};
 pub use frame::{Blob, Change, ChangeVerdict, FrameReport, SlotReport, TextureFloor, Unexplained};
 pub use framing::{ContentBox, ContentFit, DeclaredBox, Framing, FramingKind, Size, Source, Units};
 pub use set::{ChainReport, SetReport, SheetReport, TileReport};

@@ -1,5 +1,6 @@
 //! The report for people: the diagnosis first, then the figures.
 
+use std::collections::BTreeSet;
 use std::fmt::{self, Formatter};
 
 use super::{ChangeVerdict, FrameReport, Report, SetReport, Source, Unexplained, worst};
@@ -111,9 +112,19 @@ fn diagnosis(f: &mut Formatter<'_>, report: &Report) -> fmt::Result {
     let frames: usize = report.animations.iter().map(|set| set.compared).sum();
     let mae = report.mean_mae();
     let drift = report.worst_drift();
+    let slots = report
+        .animations
+        .iter()
+        .flat_map(|set| &set.frames)
+        .flat_map(|frame| &frame.slots);
+    let unplaced = BTreeSet::from_iter(slots.filter(|slot| slot.misfit).map(|slot| &slot.slot));
+    let unplaced = match unplaced.len() {
+        0 => String::new(),
+        count => format!(", with {count} part(s) not placed"),
+    };
     writeln!(
         f,
-        "diagnosis   MAE {mae:.2} and worst drift {drift:.1} px, over {frames} frame(s)"
+        "diagnosis   MAE {mae:.2} and worst drift {drift:.1} px{unplaced}, over {frames} frame(s)"
     )?;
     if report.findings.is_empty() {
         writeln!(f, "  {}", without_findings(report))?;
@@ -124,9 +135,13 @@ fn diagnosis(f: &mut Formatter<'_>, report: &Report) -> fmt::Result {
         } else {
             String::new()
         };
+        let left = finding
+            .mae_left
+            .map(|mae| format!(", leaves MAE {mae:.2}"))
+            .unwrap_or_default();
         writeln!(
             f,
-            "  {number}. {}  [{}{share}]",
+            "  {number}. {}  [{}{share}{left}]",
             finding.message, finding.code
         )?;
     }

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use glam::DVec2;
-use rigfarm_render::{Cells, Sprite, Want};
+use rigfarm_render::{Sprite, Want};
 
 use super::census::{Footprint, Mark};
 use super::climb::Fit;
 use super::seeds::seeds;
-use super::stretch::LEAST_SKEW;
 use super::subject::{Warp, is_still};
 use super::{Piece, Tracker};
+use crate::plane_map::PlaneMap;
 
 /// Warps whose drifts are farther apart than this, in px, are different answers.
 const APART_PX: f64 = 2.0;
@@ -70,11 +70,9 @@ pub(crate) struct Tracked {
     /// Pixels that show in the candidate, and their middle.
     pub visible: f64,
     pub centre: DVec2,
-    /// The middle of its vertices.
-    pub pivot: DVec2,
     pub motion: Result<Motion, Blank>,
-    /// It is longer one way than the other, beside the reference.
-    pub is_stretched: bool,
+    /// From the candidate's pixels to the reference's.
+    pub affine: PlaneMap,
     /// At its best place.
     pub fit: Fit,
     /// It cannot be placed, and does not match where it is.
@@ -89,8 +87,6 @@ pub(crate) struct Tracked {
     travel: f64,
     /// Empty if it is blank.
     pub marks: Vec<Mark>,
-    /// The colour sums of a census at its best place.
-    pub color: [[i64; 2]; 4],
 }
 
 impl Tracked {
@@ -126,10 +122,22 @@ impl Tracker<'_> {
                 uncertainty: 0.0,
             };
             let settled = is_still(&piece.warp) && piece.is_exact() && piece.rivals.is_empty();
-            let (motion, fit, color) = match () {
-                () if piece.census.visible < 1.0 => (Err(Blank::Covered), piece.fit, piece.color),
-                () if identical || (settled && !piece.ever_disturbed) => {
-                    (Ok(unmoved), piece.fit, piece.color)
+            let (motion, fit) = match () {
+                () if piece.census.visible < 1.0 => (Err(Blank::Covered), piece.fit),
+                () if identical || (settled && !piece.ever_disturbed) => (Ok(unmoved), piece.fit),
+                () if self.skeleton.is_solved => {
+                    let (drift, factor) = piece.census.motion(&piece.subject, &piece.warp);
+                    (
+                        Ok(Motion {
+                            drift,
+                            factor,
+                            ..unmoved
+                        }),
+                        Fit {
+                            gain: piece.fit.own,
+                            ..piece.fit
+                        },
+                    )
                 }
                 () => self.test(own).await,
             };
@@ -147,9 +155,8 @@ impl Tracker<'_> {
                 footprint: piece.census.footprint,
                 visible: piece.census.visible,
                 centre: piece.census.centre,
-                pivot: piece.subject.rest.iter().sum::<DVec2>() / piece.subject.rest.len() as f64,
                 motion,
-                is_stretched: piece.warp.iter().any(|map| map.skew.length() >= LEAST_SKEW),
+                affine: piece.census.affine(&piece.subject, &warp),
                 fit,
                 is_alone: motion.is_ok_and(|motion| self.is_alone(own, motion.drift)),
                 misfit: is_misfit(piece, motion.err(), fit),
@@ -166,7 +173,6 @@ impl Tracker<'_> {
                 } else {
                     Vec::new()
                 },
-                color: if placed { color } else { piece.color },
             });
         }
         all
@@ -189,7 +195,7 @@ impl Tracker<'_> {
     }
 
     /// Judges an estimate among the final ones of all the others.
-    async fn test(&self, own: usize) -> (Result<Motion, Blank>, Fit, [[i64; 2]; 4]) {
+    async fn test(&self, own: usize) -> (Result<Motion, Blank>, Fit) {
         let (
             Piece {
                 subject,
@@ -215,8 +221,7 @@ impl Tracker<'_> {
                 rivals.push(rival.clone());
             }
         }
-        let own_probes = [Want::Step(subject.cells), Want::Coverage(Cells::One)]
-            .map(|want| climber.probe(warp, want));
+        let own_probes = [climber.probe(warp, Want::Step(subject.cells))];
         let sums = self
             .port
             .probe(
@@ -233,7 +238,7 @@ impl Tracker<'_> {
         let fit = Fit::of(&sums[0]);
         let uncertainty =
             census.standard_error(subject, warp, &sums[0]) * (fit.loss + 0.05).min(1.0).sqrt();
-        let is_rivalled = sums[2..]
+        let is_rivalled = sums[1..]
             .iter()
             .any(|rival| fit.is_rivalled_by(&Fit::of(rival)));
         let is_stray = uncertainty > STRAY_UNCERTAINTY && self.is_alone(own, drift);
@@ -268,7 +273,7 @@ impl Tracker<'_> {
                 uncertainty,
             }),
         };
-        (motion, fit, sums[1].color)
+        (motion, fit)
     }
 }
 

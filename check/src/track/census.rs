@@ -10,7 +10,7 @@ use super::subject::{Subject, Tie, UNKNOWNS, damping, shares};
 use crate::normal::moment_matrix;
 use crate::plane_map::{PlaneMap, conjugate};
 
-/// Points kept for the diagnosis from one mesh, at most.
+/// Points kept for the solver from one mesh, at most.
 const MESH_MARKS: usize = 24;
 
 /// All the pixels that a part draws, whatever covers them.
@@ -127,6 +127,27 @@ impl Census {
                 (drift + shift * mean, factor + lever.rotate(shift))
             },
         )
+    }
+
+    /// The affine map that best follows a warp where the part shows.
+    pub fn affine(&self, subject: &Subject, warp: &[PlaneMap]) -> PlaneMap {
+        if let [only] = warp {
+            return *only;
+        }
+        let moved = subject.positions(warp);
+        let pair = |&(triangle, corner_shares, share): &(usize, DVec3, f64)| {
+            let corners = subject.triangles[triangle]
+                .into_iter()
+                .zip(corner_shares.to_array());
+            let point = |vertices: &[DVec2]| {
+                corners
+                    .clone()
+                    .map(|(at, share)| vertices[at as usize] * share)
+                    .sum()
+            };
+            (point(&subject.rest), point(&moved), share)
+        };
+        PlaneMap::fit_affine(&Vec::from_iter(self.points.iter().map(pair)))
     }
 
     /// The farthest that a warp moves any of the points that stand for what shows, in px.

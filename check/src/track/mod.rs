@@ -23,7 +23,7 @@ use rigfarm_shot::{Scene, Space};
 pub(crate) use attribute::Tracked;
 pub(crate) use census::Mark;
 pub(crate) use climb::Fit;
-pub(crate) use subject::Tie;
+pub(crate) use subject::shares;
 
 use crate::lockstep::Port;
 use crate::plane_map::PlaneMap;
@@ -42,6 +42,8 @@ pub(crate) struct Skeleton<'a> {
     pub joints: Vec<DVec2>,
     /// A first guess at how each bone is displaced; may be empty.
     pub hints: &'a [PlaneMap],
+    /// The hints are known to be right, so nothing is looked for.
+    pub is_solved: bool,
 }
 
 /// A part, and what is known of it so far.
@@ -51,8 +53,6 @@ struct Piece {
     warp: Warp,
     sprites: Vec<Arc<Sprite>>,
     fit: Fit,
-    /// The colour sums of its first census.
-    color: [[i64; 2]; 4],
     /// Peaks that lost to the estimate.
     rivals: Vec<Warp>,
     /// Seeds that have been stepped from.
@@ -152,6 +152,8 @@ pub(crate) async fn track(
     let mut tracker = Tracker::new(frame, reference, skeleton, port).await;
     if !identical {
         tracker.take_hints();
+    }
+    if !identical && !skeleton.is_solved {
         for round in 0..ROUNDS {
             if round == ROUNDS - 2 {
                 tracker.regroup().await;
@@ -221,7 +223,6 @@ impl<'a> Tracker<'a> {
             warp: subject.still(),
             sprites: subject.sprites.clone(),
             fit: Fit::of(&sums),
-            color: sums.color,
             rivals: Vec::new(),
             tried: Vec::new(),
             searches: 0,
@@ -246,7 +247,7 @@ impl<'a> Tracker<'a> {
                 .iter()
                 .map(|&bone| self.skeleton.hints.get(bone).copied())
                 .collect();
-            if let Some(warp) = hinted.filter(|_| !piece.is_exact()) {
+            if let Some(warp) = hinted.filter(|_| self.skeleton.is_solved || !piece.is_exact()) {
                 self.place(own, warp);
                 self.pieces[own].disturbed = true;
             }

@@ -15,7 +15,7 @@ use crate::plane_map::PlaneMap;
 /// A smaller part, in px, has too few pixels to tell a stretch from noise.
 const LEAST_PX: f64 = 40.0;
 /// The least skew that is kept: the two axes then differ by 3%.
-pub(super) const LEAST_SKEW: f64 = 0.015;
+const LEAST_SKEW: f64 = 0.015;
 /// A stretch is kept if it leaves less than this share of the loss.
 const BETTER: f64 = 0.5;
 const MAX_STEPS: usize = 20;

@@ -42,7 +42,7 @@ pub struct NodePoses {
     pub worlds: Vec<DAffine3>,
     /// Morph weights, by node index.
     pub weights: Vec<Vec<f64>>,
-    locals: Vec<Transform>,
+    pub(crate) locals: Vec<Transform>,
 }
 
 /// One primitive, as one node shows it.
@@ -234,7 +234,6 @@ impl Model {
     pub fn pose(&self, animation: Option<usize>, seconds: f64, posture: &mut NodePoses) {
         let Body {
             nodes,
-            order,
             rest_weights,
             ..
         } = &*self.body;
@@ -251,6 +250,12 @@ impl Model {
                 channel.weights(seconds, &mut posture.weights[channel.node]);
             }
         }
+        self.place(posture);
+    }
+
+    /// Works out the world transforms from the local ones.
+    pub(crate) fn place(&self, posture: &mut NodePoses) {
+        let Body { nodes, order, .. } = &*self.body;
         posture.worlds.resize(nodes.len(), DAffine3::IDENTITY);
         for &index in order {
             let node = &nodes[index];

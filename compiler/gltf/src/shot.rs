@@ -3,15 +3,16 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use glam::DAffine3;
+use glam::{DAffine3, DQuat, DVec3};
 use rigfarm_shot::{
-    Affine, Bone, Draw, Frames, Opacity, Part, Playback, Pose, PoseSource, Scene, Shape, Shot,
-    Space,
+    Affine, Bone, BoneKeys, Draw, Edit, EditablePose, Frames, Movement, Opacity, Part, Playback,
+    Pose, PoseSource, Scene, Shape, Shot, Space,
 };
 
 use crate::error::{GltfError, Problem};
 use crate::material::Palette;
 use crate::model::{Model, NodePoses};
+use crate::node::Transform;
 use crate::surface::{Surface, surfaces};
 
 /// What a frame needs to draw one mesh of the scene.
@@ -28,7 +29,7 @@ struct Source {
     model: Model,
     animations: Vec<rigfarm_shot::Animation>,
     /// Opaque and masked pieces, then blended ones; each in node order.
-    pieces: Vec<Piece>,
+    pieces: Arc<[Piece]>,
 }
 
 impl Model {
@@ -110,7 +111,7 @@ impl Model {
         let source = Source {
             model: self.clone(),
             animations: animations.collect(),
-            pieces,
+            pieces: pieces.into(),
         };
         Shot::new(scene, Arc::new(source)).map_err(|error| Problem::invalid("meshes", error))
     }
@@ -150,37 +151,87 @@ impl Frames for Player<'_> {
         self.source
             .model
             .pose(animation, seconds, &mut self.posture);
-        let NodePoses {
-            worlds, weights, ..
-        } = &self.posture;
-        pose.bones.clear();
-        pose.bones.extend(worlds.iter().map(rows));
-        pose.draws.clear();
-        pose.clips.clear();
-        pose.shapes.clear();
-        let mut latest = (None, Shape::Rest);
-        for piece in &self.source.pieces {
-            if piece.morphed_by != latest.0 {
-                latest = (
-                    piece.morphed_by,
-                    piece
-                        .morphed_by
-                        .map_or(Shape::Rest, |_| Shape::Morphed(pose.shapes.len())),
-                );
-                pose.shapes
-                    .extend(piece.morphed_by.iter().flat_map(|&node| &weights[node]));
-            }
-            let mirrored = (worlds[piece.bone].matrix3.determinant() < 0.0) != piece.bound_mirrored;
-            pose.draws.push(Draw {
-                shape: latest.1,
-                mirrored,
-                ..piece.draw
-            });
-        }
+        draw(&self.source.pieces, &self.posture, pose);
     }
 
     fn skip(&mut self) {
         self.frame += 1;
+    }
+
+    fn editable(&self) -> Option<Arc<dyn EditablePose>> {
+        Some(Arc::new(HeldFrame {
+            model: self.source.model.clone(),
+            pieces: Arc::clone(&self.source.pieces),
+            posture: self.posture.clone(),
+        }))
+    }
+}
+
+struct HeldFrame {
+    model: Model,
+    pieces: Arc<[Piece]>,
+    posture: NodePoses,
+}
+
+/// A model has no slots, so only its joints can be edited.
+impl EditablePose for HeldFrame {
+    fn pose(&self, edits: &[Edit], pose: &mut Pose) {
+        let mut posture = self.posture.clone();
+        for edit in edits {
+            if let Edit::Bone { bone, by } = edit {
+                posture.locals[*bone] = moved(posture.locals[*bone], by);
+            }
+        }
+        self.model.place(&mut posture);
+        draw(&self.pieces, &posture, pose);
+    }
+
+    fn keys(&self, bone: usize, by: &Movement) -> BoneKeys {
+        let local = moved(self.posture.locals[bone], by);
+        BoneKeys {
+            rotation: local.rotation.to_array().into(),
+            translation: local.translation.to_array().into(),
+            scale: local.scale.to_array().into(),
+            shear: Vec::new(),
+        }
+    }
+}
+
+fn moved(local: Transform, by: &Movement) -> Transform {
+    Transform {
+        translation: local.translation + DVec3::from(by.shift),
+        rotation: local.rotation * DQuat::from_scaled_axis(by.turn.map(f64::to_radians).into()),
+        scale: local.scale * by.scale[0],
+    }
+}
+
+fn draw(pieces: &[Piece], posture: &NodePoses, pose: &mut Pose) {
+    let NodePoses {
+        worlds, weights, ..
+    } = posture;
+    pose.bones.clear();
+    pose.bones.extend(worlds.iter().map(rows));
+    pose.draws.clear();
+    pose.clips.clear();
+    pose.shapes.clear();
+    let mut latest = (None, Shape::Rest);
+    for piece in pieces {
+        if piece.morphed_by != latest.0 {
+            latest = (
+                piece.morphed_by,
+                piece
+                    .morphed_by
+                    .map_or(Shape::Rest, |_| Shape::Morphed(pose.shapes.len())),
+            );
+            pose.shapes
+                .extend(piece.morphed_by.iter().flat_map(|&node| &weights[node]));
+        }
+        let mirrored = (worlds[piece.bone].matrix3.determinant() < 0.0) != piece.bound_mirrored;
+        pose.draws.push(Draw {
+            shape: latest.1,
+            mirrored,
+            ..piece.draw
+        });
     }
 }
 

@@ -141,6 +141,17 @@ impl Target<'_> {
         }
     }
 
+    /// Applies an animation's deform keys alone, as after a slot has been given another attachment.
+    pub fn apply_deforms(&mut self, animation: AnimationId, time: f64) {
+        let rig = &*self.skin_set.rig;
+        let timelines = rig.data.animations[animation].timelines.iter().enumerate();
+        for (index, timeline) in
+            timelines.filter(|(_, timeline)| matches!(timeline, Timeline::Deform { .. }))
+        {
+            self.apply(timeline, rig.prepared(animation), index, time, Mix::REPLACE);
+        }
+    }
+
     /// Applies the timeline at `index` of the animation that `prepared` belongs to. Events and resets are not fired.
     pub fn apply(
         &mut self,

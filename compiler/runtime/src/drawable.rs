@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 use rigfarm_files::did_you_mean;
-use rigfarm_shot::{self as shot, Clip, Draw, Filter, Filters, Page, Pose, Scene, Shape};
+use rigfarm_shot::{self as shot, Clip, Draw, Filter, Filters, Freedom, Page, Pose, Scene, Shape};
 use rigfarm_spine::{
     Atlas, AtlasPage, AtlasRegion, Attachment, AttachmentId, AttachmentKind, Blend, BoneId,
     ConstraintKind, Image, Region, SkeletonData, Slot, SlotId, Vertices,
@@ -21,9 +21,11 @@ pub const MAX_SCENE_NUMBERS: usize = 1 << 23;
 pub struct Drawable {
     pub(crate) skin_set: Arc<SkinSet>,
     /// By attachment: its mesh, or its first frame's.
-    first_mesh: Arc<[Option<usize>]>,
+    pub(crate) first_mesh: Arc<[Option<usize>]>,
     /// By mesh.
     attachments: Arc<[AttachmentId]>,
+    /// By mesh: its first four vertices in its bone's space, which are a region's corners.
+    pub(crate) corners: Arc<[[DVec2; 4]]>,
     /// By slot.
     hidden: Vec<bool>,
 }
@@ -81,26 +83,26 @@ impl Drawable {
                 });
             }
             first_mesh[id] = (scene.meshes.len() > first).then_some(first);
-            let slot = &data.slots[attachment.slot];
-            let mesh = attachment.image().and(first_mesh[id]);
-            let choice = |mesh| {
-                painted(
-                    slot,
-                    attachment,
+            if let Some(image) = attachment.image() {
+                let choices = (first..scene.meshes.len()).map(|mesh| shot::Choice {
                     mesh,
-                    slot.color,
-                    slot.dark.unwrap_or_default(),
-                )
-            };
-            scene.parts[attachment.slot.0]
-                .choices
-                .extend(mesh.map(choice));
+                    placeholder: attachment.placeholder.clone(),
+                    frame: image.sequence.map(|_| mesh - first),
+                    freedom: match attachment.vertices() {
+                        None => Freedom::Free,
+                        Some(Vertices::Rigid(_)) => Freedom::Shift,
+                        Some(Vertices::Weighted { .. }) => Freedom::Fixed,
+                    },
+                });
+                scene.parts[attachment.slot.0].choices.extend(choices);
+            }
             attachments.resize(scene.meshes.len(), id);
         }
         let drawable = Self {
             skin_set: Arc::clone(skin_set),
             first_mesh: first_mesh.into(),
             attachments: attachments.into(),
+            corners: scene.meshes.iter().map(first_corners).collect(),
             hidden: vec![false; data.slots.len()],
         };
         Ok((drawable, scene))
@@ -187,6 +189,14 @@ impl Drawable {
             clip.take_if(|_| clip_end == Some(slot));
         }
     }
+}
+
+fn first_corners(mesh: &shot::Mesh) -> [DVec2; 4] {
+    std::array::from_fn(|at| {
+        mesh.influences
+            .get(at)
+            .map_or(DVec2::ZERO, |one| DVec2::from_slice(&one.position))
+    })
 }
 
 /// A page with no `filter` line is `Nearest`, as in the official runtimes. Every mipmap filter takes a mean of texels
@@ -325,6 +335,7 @@ fn bare_scene(skin_set: &SkinSet) -> Scene {
             Vec::new()
         };
         for &bone in constraint.kind.bones().iter().chain(&slid) {
+            bones[bone].is_sprung |= matches!(constraint.kind, ConstraintKind::Physics(_));
             bones[bone]
                 .driver
                 .get_or_insert_with(|| constraint.name.clone());

@@ -35,6 +35,7 @@
 mod apply;
 mod drawable;
 mod error;
+mod held_frame;
 mod keys;
 mod math;
 mod mixer;

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use rigfarm_shot::{
-    self as shot, Affine, BoneEdit, EditablePose, Frames, Page, Playback, Pose, PoseSource, Scene,
-    Shot,
+    self as shot, EditablePose, Frames, Page, Playback, Pose, PoseSource, Scene, Shot,
 };
-use rigfarm_spine::{AnimationId, Atlas, AtlasPage, BoneId, SkeletonData};
+use rigfarm_spine::{AnimationId, Atlas, AtlasPage, SkeletonData};
 
 use crate::apply::Mix;
+use crate::held_frame::HeldFrame;
 use crate::{
     Drawable, Fired, Mixer, Physics, Playlist, Rig, RuntimeError, Skeleton, SkinSet, Take,
 };
@@ -165,36 +165,18 @@ impl Frames for Stream<'_> {
     }
 
     fn editable(&self) -> Option<Arc<dyn EditablePose>> {
-        let is_constrained = self.drawable.skin_set.active_constraints.contains(&true);
-        is_constrained
-            .then(|| Arc::new(Held(self.player.skeleton.clone())) as Arc<dyn EditablePose>)
-    }
-}
-
-#[derive(Debug)]
-struct Held(Skeleton);
-
-impl EditablePose for Held {
-    fn bones(
-        &self,
-        BoneEdit {
-            bone,
-            shift: [x, y],
-            degrees,
-            scale,
-        }: BoneEdit,
-    ) -> Vec<Affine> {
-        let mut skeleton = self.0.clone();
-        if bone < skeleton.world.bones.len() {
-            let local = skeleton.local_mut(BoneId(bone));
-            local.x += x;
-            local.y += y;
-            local.rotation += degrees;
-            local.scale_x *= scale;
-            local.scale_y *= scale;
-        }
-        skeleton.update(0.0, Physics::Pose);
-        skeleton.matrices().collect()
+        Some(Arc::new(HeldFrame {
+            skeleton: self.player.skeleton.clone(),
+            drawable: self.drawable.clone(),
+            playing: match self.player.driver {
+                Driver::Single {
+                    animation,
+                    previous,
+                    ..
+                } => Some((animation, previous)),
+                Driver::Mixed(_) => None,
+            },
+        }))
     }
 }
 

@@ -20,7 +20,7 @@ use crate::{Physics, Rig, SkinSet, SlotPose};
 #[derive(Clone, Debug)]
 pub struct Skeleton {
     pub(crate) skin_set: Arc<SkinSet>,
-    animated: State,
+    pub(crate) animated: State,
     pub(crate) world: World,
 }
 

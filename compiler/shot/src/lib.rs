@@ -5,6 +5,7 @@
 //! in the plane z = 0.
 
 mod affine;
+mod edit;
 mod page;
 mod pose;
 mod scene;
@@ -13,12 +14,13 @@ mod source;
 use std::sync::Arc;
 
 pub use affine::Affine;
+pub use edit::{BoneKeys, Choice, Edit, EditablePose, Freedom, Movement};
 pub use page::{Alpha, MAX_PAGE_SIDE, Page, PageError};
 pub use pose::{Blend, Clip, Draw, Pose, Shape};
 pub use scene::{
     Bone, Cull, Filter, Filters, Influence, Mesh, Morph, Opacity, Part, Scene, SceneError, Space,
 };
-pub use source::{Animation, BoneEdit, EditablePose, Frames, Playback, PoseSource, frame_count};
+pub use source::{Animation, Frames, Playback, PoseSource, frame_count};
 
 /// Something to draw. Clones share all their data.
 #[derive(Clone)]

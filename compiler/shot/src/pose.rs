@@ -190,18 +190,22 @@ impl Pose {
         mesh: &'a Mesh,
         shape: Shape,
     ) -> impl Iterator<Item = [f64; 3]> + 'a {
-        (0..mesh.vertex_count()).map(move |vertex| {
-            mesh.influence_range(vertex).fold([0.0; 3], |sum, at| {
-                let influence = &mesh.influences[at];
-                let [x, y, z] = self.bones[influence.bone as usize]
-                    .point(self.shaped_position(mesh, shape, at));
-                let weight = f64::from(influence.weight);
-                [
-                    sum[0] + weight * x,
-                    sum[1] + weight * y,
-                    sum[2] + weight * z,
-                ]
-            })
+        (0..mesh.vertex_count()).map(move |vertex| self.world_vertex(mesh, shape, vertex))
+    }
+
+    /// One of [`Self::world_vertices`].
+    #[inline]
+    pub fn world_vertex(&self, mesh: &Mesh, shape: Shape, vertex: usize) -> [f64; 3] {
+        mesh.influence_range(vertex).fold([0.0; 3], |sum, at| {
+            let influence = &mesh.influences[at];
+            let [x, y, z] =
+                self.bones[influence.bone as usize].point(self.shaped_position(mesh, shape, at));
+            let weight = f64::from(influence.weight);
+            [
+                sum[0] + weight * x,
+                sum[1] + weight * y,
+                sum[2] + weight * z,
+            ]
         })
     }
 }

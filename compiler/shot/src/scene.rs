@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Draw, Page};
+use crate::{Choice, Page};
 
 /// Pages, meshes, bones and parts. Poses refer to them by index.
 #[derive(Clone, Debug, Default)]
@@ -40,6 +40,8 @@ pub struct Bone {
     pub driver: Option<String>,
     /// The name of a constraint that follows this bone, if any does.
     pub steers: Option<String>,
+    /// A spring moves it, so its place depends on earlier frames.
+    pub is_sprung: bool,
 }
 
 /// A named piece of the picture.
@@ -50,7 +52,7 @@ pub struct Part {
     /// Index of the bone it hangs from.
     pub bone: usize,
     /// What it could show in a flat scene, whether or not any pose does.
-    pub choices: Vec<Draw>,
+    pub choices: Vec<Choice>,
 }
 
 /// One bone's share of a vertex.
@@ -274,7 +276,7 @@ impl Scene {
                 || part
                     .choices
                     .iter()
-                    .any(|draw| draw.mesh >= self.meshes.len())
+                    .any(|choice| choice.mesh >= self.meshes.len())
         };
         if let Some(part) = self.parts.iter().find(dangles) {
             return refuse("part", &part.name, "it names a missing bone or mesh");

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Affine, Pose};
+use crate::{EditablePose, Pose};
 
 /// One animation that a source can play.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -58,29 +58,10 @@ pub trait Frames: Send {
         self.next_into(&mut Pose::default());
     }
 
-    /// The latest frame, held to be posed again. `None` if bones do nothing but carry what hangs from them.
+    /// The latest frame, held to be posed again. `None` from a source that is not a rig.
     fn editable(&self) -> Option<Arc<dyn EditablePose>> {
         None
     }
-}
-
-/// A change to one bone of a flat rig, in its parent's space and before constraints.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct BoneEdit {
-    /// Index of the bone.
-    pub bone: usize,
-    /// Added to its x and y.
-    pub shift: [f64; 2],
-    /// Added to its rotation.
-    pub degrees: f64,
-    /// Multiplies both its scales.
-    pub scale: f64,
-}
-
-/// One frame of a rig that has constraints.
-pub trait EditablePose: Send + Sync + std::fmt::Debug {
-    /// [`Pose::bones`] as they would be after an edit. Springs stay as they stand.
-    fn bones(&self, edit: BoneEdit) -> Vec<Affine>;
 }
 
 /// How many frames cover `duration` seconds, both ends included.

@@ -194,10 +194,13 @@ impl Canvas {
     /// Fills `vertices`.
     #[inline(never)]
     pub fn skin(&mut self, sprite: &Sprite) {
-        if sprite.paint.surface.is_some() {
-            self.vertices.clear();
-            self.vertices
-                .extend((0..sprite.vertex_count()).map(|vertex| skin(sprite, vertex)));
+        if let Some(skinned) = &sprite.skinned {
+            let all = || {
+                (0..sprite.vertex_count())
+                    .map(|vertex| skin(sprite, vertex))
+                    .collect()
+            };
+            self.vertices.clone_from(skinned.get_or_init(all));
         } else {
             skin_flat(sprite, &mut self.running_sums, &mut self.vertices);
         }

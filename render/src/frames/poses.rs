@@ -94,7 +94,7 @@ impl<'a> Poses<'a> {
         &self.left_out
     }
 
-    /// The frame that was last asked for, held to be posed again, if the rig has constraints.
+    /// The frame that was last asked for, held to be posed again.
     pub fn editable(&self) -> Option<Arc<dyn EditablePose>> {
         self.stream.editable()
     }

@@ -49,6 +49,25 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// A frame that draws nothing.
+    pub fn blank(rect: Rect, background: Rgba) -> Self {
+        Self {
+            rect,
+            background,
+            sprites: Vec::new(),
+        }
+    }
+
+    /// Whether each sprite [draws as](Sprite::draws_as) another frame's.
+    pub fn draws_as(&self, other: &Self) -> bool {
+        self.sprites.len() == other.sprites.len()
+            && self
+                .sprites
+                .iter()
+                .zip(&other.sprites)
+                .all(|(a, b)| a.draws_as(b))
+    }
+
     /// Its pixels.
     pub fn rect(&self) -> Rect {
         self.rect
@@ -249,6 +268,7 @@ impl PoseInView<'_> {
             return Ok(None);
         };
         sprite.part = draw.part;
+        sprite.mesh = draw.mesh;
         if let Some(clip) = draw.clip {
             if masks[clip].is_none() {
                 masks[clip] = Some(Arc::new(self.mask(&self.pose.clips[clip], &sprite)?));
@@ -393,10 +413,12 @@ impl PoseInView<'_> {
         let twin = OnceLock::new();
         Ok(Some(Sprite {
             part: 0,
+            mesh: 0,
             geometry,
             locals,
             matrices,
             normal_matrices,
+            skinned: paint.surface.map(|_| Arc::default()),
             paint,
             mask: None,
             bounds,

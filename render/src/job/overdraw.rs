@@ -55,12 +55,8 @@ impl Frame {
         work::OVERDRAW.check(total.div_ceil(layer))
     }
 
-    /// Fails if trying each sprite, and each of `spares`, among the sprites that it touches would redraw more than an
-    /// unvetted candidate may.
-    pub fn check_overlap<'a>(
-        &'a self,
-        spares: impl IntoIterator<Item = &'a Sprite>,
-    ) -> Result<(), OverLimit> {
+    /// Fails if trying each sprite among those that it touches would redraw more than an unvetted candidate may.
+    pub fn check_overlap(&self) -> Result<(), OverLimit> {
         let drawn: Vec<Footprint> = self
             .sprites
             .iter()
@@ -72,11 +68,7 @@ impl Frame {
                 .map(|other| other.cost_within(window))
                 .sum::<u64>()
         };
-        let mut total: u64 = drawn.iter().map(|own| among_drawn(own.bounds)).sum();
-        for spare in spares {
-            let own = Footprint::of(spare, self.rect);
-            total += own.cost_within(own.bounds) + among_drawn(own.bounds);
-        }
+        let total: u64 = drawn.iter().map(|own| among_drawn(own.bounds)).sum();
         work::OVERLAP.check(total.div_ceil(self.layer_pixels()))
     }
 

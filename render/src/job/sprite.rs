@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use rigfarm_shot::{Blend, Filters};
 
-use super::{Geometry, Locals, round, to_byte};
+use super::{Geometry, Locals, round};
 use crate::rules::skin;
 use crate::{Rect, Rgba};
 
@@ -19,7 +19,7 @@ pub(super) const ENTRY_LIMITS: [f64; 4] = [
 ];
 
 /// How a sprite's texels become colour. Both colours are premultiplied by the tint's alpha.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Paint {
     pub tint: Rgba,
     pub dark: Rgba,
@@ -30,7 +30,7 @@ pub(crate) struct Paint {
 }
 
 /// What a solid sprite adds to a flat one.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Surface {
     pub cull_back: bool,
     pub mirrored: bool,
@@ -51,6 +51,7 @@ pub(crate) struct Mask {
 #[derive(Clone, Debug)]
 pub struct Sprite {
     pub(crate) part: usize,
+    pub(crate) mesh: usize,
     pub(crate) geometry: Arc<Geometry>,
     pub(crate) locals: Arc<Locals>,
     /// Rows for x, y and depth: three entries scaled to suit the locals, then a translation in Q12 px.
@@ -62,6 +63,8 @@ pub struct Sprite {
     pub(super) bounds: OnceLock<Rect>,
     /// Its occluder, made once for all the contexts that it is in.
     pub(super) twin: OnceLock<Option<Arc<Sprite>>>,
+    /// A solid sprite's vertices, which its clones share: a check draws it once for each part that it touches.
+    pub(crate) skinned: Option<Arc<OnceLock<Vec<skin::Vertex>>>>,
 }
 
 /// Where one bone alone would put a vertex.
@@ -79,6 +82,11 @@ impl Sprite {
     /// Index of the scene part that it shows.
     pub fn part(&self) -> usize {
         self.part
+    }
+
+    /// Index of the scene mesh that it shows.
+    pub fn mesh(&self) -> usize {
+        self.mesh
     }
 
     /// How it meets what lies beneath.
@@ -149,6 +157,7 @@ impl Sprite {
                 ..self.paint
             },
             normal_matrices: Vec::new(),
+            skinned: Some(Arc::default()),
             ..self.clone()
         })
     }
@@ -160,28 +169,20 @@ impl Sprite {
             .is_some_and(|surface| surface.occludes_only)
     }
 
-    /// The sprite with its red, green, blue and alpha multiplied, as far as a tint of white allows.
-    pub fn tinted(&self, [r, g, b, a]: [f64; 4]) -> Self {
-        let scaled = |level: u8, factor: f64| to_byte(f64::from(level) / 255.0 * factor);
-        let Paint {
-            tint: [red, green, blue, alpha],
-            dark,
-            ..
-        } = self.paint;
-        let a = a.min(255.0 / f64::from(alpha));
-        let alpha = scaled(alpha, a);
-        let [r, g, b] = [(red, r), (green, g), (blue, b)]
-            .map(|(level, factor)| scaled(level, factor * a).min(alpha));
-        let paint = Paint {
-            tint: [r, g, b, alpha],
-            dark: dark.map(|level| scaled(level, a).min(alpha)),
-            ..self.paint
+    /// Whether it is the same mesh in the same place and paint, and so gives the same pixels.
+    pub fn draws_as(&self, other: &Self) -> bool {
+        let is_shaped_alike = Arc::ptr_eq(&self.locals, &other.locals)
+            || self.locals.positions == other.locals.positions
+                && self.locals.normals == other.locals.normals;
+        let is_clipped_alike = || match (&self.mask, &other.mask) {
+            (Some(a), Some(b)) => a.inverse == b.inverse && a.fan.draws_as(&b.fan),
+            (a, b) => a.is_none() && b.is_none(),
         };
-        Self {
-            paint,
-            twin: OnceLock::new(),
-            ..self.clone()
-        }
+        self.mesh == other.mesh
+            && self.matrices == other.matrices
+            && self.paint == other.paint
+            && is_shaped_alike
+            && is_clipped_alike()
     }
 
     /// The sprite in black, with its alpha as it is.
@@ -230,6 +231,7 @@ impl Sprite {
         }
         Some(Self {
             part: self.part,
+            mesh: self.mesh,
             geometry: self.geometry.clone(),
             locals: self.locals.clone(),
             matrices,
@@ -237,6 +239,7 @@ impl Sprite {
             paint: self.paint,
             mask: self.mask.clone(),
             bounds: OnceLock::new(),
+            skinned: self.skinned.as_ref().map(|_| Arc::default()),
             twin: OnceLock::new(),
         })
     }

@@ -102,12 +102,16 @@ type MeshName<'a> = (&'a str, &'a str, usize);
 fn mesh_names(shot: &Shot) -> Vec<MeshName<'_>> {
     let scene = shot.scene();
     let mut owners = vec![None; scene.meshes.len()];
-    let choices = scene.parts.iter().flat_map(|part| &part.choices);
-    for draw in choices.chain(&shot.source().setup().draws) {
+    for part in &scene.parts {
+        part.choices
+            .iter()
+            .for_each(|choice| owners[choice.mesh] = Some(&*part.name));
+    }
+    for draw in &shot.source().setup().draws {
         owners[draw.mesh] = Some(&*scene.parts[draw.part].name);
     }
     let mut counts = HashMap::<(&str, &str), usize>::new();
-    // The later frames of a sequence follow its first, which alone is among a part's choices.
+    // A clip's outline is no choice, and takes the part of the mesh before it.
     let mut part = "";
     let mut names = Vec::new();
     for (mesh, owner) in scene.meshes.iter().zip(owners) {

@@ -7,8 +7,9 @@ use std::collections::BTreeMap;
 
 use glam::DVec2;
 
-use super::evidence::{Evidence, Sighting};
+use crate::measure::FrameJob;
 use crate::plane_map::conjugate;
+use crate::track::{Mark, Tracked};
 
 /// A part has a say if the delay would move it this unevenly, in px rms over the frames. Less may be read as no drift.
 const LEAST_UNEVENNESS: f64 = 0.3;
@@ -17,22 +18,17 @@ const LEAST_FRAMES: usize = 3;
 
 /// One part's drift in one frame, along the axes of its bone, in px.
 #[derive(Clone, Copy, Default)]
-struct Drift {
+pub(crate) struct Drift {
     /// As the delay would have it.
     expected: DVec2,
     measured: DVec2,
 }
 
 /// True if most of the parts that can tell a delay from a fixed fault say that there is none.
-pub(crate) fn parts_refute_delay<'a>(frames: impl Iterator<Item = &'a Evidence>) -> bool {
+pub(crate) fn parts_refute_delay<'a>(seen: impl Iterator<Item = &'a (usize, Drift)>) -> bool {
     let mut drifts = BTreeMap::<usize, Vec<Drift>>::new();
-    for frame in frames.filter(|frame| !frame.delayed.is_empty()) {
-        for own in frame.sightings.chunk_by(|a, b| a.part == b.part) {
-            drifts
-                .entry(own[0].part)
-                .or_default()
-                .push(drift(frame, own));
-        }
+    for &(part, drift) in seen {
+        drifts.entry(part).or_default().push(drift);
     }
     let (late, on_time): (Vec<bool>, Vec<bool>) = drifts
         .values()
@@ -41,9 +37,19 @@ pub(crate) fn parts_refute_delay<'a>(frames: impl Iterator<Item = &'a Evidence>)
     on_time.len() > late.len()
 }
 
-fn drift(frame: &Evidence, sightings: &[Sighting]) -> Drift {
+/// The drift of each part that was placed in a flat frame; none unless a delay is suspected.
+pub(crate) fn drifts(job: &FrameJob, parts: &[Tracked]) -> Vec<(usize, Drift)> {
+    let placed = parts
+        .iter()
+        .filter(|part| !part.marks.is_empty() && !job.hints.is_empty());
+    placed
+        .map(|part| (part.part, drift(job, &part.marks)))
+        .collect()
+}
+
+fn drift(job: &FrameJob, marks: &[Mark]) -> Drift {
     let mut drift = Drift::default();
-    for Sighting { mark, .. } in sightings {
+    for mark in marks {
         let Some(main) = mark
             .ties
             .iter()
@@ -51,12 +57,13 @@ fn drift(frame: &Evidence, sightings: &[Sighting]) -> Drift {
         else {
             continue;
         };
-        let to_bone =
-            conjugate(frame.bones[main.bone].matrix2.x_axis.normalize_or_zero()) * mark.share;
+        let [from, to] = [[0.0; 3], [1.0, 0.0, 0.0]]
+            .map(|at| DVec2::from_slice(&job.bones[main.bone].point(at)));
+        let to_bone = conjugate((to - from).normalize_or_zero()) * mark.share;
         let expected: DVec2 = mark
             .ties
             .iter()
-            .map(|tie| (frame.delayed[tie.bone].apply(tie.point) - tie.point) * tie.weight)
+            .map(|tie| (job.hints[tie.bone].apply(tie.point) - tie.point) * tie.weight)
             .sum();
         drift.expected += to_bone.rotate(expected);
         drift.measured += to_bone.rotate(mark.shift);

@@ -1,0 +1,258 @@
+//! Where a frame is still wrong, from a stats pass's map.
+
+use std::collections::BTreeMap;
+
+use glam::DVec2;
+use rigfarm_render::{FrameStats, Rect};
+
+use crate::measure::patches::patches;
+use crate::report::worst;
+
+/// A mean delta over 3×3 pixels that is this small is noise: 3 levels a channel.
+const NOISE: u32 = 9;
+/// A pixel is far off if its delta is this many times the upper quartile, which filtering and aliasing account for...
+const ABOVE_NOISE: u32 = 2;
+/// ...within these limits: 8 and 53 levels a channel.
+const FAR_OFF: [u32; 2] = [24, 160];
+/// It is in a stain if this many of the nine around it are, all lighter or all darker. Aliasing alternates.
+const CROWD: usize = 7;
+/// Compression and aliasing seldom make a stain of this many pixels.
+const PLAIN_STAIN_PX: usize = 6;
+/// Stains this near to each other, in px, are one.
+const STAIN_GAP: i32 = 3;
+
+/// Each pixel's *level*: the mean of the signed deltas around it, in which aliasing cancels out.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Heat {
+    area: Rect,
+    map: Vec<u32>,
+    levels: Vec<u16>,
+    /// The sum of all deltas.
+    pub error: f64,
+    /// The sum of what the levels have above noise.
+    pub total: f64,
+}
+
+/// A patch of pixels that are plainly wrong.
+#[derive(Clone, Debug)]
+pub(super) struct Stain {
+    pub pixels: usize,
+    pub bounds: Rect,
+    /// The middle of the pixel of it that is nearest to its centre.
+    pub centre: DVec2,
+    pub error: f64,
+    /// The part that is uppermost in the most of it, and that share.
+    pub owner: Option<(usize, f64)>,
+}
+
+/// The levels of the pixels that an edit changes, summed before and after it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Relief {
+    pub before: f64,
+    pub after: f64,
+}
+
+impl Stain {
+    /// Whether it is too large to be chance.
+    pub fn is_plain(&self) -> bool {
+        self.pixels >= PLAIN_STAIN_PX
+    }
+}
+
+fn above_noise(level: u16) -> f64 {
+    f64::from(u32::from(level).saturating_sub(NOISE))
+}
+
+impl Heat {
+    pub fn of(stats: FrameStats) -> Self {
+        if stats.score.frame_delta == 0 {
+            return Self {
+                area: stats.area,
+                levels: vec![0; stats.map.len()],
+                map: stats.map,
+                ..Self::default()
+            };
+        }
+        let width = stats.area.width().max(1);
+        let signed = |entry: u32| {
+            FrameStats::delta(entry) as i32 * if FrameStats::is_lighter(entry) { 1 } else { -1 }
+        };
+        // Sums along the rows, with a blank row above and below.
+        let mut across = vec![0; stats.map.len() + 2 * width];
+        for (row, sums) in stats
+            .map
+            .chunks(width)
+            .zip(across[width..].chunks_mut(width))
+        {
+            for (x, &entry) in row
+                .iter()
+                .enumerate()
+                .filter(|(_, entry)| FrameStats::delta(**entry) > 0)
+            {
+                sums[x.saturating_sub(1)..width.min(x + 2)]
+                    .iter_mut()
+                    .for_each(|sum| *sum += signed(entry));
+            }
+        }
+        let level = |at: usize| {
+            ((across[at] + across[at + width] + across[at + 2 * width]).abs() / 9) as u16
+        };
+        let levels: Vec<u16> = (0..stats.map.len()).map(level).collect();
+        Self {
+            area: stats.area,
+            error: stats.score.frame_delta as f64,
+            total: levels
+                .iter()
+                .map(|&level| u64::from(u32::from(level).saturating_sub(NOISE)))
+                .sum::<u64>() as f64,
+            map: stats.map,
+            levels,
+        }
+    }
+
+    /// A pixel's entry in the map, and its level.
+    fn at(&self, x: i32, y: i32) -> (u32, u16) {
+        if !self.area.contains(x, y) {
+            return (0, 0);
+        }
+        let at = self.area.index(x, y);
+        (self.map[at], self.levels[at])
+    }
+
+    /// The heat and the sum of the deltas within a rectangle.
+    pub(super) fn within(&self, rect: Rect) -> (f64, f64) {
+        let pixels = rect.meet(self.area).pixels().map(|(x, y)| self.at(x, y));
+        pixels.fold((0.0, 0.0), |(heat, error), (entry, level)| {
+            (
+                heat + above_noise(level),
+                error + f64::from(FrameStats::delta(entry)),
+            )
+        })
+    }
+
+    /// Adds to each part the heat where it is uppermost.
+    pub(super) fn add_by_owner(&self, heats: &mut [f64]) {
+        for (&entry, &level) in self.map.iter().zip(&self.levels) {
+            if let Some(owner) = FrameStats::owner(entry) {
+                heats[owner] += above_noise(level);
+            }
+        }
+    }
+
+    /// For each of so many parts, the pixels where it is uppermost.
+    pub(super) fn pixels_by_owner(&self, parts: usize) -> Vec<usize> {
+        let mut pixels = vec![0; parts];
+        self.map
+            .iter()
+            .filter_map(|&entry| FrameStats::owner(entry))
+            .for_each(|owner| pixels[owner] += 1);
+        pixels
+    }
+
+    /// Adds what became of the pixels that differ in `after`, by the part that is then uppermost. Noise is left
+    /// out, unless the change may be as slight as that.
+    pub(super) fn add_relief(
+        &self,
+        after: &Self,
+        is_slight: bool,
+        reliefs: &mut BTreeMap<Option<usize>, Relief>,
+    ) {
+        let counted = if is_slight { f64::from } else { above_noise };
+        for (x, y) in self.area.join(after.area).pixels() {
+            let (old, before) = self.at(x, y);
+            let (new, level) = after.at(x, y);
+            if FrameStats::delta(old) != FrameStats::delta(new) {
+                let relief = reliefs.entry(FrameStats::owner(new)).or_default();
+                relief.before += counted(before);
+                relief.after += counted(level);
+            }
+        }
+    }
+
+    /// Largest first.
+    pub(super) fn stains(&self) -> Vec<Stain> {
+        if self.total == 0.0 {
+            return Vec::new();
+        }
+        let flags = self.crowded();
+        let mut boxes: Vec<Rect> = Vec::new();
+        let mut found = patches(&flags, self.area, 2);
+        found.sort_by_key(|patch| std::cmp::Reverse(patch.pixels));
+        for patch in found {
+            match boxes
+                .iter_mut()
+                .find(|known| known.grown(STAIN_GAP).touches(patch.bounds))
+            {
+                Some(known) => *known = known.join(patch.bounds),
+                None => boxes.push(patch.bounds),
+            }
+        }
+        let mut stains = Vec::from_iter(
+            boxes
+                .into_iter()
+                .filter_map(|bounds| self.stain(bounds, &flags)),
+        );
+        stains.sort_by_key(|stain| std::cmp::Reverse(stain.pixels));
+        stains
+    }
+
+    fn stain(&self, bounds: Rect, flags: &[bool]) -> Option<Stain> {
+        let pixels = Vec::from_iter(
+            bounds
+                .pixels()
+                .filter(|&(x, y)| flags[self.area.index(x, y)]),
+        );
+        let points = pixels
+            .iter()
+            .map(|&(x, y)| DVec2::new(x.into(), y.into()) + 0.5);
+        let mean = points.clone().sum::<DVec2>() / pixels.len() as f64;
+        let mut owners = BTreeMap::<usize, f64>::new();
+        let mut error = 0.0;
+        for &(x, y) in &pixels {
+            let entry = self.at(x, y).0;
+            error += f64::from(FrameStats::delta(entry));
+            if let Some(owner) = FrameStats::owner(entry) {
+                *owners.entry(owner).or_default() += 1.0 / pixels.len() as f64;
+            }
+        }
+        Some(Stain {
+            pixels: pixels.len(),
+            bounds,
+            centre: points.min_by(|a, b| {
+                a.distance_squared(mean)
+                    .total_cmp(&b.distance_squared(mean))
+            })?,
+            error,
+            owner: worst(owners, |owner| owner.1),
+        })
+    }
+
+    /// For each pixel, whether it is far off among others that are.
+    fn crowded(&self) -> Vec<bool> {
+        let far_off = (ABOVE_NOISE * self.upper_quartile()).clamp(FAR_OFF[0], FAR_OFF[1]);
+        let side = |entry: u32| {
+            (FrameStats::delta(entry) >= far_off).then(|| FrameStats::is_lighter(entry))
+        };
+        let is_crowded = |((x, y), &entry): ((i32, i32), &u32)| {
+            let agrees = |&(x, y): &(i32, i32)| side(self.at(x, y).0) == side(entry);
+            side(entry).is_some()
+                && Rect::pixel(x, y).grown(1).pixels().filter(agrees).count() >= CROWD
+        };
+        self.area.pixels().zip(&self.map).map(is_crowded).collect()
+    }
+
+    /// Of the deltas of the pixels that the candidate draws.
+    fn upper_quartile(&self) -> u32 {
+        let drawn = self
+            .map
+            .iter()
+            .filter(|&&entry| FrameStats::owner(entry).is_some());
+        let mut deltas: Vec<u32> = drawn.map(|&entry| FrameStats::delta(entry)).collect();
+        let rank = 3 * deltas.len() / 4;
+        if deltas.is_empty() {
+            0
+        } else {
+            *deltas.select_nth_unstable(rank).1
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Other bones and slots in which the same fault would give the same pictures.
+
+use std::collections::BTreeSet;
+
+use glam::DVec2;
+
+use super::board::Board;
+use super::landmarks::{self, Survey};
+use super::slopes::{Projection, vertices};
+use super::standing::Standing;
+use super::term::{Subject, Term, edits_in};
+
+/// Moments that are looked at, and vertices of each mesh in them, at most.
+const MOST_MOMENTS: usize = 4;
+const MOST_VERTICES: usize = 6;
+/// With more causes than this, none is certain enough for its twins to matter.
+const MOST_CAUSES: usize = 8;
+/// Relatives this many bones up or down are tried.
+const KINSHIP: usize = 3;
+/// A twin leaves under this share of what the misses cost.
+const ALIKE: f64 = 0.02;
+/// A part is seen if it is uppermost in this many pixels, or blends with what is.
+const SEEN_PX: usize = 3;
+
+/// `terms` are one cause's.
+pub(super) async fn of(board: &Board<'_>, terms: &[Term]) -> Vec<Subject> {
+    let own = &terms[0];
+    let causes = BTreeSet::from_iter(board.terms.iter().map(Term::cause));
+    if own.knobs.is_empty() || causes.len() > MOST_CAUSES || !board.standings[0].is_flat() {
+        return Vec::new();
+    }
+    let others = Vec::from_iter(
+        board
+            .terms
+            .iter()
+            .filter(|term| term.cause() != own.cause())
+            .cloned(),
+    );
+    let holding = board
+        .standings_of(own.moment)
+        .into_iter()
+        .take(MOST_MOMENTS);
+    let surveys = Vec::from_iter(holding.map(survey));
+    let surveys = Vec::from_iter(&surveys);
+    let mut cost = 0.0;
+    let mut moved = BTreeSet::new();
+    for survey in &surveys {
+        let misses = survey.misses(&survey.moment.pose(&edits_in(&others, survey.moment.number)));
+        cost += survey.cost(&misses);
+        moved.extend(
+            survey
+                .marks
+                .iter()
+                .zip(misses)
+                .filter(|(_, miss)| *miss != DVec2::ZERO)
+                .map(|(mark, _)| mark.part),
+        );
+    }
+    let scene = board.scene();
+    let bone = own.subject().bone(scene);
+    let is_above = |upper: usize, lower: usize| {
+        scene
+            .lineage(lower)
+            .take(1 + KINSHIP)
+            .any(|one| one == upper)
+    };
+    let relatives =
+        (0..scene.bones.len()).filter(|&other| is_above(other, bone) || is_above(bone, other));
+    let only_part = moved
+        .first()
+        .filter(|_| moved.len() == 1)
+        .map(|&part| Subject::Placement(part, None));
+    let mut twins = Vec::new();
+    for subject in relatives
+        .map(Subject::Bone)
+        .chain(only_part)
+        .filter(|&subject| subject != own.subject())
+    {
+        let start = Term::still(subject, &own.knobs).at(own.moment);
+        if landmarks::fit(&surveys, &others, vec![start]).await.1 < ALIKE * cost {
+            twins.push(subject);
+        }
+    }
+    twins
+}
+
+/// Some vertices of each part that is seen, to be kept where they are.
+fn survey<'a>(standing: &Standing<'a>) -> Survey<'a> {
+    let mut survey = Survey::new(standing.moment);
+    let projection = Projection::new(&standing.moment.views[0].camera.projection());
+    let heat = &standing.sights[0].heat;
+    let seen = heat.pixels_by_owner(standing.scene().parts.len());
+    let is_blended = standing
+        .pose
+        .draws
+        .iter()
+        .any(|draw| draw.blend != rigfarm_shot::Blend::Normal);
+    for draw in standing
+        .pose
+        .draws
+        .iter()
+        .filter(|draw| is_blended || seen[draw.part] >= SEEN_PX)
+    {
+        let points = vertices(standing.scene(), &standing.pose, draw);
+        let some = points
+            .iter()
+            .step_by(points.len().div_ceil(MOST_VERTICES).max(1))
+            .map(|&world| projection.point(world));
+        survey.add(
+            &standing.pose,
+            draw.part,
+            some.map(|point| (point, point, 1.0)),
+        );
+    }
+    survey
+}

@@ -1,0 +1,275 @@
+//! Making the chosen edits in every moment: fitting its own keys, and measuring what each edit leaves.
+
+use std::collections::BTreeSet;
+
+use glam::DVec2;
+use rigfarm_render::{Camera, Score};
+use rigfarm_shot::{Affine, BoneKeys, Edit, Movement, Pose, Scene};
+
+use super::heat::Stain;
+use super::keys::fit_keys;
+use super::moment::{Moment, Timetable};
+use super::standing::Standing;
+use super::term::{Subject, Term, edits_in};
+use crate::CheckError;
+use crate::lockstep::{self, Port};
+use crate::plane_map::PlaneMap;
+
+/// Moments that are mended together: at most this many, and of about this many pixels.
+const MOMENTS_AT_ONCE: usize = 128;
+const PIXELS_AT_ONCE: usize = 1 << 25;
+/// Stains kept from one frame, at most.
+const MOST_STAINS: usize = 3;
+/// Edits explain a moment if they leave under this share of its heat.
+const EXPLAINED: f64 = 0.1;
+/// Vertices of a solid mesh that stand for all of it, at most.
+const MOST_VERTICES: usize = 64;
+
+/// What makes one finding.
+pub(super) struct Cause {
+    /// One that holds everywhere, or keys for some of the samples.
+    pub terms: Vec<Term>,
+    /// What the loss in the samples would rise by without it.
+    pub worth: f64,
+    pub lookalikes: Vec<Subject>,
+}
+
+/// What one cause does in one moment.
+pub(super) struct Effect {
+    /// `None` where it needs no key.
+    pub term: Option<Term>,
+    /// Whether it changes what is drawn.
+    pub shows: bool,
+    /// The MAE with this and all earlier causes, summed over the views.
+    pub mae: f64,
+    /// A keyed bone's timelines, with the edit made.
+    pub values: Option<BoneKeys>,
+    /// What its slot showed before.
+    pub mesh: Option<usize>,
+    /// From the space that its shift is in to the first view's pixels.
+    pub to_pixels: Affine,
+}
+
+pub(super) struct Mended {
+    /// Before any edit but a delay, for each view.
+    pub maes: Vec<f64>,
+    /// One for each cause.
+    pub effects: Vec<Effect>,
+    /// What all the edits leave: heat, and for each view, the largest stains and the sum of the deltas.
+    pub heat: f64,
+    pub stains: Vec<(Vec<Stain>, f64)>,
+    /// In a solid moment that is explained, for each view, how the surface of each joint is displaced.
+    pub displacements: Vec<Vec<PlaneMap>>,
+}
+
+impl Cause {
+    pub fn subject(&self) -> Subject {
+        self.terms[0].subject()
+    }
+
+    pub fn is_keyed(&self) -> bool {
+        self.terms[0].moment.is_some()
+    }
+}
+
+impl Mended {
+    /// Summed over the views, with the first so many causes' edits made.
+    pub fn mae_after(&self, made: usize) -> f64 {
+        made.checked_sub(1)
+            .map_or(self.maes.iter().sum(), |last| self.effects[last].mae)
+    }
+}
+
+pub(super) fn each_moment<T: Send>(
+    timetable: &Timetable<'_>,
+    work: impl AsyncFn(&Moment<'_>, &Port) -> T + Sync,
+) -> Result<Vec<T>, CheckError> {
+    let pixels = |entry: &super::moment::Entry| {
+        entry
+            .frames
+            .iter()
+            .map(|frame| timetable.sets[frame.0].framed.viewport.rect().area())
+            .sum()
+    };
+    let largest: usize = timetable.entries.iter().map(pixels).max().unwrap_or(1);
+    let mut loader = timetable.loader();
+    let mut results = Vec::new();
+    for numbers in Vec::from_iter(0..timetable.entries.len())
+        .chunks((PIXELS_AT_ONCE / largest).clamp(1, MOMENTS_AT_ONCE))
+    {
+        results.extend(lockstep::run(
+            timetable.session.renderer.backend,
+            &loader.load(numbers)?,
+            &work,
+        )?);
+    }
+    Ok(results)
+}
+
+/// `heats` has each moment's before any edit.
+pub(super) fn mend_all(
+    timetable: &Timetable<'_>,
+    causes: &[Cause],
+    samples: &BTreeSet<usize>,
+    heats: &[f64],
+) -> Result<Vec<Mended>, CheckError> {
+    each_moment(timetable, async |moment, port| {
+        let animation = timetable.set_of(moment.number).frame_set.animation;
+        let is_akin = |sample: &&usize| timetable.set_of(**sample).frame_set.animation == animation;
+        let before = samples.range(..=moment.number).next_back().filter(is_akin);
+        let after = samples.range(moment.number..).next().filter(is_akin);
+        mend(
+            moment,
+            causes,
+            [before.copied(), after.copied()],
+            heats[moment.number],
+            port,
+        )
+        .await
+    })
+}
+
+async fn mend(
+    moment: &Moment<'_>,
+    causes: &[Cause],
+    neighbours: [Option<usize>; 2],
+    first_heat: f64,
+    port: &Port,
+) -> Mended {
+    let constants = causes
+        .iter()
+        .filter(|cause| !cause.is_keyed())
+        .map(|cause| cause.terms[0].clone());
+    let constants = Vec::from_iter(constants);
+    let mut standing = Standing::new(moment, edits_in(&constants, moment.number), port).await;
+    let keys = fit_keys(&standing, &constants, causes, neighbours, port).await;
+    if !keys.is_empty() {
+        standing = Standing::new(
+            moment,
+            standing.edits_and(keys.iter().map(|key| key.edit)),
+            port,
+        )
+        .await;
+    }
+    let terms = causes.iter().map(|cause| {
+        let own = |term: &&Term| term.cause() == cause.terms[0].cause();
+        constants.iter().chain(&keys).find(own).cloned()
+    });
+    let first = moment.pose(&[]);
+    let (maes, effects) = effects(moment, &first, causes, terms.collect(), port).await;
+    let is_explained = !standing.is_flat()
+        && !standing.edits.is_empty()
+        && standing.heat() < EXPLAINED * first_heat;
+    let views = moment.views.iter().filter(|_| is_explained);
+    let stains = standing.sights.iter().map(|sight| {
+        (
+            sight.stains().iter().take(MOST_STAINS).cloned().collect(),
+            sight.heat.error,
+        )
+    });
+    Mended {
+        maes,
+        effects,
+        heat: standing.heat(),
+        stains: stains.collect(),
+        displacements: views
+            .map(|view| displacements(standing.scene(), &first, &standing.pose, &view.camera))
+            .collect(),
+    }
+}
+
+/// Each view's MAE with no edit, and what each cause's term then does, one after another.
+async fn effects(
+    moment: &Moment<'_>,
+    first: &Pose,
+    causes: &[Cause],
+    terms: Vec<Option<Term>>,
+    port: &Port,
+) -> (Vec<f64>, Vec<Effect>) {
+    let scene = moment.renderer.shot.scene();
+    let projection = moment.views[0].camera.projection();
+    let mut frames = vec![moment.frames(first)];
+    let mut made = Vec::new();
+    let mut effects = Vec::new();
+    for (cause, term) in causes.iter().zip(terms) {
+        let mut shows = false;
+        if let Some(term) = &term {
+            made.push(term.clone());
+            // Constants come before keys, as a rig's setup pose comes before its animations.
+            made.sort_by_key(|term| term.moment.is_some());
+            let edited = moment.frames(&moment.pose(&edits_in(&made, moment.number)));
+            shows = !frames[frames.len() - 1]
+                .iter()
+                .zip(&edited)
+                .all(|(old, new)| old.draws_as(new));
+            frames.extend(shows.then_some(edited));
+        }
+        let by = term
+            .as_ref()
+            .and_then(Term::movement)
+            .unwrap_or(Movement::NONE);
+        let subject = cause.subject();
+        effects.push(Effect {
+            shows,
+            mae: 0.0,
+            values: match cause.terms[0].edit {
+                Edit::Bone { bone, .. } if cause.is_keyed() => Some(moment.rig.keys(bone, &by)),
+                _ => None,
+            },
+            mesh: first
+                .draws
+                .iter()
+                .find(|draw| Some(draw.part) == subject.part() && draw.tint[3] > 0.0)
+                .map(|draw| draw.mesh),
+            to_pixels: projection.after(&subject.space(scene, first)),
+            term,
+        });
+    }
+    let mut maes = vec![0.0; frames.len()];
+    let mut firsts = Vec::new();
+    for (at, view) in moment.views.iter().enumerate() {
+        let scores = port
+            .score(
+                frames.iter().map(|views| views[at].clone()).collect(),
+                &view.reference,
+            )
+            .await;
+        maes.iter_mut()
+            .zip(scores.iter().map(Score::mae))
+            .for_each(|(sum, mae)| *sum += mae);
+        firsts.push(scores[0].mae());
+    }
+    let mut drawn = 0;
+    for effect in &mut effects {
+        drawn += usize::from(effect.shows);
+        effect.mae = maes[drawn];
+    }
+    (firsts, effects)
+}
+
+/// For each joint, the similarity that best follows the nearer half of its surface from one pose to another.
+fn displacements(scene: &Scene, from: &Pose, to: &Pose, camera: &Camera) -> Vec<PlaneMap> {
+    let projection = camera.projection();
+    let mut pairs = vec![Vec::new(); scene.bones.len()];
+    for draw in &from.draws {
+        let mesh = &scene.meshes[draw.mesh];
+        let some =
+            (0..mesh.vertex_count()).step_by(mesh.vertex_count().div_ceil(MOST_VERTICES).max(1));
+        let ends = some.map(|vertex| {
+            [from, to].map(|pose| projection.point(pose.world_vertex(mesh, draw.shape, vertex)))
+        });
+        pairs[scene.parts[draw.part].bone].extend(ends);
+    }
+    let fit = |mut ends: Vec<[[f64; 3]; 2]>| {
+        if ends.iter().all(|[from, to]| from == to) {
+            return PlaneMap::IDENTITY;
+        }
+        ends.sort_by(|a, b| b[0][2].total_cmp(&a[0][2]));
+        ends.truncate(ends.len().div_ceil(2));
+        PlaneMap::fit(&Vec::from_iter(
+            ends.iter()
+                .map(|[from, to]| (DVec2::from_slice(from), DVec2::from_slice(to))),
+        ))
+    };
+    pairs.into_iter().map(fit).collect()
+}

@@ -1,0 +1,226 @@
+//! The solver: the fewest edits to the rig that explain the pictures, each of which was drawn and worked.
+//!
+//! Edits are chosen on a few sampled moments. Then all moments are gone through, to fit each one's keys and to measure
+//! what is left. Moments that are left much worse than the samples join those, and the choice is made again.
+
+mod board;
+mod descent;
+mod finding;
+mod heat;
+mod keys;
+mod landmarks;
+mod lookalikes;
+mod mend;
+mod moment;
+mod pixels;
+mod propose;
+mod select;
+mod slopes;
+mod standing;
+mod term;
+mod window;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub(crate) use finding::findings;
+pub(crate) use heat::Heat;
+use rigfarm_shot::{Scene, Space};
+
+use crate::CheckError;
+use crate::measure::sets::Compared;
+use crate::plane_map::PlaneMap;
+use crate::report::worst;
+use crate::session::{Session, spread};
+use board::Board;
+use finding::leftover::Misfits;
+use mend::{Cause, Mended};
+use moment::{FrameId, Timetable};
+use term::Subject;
+
+/// The moments are cut into this many runs. Each gives two samples: its middle and its worst.
+const FLAT_RUNS: usize = 4;
+/// A solid moment has several views, and each costs more.
+const SOLID_RUNS: usize = 2;
+/// Choices of edits, at most, and the moments that join the samples for each after the first.
+const MOST_CHOICES: usize = 3;
+const NEW_SAMPLES: usize = 2;
+/// A moment joins the samples if it is left this many times as hot as any of them...
+const OUTLIER: f64 = 3.0;
+/// ...and this much hotter still, which is some twenty pixels that are plainly wrong...
+const OUTLIER_HEAT: f64 = 300.0;
+/// ...and has kept this share of its own heat.
+const OUTLIER_SHARE: f64 = 0.3;
+/// A cause that is worth less than this share of the greatest is left for the next check.
+const MINOR: f64 = 0.002;
+/// Where there is no heat, error tells moments apart: a slight tint has only that.
+const ERROR_WEIGHT: f64 = 1e-3;
+
+/// The edits that were kept, and what they do in every moment.
+#[derive(Default)]
+pub(crate) struct Solution {
+    /// Most valuable first.
+    causes: Vec<Cause>,
+    /// One for each moment; none if every frame is identical.
+    moments: Vec<Mended>,
+    misfits: Misfits,
+}
+
+impl Solution {
+    /// For each solid frame that the edits explain, how they displace the surface of each joint.
+    pub fn displacements(
+        &self,
+        session: &Session<'_>,
+        sets: &[Compared<'_>],
+    ) -> BTreeMap<FrameId, Vec<PlaneMap>> {
+        let entries = Timetable::new(session, sets).entries;
+        let frames = entries.into_iter().zip(&self.moments);
+        frames
+            .flat_map(|(entry, mended)| entry.frames.into_iter().zip(mended.displacements.clone()))
+            .collect()
+    }
+}
+
+/// Sets that have been measured say how hot each of their frames is. Others are drawn to find out.
+pub(crate) fn solve(session: &Session<'_>, sets: &[Compared<'_>]) -> Result<Solution, CheckError> {
+    let timetable = Timetable::new(session, sets);
+    let heats = heats(&timetable)?;
+    if heats.iter().all(|&heat| heat == 0.0) {
+        return Ok(Solution::default());
+    }
+    let is_flat = session.renderer.shot.scene().space == Space::Flat;
+    let mut samples = first_samples(&heats, if is_flat { FLAT_RUNS } else { SOLID_RUNS });
+    let mut best: Option<Solution> = None;
+    for _ in 0..MOST_CHOICES {
+        let solution = solve_on(&timetable, &samples, &heats)?;
+        let outliers = outliers(&solution.moments, &samples, &heats);
+        let left = |solution: &Solution| {
+            solution
+                .moments
+                .iter()
+                .map(|moment| moment.heat)
+                .sum::<f64>()
+        };
+        best = Some(
+            best.filter(|best| left(best) <= left(&solution))
+                .unwrap_or(solution),
+        );
+        if outliers.is_empty() {
+            break;
+        }
+        samples.extend(outliers);
+    }
+    Ok(best.unwrap_or_default())
+}
+
+fn solve_on(
+    timetable: &Timetable<'_>,
+    samples: &BTreeSet<usize>,
+    heats: &[f64],
+) -> Result<Solution, CheckError> {
+    let backend = timetable.session.renderer.backend;
+    let moments = timetable
+        .loader()
+        .load(&Vec::from_iter(samples.iter().copied()))?;
+    let board = select::select(Board::new(backend, &Vec::from_iter(&moments), Vec::new())?)?;
+    let mut worths = Vec::from_iter(board.worths()?);
+    worths.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let least = worths
+        .first()
+        .map_or(0.0, |greatest| MINOR * greatest.1)
+        .max(0.0);
+    worths.retain(|one| one.1 > least);
+    let scene = board.scene();
+    let moved = Vec::from_iter(worths.iter().map(|one| one.0.0));
+    let mut earlier = (0..).map(|at| &moved[..at]);
+    worths.retain(|&((subject, is_keyed), _)| {
+        !(swings_after(
+            scene,
+            subject.bone(scene),
+            earlier.next().unwrap_or_default(),
+        ) && is_keyed)
+    });
+    let mut causes = board.each(&worths, async |&(cause, worth), _| {
+        let terms = Vec::from_iter(
+            board
+                .terms
+                .iter()
+                .filter(|term| term.cause() == cause)
+                .cloned(),
+        );
+        let lookalikes = lookalikes::of(&board, &terms).await;
+        Cause {
+            terms,
+            worth,
+            lookalikes,
+        }
+    })?;
+    let misfits = Misfits::of(&board)?;
+    loop {
+        let moments = mend::mend_all(timetable, &causes, samples, heats)?;
+        // Edits that the samples bore out can still do more harm than good elsewhere.
+        let mae = |made: usize| {
+            moments
+                .iter()
+                .map(|moment| moment.mae_after(made))
+                .sum::<f64>()
+        };
+        let best = (0..causes.len()).rev().fold(causes.len(), |best, made| {
+            if mae(made) < mae(best) { made } else { best }
+        });
+        if best == causes.len() {
+            return Ok(Solution {
+                causes,
+                moments,
+                misfits,
+            });
+        }
+        causes.truncate(best);
+    }
+}
+
+/// Whether a bone hangs on a spring, below one of some bones that are edited. A frame is edited with its springs as they
+/// stand, so what is still off there will be otherwise once they have swung anew.
+fn swings_after(scene: &Scene, bone: usize, edited: &[Subject]) -> bool {
+    let mut lineage = scene.lineage(bone);
+    let is_edited = |above: usize| edited.contains(&Subject::Bone(above));
+    lineage.any(|above| scene.bones[above].is_sprung) && scene.lineage(bone).any(is_edited)
+}
+
+/// For each moment, 0 if it is identical to the reference. A late one is taken to be as hot as it was measured.
+fn heats(timetable: &Timetable<'_>) -> Result<Vec<f64>, CheckError> {
+    let blend = |(heat, error): (f64, f64)| heat + ERROR_WEIGHT * error;
+    if timetable.sets.iter().any(|set| set.frames.is_empty()) {
+        return mend::each_moment(timetable, async |moment, port| {
+            let standing = standing::Standing::new(moment, Vec::new(), port).await;
+            blend((standing.heat(), standing.error()))
+        });
+    }
+    let measured = |&(set, position): &FrameId| blend(timetable.sets[set].frames[position].heat);
+    Ok(timetable
+        .entries
+        .iter()
+        .map(|entry| entry.frames.iter().map(measured).sum())
+        .collect())
+}
+
+fn first_samples(heats: &[f64], runs: usize) -> BTreeSet<usize> {
+    let moments = Vec::from_iter(0..heats.len());
+    let hottest = moments
+        .chunks(heats.len().div_ceil(runs))
+        .filter_map(|run| worst(run, |&&moment| heats[moment]));
+    hottest.copied().chain(spread(heats.len(), runs)).collect()
+}
+
+fn outliers(moments: &[Mended], samples: &BTreeSet<usize>, heats: &[f64]) -> Vec<usize> {
+    let usual = samples
+        .iter()
+        .map(|&sample| moments[sample].heat)
+        .fold(0.0, f64::max);
+    let is_outlier = |&at: &usize| {
+        moments[at].heat > (OUTLIER * usual + OUTLIER_HEAT).max(OUTLIER_SHARE * heats[at])
+    };
+    let mut outliers = Vec::from_iter((0..moments.len()).filter(is_outlier));
+    outliers.sort_by(|&a, &b| moments[b].heat.total_cmp(&moments[a].heat));
+    outliers.truncate(NEW_SAMPLES);
+    outliers
+}

@@ -1,0 +1,251 @@
+//! Looking for a part wherever the reference has something unexplained, at every angle and with each of its attachments.
+
+use std::f64::consts::TAU;
+use std::sync::Arc;
+
+use glam::DVec2;
+use rigfarm_render::{Context, Probe, Rect, Sprite, Sweep, Want};
+use rigfarm_shot::Edit;
+
+use super::suspects::movers;
+use crate::CheckError;
+use crate::lockstep::Port;
+use crate::plane_map::{PlaneMap, degrees};
+use crate::report::worst;
+use crate::solver::board::Board;
+use crate::solver::landmarks::{self, Survey};
+use crate::solver::standing::Standing;
+use crate::solver::term::{Knob, SHIFT, Subject, TURN_AND_SHIFT, Term};
+
+/// Parts that are looked for, attachments tried for each, and stains at which they are tried.
+const MOST_PARTS: usize = 4;
+const MOST_CHOICES: usize = 4;
+const MOST_STAINS: usize = 3;
+/// Angles tried, evenly round.
+const ANGLES: usize = 24;
+/// Grid steps each way from a stain's middle, and the pixels that each offset is judged by.
+const REACH: u8 = 12;
+const SAMPLES: f64 = 64.0;
+/// The best places by those few pixels, which are then judged by all.
+const PEAKS: usize = 12;
+/// Bones above a part that are tried as the cause of its being where it was found.
+const ANCESTORS: usize = 2;
+/// Attachments whose best places are tried, at most.
+const MOST_FINDS: usize = 2;
+
+/// A part with one attachment.
+struct Quarry {
+    /// Empty if that is the one that it shows.
+    shown: Vec<Term>,
+    sprite: Sprite,
+}
+
+/// For each find, and each subject that could be its cause, the start that puts the part there.
+pub(super) fn families(
+    board: &Board<'_>,
+    standing: &Standing<'_>,
+    parts: &[usize],
+) -> Result<Vec<Vec<Vec<Term>>>, CheckError> {
+    if !standing.is_flat() {
+        return Ok(Vec::new());
+    }
+    let stains = Vec::from_iter(
+        standing.sights[0]
+            .stains()
+            .iter()
+            .take(MOST_STAINS)
+            .map(|stain| stain.bounds),
+    );
+    let quarries = Vec::from_iter(
+        parts
+            .iter()
+            .take(MOST_PARTS)
+            .flat_map(|&part| quarries(standing, part)),
+    );
+    let places = board.each(&quarries, async |quarry, port| {
+        best_place(standing, &quarry.sprite, &stains, port).await
+    })?;
+    let mut finds = Vec::from_iter(
+        quarries
+            .iter()
+            .zip(places)
+            .filter_map(|(quarry, place)| Some((quarry, place?))),
+    );
+    finds.sort_by(|a, b| b.1.1.total_cmp(&a.1.1));
+    finds.truncate(MOST_FINDS);
+    let families = board.each(&finds, async |&(quarry, (map, _)), _| {
+        causes(standing, &board.terms, quarry, map).await
+    })?;
+    Ok(families.concat())
+}
+
+fn quarries(standing: &Standing<'_>, part: usize) -> Vec<Quarry> {
+    let moment = standing.moment;
+    let current = standing
+        .pose
+        .draws
+        .iter()
+        .find(|draw| draw.part == part)
+        .map(|draw| draw.mesh);
+    let others = standing.scene().parts[part]
+        .choices
+        .iter()
+        .filter(|choice| Some(choice.mesh) != current);
+    let shows = others.map(|choice| {
+        vec![Term::plain(Edit::Show {
+            part,
+            mesh: Some(choice.mesh),
+        })]
+    });
+    let quarry = |shown: Vec<Term>| {
+        let mut alone = moment.pose(&standing.edits_and(shown.iter().map(|term| term.edit)));
+        alone.draws.retain(|draw| draw.part == part);
+        let sprite = moment
+            .frame(&alone, &moment.views[0].camera)
+            .sprites
+            .pop()?;
+        Some(Quarry { shown, sprite })
+    };
+    [Vec::new()]
+        .into_iter()
+        .chain(shows)
+        .take(MOST_CHOICES)
+        .filter_map(quarry)
+        .collect()
+}
+
+fn middle(rect: Rect) -> DVec2 {
+    DVec2::new(
+        (rect.left + rect.right).into(),
+        (rect.top + rect.bottom).into(),
+    ) / 2.0
+}
+
+/// The map that takes a sprite to where it gains most, and how much more that is than what its slot gains now.
+async fn best_place(
+    standing: &Standing<'_>,
+    sprite: &Sprite,
+    stains: &[Rect],
+    port: &Port,
+) -> Option<(PlaneMap, f64)> {
+    let sight = &standing.sights[0];
+    let own = sight
+        .sprites
+        .iter()
+        .position(|other| other.part() == sprite.part())?;
+    let context = Context::new(
+        sight.sprites[..own].to_vec(),
+        sight.sprites[own + 1..].to_vec(),
+        sight.reference.clone(),
+    );
+    let bounds = sprite.bounds();
+    let stride = (bounds.area() as f64 / 2.0 / SAMPLES).sqrt().max(1.0) as u16;
+    let mut probes = Vec::new();
+    let mut tried = Vec::new();
+    let round_stains = stains
+        .iter()
+        .flat_map(|&stain| (0..ANGLES).map(move |angle| (stain, angle)));
+    for (stain, angle) in [(bounds, 0)].into_iter().chain(round_stains) {
+        let side = stain
+            .width()
+            .max(stain.height())
+            .max(bounds.width().max(bounds.height()) / 2);
+        let grid = Sweep {
+            reach: REACH,
+            spacing: side.div_ceil(2 * usize::from(REACH)).clamp(1, 8) as u8,
+            stride,
+        };
+        let turn = DVec2::Y * TAU * angle as f64 / ANGLES as f64;
+        let map = PlaneMap::about(middle(bounds), turn, middle(stain) - middle(bounds));
+        if let Some(moved) = sprite.moved(|_| map.rows()) {
+            probes.push(Probe::new(
+                &context,
+                vec![Arc::new(moved)],
+                Want::Sweep(grid),
+            ));
+            tried.push((map, grid));
+        }
+    }
+    let peaks =
+        port.probe(probes)
+            .await
+            .into_iter()
+            .zip(tried)
+            .filter_map(|(sums, (map, grid))| {
+                let (at, &gain) = sums
+                    .sweep
+                    .iter()
+                    .enumerate()
+                    .max_by_key(|(_, gain)| **gain)?;
+                let shift = map.shift + DVec2::from(grid.offset(at).map(f64::from));
+                Some((PlaneMap { shift, ..map }, gain))
+            });
+    let mut peaks = Vec::from_iter(peaks);
+    peaks.sort_by_key(|peak| std::cmp::Reverse(peak.1));
+    let placed = peaks
+        .iter()
+        .take(PEAKS)
+        .filter_map(|&(map, _)| Some((map, Arc::new(sprite.moved(|_| map.rows())?))));
+    let (maps, sprites): (Vec<_>, Vec<_>) = [(PlaneMap::IDENTITY, sight.sprites[own].clone())]
+        .into_iter()
+        .chain(placed)
+        .unzip();
+    let sums = port
+        .probe(
+            sprites
+                .into_iter()
+                .map(|sprite| Probe::new(&context, vec![sprite], Want::Totals))
+                .collect(),
+        )
+        .await;
+    worst(
+        maps.into_iter()
+            .zip(sums.iter().map(|one| (one.gain - sums[0].gain) as f64)),
+        |place| place.1,
+    )
+}
+
+async fn causes(
+    standing: &Standing<'_>,
+    kept: &[Term],
+    quarry: &Quarry,
+    map: PlaneMap,
+) -> Vec<Vec<Vec<Term>>> {
+    let Quarry { shown, sprite } = quarry;
+    let bounds = sprite.bounds();
+    let reach = bounds.width().min(bounds.height()) as f64 / 3.0;
+    let spots =
+        [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|side| middle(bounds) + side * reach);
+    let mut survey = Survey::new(standing.moment);
+    let pose = standing
+        .moment
+        .pose(&standing.edits_and(shown.iter().map(|term| term.edit)));
+    survey.add(
+        &pose,
+        sprite.part(),
+        spots.into_iter().map(|spot| (spot, map.apply(spot), 10.0)),
+    );
+    let kept = [kept, shown].concat();
+    let bones = movers(standing.scene(), [sprite.mesh()], ANCESTORS)
+        .into_iter()
+        .map(Subject::Bone);
+    let turn = degrees(map.factor);
+    let mut families = Vec::new();
+    for subject in bones.chain([Subject::Placement(sprite.part(), None)]) {
+        // A parent that is mirrored turns the other way.
+        let turned =
+            |sign: f64| Term::still(subject, TURN_AND_SHIFT).with(Knob::Turn(2), sign * turn);
+        for starts in [
+            vec![Term::still(subject, SHIFT)],
+            vec![turned(1.0), turned(-1.0)],
+        ] {
+            let mut family = Vec::new();
+            for start in starts {
+                let (terms, _) = landmarks::fit(&[&survey], &kept, vec![start]).await;
+                family.push([&shown[..], &terms].concat());
+            }
+            families.push(family);
+        }
+    }
+    families
+}

@@ -1,0 +1,280 @@
+//! Choosing edits: in each round the best proposal that the pictures bear out, then a tidying of all so far.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rigfarm_shot::Edit;
+
+use super::board::{Board, PRICE, weight};
+use super::heat::Relief;
+use super::pixels::{self, Trial};
+use super::propose;
+use super::standing::Sight;
+use super::term::Term;
+use crate::CheckError;
+
+/// Rounds of one search, at most. One proposal can hold any number of edits.
+const MOST_ROUNDS: usize = 8;
+/// The search ends when this share of the error is left.
+const SETTLED: f64 = 0.003;
+/// Or this share of the heat, and no stain: more would only be fitting what the fits left.
+const FAINT: f64 = 0.05;
+/// Proposals of one wave whose pictures are looked at, at most.
+const MOST_REDRAWN: usize = 3;
+/// An edit is borne out if it leaves under this share of the error where it changes the picture, or where a part that
+/// it changes then shows. An edit that only trades one wrong picture for another leaves half or more.
+const CLEAN: f64 = 0.35;
+/// Such a part must have held this share of the error that the edit touches.
+const LEAST_PART_SHARE: f64 = 0.1;
+/// An edit that leaves under this share of all the heat has no rival worth looking for.
+const CONCLUSIVE: f64 = 0.08;
+
+/// How the pictures bear out an edit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Proof {
+    None,
+    /// What it uncovers is right. The part that it takes away may still belong somewhere else.
+    Uncovered,
+    /// A part that it changes now matches.
+    PutRight,
+}
+
+/// The board with all the edits that pay.
+pub(super) fn select(mut board: Board<'_>) -> Result<Board<'_>, CheckError> {
+    let first_error = board.error();
+    let first_heat = board.heat();
+    for _ in 0..MOST_ROUNDS {
+        let is_stained = || {
+            board
+                .standings
+                .iter()
+                .flat_map(|one| &one.sights)
+                .any(Sight::is_stained)
+        };
+        if board.error() <= SETTLED * first_error
+            || board.heat() < FAINT * first_heat && !is_stained()
+        {
+            break;
+        }
+        let Some(next) = round(&board)? else { break };
+        let next = tidied(next)?;
+        if next.terms == board.terms {
+            break;
+        }
+        board = next;
+    }
+    Ok(board)
+}
+
+fn round<'a>(board: &Board<'a>) -> Result<Option<Board<'a>>, CheckError> {
+    let mut best: Option<(f64, Board<'a>)> = None;
+    for wave in propose::WAVES {
+        let mut trials = wave(board)?;
+        trials.sort_by(|a, b| board.merit(b).total_cmp(&board.merit(a)));
+        let to_beat = best.as_ref().map_or(0.0, |best| best.0);
+        for trial in trials
+            .iter()
+            .take(MOST_REDRAWN)
+            .filter(|trial| board.merit(trial) > to_beat)
+        {
+            let next = board.with(board.terms.iter().chain(&trial.terms))?;
+            let proof = proof(board, &next, trial);
+            if proof == Proof::PutRight && next.heat() <= CONCLUSIVE * board.heat() {
+                return Ok(Some(next));
+            }
+            if proof != Proof::None {
+                best = Some((board.merit(trial), next));
+                break;
+            }
+        }
+    }
+    Ok(best.map(|best| best.1))
+}
+
+fn proof(board: &Board<'_>, next: &Board<'_>, trial: &Trial) -> Proof {
+    let is_tint = trial
+        .terms
+        .iter()
+        .all(|term| matches!(term.edit, Edit::Tint { .. }));
+    let mut reliefs = BTreeMap::new();
+    let mut changed = BTreeSet::new();
+    for (old, new) in board
+        .standings
+        .iter()
+        .zip(&next.standings)
+        .filter(|(old, new)| old.edits != new.edits)
+    {
+        for (old, new) in old.sights.iter().zip(&new.sights) {
+            old.heat.add_relief(&new.heat, is_tint, &mut reliefs);
+            let differs = new
+                .sprites
+                .iter()
+                .filter(|new| !old.sprites.iter().any(|old| old.draws_as(new)));
+            changed.extend(differs.map(|sprite| sprite.part()));
+        }
+    }
+    let all = Relief {
+        before: reliefs.values().map(|relief| relief.before).sum(),
+        after: reliefs.values().map(|relief| relief.after).sum(),
+    };
+    // A move of many parts is held to account by those that it puts right, taken together.
+    let is_clean = |relief: &&Relief| relief.after < CLEAN * relief.before;
+    let put_right = changed
+        .iter()
+        .filter_map(|&part| reliefs.get(&Some(part)))
+        .filter(is_clean);
+    let puts_right =
+        put_right.map(|relief| relief.before).sum::<f64>() > LEAST_PART_SHARE * all.before;
+    match (is_clean(&&all), puts_right) {
+        (true, true) => Proof::PutRight,
+        (false, true) if !is_tint => Proof::PutRight,
+        (true, false) => Proof::Uncovered,
+        _ => Proof::None,
+    }
+}
+
+/// Makes keys constant where that does as well, fits all amounts together, and drops what no longer pays.
+fn tidied(board: Board<'_>) -> Result<Board<'_>, CheckError> {
+    let board = keyed_throughout(board)?;
+    let board = steadied(board)?;
+    let board = refitted(board)?;
+    pruned(board)
+}
+
+/// The `terms` that are picked, and the rest.
+fn split(terms: &[Term], pick: impl Fn(&Term) -> bool) -> (Vec<Term>, Vec<Term>) {
+    terms.iter().cloned().partition(pick)
+}
+
+/// A subject that needs keys takes its constant into them, so that one fault is one finding.
+fn keyed_throughout(board: Board<'_>) -> Result<Board<'_>, CheckError> {
+    let has_keys = |term: &Term| {
+        board
+            .terms
+            .iter()
+            .any(|other| other.cause() == (term.subject(), true))
+    };
+    let (constants, rest) = split(&board.terms, |term| term.moment.is_none() && has_keys(term));
+    if constants.is_empty() {
+        return Ok(board);
+    }
+    let moments = board
+        .standings
+        .iter()
+        .map(|standing| Some(standing.moment.number));
+    let keys = Vec::from_iter(
+        moments.flat_map(|moment| constants.iter().map(move |term| term.at(moment))),
+    );
+    board.with(keys.iter().chain(&rest))
+}
+
+fn steadied(board: Board<'_>) -> Result<Board<'_>, CheckError> {
+    let keyed = BTreeSet::from_iter(board.terms.iter().map(Term::cause).filter(|cause| cause.1));
+    let mut splits = Vec::from_iter(
+        keyed
+            .into_iter()
+            .map(|cause| split(&board.terms, |term| term.cause() == cause)),
+    );
+    splits.retain(|(keys, _)| 2 * keys.len() > board.standings.len() && is_steady(keys));
+    if splits.is_empty() {
+        return Ok(board);
+    }
+    let worths = board.worths()?;
+    let trials = board.each(&splits, async |(keys, rest), port| {
+        pixels::fit(
+            &board.standings_of(None),
+            rest,
+            vec![keys[keys.len() / 2].at(None)],
+            port,
+        )
+        .await
+    })?;
+    let mut terms = board.terms.clone();
+    for ((keys, _), trial) in splits.iter().zip(trials) {
+        let worth = worths[&keys[0].cause()];
+        if trial.saving + board.price(keys, worth) > board.price(&trial.terms, worth) {
+            terms.retain(|term| term.cause() != keys[0].cause());
+            terms.extend(trial.terms);
+        }
+    }
+    if terms == board.terms {
+        Ok(board)
+    } else {
+        board.with(&terms)
+    }
+}
+
+/// Whether keys are alike enough for one constant to be worth trying: on its largest amount, all agree within half.
+fn is_steady(keys: &[Term]) -> bool {
+    let middle = &keys[keys.len() / 2];
+    let agrees = |&knob: &_| {
+        keys.iter().all(|key| {
+            (key.amount(knob) - middle.amount(knob)).abs() < 0.5 * middle.amount(knob).abs()
+        })
+    };
+    middle.knobs.is_empty() || middle.knobs.iter().any(agrees)
+}
+
+/// Constants are fitted together, and then each moment's keys.
+fn refitted(mut board: Board<'_>) -> Result<Board<'_>, CheckError> {
+    // A lone term has just been fitted, but an antialiased reference is clearer now that it has been made.
+    let is_antialiased = board
+        .standings
+        .iter()
+        .flat_map(|one| &one.moment.views)
+        .any(|view| view.fine.is_some());
+    if board.terms.len() == 1 && !is_antialiased {
+        return Ok(board);
+    }
+    for is_keyed in [false, true] {
+        let is_free = |term: &Term| !term.knobs.is_empty() && term.moment.is_some() == is_keyed;
+        let moments = BTreeSet::from_iter(
+            board
+                .terms
+                .iter()
+                .filter(|term| is_free(term))
+                .map(|term| term.moment),
+        );
+        if moments.is_empty() {
+            continue;
+        }
+        let trials = board.each(&Vec::from_iter(moments), async |&moment, port| {
+            let (free, kept) = split(&board.terms, |term| is_free(term) && term.moment == moment);
+            pixels::fit(&board.standings_of(moment), &kept, free, port).await
+        })?;
+        let kept = board.terms.iter().filter(|term| !is_free(term));
+        let terms = Vec::from_iter(
+            trials
+                .iter()
+                .flat_map(|trial| &trial.terms)
+                .chain(kept)
+                .cloned(),
+        );
+        if terms != board.terms {
+            board = board.with(&terms)?;
+        }
+    }
+    Ok(board)
+}
+
+fn pruned(board: Board<'_>) -> Result<Board<'_>, CheckError> {
+    if board.terms.len() < 2 {
+        return Ok(board);
+    }
+    let without = |at: usize| [&board.terms[..at], &board.terms[at + 1..]].concat();
+    let savings = board.judge(&Vec::from_iter((0..board.terms.len()).map(without)))?;
+    let pays =
+        |(term, savings): &(&Term, Vec<f64>)| -savings.iter().sum::<f64>() > PRICE * weight(term);
+    let kept = Vec::from_iter(
+        board
+            .terms
+            .iter()
+            .zip(savings)
+            .filter(pays)
+            .map(|(term, _)| term),
+    );
+    if kept.len() == board.terms.len() {
+        Ok(board)
+    } else {
+        board.with(kept)
+    }
+}

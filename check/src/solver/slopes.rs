@@ -1,0 +1,106 @@
+//! How vertices move with each unknown, found by posing the rig again: nothing else models what an edit does.
+
+use std::collections::BTreeMap;
+
+use glam::{DVec2, DVec3};
+use rigfarm_shot::{Affine, Draw, Pose, Scene, Shape};
+
+use super::moment::Moment;
+use super::term::{Term, edits_in, unknowns};
+
+/// The amount by which an unknown is tried. Poses are f64, so this leaves about ten good digits.
+pub(super) const NUDGE: f64 = 1e-4;
+
+/// For each mesh that moves, the unknowns that move it, each with every vertex's world movement for a unit of it.
+#[derive(Default)]
+pub(super) struct Slopes(pub BTreeMap<usize, Vec<(usize, Vec<DVec3>)>>);
+
+/// The pose with each unknown of the `free` terms nudged in turn.
+pub(super) fn nudged_poses<'a>(
+    moment: &'a Moment<'_>,
+    kept: &'a [Term],
+    free: &'a [Term],
+) -> impl Iterator<Item = Pose> + 'a {
+    unknowns(free).into_iter().map(move |(term, knob)| {
+        let mut nudged = free.to_vec();
+        nudged[term].add(knob, NUDGE);
+        moment.pose(&edits_in(kept.iter().chain(&nudged), moment.number))
+    })
+}
+
+impl Slopes {
+    /// `pose` is the moment's with all the terms.
+    pub fn new(moment: &Moment<'_>, pose: &Pose, kept: &[Term], free: &[Term]) -> Self {
+        let scene = moment.renderer.shot.scene();
+        let mut slopes = Self::default();
+        let mut rests = BTreeMap::new();
+        for (unknown, nudged) in nudged_poses(moment, kept, free).enumerate() {
+            let has_moved =
+                Vec::from_iter(pose.bones.iter().zip(&nudged.bones).map(|(a, b)| a != b));
+            let is_reshaped = pose.shapes != nudged.shapes;
+            for (draw, other) in pose
+                .draws
+                .iter()
+                .zip(&nudged.draws)
+                .filter(|(a, b)| a.mesh == b.mesh)
+            {
+                let mut influences = scene.meshes[draw.mesh].influences.iter();
+                if !(is_reshaped && other.shape != Shape::Rest
+                    || influences.any(|one| has_moved[one.bone as usize]))
+                {
+                    continue;
+                }
+                let rest = rests
+                    .entry(draw.mesh)
+                    .or_insert_with(|| vertices(scene, pose, draw));
+                let mut moves = vertices(scene, &nudged, other);
+                moves
+                    .iter_mut()
+                    .zip(rest)
+                    .for_each(|(point, rest)| *point = (*point - *rest) / NUDGE);
+                if moves.iter().any(|one| one.length_squared() > 1e-14)
+                    && moves.iter().all(|one| one.is_finite())
+                {
+                    slopes
+                        .0
+                        .entry(draw.mesh)
+                        .or_default()
+                        .push((unknown, moves));
+                }
+            }
+        }
+        slopes
+    }
+}
+
+pub(super) fn vertices(scene: &Scene, pose: &Pose, draw: &Draw) -> Vec<DVec3> {
+    pose.world_vertices(&scene.meshes[draw.mesh], draw.shape)
+        .map(DVec3::from)
+        .collect()
+}
+
+/// A camera's map from the world to pixels.
+#[derive(Clone, Copy)]
+pub(super) struct Projection {
+    axes: [DVec2; 3],
+    origin: DVec2,
+}
+
+impl Projection {
+    pub fn new(affine: &Affine) -> Self {
+        let image = |point| DVec2::from_slice(&affine.point(point));
+        let origin = image([0.0; 3]);
+        Self {
+            axes: DVec3::AXES.map(|axis| image(axis.to_array()) - origin),
+            origin,
+        }
+    }
+
+    pub fn vector(&self, world: DVec3) -> DVec2 {
+        self.axes[0] * world.x + self.axes[1] * world.y + self.axes[2] * world.z
+    }
+
+    pub fn point(&self, world: DVec3) -> DVec2 {
+        self.origin + self.vector(world)
+    }
+}

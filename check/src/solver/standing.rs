@@ -1,0 +1,139 @@
+//! A moment as it is with some edits made: what trials are held against.
+
+use std::sync::{Arc, OnceLock};
+
+use rigfarm_render::{BACKGROUND_TOLERANCE, Frame, Reference, Sprite};
+use rigfarm_shot::{Edit, Pose, Scene, Space};
+
+use super::heat::{Heat, Stain};
+use super::moment::Moment;
+use crate::lockstep::{Port, StatsRequest};
+use crate::measure::sharpen::sharpened;
+use crate::track::{Skeleton, Tracked, track};
+
+/// A stain's error counts this many times beside heat, which another renderer's edges also give.
+const STAIN_WEIGHT: f64 = 4.0;
+
+pub(super) struct Standing<'a> {
+    pub moment: &'a Moment<'a>,
+    pub edits: Vec<Edit>,
+    pub pose: Pose,
+    /// One for each view.
+    pub sights: Vec<Sight>,
+}
+
+pub(super) struct Sight {
+    pub frame: Frame,
+    /// The frame's, to be shared by probes.
+    pub sprites: Vec<Arc<Sprite>>,
+    /// With antialiasing taken out, as far as the frame can tell.
+    pub reference: Reference,
+    pub heat: Heat,
+    stains: OnceLock<Vec<Stain>>,
+}
+
+impl Sight {
+    /// Largest first.
+    pub fn stains(&self) -> &[Stain] {
+        self.stains.get_or_init(|| self.heat.stains())
+    }
+
+    pub fn is_stained(&self) -> bool {
+        self.stains().iter().any(Stain::is_plain)
+    }
+}
+
+impl<'a> Standing<'a> {
+    pub async fn new(moment: &'a Moment<'a>, edits: Vec<Edit>, port: &Port) -> Self {
+        let pose = moment.pose(&edits);
+        let mut sights = Vec::new();
+        for (view, frame) in moment.views.iter().zip(moment.frames(&pose)) {
+            let reference = match &view.fine {
+                Some(fine) => sharpened(&frame, &moment.frame(&pose, fine), &view.reference),
+                None => view.reference.clone(),
+            };
+            let request = StatsRequest {
+                frame: frame.clone(),
+                reference: reference.clone(),
+                other: None,
+                edge_level: BACKGROUND_TOLERANCE,
+                label: None,
+                want_map: true,
+            };
+            sights.push(Sight {
+                heat: Heat::of(port.stats(request).await),
+                stains: OnceLock::new(),
+                sprites: frame.sprites.iter().cloned().map(Arc::new).collect(),
+                frame,
+                reference,
+            });
+        }
+        Self {
+            moment,
+            edits,
+            pose,
+            sights,
+        }
+    }
+
+    pub fn scene(&self) -> &'a Scene {
+        self.moment.renderer.shot.scene()
+    }
+
+    pub fn is_flat(&self) -> bool {
+        self.scene().space == Space::Flat
+    }
+
+    pub fn heat(&self) -> f64 {
+        self.sights.iter().map(|sight| sight.heat.total).sum()
+    }
+
+    /// Its heat, with more for what is plainly wrong.
+    pub fn urgency(&self) -> f64 {
+        let stains = self.sights.iter().flat_map(Sight::stains);
+        self.heat() + STAIN_WEIGHT * stains.map(|stain| stain.error).sum::<f64>()
+    }
+
+    pub fn error(&self) -> f64 {
+        self.sights.iter().map(|sight| sight.heat.error).sum()
+    }
+
+    /// Its edits, and then some more.
+    pub fn edits_and(&self, more: impl IntoIterator<Item = Edit>) -> Vec<Edit> {
+        self.edits.iter().copied().chain(more).collect()
+    }
+
+    /// The parts that are uppermost where there is heat, hottest first.
+    pub fn hot_parts(&self) -> Vec<usize> {
+        let mut heats = vec![0.0; self.scene().parts.len()];
+        self.sights
+            .iter()
+            .for_each(|sight| sight.heat.add_by_owner(&mut heats));
+        for stain in self.sights.iter().flat_map(Sight::stains) {
+            stain
+                .owner
+                .inspect(|&(part, share)| heats[part] += STAIN_WEIGHT * share * stain.error);
+        }
+        let mut parts = Vec::from_iter((0..heats.len()).filter(|&part| heats[part] > 0.0));
+        parts.sort_by(|&a, &b| heats[b].total_cmp(&heats[a]));
+        parts
+    }
+
+    /// Where the tracker finds each part in the first view. In 3D it finds none: a plane cannot hold their moves.
+    pub async fn tracked(&self, port: &Port) -> Vec<Tracked> {
+        let sight = &self.sights[0];
+        if !self.is_flat() || sight.heat.total == 0.0 {
+            return Vec::new();
+        }
+        let projection = self.moment.views[0].camera.projection();
+        let joint =
+            |bone: &rigfarm_shot::Affine| glam::DVec2::from_slice(&projection.point(bone.origin()));
+        let skeleton = Skeleton {
+            scene: self.scene(),
+            joints: self.pose.bones.iter().map(joint).collect(),
+            hints: &[],
+            is_solved: false,
+        };
+        track(&sight.frame, &sight.reference, &skeleton, false, port).await
+    }
+}

@@ -1,0 +1,166 @@
+//! What a change of pose saves of the loss, redrawing only the sprites that it changes.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rigfarm_render::{Context, Frame, LOSS_UNIT, Probe, ProbeSums, Sprite, Want};
+use rigfarm_shot::Edit;
+
+use super::standing::{Sight, Standing};
+use crate::lockstep::Port;
+
+/// A frame to try in place of one view's.
+pub(super) struct Attempt<'a> {
+    pub standing: &'a Standing<'a>,
+    pub view: usize,
+    pub frame: Frame,
+    /// Meshes to redraw even if they have not changed, ascending.
+    pub moving: Vec<usize>,
+}
+
+pub(super) struct Outcome {
+    /// How much lower the loss is than with the standing's own frame.
+    pub saving: f64,
+    /// The sprites that were redrawn, whose triangles are the last cells of the sums.
+    pub subject: Vec<Arc<Sprite>>,
+    pub sums: ProbeSums,
+}
+
+/// For each of a standing's sprites: whether it lies beneath a window, in it, or above it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Layer {
+    Beneath,
+    Within,
+    Above,
+}
+
+/// A moment's number, a view, and the layer of each sprite.
+type WindowId = (usize, usize, Vec<Layer>);
+
+/// The contexts made so far. With each, the gain of what the standing has within it.
+#[derive(Default)]
+pub(super) struct Windows(BTreeMap<WindowId, (Arc<Context>, i64)>);
+
+impl Windows {
+    pub async fn try_all(
+        &mut self,
+        attempts: Vec<Attempt<'_>>,
+        want: Want,
+        port: &Port,
+    ) -> Vec<Outcome> {
+        let mut probes = Vec::new();
+        let mut subjects = Vec::new();
+        let mut opened = Vec::new();
+        let mut own_probes = Vec::new();
+        for attempt in attempts {
+            let sight = &attempt.standing.sights[attempt.view];
+            let is_flat = attempt.standing.is_flat();
+            let place = (attempt.standing.moment.number, attempt.view);
+            let (layers, subject) = if is_flat {
+                split_flat(sight, attempt)
+            } else {
+                split_solid(sight, attempt)
+            };
+            let key = (place.0, place.1, layers);
+            let (context, _) = self.0.entry(key.clone()).or_insert_with(|| {
+                let of = |layer| {
+                    let own = sight
+                        .sprites
+                        .iter()
+                        .zip(&key.2)
+                        .filter(|(_, own)| **own == layer);
+                    own.map(|(sprite, _)| sprite.clone()).collect::<Vec<_>>()
+                };
+                let reference = sight.reference.clone();
+                let context = if is_flat {
+                    Context::new(of(Layer::Beneath), of(Layer::Above), reference)
+                } else {
+                    Context::solid(of(Layer::Beneath), reference)
+                };
+                own_probes.push(Probe::new(&context, of(Layer::Within), Want::Totals));
+                opened.push(key.clone());
+                (context, 0)
+            });
+            probes.push(Probe::new(context, subject.clone(), want));
+            subjects.push((key, subject));
+        }
+        probes.extend(own_probes);
+        let mut sums = port.probe(probes).await;
+        for (key, own) in opened.into_iter().zip(sums.split_off(subjects.len())) {
+            self.0.entry(key).and_modify(|window| window.1 = own.gain);
+        }
+        let outcome = |((key, subject), sums): ((_, _), ProbeSums)| Outcome {
+            saving: (sums.gain - self.0[&key].1) as f64 / LOSS_UNIT as f64,
+            subject,
+            sums,
+        };
+        subjects.into_iter().zip(sums).map(outcome).collect()
+    }
+}
+
+/// What each list of edits, in place of the standing's own, saves over all its views.
+pub(super) async fn savings(
+    standing: &Standing<'_>,
+    trials: &[Vec<Edit>],
+    port: &Port,
+) -> Vec<f64> {
+    let attempts = trials.iter().flat_map(|edits| {
+        let frames = standing.moment.frames(&standing.moment.pose(edits));
+        frames.into_iter().enumerate().map(|(view, frame)| Attempt {
+            standing,
+            view,
+            frame,
+            moving: Vec::new(),
+        })
+    });
+    let outcomes = Windows::default()
+        .try_all(attempts.collect(), Want::Totals, port)
+        .await;
+    let by_trial = outcomes.chunks(standing.sights.len());
+    by_trial
+        .map(|views| views.iter().map(|view| view.saving).sum())
+        .collect()
+}
+
+fn stays(old: &Sprite, new: &Sprite, moving: &[usize]) -> bool {
+    old.draws_as(new) && moving.binary_search(&new.mesh()).is_err()
+}
+
+/// The window runs from the first sprite that differs to the last.
+fn split_flat(
+    sight: &Sight,
+    Attempt { frame, moving, .. }: Attempt<'_>,
+) -> (Vec<Layer>, Vec<Arc<Sprite>>) {
+    let old = &sight.frame.sprites;
+    let mut new = frame.sprites;
+    let same = |(old, new): &(&Sprite, &Sprite)| stays(old, new, &moving);
+    let beneath = old.iter().zip(&new).take_while(same).count();
+    let above = old[beneath..]
+        .iter()
+        .rev()
+        .zip(new[beneath..].iter().rev())
+        .take_while(same)
+        .count();
+    let mut layers = vec![Layer::Beneath; beneath];
+    layers.resize(old.len() - above, Layer::Within);
+    layers.resize(old.len(), Layer::Above);
+    new.truncate(new.len() - above);
+    (layers, new.drain(beneath..).map(Arc::new).collect())
+}
+
+/// Depth decides what shows, so the window holds just the sprites that differ.
+fn split_solid(
+    sight: &Sight,
+    Attempt { frame, moving, .. }: Attempt<'_>,
+) -> (Vec<Layer>, Vec<Arc<Sprite>>) {
+    let old = &sight.frame.sprites;
+    let mut layers = vec![Layer::Within; old.len()];
+    let mut subject = Vec::new();
+    for sprite in frame.sprites {
+        match old.iter().position(|old| stays(old, &sprite, &moving)) {
+            Some(at) => layers[at] = Layer::Beneath,
+            None => subject.push(Arc::new(sprite)),
+        }
+    }
+    (layers, subject)
+}

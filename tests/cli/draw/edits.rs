@@ -1,0 +1,178 @@
+//! A finding's edit, made as the report gives it, mends the rig. These call the library, in this process.
+
+use rigfarm::report::check::{Finding, FindingCode};
+use rigfarm::{CheckOptions, Rig};
+use serde_json::{Value, json};
+
+use super::{Fixture, add, attachment, named};
+
+/// The findings on a changed fox, and its mean MAE.
+fn check(fixture: &Fixture, change: impl FnOnce(&mut Value)) -> (Vec<Finding>, f64) {
+    fixture.change(change);
+    let rig = Rig::open(fixture.path("fox/changed.json")).unwrap();
+    let report = rigfarm::check(&rig, fixture.path("frames"), &CheckOptions::default()).unwrap();
+    (report.findings.clone(), report.mean_mae())
+}
+
+/// Frames of the whole walk of a changed fox.
+fn redraw(fixture: &Fixture, change: impl FnOnce(&mut Value)) {
+    fixture.change(change);
+    fixture
+        .run("render fox/changed.json --animation walk --max 192 --no-sheets --out frames")
+        .exits(0);
+}
+
+#[track_caller]
+fn only(findings: &[Finding], code: FindingCode) -> &Finding {
+    assert_eq!(
+        Vec::from_iter(findings.iter().map(|one| one.code)),
+        [code],
+        "{findings:#?}"
+    );
+    &findings[0]
+}
+
+#[test]
+fn a_turn_of_any_size_is_one_finding_that_leaves_nothing() {
+    let fixture = Fixture::new();
+    for degrees in [70.0, -125.0, 180.0] {
+        let (findings, _) = check(&fixture, |fox| {
+            add(
+                &mut named(&mut fox["bones"], "arm-far")["rotation"],
+                degrees,
+            )
+        });
+        let found = only(&findings, FindingCode::BoneSetup);
+        let left = (found.fix.rotation_deg.unwrap() + degrees + 180.0).rem_euclid(360.0) - 180.0;
+        assert!(
+            found.bone.as_deref() == Some("arm-far") && left.abs() < 0.3,
+            "{found:#?}"
+        );
+        assert!(found.mae_left.unwrap() < 0.1, "{found:#?}");
+    }
+}
+
+#[test]
+fn a_turn_is_followed_through_each_way_of_inheriting() {
+    let fixture = Fixture::new();
+    for mode in [
+        "onlyTranslation",
+        "noRotationOrReflection",
+        "noScale",
+        "noScaleOrReflection",
+    ] {
+        let inherit =
+            |fox: &mut Value| named(&mut fox["bones"], "forearm-far")["inherit"] = json!(mode);
+        redraw(&fixture, inherit);
+        let (findings, _) = check(&fixture, |fox| {
+            inherit(fox);
+            add(&mut named(&mut fox["bones"], "arm-far")["rotation"], 12.0);
+        });
+        let found = only(&findings, FindingCode::BoneSetup);
+        assert_eq!(found.bone.as_deref(), Some("arm-far"), "{mode}");
+        assert!(
+            (found.fix.rotation_deg.unwrap() + 12.0).abs() < 0.3,
+            "{mode}: {found:#?}"
+        );
+    }
+}
+
+#[test]
+fn a_wrong_speed_gets_a_key_for_each_frame() {
+    let fixture = Fixture::new();
+    let swing = |degrees: f64| {
+        move |fox: &mut Value| {
+            fox["animations"]["walk"]["bones"]["arm-near"] =
+                json!({"rotate": [{}, {"time": 1, "value": degrees}]})
+        }
+    };
+    redraw(&fixture, swing(60.0));
+    let (findings, _) = check(&fixture, swing(21.0));
+    let found = only(&findings, FindingCode::BoneKey);
+    assert!(
+        found.message.contains("up to 39°") && found.message.contains("in frame 12, add 39.0"),
+        "{}",
+        found.message
+    );
+    assert_eq!(found.fix.keys.len(), 13);
+    for key in &found.fix.keys {
+        let value = key.values.as_ref().unwrap().rotation[0];
+        assert!(
+            key.animation.as_deref() == Some("walk") && (value - 60.0 * key.time).abs() < 0.5,
+            "{key:#?}"
+        );
+    }
+}
+
+/// No spring hangs from the arms. One that did would swing otherwise once the edit was made.
+#[test]
+fn the_mae_that_a_finding_promises_is_what_its_edit_leaves() {
+    let fixture = Fixture::new();
+    let faults = |fox: &mut Value| {
+        add(&mut named(&mut fox["bones"], "arm-far")["rotation"], 20.0);
+        add(&mut named(&mut fox["bones"], "arm-near")["rotation"], -15.0);
+    };
+    let (findings, _) = check(&fixture, faults);
+    assert_eq!(findings.len(), 2, "{findings:#?}");
+    let first = &findings[0];
+    let (_, mae) = check(&fixture, |fox| {
+        faults(fox);
+        add(
+            &mut named(&mut fox["bones"], first.bone.as_ref().unwrap())["rotation"],
+            first.fix.rotation_deg.unwrap(),
+        );
+    });
+    assert!(
+        mae > 1.0 && (mae - first.mae_left.unwrap()).abs() < 0.01,
+        "{mae}: {first:#?}"
+    );
+}
+
+#[test]
+fn shear_and_a_mirror_image_have_their_amounts() {
+    let fixture = Fixture::new();
+    let (findings, _) = check(&fixture, |fox| {
+        named(&mut fox["bones"], "head")["shearY"] = json!(14)
+    });
+    let [x, y] = only(&findings, FindingCode::BoneSetup).fix.shear.unwrap();
+    assert!(x == 0.0 && (y + 14.0).abs() < 0.3, "{findings:#?}");
+
+    let (findings, _) = check(&fixture, |fox| {
+        attachment(fox, "satchel")["scaleX"] = json!(-1)
+    });
+    let fix = &only(&findings, FindingCode::SlotPlacement).fix;
+    let [x, y] = fix.stretch.unwrap();
+    assert!(
+        (x + 1.0).abs() < 0.01 && (y - 1.0).abs() < 0.01 && fix.attachments == ["satchel"],
+        "{findings:#?}"
+    );
+}
+
+#[test]
+fn the_attachment_to_show_and_the_move_in_the_draw_order_are_fields() {
+    let fixture = Fixture::new();
+    let (findings, _) = check(&fixture, |fox| {
+        named(&mut fox["slots"], "eyes")["attachment"] = json!("eyes-shut")
+    });
+    let shown = only(&findings, FindingCode::WrongAttachment)
+        .fix
+        .show
+        .as_ref()
+        .unwrap();
+    assert_eq!(shown.attachment.as_deref(), Some("eyes-open"));
+
+    let (findings, _) = check(&fixture, |fox| {
+        fox["slots"].as_array_mut().unwrap().swap(12, 13)
+    });
+    let order = only(&findings, FindingCode::DrawOrder)
+        .fix
+        .order
+        .as_ref()
+        .unwrap();
+    let pair = if order.in_front {
+        [&order.slot, &order.beside]
+    } else {
+        [&order.beside, &order.slot]
+    };
+    assert_eq!(pair, ["satchel", "coat"]);
+}
