@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Drift meets every target, the first finding names a planted fault in 90% of cases, and one report's fixes mend most of
-# several faults, on seeds that nothing was tuned on.
+# Drift meets every target, the first finding names a planted fault, and making a report's edits mends the rig, on seeds
+# that nothing was tuned on.
 # Usage: accuracy.sh BIN CORPUS_DIR
 set -euo pipefail
 tests=$(dirname "$(readlink -f "$0")")/..
@@ -16,9 +16,11 @@ for seed in 15 16 17; do
 done
 status=0
 node "$truth/src/pool.js" "$work"/*.json || status=1
+"$truth/edit-truth" --bin "$1" --seed 15 --least 0.95 "${rigs[@]:0:6}" || status=1
+node "$truth/src/causes/ladder.js" "$1" "$tests/../reference" "$work/ladder" || status=1
 
 # These bring blend modes and clips, which the drift benchmark leaves out.
 rigs+=("$2"/spine/4.3/{tank/tank-pro,coin/coin-pro,celestial-circus/celestial-circus-pro}.json)
-"$truth/cause-truth" --bin "$1" --seed 7 --least 0.9 "${rigs[@]}" || status=1
+"$truth/cause-truth" --bin "$1" --seed 15 --least 0.95 "${rigs[@]}" || status=1
 "$truth/mend-truth" --bin "$1" --seed 7 --most-left 0.2 "${rigs[@]}" || status=1
 exit $status

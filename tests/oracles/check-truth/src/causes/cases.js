@@ -38,18 +38,18 @@ function changedPixels(before, after) {
 }
 
 /** The candidate's folder and its truth, or null if no such fault shows in this rig. */
-export function makeCase(bin, scene, clean, { work, seed, kind, variant }) {
+export function makeCase(bin, scene, clean, { work, seed, kind, variant, plant = PLANTS[kind] }) {
   const [dir, random] = [join(work, `${variant}-${kind}`), randomFor(seed, scene.name, kind, variant)];
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const skeleton = structuredClone(scene.skeleton);
-    const truth = PLANTS[kind](skeleton, { random, scene });
+    const truth = plant(skeleton, { random, scene });
     if (!truth) continue;
     if (VARIANTS[variant].rebuilt) rebuild(skeleton);
     writeCandidate(dir, skeleton, scene, false);
     const changed = drawnFrames(bin, dir, scene)?.map((frame, at) => changedPixels(clean[at], frame));
     if (!changed?.some((pixels) => pixels.length >= SHOWS_PX)) continue;
     const name = truth.name && VARIANTS[variant].rebuilt ? renamed(truth.name) : truth.name;
-    return { dir, truth: { ...truth, name }, changed: truth.orPlace ? Object.fromEntries(scene.kept.map((index, at) => [index, changed[at]])) : null };
+    return { dir, skeleton, truth: { ...truth, name }, changed: truth.orPlace ? Object.fromEntries(scene.kept.map((index, at) => [index, changed[at]])) : null };
   }
   return null;
 }

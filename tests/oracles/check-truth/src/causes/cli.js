@@ -24,7 +24,7 @@ async function runRig({ bin, seed, max, kinds }, file, work) {
       const planted = makeCase(bin, scene, clean, { work, seed, kind, variant });
       if (!planted) continue;
       const first = runCheck(bin, planted.dir, reference).report?.findings[0] ?? null;
-      cases.push({ rig: scene.name, effects: scene.effects, kind, variant, ...planted, ...reference, first, named: names(first, planted) });
+      cases.push({ rig: scene.name, effects: scene.effects, kind, variant, ...planted, skeleton: undefined, ...reference, first, named: names(first, planted) });
       if (!cases.at(-1).named) console.log(`MISS ${scene.name} ${variant} ${kind} ${planted.truth.name ?? ''}: ${first?.code}: ${first?.message}`);
     }
   }

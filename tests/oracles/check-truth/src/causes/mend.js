@@ -7,6 +7,7 @@ import { nudge } from '../edits.js';
 import { offset } from '../faults.js';
 import { randomFor } from '../random.js';
 import { quantile } from '../summary.js';
+import { obey } from './obey.js';
 import { freeLimbs } from './plants.js';
 import { makeScene } from './scenes.js';
 
@@ -37,16 +38,6 @@ const PLANTS = {
   },
 };
 
-/** Does what the `bone-setup` findings advise. */
-function mend(skeleton, findings) {
-  for (const { bone: name, fix } of findings.filter((one) => one.code === 'bone-setup')) {
-    const bone = skeleton.bones.find((one) => one.name === name);
-    const [[x, y], [alongX, alongY], scale] = [fix.shift ?? [0, 0], fix.stretch ?? [1, 1], fix.scale ?? 1];
-    nudge(bone, { x, y, rotation: fix.rotationDeg ?? 0 });
-    Object.assign(bone, { scaleX: (bone.scaleX ?? 1) * scale * alongX, scaleY: (bone.scaleY ?? 1) * scale * alongY });
-  }
-}
-
 async function runRig({ bin, seed, max }, file, work) {
   const scene = await makeScene(file, work, seed, max);
   const check = (name, skeleton) => {
@@ -62,7 +53,7 @@ async function runRig({ bin, seed, max }, file, work) {
       plant(skeleton, randomFor(seed, scene.name, kind, number), scene);
       const before = check(`${kind}-${number}`, skeleton);
       if (before.mae - floor < SHOWS) continue;
-      mend(skeleton, before.findings);
+      obey(skeleton, before.findings.filter((one) => one.code === 'bone-setup'));
       cases.push({ kind, left: (check(`${kind}-${number}-mended`, skeleton).mae - floor) / (before.mae - floor) });
       console.log(`${scene.name} ${kind}-${number}: ${before.findings.length} findings leave ${percent(cases.at(-1).left)}`);
     }
