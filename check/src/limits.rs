@@ -14,7 +14,7 @@ const PARTS: Limit = Limit {
     what: "parts",
     most: 1500,
 };
-/// Each is a slope that the solver finds in every sampled frame.
+/// Each is followed when a part's relatives and suspects are looked for.
 const SUSPECTS: Limit = Limit {
     what: "bones above its parts, counted again for each",
     most: 1 << 17,

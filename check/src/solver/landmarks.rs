@@ -13,6 +13,8 @@ use crate::track::Tracked;
 
 /// A drift this uncertain, in px, counts half.
 const HALF_WEIGHT_UNCERTAINTY: f64 = 0.08;
+/// Landmarks of one moment, about, at most: each takes 256 bytes for every unknown tried. The largest parts are kept.
+const MOST_MARKS: usize = 1536;
 /// A miss counts by its square up to this many px, and by its length beyond: the tracker is sometimes wrong.
 const NEAR_PX: f64 = 1.0;
 
@@ -42,7 +44,14 @@ impl<'a> Survey<'a> {
 
     pub fn of_tracked(standing: &Standing<'a>, parts: &[Tracked]) -> Self {
         let mut survey = Self::new(standing.moment);
-        for part in parts.iter().filter(|part| !part.marks.is_empty()) {
+        let mut placed = Vec::from_iter(parts.iter().filter(|part| !part.marks.is_empty()));
+        if placed.iter().map(|part| part.marks.len()).sum::<usize>() > MOST_MARKS {
+            placed.sort_by(|a, b| b.visible.total_cmp(&a.visible));
+        }
+        for part in placed {
+            if survey.marks.len() >= MOST_MARKS {
+                break;
+            }
             let doubt = part
                 .motion
                 .map_or(0.0, |motion| motion.uncertainty / HALF_WEIGHT_UNCERTAINTY);

@@ -41,6 +41,8 @@ use term::Subject;
 const FLAT_RUNS: usize = 4;
 /// A solid moment has several views, and each costs more.
 const SOLID_RUNS: usize = 2;
+/// Tracking a frame of more slots than this takes seconds, so such a rig gets one run and few rounds.
+const MANY_PARTS: usize = 400;
 /// Choices of edits, at most, and the moments that join the samples for each after the first.
 const MOST_CHOICES: usize = 3;
 const NEW_SAMPLES: usize = 2;
@@ -87,8 +89,7 @@ pub(crate) fn solve(session: &Session<'_>, sets: &[Compared<'_>]) -> Result<Solu
     if heats.iter().all(|&heat| heat == 0.0) {
         return Ok(Solution::default());
     }
-    let is_flat = session.renderer.shot.scene().space == Space::Flat;
-    let mut samples = first_samples(&heats, if is_flat { FLAT_RUNS } else { SOLID_RUNS });
+    let mut samples = first_samples(&heats, runs(session.renderer.shot.scene()));
     let mut best: Option<Solution> = None;
     for _ in 0..MOST_CHOICES {
         let solution = solve_on(&timetable, &samples, &heats)?;
@@ -201,6 +202,14 @@ fn heats(timetable: &Timetable<'_>) -> Result<Vec<f64>, CheckError> {
         .iter()
         .map(|entry| entry.frames.iter().map(measured).sum())
         .collect())
+}
+
+fn runs(scene: &Scene) -> usize {
+    match scene.space {
+        Space::Solid => SOLID_RUNS,
+        Space::Flat if scene.parts.len() > MANY_PARTS => 1,
+        Space::Flat => FLAT_RUNS,
+    }
 }
 
 fn first_samples(heats: &[f64], runs: usize) -> BTreeSet<usize> {

@@ -14,6 +14,7 @@ use crate::CheckError;
 
 /// Rounds of one search, at most. One proposal can hold any number of edits.
 const MOST_ROUNDS: usize = 8;
+const FEW_ROUNDS: usize = 2;
 /// The search ends when this share of the error is left.
 const SETTLED: f64 = 0.003;
 /// Or this share of the heat, and no stain: more would only be fitting what the fits left.
@@ -42,7 +43,8 @@ enum Proof {
 pub(super) fn select(mut board: Board<'_>) -> Result<Board<'_>, CheckError> {
     let first_error = board.error();
     let first_heat = board.heat();
-    for _ in 0..MOST_ROUNDS {
+    let is_huge = board.scene().parts.len() > super::MANY_PARTS;
+    for _ in 0..if is_huge { FEW_ROUNDS } else { MOST_ROUNDS } {
         let is_stained = || {
             board
                 .standings

@@ -14,6 +14,8 @@ use crate::solver::window::savings;
 
 /// Attachments tried in one slot, at most.
 const MOST_CHOICES: usize = 64;
+/// And in all slots together, since each poses the whole rig.
+const MOST_CHOICES_IN_ALL: usize = 4096;
 /// Moments in which every slot is tried, and the best slots of those, which are then tried in all.
 const SCREENED_MOMENTS: usize = 2;
 const MOST_PARTS: usize = 3;
@@ -60,10 +62,11 @@ pub(in crate::solver) async fn best(
     part: usize,
     port: &Port,
 ) -> Option<(Edit, f64)> {
+    let most = (MOST_CHOICES_IN_ALL / standing.scene().parts.len()).clamp(1, MOST_CHOICES);
     let meshes = standing.scene().parts[part]
         .choices
         .iter()
-        .take(MOST_CHOICES)
+        .take(most)
         .map(|choice| Some(choice.mesh));
     let edits = [None]
         .into_iter()

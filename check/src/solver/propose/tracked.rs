@@ -20,6 +20,8 @@ const DISPLACED_PX: f64 = 0.2;
 const FEW_PARTS: usize = 12;
 /// Bones above a part that are suspects, at most.
 const MOST_ANCESTORS: usize = 24;
+/// Bones that are suspects in one round, at most: each poses every sample four times or more.
+const MOST_BONES: usize = 256;
 /// Single moves that are fitted to the landmarks, and of those, to the pixels.
 const SINGLES_FITTED: usize = 8;
 const SINGLES_DRAWN: usize = 3;
@@ -139,7 +141,8 @@ fn suspects(scene: &Scene, parts: &BTreeMap<usize, BTreeSet<usize>>) -> Vec<Term
     let are_few = parts.len() <= FEW_PARTS;
     let ways = [TURN, SHIFT, SIZE, STRETCH, SHEAR_X, SHEAR_Y];
     let mut suspects = Vec::new();
-    for bone in movers(scene, parts.values().flatten().copied(), MOST_ANCESTORS) {
+    let bones = movers(scene, parts.values().flatten().copied(), MOST_ANCESTORS);
+    for bone in bones.into_iter().take(MOST_BONES) {
         let ways = &ways[..if are_few { 6 } else { 3 }];
         suspects.extend(
             ways.iter()
