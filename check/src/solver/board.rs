@@ -7,7 +7,7 @@ use rigfarm_shot::{Edit, Scene};
 
 use super::moment::Moment;
 use super::pixels::{self, Trial};
-use super::standing::Standing;
+use super::standing::{Sight, Standing};
 use super::term::{Subject, Term, edits_in, merged};
 use super::window::savings;
 use crate::CheckError;
@@ -58,6 +58,13 @@ impl<'a> Board<'a> {
 
     pub fn heat(&self) -> f64 {
         self.standings.iter().map(Standing::heat).sum()
+    }
+
+    pub fn is_stained(&self) -> bool {
+        self.standings
+            .iter()
+            .flat_map(|standing| &standing.sights)
+            .any(Sight::is_stained)
     }
 
     pub fn error(&self) -> f64 {

@@ -33,6 +33,7 @@ use crate::report::worst;
 use crate::session::{Session, spread};
 use board::Board;
 use finding::leftover::Misfits;
+use heat::Stain;
 use mend::{Cause, Mended};
 use moment::{FrameId, Timetable};
 use term::Subject;
@@ -228,7 +229,14 @@ fn outliers(moments: &[Mended], samples: &BTreeSet<usize>, heats: &[f64]) -> Vec
     let is_outlier = |&at: &usize| {
         moments[at].heat > (OUTLIER * usual + OUTLIER_HEAT).max(OUTLIER_SHARE * heats[at])
     };
-    let mut outliers = Vec::from_iter((0..moments.len()).filter(is_outlier));
+    let is_stained = |&at: &usize| {
+        moments[at]
+            .stains
+            .iter()
+            .flat_map(|view| &view.0)
+            .any(Stain::is_plain)
+    };
+    let mut outliers = Vec::from_iter((0..moments.len()).filter(is_outlier).filter(is_stained));
     outliers.sort_by(|&a, &b| moments[b].heat.total_cmp(&moments[a].heat));
     outliers.truncate(NEW_SAMPLES);
     outliers

@@ -8,7 +8,6 @@ use super::board::{Board, PRICE, weight};
 use super::heat::Relief;
 use super::pixels::{self, Trial};
 use super::propose;
-use super::standing::Sight;
 use super::term::Term;
 use crate::CheckError;
 
@@ -19,6 +18,8 @@ const FEW_ROUNDS: usize = 2;
 const SETTLED: f64 = 0.003;
 /// Or this share of the heat, and no stain: more would only be fitting what the fits left.
 const FAINT: f64 = 0.05;
+/// Or when a round removes less than this share of it: what is left is then many slight things.
+const LEAST_PROGRESS: f64 = 0.05;
 /// Proposals of one wave whose pictures are looked at, at most.
 const MOST_REDRAWN: usize = 3;
 /// An edit is borne out if it leaves under this share of the error where it changes the picture, or where a part that
@@ -45,24 +46,17 @@ pub(super) fn select(mut board: Board<'_>) -> Result<Board<'_>, CheckError> {
     let first_heat = board.heat();
     let is_huge = board.scene().parts.len() > super::MANY_PARTS;
     for _ in 0..if is_huge { FEW_ROUNDS } else { MOST_ROUNDS } {
-        let is_stained = || {
-            board
-                .standings
-                .iter()
-                .flat_map(|one| &one.sights)
-                .any(Sight::is_stained)
-        };
-        if board.error() <= SETTLED * first_error
-            || board.heat() < FAINT * first_heat && !is_stained()
-        {
+        let is_faint = board.heat() < FAINT * first_heat && !board.is_stained();
+        if board.error() <= SETTLED * first_error || is_faint {
             break;
         }
         let Some(next) = round(&board)? else { break };
         let next = tidied(next)?;
-        if next.terms == board.terms {
+        let is_stalled = board.heat() - next.heat() < LEAST_PROGRESS * first_heat;
+        board = next;
+        if is_stalled {
             break;
         }
-        board = next;
     }
     Ok(board)
 }
@@ -87,6 +81,14 @@ fn round<'a>(board: &Board<'a>) -> Result<Option<Board<'a>>, CheckError> {
                 best = Some((board.merit(trial), next));
                 break;
             }
+        }
+        // The later waves are for plain faults, and for a first one that the tracker cannot see.
+        let (left, has_edits) = best
+            .as_ref()
+            .map_or((board, !board.terms.is_empty()), |best| (&best.1, true));
+        let is_move = left.terms.iter().all(|term| !term.knobs.is_empty());
+        if has_edits && is_move && !left.is_stained() && !board.is_stained() {
+            break;
         }
     }
     Ok(best.map(|best| best.1))
