@@ -143,7 +143,7 @@ impl<'a> Board<'a> {
         })?;
         let mut trials = vec![Trial::default(); proposals.len()];
         for ((at, _), trial) in jobs.into_iter().zip(fitted) {
-            if trial.saving > PRICE * trial.terms.iter().map(weight).sum::<f64>() {
+            if pays(&trial.terms, trial.saving) {
                 trials[at].terms.extend(trial.terms);
                 trials[at].saving += trial.saving;
             }
@@ -190,8 +190,13 @@ impl<'a> Board<'a> {
     }
 }
 
+/// Whether a saving covers the fixed price of some terms.
+pub(super) fn pays(terms: &[Term], saving: f64) -> bool {
+    saving > PRICE * terms.iter().map(weight).sum::<f64>()
+}
+
 /// A term's unknowns. The fractions break ties: a bone before a slot, and the setup pose before a key.
-pub(super) fn weight(term: &Term) -> f64 {
+fn weight(term: &Term) -> f64 {
     let unknowns = match term.edit {
         Edit::Bone { .. } => term.knobs.len() as f64,
         Edit::Placement { mesh, .. } => {

@@ -2,7 +2,7 @@
 
 use rigfarm_shot::Edit;
 
-use super::board::{PRICE, weight};
+use super::board::pays;
 use super::landmarks::{self, Survey};
 use super::mend::Cause;
 use super::pixels::{self, Trial};
@@ -50,12 +50,7 @@ pub(super) async fn fit_keys(
         let now = if keys.is_empty() {
             standing
         } else {
-            moved = Standing::new(
-                standing.moment,
-                standing.edits_and(keys.iter().map(|key| key.edit)),
-                port,
-            )
-            .await;
+            moved = standing.with_keys(&keys, port).await;
             &moved
         };
         keys.extend(
@@ -107,12 +102,7 @@ async fn fit_moves(
         .unwrap_or_default()
         .terms;
     let mut best = pixels::fit(&[standing], constants, start, port).await;
-    let left = Standing::new(
-        standing.moment,
-        standing.edits_and(best.terms.iter().map(|key| key.edit)),
-        port,
-    )
-    .await;
+    let left = standing.with_keys(&best.terms, port).await;
     if left.heat() > ENOUGH * standing.heat() && left.sights.iter().any(Sight::is_stained) {
         let mut starts = Vec::from_iter(scans(&starts[0]));
         let survey = Survey::of_tracked(standing, &standing.tracked(port).await);
@@ -129,7 +119,7 @@ async fn fit_moves(
         best = std::cmp::max_by(best, other, |a, b| a.saving.total_cmp(&b.saving));
     }
     let Trial { terms, saving } = best;
-    if saving > PRICE * terms.iter().map(weight).sum::<f64>() {
+    if pays(&terms, saving) {
         terms
     } else {
         Vec::new()
@@ -157,5 +147,5 @@ async fn best_look(standing: &Standing<'_>, cause: &Cause, port: &Port) -> Optio
     let trials = Vec::from_iter(edits.iter().map(|&edit| standing.edits_and([edit])));
     let saved = savings(standing, &trials, port).await;
     let (edit, saving) = worst(edits.into_iter().zip(saved), |one| one.1)?;
-    (saving > PRICE * weight(&cause.terms[0])).then_some(edit)
+    pays(&cause.terms[..1], saving).then_some(edit)
 }

@@ -144,12 +144,7 @@ async fn mend(
     let mut standing = Standing::new(moment, edits_in(&constants, moment.number), port).await;
     let keys = fit_keys(&standing, &constants, causes, neighbours, port).await;
     if !keys.is_empty() {
-        standing = Standing::new(
-            moment,
-            standing.edits_and(keys.iter().map(|key| key.edit)),
-            port,
-        )
-        .await;
+        standing = standing.with_keys(&keys, port).await;
     }
     let terms = causes.iter().map(|cause| {
         let own = |term: &&Term| term.cause() == cause.terms[0].cause();

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rigfarm_shot::Edit;
 
-use super::board::{Board, PRICE, weight};
+use super::board::{Board, pays};
 use super::heat::Relief;
 use super::pixels::{self, Trial};
 use super::propose;
@@ -266,16 +266,9 @@ fn pruned(board: Board<'_>) -> Result<Board<'_>, CheckError> {
     }
     let without = |at: usize| [&board.terms[..at], &board.terms[at + 1..]].concat();
     let savings = board.judge(&Vec::from_iter((0..board.terms.len()).map(without)))?;
-    let pays =
-        |(term, savings): &(&Term, Vec<f64>)| -savings.iter().sum::<f64>() > PRICE * weight(term);
-    let kept = Vec::from_iter(
-        board
-            .terms
-            .iter()
-            .zip(savings)
-            .filter(pays)
-            .map(|(term, _)| term),
-    );
+    let is_needed = |&at: &usize| pays(&board.terms[at..=at], -savings[at].iter().sum::<f64>());
+    let needed = (0..board.terms.len()).filter(is_needed);
+    let kept = Vec::from_iter(needed.map(|at| &board.terms[at]));
     if kept.len() == board.terms.len() {
         Ok(board)
     } else {

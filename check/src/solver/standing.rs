@@ -7,6 +7,7 @@ use rigfarm_shot::{Edit, Pose, Scene, Space};
 
 use super::heat::{Heat, Stain};
 use super::moment::Moment;
+use super::term::Term;
 use crate::lockstep::{Port, StatsRequest};
 use crate::measure::sharpen::sharpened;
 use crate::track::{Skeleton, Tracked, track};
@@ -74,6 +75,12 @@ impl<'a> Standing<'a> {
             pose,
             sights,
         }
+    }
+
+    /// The same moment with some keys made too.
+    pub async fn with_keys(&self, keys: &[Term], port: &Port) -> Self {
+        let edits = self.edits_and(keys.iter().map(|key| key.edit));
+        Self::new(self.moment, edits, port).await
     }
 
     pub fn scene(&self) -> &'a Scene {
