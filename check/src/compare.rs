@@ -14,7 +14,7 @@ use crate::measure::{Measurer, summary};
 use crate::report::{CandidateFiles, Poser, REPORT_SPEC, Report, Run, SetReport};
 use crate::session::{FrameSet, Session};
 use crate::solver::{self, Solution};
-use crate::{CheckError, Options, References, Scope};
+use crate::{CheckError, Options, References, Scope, Verdict, judge};
 
 /// Measures a candidate against reference frames, and says what is wrong.
 ///
@@ -25,6 +25,27 @@ pub fn check(
     shot: &Shot,
     references: &References,
     options: &Options,
+) -> Result<Report, CheckError> {
+    compare(backend, shot, references, options, true)
+}
+
+/// The verdict on that report. It is quicker, since no clause reads the findings.
+pub fn verdict(
+    backend: &dyn Backend,
+    shot: &Shot,
+    references: &References,
+    options: &Options,
+) -> Result<Verdict, CheckError> {
+    let report = compare(backend, shot, references, options, false)?;
+    Ok(judge(&report, &options.thresholds))
+}
+
+fn compare(
+    backend: &dyn Backend,
+    shot: &Shot,
+    references: &References,
+    options: &Options,
+    wants_findings: bool,
 ) -> Result<Report, CheckError> {
     let started = Instant::now();
     let mut session = Session::new(backend, shot, references, options)?;
@@ -40,7 +61,11 @@ pub fn check(
         edge_level,
     };
     let solution = match shot.scene().space {
-        Space::Flat => measure_then_solve(&session, &measurer, &mut compared)?,
+        Space::Flat => {
+            measure_flat(&session, &measurer, &mut compared)?;
+            let solved = wants_findings.then(|| solver::solve(&session, &compared));
+            solved.transpose()?.unwrap_or_default()
+        }
         Space::Solid => solve_then_measure(&session, &measurer, &mut compared)?,
     };
     if compared
@@ -76,11 +101,11 @@ pub fn check(
     })
 }
 
-fn measure_then_solve(
+fn measure_flat(
     session: &Session<'_>,
     measurer: &Measurer<'_>,
     compared: &mut [Compared<'_>],
-) -> Result<Solution, CheckError> {
+) -> Result<(), CheckError> {
     measure(session, measurer, compared)?;
     for set in compared.iter_mut() {
         if parts_refute_delay(set.frames.iter().flat_map(|frame| &frame.drifts)) {
@@ -89,7 +114,7 @@ fn measure_then_solve(
             measure(session, measurer, std::slice::from_mut(set))?;
         }
     }
-    solver::solve(session, compared)
+    Ok(())
 }
 
 /// A turn in depth is slow to track and never fits well, so drift is taken from the edits wherever those explain a frame.

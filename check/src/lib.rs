@@ -7,6 +7,7 @@
 //! Internal to rigfarm: use the `rigfarm` crate.
 
 mod compare;
+mod descent;
 mod error;
 mod framing;
 mod gate;
@@ -26,7 +27,7 @@ mod solver;
 mod timing;
 mod track;
 
-pub use compare::check;
+pub use compare::{check, verdict};
 pub use error::CheckError;
 pub use gate::{Clause, LENGTH_SLACK, Outcome, Thresholds, Verdict, judge};
 pub use options::{Blending, Options, Scope};
@@ -39,3 +40,15 @@ pub use report::{
     SlotReport, Source, Span, Text, TextureFloor, TextureFrom, TileReport, Unexplained, Units,
 };
 pub use score::{Scored, ScoredSet, score};
+
+/// What `fit` shares with the solver.
+pub mod solving {
+    pub use crate::descent::{Evaluation, Objective, Pace, descend};
+    pub use crate::framing::viewports;
+    pub use crate::lockstep::{Port, StatsRequest, run as in_lockstep};
+    pub use crate::measure::sharpen::{fine_camera, is_antialiased, is_known_sharp, sharpened};
+    pub use crate::normal::{CellSums, Factor, Field, Normal, moment_matrix};
+    pub use crate::references::find_animation;
+    pub use crate::session::{mean, recorded_style, spread, whole_frame};
+    pub use crate::track::shares;
+}

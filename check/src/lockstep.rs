@@ -10,23 +10,40 @@ use std::task::{Context, Poll, Waker};
 
 use rayon::prelude::*;
 use rigfarm_render::{
-    Backend, Frame, FrameStats, Probe, ProbeSums, Rect, Reference, RenderError, Score, ScoreJob,
-    StatsJob,
+    BACKGROUND_TOLERANCE, Backend, Frame, FrameStats, Probe, ProbeSums, Rect, Reference,
+    RenderError, Score, ScoreJob, StatsJob,
 };
 
 /// A [`StatsJob`] that owns its frames.
 #[derive(Clone, Debug)]
-pub(crate) struct StatsRequest {
+pub struct StatsRequest {
+    /// What is drawn.
     pub frame: Frame,
+    /// What it should match.
     pub reference: Reference,
+    /// See [`StatsJob::other`].
     pub other: Option<Frame>,
+    /// See [`StatsJob::edge_level`].
     pub edge_level: u8,
     /// The label of a sheet's tile. A tile's candidate counts as drawn where it has ink.
     pub label: Option<Rect>,
+    /// Whether each pixel's error and owner come back.
     pub want_map: bool,
 }
 
 impl StatsRequest {
+    /// A request for each pixel's error and owner.
+    pub fn map(frame: Frame, reference: Reference) -> Self {
+        Self {
+            frame,
+            reference,
+            other: None,
+            edge_level: BACKGROUND_TOLERANCE,
+            label: None,
+            want_map: true,
+        }
+    }
+
     fn job(&self) -> StatsJob<'_> {
         StatsJob {
             other: self.other.as_ref(),
@@ -96,17 +113,19 @@ impl<R, A> RequestQueue<R, A> {
 
 /// One frame's way to the back end.
 #[derive(Default)]
-pub(crate) struct Port {
+pub struct Port {
     probes: RequestQueue<Probe, ProbeSums>,
     scores: RequestQueue<(Frame, Reference), Score>,
     stats_jobs: RequestQueue<StatsRequest, FrameStats>,
 }
 
 impl Port {
+    /// See [`Backend::probe`].
     pub async fn probe(&self, probes: Vec<Probe>) -> Vec<ProbeSums> {
         self.probes.ask(probes).await
     }
 
+    /// See [`Backend::score`].
     pub async fn score(&self, frames: Vec<Frame>, reference: &Reference) -> Vec<Score> {
         self.scores
             .ask(
@@ -118,6 +137,7 @@ impl Port {
             .await
     }
 
+    /// See [`Backend::stats`].
     pub async fn stats(&self, request: StatsRequest) -> FrameStats {
         self.stats_jobs
             .ask(vec![request])
@@ -128,7 +148,7 @@ impl Port {
 }
 
 /// Runs `work` on every job, in groups as large as the back end likes, with a group on each thread.
-pub(crate) fn run<J: Sync, T: Send>(
+pub fn run<J: Sync, T: Send>(
     backend: &dyn Backend,
     jobs: &[J],
     work: impl AsyncFn(&J, &Port) -> T + Sync,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rigfarm_render::frames::{Poses, Rate, Renderer, SetFiles, Sidecar, USUAL_RATES};
+use rigfarm_render::frames::{FrameFolder, Poses, Rate, Renderer, SetFiles, Sidecar, USUAL_RATES};
 use rigfarm_render::{
     Backend, Camera, Context, Frame, Probe, Reference, Score, ScoreJob, Style, Viewport, Want,
 };
@@ -54,8 +54,17 @@ impl FrameSet<'_> {
     }
 }
 
+/// The style that a folder's frames were drawn in, as far as it says.
+pub fn recorded_style(folder: &FrameFolder) -> Style {
+    let recorded = folder.sidecar.as_ref().map(Sidecar::style);
+    Style {
+        background: folder.background,
+        ..recorded.unwrap_or_default()
+    }
+}
+
 /// At most `wanted` of `0..count`, evenly spread and ascending.
-pub(crate) fn spread(count: usize, wanted: usize) -> Vec<usize> {
+pub fn spread(count: usize, wanted: usize) -> Vec<usize> {
     let taken = wanted.min(count);
     (0..taken)
         .map(|step| (2 * step + 1) * count / (2 * taken))
@@ -63,7 +72,7 @@ pub(crate) fn spread(count: usize, wanted: usize) -> Vec<usize> {
 }
 
 /// A probe whose subject is all that a frame draws.
-pub(crate) fn whole_frame(frame: Frame, reference: &Reference, want: Want) -> Probe {
+pub fn whole_frame(frame: Frame, reference: &Reference, want: Want) -> Probe {
     let context = Context::new(Vec::new(), Vec::new(), reference.clone());
     Probe::new(
         &context,
@@ -72,7 +81,8 @@ pub(crate) fn whole_frame(frame: Frame, reference: &Reference, want: Want) -> Pr
     )
 }
 
-pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
+/// 0 if there are none.
+pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     let (sum, count) = values
         .into_iter()
         .fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
@@ -110,18 +120,7 @@ impl<'a> Session<'a> {
         }
         references.serve(backend);
         let mut session = Self {
-            renderer: Renderer::new(
-                backend,
-                shot,
-                Style {
-                    background: folder.background,
-                    ..folder
-                        .sidecar
-                        .as_ref()
-                        .map(Sidecar::style)
-                        .unwrap_or_default()
-                },
-            ),
+            renderer: Renderer::new(backend, shot, recorded_style(folder)),
             references,
             options,
         };

@@ -3,12 +3,12 @@
 pub(crate) mod content;
 mod register;
 
-use rigfarm_render::{BACKGROUND_TOLERANCE, Camera, StatsJob, Viewport};
-use rigfarm_shot::Blend;
+use rigfarm_render::{BACKGROUND_TOLERANCE, Backend, Camera, StatsJob, Style, Viewport};
+use rigfarm_shot::{Blend, Shot};
 
 use crate::report::{ContentFit, Source};
 use crate::session::{FrameSet, Sample, Session, spread};
-use crate::{Blending, CheckError, Scope, limits, lockstep, track};
+use crate::{Blending, CheckError, Options, References, Scope, limits, lockstep, track};
 use content::Profile;
 use register::Registrar;
 
@@ -94,6 +94,25 @@ pub(crate) fn settle(
     }
     session.set_blending(Blending::Normal);
     frame_all(session, frame_sets, fit)
+}
+
+/// The style that the frames were drawn in, and the box of each set that has frames and an animation. A declared box is
+/// taken as it is.
+pub fn viewports(
+    backend: &dyn Backend,
+    shot: &Shot,
+    references: &References,
+    options: &Options,
+) -> Result<(Style, Vec<Option<Viewport>>), CheckError> {
+    let mut session = Session::new(backend, shot, references, options)?;
+    let mut viewports = vec![None; references.folder().sets.len()];
+    let frame_sets = (0..viewports.len()).filter_map(|set| session.frame_set(set).ok());
+    let frame_sets = Vec::from_iter(frame_sets.filter(|frame_set| frame_set.compared > 0));
+    let framings = settle(&mut session, &frame_sets, false)?;
+    for (frame_set, framed) in frame_sets.iter().zip(framings) {
+        viewports[frame_set.set] = Some(framed.viewport);
+    }
+    Ok((session.renderer.style, viewports))
 }
 
 fn frame_all(

@@ -3,6 +3,7 @@
 //!
 //! Like decoding, this prepares a reference, so it runs on the CPU whatever the back end.
 
+use rigfarm_render::frames::FrameFolder;
 use rigfarm_render::{Backend, Camera, Cpu, Frame, Image, Rect, Reference, Rgba};
 
 use crate::CheckError;
@@ -27,7 +28,7 @@ pub(super) fn samples_a_side(frame: Rect) -> Option<u32> {
 }
 
 /// The camera with a pixel for each sample.
-fn fine_camera(camera: &Camera) -> Option<Camera> {
+pub fn fine_camera(camera: &Camera) -> Option<Camera> {
     let width = camera.viewport.pixel_width;
     let height = camera.viewport.pixel_height;
     let factor = samples_a_side(camera.viewport.rect())?;
@@ -48,9 +49,7 @@ pub(crate) fn camera_for(
     frame_set: &FrameSet<'_>,
     camera: &Camera,
 ) -> Result<Option<Camera>, CheckError> {
-    let sidecar = session.references.folder().sidecar.as_ref();
-    let is_known_sharp = sidecar
-        .is_some_and(|sidecar| sidecar.raster_rules.is_some() && sidecar.supersample.is_none());
+    let is_known_sharp = is_known_sharp(session.references.folder());
     let Some(fine) = fine_camera(camera).filter(|_| !is_known_sharp) else {
         return Ok(None);
     };
@@ -62,10 +61,24 @@ pub(crate) fn camera_for(
     ) else {
         return Ok(None);
     };
+    let references = samples.iter().map(|sample| &sample.reference);
+    Ok(is_antialiased(frames.iter().zip(&fines).zip(references)).then_some(fine))
+}
+
+/// Whether the frames record that they were drawn without antialiasing.
+pub fn is_known_sharp(folder: &FrameFolder) -> bool {
+    let sidecar = folder.sidecar.as_ref();
+    sidecar.is_some_and(|sidecar| sidecar.raster_rules.is_some() && sidecar.supersample.is_none())
+}
+
+/// Whether references bear out antialiasing. Each comes with the candidate's frame, and with that enlarged.
+pub fn is_antialiased<'a>(
+    samples: impl IntoIterator<Item = ((&'a Frame, &'a Frame), &'a Reference)>,
+) -> bool {
     let mut plain = 0.0;
     let mut borne_out = 0.0;
-    for ((frame, fine), sample) in frames.iter().zip(&fines).zip(&samples) {
-        let Some(pictures) = Pictures::new(frame, fine, &sample.reference) else {
+    for ((frame, fine), reference) in samples {
+        let Some(pictures) = Pictures::new(frame, fine, reference) else {
             continue;
         };
         for (x, y) in pictures.changed(PLAIN) {
@@ -73,11 +86,11 @@ pub(crate) fn camera_for(
             borne_out += f64::from(pictures.bears_out(x, y));
         }
     }
-    Ok((borne_out > ANTIALIASED * plain).then_some(fine))
+    borne_out > ANTIALIASED * plain
 }
 
 /// The reference as it would be without antialiasing, as far as the candidate can tell. `fine` is `frame` enlarged.
-pub(crate) fn sharpened(frame: &Frame, fine: &Frame, reference: &Reference) -> Reference {
+pub fn sharpened(frame: &Frame, fine: &Frame, reference: &Reference) -> Reference {
     let Some(pictures) = Pictures::new(frame, fine, reference) else {
         return reference.clone();
     };

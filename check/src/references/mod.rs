@@ -45,6 +45,11 @@ impl References {
         Ok(Self::of(FrameFolder::open(path, fps)?))
     }
 
+    /// One still picture.
+    pub fn of_picture(path: &Path) -> Result<Self, CheckError> {
+        Ok(Self::of(FrameFolder::of_picture(path)?))
+    }
+
     fn of(folder: FrameFolder) -> Self {
         Self {
             folder,
@@ -52,6 +57,14 @@ impl References {
             room: MEMORY_BYTES.into(),
             shelf: OnceLock::new(),
         }
+    }
+
+    /// Only some of the sets.
+    #[must_use]
+    pub fn only(&self, sets: &[usize]) -> Self {
+        let mut folder = self.folder.clone();
+        folder.sets = sets.iter().map(|&set| folder.sets[set].clone()).collect();
+        self.with_folder(folder)
     }
 
     /// Other frames, kept if these are.
@@ -128,7 +141,7 @@ impl References {
     }
 
     /// The frame at a position in a set's list of files.
-    pub(crate) fn load(&self, set: usize, position: usize) -> Result<Reference, CheckError> {
+    pub fn load(&self, set: usize, position: usize) -> Result<Reference, CheckError> {
         let files = &self.folder.sets[set];
         let decode = || self.folder.read_frame(files, position);
         let Some(kept) = self.kept.get(set).map(|frames| &frames[position]) else {
@@ -189,7 +202,7 @@ impl References {
 }
 
 /// The rig's animation for a set; `None` for the setup pose.
-pub(crate) fn find_animation(
+pub fn find_animation(
     folder: &FrameFolder,
     set: &SetFiles,
     shot: &Shot,

@@ -3,11 +3,12 @@
 use glam::{DVec2, DVec3};
 use rigfarm_shot::{Pose, Scene};
 
-use super::descent::{self, Evaluation, Objective};
+use super::amounts::{self, Objective};
 use super::moment::Moment;
 use super::slopes::{NUDGE, Projection, nudged_poses, vertices};
 use super::standing::Standing;
 use super::term::{Term, edits_in, unknowns};
+use crate::descent::{Evaluation, Pace};
 use crate::normal::Normal;
 use crate::track::Tracked;
 
@@ -176,8 +177,7 @@ struct Landmarks<'a> {
 }
 
 impl Objective for Landmarks<'_> {
-    const LONGEST_STEP_PX: f64 = f64::INFINITY;
-    const IS_UNDERSTATED: bool = false;
+    const PACE: Pace = Pace::LANDMARKS;
 
     async fn evaluate(&mut self, terms: &[Term]) -> Evaluation {
         let count = unknowns(terms).len();
@@ -217,6 +217,6 @@ pub(super) async fn fit(
     kept: &[Term],
     free: Vec<Term>,
 ) -> (Vec<Term>, f64) {
-    let (terms, gain) = descent::fit(&mut Landmarks { surveys, kept }, free).await;
+    let (terms, gain) = amounts::fit(&mut Landmarks { surveys, kept }, free).await;
     (terms, -gain)
 }

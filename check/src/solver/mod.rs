@@ -3,8 +3,8 @@
 //! Edits are chosen on a few sampled moments. Then all moments are gone through, to fit each one's keys and to measure
 //! what is left. Moments that are left much worse than the samples join those, and the choice is made again.
 
+mod amounts;
 mod board;
-mod descent;
 mod finding;
 mod heat;
 mod keys;

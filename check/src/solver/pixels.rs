@@ -4,11 +4,12 @@ use glam::DVec2;
 use rigfarm_render::{Cells, Want};
 use rigfarm_shot::Pose;
 
-use super::descent::{self, Evaluation, Objective};
+use super::amounts::{self, Objective};
 use super::slopes::{Projection, Slopes, vertices};
 use super::standing::Standing;
 use super::term::{Term, edits_in, unknowns};
 use super::window::{Attempt, Outcome, Windows};
+use crate::descent::{Evaluation, Pace};
 use crate::lockstep::Port;
 use crate::normal::{Field, Normal};
 use crate::track::shares;
@@ -50,7 +51,7 @@ pub(super) async fn fit(
         sloped: Vec::new(),
         reach: Vec::new(),
     };
-    let (terms, saving) = descent::fit(&mut pixels, free).await;
+    let (terms, saving) = amounts::fit(&mut pixels, free).await;
     Trial { terms, saving }
 }
 
@@ -87,9 +88,7 @@ impl Pixels<'_> {
 }
 
 impl Objective for Pixels<'_> {
-    /// The blurred loss says nothing of what lies farther off.
-    const LONGEST_STEP_PX: f64 = 8.0;
-    const IS_UNDERSTATED: bool = true;
+    const PACE: Pace = Pace::PIXELS;
 
     async fn evaluate(&mut self, terms: &[Term]) -> Evaluation {
         let pose = |standing: &&Standing<'_>| {

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use rigfarm_render::{BACKGROUND_TOLERANCE, Frame, Reference, Sprite};
+use rigfarm_render::{Frame, Reference, Sprite};
 use rigfarm_shot::{Edit, Pose, Scene, Space};
 
 use super::heat::{Heat, Stain};
@@ -53,14 +53,7 @@ impl<'a> Standing<'a> {
                 Some(fine) => sharpened(&frame, &moment.frame(&pose, fine), &view.reference),
                 None => view.reference.clone(),
             };
-            let request = StatsRequest {
-                frame: frame.clone(),
-                reference: reference.clone(),
-                other: None,
-                edge_level: BACKGROUND_TOLERANCE,
-                label: None,
-                want_map: true,
-            };
+            let request = StatsRequest::map(frame.clone(), reference.clone());
             sights.push(Sight {
                 heat: Heat::of(port.stats(request).await),
                 stains: OnceLock::new(),

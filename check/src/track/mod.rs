@@ -23,7 +23,7 @@ use rigfarm_shot::{Scene, Space};
 pub(crate) use attribute::Tracked;
 pub(crate) use census::Mark;
 pub(crate) use climb::Fit;
-pub(crate) use subject::shares;
+pub use subject::shares;
 
 use crate::lockstep::Port;
 use crate::plane_map::PlaneMap;

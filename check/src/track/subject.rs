@@ -52,7 +52,7 @@ pub(super) fn bounds(sprites: &[Arc<Sprite>]) -> Rect {
 }
 
 /// For each corner, the coefficients of 1, x and y that give its share of a pixel counted from `origin`.
-pub(crate) fn shares(corners: [DVec2; 3], origin: [i32; 2]) -> [DVec3; 3] {
+pub fn shares(corners: [DVec2; 3], origin: [i32; 2]) -> [DVec3; 3] {
     let [a, b, c] = corners.map(|corner| corner - DVec2::from(origin.map(f64::from)) - 0.5);
     let area = (b - a).perp_dot(c - a);
     // A sliver's shares would grow without bound on the pixels just outside it.

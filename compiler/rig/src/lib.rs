@@ -32,7 +32,9 @@ pub use art::{Packing, Page, Placement};
 pub use build::{ATLAS_FILE, Build, Options, SKELETON_FILE, build, declarations, input_files};
 pub use error::{BuildError, Problem};
 pub use explain::{Explanation, explain};
-pub use ingest::{Finding, FindingKind, Findings, IngestOptions, Ingested, ingest};
+pub use ingest::{
+    Finding, FindingKind, Findings, IngestOptions, Ingested, Revised, Revision, ingest, revise,
+};
 pub use load::Inputs;
 
 /// The JSON Schemas of the compiler's inputs and of what `ingest` reports, by short name.

@@ -61,14 +61,7 @@ impl FrameFolder {
     pub fn open(path: &Path, fps: Option<f64>) -> Result<Self, RenderError> {
         resolve(path)?;
         let root = Self::root_for(path);
-        let mut opened = Self {
-            root: root.to_owned(),
-            sidecar: None,
-            background: Style::default().background,
-            sets: Vec::new(),
-            notes: Vec::new(),
-            fence: resolve(root)?,
-        };
+        let mut opened = Self::empty(root)?;
         if !root.is_dir() {
             loose::take_file(&mut opened, fps)?;
         } else if root.join(SIDECAR_NAME).exists() {
@@ -87,6 +80,27 @@ impl FrameFolder {
             ));
         }
         Ok(opened)
+    }
+
+    /// One still picture, as a set of one frame.
+    pub fn of_picture(path: &Path) -> Result<Self, RenderError> {
+        if path.is_dir() {
+            return Err(refuse(path, "it is a folder; give one picture"));
+        }
+        let mut opened = Self::empty(path)?;
+        loose::take_picture(&mut opened)?;
+        Ok(opened)
+    }
+
+    fn empty(root: &Path) -> Result<Self, RenderError> {
+        Ok(Self {
+            root: root.to_owned(),
+            sidecar: None,
+            background: Style::default().background,
+            sets: Vec::new(),
+            notes: Vec::new(),
+            fence: resolve(root)?,
+        })
     }
 
     /// The folder of a `frames.json`; any other path as it is.

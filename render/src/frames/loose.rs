@@ -89,6 +89,28 @@ pub(super) fn take_file(opened: &mut FrameFolder, fps: Option<f64>) -> Result<()
     Ok(())
 }
 
+/// Adds the root, a file, as a picture of the setup pose, whatever lies beside it.
+pub(super) fn take_picture(opened: &mut FrameFolder) -> Result<(), RenderError> {
+    let path = opened.root.clone();
+    let file = opened.read_picture(&path)?;
+    if file.is_animated() {
+        return Err(refuse(&path, "it is animated; give one still picture"));
+    }
+    let mut search = Search {
+        opened,
+        fps: None,
+        folders: Vec::new(),
+        unread: None,
+    };
+    let still = search.first_frame(&path, &file, stem_of(&name_of(&path)))?;
+    search.opened.sets.push(SetFiles {
+        animation: None,
+        rate: Rate::Known,
+        ..still
+    });
+    Ok(())
+}
+
 fn stem_of(name: &str) -> &str {
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }

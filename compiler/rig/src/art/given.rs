@@ -24,7 +24,11 @@ pub(super) struct GivenAtlas {
 
 impl GivenAtlas {
     pub fn open(path: &Path, fence: &Fence) -> Result<Self, BuildError> {
-        let text = fence.read_text(path)?;
+        Self::parse(fence.read_text(path)?, path)
+    }
+
+    /// Its pages lie beside `path`.
+    pub fn parse(text: String, path: &Path) -> Result<Self, BuildError> {
         let atlas = Atlas::parse(&text, &path.display().to_string())?;
         let index = atlas
             .regions

@@ -201,6 +201,14 @@ impl Library {
         })
     }
 
+    /// The regions of an atlas whose pages lie beside `path`.
+    pub fn of_atlas(text: &str, path: &Path) -> Result<Self, BuildError> {
+        Ok(Self {
+            origin: Origin::Given(GivenAtlas::parse(text.to_owned(), path)?),
+            ..Self::assumed()
+        })
+    }
+
     /// For judging specs whose art is not at hand.
     pub fn assumed() -> Self {
         Self {

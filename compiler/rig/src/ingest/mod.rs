@@ -2,14 +2,17 @@
 
 mod findings;
 mod json;
+mod merge;
 mod motion;
 mod replay;
+mod revise;
 mod rig;
 mod tidy;
 
 use std::path::{Path, PathBuf};
 
 pub use findings::{Finding, FindingKind, Findings};
+pub use revise::{Revised, Revision, revise};
 use rigfarm_files::{FileError, OutputFolder, decode_text, read_bytes};
 use rigfarm_gate::StageBounds;
 use rigfarm_spine::{Format, Named, SkeletonData, Version};

@@ -166,7 +166,7 @@ impl Reader<'_> {
 }
 
 /// JSON, with comments and trailing commas allowed. `None` if the text holds no value.
-fn parse(text: &str) -> Result<Option<Node<'_>>, ParseError> {
+pub(crate) fn parse(text: &str) -> Result<Option<Node<'_>>, ParseError> {
     let options = ParseOptions {
         allow_comments: true,
         allow_trailing_commas: true,

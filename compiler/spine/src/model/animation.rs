@@ -255,6 +255,32 @@ macro_rules! on_keys {
 }
 
 impl Timeline {
+    /// Multiplies every time by a positive factor.
+    pub fn stretch(&mut self, factor: f64) {
+        if let Self::Sequence { keys, .. } = self {
+            keys.iter_mut().for_each(|key| key.value.delay *= factor);
+        }
+        on_keys!(self, keys => keys.iter_mut().for_each(|key| key.time *= factor), curve => {
+            let handles = curve.handles.as_flattened_mut().iter_mut().step_by(2);
+            curve.times.iter_mut().chain(handles).for_each(|time| *time *= factor);
+        })
+    }
+
+    /// Drops the keys that come after a time.
+    pub fn truncate(&mut self, end: f64) {
+        let kept = self.times().take_while(|&time| time <= end).count();
+        match self {
+            Self::Ik { flags, .. } => flags.truncate(kept),
+            Self::Deform { deforms, .. } => deforms.truncate(kept),
+            _ => {}
+        }
+        on_keys!(self, keys => keys.truncate(kept), curve => {
+            curve.times.truncate(kept);
+            curve.values.truncate(kept * curve.channels);
+            curve.spans.truncate(kept);
+        })
+    }
+
     /// Its curve, if its keys are interpolated.
     pub fn curve(&self) -> Option<&Curve> {
         on_keys!(self, _keys => None, curve => Some(curve))
