@@ -1,6 +1,6 @@
 //! The flags that name a rig's specs one by one.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rigfarm::{Error, Source, Specs};
 
@@ -73,6 +73,12 @@ impl SpecArgs {
             }
             None => Ok(self.with_art(Specs::at(candidate.path()?)?).into()),
         }
+    }
+
+    /// The folder of `--images`, if nothing else names a rig.
+    pub fn loose_images(&self, candidate: &CandidatePath) -> Option<&Path> {
+        let is_alone = self.rig.is_none() && self.cut.is_none() && candidate.given().is_none();
+        self.images.as_deref().filter(|_| is_alone)
     }
 
     fn with_art(&self, specs: Specs) -> Specs {

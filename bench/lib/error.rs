@@ -8,6 +8,7 @@ use rigfarm_clip::ClipError;
 use rigfarm_export::ExportError;
 use rigfarm_farm::FarmError;
 use rigfarm_files::FileError;
+use rigfarm_fit::FitError;
 use rigfarm_gate::diff::DiffError;
 use rigfarm_open::OpenError;
 use rigfarm_page::vote::VoteError;
@@ -141,6 +142,18 @@ impl From<CheckError> for Error {
 impl From<ExportError> for Error {
     fn from(error: ExportError) -> Self {
         Self::new(error.fault(), error.code(), error)
+    }
+}
+
+impl From<FitError> for Error {
+    fn from(error: FitError) -> Self {
+        match error {
+            FitError::Check(error) => error.into(),
+            FitError::Open(error) => error.into(),
+            FitError::Render(error) => error.into(),
+            FitError::Request(message) => Self::usage(message),
+            FitError::NothingFound(_) => Self::new(Fault::Content, "nothing-found", error),
+        }
     }
 }
 

@@ -8,12 +8,14 @@ mod clip_sheet;
 mod diff;
 mod doctor;
 mod error;
+mod fit;
 mod ingest;
 mod inspect;
 mod ladder;
 mod machine;
 pub mod output;
 mod pages;
+mod pose;
 mod project;
 mod regress;
 mod render;
@@ -26,6 +28,7 @@ mod validate;
 pub use rigfarm_check::{Blending, Scope, Thresholds};
 pub use rigfarm_export::{Formats, WarmUp};
 pub use rigfarm_farm::{BaselineFrames, Cluster, MAX_SHARDS, Measures, Shard};
+pub use rigfarm_fit::Edits;
 pub use rigfarm_gate::{Profile, StageBounds};
 pub use rigfarm_open::{Options as Look, PassedOver, Playlist, parse_background};
 pub use rigfarm_render::frames::{MAX_FRAMES, SheetStyle};
@@ -39,6 +42,7 @@ pub use crate::clip::{ClipOptions, ClipReport, clip, clip_library};
 pub use crate::diff::{DiffOptions, DiffReport, diff};
 pub use crate::doctor::{DoctorOptions, DoctorReport, doctor};
 pub use crate::error::{Error, Fault};
+pub use crate::fit::{FitOptions, FitReport, fit, fit_images};
 pub use crate::ingest::{IngestReport, ingest};
 pub use crate::inspect::{Inventory, Sample, SampleOptions, info, info_project, sample};
 pub use crate::ladder::{BenchOptions, Ladder, LadderOptions};
@@ -46,6 +50,7 @@ pub use crate::machine::{Backend, Listener, Machine};
 pub use crate::pages::{
     Ballot, PageOptions, Preview, VoteOptions, VoteReport, ballot, preview, record_vote,
 };
+pub use crate::pose::{PoseOptions, PoseReport, chainfit, pose};
 pub use crate::project::{Input, Project};
 pub use crate::regress::{RegressOptions, RegressReport, RegressRow, baseline_frames, regress};
 pub use crate::render::{
@@ -75,6 +80,7 @@ pub mod report {
     pub use rigfarm_clip::Report as Clips;
     pub use rigfarm_farm::Summary;
     pub use rigfarm_farm::ladder::{Attempt, Bench, LadderReport};
+    pub use rigfarm_fit::{AnimationFit, FrameFit, Hinge, PartPlace, Placement, Refusal};
     pub use rigfarm_gate::diff::Diff;
     pub use rigfarm_gate::{Report as Gate, Status as RuleStatus};
     pub use rigfarm_open::{ProjectInventory, RigFacts};

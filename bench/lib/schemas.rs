@@ -25,6 +25,8 @@ pub fn schemas() -> Vec<(&'static str, Schema)> {
         ("clip", rigfarm_clip::SpecFile::schema()),
         ("check", written::<rigfarm_check::Report>()),
         ("clip-report", written::<rigfarm_clip::Report>()),
+        ("fit", written::<crate::FitReport>()),
+        ("pose", written::<crate::PoseReport>()),
         ("gate", written::<rigfarm_gate::Report>()),
         ("diff", written::<crate::DiffReport>()),
         ("info", written::<rigfarm_open::Inventory>()),

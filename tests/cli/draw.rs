@@ -3,6 +3,7 @@
 mod causes;
 mod edits;
 mod exported;
+mod fit;
 mod framing;
 mod hero;
 mod measures;

@@ -5,16 +5,18 @@ use serde::Deserialize;
 use crate::decode_text;
 
 /// How the `spec` of each document that `--json` writes begins.
-const REPORT_SPECS: [&str; 9] = [
+const REPORT_SPECS: [&str; 11] = [
     "build-report/",
     "rigfarm-bench/",
     "rigfarm-check/",
     "rigfarm-clip-report/",
     "rigfarm-diff/",
     "rigfarm-doctor/",
+    "rigfarm-fit/",
     "rigfarm-info/",
     "rigfarm-info3d/",
     "rigfarm-ladder-report/",
+    "rigfarm-pose/",
 ];
 
 /// What a single output file holds. It replaces only a file of its own kind.

@@ -94,9 +94,7 @@ fn bash_completes_a_flag() {
 
 #[test]
 fn what_only_rigc_has_is_refused_by_name() {
-    for name in [
-        "inspect", "repack", "pose", "chainfit", "bonedist", "skills",
-    ] {
+    for name in ["inspect", "repack", "bonedist", "skills"] {
         let stderr = ask(&format!("{name} --candidate spine")).exits(2).stderr;
         assert!(
             stderr.starts_with(&format!(

@@ -92,6 +92,16 @@ fn written_documents_have_the_keys_of_their_schemas_and_the_tags_in_the_manual()
             "out.json",
         ),
         (
+            "fit",
+            "fit built --frames reference/1-chick/frames --out fitted",
+            "fitted/fit.json",
+        ),
+        (
+            "pose",
+            "chainfit built --frame reference/1-chick/frames/hop/f0002.png --out out.json",
+            "out.json",
+        ),
+        (
             "summary",
             "batch built --frames frames --out ranked --allow reference",
             "ranked/summary.json",

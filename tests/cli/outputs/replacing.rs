@@ -9,12 +9,15 @@ const BUILD: &str = "build --rig chick/answer/rig.json --motion chick/answer/mot
 const CLIP: &str = "clip wave.json --library figure.glb";
 
 /// Each flag that names one file, which is `FILE`.
-const FILE_WRITERS: [&str; 13] = [
+const FILE_WRITERS: [&str; 16] = [
     "BUILD --out built --report FILE",
     "validate spine --json FILE",
     "diff spine spine --json FILE",
     "info spine --json FILE",
     "check spine --frames frames --out pictures --json FILE",
+    "fit spine --frames frames --out fitted --json FILE",
+    "pose --images chick/images --frame frames/hop@4fps/f0001.png --out FILE",
+    "chainfit spine --frame frames/hop@4fps/f0001.png --out FILE",
     "doctor --json FILE",
     "bench 1 chick/answer --json FILE",
     "ladder --rung 1 --json FILE",
@@ -26,7 +29,7 @@ const FILE_WRITERS: [&str; 13] = [
 ];
 
 /// Each command that fills a folder, with one of its files and a flag that changes that file.
-const FOLDER_WRITERS: [(&str, &str, &str); 13] = [
+const FOLDER_WRITERS: [(&str, &str, &str); 14] = [
     ("BUILD --out out", "skeleton.atlas", "--pack"),
     (
         "ingest spine/skeleton.json --out out",
@@ -67,6 +70,11 @@ const FOLDER_WRITERS: [(&str, &str, &str); 13] = [
         "baseline-frames baseline --out out",
         "sets.txt",
         "--only hop@32px",
+    ),
+    (
+        "fit spine --frames frames --out out",
+        "fit.json",
+        "--only keys",
     ),
     ("merge shards --out out", "results.jsonl", "shards"),
     ("ladder --rung 1 --out out", "index.html", "--rung 2"),

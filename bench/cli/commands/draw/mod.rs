@@ -1,7 +1,9 @@
-//! Drawing a rig, measuring it against frames, and finding out what the machine can do.
+//! Drawing a rig, measuring it against frames or fitting it to them, and finding out what the machine can do.
 
 mod check;
 mod doctor;
+mod fit;
+mod pose;
 mod render;
 
 use crate::exit::Outcome;
@@ -12,6 +14,12 @@ pub enum Command {
     Render(render::Args),
     /// Measure a candidate against reference frames, and say what is wrong
     Check(check::Args),
+    /// Mend a rig, or make one from loose images, so that it draws reference frames
+    Fit(fit::Args),
+    /// Find where each loose image lies in one picture
+    Pose(pose::PoseArgs),
+    /// Find how a rig is posed in one picture
+    Chainfit(pose::ChainfitArgs),
     /// List the adapters, test them against the oracle, and say what `auto` would use
     Doctor(doctor::Args),
 }
@@ -21,6 +29,9 @@ impl Command {
         match self {
             Self::Render(args) => args.run(),
             Self::Check(args) => args.run(),
+            Self::Fit(args) => args.run(),
+            Self::Pose(args) => args.run(),
+            Self::Chainfit(args) => args.run(),
             Self::Doctor(args) => args.run(),
         }
     }

@@ -5,7 +5,7 @@ use clap::error::{ContextKind, ContextValue};
 use rigfarm::{Error, Fault};
 
 /// Each with the nearest thing that there is.
-const UNBUILT: [(&str, &str); 11] = [
+const UNBUILT: [(&str, &str); 9] = [
     (
         "inspect",
         "`rigfarm info` lists a rig, and `rigfarm preview` shows it",
@@ -13,14 +13,6 @@ const UNBUILT: [(&str, &str); 11] = [
     (
         "repack",
         "use `rigfarm ingest`, then `rigfarm build --pack`",
-    ),
-    (
-        "pose",
-        "`rigfarm check` says how far each part of a rig is from its place in a picture",
-    ),
-    (
-        "chainfit",
-        "`rigfarm check` says how far each chain of a rig is from its place in a picture",
     ),
     (
         "bonedist",

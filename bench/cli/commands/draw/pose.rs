@@ -1,0 +1,90 @@
+//! `rigfarm pose` and `rigfarm chainfit`
+
+use std::path::{Path, PathBuf};
+
+use rigfarm::{Look, PoseOptions, PoseReport, Rig};
+
+use crate::backend_args::BackendArgs;
+use crate::candidate_args::{ArtArgs, CandidatePath};
+use crate::console::publish;
+use crate::exit::{Exit, Outcome};
+use crate::spec_args::SpecArgs;
+
+const POSE_EXAMPLE: &str = "\
+Example:
+  rigfarm pose --images parts --frame picture.png --out pose.json";
+
+const CHAINFIT_EXAMPLE: &str = "\
+Example:
+  rigfarm chainfit hero.json --frame picture.png --out chainfit.json";
+
+#[derive(clap::Args)]
+struct Picture {
+    /// The picture, on a plain or transparent background
+    #[arg(long, value_name = "FILE")]
+    frame: PathBuf,
+    /// Write the report as JSON; - is stdout
+    #[arg(long, value_name = "FILE", alias = "json")]
+    out: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = POSE_EXAMPLE)]
+pub struct PoseArgs {
+    /// The folder of the loose images
+    #[arg(long, value_name = "DIR")]
+    images: PathBuf,
+    #[command(flatten)]
+    picture: Picture,
+    #[command(flatten)]
+    backend: BackendArgs,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = CHAINFIT_EXAMPLE)]
+pub struct ChainfitArgs {
+    #[command(flatten)]
+    picture: Picture,
+    /// The skin that the picture shows
+    #[arg(long, value_name = "NAME")]
+    skin: Option<String>,
+    #[command(flatten)]
+    named: CandidatePath,
+    #[command(flatten)]
+    art: ArtArgs,
+    #[command(flatten)]
+    specs: SpecArgs,
+    #[command(flatten)]
+    backend: BackendArgs,
+}
+
+fn finish(report: &PoseReport, out: Option<&Path>) -> Outcome {
+    publish(report.text(), out, report)?;
+    Ok(Exit::from_verdict(true))
+}
+
+impl PoseArgs {
+    pub fn run(self) -> Outcome {
+        let options = PoseOptions {
+            machine: self.backend.machine()?,
+            ..PoseOptions::default()
+        };
+        let report = rigfarm::pose(&self.images, &self.picture.frame, &options)?;
+        finish(&report, self.picture.out.as_deref())
+    }
+}
+
+impl ChainfitArgs {
+    pub fn run(self) -> Outcome {
+        let options = PoseOptions {
+            look: Look {
+                skin: self.skin,
+                ..self.art.look()
+            },
+            machine: self.backend.machine()?,
+        };
+        let rig = Rig::open_with(self.specs.source(&self.named)?, &self.art.open_options())?;
+        let report = rigfarm::chainfit(&rig, &self.picture.frame, &options)?;
+        finish(&report, self.picture.out.as_deref())
+    }
+}

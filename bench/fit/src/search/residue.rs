@@ -1,0 +1,85 @@
+//! Where a frame still differs from its reference.
+
+use rigfarm_check::solving::StatsRequest;
+use rigfarm_render::{Frame, FrameStats, Rect};
+
+use super::study::Study;
+
+/// A pixel is wrong if its three channels are this far out in all.
+const WRONG_DELTA: u32 = 45;
+/// The side of a cell, in px.
+const CELL: i32 = 4;
+/// A cell is hot with this many wrong pixels. Another renderer's edges give lines of them, which fill fewer.
+const HOT_PIXELS: u8 = 5;
+
+#[derive(Default)]
+pub struct Residue {
+    pub mae: f64,
+    /// The hot cells, in px.
+    hot: Vec<Rect>,
+}
+
+impl Residue {
+    pub async fn new(study: &Study<'_>, frame: Frame) -> Self {
+        let request = StatsRequest::map(frame, study.reference(study.finest).clone());
+        let stats = study.port.stats(request).await;
+        let area = stats.area;
+        let across = area.width().div_ceil(CELL as usize);
+        let mut counts = vec![0; across * area.height().div_ceil(CELL as usize)];
+        for (row, entries) in stats.map.chunks(area.width().max(1)).enumerate() {
+            let cells = &mut counts[row / CELL as usize * across..];
+            for (count, entries) in cells.iter_mut().zip(entries.chunks(CELL as usize)) {
+                *count += entries
+                    .iter()
+                    .filter(|&&entry| FrameStats::delta(entry) > WRONG_DELTA)
+                    .count() as u8;
+            }
+        }
+        let cell = |at: usize| {
+            let left = area.left + CELL * (at % across) as i32;
+            let top = area.top + CELL * (at / across) as i32;
+            Rect {
+                left,
+                top,
+                right: left + CELL,
+                bottom: top + CELL,
+            }
+        };
+        let hot = (0..counts.len()).filter(|&at| counts[at] >= HOT_PIXELS);
+        Self {
+            mae: stats.score.mae(),
+            hot: hot.map(cell).collect(),
+        }
+    }
+
+    /// The box about what is wrong within an area; empty if nothing is.
+    pub fn within(&self, area: Rect) -> Rect {
+        let cells = self.hot.iter().copied().filter(|cell| cell.touches(area));
+        cells.fold(Rect::default(), Rect::join)
+    }
+
+    /// The area of the hot cells that touch another, in px².
+    pub fn area_within(&self, area: Rect) -> f64 {
+        self.hot.iter().filter(|cell| cell.touches(area)).count() as f64 * f64::from(CELL * CELL)
+    }
+
+    /// What is wrong here and near something that is wrong in another.
+    pub fn shared_with(&self, other: &Self) -> Self {
+        let is_shared = |cell: &Rect| other.hot.iter().any(|hot| hot.touches(cell.grown(CELL)));
+        Self {
+            mae: self.mae,
+            hot: self.hot.iter().copied().filter(is_shared).collect(),
+        }
+    }
+
+    /// Counts an area as wrong, if nothing in it is yet.
+    pub fn include(&mut self, area: Rect) {
+        if self.within(area).is_empty() {
+            self.hot.push(area);
+        }
+    }
+
+    pub fn is_clean(&self) -> bool {
+        self.hot.is_empty()
+    }
+}
