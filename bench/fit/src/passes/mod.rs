@@ -2,6 +2,7 @@
 //! those that a neighbour does better than.
 
 mod settle;
+mod steady;
 
 use std::collections::BTreeSet;
 

@@ -45,6 +45,7 @@ impl Passes<'_, '_> {
     pub fn settle(&mut self) -> Result<(), FitError> {
         let job = self.footage.job;
         job.progress.begin("keying", SIMPLIFYING_ROUNDS + 2);
+        self.steady()?;
         self.captures = self.polished(&self.captures, NEAR, Free::All)?;
         let mut is_simplifying = true;
         for _ in 0..SIMPLIFYING_ROUNDS {
