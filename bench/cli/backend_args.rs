@@ -6,7 +6,7 @@ use crate::console;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum BackendName {
-    /// A hardware GPU that passes the self-test, if the job repays its start-up; else cpu
+    /// The CPU, joined in a long job by each GPU that passes the self-test and is faster than a core
     #[default]
     Auto,
     /// The plain scalar definition
@@ -24,7 +24,7 @@ pub struct BackendArgs {
     /// What draws and measures; the exact back ends give the same bits
     #[arg(long, value_enum, default_value_t, env = "RIGFARM_BACKEND", help_heading = HEADING)]
     pub backend: BackendName,
-    /// The adapter to use, by its number in `rigfarm doctor` or by part of its name
+    /// The adapter to use, by its number in `rigfarm doctor` or by part of its name; auto starts it at once
     #[arg(long, value_name = "NAME", env = "RIGFARM_ADAPTER", help_heading = HEADING)]
     pub adapter: Option<String>,
     /// Smooth edges with four samples a pixel; only with `--backend raster`

@@ -22,8 +22,6 @@ use crate::rig::Rig;
 
 const REPORT_FILE: &str = "fit.json";
 const REPORT_TAG: &str = "rigfarm-fit/1";
-/// A fit draws each frame some thousands of times, which decides whether a GPU is worth starting.
-const DRAWS_A_FRAME: u64 = 1000;
 /// Unexplained frames that the text lists for one animation.
 const LISTED_FRAMES: usize = 12;
 
@@ -215,7 +213,7 @@ impl Run<'_> {
         } = self;
         self.refuse_misuse(input)?;
         let folder = OutputFolder::begin(self.out, "fit")?;
-        let chosen = session.open(references.pixels().saturating_mul(DRAWS_A_FRAME))?;
+        let chosen = session.open(references.pixels())?;
         let usual = Edits {
             setup: options.animations.is_empty(),
             ..Edits::ALL

@@ -14,7 +14,7 @@ const STACK_BYTES: usize = 8 << 20;
 /// What draws and measures. All but [`Backend::Raster`] give the same bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Backend {
-    /// A hardware GPU that passes the self-test, if the job repays its start-up; else the CPU.
+    /// The CPU, and in a long job each hardware GPU that passes the self-test and is faster than a core.
     #[default]
     Auto,
     /// The plain scalar definition.
@@ -141,8 +141,16 @@ impl Session<'_> {
             .for_each(|listener| listener.note(text));
     }
 
-    /// Tells the listener the timings, if they were asked for.
+    /// Tells the listener what did how much if a card was started, and the timings if they were asked for.
     pub fn finish(&self, chosen: &Chosen) {
+        self.finish_shared(chosen, &chosen.backend.shares());
+    }
+
+    /// The same where other back ends had `shares` too.
+    pub fn finish_shared(&self, chosen: &Chosen, shares: &[String]) {
+        if shares.len() > 1 {
+            shares.iter().for_each(|share| self.note(share));
+        }
         if !self.machine.timings {
             return;
         }
@@ -152,7 +160,7 @@ impl Session<'_> {
             "{seconds:.3} s on {} ({})",
             info.name, info.device
         ));
-        for (stage, seconds) in chosen.gpu.iter().flat_map(|gpu| gpu.stage_times().0) {
+        for (stage, seconds) in chosen.backend.stage_times().0 {
             self.note(&format!("{:9.3} ms in the {stage} stage", 1e3 * seconds));
         }
     }

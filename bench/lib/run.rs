@@ -102,10 +102,7 @@ impl Spread {
             }
         };
         let chosen = session.open(job.pixels(shard))?;
-        let backends = match session.machine.adapter {
-            Some(_) => BackendPool::of(chosen.backend.clone()),
-            None => BackendPool::with_every_adapter(&chosen),
-        };
+        let backends = BackendPool::with_every_adapter(&chosen);
         backends.notes().iter().for_each(|note| session.warn(note));
         let summary = job.run(&backends, shard, &out, session)?;
         let reused = summary.run.reused;
@@ -114,7 +111,7 @@ impl Spread {
                 "{reused} result(s) were taken from an earlier run into this folder"
             ));
         }
-        session.finish(&chosen);
+        session.finish_shared(&chosen, &backends.shares());
         Ok(RunReport { summary, out })
     }
 }

@@ -10,8 +10,8 @@ use std::task::{Context, Poll, Waker};
 
 use rayon::prelude::*;
 use rigfarm_render::{
-    BACKGROUND_TOLERANCE, Backend, Frame, FrameStats, Probe, ProbeSums, Rect, Reference,
-    RenderError, Score, ScoreJob, StatsJob,
+    Attendance, BACKGROUND_TOLERANCE, Backend, Frame, FrameStats, Probe, ProbeSums, Rect,
+    Reference, RenderError, Score, ScoreJob, StatsJob,
 };
 
 /// A [`StatsJob`] that owns its frames.
@@ -153,15 +153,22 @@ pub fn run<J: Sync, T: Send>(
     jobs: &[J],
     work: impl AsyncFn(&J, &Port) -> T + Sync,
 ) -> Result<Vec<T>, RenderError> {
-    let together = backend
-        .info()
-        .batch_frames
-        .min(jobs.len().div_ceil(rayon::current_num_threads()))
-        .max(1);
+    // A card does one step of all groups together, but only of those that run at once.
+    let threads = if Attendance::is_held() {
+        1
+    } else {
+        rayon::current_num_threads()
+    };
+    let step_frames = backend.info().step_frames;
+    let gathers = step_frames > 1;
+    let together = step_frames.min(jobs.len().div_ceil(threads)).max(1);
     let groups: Vec<_> = jobs
         .par_chunks(together)
         .with_max_len(1)
-        .map(|group| run_group(backend, group, &work))
+        .map(|group| {
+            let _attending = gathers.then(|| Attendance::of(backend));
+            run_group(backend, group, &work)
+        })
         .collect();
     Ok(groups
         .into_iter()

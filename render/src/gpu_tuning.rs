@@ -9,7 +9,7 @@ pub struct GpuTuning {
     pub pass_triangles: Option<u32>,
     /// A tile's width and height. The default is 16×16 on hardware and 8×4 in software.
     pub tile: Option<[u32; 2]>,
-    /// Time each stage; see [`crate::Gpu::stage_times`].
+    /// Time each stage; see [`crate::Backend::stage_times`].
     pub timestamps: bool,
 }
 

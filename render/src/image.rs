@@ -147,12 +147,17 @@ impl Image {
 
     /// 32 hex digits that change with any pixel: BLAKE3 of width and height (u32, little-endian) and the RGBA rows.
     pub fn digest(&self) -> String {
+        hex::encode(self.hash())
+    }
+
+    pub(crate) fn hash(&self) -> [u8; 16] {
         let mut hasher = blake3::Hasher::new();
         hasher
             .update(&self.width.to_le_bytes())
             .update(&self.height.to_le_bytes())
             .update(self.pixels.as_flattened());
-        hasher.finalize().to_hex()[..32].to_owned()
+        let hash = hasher.finalize();
+        std::array::from_fn(|at| hash.as_bytes()[at])
     }
 
     /// RGBA bytes with colour divided by alpha, as image files store them.

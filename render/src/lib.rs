@@ -16,11 +16,12 @@
     )
 )]
 
+mod allotment;
 mod backend;
 mod camera;
+mod choice;
 mod cpu;
 mod error;
-mod fallback;
 pub mod frames;
 #[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
 mod gpu;
@@ -36,9 +37,11 @@ mod rect;
 mod rules;
 #[doc(hidden)]
 pub mod self_test;
+mod team;
 
-pub use backend::{Backend, BackendInfo, Choice, Chosen};
+pub use backend::{Attendance, Backend, BackendInfo};
 pub use camera::{Camera, View, Viewport};
+pub use choice::{Choice, Chosen};
 pub use cpu::Cpu;
 pub use error::{Fault, RenderError};
 #[cfg(not(feature = "gpu"))]
@@ -47,9 +50,9 @@ pub use gpu::{Adapter, Gpu};
 pub use gpu_tuning::{GpuTuning, StageTimes};
 pub use image::{Image, MAX_FRAME_SIDE, Rgba, premultiply};
 pub use job::{
-    Anchor, BACKGROUND_TOLERANCE, CELL_SUMS, Cells, Context, Frame, FrameBuilder, FrameStats,
-    LOSS_UNIT, Pairing, Probe, ProbeSums, Reference, Score, ScoreJob, Sprite, StatsJob, Style,
-    Sweep, Want,
+    Anchor, BACKGROUND_TOLERANCE, CELL_SUMS, Cells, Context, Frame, FrameBuilder, FrameDigest,
+    FrameStats, Kernel, LOSS_UNIT, Pairing, Probe, ProbeSums, Reference, Score, ScoreJob, Sprite,
+    StatsJob, Style, Sweep, Want,
 };
 pub use oracle::Oracle;
 #[cfg(feature = "gpu")]
@@ -66,3 +69,10 @@ pub use {
 /// The latest version of the raster rules. It rises whenever any pixel of any frame could change, and
 /// [`Style::raster_rules`] still draws by each earlier one.
 pub const RASTER_RULES: u32 = 2;
+
+/// A lock that a panic elsewhere cannot spoil: everything behind these is whole between statements.
+fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex
+        .lock()
+        .unwrap_or_else(std::sync::PoisonError::into_inner)
+}

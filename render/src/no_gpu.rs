@@ -8,7 +8,7 @@
 )]
 
 use crate::job::{Frame, FrameStats, Probe, ProbeSums, Score, ScoreJob, StatsJob};
-use crate::{Backend, BackendInfo, GpuTuning, Image, RenderError, StageTimes};
+use crate::{Backend, BackendInfo, GpuTuning, Image, RenderError};
 
 #[derive(Clone, Debug)]
 enum Never {}
@@ -47,6 +47,14 @@ This rigfarm was built without its `gpu` feature, and looks for none. To use a G
         match self.0 {}
     }
 
+    pub fn is_discrete(&self) -> bool {
+        match self.0 {}
+    }
+
+    pub fn bus(&self) -> &str {
+        match self.0 {}
+    }
+
     pub fn describe(&self) -> String {
         match self.0 {}
     }
@@ -57,10 +65,6 @@ This rigfarm was built without its `gpu` feature, and looks for none. To use a G
 }
 
 impl Gpu {
-    pub fn stage_times(&self) -> StageTimes {
-        match self.0 {}
-    }
-
     #[doc(hidden)]
     pub fn destroy(&self) {
         match self.0 {}
@@ -115,7 +119,6 @@ mod tests {
         let open = |choice: Choice| choice.open(u64::MAX, Some("0"), GpuTuning::default(), |_| {});
         let auto = open(Choice::Auto).unwrap();
         assert_eq!(auto.backend.info().name, "cpu");
-        assert!(auto.reason.contains("`gpu` feature"));
         for choice in [Choice::Gpu, Choice::Raster { msaa: false }] {
             let error = open(choice).err().unwrap();
             assert_eq!(error.code(), "no-adapter");

@@ -51,9 +51,9 @@ constants! {
     SUMMARY_TRIANGLES: u32 = 1024;
     /// Words of a skinned vertex: x, y, depth and facing.
     VERTEX_WORDS: u32 = 4;
-    /// Words of a triangle in a flat batch.
+    /// Words of a triangle in a flat wave.
     FLAT_TRIANGLE_WORDS: u32 = 24;
-    /// Words of a triangle in a batch with solid draws.
+    /// Words of a triangle in a wave with solid draws.
     SOLID_TRIANGLE_WORDS: u32 = 49;
     /// Words before the entries of the work list: its indirect dispatch size, then its length.
     WORK_HEADER: u32 = 4;
@@ -106,6 +106,25 @@ constants! {
     /// The others do.
     DRAW_NEAREST_MAGNIFIED: u32 = 1 << 13;
 
+    /// A bone's matrix has twelve words, and not the six of a flat one.
+    DRAW_DEEP: u32 = 1 << 14;
+    /// It has normals.
+    DRAW_LIT: u32 = 1 << 15;
+    /// Words of a [`crate::Draw`].
+    DRAW_WORDS: u32 = (size_of::<crate::Draw>() / 4) as u32;
+
+    /// Words of the sums of a score.
+    SCORE_WORDS: u32 = 4;
+    /// Rows of tiles that share those. A tile is at most 32 px high, so they fit 31 bits at any frame size.
+    SCORE_TILE_ROWS: u32 = 8;
+
+    /// Words that BLAKE3 hashes as one leaf of its tree.
+    CHUNK_WORDS: u32 = 256;
+    /// Words of a node of that tree.
+    CHAIN_WORDS: u32 = 8;
+    /// Words of a digest's results: 128 bits, and then 1 if any pixel is not background.
+    DIGEST_WORDS: u32 = 5;
+
     /// A probe gathers only its totals.
     WANT_TOTALS: u32 = 0;
     /// A probe gathers the sums of a step.
@@ -116,6 +135,8 @@ constants! {
     WIDE_SUMS: u32 = 13;
     /// Words of those results before their lists: the wide sums, then four maxima.
     LISTS_START: u32 = 2 * WIDE_SUMS + 4;
+    /// Words of one cell of a probe: 24 wide sums.
+    CELL_WORDS: u32 = 48;
     /// Left and top edges are stored as this minus the edge, so that all four are maxima from 0.
     EDGE_BIAS: i32 = 1 << 16;
 }

@@ -1,7 +1,7 @@
 //! The WGSL compute stages of rigfarm, and the layout of what they read.
 //!
-//! The stages use 32-bit integers only, so every driver gives the same bits. Each has a twin of the same name in the
-//! renderer's oracle. Records and constants are declared once, in Rust; their WGSL forms are generated from that.
+//! The stages use 32-bit integers only, so every driver gives the same bits. Each has a twin in the renderer's
+//! oracle. Records and constants are declared once, in Rust; their WGSL forms are generated from that.
 //!
 //! Internal to rigfarm: use the `rigfarm` crate.
 
@@ -30,6 +30,10 @@ pub enum Stage {
     Probe,
     /// One invocation an offset of a sweep.
     Sweep,
+    /// One invocation a chunk of a picture: the leaves of its BLAKE3 hash.
+    Hash,
+    /// One invocation a pair of subtrees of that hash.
+    Merge,
 }
 
 /// What is fixed when a pipeline is built. None of it changes any result.
@@ -55,7 +59,23 @@ pub fn raster_source() -> String {
 /// The shaders that count what a device has really run.
 pub const BREADCRUMBS_SOURCE: &str = include_str!("wgsl/breadcrumbs.wgsl");
 
+const REDUCE: &str = include_str!("wgsl/shared/reduce.wgsl");
+const BLAKE: &str = include_str!("wgsl/shared/blake.wgsl");
+
 impl Stage {
+    /// In the order in which they run.
+    pub const ALL: [Self; 9] = [
+        Self::Skin,
+        Self::Setup,
+        Self::Fine,
+        Self::Stats,
+        Self::Contrast,
+        Self::Probe,
+        Self::Sweep,
+        Self::Hash,
+        Self::Merge,
+    ];
+
     /// The complete WGSL text.
     pub fn source(self, variant: Variant) -> String {
         let Variant {
@@ -91,10 +111,12 @@ impl Stage {
                     include_str!("wgsl/shared/paint.wgsl"),
                     include_str!("wgsl/fine.wgsl"),
                 ],
-                Self::Stats => &[include_str!("wgsl/stats.wgsl")],
+                Self::Stats => &[REDUCE, include_str!("wgsl/stats.wgsl")],
                 Self::Contrast => &[include_str!("wgsl/contrast.wgsl")],
-                Self::Probe => &[include_str!("wgsl/probe.wgsl")],
+                Self::Probe => &[REDUCE, include_str!("wgsl/probe.wgsl")],
                 Self::Sweep => &[include_str!("wgsl/sweep.wgsl")],
+                Self::Hash => &[BLAKE, include_str!("wgsl/hash.wgsl")],
+                Self::Merge => &[BLAKE, include_str!("wgsl/merge.wgsl")],
             }
             .iter()
             .copied(),

@@ -1,4 +1,4 @@
-//! The records in a batch's input buffer. Offsets count 32-bit words.
+//! The records in a submission's input buffer. Offsets count 32-bit words.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -44,8 +44,8 @@ records! {
         entries: u32,
         /// How many invocations have work.
         invocations: u32,
-        /// Which pass of the fine stage this is.
-        fine_pass: u32,
+        /// Which pass of the fine or the merge stage this is.
+        pass_number: u32,
         /// Summary words that one fine pass walks.
         pass_summaries: u32,
         /// Where the vertices start in the scratch.
@@ -72,7 +72,15 @@ records! {
         height: u32,
         /// RGBA8.
         background: u32,
-        /// Its first triangle in the batch.
+        /// What the offsets in its draws count from.
+        base: u32,
+        /// Its first [`Draw`]; the others follow.
+        draws: u32,
+        /// How many there are.
+        draw_count: u32,
+        /// Its first vertex in the wave.
+        first_vertex: u32,
+        /// Its first triangle in the wave.
         first_triangle: u32,
         /// Summary words a tile. A tile is one word that marks it listed, the summaries, then the mask words.
         summaries: u32,
@@ -86,46 +94,34 @@ records! {
         plane_count: u32,
         /// A [`Reference`] to score against, or `NONE`.
         reference: u32,
-        /// In the bins: four sums for each row of tiles.
+        /// In the bins: four sums for each `SCORE_TILE_ROWS` rows of tiles.
         results: u32,
     }
 
-    /// What all the draws of one mesh share.
-    Mesh {
-        /// Where each vertex's links start, and where the last one's end.
-        starts: u32,
-        /// Pairs of matrix index and Q24 weight.
+    /// A mesh and its paint: all that a draw shares with those of other frames.
+    Material {
+        /// The mesh, among what is resident. It starts with where each vertex's links start, and where the last one's end.
+        mesh: u32,
+        /// From there: pairs of matrix index and Q24 weight.
         links: u32,
-        /// Pairs of Q16 texel coordinates.
+        /// From there: pairs of Q16 texel coordinates.
         uvs: u32,
-        /// RGBA8 for each vertex, or `NONE`.
+        /// From there: RGBA8 for each vertex, or `NONE`.
         colors: u32,
-        /// Triples of vertex indices.
+        /// From there: triples of vertex indices.
         corners: u32,
+        /// From there: its shape at rest. A shape is a position for each link, and then if it is lit a normal for each.
+        rest: u32,
+        /// How many links it has.
+        link_count: u32,
+        /// How many matrices.
+        bones: u32,
+        /// The page's first texel.
+        page: u32,
         /// In texels.
         page_width: u32,
         /// In texels.
         page_height: u32,
-        /// The page's first texel. It is last, so that it can be filled in once the page has a place.
-        page: u32,
-    }
-
-    /// One sprite on one canvas.
-    Draw {
-        /// Its [`Canvas`].
-        canvas: u32,
-        /// Its [`Mesh`].
-        mesh: u32,
-        /// A triple for each link.
-        positions: u32,
-        /// A triple for each link, or `NONE`.
-        normals: u32,
-        /// Twelve words for each bone; then, with normals, nine for each.
-        matrices: u32,
-        /// Where those nines start.
-        normal_matrices: u32,
-        /// Its first vertex in the batch.
-        first_vertex: u32,
         /// RGBA8.
         tint: u32,
         /// RGBA8.
@@ -138,6 +134,20 @@ records! {
         clip: u32,
         /// The tag of its first triangle.
         tag: u32,
+    }
+
+    /// One sprite on one canvas.
+    Draw {
+        /// Its first vertex in the canvas.
+        first_vertex: u32,
+        /// Its first triangle in the canvas.
+        first_triangle: u32,
+        /// Its [`Material`].
+        material: u32,
+        /// A matrix for each bone; then, if it is lit, nine words for each.
+        matrices: u32,
+        /// Its shape, or `NONE` if it is at rest.
+        shape: u32,
     }
 
     /// Some rows of a reference frame, stored as 4×4 blocks behind an index.
@@ -154,8 +164,20 @@ records! {
         index_length: u32,
         /// The number that the index gives the first block.
         first_block: u32,
-        /// The index, in the references. It is last, so that it can be filled in once it has a place.
+        /// The index, among what is resident.
         index: u32,
+    }
+
+    /// The hash of one canvas.
+    Digest {
+        /// Its [`Canvas`].
+        canvas: u32,
+        /// How many chunks it makes.
+        chunks: u32,
+        /// In the scratch: a node of the tree for each.
+        chains: u32,
+        /// In the bins.
+        results: u32,
     }
 
     /// The whole-frame sums over one canvas.

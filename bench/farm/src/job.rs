@@ -102,7 +102,7 @@ impl Job {
             shard_file::publish(out, label, &results)?;
         }
         let run = RunFacts {
-            backends: backends.describe(),
+            backends: backends.shares(),
             seconds: started.elapsed().as_secs_f64(),
             reused,
         };

@@ -19,6 +19,8 @@ use crate::{FarmError, MAX_SHARDS};
 const WORK_FOLDER: &str = "slurm";
 /// The most shards that are chosen unasked. Slurm's default bound on an array's indices is 1,000.
 const MOST_BY_DEFAULT: usize = 64;
+/// Cores that a task with a GPU asks for: the host poses every frame that the card draws. Few nodes have fewer for each card.
+const CORES_A_CARD: usize = 4;
 /// The options that rigfarm sets itself.
 const RESERVED: [&str; 8] = [
     "--array",
@@ -71,11 +73,17 @@ impl Cluster {
         progress: &dyn Progress,
     ) -> Result<Summary, FarmError> {
         self.validate(job)?;
-        let rigs_a_task = if matches!(job, Job::Batch(_)) { 200 } else { 8 };
+        let (rigs_a_task, fewest) = match (job, self.wants_gpus()) {
+            (Job::Batch(_), false) => (200, 2),
+            (Job::Regress(_), false) => (8, 2),
+            // Some seconds of a card's work, beside the one that it takes to start.
+            (Job::Batch(_), true) => (10_000, 1),
+            (Job::Regress(_), true) => (200, 1),
+        };
         let usual = job
             .rig_count()
             .div_ceil(rigs_a_task)
-            .clamp(2, MOST_BY_DEFAULT);
+            .clamp(fewest, MOST_BY_DEFAULT);
         let count = self
             .shards
             .unwrap_or(usual.min(job.rig_count()))
@@ -128,6 +136,27 @@ impl Cluster {
             "{what} after {tries}; the logs are in {}",
             work.display()
         )))
+    }
+
+    fn wants_gpus(&self) -> bool {
+        let is_request = |option: &String| match option.strip_prefix("--gres") {
+            Some(list) => list
+                .split(['=', ','])
+                .any(|one| one.trim_start_matches("gres/").starts_with("gpu")),
+            None => option.starts_with("--gpus") || option.starts_with("-G"),
+        };
+        self.options.iter().any(is_request)
+    }
+
+    /// Slurm refuses a count of cores for each task beside one for each GPU.
+    fn default_cores(&self) -> Option<String> {
+        let sets_cores = |option: &String| {
+            ["--cpus-per-", "-c", "--exclusive"]
+                .iter()
+                .any(|start| option.starts_with(start))
+        };
+        let is_open = self.wants_gpus() && !self.options.iter().any(sets_cores);
+        is_open.then(|| format!("--cpus-per-task={CORES_A_CARD}"))
     }
 
     fn validate(&self, job: &Job) -> Result<(), FarmError> {
@@ -213,6 +242,7 @@ impl Cluster {
                 .map_or(String::new(), |tasks| format!("%{tasks}"));
             let mut tasks = sbatch(work, "task", "%A_%a");
             tasks
+                .args(self.default_cores())
                 .args(&self.options)
                 .arg(format!("--array={}{throttle}", ranges(shards)))
                 .arg(work.join("task.sh"));

@@ -50,7 +50,9 @@ mod texture;
 use fearless_simd::Level;
 use rayon::prelude::*;
 
-use crate::job::{Frame, FrameStats, Probe, ProbeSums, Score, ScoreJob, Sprite, StatsJob};
+use crate::job::{
+    Frame, FrameDigest, FrameStats, Probe, ProbeSums, Score, ScoreJob, Sprite, StatsJob,
+};
 use crate::rules::layer::Tags;
 use crate::{Backend, BackendInfo, Image, Rect, RenderError, Rgba};
 pub(crate) use backdrop::Kept;
@@ -223,17 +225,21 @@ where
 
 impl Backend for Cpu {
     fn info(&self) -> BackendInfo {
-        BackendInfo {
-            name: "cpu",
-            device: self.name.into(),
-            exact: true,
-            batch_frames: 1,
-        }
+        BackendInfo::on_host("cpu", self.name)
     }
 
     fn draw(&self, frames: &[Frame]) -> Result<Vec<Image>, RenderError> {
         Ok(spread(frames, |frame| {
             self.drawn_frame(frame, None, Canvas::to_image)
+        }))
+    }
+
+    fn digest(&self, frames: &[Frame]) -> Result<Vec<FrameDigest>, RenderError> {
+        Ok(spread(frames, |frame| {
+            FrameDigest::of(
+                &self.drawn_frame(frame, None, Canvas::to_image),
+                frame.background,
+            )
         }))
     }
 

@@ -6,14 +6,18 @@ use rigfarm_shaders::{COLUMN, SUMMARY_TRIANGLES};
 use wgpu::DeviceType;
 
 use super::Gpu;
+use super::cost::Limits;
 use super::device::Device;
-use super::piece::Limits;
 use crate::{GpuTuning, RenderError};
+
+/// The share of the memory that the driver offers this process which it may take, in percent.
+const MEMORY_BUDGET: u8 = 80;
 
 static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     // The indirect size is bounded by construction, and checking it would cost a pipeline and a dispatch.
     descriptor.flags = wgpu::InstanceFlags::empty();
+    descriptor.memory_budget_thresholds.for_resource_creation = Some(MEMORY_BUDGET);
     wgpu::Instance::new(descriptor.with_env())
 });
 
@@ -64,6 +68,11 @@ mesa-vulkan-drivers.";
         &self.info.name
     }
 
+    /// Its place on the PCI bus, by which Slurm counts cards; empty if the driver does not say.
+    pub fn bus(&self) -> &str {
+        &self.info.device_pci_bus_id
+    }
+
     /// The graphics API, such as `vulkan`.
     pub fn api(&self) -> &'static str {
         self.info.backend.to_str()
@@ -81,6 +90,11 @@ mesa-vulkan-drivers.";
         self.info.device_type == DeviceType::Cpu
     }
 
+    /// Whether it is a card of its own, and not part of the processor.
+    pub fn is_discrete(&self) -> bool {
+        self.info.device_type == DeviceType::DiscreteGpu
+    }
+
     /// Its name and API, marked if it is software.
     pub fn describe(&self) -> String {
         format!(
@@ -91,7 +105,7 @@ mesa-vulkan-drivers.";
         )
     }
 
-    /// Opens a device. Pipelines are built when they are first needed.
+    /// Opens a device. Each pipeline is built, and held against the oracle, when it is first needed.
     pub fn open(&self, tuning: GpuTuning) -> Result<Gpu, RenderError> {
         let tile @ [width, height] =
             tuning
@@ -129,9 +143,6 @@ mesa-vulkan-drivers.";
             tile: tile.map(|side| side as usize),
         };
         let device = Device::open(&self.adapter, limits, tuning.timestamps)?;
-        Ok(Gpu {
-            device,
-            description: self.describe(),
-        })
+        Gpu::new(device, self.describe())
     }
 }

@@ -1,17 +1,17 @@
-//! An open device: its pipelines and its pools.
+//! An open device, and its pipelines.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use rigfarm_shaders::{Dispatch, Stage, Variant};
 
 use super::connection::Connection;
-use super::piece::{BANKS, Limits, SliceKey};
-use super::pool::Pool;
-use super::submit::Workspace;
-use crate::{RenderError, StageTimes};
+use super::cost::{BANKS, Limits};
+use crate::{RenderError, StageTimes, locked};
 
-/// The uniform, the inputs, the scratch, the bins, the references, and the texel banks.
+/// Words between dynamic uniform offsets: 256 bytes suits every adapter.
+pub(super) const UNIFORM_WORDS: usize = 64;
+/// The uniform, the inputs, the scratch, the bins, what is resident, and the texel banks.
 const BINDINGS: u32 = 5 + BANKS as u32;
 
 #[derive(Debug)]
@@ -19,10 +19,6 @@ pub(super) struct Device {
     pub limits: Limits,
     pub layout: wgpu::BindGroupLayout,
     pub timed: bool,
-    pub texels: Mutex<Pool<[u8; 32]>>,
-    pub references: Mutex<Pool<SliceKey>>,
-    /// Buffers of finished submissions, for the next.
-    pub idle: Mutex<Vec<Workspace>>,
     pub times: Mutex<StageTimes>,
     pipelines: Mutex<HashMap<(Stage, Variant), wgpu::ComputePipeline>>,
     /// Dropped last.
@@ -40,11 +36,6 @@ pub(crate) fn buffer(
         usage,
         mapped_at_creation: false,
     })
-}
-
-/// A lock that a panic elsewhere cannot spoil: everything behind these is whole between statements.
-pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Device {
@@ -88,9 +79,6 @@ impl Device {
             });
         connection.health.check()?;
         Ok(Self {
-            texels: Mutex::new(Pool::new(limits.binding_words, BANKS)),
-            references: Mutex::new(Pool::new(limits.binding_words, 1)),
-            idle: Mutex::default(),
             times: Mutex::default(),
             pipelines: Mutex::default(),
             limits,
@@ -102,6 +90,34 @@ impl Device {
 
     pub fn stage_times(&self) -> StageTimes {
         locked(&self.times).clone()
+    }
+
+    pub fn bind(&self, uniforms: &wgpu::Buffer, storage: &[&wgpu::Buffer]) -> wgpu::BindGroup {
+        let size = wgpu::BufferSize::new(4 * UNIFORM_WORDS as u64);
+        let uniform = wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+            buffer: uniforms,
+            offset: 0,
+            size,
+        });
+        // Banks that are not in use repeat the last one.
+        let buffers = storage
+            .iter()
+            .chain(storage.last().into_iter().cycle())
+            .take(4 + BANKS);
+        let resources = [uniform]
+            .into_iter()
+            .chain(buffers.map(|buffer| buffer.as_entire_binding()));
+        let entries: Vec<_> = (0..)
+            .zip(resources)
+            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
+            .collect();
+        self.connection
+            .device
+            .create_bind_group(&wgpu::BindGroupDescriptor {
+                label: None,
+                layout: &self.layout,
+                entries: &entries,
+            })
     }
 
     pub fn pipeline(&self, stage: Stage, mut variant: Variant) -> wgpu::ComputePipeline {

@@ -2,16 +2,22 @@
 
 use rigfarm_shaders::{EDGE_BIAS, LISTS_START, PLANE_COLOR, PLANE_TAG, PLANE_THROUGH, WIDE_SUMS};
 
-use super::batch::Placed;
-use super::piece::{Canvas, Limits, Piece, Task};
-use crate::job::{Frame, FrameStats, Probe, ProbeSums, Score, ScoreJob, StatsJob};
+use super::cost::Limits;
+use super::parcel::Placed;
+use super::piece::{Canvas, Piece, Task};
+use crate::job::{
+    Frame, FrameDigest, FrameStats, Kernel, Probe, ProbeSums, Score, ScoreJob, Sprite, StatsJob,
+};
 use crate::rules::layer::Tags;
 use crate::rules::probe::within;
 use crate::{Image, Rect, RenderError};
 
 pub(super) trait Job {
     type Output;
+    const KERNEL: Kernel;
 
+    /// All that it may draw, apart from clips.
+    fn sprites(&self) -> impl Iterator<Item = &Sprite>;
     /// The pixels to work on.
     fn area(&self) -> Rect;
     /// The result before any band has been merged.
@@ -47,6 +53,11 @@ fn sections(words: &[u32]) -> (impl Iterator<Item = u64>, &[u32], &[u32]) {
 
 impl Job for Frame {
     type Output = Image;
+    const KERNEL: Kernel = Kernel::Draw;
+
+    fn sprites(&self) -> impl Iterator<Item = &Sprite> {
+        self.sprites.iter()
+    }
 
     fn area(&self) -> Rect {
         self.rect
@@ -81,8 +92,43 @@ impl Job for Frame {
     }
 }
 
+/// A frame that is drawn for its digest. It must suit a wave whole.
+pub(super) struct Hashing<'a>(pub &'a Frame);
+
+impl Job for Hashing<'_> {
+    type Output = FrameDigest;
+    const KERNEL: Kernel = Kernel::Digest;
+
+    fn sprites(&self) -> impl Iterator<Item = &Sprite> {
+        self.0.sprites.iter()
+    }
+
+    fn area(&self) -> Rect {
+        self.0.rect
+    }
+
+    fn blank(&self) -> Result<FrameDigest, RenderError> {
+        Ok(FrameDigest::default())
+    }
+
+    fn piece(&self, band: Rect, limits: &Limits) -> Piece<'_> {
+        let canvas = frame_canvas(self.0, band, PLANE_COLOR + 1);
+        Piece::new(band, Task::Digest, vec![canvas], None, limits)
+    }
+
+    fn merge(&self, digest: &mut FrameDigest, _: &Placed, words: &[u32]) {
+        digest.hash = bytemuck::cast([0, 1, 2, 3].map(|at| words[at].to_le_bytes()));
+        digest.has_ink = words[4] != 0;
+    }
+}
+
 impl Job for ScoreJob<'_> {
     type Output = Score;
+    const KERNEL: Kernel = Kernel::Score;
+
+    fn sprites(&self) -> impl Iterator<Item = &Sprite> {
+        self.frame.sprites.iter()
+    }
 
     fn area(&self) -> Rect {
         self.frame.rect
@@ -111,6 +157,12 @@ impl Job for ScoreJob<'_> {
 
 impl Job for StatsJob<'_> {
     type Output = FrameStats;
+    const KERNEL: Kernel = Kernel::Stats;
+
+    fn sprites(&self) -> impl Iterator<Item = &Sprite> {
+        let frames = self.other.into_iter().chain([self.pair.frame]);
+        frames.flat_map(|frame| &frame.sprites)
+    }
 
     fn area(&self) -> Rect {
         StatsJob::area(self)
@@ -180,6 +232,12 @@ impl Job for StatsJob<'_> {
 
 impl Job for Probe {
     type Output = ProbeSums;
+    const KERNEL: Kernel = Kernel::Probe;
+
+    fn sprites(&self) -> impl Iterator<Item = &Sprite> {
+        let around = self.context.beneath.iter().chain(&self.context.above);
+        around.chain(&self.subject).map(|sprite| &**sprite)
+    }
 
     fn area(&self) -> Rect {
         self.area

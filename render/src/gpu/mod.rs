@@ -1,48 +1,72 @@
-//! The wgpu compute back end: many frames a dispatch, with pages and references kept on the device.
+//! The wgpu compute back end: many frames a dispatch, with pages, meshes and references kept on the device.
 //!
-//! Each job is cut into [`piece`]s that fit the adapter's limits. Pieces are packed into [`batch`]es, and each batch is
-//! one submission. Calls from several threads overlap.
+//! A [`call`] cuts its jobs into [`piece`]s that fit the adapter's limits, and packs those into [`parcel`]s. The device's
+//! [`queue`] joins the parcels of all threads into [`submission`]s.
 
 mod adapter;
-mod batch;
 mod breadcrumbs;
+mod call;
 mod connection;
+mod cost;
 mod device;
 mod health;
 mod jobs;
+mod material;
+mod parcel;
 mod piece;
+mod plan;
 mod pool;
+mod queue;
+mod resident;
 mod skin;
-mod submit;
+mod submission;
 
-use std::collections::VecDeque;
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex};
 
 pub use adapter::Adapter;
 pub(crate) use breadcrumbs::{Breadcrumbs, Recording};
 pub(crate) use connection::{Commands, Connection, PROOF_WORDS};
-pub(crate) use device::{buffer, locked};
+pub(crate) use device::buffer;
 
-use crate::job::{Frame, FrameStats, Probe, ProbeSums, Score, ScoreJob, StatsJob};
-use crate::{Backend, BackendInfo, Image, RenderError, StageTimes, self_test};
-use batch::Batch;
+use crate::job::{
+    Frame, FrameDigest, FrameStats, Kernel, Probe, ProbeSums, Score, ScoreJob, StatsJob,
+};
+use crate::{Backend, BackendInfo, Image, RenderError, StageTimes, locked};
+use call::Call;
 use connection::SHORT_PATIENCE;
 use device::Device;
-use jobs::Job;
+use material::Features;
+use queue::Queue;
 
-/// Submissions that one call keeps going: one packed, one running, one read.
-const IN_FLIGHT: usize = 3;
+/// Callers that a device keeps waiting at most: enough for two ample submissions of short animations.
+const WAITING_CALLERS: usize = 64;
 
 /// The back end for any wgpu adapter, software ones included. Open one with [`Adapter::open`].
-#[derive(Debug)]
 pub struct Gpu {
-    device: Device,
+    queue: Queue,
     description: String,
+    /// The pipelines that have been held against the oracle: by kernel, features and bank shift.
+    proven: Mutex<HashSet<(Kernel, Features, u32)>>,
+    /// Dropped last.
+    device: Arc<Device>,
+}
+
+impl std::fmt::Debug for Gpu {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Gpu({})", self.description)
+    }
 }
 
 impl Gpu {
-    /// Time spent in each stage so far, if [`GpuTuning::timestamps`] was set and the adapter has them.
-    pub fn stage_times(&self) -> StageTimes {
-        self.device.stage_times()
+    fn new(device: Device, description: String) -> Result<Self, RenderError> {
+        let device = Arc::new(device);
+        Ok(Self {
+            queue: Queue::start(device.clone())?,
+            description,
+            proven: Mutex::default(),
+            device,
+        })
     }
 
     /// Makes the device lost, as a driver reset would. Every later call fails.
@@ -51,17 +75,17 @@ impl Gpu {
         self.connection().device.destroy();
     }
 
-    /// Does the host's share of [`Backend::score`] alone, so that it can be timed: jobs are packed and uploaded, and a
-    /// block of results is read back, but no stage runs.
+    /// From now on only the host's share of a call is done, so that it can be timed: jobs are packed and uploaded, and
+    /// a block of results is read back, but no stage runs. Only pipelines that have been used already may be asked for.
     #[doc(hidden)]
-    pub fn rehearse(&self, jobs: &[ScoreJob<'_>]) -> Result<(), RenderError> {
-        self.feed(jobs, false).map(drop)
+    pub fn rehearse(&self) {
+        self.queue.rehearse();
     }
 
-    /// The quick self-test, with a short wait for each answer: a spare card is not worth a long one.
+    /// One test, with a short wait for each answer: a card that the run can do without is not worth a long one.
     pub(crate) fn test_as_spare(&self) -> Result<(), RenderError> {
         let patience = self.connection().replace_patience(SHORT_PATIENCE);
-        self_test::quick(self)?;
+        self.prove(Kernel::Score, Features::default(), 0)?;
         self.connection().replace_patience(patience);
         Ok(())
     }
@@ -70,44 +94,11 @@ impl Gpu {
         &self.device.connection
     }
 
-    fn run<J: Job>(&self, jobs: &[J]) -> Result<Vec<J::Output>, RenderError> {
-        self.feed(jobs, true)
-    }
-
-    fn feed<J: Job>(&self, jobs: &[J], dispatch: bool) -> Result<Vec<J::Output>, RenderError> {
-        let mut outputs = jobs.iter().map(J::blank).collect::<Result<Vec<_>, _>>()?;
-        let mut running = VecDeque::new();
-        let mut finish =
-            |(submission, placed): (submit::Submission<'_>, Vec<(usize, batch::Placed)>)| {
-                submission.read(|words| {
-                    placed.iter().for_each(|(job, place)| {
-                        jobs[*job].merge(&mut outputs[*job], place, &words[place.words.clone()])
-                    });
-                })
-            };
-        let limits = &self.device.limits;
-        let mut batch = Batch::new(limits);
-        let mut placed = Vec::new();
-        for (index, job) in jobs.iter().enumerate() {
-            for piece in piece::cut(job, limits)? {
-                if !batch.has_room(&piece) {
-                    let full = std::mem::replace(&mut batch, Batch::new(limits));
-                    running.push_back((
-                        self.device.submit(full, dispatch)?,
-                        std::mem::take(&mut placed),
-                    ));
-                }
-                placed.push((index, batch.add(piece)));
-                if running.len() == IN_FLIGHT {
-                    running.pop_front().map_or(Ok(()), &mut finish)?;
-                }
-            }
+    fn call(&self) -> Call<'_> {
+        Call {
+            gpu: self,
+            tested: None,
         }
-        if !placed.is_empty() {
-            running.push_back((self.device.submit(batch, dispatch)?, placed));
-        }
-        running.into_iter().try_for_each(finish)?;
-        Ok(outputs)
     }
 }
 
@@ -118,22 +109,36 @@ impl Backend for Gpu {
             device: self.description.clone(),
             exact: true,
             batch_frames: 256,
+            step_frames: 256,
+            waiting_callers: WAITING_CALLERS,
         }
     }
 
     fn draw(&self, frames: &[Frame]) -> Result<Vec<Image>, RenderError> {
-        self.run(frames)
+        self.call().draw(frames)
+    }
+
+    fn digest(&self, frames: &[Frame]) -> Result<Vec<FrameDigest>, RenderError> {
+        self.call().digest(frames)
     }
 
     fn score(&self, jobs: &[ScoreJob<'_>]) -> Result<Vec<Score>, RenderError> {
-        self.run(jobs)
+        self.call().score(jobs)
     }
 
     fn stats(&self, jobs: &[StatsJob<'_>]) -> Result<Vec<FrameStats>, RenderError> {
-        self.run(jobs)
+        self.call().stats(jobs)
     }
 
     fn probe(&self, probes: &[Probe]) -> Result<Vec<ProbeSums>, RenderError> {
-        self.run(probes)
+        self.call().probe(probes)
+    }
+
+    fn add_callers(&self, change: isize) {
+        self.queue.add_callers(change);
+    }
+
+    fn stage_times(&self) -> StageTimes {
+        self.device.stage_times()
     }
 }

@@ -1,71 +1,24 @@
 //! Cutting a job into bands of rows that fit the adapter's limits.
 
-use std::ops::{Add, Range};
 use std::sync::Arc;
 
-use rigfarm_shaders as shaders;
-use rigfarm_shaders::{CONTRAST_PLANES, LISTS_START, PLANE_CLIP, SUMMARY_TRIANGLES, VERTEX_WORDS};
+use rigfarm_shaders::{
+    self as shaders, CONTRAST_PLANES, LISTS_START, PLANE_CLIP, SUMMARY_TRIANGLES,
+};
 
+use super::cost::{Cost, Limits, RECORD_WORDS};
 use super::jobs::Job;
-use crate::job::{BLOCK_SIDE, CELL_SUMS, LOSS_TABLE, Mask, Probe, Reference, Sprite, StatsJob};
+use super::resident::Slice;
+use crate::job::{Mask, Probe, Reference, Sprite, StatsJob, Want};
 use crate::rules::layer::Tags;
 use crate::{Rect, RenderError, Rgba};
 
 /// Mesa 22 ends an invocation's loops after 65,535 iterations, and one triangle may loop over every tile.
 const MAX_CANVAS_TILES: usize = 32_768;
-/// The work list is dispatched in at most 65,535 rows.
-const MAX_BATCH_TILES: usize = 65_535 * shaders::GROUPS_ACROSS as usize;
-/// Batches stay this small, in words, so that several overlap and none runs long enough to be taken for hung.
-const BATCH_WORDS: usize = 1 << 24;
-/// Texel buffers that a shader can read.
-pub(super) const BANKS: usize = 4;
-/// Words of the largest record with its table entries.
-const RECORD_WORDS: usize = 32;
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Limits {
-    /// A power of two.
-    pub binding_words: usize,
-    pub pass_summaries: usize,
-    pub tile: [usize; 2],
-}
-
-/// The most words of each buffer that some work can take.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Cost {
-    inputs: usize,
-    scratch: usize,
-    bins: usize,
-    tiles: usize,
-}
-
-impl Add for Cost {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            inputs: self.inputs + other.inputs,
-            scratch: self.scratch + other.scratch,
-            bins: self.bins + other.bins,
-            tiles: self.tiles + other.tiles,
-        }
-    }
-}
-
-impl Cost {
-    fn fits(self, words: usize) -> bool {
-        let fixed = LOSS_TABLE.len() + RECORD_WORDS;
-        (self.inputs + fixed)
-            .max(self.scratch)
-            .max(self.bins + RECORD_WORDS)
-            <= words
-            && self.tiles <= MAX_BATCH_TILES
-    }
-
-    pub fn suits(self, limits: &Limits) -> bool {
-        self.fits(limits.binding_words.min(BATCH_WORDS))
-    }
-}
+/// In pixels painted: setting up a triangle, measuring a pixel, and trying one sample of a sweep at one offset.
+const TRIANGLE_WORK: usize = 24;
+const MEASURING_WORK: usize = 2;
+const SAMPLE_WORK: usize = 4;
 
 /// One sprite of a canvas, or the fan that must come before it.
 #[derive(Clone, Copy)]
@@ -83,6 +36,7 @@ pub(super) struct Canvas<'a> {
     pub tags: Tags,
     /// How many planes the job reads.
     planes: u32,
+    pub vertices: usize,
     pub triangles: usize,
 }
 
@@ -117,17 +71,25 @@ impl<'a> Canvas<'a> {
                 clip: if sprite.mask.is_some() { clips } else { 0 },
             });
         }
-        let triangles = entries
-            .iter()
-            .map(|entry| entry.sprite.triangles().len())
-            .sum();
         Self {
-            entries,
-            rect,
             background,
             tags,
             planes,
-            triangles,
+            ..Self::of_items(entries, rect)
+        }
+    }
+
+    /// A canvas that keeps no pixel.
+    pub fn of_items(entries: Vec<DrawItem<'a>>, rect: Rect) -> Self {
+        let sprites = || entries.iter().map(|entry| entry.sprite);
+        Self {
+            vertices: sprites().map(Sprite::vertex_count).sum(),
+            triangles: sprites().map(|sprite| sprite.triangles().len()).sum(),
+            entries,
+            rect,
+            background: [0; 4],
+            tags: Tags::Parts,
+            planes: 0,
         }
     }
 
@@ -156,88 +118,35 @@ impl<'a> Canvas<'a> {
         }) as usize
     }
 
+    /// Its inputs and meshes are counted as if it shared none.
     fn cost(&self, limits: &Limits) -> Cost {
         let tiles = self.tiles(limits);
-        let own = Cost {
+        let mut cost = Cost {
             inputs: RECORD_WORDS,
-            scratch: self.plane_count(limits) * self.rect.area()
-                + self.triangles * shaders::SOLID_TRIANGLE_WORDS as usize,
-            bins: tiles * (self.tile_words() + 2),
+            planes: self.plane_count(limits) * self.rect.area(),
+            masks: tiles * self.tile_words(),
+            vertices: self.vertices,
+            triangles: self.triangles,
             tiles,
+            work: TRIANGLE_WORK * self.triangles,
+            ..Cost::default()
         };
-        let sprite_cost = |DrawItem { sprite, .. }: &DrawItem<'_>| {
-            let vertices = sprite.vertex_count();
+        for DrawItem { sprite, .. } in &self.entries {
             let links = sprite.geometry.links.len();
-            let inputs = RECORD_WORDS
-                + 4 * vertices
-                + 8 * links
-                + 3 * sprite.triangles().len()
-                + 21 * sprite.matrices.len();
-            Cost {
-                inputs,
-                scratch: vertices * VERTEX_WORDS as usize,
-                ..Cost::default()
-            }
-        };
-        self.entries.iter().map(sprite_cost).fold(own, Cost::add)
-    }
-}
-
-/// Some rows of blocks of a reference.
-#[derive(Clone)]
-pub(super) struct Slice<'a> {
-    pub reference: &'a Reference,
-    pub rows: Range<usize>,
-    /// The stored blocks that those rows use.
-    pub blocks: Range<usize>,
-}
-
-impl<'a> Slice<'a> {
-    /// The whole reference if it is small enough to stay on the device, else the rows of `rect`.
-    fn new(reference: &'a Reference, rect: Rect, limits: &Limits) -> Self {
-        let stored = &*reference.0;
-        let whole = Self {
-            reference,
-            rows: 0..stored.rect.height().div_ceil(BLOCK_SIDE),
-            blocks: 1..stored.blocks.len(),
-        };
-        if whole.words() <= limits.binding_words / 2 {
-            return whole;
+            let shape = if sprite.is_at_rest() { 0 } else { 6 * links };
+            cost.inputs += RECORD_WORDS + shape + 21 * sprite.matrices.len();
+            cost.resident += sprite.geometry.words();
+            cost.work += sprite.loose_bounds(self.rect).area();
+            cost.is_solid |= sprite.paint.surface.is_some();
         }
-        let inside = rect.meet(stored.rect);
-        let rows = inside.top as usize / BLOCK_SIDE..(inside.bottom as usize).div_ceil(BLOCK_SIDE);
-        let part = Self { rows, ..whole };
-        let mut used = part
-            .index()
-            .iter()
-            .filter(|&&block| block != 0)
-            .map(|&block| block as usize);
-        let blocks = used
-            .next()
-            .map_or(1..1, |first| first..used.next_back().unwrap_or(first) + 1);
-        Self { blocks, ..part }
-    }
-
-    pub fn index(&self) -> &'a [u32] {
-        let stored = &*self.reference.0;
-        &stored.index
-            [self.rows.start * stored.blocks_across()..self.rows.end * stored.blocks_across()]
-    }
-
-    pub fn pixels(&self) -> &'a [u32] {
-        bytemuck::cast_slice(&self.reference.0.blocks[self.blocks.clone()])
-    }
-
-    pub fn words(&self) -> usize {
-        self.index().len() + self.pixels().len()
-    }
-
-    pub fn key(&self) -> SliceKey {
-        (self.reference.0.id, self.rows.clone())
+        cost
     }
 }
 
-pub(super) type SliceKey = (u64, Range<usize>);
+/// The leaves of a picture's digest: its size comes before its pixels.
+pub(super) fn chunks(rect: Rect) -> usize {
+    (2 + rect.area()).div_ceil(shaders::CHUNK_WORDS as usize)
+}
 
 /// What is done with a piece's canvases once they are drawn.
 #[derive(Clone, Copy)]
@@ -246,6 +155,8 @@ pub(super) enum Task<'a> {
     Draw,
     /// Score the first one while drawing it.
     Score,
+    /// Hash the first one, which is a whole frame.
+    Digest,
     /// The candidate, then the other frame if there is one.
     FrameStats(&'a StatsJob<'a>),
     /// The subject, the layers beneath, and those above.
@@ -258,7 +169,7 @@ pub(super) struct Piece<'a> {
     pub band: Rect,
     pub task: Task<'a>,
     pub canvases: Vec<Canvas<'a>>,
-    pub slice: Option<Slice<'a>>,
+    pub slice: Option<Slice>,
     pub cost: Cost,
 }
 
@@ -272,46 +183,47 @@ impl<'a> Piece<'a> {
     ) -> Self {
         let rect = canvases[0].rect;
         let slice = reference.map(|reference| Slice::new(reference, rect, limits));
-        let mut piece = Self {
+        let mut cost = Cost {
+            inputs: 2 * RECORD_WORDS,
+            resident: slice.as_ref().map_or(0, Slice::words),
+            work: MEASURING_WORK * rect.area(),
+            ..Cost::default()
+        };
+        match task {
+            Task::Draw => {}
+            Task::Score => {
+                let sums = canvases[0]
+                    .tile_rows(limits)
+                    .div_ceil(shaders::SCORE_TILE_ROWS as usize);
+                cost.results = sums * shaders::SCORE_WORDS as usize;
+                cost.work = 0;
+            }
+            Task::Digest => {
+                cost.results = shaders::DIGEST_WORDS as usize;
+                cost.planes = chunks(rect) * shaders::CHAIN_WORDS as usize;
+            }
+            Task::FrameStats(job) => {
+                let map = usize::from(job.want_map) * band.area();
+                cost.results = LISTS_START as usize + band.width() + band.height() + map;
+            }
+            Task::Probe(probe) => {
+                let cells = probe.cell_count() * shaders::CELL_WORDS as usize;
+                cost.results = LISTS_START as usize + cells + probe.offset_count();
+                cost.planes = CONTRAST_PLANES as usize * rect.area();
+                if let Want::Sweep(sweep) = probe.want {
+                    let [columns, rows] = sweep.lattice(band).1;
+                    cost.work += SAMPLE_WORK * columns * rows * probe.offset_count();
+                }
+            }
+        }
+        Self {
+            cost: canvases
+                .iter()
+                .fold(cost, |sum, canvas| sum + canvas.cost(limits)),
             band,
             task,
             canvases,
             slice,
-            cost: Cost::default(),
-        };
-        let contrast = if let Task::Probe(_) = task {
-            CONTRAST_PLANES as usize * rect.area()
-        } else {
-            0
-        };
-        let own = Cost {
-            inputs: 2 * RECORD_WORDS,
-            scratch: contrast,
-            bins: piece.result_words(limits),
-            tiles: 0,
-        };
-        piece.cost = piece
-            .canvases
-            .iter()
-            .map(|canvas| canvas.cost(limits))
-            .fold(own, Cost::add);
-        piece
-    }
-
-    pub fn result_words(&self, limits: &Limits) -> usize {
-        let band = self.band;
-        match self.task {
-            Task::Draw => 0,
-            Task::Score => 4 * self.canvases[0].tile_rows(limits),
-            Task::FrameStats(job) => {
-                LISTS_START as usize
-                    + band.width()
-                    + band.height()
-                    + usize::from(job.want_map) * band.area()
-            }
-            Task::Probe(probe) => {
-                LISTS_START as usize + 2 * CELL_SUMS * probe.cell_count() + probe.offset_count()
-            }
         }
     }
 
@@ -323,23 +235,27 @@ impl<'a> Piece<'a> {
     }
 
     fn is_bindable(&self, limits: &Limits) -> bool {
-        self.cost.fits(limits.binding_words)
-            && self.canvases[0].tiles(limits) <= MAX_CANVAS_TILES
-            && self
-                .slice
-                .as_ref()
-                .is_none_or(|slice| slice.words() <= limits.binding_words)
+        self.cost.is_bindable(limits) && self.canvases[0].tiles(limits) <= MAX_CANVAS_TILES
+    }
+
+    pub fn suits_a_wave(&self, limits: &Limits) -> bool {
+        self.is_bindable(limits) && self.cost.suits_a_wave(limits)
     }
 }
 
-/// Halves a job's rows until each band suits a batch.
-pub(super) fn cut<'a>(job: &'a impl Job, limits: &Limits) -> Result<Vec<Piece<'a>>, RenderError> {
+/// Halves a job's rows until each band suits a wave, which `is_solid` if any job of the call is.
+pub(super) fn cut<'a>(
+    job: &'a impl Job,
+    is_solid: bool,
+    limits: &Limits,
+) -> Result<Vec<Piece<'a>>, RenderError> {
     let mut bands = Vec::from_iter(Some(job.area()).filter(|area| !area.is_empty()));
     let mut pieces = Vec::new();
     while let Some(band) = bands.pop() {
-        let piece = job.piece(band, limits);
-        // A mesh too large for an ordinary batch would be so in any band; thin ones only repeat its cost.
-        if piece.is_bindable(limits) && (piece.cost.suits(limits) || band.height() <= 64) {
+        let mut piece = job.piece(band, limits);
+        piece.cost.is_solid |= is_solid;
+        // A mesh too large for an ordinary wave would be so in any band; thin ones only repeat its cost.
+        if piece.suits_a_wave(limits) || piece.is_bindable(limits) && band.height() <= 64 {
             pieces.push(piece);
         } else if band.height() > 1 {
             let middle = band.top + band.height() as i32 / 2;

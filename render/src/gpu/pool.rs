@@ -1,9 +1,14 @@
-//! Device memory that outlasts a submission: pages and references are uploaded once.
+//! Device memory that outlasts a submission, so that each thing is uploaded once.
 
 use std::any::Any;
-use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::Weak;
+
+use foldhash::HashMap;
+use wgpu::BufferUsages as Usage;
+
+use super::{Connection, Recording, buffer};
+use crate::RenderError;
 
 /// The smallest pool, in words.
 const LEAST_WORDS: usize = 1 << 20;
@@ -12,109 +17,144 @@ const LEAST_WORDS: usize = 1 << 20;
 pub(super) struct Upload<'a, K> {
     pub key: K,
     /// Whole words, stored end to end.
-    pub parts: [&'a [u8]; 2],
-    /// Once this is gone, nothing will ask for the key again.
+    pub parts: Vec<&'a [u8]>,
+    /// While this lives, the key is likely to be asked for again.
     pub owner: Weak<dyn Any + Send + Sync>,
 }
 
 impl<K> Upload<'_, K> {
     fn words(&self) -> usize {
-        (self.parts[0].len() + self.parts[1].len()) / 4
+        self.parts.iter().map(|part| part.len() / 4).sum()
     }
 }
 
-#[derive(Debug)]
 struct Allocation {
     offset: usize,
     words: usize,
     owner: Weak<dyn Any + Send + Sync>,
 }
 
-/// An append-only store. When it is full a new one takes its place, and submissions in flight keep the old alive.
-#[derive(Debug)]
+/// An append-only store. When it is full it grows, or if it is mostly stale or the adapter has no memory to spare, it
+/// starts afresh. Submissions run in order, so those in flight have read what is then written over.
 pub(super) struct Pool<K> {
+    /// What it holds, for messages.
+    name: &'static str,
     bank_words: usize,
     most_banks: usize,
     /// One buffer, or several of `bank_words` each.
     pub banks: Vec<wgpu::Buffer>,
-    capacity: usize,
     used: usize,
     entries: HashMap<K, Allocation>,
 }
 
 impl<K: Hash + Eq + Clone> Pool<K> {
-    pub fn new(bank_words: usize, most_banks: usize) -> Self {
+    pub fn new(name: &'static str, bank_words: usize, most_banks: usize) -> Self {
         Self {
+            name,
             bank_words,
             most_banks,
             banks: Vec::new(),
-            capacity: 0,
             used: 0,
-            entries: HashMap::new(),
+            entries: HashMap::default(),
         }
     }
 
-    /// Makes sure that all the uploads are present, and gives their offsets. `None` if they cannot be at once.
+    /// Makes sure that all the uploads, whose keys differ, are present.
     pub fn place(
         &mut self,
-        device: &wgpu::Device,
-        queue: &wgpu::Queue,
+        connection: &Connection,
+        recording: &mut Recording<'_>,
         uploads: &[Upload<'_, K>],
-    ) -> Option<Vec<u32>> {
-        let missing: usize = uploads
-            .iter()
-            .filter(|one| !self.entries.contains_key(&one.key))
-            .map(Upload::words)
-            .sum();
-        if self.banks.is_empty() || self.used + missing > self.capacity {
-            self.renew(device, uploads.iter().map(Upload::words).sum(), missing)?;
+    ) -> Result<(), RenderError> {
+        let needed: usize = uploads.iter().map(Upload::words).sum();
+        if needed > self.most_banks * self.bank_words {
+            return Err(RenderError::OverAdapterLimit(self.name));
         }
-        Some(
-            uploads
-                .iter()
-                .map(|upload| self.store(queue, upload) as u32)
-                .collect(),
-        )
+        let mut missing = 0;
+        for upload in uploads {
+            match self.entries.get_mut(&upload.key) {
+                Some(entry) => entry.owner = upload.owner.clone(),
+                None => missing += upload.words(),
+            }
+        }
+        let wished = self.used + missing;
+        let has_room =
+            self.holds(wished) || !self.is_stale() && self.grow(connection, recording, wished);
+        if !has_room {
+            self.used = 0;
+            self.entries.clear();
+            if !self.holds(needed) && !self.grow(connection, recording, needed) {
+                return Err(connection.health.fail("it ran out of memory"));
+            }
+        }
+        uploads
+            .iter()
+            .for_each(|upload| self.store(&connection.queue, upload));
+        Ok(())
     }
 
-    fn renew(&mut self, device: &wgpu::Device, needed: usize, missing: usize) -> Option<()> {
-        let banks = needed
-            .div_ceil(self.bank_words)
-            .max(self.banks.len())
-            .max(1);
-        if banks > self.most_banks {
-            return None;
-        }
-        // Room for twice what is still in use, so that a stream of short-lived entries does not make it grow.
-        let live: usize = self
+    /// Where something that has just been placed lies.
+    pub fn offset(&self, key: &K) -> u32 {
+        self.entries[key].offset as u32
+    }
+
+    fn holds(&self, words: usize) -> bool {
+        let capacity: u64 = self.banks.iter().map(|bank| bank.size() / 4).sum();
+        !self.banks.is_empty() && words as u64 <= capacity
+    }
+
+    fn is_stale(&self) -> bool {
+        let live = self
             .entries
             .values()
-            .filter(|one| one.owner.strong_count() > 0)
-            .map(|one| one.words)
-            .sum();
-        let wished = (2 * (live + missing)).max(needed).max(LEAST_WORDS);
-        let words = if banks > 1 {
-            self.bank_words
-        } else {
-            wished.next_power_of_two().min(self.bank_words)
-        };
-        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST;
-        self.banks = (0..banks)
-            .map(|_| super::device::buffer(device, words, usage))
-            .collect();
-        self.capacity = banks * words;
-        self.used = 0;
-        self.entries.clear();
-        Some(())
+            .filter(|one| one.owner.strong_count() > 0);
+        2 * live.map(|one| one.words).sum::<usize>() < self.used
     }
 
-    fn store(&mut self, queue: &wgpu::Queue, upload: &Upload<'_, K>) -> usize {
-        if let Some(entry) = self.entries.get_mut(&upload.key) {
-            entry.owner = upload.owner.clone();
-            return entry.offset;
+    /// Makes room for so many words, and keeps what it has where it is. False if the adapter cannot.
+    fn grow(
+        &mut self,
+        connection: &Connection,
+        recording: &mut Recording<'_>,
+        words: usize,
+    ) -> bool {
+        let count = words.div_ceil(self.bank_words).max(1);
+        if count > self.most_banks {
+            return false;
         }
-        let offset = self.used;
-        for mut bytes in upload.parts {
+        let size = words
+            .max(LEAST_WORDS)
+            .next_power_of_two()
+            .min(self.bank_words);
+        let is_full_size = |bank: &&wgpu::Buffer| bank.size() == 4 * size as u64;
+        let mut banks = Vec::from_iter(self.banks.iter().filter(is_full_size).cloned());
+        let usage = Usage::STORAGE | Usage::COPY_DST | Usage::COPY_SRC;
+        let scope = connection
+            .device
+            .push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        banks.resize_with(count, || buffer(&connection.device, size, usage));
+        if pollster::block_on(scope.pop()).is_some() {
+            return false;
+        }
+        if let Some(old) = self.banks.first().filter(|old| !is_full_size(old)) {
+            let bytes = 4 * self.used as u64;
+            recording.copy(|encoder| encoder.copy_buffer_to_buffer(old, 0, &banks[0], 0, bytes));
+        }
+        self.banks = banks;
+        true
+    }
+
+    fn store(&mut self, queue: &wgpu::Queue, upload: &Upload<'_, K>) {
+        if self.entries.contains_key(&upload.key) {
+            return;
+        }
+        let allocation = Allocation {
+            offset: self.used,
+            words: upload.words(),
+            owner: upload.owner.clone(),
+        };
+        self.entries.insert(upload.key.clone(), allocation);
+        for mut bytes in upload.parts.iter().copied() {
             while !bytes.is_empty() {
                 let bank = self.used / self.bank_words;
                 let within = self.used % self.bank_words;
@@ -124,14 +164,5 @@ impl<K: Hash + Eq + Clone> Pool<K> {
                 bytes = later;
             }
         }
-        self.entries.insert(
-            upload.key.clone(),
-            Allocation {
-                offset,
-                words: upload.words(),
-                owner: upload.owner.clone(),
-            },
-        );
-        offset
     }
 }

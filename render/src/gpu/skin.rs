@@ -1,14 +1,17 @@
 //! The skin stage alone, for the render pipeline.
 
-use rigfarm_shaders::{Dispatch, GROUP, GROUPS_ACROSS, Stage, VERTEX_WORDS};
+use rigfarm_shaders::{Stage, VERTEX_WORDS};
 use wgpu::BufferUsages as Usage;
 
-use super::batch::Batch;
-use super::device::buffer;
-use super::submit::UNIFORM_WORDS;
+use super::device::{UNIFORM_WORDS, buffer};
+use super::material::Features;
+use super::parcel::Packer;
+use super::piece::{Canvas, DrawItem};
+use super::plan::Plan;
+use super::submission::dispatch;
 use super::{Gpu, Recording};
-use crate::RenderError;
 use crate::job::Sprite;
+use crate::{Rect, RenderError};
 
 impl Gpu {
     /// Encodes the skinning of sprites, and returns the buffer that will hold their vertices, in order.
@@ -17,51 +20,49 @@ impl Gpu {
         sprites: &[&Sprite],
         recording: &mut Recording<'_>,
     ) -> Result<wgpu::Buffer, RenderError> {
-        let device = &self.device;
+        let device = &*self.device;
         let connection = self.connection();
-        let mut batch = Batch::new(&device.limits);
-        sprites.iter().for_each(|sprite| batch.add_vertices(sprite));
-        let table = std::mem::take(batch.table(Stage::Skin));
-        let entries = table.entries.len() as u32;
-        let invocations = table.invocations;
-        let dispatch = Dispatch {
-            table: batch.push(&table.entries),
-            entries,
-            invocations,
-            ..Dispatch::default()
-        };
-        let words = VERTEX_WORDS as usize * invocations.max(1) as usize;
-        if words.max(batch.inputs.len()) > device.limits.binding_words {
+        let features = Features::of(sprites.iter().copied());
+        let items = sprites.iter().map(|&sprite| DrawItem {
+            sprite,
+            is_fan: false,
+            clip: 0,
+        });
+        let canvas = Canvas::of_items(items.collect(), Rect::default());
+        let mut packer = Packer::new(&device.limits, features);
+        packer.add_vertices(&canvas);
+        let mut plan = Plan::new(std::slice::from_ref(&packer.parcel), &device.limits);
+        let mut meshes = Vec::new();
+        for mesh in packer.parcel.held.values() {
+            let offset = meshes.len() as u32 / 4;
+            mesh.pointers
+                .iter()
+                .for_each(|&at| plan.inputs[at] = offset);
+            meshes.extend(mesh.item.upload().parts.concat());
+        }
+        let words = VERTEX_WORDS as usize * canvas.vertices.max(1);
+        if words.max(plan.inputs.len()).max(meshes.len() / 4) > device.limits.binding_words {
             return Err(RenderError::OverAdapterLimit("vertices"));
         }
-        let uniforms = buffer(
-            &connection.device,
-            UNIFORM_WORDS,
-            Usage::UNIFORM | Usage::COPY_DST,
-        );
-        let inputs = buffer(
-            &connection.device,
-            batch.inputs.len().max(1),
-            Usage::STORAGE | Usage::COPY_DST,
-        );
         let vertices = buffer(&connection.device, words, Usage::STORAGE | Usage::VERTEX);
+        let Some((Stage::Skin, uniform)) = plan.dispatches.first() else {
+            return Ok(vertices);
+        };
+        let filled = |bytes: &[u8], usage: Usage| {
+            let words = UNIFORM_WORDS.max(bytes.len() / 4);
+            let filled = buffer(&connection.device, words, usage | Usage::COPY_DST);
+            connection.queue.write_buffer(&filled, 0, bytes);
+            filled
+        };
+        let uniforms = filled(bytemuck::bytes_of(uniform), Usage::UNIFORM);
+        let inputs = filled(bytemuck::cast_slice(&plan.inputs), Usage::STORAGE);
+        let meshes = filled(&meshes, Usage::STORAGE);
         let no_bins = buffer(&connection.device, 1, Usage::STORAGE);
-        connection
-            .queue
-            .write_buffer(&uniforms, 0, bytemuck::bytes_of(&dispatch));
-        connection
-            .queue
-            .write_buffer(&inputs, 0, bytemuck::cast_slice(&batch.inputs));
-        let variant = batch.variant(0);
-        let groups = invocations.div_ceil(GROUP);
+        let bindings = device.bind(&uniforms, &[&inputs, &vertices, &no_bins, &meshes]);
         recording.compute(&Default::default(), |pass| {
-            pass.set_pipeline(&device.pipeline(Stage::Skin, variant));
-            pass.set_bind_group(
-                0,
-                &device.bind(&uniforms, &[&inputs, &vertices, &no_bins, &inputs]),
-                &[0],
-            );
-            pass.dispatch_workgroups(groups.min(GROUPS_ACROSS), groups.div_ceil(GROUPS_ACROSS), 1);
+            pass.set_pipeline(&device.pipeline(Stage::Skin, features.variant(device, 0)));
+            pass.set_bind_group(0, &bindings, &[0]);
+            dispatch(pass, uniform.invocations);
         });
         Ok(vertices)
     }

@@ -422,6 +422,7 @@ impl PoseInView<'_> {
             paint,
             mask: None,
             bounds,
+            reach: OnceLock::new(),
             twin,
         }))
     }

@@ -61,6 +61,7 @@ pub(crate) struct Geometry {
     pub(super) heaviest: f64,
     /// The smallest; `None` if any weight is negative.
     pub(super) lightest: Option<f64>,
+    digest: OnceLock<[u8; 32]>,
 }
 
 impl Geometry {
@@ -116,6 +117,7 @@ impl Geometry {
             links,
             page,
             heaviest,
+            digest: OnceLock::new(),
             lightest: mesh
                 .influences
                 .iter()
@@ -133,8 +135,33 @@ impl Geometry {
             .collect();
         Self {
             triangles,
+            digest: OnceLock::new(),
             ..self.clone()
         }
+    }
+
+    /// All that a GPU keeps of it, in whole words.
+    pub fn lists(&self) -> [&[u8]; 7] {
+        use bytemuck::cast_slice;
+        [
+            cast_slice(&self.starts),
+            cast_slice(&self.links),
+            cast_slice(&self.uvs),
+            cast_slice(&self.colors),
+            cast_slice(&self.triangles),
+            cast_slice(&self.rest.positions),
+            cast_slice(&self.rest.normals),
+        ]
+    }
+
+    pub fn words(&self) -> usize {
+        self.lists().iter().map(|list| list.len() / 4).sum()
+    }
+
+    /// A hash of those words. Where each list starts among them is told with every use.
+    pub fn digest(&self) -> &[u8; 32] {
+        self.digest
+            .get_or_init(|| blake3::hash(&self.lists().concat()).into())
     }
 
     pub fn vertex_count(&self) -> usize {

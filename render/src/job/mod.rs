@@ -1,5 +1,6 @@
 //! The work that back ends are given, all in integers: frames to draw, references, and what to measure.
 
+mod digest;
 mod frame;
 mod geometry;
 mod overdraw;
@@ -9,6 +10,7 @@ mod shelf;
 mod sprite;
 mod stats;
 
+pub use digest::FrameDigest;
 pub(crate) use frame::fits_scene;
 pub use frame::{Frame, FrameBuilder, Style};
 pub(crate) use geometry::{Geometry, Locals};
@@ -20,6 +22,31 @@ pub use shelf::{Shelved, SpillFile};
 pub use sprite::{Anchor, Sprite};
 pub(crate) use sprite::{Mask, Paint, Surface};
 pub use stats::{FrameStats, Pairing, Score, ScoreJob, StatsJob};
+
+/// One of the things that a back end does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(
+    missing_docs,
+    reason = "each is the method of `Backend` that has its name"
+)]
+pub enum Kernel {
+    Draw,
+    Digest,
+    Score,
+    Stats,
+    Probe,
+}
+
+impl Kernel {
+    pub(crate) const COUNT: usize = Self::ALL.len();
+    pub(crate) const ALL: [Self; 5] = [
+        Self::Draw,
+        Self::Digest,
+        Self::Score,
+        Self::Stats,
+        Self::Probe,
+    ];
+}
 
 /// The nearest integer, ties to even; `value` must be within ±2^31.
 #[inline]

@@ -36,7 +36,7 @@ impl Frame {
             return Ok(());
         }
         let at_most =
-            |sprite| triangle_count(sprite) * loose_bounds(sprite, self.rect).area() as u64;
+            |sprite: &Sprite| triangle_count(sprite) * sprite.loose_bounds(self.rect).area() as u64;
         let mut bounded: Vec<(u64, &Sprite)> = self
             .rasterised()
             .map(|sprite| (at_most(sprite), sprite))
@@ -139,14 +139,21 @@ fn boxed_pixels(sprite: &Sprite, frame: Rect) -> u64 {
     sprite.triangles().iter().map(boxed).sum()
 }
 
-/// A part of the frame that holds every vertex within it, from the box that each bone carries.
+impl Sprite {
+    /// A part of the frame that holds every vertex within it. Nothing is skinned for it.
+    pub(crate) fn loose_bounds(&self, frame: Rect) -> Rect {
+        let known = self.bounds.get().copied();
+        let bounds = known.or_else(|| *self.reach.get_or_init(|| reach(self)));
+        bounds.map_or(frame, |bounds| bounds.meet(frame))
+    }
+}
+
+/// A box that holds every vertex, from the box that each bone carries.
 ///
 /// A vertex is a weighted sum of points in those boxes. If no weight is negative, it lies in the box about them all,
 /// scaled by the sum of its weights.
-fn loose_bounds(sprite: &Sprite, frame: Rect) -> Rect {
-    let Some(lightest) = sprite.geometry.lightest else {
-        return frame;
-    };
+fn reach(sprite: &Sprite) -> Option<Rect> {
+    let lightest = sprite.geometry.lightest?;
     let heaviest = sprite.geometry.heaviest;
     let boxes = sprite
         .locals
@@ -171,15 +178,13 @@ fn loose_bounds(sprite: &Sprite, frame: Rect) -> Rect {
         .chain(&high)
         .all(|end| end.abs() < f64::from(i16::MAX))
     {
-        return frame;
+        return None;
     }
     let [left, top] =
         low.map(|end| ((end * lightest).min(end * heaviest) - ROUNDING).floor() as i32);
     let [right, bottom] =
         high.map(|end| ((end * lightest).max(end * heaviest) + ROUNDING).ceil() as i32);
-    Rect::pixel(left, top)
-        .join(Rect::pixel(right, bottom))
-        .meet(frame)
+    Some(Rect::pixel(left, top).join(Rect::pixel(right, bottom)))
 }
 
 /// For each of a sprite's bones, the box about the positions that it carries.
@@ -264,8 +269,8 @@ mod tests {
         for weights in [[1.0, 0.0], [0.3, 0.7], [0.2, 0.2], [1.5, 1.0], [4.0, -3.0]] {
             for step in 0..20 {
                 let frame = frame(weights, f64::from(step) / 3.0);
+                let loose = frame.sprites[0].loose_bounds(frame.rect);
                 let exact = frame.bounds();
-                let loose = loose_bounds(&frame.sprites[0], frame.rect);
                 assert!(
                     !exact.is_empty() && loose.meet(exact) == exact,
                     "{weights:?}: {loose:?} for {exact:?}"

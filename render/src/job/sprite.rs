@@ -61,6 +61,8 @@ pub struct Sprite {
     pub(crate) paint: Paint,
     pub(crate) mask: Option<Arc<Mask>>,
     pub(super) bounds: OnceLock<Rect>,
+    /// Looser ones, found without skinning; `None` if there are none.
+    pub(super) reach: OnceLock<Option<Rect>>,
     /// Its occluder, made once for all the contexts that it is in.
     pub(super) twin: OnceLock<Option<Arc<Sprite>>>,
     /// A solid sprite's vertices, which its clones share: a check draws it once for each part that it touches.
@@ -139,6 +141,17 @@ impl Sprite {
                 .map(pixel)
                 .fold(Rect::default(), Rect::join)
         })
+    }
+
+    /// Whether it has a vertex outside a rectangle. Most sprites are cleared without being skinned.
+    pub fn reaches_beyond(&self, rect: Rect) -> bool {
+        let is_beyond = |bounds: Rect| bounds.join(rect) != rect;
+        is_beyond(self.loose_bounds(rect.grown(1))) && is_beyond(self.bounds())
+    }
+
+    #[inline]
+    pub(crate) fn is_at_rest(&self) -> bool {
+        Arc::ptr_eq(&self.locals, &self.geometry.rest)
     }
 
     /// What hides all that this hides, and shows nothing. `None` unless it is solid and opaque.
@@ -239,6 +252,7 @@ impl Sprite {
             paint: self.paint,
             mask: self.mask.clone(),
             bounds: OnceLock::new(),
+            reach: OnceLock::new(),
             skinned: self.skinned.as_ref().map(|_| Arc::default()),
             twin: OnceLock::new(),
         })

@@ -22,12 +22,7 @@ pub struct Oracle;
 
 impl Backend for Oracle {
     fn info(&self) -> BackendInfo {
-        BackendInfo {
-            name: "oracle",
-            device: "scalar".into(),
-            exact: true,
-            batch_frames: 1,
-        }
+        BackendInfo::on_host("oracle", "scalar")
     }
 
     fn draw(&self, frames: &[Frame]) -> Result<Vec<Image>, RenderError> {

@@ -12,11 +12,11 @@ use rayon::prelude::*;
 use rigfarm_shot::{Filters, Page};
 use wgpu::{BufferUsages, TextureUsages};
 
-use crate::gpu::{Commands, Connection, PROOF_WORDS, Recording, buffer, locked};
+use crate::gpu::{Commands, Connection, PROOF_WORDS, Recording, buffer};
 use crate::job::{Frame, FrameStats, Geometry, Probe, ProbeSums, Score, ScoreJob, StatsJob};
 use crate::oracle::stats::stats;
 use crate::rules::layer::Layer;
-use crate::{Adapter, Backend, BackendInfo, Cpu, Gpu, GpuTuning, Image, Rect, RenderError};
+use crate::{Adapter, Backend, BackendInfo, Cpu, Gpu, GpuTuning, Image, Rect, RenderError, locked};
 use pipeline::{COLOR, DEPTH_STENCIL, Pipelines};
 use script::{Call, Script};
 
@@ -266,6 +266,7 @@ impl Raster {
             pass.set_vertex_buffer(0, skinned.slice(..));
             pass.set_vertex_buffer(1, corners.slice(..));
             pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
+            pass.set_stencil_reference(0);
             for call in calls {
                 pass.set_pipeline(&self.pipelines.get(
                     &self.gpu.connection().device,
@@ -340,6 +341,8 @@ impl Backend for Raster {
             device,
             exact: false,
             batch_frames: 64,
+            step_frames: 64,
+            waiting_callers: 4,
         }
     }
 

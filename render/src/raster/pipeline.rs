@@ -6,8 +6,9 @@ use rigfarm_shot::{Blend, Filter, Filters};
 use wgpu::{BlendFactor, CompareFunction, StencilOperation};
 
 use super::script::Corner;
-use crate::gpu::{Breadcrumbs, Connection, locked};
+use crate::gpu::{Breadcrumbs, Connection};
 use crate::job::Paint;
+use crate::locked;
 
 pub(super) const COLOR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 pub(super) const DEPTH_STENCIL: wgpu::TextureFormat = wgpu::TextureFormat::Depth24PlusStencil8;
@@ -85,6 +86,11 @@ impl State {
         let face = wgpu::StencilFaceState {
             compare,
             pass_op,
+            // A toggle cannot fail. But Vulkan wants a reference for every stencil test, and wgpu sets it only if one reads it.
+            fail_op: match self.stencil {
+                Stencil::Toggle => StencilOperation::Replace,
+                _ => StencilOperation::Keep,
+            },
             ..wgpu::StencilFaceState::IGNORE
         };
         wgpu::DepthStencilState {

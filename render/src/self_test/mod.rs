@@ -9,46 +9,31 @@ pub use benchmark::{Benchmark, Rate};
 pub use scene::SceneSpec;
 
 use crate::job::{
-    Cells, Context, Frame, Probe, Reference, ScoreJob, Sprite, StatsJob, Sweep, Want,
+    Cells, Context, Frame, Kernel, Probe, Reference, ScoreJob, Sprite, StatsJob, Sweep, Want,
 };
 use crate::{Backend, Oracle, Rect, RenderError};
 
-/// Draws and scores one small flat scene: enough to catch a driver that gets integer arithmetic wrong.
-pub fn quick(backend: &dyn Backend) -> Result<(), RenderError> {
-    let recipe = SceneSpec::default();
-    let (frames, references) = pictures(&recipe)?;
-    compare_drawing(backend, &recipe, &frames, &references)
-}
-
-/// Runs every kernel on the scenes of each recipe.
+/// Runs one kernel on the scenes of a recipe: enough to catch a driver that gets integer arithmetic wrong.
 ///
 /// # Errors
 /// [`RenderError::Device`], naming the kernel and the recipe, at the first result that is not the oracle's.
+pub fn one_kernel(
+    backend: &dyn Backend,
+    kernel: Kernel,
+    recipe: &SceneSpec,
+) -> Result<(), RenderError> {
+    compare(backend, kernel, recipe, &pictures(recipe)?)
+}
+
+/// The same for every kernel, and each of some recipes.
 pub fn thorough(
     backend: &dyn Backend,
     recipes: impl IntoIterator<Item = SceneSpec>,
 ) -> Result<(), RenderError> {
     recipes.into_iter().try_for_each(|recipe| {
-        let (frames, references) = pictures(&recipe)?;
-        compare_drawing(backend, &recipe, &frames, &references)?;
-        let stats_jobs = stats_jobs(&frames, &references);
-        same(
-            "stats",
-            &recipe,
-            &backend.stats(&stats_jobs)?,
-            &Oracle.stats(&stats_jobs)?,
-        )?;
-        let probes: Vec<Probe> = frames
-            .iter()
-            .zip(&references)
-            .flat_map(|(frame, wanted)| probes(frame, wanted))
-            .collect();
-        same(
-            "probe",
-            &recipe,
-            &backend.probe(&probes)?,
-            &Oracle.probe(&probes)?,
-        )
+        let pictures = pictures(&recipe)?;
+        let mut kernels = Kernel::ALL.into_iter();
+        kernels.try_for_each(|kernel| compare(backend, kernel, &recipe, &pictures))
     })
 }
 
@@ -65,29 +50,36 @@ fn pictures(recipe: &SceneSpec) -> Result<(Vec<Frame>, Vec<Reference>), RenderEr
     Ok((frames, references))
 }
 
-fn compare_drawing(
+fn compare(
     backend: &dyn Backend,
+    kernel: Kernel,
     recipe: &SceneSpec,
-    frames: &[Frame],
-    references: &[Reference],
+    (frames, references): &(Vec<Frame>, Vec<Reference>),
 ) -> Result<(), RenderError> {
-    same(
-        "draw",
-        recipe,
-        &backend.draw(frames)?,
-        &Oracle.draw(frames)?,
-    )?;
-    let jobs: Vec<ScoreJob<'_>> = frames
-        .iter()
-        .zip(references)
-        .map(|(frame, reference)| ScoreJob { frame, reference })
-        .collect();
-    same(
-        "score",
-        recipe,
-        &backend.score(&jobs)?,
-        &Oracle.score(&jobs)?,
-    )
+    let pairs = frames.iter().zip(references);
+    let wrong = match kernel {
+        Kernel::Draw => first_wrong(backend, |one| one.draw(frames)),
+        Kernel::Digest => {
+            let frames = [&frames[..], &[frames[0].with_sprites(Vec::new())]].concat();
+            first_wrong(backend, |one| one.digest(&frames))
+        }
+        Kernel::Score => {
+            let jobs =
+                Vec::from_iter(pairs.map(|(frame, reference)| ScoreJob { frame, reference }));
+            first_wrong(backend, |one| one.score(&jobs))
+        }
+        Kernel::Stats => first_wrong(backend, |one| one.stats(&stats_jobs(frames, references))),
+        Kernel::Probe => {
+            let probes = Vec::from_iter(pairs.flat_map(|(frame, wanted)| probes(frame, wanted)));
+            first_wrong(backend, |one| one.probe(&probes))
+        }
+    };
+    wrong?.map_or(Ok(()), |job| {
+        let kernel = format!("{kernel:?}").to_lowercase();
+        Err(RenderError::Device(format!(
+            "its {kernel} kernel differs from the oracle on job {job} of {recipe:?}"
+        )))
+    })
 }
 
 fn stats_jobs<'a>(frames: &'a [Frame], references: &'a [Reference]) -> Vec<StatsJob<'a>> {
@@ -149,16 +141,12 @@ fn probes(frame: &Frame, reference: &Reference) -> Vec<Probe> {
         .collect()
 }
 
-fn same<T: PartialEq>(
-    kernel: &str,
-    recipe: &SceneSpec,
-    found: &[T],
-    expected: &[T],
-) -> Result<(), RenderError> {
-    match (0..found.len().max(expected.len())).find(|&job| found.get(job) != expected.get(job)) {
-        None => Ok(()),
-        Some(job) => Err(RenderError::Device(format!(
-            "its {kernel} kernel differs from the oracle on job {job} of {recipe:?}"
-        ))),
-    }
+/// The first job of a call on which a back end differs from the oracle.
+fn first_wrong<T: PartialEq>(
+    backend: &dyn Backend,
+    call: impl Fn(&dyn Backend) -> Result<Vec<T>, RenderError>,
+) -> Result<Option<usize>, RenderError> {
+    let found = call(backend)?;
+    let expected = call(&Oracle)?;
+    Ok((0..found.len().max(expected.len())).find(|&job| found.get(job) != expected.get(job)))
 }

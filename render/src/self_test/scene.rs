@@ -73,6 +73,15 @@ impl Random {
 }
 
 impl SceneSpec {
+    /// A small scene that has depth, pages that repeat and nearest filters only as asked.
+    pub fn using(solid: bool, repeats: bool, nearest: bool) -> Self {
+        Self {
+            seed: u64::from(repeats) + 2 * u64::from(!nearest),
+            solid,
+            ..Self::default()
+        }
+    }
+
     /// Three frames of the scene, a little apart.
     pub fn frames(&self) -> Result<Vec<Frame>, RenderError> {
         let random = &mut Random(self.seed);

@@ -503,7 +503,7 @@ impl Backend for OffByOne {
 
 fn the_self_test_catches_one_wrong_bit() {
     assert!(
-        self_test::quick(&OffByOne)
+        self_test::thorough(&OffByOne, [Default::default()])
             .unwrap_err()
             .to_string()
             .contains("draw kernel differs from the oracle on job 1")

@@ -16,6 +16,9 @@ var<private> depth: vec4<i32>;
 var<private> clip: u32;
 var<private> inside: vec4<bool>;
 
+// How the tile changes the score of a blank frame.
+var<workgroup> changes: array<atomic<u32>, 4>;
+
 fn covers(record: u32, edge_number: u32) -> vec4<i32> {
     let at = record + TRIANGLE_EDGES + EDGE_WORDS * edge_number;
     let edge = bitcast<Edge>(vec4(scratch[at], scratch[at + 1u], scratch[at + 2u], scratch[at + 3u]));
@@ -48,16 +51,16 @@ fn paint(record: u32, keep_through: bool) {
     if !any(shown) {
         return;
     }
-    let draw = read_draw(scratch[record + TRIANGLE_DRAW]);
-    if draw.clip != 0u {
-        inside &= vec4(draw.clip == clip);
-        clip = draw.clip;
-        let fan = (draw.flags & DRAW_FAN) != 0u;
+    let material = read_material(scratch[record + TRIANGLE_MATERIAL]);
+    if material.clip != 0u {
+        inside &= vec4(material.clip == clip);
+        clip = material.clip;
+        let fan = (material.flags & DRAW_FAN) != 0u;
         inside = inside != (shown & vec4(fan));
-        shown &= (inside != vec4((draw.flags & DRAW_INVERSE) != 0u)) & vec4(!fan);
+        shown &= (inside != vec4((material.flags & DRAW_INVERSE) != 0u)) & vec4(!fan);
     }
-    let solid = SOLID && (draw.flags & DRAW_SOLID) != 0u;
-    var light = Column(draw.tint);
+    let solid = SOLID && (material.flags & DRAW_SOLID) != 0u;
+    var light = Column(material.tint);
     var nearness = depth;
     if solid {
         nearness = interpolate(record, 2u);
@@ -68,24 +71,24 @@ fn paint(record: u32, keep_through: bool) {
     var u = interpolate(record, 0u);
     var v = interpolate(record, 1u);
     // At a texel's centre, bilinear sampling gives that texel alone.
-    if NEAREST && (draw.flags & select(DRAW_NEAREST_MINIFIED, DRAW_NEAREST_MAGNIFIED, is_magnified(record))) != 0u {
+    if NEAREST && (material.flags & select(DRAW_NEAREST_MINIFIED, DRAW_NEAREST_MAGNIFIED, is_magnified(record))) != 0u {
         u = (u + HALF_TEXEL) & vec4(WHOLE_TEXELS);
         v = (v + HALF_TEXEL) & vec4(WHOLE_TEXELS);
     }
-    var source = sample(read_mesh(draw.mesh), draw.flags, u, v, shown);
-    if solid || draw.tint != 0xFFFFFFFFu || draw.dark != 0u {
-        source = tint(source, light, draw.dark);
+    var source = sample(material, u, v, shown);
+    if solid || material.tint != 0xFFFFFFFFu || material.dark != 0u {
+        source = tint(source, light, material.dark);
     }
-    if solid && (draw.flags & DRAW_CUTOFF) != 0u {
-        shown &= channel(source, 3u) >= Column(draw.cutoff);
+    if solid && (material.flags & DRAW_CUTOFF) != 0u {
+        shown &= channel(source, 3u) >= Column(material.cutoff);
         if any(shown & (source < ~RGB)) {
             source = opaque(source);
         }
-        source = select(Column(0u), source, shown & vec4((draw.flags & DRAW_OCCLUDER) == 0u));
+        source = select(Column(0u), source, shown & vec4((material.flags & DRAW_OCCLUDER) == 0u));
         depth = select(depth, nearness, shown);
     }
     // A transparent source changes nothing in any mode, so pixels that are not shown need no mask.
-    let mode = draw.flags & BLEND_BITS;
+    let mode = material.flags & BLEND_BITS;
     color = blend(mode, source, color);
     tag = select(tag, Column(scratch[record + TRIANGLE_TAG]), source > RGB);
     if keep_through {
@@ -120,17 +123,15 @@ fn score_change(canvas: Canvas, reference: Reference, row: u32, own: u32, drawn:
     return vec4(select(0u, error, ink || drawn) - select(0u, blank, ink), error - blank, u32(drawn && !ink), u32(drawn));
 }
 
-// Each row of tiles has its own sums, so that they fit 32 bits at any frame size.
-fn score(canvas: Canvas, tile_row: u32) {
+fn score(canvas: Canvas) {
     let reference = read_reference(canvas.reference);
     let change = score_change(canvas, reference, 0u, color.x, tag.x != 0u) + score_change(canvas, reference, 1u, color.y, tag.y != 0u)
         + score_change(canvas, reference, 2u, color.z, tag.z != 0u) + score_change(canvas, reference, 3u, color.w, tag.w != 0u);
-    let at = canvas.results + 4u * tile_row;
     if any(change != vec4(0u)) {
-        atomicAdd(&bins[at], change.x);
-        atomicAdd(&bins[at + 1u], change.y);
-        atomicAdd(&bins[at + 2u], change.z);
-        atomicAdd(&bins[at + 3u], change.w);
+        atomicAdd(&changes[0], change.x);
+        atomicAdd(&changes[1], change.y);
+        atomicAdd(&changes[2], change.z);
+        atomicAdd(&changes[3], change.w);
     }
 }
 
@@ -161,25 +162,15 @@ fn seek(cursor: ptr<function, Cursor>, at: u32, count: u32, end: u32) -> bool {
     return cursor.bits != 0u;
 }
 
-@compute @workgroup_size(TILE.x, TILE.y / COLUMN)
-fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
-    let entry = group.y * GROUPS_ACROSS + group.x;
-    if entry >= atomicLoad(&bins[dispatch.work + 3u]) {
-        return;
-    }
-    let listed = dispatch.work + WORK_HEADER + 2u * entry;
-    let canvas = read_canvas(atomicLoad(&bins[listed]));
-    let packed = atomicLoad(&bins[listed + 1u]);
-    let tile = vec2(packed & 0xFFFFu, packed >> 16u);
-    pixel = tile * TILE + vec2(local.x, local.y * COLUMN);
-    let first_summary = dispatch.fine_pass * dispatch.pass_summaries;
+fn draw_column(canvas: Canvas, tile: vec2<u32>) {
+    let first_summary = dispatch.pass_number * dispatch.pass_summaries;
     if pixel.x >= canvas.width || pixel.y >= canvas.height || first_summary >= canvas.summaries {
         return;
     }
     color = Column(canvas.background);
     through = ~Column(0u);
     depth = bitcast<vec4<i32>>(SIGN);
-    if dispatch.fine_pass > 0u {
+    if dispatch.pass_number > 0u {
         color ^= load_plane(canvas, PLANE_COLOR);
         tag = load_plane(canvas, PLANE_TAG);
         through = ~load_plane(canvas, PLANE_THROUGH);
@@ -213,6 +204,28 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) l
         store_plane(canvas, PLANE_CLIP, Column(inside) | Column(clip << 1u));
     }
     if canvas.reference != NONE && end_summary == canvas.summaries {
-        score(canvas, tile.y);
+        score(canvas);
+    }
+}
+
+@compute @workgroup_size(TILE.x, TILE.y / COLUMN)
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
+    let entry = group.y * GROUPS_ACROSS + group.x;
+    var sums = 0u;
+    if entry < atomicLoad(&bins[dispatch.work + 3u]) {
+        let listed = dispatch.work + WORK_HEADER + 2u * entry;
+        let canvas = read_canvas(atomicLoad(&bins[listed]));
+        let packed = atomicLoad(&bins[listed + 1u]);
+        let tile = vec2(packed & 0xFFFFu, packed >> 16u);
+        pixel = tile * TILE + vec2(local.x, local.y * COLUMN);
+        draw_column(canvas, tile);
+        sums = canvas.results + SCORE_WORDS * (tile.y / SCORE_TILE_ROWS);
+    }
+    workgroupBarrier();
+    if local.y == 0u && local.x < SCORE_WORDS {
+        let change = atomicLoad(&changes[local.x]);
+        if change != 0u {
+            atomicAdd(&bins[sums + local.x], change);
+        }
     }
 }

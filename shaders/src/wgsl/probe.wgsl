@@ -1,8 +1,6 @@
 // The sums of a probe, from the blurred contrast. An invocation walks down a run of pixels, and keeps the moments of
 // one cell about its first pixel, in 32 bits, until the cell changes.
 
-const CELL_WORDS = 48u;
-
 struct Moments {
     // The three quantities that need second moments, times 1, dy and dy².
     major: array<vec3<i32>, 3>,
@@ -10,27 +8,35 @@ struct Moments {
     minor: array<vec2<i32>, 2>,
 }
 
-// One quantity's moments about the probe's origin. `first` is the run's first pixel, from that origin.
-fn flush_quantity(at: u32, count: u32, first: vec2<i32>, plain: i32, by_dy: i32, by_dy_squared: i32) {
-    let sum = widen(plain);
-    let by_y = wide_add(product(plain, first.y), widen(by_dy));
-    accumulate(at, sum);
-    accumulate(at + 2u, product(plain, first.x));
-    accumulate(at + 4u, by_y);
-    if count > 3u {
-        accumulate(at + 6u, product(plain, first.x * first.x));
-        accumulate(at + 8u, wide_times(by_y, first.x));
-        accumulate(at + 10u, wide_add(wide_times(wide_add(by_y, widen(by_dy)), first.y), widen(by_dy_squared)));
+// The first cell is often the only one, so the workgroup gathers it. Triangles share out the other sums among them.
+fn add_to_cell(results: u32, word: u32, value: Wide) {
+    if word < GROUP_WORDS {
+        gather(word, value);
+    } else {
+        accumulate(results + word, value);
     }
 }
 
-fn flush(probe: Probe, cell: u32, first: vec2<i32>, moments: Moments) {
-    let at = probe.results + LISTS_START + CELL_WORDS * cell;
+// One quantity's moments about the probe's origin. `first` is the run's first pixel, from that origin.
+fn flush_quantity(results: u32, word: u32, count: u32, first: vec2<i32>, plain: i32, by_dy: i32, by_dy_squared: i32) {
+    let by_y = wide_add(product(plain, first.y), widen(by_dy));
+    add_to_cell(results, word, widen(plain));
+    add_to_cell(results, word + 2u, product(plain, first.x));
+    add_to_cell(results, word + 4u, by_y);
+    if count > 3u {
+        add_to_cell(results, word + 6u, product(plain, first.x * first.x));
+        add_to_cell(results, word + 8u, wide_times(by_y, first.x));
+        add_to_cell(results, word + 10u, wide_add(wide_times(wide_add(by_y, widen(by_dy)), first.y), widen(by_dy_squared)));
+    }
+}
+
+fn flush(results: u32, cell: u32, first: vec2<i32>, moments: Moments) {
+    let word = LISTS_START + CELL_WORDS * cell;
     for (var index = 0u; index < 3u; index++) {
-        flush_quantity(at + 12u * index, 6u, first, moments.major[0][index], moments.major[1][index], moments.major[2][index]);
+        flush_quantity(results, word + 12u * index, 6u, first, moments.major[0][index], moments.major[1][index], moments.major[2][index]);
     }
     for (var index = 0u; index < 2u; index++) {
-        flush_quantity(at + 36u + 6u * index, 3u, first, moments.minor[0][index], moments.minor[1][index], 0);
+        flush_quantity(results, word + 36u + 6u * index, 3u, first, moments.minor[0][index], moments.minor[1][index], 0);
     }
 }
 
@@ -60,15 +66,9 @@ fn regress(around: Surroundings, subject: Layer) -> Regression {
     return Regression(vec4(shown * left_over, dot(supplied, left_over)), vec4(shown * shown, dot(supplied, supplied)));
 }
 
-@compute @workgroup_size(GROUP)
-fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let task = find_task(id);
-    if task.record == NONE {
-        return;
-    }
-    let probe = read_probe(task.record);
+fn measure(probe: Probe, run_number: u32) {
     let canvas = read_canvas(probe.subject);
-    let run = find_run(canvas, probe.margin, task.index);
+    let run = find_run(canvas, probe.margin, run_number);
     let corner = vec2(canvas.left, canvas.top);
     let first = vec2<i32>(run.first) + corner - vec2(probe.origin_x, probe.origin_y);
     var gain_and_own = vec2(0);
@@ -120,7 +120,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         }
         if next_cell != cell {
             if cell != 0u {
-                flush(probe, cell - 1u, first, moments);
+                flush(probe.results, cell - 1u, first, moments);
             }
             moments = Moments();
             cell = next_cell;
@@ -132,21 +132,33 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         );
     }
 
-    accumulate(probe.results, widen(gain_and_own.x));
-    accumulate(probe.results + 2u, widen(gain_and_own.y));
+    gather(0u, widen(gain_and_own.x));
+    gather(2u, widen(gain_and_own.y));
     for (var index = 0u; index < 3u; index++) {
-        accumulate(probe.results + 4u + 2u * index, widen(visibility[index]));
+        gather(4u + 2u * index, widen(visibility[index]));
     }
     if inked_rows.x != 0 {
         for (var index = 0u; index < 4u; index++) {
-            accumulate(probe.results + 10u + 4u * index, widen(regression.products[index]));
-            accumulate(probe.results + 12u + 4u * index, widen(regression.squares[index]));
+            gather(10u + 4u * index, widen(regression.products[index]));
+            gather(12u + 4u * index, widen(regression.squares[index]));
         }
-        let edges = probe.results + 2u * WIDE_SUMS;
         let column = i32(run.first.x) + corner.x;
-        atomicMax(&bins[edges], u32(EDGE_BIAS - column));
-        atomicMax(&bins[edges + 1u], u32(inked_rows.y));
-        atomicMax(&bins[edges + 2u], u32(column + 1));
-        atomicMax(&bins[edges + 3u], u32(inked_rows.x));
+        gather_maximum(0u, u32(EDGE_BIAS - column));
+        gather_maximum(1u, u32(inked_rows.y));
+        gather_maximum(2u, u32(column + 1));
+        gather_maximum(3u, u32(inked_rows.x));
     }
+}
+
+@compute @workgroup_size(GROUP)
+fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    let task = find_task(id);
+    var results = 0u;
+    if task.record != NONE {
+        let probe = read_probe(task.record);
+        measure(probe, task.index);
+        results = probe.results;
+    }
+    workgroupBarrier();
+    publish(results, lane, GROUP_WORDS);
 }

@@ -65,27 +65,28 @@ fn store_plane(record: u32, plane: u32, values: vec3<i32>, by: Interpolator) {
     scratch[at + 4u] = to_first_centre.x & 0xFFFFu;
 }
 
-fn from_inputs(at: vec3<u32>) -> vec3<u32> {
-    return vec3(inputs[at.x], inputs[at.y], inputs[at.z]);
+fn from_mesh(material: Material, offsets: vec3<u32>) -> vec3<u32> {
+    let at = material.mesh + offsets;
+    return vec3(resident[at.x], resident[at.y], resident[at.z]);
 }
 
-// One word of each corner's skinned vertex.
-fn from_vertices(draw: Draw, corners: vec3<u32>, word: u32) -> vec3<i32> {
-    let at = dispatch.vertices + VERTEX_WORDS * (draw.first_vertex + corners) + word;
+// One word of each corner's skinned vertex. The mesh's are numbered from `first_vertex`.
+fn from_vertices(first_vertex: u32, corners: vec3<u32>, word: u32) -> vec3<i32> {
+    let at = dispatch.vertices + VERTEX_WORDS * (first_vertex + corners) + word;
     return bitcast<vec3<i32>>(vec3(scratch[at.x], scratch[at.y], scratch[at.z]));
 }
 
-fn store_solid_planes(record: u32, draw: Draw, mesh: Mesh, corners: vec3<u32>, back_facing: bool, by: Interpolator) {
-    store_plane(record, 2u, from_vertices(draw, corners, 2u) << vec3(6u), by);
-    let facing = from_vertices(draw, corners, 3u) * select(1, -1, back_facing);
+fn store_solid_planes(record: u32, first_vertex: u32, material: Material, corners: vec3<u32>, back_facing: bool, by: Interpolator) {
+    store_plane(record, 2u, from_vertices(first_vertex, corners, 2u) << vec3(6u), by);
+    let facing = from_vertices(first_vertex, corners, 3u) * select(1, -1, back_facing);
     let lit = AMBIENT + (((256 - AMBIENT) * max(facing, vec3(0))) >> vec3(8u));
     var colors = vec3(0xFFFFFFFFu);
-    if mesh.colors != NONE {
-        colors = from_inputs(mesh.colors + corners);
+    if material.colors != NONE {
+        colors = from_mesh(material, material.colors + corners);
     }
     for (var channel = 0u; channel < 4u; channel++) {
         let levels = vec3<i32>((colors >> vec3(8u * channel)) & vec3(255u));
-        let light = select(lit, vec3(256), channel == 3u || draw.normals == NONE);
+        let light = select(lit, vec3(256), channel == 3u || (material.flags & DRAW_LIT) == 0u);
         store_plane(record, 3u + channel, ((levels * light) << vec3(8u)) + (1 << 15u), by);
     }
 }
@@ -121,20 +122,22 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     if task.record == NONE {
         return;
     }
-    let draw = read_draw(task.record);
-    let mesh = read_mesh(draw.mesh);
-    let canvas = read_canvas(draw.canvas);
-    var corners = vec3<u32>(input_vec3(mesh.corners + 3u * task.index));
-    var xs = from_vertices(draw, corners, 0u) - 256 * canvas.left;
-    var ys = from_vertices(draw, corners, 1u) - 256 * canvas.top;
+    let canvas = read_canvas(task.record);
+    let draw = find_draw(canvas, 1u, task.index);
+    let material = read_material(canvas.base + draw.material);
+    let first_vertex = canvas.first_vertex + draw.first_vertex;
+    let triangle = task.index - draw.first_triangle;
+    var corners = vec3<u32>(resident_vec3(material.mesh + material.corners + 3u * triangle));
+    var xs = from_vertices(first_vertex, corners, 0u) - 256 * canvas.left;
+    var ys = from_vertices(first_vertex, corners, 1u) - 256 * canvas.top;
     let first = max((vec2(min(xs.x, min(xs.y, xs.z)), min(ys.x, min(ys.y, ys.z))) + 127) >> vec2(8u), vec2(0));
     let beyond = (vec2(max(xs.x, max(xs.y, xs.z)), max(ys.x, max(ys.y, ys.z))) + 128) >> vec2(8u);
     let last = min(beyond, vec2<i32>(vec2(canvas.width, canvas.height))) - 1;
     var area = wide_sub(product(xs.y - xs.x, ys.z - ys.x), product(xs.z - xs.x, ys.y - ys.x));
     let negative = i32(area.y) < 0;
     // With y down, a triangle that the eye sees counter-clockwise has a negative area.
-    let back_facing = negative == ((draw.flags & DRAW_MIRRORED) != 0u);
-    if (area.x | area.y) == 0u || any(first > last) || (back_facing && (draw.flags & DRAW_CULL) != 0u) {
+    let back_facing = negative == ((material.flags & DRAW_MIRRORED) != 0u);
+    if (area.x | area.y) == 0u || any(first > last) || (back_facing && (material.flags & DRAW_CULL) != 0u) {
         return;
     }
     if negative {
@@ -148,16 +151,16 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let edge_0 = make_edge(vec2(xs.x, ys.x), vec2(xs.y, ys.y));
     let edge_1 = make_edge(vec2(xs.y, ys.y), vec2(xs.z, ys.z));
     let edge_2 = make_edge(vec2(xs.z, ys.z), vec2(xs.x, ys.x));
-    scratch[record + TRIANGLE_DRAW] = task.record;
-    scratch[record + TRIANGLE_TAG] = draw.tag + select(0u, task.index, (draw.flags & DRAW_TAG_TRIANGLES) != 0u);
+    scratch[record + TRIANGLE_MATERIAL] = canvas.base + draw.material;
+    scratch[record + TRIANGLE_TAG] = material.tag + select(0u, triangle, (material.flags & DRAW_TAG_TRIANGLES) != 0u);
     store_edge(record + TRIANGLE_EDGES, edge_0);
     store_edge(record + TRIANGLE_EDGES + EDGE_WORDS, edge_1);
     store_edge(record + TRIANGLE_EDGES + 2u * EDGE_WORDS, edge_2);
     let by = make_interpolator(xs, ys, area);
-    store_plane(record, 0u, vec3<i32>(from_inputs(mesh.uvs + 2u * corners)), by);
-    store_plane(record, 1u, vec3<i32>(from_inputs(mesh.uvs + 2u * corners + 1u)), by);
-    if SOLID && (draw.flags & DRAW_SOLID) != 0u {
-        store_solid_planes(record, draw, mesh, corners, back_facing, by);
+    store_plane(record, 0u, vec3<i32>(from_mesh(material, material.uvs + 2u * corners)), by);
+    store_plane(record, 1u, vec3<i32>(from_mesh(material, material.uvs + 2u * corners + 1u)), by);
+    if SOLID && (material.flags & DRAW_SOLID) != 0u {
+        store_solid_planes(record, first_vertex, material, corners, back_facing, by);
     }
 
     let first_tile = vec2<u32>(first) / TILE;
@@ -165,7 +168,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     var tile = first_tile;
     while tile.y <= last_tile.y {
         if reaches(edge_0, tile) && reaches(edge_1, tile) && reaches(edge_2, tile) {
-            mark(draw.canvas, canvas, tile, task.number - canvas.first_triangle);
+            mark(task.record, canvas, tile, task.index);
         }
         tile = select(vec2(first_tile.x, tile.y + 1u), vec2(tile.x + 1u, tile.y), tile.x < last_tile.x);
     }

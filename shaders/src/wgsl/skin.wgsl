@@ -3,13 +3,23 @@
 const HALF = Wide(1u << 27u, 0u);
 
 // One coordinate of one influence, Q12 px.
-fn place(row: u32, local: vec3<i32>) -> i32 {
+fn place(row: u32, local: vec3<i32>, is_deep: bool) -> i32 {
     let entries = input_vec3(row);
     var sum = wide_add(wide_add(product(entries.x, local.x), product(entries.y, local.y)), HALF);
-    if SOLID {
+    var shift = u32(entries.z);
+    if is_deep {
         sum = wide_add(sum, product(entries.z, local.z));
+        shift = inputs[row + 3u];
     }
-    return i32(wide_shift(sum, 28u).x + inputs[row + 3u]);
+    return i32(wide_shift(sum, 28u).x + shift);
+}
+
+// A position or a normal, by its number in the draw's shape.
+fn shaped(canvas: Canvas, draw: Draw, material: Material, index: u32) -> vec3<i32> {
+    if draw.shape == NONE {
+        return resident_vec3(material.mesh + material.rest + 3u * index);
+    }
+    return input_vec3(canvas.base + draw.shape + 3u * index);
 }
 
 fn to_coordinate(sum: Wide) -> u32 {
@@ -33,27 +43,32 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     if task.record == NONE {
         return;
     }
-    let draw = read_draw(task.record);
-    let mesh = read_mesh(draw.mesh);
-    let lit = SOLID && draw.normals != NONE;
+    let canvas = read_canvas(task.record);
+    let draw = find_draw(canvas, 0u, task.index);
+    let material = read_material(canvas.base + draw.material);
+    let is_deep = SOLID && (material.flags & DRAW_DEEP) != 0u;
+    let lit = SOLID && (material.flags & DRAW_LIT) != 0u;
+    let matrices = canvas.base + draw.matrices;
     var x = HALF;
     var y = HALF;
     var depth = HALF;
     var normal = vec3(0);
-    let end = inputs[mesh.starts + task.index + 1u];
-    for (var link = inputs[mesh.starts + task.index]; link < end; link++) {
-        let bone = inputs[mesh.links + 2u * link];
-        let weight = i32(inputs[mesh.links + 2u * link + 1u]);
-        let local = input_vec3(draw.positions + 3u * link);
-        let rows = draw.matrices + 12u * bone;
-        x = wide_add(x, product(weight, place(rows, local)));
-        y = wide_add(y, product(weight, place(rows + 4u, local)));
-        if SOLID {
-            depth = wide_add(depth, product(weight, place(rows + 8u, local)));
+    let starts = material.mesh + task.index - draw.first_vertex;
+    let links = material.mesh + material.links;
+    let end = resident[starts + 1u];
+    for (var link = resident[starts]; link < end; link++) {
+        let bone = resident[links + 2u * link];
+        let weight = i32(resident[links + 2u * link + 1u]);
+        let local = shaped(canvas, draw, material, link);
+        let rows = matrices + select(6u, 12u, is_deep) * bone;
+        x = wide_add(x, product(weight, place(rows, local, is_deep)));
+        y = wide_add(y, product(weight, place(rows + select(3u, 4u, is_deep), local, is_deep)));
+        if is_deep {
+            depth = wide_add(depth, product(weight, place(rows + 8u, local, true)));
         }
         if lit {
-            let own = input_vec3(draw.normals + 3u * link);
-            let turn = draw.normal_matrices + 9u * bone;
+            let own = shaped(canvas, draw, material, material.link_count + link);
+            let turn = matrices + 12u * material.bones + 9u * bone;
             let turned = vec3(dot(input_vec3(turn), own), dot(input_vec3(turn + 3u), own), dot(input_vec3(turn + 6u), own));
             normal += ((turned >> vec3(14u)) * (weight >> 14u)) >> vec3(10u);
         }

@@ -5,22 +5,17 @@ fn pairing(value: u32, drawn: bool, ink: bool) -> vec3<u32> {
     return vec3(u32(drawn || ink), u32(ink), 1u) * value;
 }
 
-fn accumulate_three(results: u32, first: u32, values: vec3<u32>) {
-    accumulate(results + 2u * first, Wide(values.x, 0u));
-    accumulate(results + 2u * first + 2u, Wide(values.y, 0u));
-    accumulate(results + 2u * first + 4u, Wide(values.z, 0u));
+fn gather_three(first: u32, values: vec3<u32>) {
+    gather(2u * first, Wide(values.x, 0u));
+    gather(2u * first + 2u, Wide(values.y, 0u));
+    gather(2u * first + 4u, Wide(values.z, 0u));
 }
 
-@compute @workgroup_size(GROUP)
-fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let task = find_task(id);
-    if task.record == NONE {
-        return;
-    }
-    let stats = read_framestats(task.record);
+// The workgroup gathers the masses of some rows from `top` on, in its first words past the head.
+fn measure(stats: FrameStats, index: u32, top: u32) {
     let canvas = read_canvas(stats.canvas);
     let reference = read_reference(stats.reference);
-    let run = find_run(canvas, 0u, task.index);
+    let run = find_run(canvas, 0u, index);
     let columns = stats.results + LISTS_START;
     let rows = columns + canvas.width;
     // Pixels in the union, drawn, and inked.
@@ -47,7 +42,11 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         to_reference += pairing(error, drawn, ink);
         if from_background > stats.edge_level {
             column_mass += from_background;
-            atomicAdd(&bins[rows + pixel.y], from_background);
+            if pixel.y - top < CELL_WORDS {
+                atomicAdd(&partial[LISTS_START + pixel.y - top], from_background);
+            } else {
+                atomicAdd(&bins[rows + pixel.y], from_background);
+            }
         }
         if stats.want_map != 0u {
             let entry = (tag << OWNER_SHIFT) | select(0u, LIGHTER, delta(color, 0u) > delta(wanted, 0u)) | error;
@@ -62,15 +61,38 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
             largest_change = max(largest_change, largest_step(color, other));
         }
     }
-    accumulate_three(stats.results, 0u, counts);
-    accumulate_three(stats.results, 3u, to_reference);
-    accumulate_three(stats.results, 6u, to_other);
-    accumulate_three(stats.results, 9u, other_to_reference);
-    accumulate(stats.results + 24u, Wide(changed, 0u));
+    gather_three(0u, counts);
+    gather_three(3u, to_reference);
+    gather_three(6u, to_other);
+    gather_three(9u, other_to_reference);
+    gather(24u, Wide(changed, 0u));
     if largest_change != 0u {
-        atomicMax(&bins[stats.results + 2u * WIDE_SUMS], largest_change);
+        gather_maximum(0u, largest_change);
     }
     if column_mass != 0u {
         atomicAdd(&bins[columns + run.first.x], column_mass);
+    }
+}
+
+@compute @workgroup_size(GROUP)
+fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    let task = find_task(id);
+    var results = 0u;
+    var rows = 0u;
+    if task.record != NONE {
+        let stats = read_framestats(task.record);
+        let canvas = read_canvas(stats.canvas);
+        let top = find_run(canvas, 0u, task.index - lane).first.y;
+        measure(stats, task.index, top);
+        results = stats.results;
+        rows = results + LISTS_START + canvas.width + top;
+    }
+    workgroupBarrier();
+    publish(results, lane, LISTS_START);
+    if lane < CELL_WORDS {
+        let mass = atomicLoad(&partial[LISTS_START + lane]);
+        if mass != 0u {
+            atomicAdd(&bins[rows + lane], mass);
+        }
     }
 }

@@ -112,7 +112,8 @@ fn a_lost_shard_is_resubmitted_and_the_results_are_those_of_one_process() {
         panic!("{calls}")
     };
     assert!(
-        array.contains("--gres=gpu:1 --partition=p --array=1-3%2") && again.contains("--array=2%2"),
+        array.contains("--cpus-per-task=4 --gres=gpu:1 --partition=p --array=1-3%2")
+            && again.contains("--array=2%2"),
         "{calls}"
     );
     assert!(

@@ -19,7 +19,7 @@ use self::journal::Journal;
 pub(crate) use self::ranking::Ranking;
 use self::ranking::{Detail, Diagnosis, Figures, Row};
 pub(crate) use self::report::Line;
-use crate::backends::BackendPool;
+use crate::backends::{BackendPool, FEW_WAITING};
 use crate::digest::{Digest, Fields, versioned};
 use crate::error::{ErrorRow, FarmError, contained};
 use crate::evidence::Evidence;
@@ -246,7 +246,9 @@ impl Batch {
         };
         let share = Vec::from_iter(shard.share(&self.candidates));
         progress.begin("candidates", share.len());
-        let mut scored = backends.map(&share, |backend, &(name, rig)| {
+        let is_light = || self.request.measures == Measures::Mae && scoring.pages.are_shared();
+        let room = || if is_light() { usize::MAX } else { FEW_WAITING };
+        let mut scored = backends.map_with_room(&share, &room, |backend, &(name, rig)| {
             let (key, outcome) = match scoring.open(rig)? {
                 Ok((opened, files)) => scoring.score(backend, &opened, files)?,
                 Err(error) => (Digest::default(), Err(error)),

@@ -81,20 +81,15 @@ impl Ladder {
         attempts.reverse();
         clips.reverse();
 
-        let (backend, device) = backends
-            .describe()
-            .join(", ")
-            .split_once(": ")
-            .map(|(name, device)| (name.into(), device.into()))
-            .unwrap_or_default();
+        let info = backends.info();
         let climb = LadderReport {
             spec: CLIMB_SPEC,
             ladder: self.description.name.clone(),
             passed: attempts.iter().all(|attempt| attempt.as_expected),
             attempts,
             run: Run {
-                backend,
-                device,
+                backend: info.name.into(),
+                device: info.device,
                 seconds: started.elapsed().as_secs_f64(),
             },
         };

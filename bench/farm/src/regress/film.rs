@@ -6,9 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 use rigfarm_files::portable_name;
 use rigfarm_render::frames::{Poses, Renderer, SIDECAR_NAME, Take, fit_viewport, parts_outside};
-use rigfarm_render::{
-    Backend, Camera, Frame, Image, RASTER_RULES, RenderError, Rgba, Style, View, Viewport,
-};
+use rigfarm_render::{Backend, Camera, RASTER_RULES, RenderError, Rgba, Style, View, Viewport};
 use rigfarm_shot::Shot;
 
 use super::baseline::record::{Drawn, bounds_of};
@@ -17,7 +15,7 @@ use crate::digest::{Digest, Fields};
 
 /// Frames posed ahead of drawing.
 const FRAMES_AHEAD: usize = 256;
-/// Pixels that one call to a back end returns at most.
+/// Pixels that one call to a back end draws at most.
 const PIXELS_AT_ONCE: usize = 1 << 24;
 
 /// A rig in one skin, ready to draw.
@@ -162,13 +160,13 @@ fn shoot(renderer: &Renderer<'_>, take: Take) -> Result<Film, RenderError> {
         let frames = renderer.frames(&mut poses, &take.camera, &indices)?;
         let groups = frames
             .par_chunks(together)
-            .map(|frames| frame_digests(renderer, frames));
-        for (digest, has_ink) in groups.collect::<Result<Vec<_>, _>>()?.into_iter().flatten() {
-            digests.add(digest);
-            is_inked |= has_ink;
+            .map(|frames| renderer.backend.digest(frames));
+        for digest in groups.collect::<Result<Vec<_>, _>>()?.into_iter().flatten() {
+            digests.add(digest.to_hex());
+            is_inked |= digest.has_ink;
         }
         let sprites = frames.iter().flat_map(|frame| &frame.sprites);
-        let reaching = sprites.filter(|sprite| sprite.bounds().join(rect) != rect);
+        let reaching = sprites.filter(|sprite| sprite.reaches_beyond(rect));
         outside.extend(reaching.map(|sprite| sprite.part()));
     }
     if !outside.is_empty() {
@@ -182,18 +180,4 @@ fn shoot(renderer: &Renderer<'_>, take: Take) -> Result<Film, RenderError> {
         digest: is_inked.then(|| digests.finish()),
         outside: names.into_iter().collect(),
     })
-}
-
-/// Each frame's digest, and whether anything shows in it.
-fn frame_digests(
-    renderer: &Renderer<'_>,
-    frames: &[Frame],
-) -> Result<Vec<(String, bool)>, RenderError> {
-    let background = renderer.style.background;
-    let has_ink = |image: &Image| image.pixels().iter().any(|&pixel| pixel != background);
-    let images = renderer.backend.draw(frames)?;
-    let digests = images
-        .par_iter()
-        .map(|image| (image.digest(), has_ink(image)));
-    Ok(digests.collect())
 }

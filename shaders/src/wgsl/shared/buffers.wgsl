@@ -4,9 +4,10 @@
 @group(0) @binding(1) var<storage, read> inputs: array<u32>;
 // Planes of pixels, then vertices, then triangles.
 @group(0) @binding(2) var<storage, read_write> scratch: array<u32>;
-// Results, then the work list, then the tiles' masks. Zeroed before each batch.
+// Results, then the work list, then the tiles' masks. Zeroed before each wave.
 @group(0) @binding(3) var<storage, read_write> bins: array<atomic<u32>>;
-@group(0) @binding(4) var<storage, read> references: array<u32>;
+// Meshes and references, which outlast a submission.
+@group(0) @binding(4) var<storage, read> resident: array<u32>;
 @group(0) @binding(5) var<storage, read> texels_0: array<u32>;
 @group(0) @binding(6) var<storage, read> texels_1: array<u32>;
 @group(0) @binding(7) var<storage, read> texels_2: array<u32>;
@@ -33,6 +34,20 @@ fn find_task(id: vec3<u32>) -> Task {
     }
     let entry = dispatch.table + 2u * low;
     return Task(inputs[entry + 1u], number - inputs[entry], number);
+}
+
+// The draw of a canvas that holds one of its vertices, by word 0 of a draw, or one of its triangles, by word 1.
+fn find_draw(canvas: Canvas, word: u32, index: u32) -> Draw {
+    var low = 0u;
+    for (var span = canvas.draw_count; span > 1u; span -= span / 2u) {
+        let middle = low + span / 2u;
+        low = select(low, middle, inputs[canvas.draws + DRAW_WORDS * middle + word] <= index);
+    }
+    return read_draw(canvas.draws + DRAW_WORDS * low);
+}
+
+fn resident_vec3(at: u32) -> vec3<i32> {
+    return bitcast<vec3<i32>>(vec3(resident[at], resident[at + 1u], resident[at + 2u]));
 }
 
 fn input_vec3(at: u32) -> vec3<i32> {

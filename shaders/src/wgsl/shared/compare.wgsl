@@ -8,12 +8,12 @@ fn in_frame(reference: Reference, pixel: vec2<i32>) -> bool {
 fn reference_pixel(reference: Reference, pixel: vec2<i32>) -> u32 {
     let at = vec2<u32>(pixel);
     let position = (at.y / 4u - reference.first_row) * ((reference.width + 3u) / 4u) + at.x / 4u;
-    let block = references[reference.index + position];
+    let block = resident[reference.index + position];
     if block == 0u {
         return reference.blank;
     }
     let start = reference.index + reference.index_length + 16u * (block - reference.first_block);
-    return references[start + 4u * (at.y & 3u) + (at.x & 3u)];
+    return resident[start + 4u * (at.y & 3u) + (at.x & 3u)];
 }
 
 fn apart(a: u32, b: u32) -> vec3<u32> {

@@ -118,7 +118,7 @@ struct Taps {
 
 fn find_taps(coordinates: vec4<i32>, side: u32, repeat: bool) -> Taps {
     var inside = Column(clamp(coordinates, vec4(0), vec4(i32(side - 1u) << 16u)));
-    // Lavapipe would pay for the division on every page, so it is left out of batches that do not need it.
+    // Lavapipe would pay for the division on every page, so it is left out of waves that do not need it.
     if REPEATS && repeat {
         // Drivers differ on the remainder of a negative number, so that case is folded: ~c is -c - 1.
         let negative = coordinates < vec4(0);
@@ -149,11 +149,11 @@ fn mix_rows(top: Column, bottom: Column, share: Column) -> Column {
 }
 
 // Bilinear filtering at Q16 coordinates, for the pixels wanted; the others are transparent.
-fn sample(mesh: Mesh, flags: u32, u: vec4<i32>, v: vec4<i32>, wanted: vec4<bool>) -> Column {
-    let x = find_taps(u, mesh.page_width, (flags & DRAW_REPEAT_U) != 0u);
-    let y = find_taps(v, mesh.page_height, (flags & DRAW_REPEAT_V) != 0u);
-    let top = mesh.page + y.first * mesh.page_width;
-    let bottom = mesh.page + y.second * mesh.page_width;
+fn sample(material: Material, u: vec4<i32>, v: vec4<i32>, wanted: vec4<bool>) -> Column {
+    let x = find_taps(u, material.page_width, (material.flags & DRAW_REPEAT_U) != 0u);
+    let y = find_taps(v, material.page_height, (material.flags & DRAW_REPEAT_V) != 0u);
+    let top = material.page + y.first * material.page_width;
+    let bottom = material.page + y.second * material.page_width;
     let q0 = read_quad(wanted.x, top.x, bottom.x, x.first.x, x.second.x);
     let q1 = read_quad(wanted.y, top.y, bottom.y, x.first.y, x.second.y);
     let q2 = read_quad(wanted.z, top.z, bottom.z, x.first.z, x.second.z);

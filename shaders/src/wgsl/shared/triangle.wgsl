@@ -2,7 +2,7 @@
 // Pixel coordinates are counted from the canvas's corner, and stay under 2^14.
 
 const TRIANGLE_WORDS = select(FLAT_TRIANGLE_WORDS, SOLID_TRIANGLE_WORDS, SOLID);
-const TRIANGLE_DRAW = 0u;
+const TRIANGLE_MATERIAL = 0u;
 const TRIANGLE_TAG = 1u;
 const TRIANGLE_EDGES = 2u;
 const EDGE_WORDS = 4u;

@@ -40,14 +40,3 @@ fn funnel(low: u32, high: u32, by: u32) -> u32 {
 fn wide_shift(a: Wide, by: u32) -> Wide {
     return Wide(funnel(a.x, a.y, by), u32(i32(a.y) >> by));
 }
-
-// Adds to a two-word sum in the bins. Each wrap of the low word is seen by exactly one adder, so order cannot matter.
-fn accumulate(at: u32, value: Wide) {
-    if (value.x | value.y) != 0u {
-        let before = atomicAdd(&bins[at], value.x);
-        let high = value.y + u32(before + value.x < before);
-        if high != 0u {
-            atomicAdd(&bins[at + 1u], high);
-        }
-    }
-}

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use rigfarm_open::{Options, PageCache, Role, open};
 use rigfarm_render::frames::{Plan, Renderer};
-use rigfarm_render::{Adapter, Choice, GpuTuning, Style};
+use rigfarm_render::{Adapter, Backend, Choice, GpuTuning, Style};
 use rigfarm_speed::{Outcome, Workload, pose_all};
 
 use rigfarm_speed::process::SOFTWARE_ADAPTER;
@@ -70,6 +70,8 @@ impl Work {
                     .ok_or("there is no adapter")?
                     .open(tuning)?;
                 let workload = Workload::new(&candidates[0], 256)?;
+                gpu.score(&workload.jobs(&workload.frames[..1]))?;
+                gpu.rehearse();
                 // As `batch` does, find the atlas once for the whole folder.
                 let first = open(&candidates[0], &Options::default(), &workload.pages)?;
                 let options = Options {
@@ -84,7 +86,7 @@ impl Work {
                         &open(path, &options, &workload.pages)?.shot,
                         &workload.takes,
                     )?;
-                    gpu.rehearse(&workload.jobs(&posed))?;
+                    gpu.score(&workload.jobs(&posed))?;
                     frames += posed.len();
                 }
             }

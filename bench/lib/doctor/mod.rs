@@ -1,20 +1,23 @@
 //! Finding out what the machine can do.
 
+mod course;
+
 use std::fmt;
 use std::sync::Arc;
 
 use rigfarm_render::self_test::{self, Benchmark, Rate, SceneSpec};
-use rigfarm_render::{Adapter, Backend, Choice, Cpu, GpuTuning, RASTER_RULES, RenderError};
+use rigfarm_render::{Adapter, Backend, Cpu, GpuTuning, RASTER_RULES, RenderError};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use self::course::{Course, JobTime};
 use crate::error::Error;
 use crate::machine::Listener;
 
 /// How the machine is examined.
 #[derive(Clone, Default)]
 pub struct DoctorOptions {
-    /// Also time the CPU and each adapter on a built-in scene.
+    /// Also time the CPU and each adapter on a built-in scene, and on a batch, a check and a fit.
     pub bench: bool,
     /// Who hears of a card that fails.
     pub listener: Option<Arc<dyn Listener>>,
@@ -55,6 +58,9 @@ struct Tested {
     /// With `--bench`, its speed at each frame size.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     rates: Vec<Rate>,
+    /// With `--bench`, its time for some whole jobs, unless it is a software adapter.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    jobs: Vec<JobTime>,
 }
 
 impl Tested {
@@ -66,6 +72,20 @@ impl Tested {
             exact: outcome.is_ok(),
             problem,
             rates: outcome.unwrap_or_default(),
+            jobs: Vec::new(),
+        }
+    }
+
+    fn time(&mut self, course: &Course, backend: crate::Backend, adapter: Option<usize>) {
+        let machine = crate::Machine {
+            backend,
+            adapter: adapter.map(|index| index.to_string()),
+            ..Default::default()
+        };
+        match self.exact.then(|| course.time(&machine)) {
+            Some(Ok(jobs)) => self.jobs = jobs,
+            Some(Err(error)) => (self.exact, self.problem) = (false, Some(error.to_string())),
+            None => {}
         }
     }
 }
@@ -108,18 +128,42 @@ pub fn doctor(options: &DoctorOptions) -> Result<DoctorReport, Error> {
             adapter.open(tuning).and_then(|gpu| test(&gpu, &benchmarks)),
         )
     };
-    let listener = options.listener.clone();
-    let warn = move |text: &str| listener.iter().for_each(|listener| listener.warn(text));
-    let chosen = Choice::Auto.open(u64::MAX, None, tuning, warn)?;
+    let all = Adapter::all();
+    let mut adapters = Vec::from_iter(all.iter().map(examine));
+    let mut cpu = Tested::new(cpu.info().device, None, test(&cpu, &benchmarks));
+    if options.bench {
+        let course = Course::lay()?;
+        cpu.time(&course, crate::Backend::Cpu, None);
+        // A software adapter would take minutes, and says nothing of a card.
+        for at in (0..all.len()).filter(|&at| !all[at].is_software()) {
+            adapters[at].time(&course, crate::Backend::Gpu, Some(at));
+        }
+    }
+    for Tested { name, problem, .. } in &adapters {
+        if let (Some(listener), Some(problem)) = (&options.listener, problem) {
+            listener.warn(&format!("the adapter {name} failed: {problem}"));
+        }
+    }
+    let mut cards = all
+        .iter()
+        .zip(&adapters)
+        .filter(|(one, _)| !one.is_software());
+    let (auto, auto_reason) = match cards.clone().next() {
+        None if cfg!(feature = "gpu") => ("cpu", "there is no hardware adapter"),
+        None => ("cpu", Adapter::WHY_NONE),
+        Some(_) if cards.any(|(_, tested)| tested.exact) => {
+            ("gpu", "a hardware adapter passed the self-test")
+        }
+        Some(_) => ("cpu", "no hardware adapter passed the self-test"),
+    };
     let run = Findings {
         threads: rayon::current_num_threads(),
-        cpu: Tested::new(cpu.info().device, None, test(&cpu, &benchmarks)),
-        adapters: Adapter::all().iter().map(examine).collect(),
-        auto: chosen.backend.info().name,
-        auto_reason: chosen.reason,
+        cpu,
+        adapters,
+        auto,
+        auto_reason: auto_reason.into(),
     };
-    let is_sound =
-        run.cpu.exact && !chosen.adapter_failed && run.adapters.iter().all(|adapter| adapter.exact);
+    let is_sound = run.cpu.exact && run.adapters.iter().all(|adapter| adapter.exact);
     Ok(DoctorReport {
         spec: "rigfarm-doctor/1",
         raster_rules: RASTER_RULES,
@@ -143,7 +187,10 @@ impl fmt::Display for Tested {
         }?;
         self.rates
             .iter()
-            .try_for_each(|rate| write!(f, "\n           {rate}, drawn and scored"))
+            .try_for_each(|rate| write!(f, "\n           {rate}, drawn and scored"))?;
+        self.jobs
+            .iter()
+            .try_for_each(|job| write!(f, "\n           {job}"))
     }
 }
 
@@ -158,9 +205,11 @@ impl fmt::Display for DoctorReport {
         } = &self.run;
         writeln!(
             f,
-            "rigfarm {}, raster rules {}",
+            "rigfarm {}, raster rules {}, {} on {}",
             env!("CARGO_PKG_VERSION"),
-            self.raster_rules
+            self.raster_rules,
+            std::env::consts::OS,
+            std::env::consts::ARCH
         )?;
         writeln!(f, "cpu        {threads} thread(s), {cpu}")?;
         adapters
@@ -170,7 +219,7 @@ impl fmt::Display for DoctorReport {
         let small_jobs = if *auto == "cpu" {
             ""
         } else {
-            "; jobs too small to repay its start-up stay on the cpu"
+            "; it joins the cpu in a long job, if it is faster than a core"
         };
         writeln!(f, "auto       takes {auto}: {auto_reason}{small_jobs}")?;
         if adapters.is_empty() {

@@ -1,0 +1,157 @@
+use std::sync::atomic::AtomicUsize;
+
+use super::*;
+use crate::Oracle;
+use crate::self_test::{SceneSpec, thorough};
+
+/// A card that draws as the oracle does, after a pause, until its trouble starts.
+struct Stand {
+    pause: Duration,
+    sound_calls: usize,
+    trouble: fn() -> RenderError,
+    calls: AtomicUsize,
+}
+
+impl Stand {
+    fn answer<T>(&self, right: Result<T, RenderError>) -> Result<T, RenderError> {
+        std::thread::sleep(self.pause);
+        match self.calls.fetch_add(1, Ordering::Relaxed) < self.sound_calls {
+            true => right,
+            false => Err((self.trouble)()),
+        }
+    }
+}
+
+impl Backend for Stand {
+    fn info(&self) -> BackendInfo {
+        BackendInfo {
+            waiting_callers: 64,
+            ..BackendInfo::on_host("gpu", "Stand")
+        }
+    }
+
+    fn draw(&self, frames: &[Frame]) -> Result<Vec<Image>, RenderError> {
+        self.answer(Oracle.draw(frames))
+    }
+
+    fn score(&self, jobs: &[ScoreJob<'_>]) -> Result<Vec<Score>, RenderError> {
+        self.answer(Oracle.score(jobs))
+    }
+
+    fn stats(&self, _: &[StatsJob<'_>]) -> Result<Vec<FrameStats>, RenderError> {
+        panic!("steps stay on the CPU")
+    }
+
+    fn probe(&self, _: &[Probe]) -> Result<Vec<ProbeSums>, RenderError> {
+        panic!("steps stay on the CPU")
+    }
+}
+
+fn stand(sound_calls: usize, trouble: fn() -> RenderError) -> Stand {
+    Stand {
+        pause: Duration::ZERO,
+        sound_calls,
+        trouble,
+        calls: AtomicUsize::new(0),
+    }
+}
+
+fn lost() -> RenderError {
+    RenderError::Device("it was lost".into())
+}
+
+/// Also gives the card and the warnings.
+fn team(start: Start, card: Stand) -> (Team, Arc<Stand>, Arc<Mutex<Vec<String>>>) {
+    let card = Arc::new(card);
+    let warnings = Arc::new(Mutex::new(Vec::new()));
+    let opened = card.clone();
+    let said = warnings.clone();
+    let team = Team::new(
+        start,
+        Box::new(move || vec![opened.clone()]),
+        Arc::new(move |text| locked(&said).push(text.to_owned())),
+    );
+    (team, card, warnings)
+}
+
+#[test]
+fn a_card_that_was_asked_for_shares_the_frames_and_each_is_counted_once() {
+    let (team, _, warnings) = team(Start::Asked, stand(usize::MAX, lost));
+    let frames = SceneSpec::default().frames().unwrap();
+    assert_eq!(team.draw(&frames).unwrap(), Oracle.draw(&frames).unwrap());
+    let on_card = team.roster.cards()[0].frames();
+    assert!(on_card > 0 && on_card + team.frames.load(Ordering::Relaxed) == 3);
+    assert!(team.shares()[1].starts_with(&format!("gpu: Stand, {on_card} frames")));
+    assert_eq!(team.info().name, "auto");
+    thorough(&team, [SceneSpec::default()]).unwrap();
+    assert!(locked(&warnings).is_empty());
+}
+
+#[test]
+fn a_short_job_opens_no_card() {
+    let later = Start::At(Instant::now() + Duration::from_secs(3600));
+    let (team, _, _) = team(later, stand(0, lost));
+    thorough(&team, [SceneSpec::default()]).unwrap();
+    assert!(team.roster.cards.get().is_none());
+    assert_eq!(team.info(), Cpu::default().info());
+}
+
+#[test]
+fn a_card_that_is_slower_than_a_core_gets_nothing_after_its_trial() {
+    let slow = Stand {
+        pause: Duration::from_secs(1),
+        ..stand(usize::MAX, lost)
+    };
+    let (team, card, _) = team(Start::At(Instant::now()), slow);
+    let frames = vec![Frame::blank(crate::Rect::sized(4, 4), [0; 4]); 64];
+    team.draw(&frames).unwrap();
+    let ended = team.trials[Kernel::Draw as usize].get().unwrap();
+    locked(ended.as_ref().unwrap()).recv().unwrap_err();
+    let _pooled = Attendance::of(&team);
+    team.draw(&frames).unwrap();
+    assert_eq!(card.calls.load(Ordering::Relaxed), 2);
+    assert_eq!(
+        team.shares()[1],
+        "gpu: Stand, 0 frames (it is worth 0.0 cores)"
+    );
+    assert_eq!(team.info().waiting_callers, 0);
+}
+
+#[test]
+fn a_failed_card_is_dropped_and_named_once() {
+    // It fails in its trial, or on the first frames that it is given.
+    for sound_calls in [0, 2] {
+        let (team, card, warnings) = team(Start::Asked, stand(sound_calls, lost));
+        thorough(&team, [SceneSpec::default()]).unwrap();
+        assert_eq!(card.calls.load(Ordering::Relaxed), sound_calls + 1);
+        let warnings = locked(&warnings);
+        assert!(warnings.len() == 1 && warnings[0].contains("Stand failed: it was lost"));
+        assert_eq!(team.info().name, "cpu");
+        assert!(team.info().device.ends_with("0 frames before it failed"));
+    }
+}
+
+#[test]
+fn a_card_that_is_too_small_for_one_call_is_offered_the_next() {
+    let (team, card, warnings) = team(
+        Start::Asked,
+        stand(2, || RenderError::OverAdapterLimit("pages")),
+    );
+    let frames = SceneSpec::default().frames().unwrap();
+    for _ in 0..2 {
+        assert_eq!(team.draw(&frames).unwrap(), Oracle.draw(&frames).unwrap());
+    }
+    assert_eq!(card.calls.load(Ordering::Relaxed), 4);
+    assert_eq!(locked(&warnings).len(), 1);
+}
+
+#[test]
+fn a_bad_request_is_not_held_against_the_card() {
+    let (team, _, warnings) = team(
+        Start::Asked,
+        stand(2, || RenderError::BadRequest("sizes differ".into())),
+    );
+    let outcome = team.draw(&SceneSpec::default().frames().unwrap());
+    assert!(matches!(outcome, Err(RenderError::BadRequest(_))));
+    assert!(locked(&warnings).is_empty() && team.info().waiting_callers > 0);
+}

@@ -1,0 +1,80 @@
+//! Timing a card beside one core, on some frames of the job.
+
+use std::ops::Range;
+use std::time::Instant;
+
+use crate::job::{Frame, Kernel, Reference, ScoreJob};
+use crate::{Backend, Cpu, RenderError};
+
+/// A trial repeats its frames until it has this many, or this many pixels.
+const FRAMES: usize = 128;
+const PIXELS: usize = 1 << 23;
+
+pub(super) struct Trial {
+    pub kernel: Kernel,
+    frames: Vec<Frame>,
+    /// One for each frame, if they are scored.
+    references: Vec<Reference>,
+}
+
+fn frame_count(first: &Frame) -> usize {
+    (PIXELS / first.rect.area().max(1)).clamp(1, FRAMES)
+}
+
+impl Trial {
+    /// There must be some.
+    pub fn of_frames(kernel: Kernel, frames: &[Frame]) -> Self {
+        Self {
+            kernel,
+            frames: frames
+                .iter()
+                .cycle()
+                .take(frame_count(&frames[0]))
+                .cloned()
+                .collect(),
+            references: Vec::new(),
+        }
+    }
+
+    /// There must be some.
+    pub fn of_scores(jobs: &[ScoreJob<'_>]) -> Self {
+        let jobs = jobs.iter().cycle().take(frame_count(jobs[0].frame));
+        let (frames, references) = jobs
+            .map(|job| (job.frame.clone(), job.reference.clone()))
+            .unzip();
+        Self {
+            kernel: Kernel::Score,
+            frames,
+            references,
+        }
+    }
+
+    /// How many cores a card is worth, by the wall clock.
+    pub fn speed_of(&self, card: &dyn Backend) -> Result<f64, RenderError> {
+        let all = 0..self.frames.len();
+        // The first call builds and tests the pipelines, and uploads the pages.
+        self.seconds(card, 0..1)?;
+        let on_card = self.seconds(card, all.clone())?;
+        // A lone frame stays on this thread.
+        let one_by_one = all.map(|at| self.seconds(&Cpu::default(), at..at + 1));
+        let mut on_core = one_by_one.collect::<Result<Vec<_>, _>>()?;
+        // The median leaves out the times when other threads had the core.
+        on_core.sort_by(f64::total_cmp);
+        Ok(on_core[on_core.len() / 2] * on_core.len() as f64 / on_card.max(1e-9))
+    }
+
+    fn seconds(&self, backend: &dyn Backend, some: Range<usize>) -> Result<f64, RenderError> {
+        let frames = &self.frames[some.clone()];
+        let job = |at: usize| ScoreJob {
+            frame: &self.frames[at],
+            reference: &self.references[at],
+        };
+        let started = Instant::now();
+        match self.kernel {
+            Kernel::Score => drop(backend.score(&Vec::from_iter(some.map(job)))?),
+            Kernel::Digest => drop(backend.digest(frames)?),
+            _ => drop(backend.draw(frames)?),
+        }
+        Ok(started.elapsed().as_secs_f64())
+    }
+}
