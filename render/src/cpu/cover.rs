@@ -3,8 +3,8 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
+use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
-use fearless_simd::{i32x8, i32x16};
 
 use super::lanes::bits;
 use crate::Rect;
@@ -16,7 +16,7 @@ const LANE_Y: [i32; 16] = [0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3];
 const EDGE_LIMIT: i64 = 1 << 30;
 const RUN_BLOCKS: usize = 8;
 /// If no edge spans this far on either axis (1,024 px in Q8), edge values fit 32 bits all over the triangle's box.
-const SHORT_EDGE: i64 = 1 << 18;
+const SHORT_EDGE: i32 = 1 << 18;
 /// In a box wider than this many blocks it pays to work out where each row starts and ends.
 const NARROW_BLOCKS: usize = 10;
 /// Hits are handed over this many at a time at most. It is more than the blocks in a row of any canvas.
@@ -93,20 +93,20 @@ pub(super) fn pixels_in(rect: Rect, (x, y): (i32, i32)) -> u16 {
 }
 
 /// The rows of blocks of a triangle's box that are still to be walked.
-pub(super) struct Walk {
+pub(super) struct Walk<'t> {
     grid: Grid,
-    edges: [Edge; 3],
+    triangle: &'t Triangle,
     columns: Range<usize>,
     rows: Range<usize>,
 }
 
-impl Walk {
+impl<'t> Walk<'t> {
     #[inline(always)]
-    pub fn new(triangle: &Triangle, grid: Grid) -> Self {
+    pub fn new(triangle: &'t Triangle, grid: Grid) -> Self {
         let (columns, rows) = grid.span(triangle.bounds);
         Self {
             grid,
-            edges: triangle.edges(),
+            triangle,
             columns,
             rows,
         }
@@ -125,105 +125,147 @@ impl Walk {
         hidden: &[u16],
         hits: &'a mut [Hit; MOST_HITS],
     ) -> &'a mut [Hit] {
-        let [e0, e1, e2] = self.edges;
-        let ramps = [
-            ramp(simd, e0.a as i32, e0.b as i32),
-            ramp(simd, e1.a as i32, e1.b as i32),
-            ramp(simd, e2.a as i32, e2.b as i32),
-        ];
-        let right = steps(simd, e0.a, e1.a, e2.a);
-        let down = steps(simd, e0.b, e1.b, e2.b);
         let mut list = Listing {
             hidden,
             hits,
             count: 0,
-            across: self.grid.across,
-            step: right,
         };
-        let short = (e0.a.abs() | e0.b.abs() | e1.a.abs() | e1.b.abs() | e2.a.abs() | e2.b.abs())
-            < SHORT_EDGE;
-        let first = self.columns.start;
-        let end = self.columns.end;
-        if short && end - first <= NARROW_BLOCKS {
-            let (x, y) = self.grid.corner(first, self.rows.start);
-            let mut values = [
-                ramps[0] + e0.at(x, y) as i32,
-                ramps[1] + e1.at(x, y) as i32,
-                ramps[2] + e2.at(x, y) as i32,
-            ];
-            // One loop for the whole box, so that its length is guessed wrong only once.
-            let back = (end - first - 1) as i32;
-            let moves = [
-                right,
-                [
-                    down[0] - right[0] * back,
-                    down[1] - right[1] * back,
-                    down[2] - right[2] * back,
-                ],
-            ];
-            let mut column = first;
-            let mut row = self.rows.start;
-            while row < self.rows.end {
-                list.note(values, column, row);
-                let wraps = column + 1 == end;
-                let [a, b, c] = &moves[usize::from(wraps)];
-                values = [
-                    values[0] + a.combine(*a),
-                    values[1] + b.combine(*b),
-                    values[2] + c.combine(*c),
-                ];
-                column = select_unpredictable(wraps, first, column + 1);
-                row += usize::from(wraps);
-            }
-            self.rows.start = row;
+        if self.triangle.span() < SHORT_EDGE && self.columns.len() <= NARROW_BLOCKS {
+            self.walk_box(simd, &mut list);
         } else {
-            let reciprocals = [-1.0 / e0.a as f64, -1.0 / e1.a as f64, -1.0 / e2.a as f64];
-            while list.count + (end - first) <= MOST_HITS
-                && let Some(row) = self.rows.next()
-            {
-                let mut columns = self.columns_of(row, reciprocals);
-                while columns.start < columns.end {
-                    let end = if short {
-                        columns.end
-                    } else {
-                        columns.end.min(columns.start + RUN_BLOCKS)
-                    };
-                    let (x, y) = self.grid.corner(columns.start, row);
-                    let values = [
-                        ramps[0] + limited(e0, x, y),
-                        ramps[1] + limited(e1, x, y),
-                        ramps[2] + limited(e2, x, y),
-                    ];
-                    list.run(values, columns.start..end, row);
-                    columns.start = end;
-                }
-            }
+            let rows = self.rows.clone();
+            (self.rows.start, list.count) = walk_rows(
+                simd,
+                self.triangle,
+                self.grid,
+                [self.columns.clone(), rows],
+                hidden,
+                list.hits,
+            );
         }
         &mut list.hits[..list.count]
     }
 
-    /// Blocks of a row that include all that are covered. Rounding here can only let in a block too many.
+    /// One loop for the whole box, so that its length is guessed wrong only once.
     #[inline(always)]
-    fn columns_of(&self, row: usize, reciprocals: [f64; 3]) -> Range<usize> {
-        let (x, y) = self.grid.corner(0, row);
-        let mut first = 4.0 * self.columns.start as f64;
-        let mut last = 4.0 * self.columns.end as f64 - 1.0;
-        for index in [0, 1, 2] {
-            let edge = self.edges[index];
-            let crossing = (edge.at(x, y) + 3 * edge.b.max(0)) as f64 * reciprocals[index];
-            first = if edge.a > 0 && crossing > first {
-                crossing
-            } else {
-                first
-            };
-            last = if edge.a < 0 && crossing < last {
-                crossing
-            } else {
-                last
-            };
+    fn walk_box<S: Simd>(&mut self, simd: S, list: &mut Listing<'_, '_>) {
+        let Range { start: first, end } = self.columns;
+        let (x, y) = self.grid.corner(first, self.rows.start);
+        let [e0, e1, e2] = self.triangle.edges_from(x, y);
+        let mut values = [
+            lanes(simd, e0, e0.c as i32),
+            lanes(simd, e1, e1.c as i32),
+            lanes(simd, e2, e2.c as i32),
+        ];
+        // What the edges' values and the block's position gain: to the right, and to the start of the next row.
+        let back = (end - first - 1) as i32;
+        let right = |edge: Edge| 4 * edge.a as i32;
+        let down = |edge: Edge| 4 * (edge.b as i32 - back * edge.a as i32);
+        let moves = [
+            [right(e0), right(e1), right(e2), 1],
+            [down(e0), down(e1), down(e2), self.grid.across as i32 - back],
+        ];
+        let mut column = first;
+        let mut row = self.rows.start;
+        let mut position = row * self.grid.across + column;
+        while row < self.rows.end {
+            list.note(values, column, row, position);
+            let wraps = column + 1 == end;
+            let [a, b, c, blocks] = &moves[usize::from(wraps)];
+            values = [values[0] + *a, values[1] + *b, values[2] + *c];
+            position += *blocks as usize;
+            column = select_unpredictable(wraps, first, column + 1);
+            row += usize::from(wraps);
         }
-        (first as i32 / 4) as usize..((last + 4.5) as i32 / 4).max(0) as usize
+        self.rows.start = row;
     }
+}
+
+/// An edge's values on a block, given that at its corner.
+#[inline(always)]
+fn lanes<S: Simd>(simd: S, edge: Edge, corner: i32) -> i32x16<S> {
+    ramp(simd, edge.a as i32, edge.b as i32) + corner
+}
+
+/// Walks some rows of a large triangle, each only where it may be covered. Returns the next row, and the count of hits.
+/// It is kept apart, or every small triangle would pay for its set-up.
+#[inline(never)]
+fn walk_rows<S: Simd>(
+    simd: S,
+    triangle: &Triangle,
+    grid: Grid,
+    [columns, mut rows]: [Range<usize>; 2],
+    hidden: &[u16],
+    hits: &mut [Hit; MOST_HITS],
+) -> (usize, usize) {
+    simd.vectorize(
+        #[inline(always)]
+        move || {
+            let mut list = Listing {
+                hidden,
+                hits,
+                count: 0,
+            };
+            let edges @ [e0, e1, e2] = triangle.edges();
+            let reciprocals = [-1.0 / e0.a as f64, -1.0 / e1.a as f64, -1.0 / e2.a as f64];
+            let longest_run = if triangle.span() < SHORT_EDGE {
+                columns.len()
+            } else {
+                RUN_BLOCKS
+            };
+            while list.count + columns.len() <= MOST_HITS
+                && let Some(row) = rows.next()
+            {
+                let mut covered = columns_of(edges, reciprocals, grid.corner(0, row), &columns);
+                while covered.start < covered.end {
+                    let run = covered.start..covered.end.min(covered.start + longest_run);
+                    let (x, y) = grid.corner(run.start, row);
+                    let mut values = [
+                        lanes(simd, e0, limited(e0, x, y)),
+                        lanes(simd, e1, limited(e1, x, y)),
+                        lanes(simd, e2, limited(e2, x, y)),
+                    ];
+                    covered.start = run.end;
+                    for column in run {
+                        list.note(values, column, row, row * grid.across + column);
+                        values = [
+                            values[0] + 4 * e0.a as i32,
+                            values[1] + 4 * e1.a as i32,
+                            values[2] + 4 * e2.a as i32,
+                        ];
+                    }
+                }
+            }
+            (rows.start, list.count)
+        },
+    )
+}
+
+/// Blocks of the row that starts at (x, y) that include all that are covered. Rounding here can only let in a block too many.
+#[inline(always)]
+fn columns_of(
+    edges: [Edge; 3],
+    reciprocals: [f64; 3],
+    (x, y): (i32, i32),
+    columns: &Range<usize>,
+) -> Range<usize> {
+    let mut first = 4.0 * columns.start as f64;
+    let mut last = 4.0 * columns.end as f64 - 1.0;
+    for index in [0, 1, 2] {
+        let edge = edges[index];
+        let crossing = (edge.at(x, y) + 3 * edge.b.max(0)) as f64 * reciprocals[index];
+        first = if edge.a > 0 && crossing > first {
+            crossing
+        } else {
+            first
+        };
+        last = if edge.a < 0 && crossing < last {
+            crossing
+        } else {
+            last
+        };
+    }
+    (first as i32 / 4) as usize..((last + 4.5) as i32 / 4).max(0) as usize
 }
 
 #[inline(always)]
@@ -231,50 +273,29 @@ fn limited(edge: Edge, x: i32, y: i32) -> i32 {
     edge.at(x, y).clamp(-EDGE_LIMIT, EDGE_LIMIT) as i32
 }
 
-/// What three edges' values gain from one block to the next, given what they gain a pixel.
-#[inline(always)]
-fn steps<S: Simd>(simd: S, first: i64, second: i64, third: i64) -> [i32x8<S>; 3] {
-    [
-        i32x8::splat(simd, 4 * first as i32),
-        i32x8::splat(simd, 4 * second as i32),
-        i32x8::splat(simd, 4 * third as i32),
-    ]
-}
-
-struct Listing<'a, 'b, S: Simd> {
+struct Listing<'a, 'b> {
     hidden: &'b [u16],
     hits: &'a mut [Hit; MOST_HITS],
     count: usize,
-    across: usize,
-    step: [i32x8<S>; 3],
 }
 
-impl<S: Simd> Listing<'_, '_, S> {
+impl Listing<'_, '_> {
     /// Lists a block if the edges' values on it leave a pixel showing.
     #[inline(always)]
-    fn note(&mut self, [first, second, third]: [i32x16<S>; 3], column: usize, row: usize) {
-        let covered =
-            !(bits((first | second | third).simd_lt(0)) | self.hidden[row * self.across + column]);
+    fn note<S: Simd>(
+        &mut self,
+        [first, second, third]: [i32x16<S>; 3],
+        column: usize,
+        row: usize,
+        position: usize,
+    ) {
+        let covered = !(bits((first | second | third).simd_lt(0)) | self.hidden[position]);
         self.hits[self.count % MOST_HITS] = Hit {
             column: column as u16,
             row: row as u16,
             covered,
         };
         self.count += usize::from(covered != 0);
-    }
-
-    /// `values` are the edges' values on the first block.
-    #[inline(always)]
-    fn run(&mut self, mut values: [i32x16<S>; 3], columns: Range<usize>, row: usize) {
-        let [a, b, c] = self.step;
-        for column in columns {
-            self.note(values, column, row);
-            values = [
-                values[0] + a.combine(a),
-                values[1] + b.combine(b),
-                values[2] + c.combine(c),
-            ];
-        }
     }
 }
 

@@ -14,11 +14,26 @@ use crate::rules::probe::samples;
 fn deal(plane: &[u16], spacing: usize, run: usize) -> Vec<u16> {
     let mut dealt = vec![0; spacing * run + LANES];
     for (phase, hand) in dealt.chunks_exact_mut(run).take(spacing).enumerate() {
-        hand.iter_mut()
-            .zip(plane[phase..].iter().step_by(spacing))
-            .for_each(|(to, &from)| *to = from);
+        let from = &plane[phase..];
+        // With a fixed step the compiler moves many at a time.
+        match spacing {
+            1 => pick::<1>(from, hand),
+            2 => pick::<2>(from, hand),
+            _ => hand
+                .iter_mut()
+                .zip(from.iter().step_by(spacing))
+                .for_each(|(to, &from)| *to = from),
+        }
     }
     dealt
+}
+
+fn pick<const STEP: usize>(from: &[u16], to: &mut [u16]) {
+    let (runs, last) = from.as_chunks::<STEP>();
+    to.iter_mut().zip(runs).for_each(|(to, run)| *to = run[0]);
+    if let (Some(to), Some(&from)) = (to.get_mut(runs.len()), last.first()) {
+        *to = from;
+    }
 }
 
 /// The gain at each offset, by rows.

@@ -20,7 +20,7 @@ impl Edge {
         let a = from_y - to_y;
         let b = to_x - from_x;
         // A centre exactly on the edge belongs to the triangle on its right, or below a level edge.
-        let excluded = i64::from(a < 0 || (a == 0 && b <= 0));
+        let excluded = i64::from((a < 0) | (a == 0) & (b <= 0));
         Self {
             a,
             b,
@@ -65,6 +65,8 @@ pub(crate) struct Triangle {
     /// Twice the area, Q16.
     area: i64,
     back_facing: bool,
+    /// The longer side of its box, Q8.
+    span: i32,
     /// The pixels whose centres lie in its box, within the canvas.
     pub bounds: Rect,
 }
@@ -94,11 +96,13 @@ impl Triangle {
         let [x0, y0] = vertices[corners[0]].position;
         let [x1, y1] = vertices[corners[1]].position;
         let [x2, y2] = vertices[corners[2]].position;
+        let low = [x0.min(x1).min(x2), y0.min(y1).min(y2)];
+        let high = [x0.max(x1).max(x2), y0.max(y1).max(y2)];
         let bounds = canvas.meet(Rect {
-            left: (x0.min(x1).min(x2) + 127) >> 8,
-            top: (y0.min(y1).min(y2) + 127) >> 8,
-            right: (x0.max(x1).max(x2) + 128) >> 8,
-            bottom: (y0.max(y1).max(y2) + 128) >> 8,
+            left: (low[0] + 127) >> 8,
+            top: (low[1] + 127) >> 8,
+            right: (high[0] + 128) >> 8,
+            bottom: (high[1] + 128) >> 8,
         });
         let area =
             i64::from(x1 - x0) * i64::from(y2 - y0) - i64::from(x2 - x0) * i64::from(y1 - y0);
@@ -127,13 +131,27 @@ impl Triangle {
             points,
             area: area.abs(),
             back_facing,
+            span: (high[0] - low[0]).max(high[1] - low[1]),
             bounds,
         })
     }
 
     #[inline(always)]
+    pub fn span(&self) -> i32 {
+        self.span
+    }
+
+    #[inline(always)]
     pub fn edges(&self) -> [Edge; 3] {
+        self.edges_from(0, 0)
+    }
+
+    /// The same with pixels counted from (x, y).
+    #[inline(always)]
+    pub fn edges_from(&self, x: i32, y: i32) -> [Edge; 3] {
+        let from_there = |[px, py]: [i64; 2]| [px - 256 * i64::from(x), py - 256 * i64::from(y)];
         let [p0, p1, p2] = self.points;
+        let [p0, p1, p2] = [from_there(p0), from_there(p1), from_there(p2)];
         [Edge::new(p0, p1), Edge::new(p1, p2), Edge::new(p2, p0)]
     }
 
@@ -233,6 +251,7 @@ mod tests {
             points,
             area,
             back_facing: false,
+            span: 2572,
             bounds: Rect::sized(16, 16),
         };
         let interpolator = triangle.interpolator();

@@ -13,11 +13,10 @@ pub fn parse(text: &str) -> Result<(Version, Document<'_>)> {
             "it is not a Spine skeleton: it must be a JSON object",
         ));
     }
-    at_most(
-        text.bytes().filter(|&byte| byte == b'{').count(),
-        MAX_JSON_OBJECTS,
-        "JSON objects",
-    )?;
+    if text.len() > MAX_JSON_OBJECTS {
+        let objects = text.bytes().filter(|&byte| byte == b'{').count();
+        at_most(objects, MAX_JSON_OBJECTS, "JSON objects")?;
+    }
     let document: Document = serde_json::from_str(text).map_err(|error| explain(text, &error))?;
     Ok((
         version(
