@@ -3,6 +3,8 @@
 set -euo pipefail
 cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.."
 
+# shellcheck source=.ci/packages.sh
+source .ci/packages.sh
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/rigfarm-ci
 corpus=$(realpath -m "${RIGFARM_CORPUS:-../shared/corpus}")
 if [[ -n ${RIGFARM_CORPUS:-} && ! -d $corpus/spine ]]; then
@@ -16,19 +18,15 @@ export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-$cache/runtime}
 mkdir -p "$cache/runtime"
 
 install_tools() {
-  local missing=() pair as_root=()
+  local missing=() pair
   for pair in cc=build-essential git=git node=nodejs npm=npm shellcheck=shellcheck; do
     command -v "${pair%=*}" >/dev/null || missing+=("${pair#*=}")
   done
   command -v "${CHROMIUM:-chromium}" >/dev/null || missing+=(chromium fonts-dejavu-core)
   compgen -G '/usr/share/vulkan/icd.d/lvp_icd*.json' >/dev/null || missing+=(mesa-vulkan-drivers libvulkan1)
   [[ -e /usr/include/vulkan/vulkan.h ]] || missing+=(libvulkan-dev)
-  if ((${#missing[@]})); then
-    ((EUID == 0)) || as_root=(sudo)
-    "${as_root[@]}" apt-get update -qq || return
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-      apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null || return
-  fi
+  python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
+  ((${#missing[@]} == 0)) || install_packages "${missing[@]}" || return
   { cargo fmt --version && cargo clippy --version; } || rustup component add rustfmt clippy
 }
 

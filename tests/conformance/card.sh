@@ -27,24 +27,15 @@ done
 cp -r rigs changed
 cp rigs/flawed/skeleton.json changed/answer/
 
-# `auto` takes a card for over 4·10⁹ pixels. These jobs count that many, but draw few: nearly empty frames, of which
-# only some are written, or candidates that are nearly all refused.
-vast=--viewport=-4000,-4000,8000,8000
-"$bin" render rigs/answer --fps 5 --max 1024 "$vast" --no-sheets --out vast-frames >/dev/null
-cp -r rigs crowd
-for ((rig = 0; rig < 700; rig++)); do echo '{"skeleton":' >"crowd/broken-$rig.json"; done
-
 # Sets `command` to a job that writes only in the current folder.
 job() {
   local small=(--fps 5 --max 48)
   case $1 in
-  batch) command=(batch ../rigs --frames ../frames --out out) ;;
+  batch | auto-batch | auto-two-cards) command=(batch ../rigs --frames ../frames --out out) ;;
   check) command=(check ../rigs/flawed --frames ../frames --json report.json --out out) ;;
-  render | raster) command=(render ../rigs/answer "${small[@]}" --out out) ;;
+  render | raster | auto-render) command=(render ../rigs/answer "${small[@]}" --out out) ;;
   regress) command=(regress ../changed "${small[@]}" --baseline ../baseline --out out) ;;
   accept) command=(regress ../rigs "${small[@]}" --baseline baseline --accept --out out) ;;
-  auto-batch | auto-two-cards) command=(batch ../crowd --frames ../vast-frames --out out) ;;
-  auto-render) command=(render ../rigs/answer --fps 1000 --max 2048 "$vast" --range 0-1 --no-sheets --out out) ;;
   esac
 }
 
@@ -54,7 +45,8 @@ run() {
   [[ $2 != auto-two-cards ]] || cards=2
   job "$2"
   mkdir -p "$1"
-  (cd "$1" && env MOCK_CARDS=$cards "${@:4}" timeout 300 "$mock" "$bin" "${command[@]}" --backend "$3" --threads 2) \
+  # Even in so short a job, `auto` gives work to the cards that Slurm has allotted.
+  (cd "$1" && env MOCK_CARDS=$cards SLURM_JOB_ID=1 SLURM_JOB_GPUS=0,1 "${@:4}" timeout 300 "$mock" "$bin" "${command[@]}" --backend "$3" --threads 2) \
     >/dev/null 2>"$1.log" || status=$?
   echo $status >"$1.status"
 }
@@ -105,10 +97,10 @@ prepare() {
   (($(count "$1" DROP) > 0)) || fail "$1 did not use the card"
 }
 
-# count JOB FAILURE: at how many points of the job the failure can strike.
+# count JOB FAILURE [RUN]: at how many points of a run, by default the sound one, the failure can strike.
 count() {
   local -A counters=([DROP]=submits [SKIP]=commandBuffers [LOSE]=waits [HANG]=waits [OOM]=allocations)
-  grep -Eo "\"${counters[$2]}\":[0-9]+" "$1.sound.log" | cut -d : -f 2
+  grep -Eo "\"${counters[$2]}\":[0-9]+" "${3:-$1.sound}.log" | cut -d : -f 2
 }
 
 # try JOB FAILURE N
@@ -142,11 +134,11 @@ require_stopped() {
 # require_told FOLDER JOB FAILURE N: a run that finished either warned of the card, or never met the failure.
 require_told() {
   if grep -q '^warning: the GPU .* failed' "$1.log"; then
-    [[ $2 != auto-batch ]] || grep -q '"cpu: ' "$1/out/summary.json" || fail "$1 reports that the card did the work"
+    [[ $2 != auto-batch ]] || ! grep -q '"gpu: .*cores)' "$1/out/summary.json" || fail "$1 reports that the card did the work"
     return
   fi
-  # Some command buffers hold only barriers, and how often memory is allocated depends on timing.
-  [[ $3 == SKIP || $3 == OOM ]] || (($4 > $(count "$2" "$3"))) || fail "$1 did not notice the failure"
+  # Some command buffers hold only barriers, and how much goes in one submission depends on timing.
+  [[ $3 == SKIP || $3 == OOM ]] || (($4 > $(count "$2" "$3" "$1"))) || fail "$1 did not notice the failure"
 }
 
 # sweep JOB FAILURE POINTS: evenly over the run, from its first point to its last.
@@ -167,9 +159,9 @@ beside() {
   started+=($!)
 }
 
-# Hangs only sleep, so they run beside all else. The first two waits of a card are its self-test's.
+# Hangs only sleep, so they run beside all else.
 for name in batch auto-batch raster; do prepare $name; done
-beside try batch HANG 3
+beside try batch HANG 1
 beside try raster HANG 1
 beside try auto-batch HANG 1
 beside try auto-batch HANG 3
@@ -185,7 +177,7 @@ if [[ $points ]]; then
 else
   sweep batch DROP 5
   sweep batch SKIP 4
-  try batch LOSE 3
+  try batch LOSE 2
   try batch OOM 1
   try accept DROP 3
   late render DROP
