@@ -6,8 +6,7 @@ const USAGE = `usage: spine-oracle <command> ...
   conform --bin RIGFARM DIR... [--versions 4.3,4.2] [--only TEXT] [--tolerance 0.01] [--fps 12] [--jobs 2] [--takes N]
   encode  SKELETON.json --out FILE.skel [--nonessential false]
   invent  DIR [--versions 4.3,4.2] [--count 10] [--seed 1]
-  draw    SKELETON --out DIR [--atlas A] [--animation N] [--skin S] [--fps 12] [--max 256] [--viewport=x,y,w,h]
-  peer    SKELETON [--atlas A] [--skin S] [--fps 12] [--max 256] [--seconds 3]`;
+  draw    SKELETON --out DIR [--atlas A] [--animation N] [--skin S] [--fps 12] [--max 256] [--viewport=x,y,w,h]`;
 
 // A numeric default makes the option a positive number; null makes it an optional string.
 const COMMANDS = {
@@ -16,7 +15,6 @@ const COMMANDS = {
   encode: { out: null, nonessential: null },
   invent: { versions: null, count: 10, seed: 1 },
   draw: { out: null, atlas: null, animation: null, skin: null, fps: 12, max: 256, viewport: null },
-  peer: { atlas: null, skin: null, fps: 12, max: 256, seconds: 3 },
 };
 
 function parse(args, defaults) {

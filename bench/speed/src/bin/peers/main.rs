@@ -1,5 +1,6 @@
 //! Runs rigfarm beside its peers on the same work, and prints each ratio with its target. `peers.sh` starts it.
 
+mod card;
 mod child;
 mod rows;
 
@@ -18,9 +19,12 @@ struct Args {
     /// The release build of rigfarm
     #[arg(long)]
     rigfarm: PathBuf,
-    /// The script that runs the official runtime
+    /// The checkout, for its oracles
     #[arg(long)]
-    spine_oracle: PathBuf,
+    checkout: PathBuf,
+    /// A Python that has skia-python
+    #[arg(long)]
+    python: PathBuf,
     /// odiff's native program
     #[arg(long)]
     odiff: PathBuf,
@@ -36,11 +40,12 @@ fn main() -> Outcome<()> {
     let Args {
         skeletons,
         rigfarm,
-        spine_oracle,
+        checkout,
+        python,
         odiff,
         only,
     } = Args::parse();
-    let bench = Bench::new(rigfarm, spine_oracle, odiff, &skeletons)?;
+    let bench = Bench::new(rigfarm, checkout, python, odiff, &skeletons)?;
     println!("{}\n", bench.machine()?);
     println!("{}", rigfarm_speed::table::HEADING);
     let rows = if only.is_empty() {

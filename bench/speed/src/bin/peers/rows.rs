@@ -14,7 +14,7 @@ use rigfarm_speed::table::{Target, report};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Row {
-    /// `batch` against the official runtime with Skia
+    /// `batch` against native Skia
     Peer,
     /// `cpu` against `raster` on lavapipe
     Raster,
@@ -30,16 +30,21 @@ pub enum Row {
     Render,
     /// What a GPU needs of its host
     Host,
+    /// `auto` beside a card that is far slower than the CPU
+    Auto,
+    /// What goes to a card, and what comes back
+    Card,
 }
 
 /// Two figures as text, and their ratio.
 type Ratio = (String, f64);
 
 pub struct Bench {
-    rigfarm: PathBuf,
-    spine_oracle: PathBuf,
+    pub rigfarm: PathBuf,
+    pub checkout: PathBuf,
+    python: PathBuf,
     odiff: PathBuf,
-    skeletons: Vec<PathBuf>,
+    pub skeletons: Vec<PathBuf>,
     scratch: tempfile::TempDir,
     paths_made: Cell<usize>,
 }
@@ -52,7 +57,8 @@ fn middle<T>(measure: impl Fn() -> Outcome<(T, f64)>) -> Outcome<(T, f64)> {
 impl Bench {
     pub fn new(
         rigfarm: PathBuf,
-        spine_oracle: PathBuf,
+        checkout: PathBuf,
+        python: PathBuf,
         odiff: PathBuf,
         skeletons: &[PathBuf],
     ) -> Outcome<Self> {
@@ -60,7 +66,8 @@ impl Bench {
         let scratch = tempfile::tempdir()?;
         Ok(Self {
             rigfarm,
-            spine_oracle,
+            checkout,
+            python,
             odiff,
             skeletons,
             scratch,
@@ -76,9 +83,9 @@ impl Bench {
     pub fn measure(&self, row: Row) -> Outcome<()> {
         let first = &self.skeletons[0];
         match row {
-            Row::Peer => [(256, 200, 15.0), (1024, 50, 35.0)].into_iter().try_for_each(|(size, count, least)| {
-                let work = format!("`batch` of {count} candidates against the peer, {size} px (frames a CPU second)");
-                self.each_rig(&work, Target::AtLeast(least), |rig| middle(|| self.against_peer(rig, size, count)))
+            Row::Peer => [(256, 200), (1024, 50)].into_iter().try_for_each(|(size, count)| {
+                let work = format!("`batch` of {count} candidates against native Skia, {size} px (frames a CPU second)");
+                self.each_rig(&work, Target::AtLeast(10.0), |rig| middle(|| self.against_peer(rig, size, count)))
             }),
             Row::Raster => [(256, 10), (1024, 2)].into_iter().try_for_each(|(size, count)| {
                 let work = format!("`cpu` against `raster`, drawing only, {size} px (frames a CPU second)");
@@ -121,11 +128,11 @@ impl Bench {
                 Ok(())
             }
             Row::Host => {
-                let cost = run(self.child("host")?.args(candidates(first, 1000, &self.new_path())?))?;
-                let work = "A GPU's host: load, pose, pack and upload (frames a CPU second)";
-                report(work, "first rig", cost.stdout.trim().parse::<f64>()? / cost.cpu, "", Target::AtLeast(25_000.0));
-                Ok(())
+                let work = "A GPU's host, which loads, poses, packs and uploads, against all of `batch` on `cpu` (frames a CPU second)";
+                self.each_rig(work, Target::AtLeast(5.0), |rig| self.host_against_cpu(rig))
             }
+            Row::Auto => self.auto_beside_a_slow_card(first),
+            Row::Card => self.skeletons.iter().try_for_each(|rig| self.card_traffic(rig)),
         }
     }
 
@@ -151,7 +158,7 @@ impl Bench {
         Ok(())
     }
 
-    fn new_path(&self) -> PathBuf {
+    pub fn new_path(&self) -> PathBuf {
         self.scratch.path().join(
             self.paths_made
                 .replace(self.paths_made.get() + 1)
@@ -159,7 +166,7 @@ impl Bench {
         )
     }
 
-    fn rigfarm(&self, subcommand: &str) -> Command {
+    pub fn rigfarm(&self, subcommand: &str) -> Command {
         let mut command = Command::new(&self.rigfarm);
         command
             .arg(subcommand)
@@ -176,7 +183,7 @@ impl Bench {
         Ok(command)
     }
 
-    fn frames(&self, rig: &Path, flags: &str) -> Outcome<PathBuf> {
+    pub fn frames(&self, rig: &Path, flags: &str) -> Outcome<PathBuf> {
         let folder = self.new_path();
         run(self
             .rigfarm("render")
@@ -219,19 +226,29 @@ impl Bench {
 
     fn against_peer(&self, rig: &Path, size: u32, count: usize) -> Outcome<Ratio> {
         let frames = self.frames(rig, &format!("--max {size}"))?;
-        let own = (frames_in(&frames)?.len() * count) as f64
-            / self
-                .batch(rig, count, &frames, "--backend cpu --threads 1")?
-                .cpu;
-        let printed = run(Command::new(&self.spine_oracle)
-            .arg("peer")
-            .arg(rig)
-            .args(["--max", &size.to_string()]))?
-        .stdout;
-        let peer =
-            serde_json::from_str::<Value>(&printed)?["framesPerSecond"]["renderAndMae"].as_f64();
-        let peer = peer.ok_or("the peer gave no figure")?;
+        let own = self.batch_rate(rig, count, &frames)?;
+        let mut peer = Command::new(&self.python);
+        peer.arg(self.checkout.join("bench/speed/skia_peer.py"));
+        peer.arg(
+            self.checkout
+                .join("tests/oracles/spine-oracle/spine-oracle"),
+        );
+        let peer: f64 = run(peer.arg(rig).arg(&frames))?.stdout.trim().parse()?;
         Ok((format!("{own:.0} / {peer}"), own / peer))
+    }
+
+    /// Frames a CPU second.
+    fn batch_rate(&self, rig: &Path, count: usize, frames: &Path) -> Outcome<f64> {
+        let cost = self.batch(rig, count, frames, "--backend cpu --threads 1")?;
+        Ok((frames_in(frames)?.len() * count) as f64 / cost.cpu)
+    }
+
+    fn host_against_cpu(&self, rig: &Path) -> Outcome<Ratio> {
+        let paths = candidates(rig, 1000, &self.new_path())?;
+        let cost = run(self.child("host")?.args(paths))?;
+        let host = cost.stdout.trim().parse::<f64>()? / cost.cpu;
+        let whole = self.batch_rate(rig, 200, &self.frames(rig, "")?)?;
+        Ok((format!("{host:.0} / {whole:.0}"), host / whole))
     }
 
     fn against_raster(&self, rig: &Path, size: u32, count: usize) -> Outcome<Ratio> {
