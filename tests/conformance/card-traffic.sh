@@ -29,12 +29,12 @@ on_card -- batch one --frames frames --backend gpu
 up=$(count up)
 on_card -- batch many --frames frames --backend gpu --threads 2
 # The fox's meshes alone are over 20 kB, which would be 400 bytes for each of its frames.
-require "($(count up) - up) / (40 * frames) < 1800" "a frame sends more than its matrices"
+require "($(count up) - $up) / (40 * $frames) < 1800" "a frame sends more than its matrices"
 require "$(count submits) <= 12" "candidates do not share submissions"
 
 "$bin" regress one --max 128 --baseline baseline --accept --out accepted >/dev/null
 on_card -- regress one --max 128 --baseline baseline --redraw --backend gpu
-require "$(count down) < 100 * frames" "pictures come back to be hashed"
+require "$(count down) < 100 * $frames" "pictures come back to be hashed"
 
 on_card MOCK_CARDS=2 -- batch one --frames frames
 require "$(count devices || echo 0) == 0" "auto starts a card for a short job"

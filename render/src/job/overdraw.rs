@@ -142,9 +142,13 @@ fn boxed_pixels(sprite: &Sprite, frame: Rect) -> u64 {
 impl Sprite {
     /// A part of the frame that holds every vertex within it. Nothing is skinned for it.
     pub(crate) fn loose_bounds(&self, frame: Rect) -> Rect {
+        self.reach().map_or(frame, |bounds| bounds.meet(frame))
+    }
+
+    /// A rectangle that holds every vertex, if one can be had without skinning.
+    pub(super) fn reach(&self) -> Option<Rect> {
         let known = self.bounds.get().copied();
-        let bounds = known.or_else(|| *self.reach.get_or_init(|| reach(self)));
-        bounds.map_or(frame, |bounds| bounds.meet(frame))
+        known.or_else(|| *self.reach.get_or_init(|| reach(self)))
     }
 }
 

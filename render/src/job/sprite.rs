@@ -146,7 +146,7 @@ impl Sprite {
     /// Whether it has a vertex outside a rectangle. Most sprites are cleared without being skinned.
     pub fn reaches_beyond(&self, rect: Rect) -> bool {
         let is_beyond = |bounds: Rect| bounds.join(rect) != rect;
-        is_beyond(self.loose_bounds(rect.grown(1))) && is_beyond(self.bounds())
+        self.reach().is_none_or(is_beyond) && is_beyond(self.bounds())
     }
 
     #[inline]
