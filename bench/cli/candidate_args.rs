@@ -34,10 +34,10 @@ pub struct LookArgs {
     /// The skin to wear, or several as a+b
     #[arg(long, value_name = "NAME", help_heading = HEADING)]
     pub skin: Option<String>,
-    /// Draw only these slots
+    /// Draw only these slots; of a glTF model, these nodes or meshes
     #[arg(long, value_name = "A,B", conflicts_with = "hide", help_heading = HEADING)]
     pub slot: Vec<String>,
-    /// Leave out these slots
+    /// Leave out these slots, nodes or meshes
     #[arg(long, value_name = "A,B", help_heading = HEADING)]
     pub hide: Vec<String>,
     /// Play animations one after another, as in walk:2s,run. A step takes the options :1.5s (repeat for that long),
@@ -54,9 +54,15 @@ pub struct LookArgs {
     #[arg(long, value_name = "BOOL", help_heading = HEADING)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     pub pma: Option<bool>,
+    /// Also play the animations of these glTF files, or of the folders that hold them, bound by joint name
+    #[arg(long, value_name = "PATH", num_args = 1.., help_heading = HEADING)]
+    pub clips: Vec<PathBuf>,
+    /// The scene of a glTF model, by name or index [default: the file's own choice]
+    #[arg(long, value_name = "NAME", help_heading = HEADING)]
+    pub scene: Option<String>,
 }
 
-const HEADING: &str = "Spine candidates";
+const HEADING: &str = "Dressing and playing";
 
 impl CandidatePath {
     /// The path, if either form was given.
@@ -105,6 +111,8 @@ impl LookArgs {
                 overlays: self.overlay.clone(),
             },
             pma: self.pma,
+            clips: self.clips.clone(),
+            scene: self.scene.clone(),
             ..self.art.look()
         })
     }

@@ -12,11 +12,6 @@ use rigfarm_shot::{Playback, Pose, Shot};
 
 use crate::error::Error;
 
-/// The character's left is +X, so `View::SIDE` shows that side.
-const RIGHT_SIDE: View = View {
-    yaw: -90.0,
-    pitch: 0.0,
-};
 /// The longer side of a tile, and the width at which a sheet starts a new row, in pixels.
 const TILE_SIDE: u32 = 230;
 const SHEET_WIDTH: u32 = 1600;
@@ -142,9 +137,9 @@ fn busier_side(clip: &Storyboard) -> (View, &'static str) {
     let right = travel(1) + travel(3);
     // A quarter and 10 cm more, so that the even clips of one set all face the same way.
     if left > 1.25 * right + 0.1 {
-        (View::SIDE, "left")
+        (View::LEFT, "left")
     } else {
-        (RIGHT_SIDE, "right")
+        (View::RIGHT, "right")
     }
 }
 

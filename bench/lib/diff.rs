@@ -114,11 +114,11 @@ pub fn diff(
 fn changes(old: &Rig, new: &Rig) -> Result<Comparison, Error> {
     let compare = |old_art, new_art| {
         let old = Compared {
-            candidate: &old.candidate,
+            candidate: &old.candidate.alone(),
             art: old_art,
         };
         let later = Compared {
-            candidate: &new.candidate,
+            candidate: &new.candidate.alone(),
             art: new_art,
         };
         old.compare(later, &new.pages)

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use rigfarm_open::{Candidate, OpenError, Options as Look, ProjectInventory};
+use rigfarm_gltf::Model;
+use rigfarm_open::{Candidate, ModelRig, OpenError, Options as Look, ProjectInventory};
 use serde::Serialize;
 
 use crate::error::Error;
@@ -34,7 +35,7 @@ enum Either<S, G> {
 /// What to sample.
 #[derive(Clone, Debug, Default)]
 pub struct SampleOptions {
-    /// How a Spine rig is dressed and played.
+    /// How the rig is dressed and played.
     pub look: Look,
     /// The animation; `None` for the setup pose, or for what `look` plays.
     pub animation: Option<String>,
@@ -55,10 +56,7 @@ impl fmt::Display for Inventory {
 pub fn info(rig: &Rig, look: &Look) -> Result<Inventory, Error> {
     Ok(Inventory(match &rig.candidate {
         Candidate::Spine(spine) => Either::Spine(spine.inventory(&rig.complete(look)?)?),
-        Candidate::Gltf(model, _) => {
-            look.refuse_for_gltf(rig.path())?;
-            Either::Gltf(model.inventory())
-        }
+        Candidate::Gltf(model) => Either::Gltf(own_model(model, look)?.inventory()),
     }))
 }
 
@@ -91,10 +89,11 @@ pub fn sample(rig: &Rig, options: &SampleOptions) -> Result<Sample, Error> {
             doubts.extend(sample.warning());
             (Either::Spine(sample), doubts)
         }
-        Candidate::Gltf(model, _) => {
-            look.refuse_for_gltf(rig.path())?;
-            let animation = animation.map(|name| model.find_animation(name)).transpose();
-            let sample = animation.and_then(|animation| model.sample(animation, fps));
+        Candidate::Gltf(gltf) => {
+            let model = own_model(gltf, &look)?;
+            let wanted = animation.or(look.playlist.play.as_deref());
+            let animation = wanted.map(|name| gltf.choose_animation(&model, name));
+            let sample = model.sample(animation.transpose()?, fps);
             (
                 Either::Gltf(sample.map_err(OpenError::from)?),
                 model.warnings().to_vec(),
@@ -108,4 +107,12 @@ pub fn sample(rig: &Rig, options: &SampleOptions) -> Result<Sample, Error> {
             .map(|doubt: &String| format!("{}: {doubt}", rig.path().display())),
     );
     Ok(Sample { document, warnings })
+}
+
+/// What is described is the file that was named, and not the body that it would be drawn on.
+fn own_model(rig: &ModelRig, look: &Look) -> Result<Model, OpenError> {
+    match rig.body {
+        Some(_) => ModelRig::from(rig.own.clone()).arranged(look),
+        None => rig.arranged(look),
+    }
 }

@@ -19,7 +19,7 @@ const MOST_RIGS: usize = 4;
 /// What a page shows, and how its frames are drawn.
 #[derive(Clone, Debug)]
 pub struct PageOptions {
-    /// How Spine rigs are dressed and played.
+    /// How the rigs are dressed and played.
     pub look: Look,
     /// The only animations to show. With none, a preview shows all, and a ballot the first that every rig has.
     pub animations: Vec<String>,
@@ -33,8 +33,8 @@ pub struct PageOptions {
     pub supersample: u32,
     /// A premultiplied colour, in place of the one in the first rig's settings or a grey that suits the art.
     pub background: Option<Rgba>,
-    /// Where a 3D model is seen from.
-    pub view: View,
+    /// Where 3D models are seen from. With none, a preview offers several, and a ballot shows the front.
+    pub views: Vec<View>,
     /// Fit each rig to its frame, in place of one camera for all.
     pub frame_each: bool,
     /// What it runs on.
@@ -94,7 +94,7 @@ impl Default for PageOptions {
             size: 448,
             supersample: 2,
             background: None,
-            view: View::FRONT,
+            views: Vec::new(),
             frame_each: false,
             machine: Machine::default(),
         }
@@ -113,7 +113,7 @@ impl PageOptions {
         Ok(Showing {
             fps: self.fps,
             longest: self.size,
-            view: self.view,
+            views: self.views.clone(),
             background,
             supersample: self.supersample,
             frame_each: self.frame_each,
@@ -151,6 +151,9 @@ pub fn ballot(rigs: &[Rig], options: &PageOptions) -> Result<Ballot, Error> {
     let showing = options.showing(rigs, 2)?;
     if options.animations.len() > 1 {
         return Err(Error::usage("a ballot shows one animation"));
+    }
+    if options.views.len() > 1 {
+        return Err(Error::usage("a ballot shows one view"));
     }
     options.machine.run(|session| {
         let chosen = session.open(PIXELS_OF_A_PAGE)?;

@@ -20,7 +20,7 @@ const USUAL_FRAMES: u64 = 200;
 /// What to draw, and which files to make of it. What is `None` or empty is taken from the settings, or else is usual.
 #[derive(Clone, Debug)]
 pub struct RenderOptions {
-    /// How a Spine rig is dressed and played.
+    /// How the rig is dressed and played.
     pub look: Look,
     /// The only animations to draw; all of them if there is none.
     pub animations: Vec<String>,
@@ -30,7 +30,7 @@ pub struct RenderOptions {
     pub size: Option<u32>,
     /// The part of the world to show.
     pub viewport: Viewport,
-    /// Where a 3D model is seen from; usually the front.
+    /// Where a 3D model is seen from; usually the front, or in a project three-quarter.
     pub views: Vec<View>,
     /// The first and last frame to write.
     pub range: Option<[usize; 2]>,
@@ -196,10 +196,14 @@ pub fn render_project(
 impl RenderOptions {
     /// The job for one rig of a project, whose sheets are there to be looked at.
     fn index_job(&self, settings: &Settings) -> Result<Job, RenderError> {
+        let mut job = self.job(settings)?;
+        if self.views.is_empty() && settings.views.is_empty() {
+            job.plan.views = vec![View::THREE_QUARTER];
+        }
         Ok(Job {
             frames_closely: true,
             chooses_background: self.background.or(settings.background).is_none(),
-            ..self.job(settings)?
+            ..job
         })
     }
 

@@ -119,17 +119,14 @@ pub struct View {
     pub pitch: f64,
 }
 
-const NAMED_VIEWS: [(&str, View); 4] = [
+const NAMED_VIEWS: [(&str, View); 7] = [
     ("front", View::FRONT),
     ("side", View::SIDE),
-    (
-        "back",
-        View {
-            yaw: 180.0,
-            pitch: 0.0,
-        },
-    ),
+    ("back", View::BACK),
     ("top", View::TOP),
+    ("left", View::LEFT),
+    ("right", View::RIGHT),
+    ("three-quarter", View::THREE_QUARTER),
 ];
 
 impl View {
@@ -142,6 +139,26 @@ impl View {
     pub const SIDE: Self = Self {
         yaw: 90.0,
         pitch: 0.0,
+    };
+    /// From −z.
+    pub const BACK: Self = Self {
+        yaw: 180.0,
+        pitch: 0.0,
+    };
+    /// From +x, a glTF model's own left. It is [`Self::SIDE`] counted the other way round, so that each keeps its name.
+    pub const LEFT: Self = Self {
+        yaw: -270.0,
+        pitch: 0.0,
+    };
+    /// From −x.
+    pub const RIGHT: Self = Self {
+        yaw: 270.0,
+        pitch: 0.0,
+    };
+    /// From the front left and a little above, where motion along every axis shows.
+    pub const THREE_QUARTER: Self = Self {
+        yaw: 42.0,
+        pitch: 12.0,
     };
     /// From above, with +z towards the bottom of the frame.
     pub const TOP: Self = Self {
@@ -164,7 +181,7 @@ impl View {
 impl FromStr for View {
     type Err = String;
 
-    /// Reads `front`, `side`, `back`, `top`, or `YAW:PITCH`.
+    /// Reads a view's name, or `YAW:PITCH`.
     fn from_str(text: &str) -> Result<Self, String> {
         let angle = |text: &str| {
             text.trim()
@@ -186,7 +203,7 @@ impl FromStr for View {
             .map(|&(_, view)| view);
         named
             .or_else(angles)
-            .ok_or_else(|| "a view is front, side, back, top, or YAW:PITCH in degrees".to_owned())
+            .ok_or_else(|| "a view is front, back, left (or side), right, top, three-quarter, or YAW:PITCH in degrees".to_owned())
     }
 }
 
@@ -274,6 +291,13 @@ mod tests {
             1.0
         );
         assert_eq!(View::TOP.rotation().point([0.0, 1.0, 0.0])[2], 1.0);
-        assert!("left".parse::<View>().is_err());
+        let nearness = |name: &str| {
+            name.parse::<View>()
+                .unwrap()
+                .rotation()
+                .point([1.0, 0.0, 0.0])[2]
+        };
+        assert_eq!([nearness("left"), nearness("right")], [1.0, -1.0]);
+        assert!("port".parse::<View>().is_err());
     }
 }

@@ -68,7 +68,7 @@ pub use {
 
 /// The latest version of the raster rules. It rises whenever any pixel of any frame could change, and
 /// [`Style::raster_rules`] still draws by each earlier one.
-pub const RASTER_RULES: u32 = 2;
+pub const RASTER_RULES: u32 = 3;
 
 /// A lock that a panic elsewhere cannot spoil: everything behind these is whole between statements.
 fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -6,6 +6,7 @@ mod farm;
 mod inspect;
 mod judge;
 mod ladder;
+mod lending;
 mod manual;
 mod outputs;
 mod present;

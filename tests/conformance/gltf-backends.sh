@@ -8,7 +8,7 @@ trap 'rm -rf "$work"' EXIT
 models=0
 frames=0
 
-for model in "$2"/gltf/*/*.gl{b,tf} "$2"/ual/*.glb; do
+for model in "$2"/gltf/*/*.gl{b,tf} "$2"/ual/*.glb "$2"/wild/gltf/{bee,playbot}/*.glb; do
   [[ -f $model ]] || continue
   for backend in oracle cpu gpu; do
     "$bin" render "$model" --backend $backend --out "$work/$backend" \

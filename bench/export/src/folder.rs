@@ -4,7 +4,8 @@ use std::path::Path;
 
 use rigfarm_files::{OutputFolder, did_you_mean, portable_name};
 use rigfarm_open::{
-    Candidate, FoundRig, Options, PageCache, PassedOver, Project, Settings, rig_stem,
+    Candidate, FoundRig, OpenError, Opened, Options, PageCache, PassedOver, Project, Settings,
+    rig_stem,
 };
 use rigfarm_page::{Exhibit, Finding, Gallery, Sheet, Tone};
 use rigfarm_render::frames::{SetRecord, frame_name};
@@ -48,7 +49,7 @@ pub struct FolderJob<'a> {
     pub project: &'a Project,
     /// What the search for them passed over.
     pub passed_over: &'a [PassedOver],
-    /// How Spine rigs are dressed and played, where that is not left to the settings.
+    /// How rigs are dressed and played, where that is not left to the settings.
     pub options: &'a Options,
     /// What to draw of a rig that has these settings.
     pub job_for: &'a dyn Fn(&Settings) -> Result<Job, ExportError>,
@@ -166,24 +167,22 @@ impl Job {
         warnings: &mut Vec<String>,
     ) -> Result<Option<Written>, ExportError> {
         let candidate = rig.read()?;
-        let options = match candidate {
+        let (options, opened) = match &candidate {
             Candidate::Spine(_) => {
-                let skin = options.skin.clone().filter(|skin| candidate.has_skin(skin));
-                rig.complete(
-                    &Options {
-                        skin,
-                        ..options.clone()
-                    },
-                    &candidate,
-                )?
+                let options = Options {
+                    skin: options.skin.clone().filter(|skin| candidate.has_skin(skin)),
+                    clips: Vec::new(),
+                    scene: None,
+                    ..options.clone()
+                };
+                candidate.open_whole(&rig.complete(&options, &candidate)?, pages)?
             }
-            Candidate::Gltf(..) => Options::default(),
+            Candidate::Gltf(_) => open_model(&candidate, options, pages, warnings)?,
         };
-        let (options, opened) = candidate.open_whole(&options, pages)?;
         let mut job = self.clone();
         job.plan
             .animations
-            .retain(|name| opened.shot.find_animation(name).is_some());
+            .retain(|name| opened.shot.choose_animation(name).is_some());
         if job.plan.animations.is_empty() && !self.plan.animations.is_empty() {
             return Ok(None);
         }
@@ -261,6 +260,28 @@ impl Job {
             picture: format!("{dir}/{}/{file}", set.dir),
             links: exports.iter().filter_map(link).collect(),
         }
+    }
+}
+
+/// A folder's options may be meant for some of its rigs only, so a model that they do not suit is drawn plainly.
+fn open_model(
+    model: &Candidate,
+    options: &Options,
+    pages: &PageCache,
+    warnings: &mut Vec<String>,
+) -> Result<(Options, Opened), OpenError> {
+    let options = Options {
+        atlases: Vec::new(),
+        skin: None,
+        pma: None,
+        ..options.clone()
+    };
+    match model.open_whole(&options, pages) {
+        Err(OpenError::Runtime(_, unsuited)) => {
+            warnings.push(format!("it is drawn as it is, since {unsuited}"));
+            model.open_whole(&Options::default(), pages)
+        }
+        opened => opened,
     }
 }
 

@@ -29,6 +29,17 @@ pub fn takes(
 ) -> Result<Vec<Take>, FitError> {
     let folder = job.references.folder();
     let shot = wardrobe.dress(data)?;
+    let is_shown = |name: &String| {
+        folder
+            .sets
+            .iter()
+            .any(|set| set.animation.as_ref() == Some(name))
+    };
+    let meant = |name: &String| match shot.choose_animation(name) {
+        Some(own) if !is_shown(name) => data.animations[own].name.clone(),
+        _ => name.clone(),
+    };
+    let wanted = Vec::from_iter(job.options.animations.iter().map(meant));
     let mut offered = Vec::new();
     let mut takes: Vec<Take> = Vec::new();
     for (set, files) in folder
@@ -42,7 +53,6 @@ pub fn takes(
         let name = own.map(|own| data.animations[own].name.clone());
         let name = name.or(files.animation.clone().filter(|_| !is_still));
         offered.extend(name.clone());
-        let wanted = &job.options.animations;
         if !wanted.is_empty() && !name.as_ref().is_some_and(|name| wanted.contains(name)) {
             continue;
         }
@@ -70,12 +80,7 @@ pub fn takes(
             None => takes.push(take),
         }
     }
-    if let Some(missing) = job
-        .options
-        .animations
-        .iter()
-        .find(|&name| !offered.contains(name))
-    {
+    if let Some(missing) = wanted.iter().find(|&name| !offered.contains(name)) {
         let near = did_you_mean(missing, offered.iter().map(String::as_str));
         return Err(FitError::Request(format!(
             "the frames show no animation {missing:?}{near}"

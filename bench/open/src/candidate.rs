@@ -4,14 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rigfarm_files::Fence;
-use rigfarm_gltf::{Model, is_gltf};
+use rigfarm_gltf::is_gltf;
 use rigfarm_rig::Inputs;
 
 use crate::art::ArtIndex;
 use crate::classify::other_format;
 use crate::error::OpenError;
-use crate::file::{InputFile, Role};
-use crate::gltf;
+use crate::gltf::{ModelFile, ModelRig};
 use crate::names::{Stem, has_model_name};
 use crate::opened::Opened;
 use crate::options::Options;
@@ -23,8 +22,14 @@ use crate::spine::SpineRig;
 pub enum Candidate {
     /// A Spine skeleton, exported or compiled from specs.
     Spine(SpineRig),
-    /// A glTF model, and its file.
-    Gltf(Model, InputFile),
+    /// A glTF model, or a file of clips with its body.
+    Gltf(Box<ModelRig>),
+}
+
+impl From<ModelRig> for Candidate {
+    fn from(rig: ModelRig) -> Self {
+        Self::Gltf(Box::new(rig))
+    }
 }
 
 impl Candidate {
@@ -62,17 +67,23 @@ impl Candidate {
         })
     }
 
-    /// Reads a glTF model whose other files lie beside `path`.
-    pub fn parse_gltf(bytes: &[u8], path: &Path, fence: &Fence) -> Result<Self, OpenError> {
-        let model = Model::parse_within(bytes, path, fence)?;
-        Ok(Self::Gltf(model, InputFile::new(path, Role::Rig, bytes)))
+    fn parse_gltf(bytes: &[u8], path: &Path, fence: &Fence) -> Result<Self, OpenError> {
+        Ok(ModelRig::from(ModelFile::parse(bytes, path, fence)?).into())
+    }
+
+    /// Its own file and no more: clips, without the body that they were given.
+    pub fn alone(&self) -> Self {
+        match self {
+            Self::Gltf(rig) if rig.body.is_some() => ModelRig::from(rig.own.clone()).into(),
+            whole => whole.clone(),
+        }
     }
 
     /// The skeleton's, model's or rig spec's own file.
     pub fn path(&self) -> &Path {
         match self {
             Self::Spine(rig) => rig.path(),
-            Self::Gltf(_, file) => &file.path,
+            Self::Gltf(rig) => &rig.own.file.path,
         }
     }
 
@@ -83,8 +94,8 @@ impl Candidate {
                 let animations = rig.data().animations.iter();
                 animations.map(|one| one.name.clone()).collect()
             }
-            Self::Gltf(model, _) => {
-                let animations = model.animations().iter();
+            Self::Gltf(rig) => {
+                let animations = rig.model().animations().iter();
                 animations.map(|one| one.name.clone()).collect()
             }
         }
@@ -107,7 +118,7 @@ impl Candidate {
     pub fn open(&self, options: &Options, pages: &PageCache) -> Result<Opened, OpenError> {
         let (opened, fence) = match self {
             Self::Spine(rig) => (rig.open(options, pages)?, &rig.fence),
-            Self::Gltf(model, file) => (gltf::open(model, file, options)?, model.fence()),
+            Self::Gltf(rig) => (rig.open(options)?, rig.own.model.fence()),
         };
         if fence.is_open() {
             return Ok(opened);

@@ -105,7 +105,7 @@ impl<'a> Compared<'a> {
         });
         match self.candidate {
             Candidate::Spine(rig) => compare::Rig::Spine(rig.data(), art),
-            Candidate::Gltf(model, _) => compare::Rig::Gltf(model),
+            Candidate::Gltf(rig) => compare::Rig::Gltf(rig.model()),
         }
     }
 }

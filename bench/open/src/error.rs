@@ -84,6 +84,20 @@ pub enum OpenError {
     /// An option has no meaning for this kind of candidate.
     #[error("{}: {} is for Spine skeletons, and this is a glTF model", .0.display(), .1)]
     SpineOnly(PathBuf, &'static str),
+    /// Likewise.
+    #[error("{}: {} is for glTF models, and this is a Spine skeleton", .0.display(), .1)]
+    GltfOnly(PathBuf, &'static str),
+    /// A file or folder has no animation for a body.
+    #[error(
+        "{}: it has no animation with keys for any joint of {}; joints are matched by name",
+        clips.display(), body.display()
+    )]
+    NoClips {
+        /// Where they were looked for.
+        clips: PathBuf,
+        /// The model that should play them.
+        body: PathBuf,
+    },
     /// A sample would have more frames than the limit, which comes last.
     #[error("{}: that is {} frames at this rate; the limit is {}", .0.display(), .1, .2)]
     TooManyFrames(PathBuf, usize, usize),
@@ -119,7 +133,8 @@ impl OpenError {
             Self::SeveralAtlases(..) => "several-atlases",
             Self::MissingPage { .. } => "missing-page",
             Self::Page(..) => "bad-page",
-            Self::SpineOnly(..) => "usage",
+            Self::SpineOnly(..) | Self::GltfOnly(..) => "usage",
+            Self::NoClips { .. } => "no-clips",
             Self::TooManyFrames(..) => "too-many-frames",
         }
     }

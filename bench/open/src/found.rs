@@ -8,9 +8,11 @@ use rigfarm_gltf::Model;
 use rigfarm_rig::Inputs;
 
 use crate::art::{Art, ArtIndex};
+use crate::bodies::BodyIndex;
 use crate::candidate::Candidate;
-use crate::error::OpenError;
-use crate::names::{has_model_name, slashed};
+use crate::error::{OpenError, quoted};
+use crate::gltf::{ModelFile, ModelRig};
+use crate::names::{file_name, has_model_name, slashed};
 use crate::options::Options;
 use crate::settings::{Settings, SettingsFile};
 use crate::specs::specs_at;
@@ -19,6 +21,7 @@ use crate::specs::specs_at;
 #[derive(Debug)]
 pub(crate) struct Surroundings {
     pub art: Arc<ArtIndex>,
+    bodies: BodyIndex,
     /// The settings, or the file and why it is refused.
     settings: Result<SettingsFile, (PathBuf, String)>,
     fence: Fence,
@@ -36,6 +39,7 @@ impl Surroundings {
         };
         Self {
             art: Arc::new(art),
+            bodies: BodyIndex::default(),
             settings,
             fence: fence.clone(),
         }
@@ -109,15 +113,47 @@ impl FoundRig {
         Ok(specs_at(&self.path).map(|inputs| Inputs { fence, ..inputs }))
     }
 
-    /// Reads it, and gives it the atlases and the alpha that the settings ask for. Specs are compiled and gated in memory.
+    /// Reads it as the settings ask, and gives a file of clips its body. Specs are compiled and gated in memory.
     pub fn read(&self) -> Result<Candidate, OpenError> {
         let settings = self.settings()?;
         Ok(match self.read_as_it_is()? {
             Candidate::Spine(rig) => {
                 Candidate::Spine(rig.with_settings(self.atlases_of(&settings), settings.pma))
             }
-            model => model,
+            Candidate::Gltf(rig) => {
+                let rig = self.embodied(*rig, &settings)?;
+                rig.in_scene(settings.scene)?.into()
+            }
         })
+    }
+
+    /// On the body that the settings name; or, if it has only clips, on the nearest that has their joints.
+    fn embodied(&self, rig: ModelRig, settings: &Settings) -> Result<ModelRig, OpenError> {
+        let Surroundings {
+            art, bodies, fence, ..
+        } = &*self.surroundings;
+        let own = &rig.own.model;
+        let choices = match &settings.body {
+            Some(_) if own.animations().is_empty() => Vec::new(),
+            Some(body) => vec![self.path.with_file_name(body)],
+            // Candidates that nobody has vetted lend nothing to each other.
+            None if own.is_clips_only() && fence.is_open() => bodies.nearest(own, art),
+            None => Vec::new(),
+        };
+        let is_other = |body: &&PathBuf| body.canonicalize().ok() != self.path.canonicalize().ok();
+        let Some(body) = choices.first().filter(is_other) else {
+            return Ok(rig);
+        };
+        let doubt = (choices.len() > 1).then(|| {
+            let names = Vec::from_iter(choices.iter().map(|path| file_name(path)));
+            format!(
+                "its clips suit each of {}, and play on the first; choose in rigfarm.toml, as body = \"PATH FROM \
+                 THIS FILE\"",
+                quoted(&names)
+            )
+        });
+        let body = ModelFile::read(body, own.fence())?;
+        Ok(rig.on_body(body)?.with_doubt(doubt))
     }
 
     fn read_as_it_is(&self) -> Result<Candidate, OpenError> {
@@ -181,6 +217,10 @@ impl FoundRig {
         if has_model_name(&self.path) {
             let bytes = fence.read_bytes(&self.path).unwrap_or_default();
             files.extend(Model::files_named(&bytes, &self.path).unwrap_or_default());
+            if let Some(body) = self.body() {
+                files.extend(body.model.external_files());
+                files.push(body.file.path);
+            }
             return files;
         }
         for art in self.arts(options) {
@@ -193,6 +233,13 @@ impl FoundRig {
             files.extend(art.files.iter().map(|file| file.path.clone()));
         }
         files
+    }
+
+    fn body(&self) -> Option<ModelFile> {
+        match self.read().ok()? {
+            Candidate::Gltf(rig) => rig.body,
+            Candidate::Spine(_) => None,
+        }
     }
 
     /// The atlases that it is drawn from in any skin.

@@ -4,6 +4,7 @@
 //! [`Candidate`], which is [`Opened`] in a skin, with the [`Art`] that its project has for it.
 
 mod art;
+mod bodies;
 mod candidate;
 mod classify;
 mod compared;
@@ -41,6 +42,7 @@ pub use crate::file::{InputFile, Role};
 pub use crate::find::{Finder, PassedOver, Project, rigs_directly_in};
 pub use crate::found::FoundRig;
 pub use crate::gate_art::GateArt;
+pub use crate::gltf::{ModelFile, ModelRig};
 pub use crate::inventory::Inventory;
 pub use crate::names::{is_image_name, rig_stem, slashed};
 pub use crate::opened::Opened;

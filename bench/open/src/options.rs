@@ -6,40 +6,52 @@ use rigfarm_runtime::Playlist;
 
 use crate::error::OpenError;
 
-/// How to dress and play a Spine candidate. A glTF model takes none of these.
+/// How to dress and play a candidate.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
-    /// Atlases or folders of loose images, in place of those that a search of the project finds.
+    /// Spine: atlases or folders of loose images, in place of those that a search of the project finds.
     pub atlases: Vec<PathBuf>,
-    /// A skin, or several as `a+b`.
+    /// Spine: a skin, or several as `a+b`.
     pub skin: Option<String>,
-    /// Comma-separated lists of the only slots to draw; all of them if there is none.
+    /// Comma-separated lists of the only slots, or nodes and meshes, to draw; all of them if there is none.
     pub slots: Vec<String>,
     /// Comma-separated lists of slots to leave out.
     pub hide: Vec<String>,
     /// Transitions and overlays.
     pub playlist: Playlist,
-    /// Whether pages are premultiplied, whatever the atlas says.
+    /// Spine: whether pages are premultiplied, whatever the atlas says.
     pub pma: Option<bool>,
+    /// glTF: files, or folders of them, whose animations are played as well as its own.
+    pub clips: Vec<PathBuf>,
+    /// glTF: the scene to draw, by name or index.
+    pub scene: Option<String>,
 }
 
 impl Options {
-    /// Fails if any option is set, since none has a meaning for the glTF model at `path`.
-    pub fn refuse_for_gltf(&self, path: &Path) -> Result<(), OpenError> {
+    /// Fails if an option is set that has no meaning for the glTF model at `path`.
+    pub(crate) fn refuse_for_gltf(&self, path: &Path) -> Result<(), OpenError> {
         let given = [
             ("--atlas", !self.atlases.is_empty()),
             ("--skin", self.skin.is_some()),
-            ("--slot", !self.slots.is_empty()),
-            ("--hide", !self.hide.is_empty()),
-            ("--play", self.playlist.play.is_some()),
-            ("--overlay", !self.playlist.overlays.is_empty()),
             ("--pma", self.pma.is_some()),
         ];
-        given
-            .into_iter()
-            .find(|&(_, is_given)| is_given)
-            .map_or(Ok(()), |(flag, _)| {
-                Err(OpenError::SpineOnly(path.to_owned(), flag))
-            })
+        first_given(&given).map_or(Ok(()), |flag| {
+            Err(OpenError::SpineOnly(path.to_owned(), flag))
+        })
     }
+
+    /// Likewise for a Spine skeleton.
+    pub(crate) fn refuse_for_spine(&self, path: &Path) -> Result<(), OpenError> {
+        let given = [
+            ("--clips", !self.clips.is_empty()),
+            ("--scene", self.scene.is_some()),
+        ];
+        first_given(&given).map_or(Ok(()), |flag| {
+            Err(OpenError::GltfOnly(path.to_owned(), flag))
+        })
+    }
+}
+
+fn first_given(flags: &[(&'static str, bool)]) -> Option<&'static str> {
+    flags.iter().find(|flag| flag.1).map(|flag| flag.0)
 }

@@ -3,7 +3,6 @@
 use std::fmt;
 
 use rayon::prelude::*;
-use rigfarm_spine::Warning;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -12,6 +11,7 @@ use crate::error::OpenError;
 use crate::file::Role;
 use crate::find::{PassedOver, Project};
 use crate::found::FoundRig;
+use crate::gltf::ModelRig;
 use crate::inventory::{Depth, Diagnostic};
 use crate::names::folder_of;
 use crate::options::Options;
@@ -44,6 +44,9 @@ pub struct RigFacts {
     pub animations: Vec<String>,
     /// The names of its skins, without `default`.
     pub skins: Vec<String>,
+    /// The model that a file of clips plays on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub body: Option<String>,
     /// The atlases that it is drawn from, by their paths from the folder.
     pub atlases: Vec<String>,
     /// How many pages, loose images or buffers it is drawn from, apart from its own file.
@@ -83,7 +86,7 @@ impl Project {
         let candidate = found.read()?;
         let rig = match &candidate {
             Candidate::Spine(rig) => rig,
-            Candidate::Gltf(model, _) => return Ok(model_facts(model)),
+            Candidate::Gltf(rig) => return Ok(self.model_facts(rig)),
         };
         let (inventory, files) =
             rig.inspect(&found.complete(options, &candidate)?, Depth::Headers)?;
@@ -103,29 +106,26 @@ impl Project {
                 .map(|one| one.name.clone())
                 .collect(),
             skins: rig.skins(),
+            body: None,
             atlases: atlases.map(|file| self.name_of(&file.path)).collect(),
             images: files.iter().filter(|file| file.role == Role::Art).count(),
             diagnostics: inventory.diagnostics,
         })
     }
-}
 
-fn model_facts(model: &rigfarm_gltf::Model) -> RigFacts {
-    let warnings = model.warnings().iter().map(|message| Warning {
-        code: "gltf-mended",
-        message: message.clone(),
-    });
-    RigFacts {
-        kind: Some("gltf"),
-        drawable: true,
-        animations: model
-            .animations()
-            .iter()
-            .map(|one| one.name.clone())
-            .collect(),
-        images: model.external_files().len(),
-        diagnostics: warnings.map(Diagnostic::warning).collect(),
-        ..RigFacts::default()
+    fn model_facts(&self, rig: &ModelRig) -> RigFacts {
+        let model = rig.model();
+        let animations = model.animations().iter();
+        let warnings = rig.warnings(model).into_iter();
+        RigFacts {
+            kind: Some("gltf"),
+            drawable: true,
+            animations: animations.map(|one| one.name.clone()).collect(),
+            body: rig.body.as_ref().map(|body| self.name_of(&body.file.path)),
+            images: rig.own.model.external_files().len(),
+            diagnostics: warnings.map(Diagnostic::warning).collect(),
+            ..RigFacts::default()
+        }
     }
 }
 
@@ -144,6 +144,9 @@ impl fmt::Display for RigFacts {
         write!(f, "{kind}, {}", counted(self.animations.len(), "animation"))?;
         if !self.skins.is_empty() {
             write!(f, ", {}", counted(self.skins.len(), "skin"))?;
+        }
+        if let Some(body) = &self.body {
+            write!(f, "; plays on {body}")?;
         }
         match (&self.atlases[..], self.images) {
             ([], 0) => Ok(()),

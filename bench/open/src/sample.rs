@@ -173,7 +173,7 @@ impl SpineRig {
         let Some(name) = animation.or(options.playlist.play.as_deref()) else {
             return Ok(None);
         };
-        match takes.iter().position(|take| take.name == name) {
+        match rigfarm_shot::by_name_or_index(name, takes.iter().map(|take| take.name.as_str())) {
             Some(index) => Ok(Some(takes.swap_remove(index))),
             None => Err(RuntimeError::unknown(
                 "animation",

@@ -63,8 +63,16 @@ pub struct SettingsFile {
     skins: Option<OneOrMany<String>>,
     /// Draw only the first so many skins of a rig, `default` apart.
     max_skins: Option<usize>,
-    /// Where 3D models are seen from: `front`, `side`, `back`, `top` or `YAW:PITCH`. Default: `front`.
+    /// Where 3D models are seen from: `front`, `back`, `left`, `right`, `top`, `three-quarter` or `YAW:PITCH`. Default:
+    /// `front`, and `three-quarter` in a folder's index.
     views: Option<OneOrMany<String>>,
+    /// The glTF model that a file's animations play on, as a path from that file's folder. Default: for a file that has
+    /// no mesh, the nearest that has its joints.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    body: Option<PathBuf>,
+    /// The scene of a glTF model, by name or index. Default: the file's own choice.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scene: Option<String>,
     /// Sequences to draw as well as the animations, such as `walk:2s,run`.
     transitions: Option<OneOrMany<String>>,
     /// Seconds of crossfade in a transition. Default: 0.2.
@@ -94,8 +102,12 @@ pub struct Settings {
     pub skins: Option<Vec<String>>,
     /// How many skins to draw, `default` apart.
     pub max_skins: usize,
-    /// Where a 3D model is seen from; never empty.
+    /// Where a 3D model is seen from; empty if that is left to the command.
     pub views: Vec<View>,
+    /// The model that its animations play on, as a path from its folder.
+    pub body: Option<PathBuf>,
+    /// A glTF model's scene, by name or index.
+    pub scene: Option<String>,
     /// Sequences to draw as well as the animations.
     pub transitions: Vec<String>,
     /// Seconds of crossfade in a transition.
@@ -250,16 +262,25 @@ impl SettingsFile {
                     "`{key}` in {place} is for Spine skeletons, and its rigs are all glTF models"
                 ));
             }
-            let has_views = listed(&layer.views)
-                .iter()
-                .any(|view| view.parse() != Ok(View::FRONT));
-            if has_views && !kinds.contains(&true) {
+            for key in layer.gltf_keys().filter(|_| !kinds.contains(&true)) {
                 faults.push(format!(
-                    "`views` in {place} is for glTF models, and its rigs are all Spine skeletons"
+                    "`{key}` in {place} is for glTF models, and its rigs are all Spine skeletons"
                 ));
             }
         }
         faults
+    }
+
+    /// The keys that are set, and that ask for something which only a glTF model has.
+    fn gltf_keys(&self) -> impl Iterator<Item = &'static str> {
+        let mut views = listed(&self.views).iter();
+        let keys = [
+            ("views", views.any(|view| view.parse() != Ok(View::FRONT))),
+            ("body", self.body.is_some()),
+            ("scene", self.scene.is_some()),
+        ];
+        keys.into_iter()
+            .filter_map(|(key, is_set)| is_set.then_some(key))
     }
 
     /// The keys that are set, and that ask for something which only a Spine skeleton has.
@@ -302,11 +323,9 @@ impl SettingsFile {
                 .iter()
                 .find_map(|one| one.max_skins)
                 .unwrap_or(usize::MAX),
-            views: if views.is_empty() {
-                vec![View::FRONT]
-            } else {
-                views
-            },
+            views,
+            body: layers.iter().find_map(|one| one.body.clone()),
+            scene: layers.iter().find_map(|one| one.scene.clone()),
             transitions: distinct(&layers, |one| &one.transitions).unwrap_or_default(),
             mix: layers.iter().find_map(|one| one.mix).unwrap_or(0.2),
             atlases: distinct(&layers, |one| &one.atlas).unwrap_or_default(),
@@ -406,7 +425,7 @@ mod tests {
             ("fps = nan", "`fps` is NaN"),
             ("size = [256, 9000]", "16 to 8192"),
             ("skins = []", "nothing would be drawn"),
-            ("views = 'left'", "YAW:PITCH"),
+            ("views = 'port'", "YAW:PITCH"),
             ("background = 'mauve'", "RRGGBB"),
             ("tolerance.drift = -1", "0 or more"),
             ("match = 'a'", "[[rig]]"),

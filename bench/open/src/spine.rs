@@ -284,6 +284,7 @@ impl SpineRig {
     }
 
     pub(crate) fn skin_set(&self, options: &Options) -> Result<Arc<SkinSet>, OpenError> {
+        options.refuse_for_spine(self.path())?;
         SkinSet::named(&self.rig, options.skin.as_deref()).map_err(|error| self.refusal(error))
     }
 

@@ -91,6 +91,8 @@ pub struct Clip {
     pub name: String,
     /// Its skin. Where clips differ in this, the viewer offers a choice of skins.
     pub skin: Option<String>,
+    /// Where it is seen from. Where clips differ in this, the viewer offers a choice of views.
+    pub view: Option<String>,
     /// How it fared.
     pub tone: Tone,
     /// Frames a second.

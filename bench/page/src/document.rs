@@ -33,6 +33,7 @@ pub(crate) struct Pictures<'a> {
 pub(crate) struct StoredClip<'a> {
     name: &'a str,
     skin: Option<&'a str>,
+    view: Option<&'a str>,
     tone: Tone,
     fps: f64,
     sides: Vec<StoredSide<'a>>,
@@ -73,6 +74,7 @@ impl<'a> Pictures<'a> {
         StoredClip {
             name: &clip.name,
             skin: clip.skin.as_deref(),
+            view: clip.view.as_deref(),
             tone: clip.tone,
             fps: clip.fps,
             sides: sides.collect(),

@@ -220,6 +220,8 @@ pub fn find_animation(
     let is_guess = folder.sidecar.is_none() && play_as.is_none();
     let found = if is_guess {
         naming::guess_animation(folder, set, &names)
+    } else if play_as.is_some() {
+        shot.choose_animation(wanted)
     } else {
         shot.find_animation(wanted)
     };

@@ -277,9 +277,15 @@ impl Tracker<'_> {
     }
 }
 
+/// The mean loss of pixels that are about three levels out, as quantising a model leaves them. A part whose twin lies
+/// just behind it gains the picture nothing, and would else be called unplaced for that little.
+const ROUNDING_LOSS: f64 = 0.1;
+
 /// A part large enough to judge, which either matches nowhere or matches only by hiding.
 fn is_misfit(piece: &Piece, blank: Option<Blank>, fit: Fit) -> bool {
     piece.census.visible >= 16.0
         && (blank == Some(Blank::Hiding)
-            || blank == Some(Blank::PoorMatch) && fit.gain < 0.5 * fit.own)
+            || blank == Some(Blank::PoorMatch)
+                && fit.gain < 0.5 * fit.own
+                && fit.loss > ROUNDING_LOSS)
 }

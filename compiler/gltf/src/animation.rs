@@ -4,10 +4,8 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
-use crate::accessor::Decoder;
-use crate::document::{Document, Interpolation};
-use crate::error::{Problem, entry};
-use crate::mesh::Mesh;
+use crate::document::Interpolation;
+use crate::model::NodePoses;
 use crate::node::{Transform, unit};
 
 /// What a channel drives.
@@ -25,6 +23,8 @@ pub(crate) enum Property {
 pub struct Channel {
     pub(crate) node: usize,
     pub(crate) property: Property,
+    /// The morph target, if it drives one weight and not all.
+    pub(crate) morph: Option<usize>,
     pub(crate) interpolation: Interpolation,
     /// Seconds, ascending; never empty.
     pub(crate) times: Arc<[f32]>,
@@ -40,15 +40,27 @@ pub struct Animation {
     pub name: String,
     /// Where two drive the same property, the later wins.
     pub channels: Vec<Channel>,
+    /// The time of the last key that is not played, in seconds.
+    pub(crate) unplayed_until: f32,
 }
 
 impl Animation {
+    /// One that lasts until its last key.
+    pub fn new(name: impl Into<String>, channels: Vec<Channel>) -> Self {
+        Self {
+            name: name.into(),
+            channels,
+            unplayed_until: 0.0,
+        }
+    }
+
     /// The time of the last key, in seconds.
     pub fn duration(&self) -> f64 {
         self.channels
             .iter()
             .filter_map(|channel| channel.times.last())
-            .fold(0.0, |last, &time| last.max(time.into()))
+            .fold(self.unplayed_until, |last, &time| last.max(time))
+            .into()
     }
 
     /// The nodes that it has keys for, ascending.
@@ -69,6 +81,16 @@ impl Animation {
                 Property::Rotation => local.rotation = channel.rotation(seconds),
                 Property::Scale => local.scale = channel.vector(seconds),
                 Property::Weights => {}
+            }
+        }
+    }
+
+    /// As [`Self::apply`], with morph weights too.
+    pub(crate) fn pose(&self, seconds: f64, posture: &mut NodePoses) {
+        self.apply(seconds, &mut posture.locals);
+        for channel in &self.channels {
+            if channel.property == Property::Weights {
+                channel.weights(seconds, &mut posture.weights[channel.node]);
             }
         }
     }
@@ -115,6 +137,7 @@ impl Channel {
         sound.then(|| Self {
             node,
             property,
+            morph: None,
             interpolation,
             times: times.into(),
             values: values.into(),
@@ -174,81 +197,11 @@ impl Channel {
         }
     }
 
-    pub(crate) fn weights(&self, seconds: f64, weights: &mut [f64]) {
+    fn weights(&self, seconds: f64, weights: &mut [f64]) {
         let place = self.locate(seconds);
-        for (target, weight) in weights.iter_mut().enumerate().take(self.width) {
+        let driven = weights.iter_mut().skip(self.morph.unwrap_or(0));
+        for (target, weight) in driven.enumerate().take(self.width) {
             *weight = self.number(place, target);
         }
     }
-}
-
-pub(crate) fn read_channels(
-    document: &Document,
-    index: usize,
-    meshes: &[Mesh],
-    decoder: &mut Decoder<'_>,
-) -> Result<Vec<Channel>, Problem> {
-    let animation = &document.animations[index];
-    let mut channels = Vec::new();
-    for (at, channel) in animation.channels.iter().enumerate() {
-        // A channel without a node belongs to an extension.
-        let Some(node) = channel.target.node else {
-            continue;
-        };
-        let object = format!("animations[{index}].channels[{at}]");
-        let mesh = entry(&document.nodes, node, "nodes", &object)?.mesh;
-        let (property, element, width) = match channel.target.path.as_str() {
-            "translation" => (Property::Translation, 3, 3),
-            "rotation" => (Property::Rotation, 4, 4),
-            "scale" => (Property::Scale, 3, 3),
-            "weights" => (
-                Property::Weights,
-                1,
-                mesh.map_or(0, |mesh| meshes[mesh].targets),
-            ),
-            path => {
-                let rule =
-                    format!("its path is {path:?}, not translation, rotation, scale or weights");
-                return Err(Problem::invalid(object, rule));
-            }
-        };
-        if width == 0 {
-            continue;
-        }
-        let sampler = entry(&animation.samplers, channel.sampler, "samplers", &object)?;
-        let object = format!("animations[{index}].samplers[{}]", channel.sampler);
-        let times = decoder.floats(sampler.input, 1, &object)?;
-        let values = decoder.floats(sampler.output, element, &object)?;
-        if let Some(pair) = times.windows(2).find(|pair| pair[0] > pair[1]) {
-            return Err(Problem::invalid(
-                object,
-                format!("a key at {} s follows one at {} s", pair[1], pair[0]),
-            ));
-        }
-        let interpolation = sampler.interpolation;
-        let needed = times.len()
-            * width
-            * if interpolation == Interpolation::CubicSpline {
-                3
-            } else {
-                1
-            };
-        if times.is_empty() || values.len() != needed {
-            let rule = format!(
-                "it has {} keys and {} numbers; it needs a key, and {needed}",
-                times.len(),
-                values.len()
-            );
-            return Err(Problem::invalid(object, rule));
-        }
-        channels.push(Channel {
-            node,
-            property,
-            interpolation,
-            times,
-            values,
-            width,
-        });
-    }
-    Ok(channels)
 }

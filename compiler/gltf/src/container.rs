@@ -9,20 +9,12 @@ use serde_json::Value;
 
 use crate::document::Document;
 use crate::error::{Problem, entry, within};
-use crate::{limits, uri};
+use crate::extensions::is_understood;
+use crate::{compression, limits, uri};
 
 pub(crate) const GLB_MAGIC: &[u8; 4] = b"glTF";
 pub(crate) const JSON_CHUNK: &[u8; 4] = b"JSON";
 pub(crate) const BINARY_CHUNK: &[u8; 4] = b"BIN\0";
-
-/// The extensions that a file may require.
-pub const EXTENSIONS: [&str; 5] = [
-    "EXT_texture_webp",
-    "KHR_materials_pbrSpecularGlossiness",
-    "KHR_materials_unlit",
-    "KHR_mesh_quantization",
-    "KHR_texture_transform",
-];
 
 /// Whether these bytes are a GLB, or JSON with glTF's `asset.version`. Says nothing of whether they are valid.
 pub fn is_gltf(bytes: &[u8]) -> bool {
@@ -41,7 +33,7 @@ pub fn is_gltf(bytes: &[u8]) -> bool {
     bytes.starts_with(GLB_MAGIC) || decode_text(bytes).is_some_and(versioned)
 }
 
-/// A file's JSON, both whole and typed, with its buffers loaded.
+/// A file's JSON, both whole and typed, with its buffers loaded and nothing compressed.
 #[derive(Debug)]
 pub(crate) struct Container {
     pub path: PathBuf,
@@ -55,10 +47,14 @@ pub(crate) struct Container {
 impl Container {
     pub fn open(bytes: &[u8], path: &Path, fence: &Fence) -> Result<Self, Problem> {
         let (text, binary) = split(bytes)?;
-        let (json, document) = parse_document(text)?;
+        let (mut json, mut document) = parse_document(text)?;
         let mut buffers = Vec::new();
         let mut total = 0_usize;
         for (index, buffer) in document.buffers.iter().enumerate() {
+            if compression::is_placeholder(&json["buffers"][index]) {
+                buffers.push(Vec::new());
+                continue;
+            }
             let object = format!("buffers[{index}]");
             total = total.saturating_add(buffer.byte_length);
             within("bytes of buffers", total, limits::BUFFER_BYTES)?;
@@ -83,6 +79,9 @@ impl Container {
             data.truncate(buffer.byte_length);
             data.shrink_to_fit();
             buffers.push(data);
+        }
+        if compression::expand(&mut json, &mut buffers, fence)? {
+            document = typed(&json)?;
         }
         Ok(Self {
             path: path.to_owned(),
@@ -134,9 +133,13 @@ impl Container {
 
 /// As [`Container::external_files`], without reading a buffer.
 pub(crate) fn files_named(bytes: &[u8], model: &Path) -> Result<Vec<PathBuf>, Problem> {
+    Ok(external_files(&document_of(bytes)?, model))
+}
+
+/// A file's JSON as written, without reading a buffer.
+pub(crate) fn document_of(bytes: &[u8]) -> Result<Document, Problem> {
     let (text, _) = split(bytes)?;
-    let (_, document) = parse_document(text)?;
-    Ok(external_files(&document, model))
+    parse_document(text).map(|(_, document)| document)
 }
 
 fn external_files(document: &Document, model: &Path) -> Vec<PathBuf> {
@@ -174,9 +177,13 @@ fn split(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Problem> {
 fn parse_document(text: &[u8]) -> Result<(Value, Document), Problem> {
     let json = parse_json(text)?;
     check_version_and_extensions(&json)?;
-    let document = serde_path_to_error::deserialize(&json)
-        .map_err(|error| Problem::invalid(error.path(), error.inner()))?;
+    let document = typed(&json)?;
     Ok((json, document))
+}
+
+fn typed(json: &Value) -> Result<Document, Problem> {
+    serde_path_to_error::deserialize(json)
+        .map_err(|error| Problem::invalid(error.path(), error.inner()))
 }
 
 fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Problem> {
@@ -269,9 +276,7 @@ fn check_version_and_extensions(json: &Value) -> Result<(), Problem> {
         .into_iter()
         .flatten()
         .map(text);
-    let lacking: Vec<String> = required
-        .filter(|name| !EXTENSIONS.contains(&name.as_str()))
-        .collect();
+    let lacking: Vec<String> = required.filter(|name| !is_understood(name)).collect();
     if lacking.is_empty() {
         Ok(())
     } else {

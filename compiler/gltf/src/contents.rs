@@ -26,16 +26,12 @@ impl Model {
         }
     }
 
-    /// By node: whether moving it moves a surface of the default scene.
+    /// By node: whether moving it moves something that is drawn.
     pub fn nodes_that_show(&self) -> Vec<bool> {
         let nodes = self.nodes();
-        let mut shows = vec![false; nodes.len()];
+        let mut shows = vec![self.body.is_bare; nodes.len()];
         let mut shares = Vec::new();
-        for placed in self
-            .body
-            .placed()
-            .filter(|one| nodes[one.node].shown && one.primitive.is_surface)
-        {
+        for placed in self.drawn() {
             shows[placed.node] = true;
             let Some(skin) = placed.skin else { continue };
             for vertex in 0..placed.primitive.positions.len() {
@@ -60,9 +56,14 @@ impl Model {
 }
 
 impl<'a> Contents<'a> {
-    /// The JSON as written. Only the indices that drawing follows have been checked.
+    /// The JSON as written, with compressed data laid out plainly. Only the indices that drawing follows have been checked.
     pub fn json(&self) -> &'a Value {
         &self.model.body.container.json
+    }
+
+    /// An animation's JSON; `None` for one that is not from this file.
+    pub fn animation_json(&self, index: usize) -> Option<&'a Value> {
+        (index < self.model.own_animations).then(|| &self.json()["animations"][index])
     }
 
     /// The numbers in one element of an accessor, and all its numbers.
@@ -96,6 +97,8 @@ pub struct Keys {
     pub node: usize,
     /// `translation`, `rotation`, `scale` or `weights`.
     pub path: &'static str,
+    /// The morph target, if they drive one weight and not all.
+    pub morph: Option<usize>,
     /// What lies between them.
     pub interpolation: Interpolation,
     /// Seconds, ascending; never empty.
@@ -112,6 +115,7 @@ impl Channel {
         let Self {
             node,
             property,
+            morph,
             interpolation,
             times,
             values,
@@ -126,6 +130,7 @@ impl Channel {
         Keys {
             node,
             path,
+            morph,
             interpolation,
             times,
             values,

@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+/// The `mode` of a primitive that lists triangles. Those below are points and lines.
+pub const TRIANGLES: u32 = 4;
+
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Document {
@@ -32,6 +35,7 @@ pub struct Asset {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Scene {
+    pub name: Option<String>,
     pub nodes: Vec<usize>,
 }
 
@@ -95,6 +99,26 @@ pub struct Channel {
 pub struct Target {
     pub node: Option<usize>,
     pub path: String,
+    #[serde(default)]
+    extensions: TargetExtensions,
+}
+
+impl Target {
+    /// The JSON pointer of what it drives, if it has one.
+    pub fn pointer(&self) -> Option<&str> {
+        Some(&self.extensions.pointer.as_ref()?.pointer)
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+struct TargetExtensions {
+    #[serde(rename = "KHR_animation_pointer")]
+    pointer: Option<Pointer>,
+}
+
+#[derive(Debug, Deserialize)]
+struct Pointer {
+    pointer: String,
 }
 
 #[derive(Debug, Deserialize)]
@@ -158,6 +182,8 @@ pub struct Buffer {
 #[serde(default, rename_all = "camelCase")]
 pub struct Material {
     pub pbr_metallic_roughness: BaseColor,
+    pub emissive_factor: [f64; 3],
+    pub emissive_texture: Option<TextureUse>,
     pub alpha_mode: AlphaMode,
     pub alpha_cutoff: Option<f32>,
     pub double_sided: bool,
@@ -187,6 +213,14 @@ pub struct MaterialExtensions {
     pub unlit: Option<serde::de::IgnoredAny>,
     #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
     pub specular_glossiness: Option<BaseColor>,
+    #[serde(rename = "KHR_materials_emissive_strength")]
+    pub emissive_strength: Option<EmissiveStrength>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct EmissiveStrength {
+    pub emissive_strength: Option<f64>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -197,6 +231,14 @@ pub struct TextureUse {
     pub tex_coord: usize,
     #[serde(default)]
     pub extensions: TextureUseExtensions,
+}
+
+impl TextureUse {
+    /// The `n` of the `TEXCOORD_n` that it reads.
+    pub fn uv_set(&self) -> usize {
+        let transform = &self.extensions.transform;
+        transform.tex_coord.unwrap_or(self.tex_coord)
+    }
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -222,10 +264,22 @@ pub struct Texture {
     pub extensions: TextureExtensions,
 }
 
+impl Texture {
+    /// The image to draw. WebP is what a game shows, while KTX2 differs by card and so comes last.
+    pub fn image(&self) -> Option<usize> {
+        let source = |extension: &Option<TextureSource>| extension.as_ref()?.source;
+        source(&self.extensions.webp)
+            .or(self.source)
+            .or(source(&self.extensions.ktx2))
+    }
+}
+
 #[derive(Debug, Default, Deserialize)]
 pub struct TextureExtensions {
     #[serde(rename = "EXT_texture_webp")]
     pub webp: Option<TextureSource>,
+    #[serde(rename = "KHR_texture_basisu")]
+    pub ktx2: Option<TextureSource>,
 }
 
 #[derive(Debug, Deserialize)]

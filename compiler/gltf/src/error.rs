@@ -49,14 +49,6 @@ pub enum Problem {
         /// The most allowed.
         limit: usize,
     },
-    /// It has no such animation.
-    #[error("there is no animation {wanted:?}; {choices}")]
-    NoAnimation {
-        /// The name or index asked for.
-        wanted: String,
-        /// What there is.
-        choices: String,
-    },
 }
 
 impl GltfError {
@@ -69,16 +61,12 @@ impl GltfError {
             Problem::Extension(_) => "gltf-extension",
             Problem::Invalid { .. } => "gltf-invalid",
             Problem::Limit { .. } => "gltf-limit",
-            Problem::NoAnimation { .. } => "unknown-animation",
         }
     }
 
     /// Whether the request was wrong or an input unreadable, as opposed to content that was read and refused.
     pub fn is_usage(&self) -> bool {
-        matches!(
-            self.problem,
-            Problem::File(_) | Problem::Malformed(_) | Problem::NoAnimation { .. }
-        )
+        matches!(self.problem, Problem::File(_) | Problem::Malformed(_))
     }
 }
 

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model::Model;
+use crate::wording::listed;
 
 /// What a glTF file holds. No image is read to make it.
 #[derive(Debug, JsonSchema, Serialize)]
@@ -16,6 +17,8 @@ pub struct Inventory {
     spec: &'static str,
     /// The program that wrote the file.
     generator: Option<String>,
+    /// Their names, in the file's order.
+    scenes: Vec<String>,
     /// All nodes, whichever scene holds them.
     nodes: usize,
     /// Names of the nodes that some skin uses, in the file's order.
@@ -35,6 +38,8 @@ pub struct Inventory {
 #[serde(rename_all = "camelCase")]
 struct MeshFacts {
     name: String,
+    /// The nodes that show it.
+    nodes: Vec<String>,
     primitives: usize,
     vertices: usize,
     triangles: usize,
@@ -59,36 +64,45 @@ impl Model {
             .iter()
             .flat_map(|skin| skin.joints.iter().copied())
             .collect();
-        let meshes = body.meshes.iter().map(|mesh| MeshFacts {
-            name: mesh.name.clone(),
-            primitives: mesh.primitives.len(),
-            vertices: mesh
-                .primitives
-                .iter()
-                .map(|primitive| primitive.positions.len())
-                .sum(),
-            triangles: mesh
-                .primitives
-                .iter()
-                .map(|primitive| primitive.triangles.len())
-                .sum(),
-            morph_targets: mesh.targets,
-        });
+        let mut holders = vec![Vec::new(); body.meshes.len()];
+        for node in &body.nodes {
+            if let Some(mesh) = node.mesh {
+                holders[mesh].push(node.name.clone());
+            }
+        }
+        let meshes = body
+            .meshes
+            .iter()
+            .zip(holders)
+            .map(|(mesh, nodes)| MeshFacts {
+                name: mesh.name.clone(),
+                nodes,
+                primitives: mesh.primitives.len(),
+                vertices: mesh
+                    .primitives
+                    .iter()
+                    .map(|primitive| primitive.positions.len())
+                    .sum(),
+                triangles: mesh
+                    .primitives
+                    .iter()
+                    .map(|primitive| primitive.triangles.len())
+                    .sum(),
+                morph_targets: mesh.targets,
+            });
         let animations = self.animations().iter().map(|animation| AnimationFacts {
             name: animation.name.clone(),
             duration: animation.duration(),
             channels: animation.channels.len(),
         });
-        let mut warnings = body.warnings.clone();
-        if !body
-            .placed()
-            .any(|placed| body.nodes[placed.node].shown && !placed.primitive.triangles.is_empty())
-        {
-            warnings.push("the default scene has no triangles, so nothing is drawn".to_owned());
+        let mut warnings = self.warnings().to_vec();
+        if self.drawn().next().is_none() && !body.is_bare {
+            warnings.push("the scene has no triangles, so nothing is drawn".to_owned());
         }
         Inventory {
             spec: "rigfarm-info3d/1",
             generator: document.asset.generator.clone(),
+            scenes: self.scenes(),
             nodes: body.nodes.len(),
             joints: joints
                 .into_iter()
@@ -114,6 +128,9 @@ impl fmt::Display for Inventory {
                 .as_ref()
                 .map_or(String::new(), |by| format!(", by {by}"))
         )?;
+        if self.scenes.len() > 1 {
+            writeln!(f, "scenes      {}", self.scenes.join(", "))?;
+        }
         writeln!(f, "nodes       {}", self.nodes)?;
         writeln!(
             f,
@@ -132,6 +149,7 @@ impl fmt::Display for Inventory {
         writeln!(f, "meshes      {}", self.meshes.len())?;
         for MeshFacts {
             name,
+            nodes,
             vertices,
             triangles,
             morph_targets,
@@ -143,9 +161,14 @@ impl fmt::Display for Inventory {
             } else {
                 String::new()
             };
+            let held = match &nodes[..] {
+                [] => String::new(),
+                [node] if node == name => String::new(),
+                _ => format!("; on {}", listed(nodes)),
+            };
             writeln!(
                 f,
-                "  {name}: {vertices} vertices, {triangles} triangles{morphs}"
+                "  {name}: {vertices} vertices, {triangles} triangles{morphs}{held}"
             )?;
         }
         writeln!(f, "animations  {}", self.animations.len())?;

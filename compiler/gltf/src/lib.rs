@@ -6,7 +6,7 @@
 //! ```no_run
 //! let model = rigfarm_gltf::Model::open("fox.glb".as_ref())?;
 //! let mut posture = rigfarm_gltf::NodePoses::default();
-//! model.pose(Some(model.find_animation("Walk")?), 0.25, &mut posture);
+//! model.pose(model.find_animation("Walk"), 0.25, &mut posture);
 //! println!("{}", posture.worlds[0].translation);
 //! # Ok::<(), rigfarm_gltf::GltfError>(())
 //! ```
@@ -15,30 +15,45 @@
 
 mod accessor;
 mod animation;
+mod armature;
 mod builder;
+mod channels;
+mod compression;
 mod container;
 mod contents;
 mod document;
 mod error;
+mod extensions;
 mod inventory;
+mod ktx2;
+mod lending;
 pub mod limits;
 mod material;
 mod mesh;
+mod mixer;
 mod model;
 mod node;
+mod palette;
+mod pieces;
 mod sample;
+mod scene;
 mod shot;
 mod surface;
+mod target;
 mod uri;
+mod wording;
 mod write;
 
 pub use animation::{Animation, Channel};
 pub use builder::{GlbBuilder, Usage};
-pub use container::{EXTENSIONS, is_gltf};
+pub use container::is_gltf;
 pub use contents::{Contents, Keys};
 pub use document::Interpolation;
 pub use error::{GltfError, Problem};
 pub use inventory::Inventory;
+pub use lending::Outline;
+pub use mixer::{Step, Take};
 pub use model::{Model, NodePoses};
 pub use node::{Node, Transform};
 pub use sample::Sample;
+pub use shot::Dressed;

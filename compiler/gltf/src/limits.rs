@@ -10,7 +10,7 @@ pub const DECODED_NUMBERS: usize = 1 << 28;
 pub const PLACED_CORNERS: usize = 1 << 26;
 /// Morph targets of one primitive.
 pub const MORPH_TARGETS: usize = 1024;
-/// Texels of all base colour textures together.
+/// Texels of all drawn textures together.
 pub const TEXELS: usize = 1 << 28;
 /// Frames in one sample.
 pub const SAMPLE_FRAMES: usize = 100_000;

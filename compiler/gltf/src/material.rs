@@ -1,38 +1,48 @@
-//! Materials, reduced to a tint, a page and what alpha means.
+//! Materials, reduced to a tint, a page and what alpha means; and the same again for the light that they give off.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use rigfarm_files::work;
-use rigfarm_shot::{Alpha, Cull, Filter, Filters, Opacity, Page};
+use rigfarm_shot::{Alpha, Cull, Filters, Opacity, Page};
 
-use crate::container::Container;
-use crate::document::{AlphaMode, BaseColor, Material, TextureTransform, TextureUse};
-use crate::error::{Problem, entry, within};
-use crate::limits;
+use crate::document::{AlphaMode, BaseColor, Document, Material, TextureUse};
+use crate::error::Problem;
+use crate::mesh::Primitive;
+use crate::palette::{Mapping, Palette, Texture};
 
-const CLAMP_TO_EDGE: u32 = 33071;
-const MIRRORED_REPEAT: u32 = 33648;
-const NEAREST: u32 = 9728;
+impl Material {
+    fn base_color(&self) -> &BaseColor {
+        let older = self.extensions.specular_glossiness.as_ref();
+        older.unwrap_or(&self.pbr_metallic_roughness)
+    }
 
-fn base_color(material: &Material) -> &BaseColor {
-    material
-        .extensions
-        .specular_glossiness
-        .as_ref()
-        .unwrap_or(&material.pbr_metallic_roughness)
+    /// Linear RGB; `None` if it gives off no light.
+    fn emission(&self) -> Option<[f64; 3]> {
+        let strength = self.extensions.emissive_strength.as_ref();
+        let strength = strength.and_then(|one| one.emissive_strength);
+        let light = self.emissive_factor.map(|x| x * strength.unwrap_or(1.0));
+        let is_lit = self.extensions.unlit.is_none();
+        (is_lit && light.iter().any(|&x| x > 0.0)).then_some(light)
+    }
+
+    /// The textures that are drawn.
+    pub(crate) fn textures(&self) -> impl Iterator<Item = &TextureUse> {
+        let emissive = self.emission().and(self.emissive_texture.as_ref());
+        self.base_color().texture.iter().chain(emissive)
+    }
 }
 
-/// The `n` of the `TEXCOORD_n` that the base colour texture reads.
-pub fn uv_set(material: &Material) -> Option<usize> {
-    let texture = base_color(material).texture.as_ref()?;
-    Some(
-        texture
-            .extensions
-            .transform
-            .tex_coord
-            .unwrap_or(texture.tex_coord),
-    )
+/// A sentence for each drawn texture that has an image only in a format that is not read.
+pub fn unread_textures(document: &Document) -> impl Iterator<Item = String> {
+    let used = document.materials.iter().flat_map(Material::textures);
+    let is_unread = |&index: &usize| {
+        let texture = document.textures.get(index);
+        texture.is_some_and(|texture| texture.image().is_none())
+    };
+    let unread = BTreeSet::from_iter(used.map(|used| used.index).filter(is_unread));
+    unread.into_iter().map(|index| {
+        format!("textures[{index}] has no PNG, JPEG, WebP or KTX2 image, so it is left out")
+    })
 }
 
 /// How a primitive looks.
@@ -43,21 +53,6 @@ pub struct Look {
     pub cull: Cull,
     pub lit: bool,
     ignores_alpha: bool,
-}
-
-pub struct Texture {
-    pub page: usize,
-    pub repeat: [bool; 2],
-    pub filters: Filters,
-    /// The rows of the map from a vertex's UV to the page.
-    map: [[f64; 3]; 2],
-}
-
-impl Texture {
-    pub fn place(&self, [u, v]: [f32; 2]) -> [f32; 2] {
-        self.map
-            .map(|row| (row[0] * f64::from(u) + row[1] * f64::from(v) + row[2]) as f32)
-    }
 }
 
 impl Look {
@@ -76,167 +71,143 @@ impl Look {
             if self.ignores_alpha { 1.0 } else { a },
         ]
     }
+
+    /// How much of the surface there is, 0 to 255, at a texel of this alpha.
+    fn presence(&self, alpha: u8) -> u8 {
+        let alpha = f64::from(alpha) * self.tint[3];
+        match self.opacity {
+            Opacity::Cutoff(cutoff) if alpha >= f64::from(cutoff) * 255.0 => 255,
+            Opacity::Cutoff(_) => 0,
+            _ => alpha.round() as u8,
+        }
+    }
 }
 
-/// Decodes each image that a drawn material uses, once.
-pub struct Palette<'a> {
-    container: &'a Container,
-    pub pages: Vec<Arc<Page>>,
-    /// By image, whether alpha is ignored, and which axes are mirrored.
-    known: BTreeMap<(usize, bool, [bool; 2]), usize>,
-    texels: usize,
-}
+impl Palette<'_> {
+    /// The look of a primitive's surface, and of its emission if it has any.
+    pub fn looks(&mut self, primitive: &Primitive) -> Result<(Look, Option<Look>), Problem> {
+        let plain = Material::default();
+        let materials = &self.container.document.materials;
+        let material = primitive.material.map_or(&plain, |index| &materials[index]);
+        let ignores_alpha = material.alpha_mode == AlphaMode::Opaque;
+        let base = material.base_color();
+        let texture = self.texture_on(primitive, base.texture.as_ref(), ignores_alpha)?;
+        let mut look = Look {
+            tint: [1.0; 4],
+            texture: texture.map(|(texture, page)| Texture {
+                page: self.add(page),
+                ..texture
+            }),
+            opacity: match material.alpha_mode {
+                AlphaMode::Opaque => Opacity::Cutoff(0.0),
+                AlphaMode::Mask => Opacity::Cutoff(material.alpha_cutoff.unwrap_or(0.5).max(0.0)),
+                AlphaMode::Blend => Opacity::Blend,
+            },
+            cull: if material.double_sided {
+                Cull::None
+            } else {
+                Cull::Back
+            },
+            lit: material.extensions.unlit.is_none(),
+            ignores_alpha,
+        };
+        look.tint = look.encode(base.factor.unwrap_or([1.0; 4]));
+        let glow = self.glow(primitive, material, &look)?;
+        Ok((look, glow))
+    }
 
-impl<'a> Palette<'a> {
-    pub fn new(container: &'a Container) -> Self {
-        Self {
-            container,
-            pages: Vec::new(),
-            known: BTreeMap::new(),
-            texels: 0,
+    fn texture_on(
+        &mut self,
+        primitive: &Primitive,
+        used: Option<&TextureUse>,
+        ignores_alpha: bool,
+    ) -> Result<Option<(Texture, Arc<Page>)>, Problem> {
+        let used = used.filter(|used| primitive.uvs.contains_key(&used.uv_set()));
+        match used.zip(primitive.material) {
+            Some((used, index)) => {
+                self.texture(used, ignores_alpha, &format!("materials[{index}]"))
+            }
+            None => Ok(None),
         }
     }
 
-    pub fn look(&mut self, index: Option<usize>, has_uvs: bool) -> Result<Look, Problem> {
-        let plain = Material::default();
-        let container = self.container;
-        let material = index.map_or(&plain, |index| &container.document.materials[index]);
-        let base = base_color(material);
-        let ignores_alpha = material.alpha_mode == AlphaMode::Opaque;
-        let texture = match (index, &base.texture) {
-            (Some(index), Some(used)) if has_uvs => {
-                self.texture(used, ignores_alpha, &format!("materials[{index}]"))?
-            }
-            _ => None,
-        };
-        let opacity = match material.alpha_mode {
-            AlphaMode::Opaque => Opacity::Cutoff(0.0),
-            AlphaMode::Mask => Opacity::Cutoff(material.alpha_cutoff.unwrap_or(0.5).max(0.0)),
-            AlphaMode::Blend => Opacity::Blend,
-        };
-        let cull = if material.double_sided {
-            Cull::None
-        } else {
-            Cull::Back
-        };
-        let lit = material.extensions.unlit.is_none();
-        let look = Look {
-            tint: [1.0; 4],
-            texture,
-            opacity,
-            cull,
-            lit,
-            ignores_alpha,
-        };
-        Ok(Look {
-            tint: look.encode(base.factor.unwrap_or([1.0; 4])),
-            ..look
-        })
-    }
-
-    fn texture(
+    fn glow(
         &mut self,
-        used: &TextureUse,
-        ignores_alpha: bool,
-        user: &str,
-    ) -> Result<Option<Texture>, Problem> {
-        let document = &self.container.document;
-        let texture = entry(&document.textures, used.index, "textures", user)?;
-        let object = format!("textures[{}]", used.index);
-        let Some(image) = texture
-            .source
-            .or_else(|| texture.extensions.webp.as_ref()?.source)
-        else {
+        primitive: &Primitive,
+        material: &Material,
+        surface: &Look,
+    ) -> Result<Option<Look>, Problem> {
+        let Some(([r, g, b], index)) = material.emission().zip(primitive.material) else {
             return Ok(None);
         };
-        let sampler = texture
-            .sampler
-            .map(|at| entry(&document.samplers, at, "samplers", &object))
-            .transpose()?;
-        let wraps = sampler.map_or([None; 2], |sampler| [sampler.wrap_s, sampler.wrap_t]);
-        let mirrored = wraps.map(|wrap| wrap == Some(MIRRORED_REPEAT));
-        let page = match self.known.get(&(image, ignores_alpha, mirrored)) {
-            Some(&page) => page,
-            None => self.load(image, ignores_alpha, mirrored, &object)?,
-        };
-        let TextureTransform {
-            offset: [x, y],
-            rotation,
-            scale,
-            ..
-        } = used.extensions.transform;
-        let [width, height] = scale.unwrap_or([1.0; 2]);
-        let (sin, cos) = libm::sincos(rotation);
-        let rows = [
-            [cos * width, sin * height, x],
-            [-sin * width, cos * height, y],
-        ];
-        let map = [0, 1]
-            .map(|axis| rows[axis].map(|entry| if mirrored[axis] { entry / 2.0 } else { entry }));
-        Ok(Some(Texture {
-            page,
-            repeat: wraps.map(|wrap| wrap != Some(CLAMP_TO_EDGE)),
-            filters: Filters {
-                minify: filter(sampler.and_then(|sampler| sampler.min_filter)),
-                magnify: filter(sampler.and_then(|sampler| sampler.mag_filter)),
-            },
-            map,
+        let light = self.texture_on(primitive, material.emissive_texture.as_ref(), true)?;
+        // Its factor is usually white, and would alone light the whole surface.
+        if light.is_none() && material.emissive_texture.is_some() {
+            return Ok(None);
+        }
+        let key = (index, [light.is_some(), surface.texture.is_some()]);
+        if !self.glows.contains_key(&key) {
+            let texture = self.glow_texture(light, surface)?;
+            self.glows.insert(key, texture);
+        }
+        Ok(Some(Look {
+            tint: surface.encode([r, g, b, 1.0]),
+            texture: Some(self.glows[&key]),
+            opacity: Opacity::Glow,
+            lit: false,
+            ..*surface
         }))
     }
 
-    fn load(
+    /// The emissive texels, or white, wherever the surface is. They have no alpha, as light hides nothing.
+    ///
+    /// The surface's own alpha counts only if its texture lies on the mesh as the emissive one does.
+    fn glow_texture(
         &mut self,
-        image: usize,
-        ignores_alpha: bool,
-        mirrored: [bool; 2],
-        user: &str,
-    ) -> Result<usize, Problem> {
-        let alpha = if ignores_alpha {
-            Alpha::Ignored
-        } else {
-            Alpha::Straight
+        light: Option<(Texture, Arc<Page>)>,
+        surface: &Look,
+    ) -> Result<Texture, Problem> {
+        let stencil = surface.texture.filter(|own| {
+            let is_aligned = light
+                .as_ref()
+                .is_none_or(|(light, _)| light.mapping == own.mapping);
+            is_aligned && !surface.ignores_alpha
+        });
+        let white = Arc::new(Page::white());
+        let alphas = stencil.map_or_else(
+            || Arc::clone(&white),
+            |own| Arc::clone(&self.pages[own.page]),
+        );
+        let everywhere = Texture {
+            page: 0,
+            filters: Filters::LINEAR,
+            mapping: Mapping::default(),
         };
-        let bytes = self.container.image(image, user)?;
-        let copies = 1 << mirrored.iter().filter(|&&axis| axis).count();
-        self.container.fence.spend(
-            work::IMAGE_PIXELS,
-            Page::declared_pixels(&bytes).saturating_mul(copies),
-        )?;
-        let page = Page::decode(&bytes, alpha)
-            .and_then(|page| reflect(page, mirrored))
-            .map_err(|error| Problem::invalid(format!("images[{image}]"), error))?;
-        self.texels += page.texels().len();
-        within("or more texels", self.texels, limits::TEXELS)?;
-        self.known
-            .insert((image, ignores_alpha, mirrored), self.pages.len());
-        self.pages.push(Arc::new(page));
-        Ok(self.pages.len() - 1)
+        let (texture, colors) = light.unwrap_or((stencil.unwrap_or(everywhere), white));
+        let width = colors.width().max(alphas.width());
+        let height = colors.height().max(alphas.height());
+        self.spend(u64::from(width) * u64::from(height))?;
+        let texel = |page: &Page, x: u32, y: u32| {
+            let row = y * page.height() / height;
+            page.texels()[(row * page.width() + x * page.width() / width) as usize]
+        };
+        let lit = |(x, y): (u32, u32)| {
+            let presence = u32::from(surface.presence(texel(&alphas, x, y)[3]));
+            let [r, g, b, _] =
+                texel(&colors, x, y).map(|c| ((u32::from(c) * presence + 127) / 255) as u8);
+            [r, g, b, 0]
+        };
+        let places = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
+        let page = Page::new(
+            width,
+            height,
+            places.map(lit).collect(),
+            Alpha::Premultiplied,
+        );
+        let page = page.map_err(|error| Problem::invalid("images", error))?;
+        Ok(Texture {
+            page: self.add(Arc::new(page)),
+            ..texture
+        })
     }
-}
-
-/// Every mipmap filter takes a mean of texels when art is shrunk, so it counts as linear.
-fn filter(code: Option<u32>) -> Filter {
-    if code == Some(NEAREST) {
-        Filter::Nearest
-    } else {
-        Filter::Linear
-    }
-}
-
-/// A mirrored repeat is a plain repeat of the page beside its reflection.
-fn reflect(page: Page, mirrored: [bool; 2]) -> Result<Page, rigfarm_shot::PageError> {
-    if mirrored == [false; 2] {
-        return Ok(page);
-    }
-    let there_and_back =
-        |side: u32, back: bool| (0..side).chain((0..if back { side } else { 0 }).rev());
-    let width = page.width() << u32::from(mirrored[0]);
-    let height = page.height() << u32::from(mirrored[1]);
-    if width.max(height) > rigfarm_shot::MAX_PAGE_SIDE {
-        return Err(rigfarm_shot::PageError::Size(width, height));
-    }
-    let texels = there_and_back(page.height(), mirrored[1])
-        .flat_map(|y| there_and_back(page.width(), mirrored[0]).map(move |x| (x, y)))
-        .map(|(x, y)| page.texels()[(y * page.width() + x) as usize]);
-    Page::new(width, height, texels.collect(), Alpha::Premultiplied)
 }

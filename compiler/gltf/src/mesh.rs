@@ -1,9 +1,11 @@
 //! Meshes and skins, decoded and checked.
 
+use std::collections::BTreeMap;
+
 use glam::{DAffine3, DMat4, DVec3};
 
 use crate::accessor::Decoder;
-use crate::document::{self, Attributes, Document};
+use crate::document::{self, Attributes, Document, Material, TRIANGLES};
 use crate::error::{Problem, entry, within};
 use crate::limits;
 
@@ -23,10 +25,10 @@ pub struct Primitive {
     /// False for points and lines.
     pub is_surface: bool,
     pub positions: Vec<[f32; 3]>,
-    /// One a vertex, or none; likewise `uvs` and `colors`.
+    /// One a vertex, or none; likewise `colors`.
     pub normals: Vec<[f32; 3]>,
-    /// The set that the base colour texture reads.
-    pub uvs: Vec<[f32; 2]>,
+    /// One a vertex, for each `TEXCOORD_n` that it has and that a drawn texture reads.
+    pub uvs: BTreeMap<usize, Vec<[f32; 2]>>,
     pub colors: Vec<[f32; 4]>,
     pub triangles: Vec<[u32; 3]>,
     /// `JOINTS_n` with `WEIGHTS_n`.
@@ -195,6 +197,20 @@ impl Columns<'_, '_> {
         self.counted(column, name)
     }
 
+    fn uvs(
+        &mut self,
+        attributes: &Attributes,
+        material: Option<&Material>,
+    ) -> Result<BTreeMap<usize, Vec<[f32; 2]>>, Problem> {
+        let mut sets = BTreeMap::new();
+        for texture in material.into_iter().flat_map(Material::textures) {
+            let set = texture.uv_set();
+            sets.insert(set, self.optional(attributes, &format!("TEXCOORD_{set}"))?);
+        }
+        sets.retain(|_, uvs| !uvs.is_empty());
+        Ok(sets)
+    }
+
     fn colors(&mut self, attributes: &Attributes) -> Result<Vec<[f32; 4]>, Problem> {
         match attributes.get("COLOR_0") {
             Some(&accessor) if self.decoder.width(accessor, self.object)? == 3 => Ok(self
@@ -265,13 +281,12 @@ fn read_primitive(
             format!("an index names vertex {corner}, but there are {vertices}"),
         ));
     }
-    let mode = primitive.mode.unwrap_or(4);
+    let mode = primitive.mode.unwrap_or(TRIANGLES);
     let triangles = assemble(mode, &corners)
         .ok_or_else(|| Problem::invalid(object, format!("mode is {mode}, not 0-6")))?;
     let material_object = material
         .map(|at| entry(&document.materials, at, "materials", object))
         .transpose()?;
-    let uv_set = material_object.and_then(crate::material::uv_set);
     let mut columns = Columns {
         decoder,
         vertices,
@@ -286,12 +301,10 @@ fn read_primitive(
         });
     }
     Ok(Primitive {
-        is_surface: mode >= 4,
+        is_surface: mode >= TRIANGLES,
         positions,
         normals: columns.optional(attributes, "NORMAL")?,
-        uvs: uv_set.map_or(Ok(Vec::new()), |set| {
-            columns.optional(attributes, &format!("TEXCOORD_{set}"))
-        })?,
+        uvs: columns.uvs(attributes, material_object)?,
         colors: columns.colors(attributes)?,
         triangles,
         bindings: columns.bindings(attributes)?,

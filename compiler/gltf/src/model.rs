@@ -4,24 +4,36 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
-use rigfarm_files::{Fence, FileError, did_you_mean, read_bytes, work};
+use rigfarm_files::{Fence, FileError, read_bytes, work};
 
 use crate::accessor::Decoder;
-use crate::animation::{Animation, Channel, Property, read_channels};
-use crate::container::{Container, EXTENSIONS, files_named};
+use crate::animation::{Animation, Channel, Property};
+use crate::channels::read_animations;
+use crate::container::{Container, files_named};
 use crate::error::{GltfError, Problem, within};
+use crate::extensions::is_understood;
 use crate::limits;
+use crate::material::unread_textures;
 use crate::mesh::{Mesh, Primitive, Skin, read_mesh, read_skin, vector_at};
-use crate::node::{Node, Transform, read_nodes, unique_names};
+use crate::mixer::Take;
+use crate::node::{Node, Transform, read_nodes};
 
 /// A glTF file in which every index and count holds. Images are not read until they are needed. Clones share data.
 #[derive(Clone, Debug)]
 pub struct Model {
     pub(crate) body: Arc<Body>,
-    animations: Arc<[Animation]>,
+    pub(crate) animations: Arc<[Animation]>,
+    /// How many of the animations, from the first, are those of its own JSON.
+    pub(crate) own_animations: usize,
+    /// What is played in place of the animations, if anything is.
+    pub(crate) takes: Option<Arc<[Take]>>,
+    pub(crate) scene: usize,
+    /// By node: whether the scene holds it.
+    pub(crate) shown: Arc<[bool]>,
+    pub(crate) warnings: Arc<[String]>,
 }
 
-/// All of a model but its animations.
+/// What all uses of one file share.
 #[derive(Debug)]
 pub(crate) struct Body {
     pub container: Container,
@@ -32,7 +44,8 @@ pub(crate) struct Body {
     pub skins: Vec<Skin>,
     /// Each node's morph weights when nothing animates them.
     pub rest_weights: Vec<Vec<f64>>,
-    pub warnings: Vec<String>,
+    /// It has joints or animations and no triangle, so its skeleton is drawn.
+    pub is_bare: bool,
 }
 
 /// Every node at one instant.
@@ -98,7 +111,7 @@ impl Model {
         for name in document
             .extensions_used
             .iter()
-            .filter(|name| !EXTENSIONS.contains(&name.as_str()))
+            .filter(|name| !is_understood(name))
         {
             warnings.push(format!("the optional extension {name:?} is ignored"));
         }
@@ -108,20 +121,12 @@ impl Model {
         let meshes = meshes.collect::<Result<Vec<_>, _>>()?;
         let skins = (0..document.skins.len()).map(|index| read_skin(document, index, &mut decoder));
         let skins = skins.collect::<Result<Vec<_>, _>>()?;
-        let names = unique_names(
-            document
-                .animations
-                .iter()
-                .map(|animation| animation.name.as_deref()),
-            "animation",
-        );
-        let mut animations = Vec::new();
-        for (index, name) in names.into_iter().enumerate() {
-            animations.push(Animation {
-                name,
-                channels: read_channels(document, index, &meshes, &mut decoder)?,
-            });
-        }
+        let animations = read_animations(document, &meshes, &mut decoder, &mut warnings)?;
+        warnings.extend(unread_textures(document));
+        let mut primitives = meshes.iter().flat_map(|mesh| &mesh.primitives);
+        let is_bare = primitives.all(|primitive| primitive.triangles.is_empty())
+            && !(animations.is_empty() && skins.is_empty());
+        let scene = document.scene.unwrap_or(0);
         let weights_of = |node: &crate::document::Node| {
             let Some(mesh) = node.mesh else {
                 return Vec::new();
@@ -142,15 +147,20 @@ impl Model {
             meshes,
             skins,
             rest_weights,
-            warnings,
+            is_bare,
         };
         body.check_placements()?;
         if !body.container.fence.is_open() {
             body.check_workload(&animations).map_err(FileError::from)?;
         }
         Ok(Self {
+            shown: body.shown_in(scene)?.into(),
+            scene,
             body: Arc::new(body),
+            own_animations: animations.len(),
             animations: animations.into(),
+            takes: None,
+            warnings: warnings.into(),
         })
     }
 
@@ -176,7 +186,7 @@ impl Model {
 
     /// What was mended or left out on reading.
     pub fn warnings(&self) -> &[String] {
-        &self.body.warnings
+        &self.warnings
     }
 
     /// The same body with other animations. Channels of nodes that it lacks are dropped.
@@ -187,47 +197,52 @@ impl Model {
                 .retain(|channel| channel.node < self.body.nodes.len());
         }
         Self {
-            body: self.body.clone(),
             animations: animations.into(),
+            own_animations: 0,
+            ..self.clone()
         }
     }
 
-    /// The animation with this index or, failing that, this name.
-    pub fn find_animation(&self, wanted: &str) -> Result<usize, GltfError> {
-        let names = || {
-            self.animations
-                .iter()
-                .map(|animation| animation.name.as_str())
+    /// It, playing these takes in place of its animations.
+    pub fn with_takes(&self, takes: Vec<Take>) -> Self {
+        Self {
+            takes: Some(takes.into()),
+            ..self.clone()
+        }
+    }
+
+    /// The index of the animation with this name.
+    pub fn find_animation(&self, name: &str) -> Option<usize> {
+        self.animations.iter().position(|one| one.name == name)
+    }
+
+    /// What [`Self::pose`] plays: its takes if it has been given any, and else its animations.
+    pub fn playable(&self) -> Vec<rigfarm_shot::Animation> {
+        let whole = |one: &Animation| rigfarm_shot::Animation {
+            name: one.name.clone(),
+            duration: one.duration(),
+            keyed_bones: one.keyed_nodes(),
         };
-        let by_index = wanted
-            .parse()
-            .ok()
-            .filter(|&index: &usize| index < self.animations.len());
-        by_index
-            .or_else(|| names().position(|name| name == wanted))
-            .ok_or_else(|| {
-                let listed: Vec<String> = names()
-                    .enumerate()
-                    .take(12)
-                    .map(|(at, name)| format!("{at} {name:?}"))
-                    .collect();
-                let choices = match self.animations.len() {
-                    0 => "the file has none".to_owned(),
-                    count if count > listed.len() => {
-                        format!("the file has {count}{}", did_you_mean(wanted, names()))
-                    }
-                    _ => format!(
-                        "the file has {}{}",
-                        listed.join(", "),
-                        did_you_mean(wanted, names())
-                    ),
-                };
-                Problem::NoAnimation {
-                    wanted: wanted.to_owned(),
-                    choices,
-                }
-                .at(self.path())
-            })
+        let mixed = |take: &Take| rigfarm_shot::Animation {
+            name: take.name.clone(),
+            duration: take.duration,
+            keyed_bones: take.keyed_nodes(&self.animations),
+        };
+        match &self.takes {
+            Some(takes) => takes.iter().map(mixed).collect(),
+            None => self.animations.iter().map(whole).collect(),
+        }
+    }
+
+    /// Whether it is drawn as its skeleton, for want of any triangle.
+    pub fn is_bare(&self) -> bool {
+        self.body.is_bare
+    }
+
+    /// The primitives of the scene that have triangles.
+    pub(crate) fn drawn(&self) -> impl Iterator<Item = Placed<'_>> {
+        let placed = self.body.placed();
+        placed.filter(|one| self.shown[one.node] && !one.primitive.triangles.is_empty())
     }
 
     /// Replaces `posture` with an animation's at a time, or with the rest pose. Nothing loops: the end keys hold.
@@ -240,15 +255,12 @@ impl Model {
         posture.weights.clone_from(rest_weights);
         posture.locals.clear();
         posture.locals.extend(nodes.iter().map(|node| node.rest));
-        if let Some(animation) = animation.and_then(|index| self.animations.get(index)) {
-            animation.apply(seconds, &mut posture.locals);
-            for channel in animation
-                .channels
-                .iter()
-                .filter(|channel| channel.property == Property::Weights)
-            {
-                channel.weights(seconds, &mut posture.weights[channel.node]);
+        if let Some(takes) = &self.takes {
+            if let Some(take) = animation.and_then(|index| takes.get(index)) {
+                self.mix(take, seconds, posture);
             }
+        } else if let Some(animation) = animation.and_then(|index| self.animations.get(index)) {
+            animation.pose(seconds, posture);
         }
         self.place(posture);
     }
@@ -271,13 +283,9 @@ impl Model {
         }
     }
 
-    /// Each vertex of the default scene's surfaces: the node that moves it most, and its place in that node's space.
+    /// Each vertex of the scene's surfaces: the node that moves it most, and its place in that node's space.
     pub fn vertices_by_node(&self) -> impl Iterator<Item = (usize, DVec3)> {
-        let shown = self
-            .body
-            .placed()
-            .filter(|one| self.nodes()[one.node].shown && one.primitive.is_surface);
-        shown.flat_map(
+        self.drawn().flat_map(
             |Placed {
                  node,
                  primitive,

@@ -39,8 +39,6 @@ pub struct Node {
     pub(crate) rest_matrix: DAffine3,
     pub(crate) mesh: Option<usize>,
     pub(crate) skin: Option<usize>,
-    /// Whether the scene that is drawn holds it.
-    pub(crate) shown: bool,
 }
 
 /// The nodes, and their indices with every parent before its children.
@@ -60,7 +58,6 @@ pub(crate) fn read_nodes(document: &Document) -> Result<(Vec<Node>, Vec<usize>),
             .map(|skin| entry(&document.skins, skin, "skins", &object))
             .transpose()?;
         let (rest, rest_matrix) = rest_of(node);
-        let shown = document.scenes.is_empty();
         nodes.push(Node {
             name,
             parent: None,
@@ -68,7 +65,6 @@ pub(crate) fn read_nodes(document: &Document) -> Result<(Vec<Node>, Vec<usize>),
             rest_matrix,
             mesh: node.mesh,
             skin: node.skin,
-            shown,
         });
     }
     for (index, node) in document.nodes.iter().enumerate() {
@@ -104,18 +100,6 @@ pub(crate) fn read_nodes(document: &Document) -> Result<(Vec<Node>, Vec<usize>),
             format!("nodes[{lost}]"),
             "its parents form a cycle",
         ));
-    }
-    if !document.scenes.is_empty() {
-        let scene = document.scene.unwrap_or(0);
-        for &root in &entry(&document.scenes, scene, "scenes", "scene")?.nodes {
-            entry(&nodes, root, "nodes", format_args!("scenes[{scene}]"))?;
-            nodes[root].shown = true;
-        }
-        for &index in &order {
-            nodes[index].shown |= nodes[index]
-                .parent
-                .is_some_and(|parent| nodes[parent].shown);
-        }
     }
     Ok((nodes, order))
 }

@@ -64,9 +64,8 @@ struct Timeline {
 impl Model {
     /// An animation, or the rest pose, at a positive frame rate.
     pub fn sample(&self, animation: Option<usize>, fps: f64) -> Result<Sample, GltfError> {
-        let duration = animation
-            .and_then(|index| self.animations().get(index))
-            .map_or(0.0, |one| one.duration());
+        let played = animation.and_then(|index| self.playable().into_iter().nth(index));
+        let duration = played.map_or(0.0, |one| one.duration);
         let count = rigfarm_shot::frame_count(duration, fps);
         within("frames at this rate", count, limits::SAMPLE_FRAMES)
             .map_err(|problem| problem.at(self.path()))?;

@@ -5,115 +5,96 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3};
 use rigfarm_shot::{
-    Affine, Bone, BoneKeys, Draw, Edit, EditablePose, Frames, Movement, Opacity, Part, Playback,
-    Pose, PoseSource, Scene, Shape, Shot, Space,
+    Affine, Bone, BoneKeys, Draw, Edit, EditablePose, Frames, Movement, Part, Playback, Pose,
+    PoseSource, Scene, Shape, Shot, Space,
 };
 
 use crate::error::{GltfError, Problem};
-use crate::material::Palette;
 use crate::model::{Model, NodePoses};
 use crate::node::Transform;
-use crate::surface::{Surface, surfaces};
+use crate::palette::Palette;
+use crate::pieces::Piece;
 
-/// What a frame needs to draw one mesh of the scene.
-struct Piece {
-    draw: Draw,
-    /// The node whose handedness tells the front from the back.
-    bone: usize,
-    bound_mirrored: bool,
-    /// The node whose morph weights apply.
-    morphed_by: Option<usize>,
+/// A scene with some of its pieces left out.
+#[derive(Clone, Debug)]
+pub struct Dressed {
+    /// What to draw.
+    pub shot: Shot,
+    /// The same with nothing left out.
+    pub whole: Shot,
+    /// The parts of which nothing is left, ascending.
+    pub hidden: Vec<usize>,
 }
 
 struct Source {
     model: Model,
     animations: Vec<rigfarm_shot::Animation>,
-    /// Opaque and masked pieces, then blended ones; each in node order.
     pieces: Arc<[Piece]>,
 }
 
 impl Model {
-    /// The default scene as something to draw. This decodes the base colour textures.
+    /// Its scene as something to draw. This decodes the textures.
     pub fn shot(&self) -> Result<Shot, GltfError> {
-        self.assemble().map_err(|problem| problem.at(self.path()))
+        self.dressed(&[], &[]).map(|dressed| dressed.shot)
     }
 
-    fn assemble(&self) -> Result<Shot, Problem> {
+    /// Its scene without the pieces that `hide` names, and with only those that `only` names, if that names any. The
+    /// names are from [`Self::piece_names`].
+    pub fn dressed(&self, only: &[String], hide: &[String]) -> Result<Dressed, GltfError> {
+        let (scene, pieces) = self.assemble().map_err(|problem| problem.at(self.path()))?;
+        let chosen = self.named(&pieces, only);
+        let refused = self.named(&pieces, hide);
+        let kept = (0..pieces.len()).filter(|&at| (only.is_empty() || chosen[at]) && !refused[at]);
+        let kept = Vec::from_iter(kept.map(|at| pieces[at].clone()));
+        let showing = BTreeSet::from_iter(kept.iter().map(|piece| piece.draw.part));
+        let hidden = (0..scene.parts.len()).filter(|part| !showing.contains(part));
+        let hidden = hidden.collect();
+        let partial = (kept.len() < pieces.len()).then(|| self.shot_of(scene.clone(), kept));
+        let whole = self.shot_of(scene, pieces)?;
+        Ok(Dressed {
+            shot: partial.unwrap_or_else(|| Ok(whole.clone()))?,
+            whole,
+            hidden,
+        })
+    }
+
+    fn shot_of(&self, scene: Scene, pieces: Vec<Piece>) -> Result<Shot, GltfError> {
+        let source = Source {
+            model: self.clone(),
+            animations: self.playable(),
+            pieces: pieces.into(),
+        };
+        Shot::new(scene, Arc::new(source))
+            .map_err(|error| Problem::invalid("meshes", error).at(self.path()))
+    }
+
+    fn assemble(&self) -> Result<(Scene, Vec<Piece>), Problem> {
         let nodes = self.nodes();
         let mut palette = Palette::new(&self.body.container);
         let mut meshes = Vec::new();
-        let mut pieces = Vec::new();
-        for placed in self
-            .body
-            .placed()
-            .filter(|one| nodes[one.node].shown && !one.primitive.triangles.is_empty())
-        {
-            let look = palette.look(placed.primitive.material, !placed.primitive.uvs.is_empty())?;
-            let morphed_by = (!placed.primitive.targets.is_empty()).then_some(placed.node);
-            for Surface {
-                node,
-                bound_mirrored,
-                mesh,
-            } in surfaces(placed, &look)
-            {
-                let draw = Draw {
-                    tint: look.tint,
-                    ..Draw::new(0, meshes.len())
-                };
-                pieces.push(Piece {
-                    draw,
-                    bone: node,
-                    bound_mirrored,
-                    morphed_by,
-                });
-                meshes.push(mesh);
-            }
-        }
-        pieces.sort_by_key(|piece| meshes[piece.draw.mesh].opacity == Opacity::Blend);
-        let owners: Vec<usize> = pieces
-            .iter()
-            .map(|piece| piece.bone)
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .collect();
+        let mut pieces = self.pieces(&mut palette, &mut meshes)?;
+        let owners = Vec::from_iter(BTreeSet::from_iter(pieces.iter().map(|piece| piece.bone)));
         for piece in &mut pieces {
             piece.draw.part = owners.partition_point(|&owner| owner < piece.bone);
         }
+        let bones = nodes.iter().map(|node| Bone {
+            name: node.name.clone(),
+            parent: node.parent,
+            ..Bone::default()
+        });
+        let parts = owners.into_iter().map(|bone| Part {
+            name: nodes[bone].name.clone(),
+            bone,
+            choices: Vec::new(),
+        });
         let scene = Scene {
             space: Space::Solid,
             pages: palette.pages,
             meshes,
-            bones: nodes
-                .iter()
-                .map(|node| Bone {
-                    name: node.name.clone(),
-                    parent: node.parent,
-                    ..Bone::default()
-                })
-                .collect(),
-            parts: owners
-                .into_iter()
-                .map(|bone| Part {
-                    name: nodes[bone].name.clone(),
-                    bone,
-                    choices: Vec::new(),
-                })
-                .collect(),
+            bones: bones.collect(),
+            parts: parts.collect(),
         };
-        let animations = self
-            .animations()
-            .iter()
-            .map(|animation| rigfarm_shot::Animation {
-                name: animation.name.clone(),
-                duration: animation.duration(),
-                keyed_bones: animation.keyed_nodes(),
-            });
-        let source = Source {
-            model: self.clone(),
-            animations: animations.collect(),
-            pieces: pieces.into(),
-        };
-        Shot::new(scene, Arc::new(source)).map_err(|error| Problem::invalid("meshes", error))
+        Ok((scene, pieces))
     }
 }
 

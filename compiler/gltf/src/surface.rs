@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{DAffine3, DMat3, DVec3};
-use rigfarm_shot::{Influence, Mesh, Morph};
+use rigfarm_shot::{Influence, Mesh, Morph, Opacity};
 
 use crate::material::Look;
 use crate::mesh::vector_at;
@@ -136,7 +136,7 @@ impl Cutter<'_> {
             repeat: look
                 .texture
                 .as_ref()
-                .map_or([false; 2], |texture| texture.repeat),
+                .map_or([false; 2], |texture| texture.mapping.repeat),
             filters: look
                 .texture
                 .as_ref()
@@ -235,18 +235,17 @@ impl Cutter<'_> {
             }
         }
         mesh.starts.push(mesh.influences.len() as u32);
-        mesh.uvs.extend(
-            self.look
-                .texture
-                .as_ref()
-                .map(|texture| texture.place(primitive.uvs[vertex])),
-        );
-        mesh.colors.extend(
-            primitive
-                .colors
-                .get(vertex)
-                .map(|color| self.look.encode(color.map(f64::from)).map(|x| x as f32)),
-        );
+        if let Some(texture) = &self.look.texture {
+            let uvs = primitive.uvs.get(&texture.mapping.uv_set);
+            let uv = uvs.map_or([0.0; 2], |uvs| uvs[vertex]);
+            mesh.uvs.push(texture.mapping.place(uv));
+        }
+        // Vertex colours belong to the surface, and not to its light.
+        let is_tinted = self.look.opacity != Opacity::Glow;
+        if let Some(color) = primitive.colors.get(vertex).filter(|_| is_tinted) {
+            let encoded = self.look.encode(color.map(f64::from));
+            mesh.colors.push(encoded.map(|x| x as f32));
+        }
         mesh.vertex_count() as u32 - 1
     }
 }

@@ -11,7 +11,7 @@ use crate::error::Problem;
 
 /// A model may name only files of these kinds, so that it cannot pull any other file into an output.
 pub const BUFFER_ENDINGS: &[&str] = &["bin", "glbin", "glbuf", "buf", "buffer", "data", "bytes"];
-pub const IMAGE_ENDINGS: &[&str] = &["png", "jpg", "jpeg", "webp"];
+pub const IMAGE_ENDINGS: &[&str] = &["png", "jpg", "jpeg", "webp", "ktx2"];
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,

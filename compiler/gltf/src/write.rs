@@ -9,17 +9,18 @@ use crate::animation::{Animation, Property};
 use crate::builder::{GlbBuilder, Usage};
 use crate::container::Container;
 use crate::error::{GltfError, Problem, within};
-use crate::limits;
+use crate::extensions::{DRACO, MESHOPT, POINTER};
 use crate::model::Model;
 use crate::node::Transform;
+use crate::{ktx2, limits};
 
-/// Optional extensions that point at buffer data, which is repacked, or at channels, which are written anew.
+/// Extensions that point at buffer data, which is repacked, or at channels, which are written anew.
 const DROPPED_EXTENSIONS: [&str; 5] = [
     "EXT_mesh_gpu_instancing",
-    "EXT_meshopt_compression",
-    "KHR_animation_pointer",
-    "KHR_draco_mesh_compression",
-    "KHR_meshopt_compression",
+    DRACO,
+    MESHOPT[0],
+    MESHOPT[1],
+    POINTER,
 ];
 
 impl Model {
@@ -55,6 +56,11 @@ impl Model {
         json["animations"] = animations
             .map(|animation| packer.animation(animation))
             .collect();
+        let mut channels = self.animations().iter().flat_map(|one| &one.channels);
+        if channels.any(|channel| channel.morph.is_some()) {
+            let used = items(&mut json, "extensionsUsed").map(Value::take);
+            json["extensionsUsed"] = Vec::from_iter(used.chain([POINTER.into()])).into();
+        }
         for node in self.animations().iter().flat_map(Animation::keyed_nodes) {
             unpack_matrix(&mut json["nodes"][node], self.nodes()[node].rest);
         }
@@ -144,10 +150,11 @@ impl Packer<'_> {
                     b'P',
                     ..,
                 ] => "image/webp",
+                _ if bytes.starts_with(ktx2::MAGIC) => "image/ktx2",
                 _ => {
                     return Err(Problem::invalid(
                         format!("images[{index}]"),
-                        "it is not a PNG, JPEG or WebP image",
+                        "it is not a PNG, JPEG, WebP or KTX2 image",
                     ));
                 }
             };
@@ -185,8 +192,15 @@ impl Packer<'_> {
                     .builder
                     .floats::<3>(channel.values.as_chunks().0, Usage::Other),
             };
-            channels
-                .push(json!({"sampler": samplers.len(), "target": {"node": channel.node, "path": channel.property}}));
+            let node = channel.node;
+            let target = match channel.morph {
+                None => json!({"node": node, "path": channel.property}),
+                Some(morph) => {
+                    let pointer = format!("/nodes/{node}/weights/{morph}");
+                    json!({"path": "pointer", "extensions": {POINTER: {"pointer": pointer}}})
+                }
+            };
+            channels.push(json!({"sampler": samplers.len(), "target": target}));
             samplers.push(
                 json!({"input": input, "output": output, "interpolation": channel.interpolation}),
             );
@@ -226,7 +240,7 @@ fn drop_extensions(value: &mut Value) {
                     ("extensions", Value::Object(extensions)) => {
                         extensions.retain(|name, _| kept(name))
                     }
-                    ("extensionsUsed", Value::Array(names)) => {
+                    ("extensionsUsed" | "extensionsRequired", Value::Array(names)) => {
                         names.retain(|name| name.as_str().is_none_or(kept))
                     }
                     (_, field) => drop_extensions(field),

@@ -14,7 +14,7 @@ pub enum RuntimeError {
     /// A skin, slot or animation was asked for by a name that nothing has.
     #[error("there is no {kind} {name:?}{hint}")]
     UnknownName {
-        /// `skin`, `slot` or `animation`.
+        /// `skin`, `slot` or `animation`; of a glTF model also `scene` and `node or mesh`.
         kind: &'static str,
         /// The name asked for.
         name: String,
@@ -52,6 +52,11 @@ impl RuntimeError {
             Self::Data(error) => error.code(),
             Self::UnknownName { kind: "skin", .. } => "unknown-skin",
             Self::UnknownName { kind: "slot", .. } => "unknown-slot",
+            Self::UnknownName {
+                kind: "node or mesh",
+                ..
+            } => "unknown-slot",
+            Self::UnknownName { kind: "scene", .. } => "unknown-scene",
             Self::UnknownName { .. } => "unknown-animation",
             Self::Playlist(_) => "bad-play-list",
             Self::MissingRegion { .. } => "missing-region",

@@ -4,6 +4,9 @@ use rigfarm_spine::AnimationId;
 
 use crate::{Cue, Rig, RuntimeError};
 
+/// The name and the seconds of each animation.
+type Repertoire<'a> = [(&'a str, f64)];
+
 /// Transitions and layers to play in place of single animations.
 ///
 /// A track is a comma-separated list of steps, each `NAME[:OPTION]...`. `none` plays nothing. The options are `1.5s`
@@ -32,11 +35,15 @@ pub struct Take {
 impl Take {
     /// One animation, once.
     pub fn of(rig: &Rig, animation: AnimationId) -> Self {
-        let name = rig.data.animations[animation].name.clone();
+        let name = &rig.data.animations[animation].name;
+        Self::whole(animation.0, (name, rig.duration(animation)))
+    }
+
+    fn whole(index: usize, (name, duration): (&str, f64)) -> Self {
         Self {
-            name,
-            duration: rig.duration(animation),
-            tracks: vec![vec![(Cue::new(animation), 0.0)]],
+            name: name.to_owned(),
+            duration,
+            tracks: vec![vec![(Cue::new(AnimationId(index)), 0.0)]],
         }
     }
 
@@ -51,8 +58,15 @@ impl Take {
 }
 
 impl Playlist {
-    /// Looks up the names.
+    /// Looks up the names in a skeleton.
     pub fn takes(&self, rig: &Rig) -> Result<Vec<Take>, RuntimeError> {
+        let all = rig.data.animations.iter().enumerate();
+        let timed = all.map(|(at, one)| (one.name.as_str(), rig.duration(AnimationId(at))));
+        self.takes_from(&Vec::from_iter(timed))
+    }
+
+    /// Looks up the names among the animations of a rig of any kind.
+    pub fn takes_from(&self, animations: &Repertoire<'_>) -> Result<Vec<Take>, RuntimeError> {
         if !(self.mix.is_finite() && self.mix >= 0.0) {
             return Err(RuntimeError::Playlist(format!(
                 "the mix is {}; it must be 0 or more seconds",
@@ -60,11 +74,11 @@ impl Playlist {
             )));
         }
         let mut takes = match &self.play {
-            None => (0..rig.data.animations.len())
-                .map(|index| Take::of(rig, AnimationId(index)))
+            None => (0..animations.len())
+                .map(|index| Take::whole(index, animations[index]))
                 .collect(),
             Some(list) => {
-                let (track, duration) = self.track(rig, list)?;
+                let (track, duration) = self.track(animations, list)?;
                 vec![Take {
                     name: list.clone(),
                     duration,
@@ -73,7 +87,7 @@ impl Playlist {
             }
         };
         for list in &self.overlays {
-            let (track, _) = self.track(rig, list)?;
+            let (track, _) = self.track(animations, list)?;
             takes
                 .iter_mut()
                 .for_each(|take| take.tracks.push(track.clone()));
@@ -82,11 +96,15 @@ impl Playlist {
     }
 
     /// A track's cues and its duration. Each crossfade ends as the step before it does.
-    fn track(&self, rig: &Rig, list: &str) -> Result<(Vec<(Cue, f64)>, f64), RuntimeError> {
+    fn track(
+        &self,
+        animations: &Repertoire<'_>,
+        list: &str,
+    ) -> Result<(Vec<(Cue, f64)>, f64), RuntimeError> {
         let mut cues = Vec::new();
         let mut start = 0.0;
         let mut last_length = 0.0_f64;
-        for (cue, length) in split_names(list, ',', |text| step(rig, text))? {
+        for (cue, length) in split_names(list, ',', |text| step(animations, text))? {
             let fade = if cues.is_empty() { 0.0 } else { self.mix };
             let delay = (last_length - fade).max(0.0);
             cues.push((Cue { fade, ..cue }, delay));
@@ -99,12 +117,14 @@ impl Playlist {
 }
 
 /// One step's cue and length. Options are taken off the end until a name is left, which may itself hold colons.
-fn step(rig: &Rig, text: &str) -> Result<(Cue, f64), RuntimeError> {
+fn step(animations: &Repertoire<'_>, text: &str) -> Result<(Cue, f64), RuntimeError> {
+    let names = animations.iter().map(|one| one.0);
+    let find = |name: &str| names.clone().position(|own| own == name);
     let mut name = text;
     let mut cue = Cue::new(None);
     let mut length = None;
     let mut looping = None;
-    while rig.data.find_animation(name).is_none()
+    while find(name).is_none()
         && let Some((rest, option)) = name.rsplit_once(':')
     {
         let number = |unit| {
@@ -119,7 +139,7 @@ fn step(rig: &Rig, text: &str) -> Result<(Cue, f64), RuntimeError> {
             ("add", ..) => cue.additive = true,
             (_, Some(seconds), _) => length = Some(seconds),
             (_, _, Some(percent)) if percent <= 100.0 => cue.weight = percent / 100.0,
-            _ if rig.data.find_animation(rest).is_none() => break,
+            _ if find(rest).is_none() => break,
             _ => {
                 let wanted = "a length such as 1.5s, a weight from 0% to 100%, loop, once or add";
                 return Err(RuntimeError::Playlist(format!(
@@ -129,21 +149,14 @@ fn step(rig: &Rig, text: &str) -> Result<(Cue, f64), RuntimeError> {
         }
         name = rest;
     }
-    cue.animation = match rig
-        .animation(name)
-        .or_else(|error| rig.animation(name.trim()).map_err(|_| error))
-    {
-        Err(_) if name.trim() == "none" => None,
-        found => Some(found?),
-    };
+    let found = find(name).or_else(|| find(name.trim()));
+    if found.is_none() && name.trim() != "none" {
+        return Err(RuntimeError::unknown("animation", name, names));
+    }
+    cue.animation = found.map(AnimationId);
     cue.looping = looping.unwrap_or(length.is_some());
-    Ok((
-        cue,
-        length.unwrap_or(
-            cue.animation
-                .map_or(0.0, |animation| rig.duration(animation)),
-        ),
-    ))
+    let own_length = found.map_or(0.0, |index| animations[index].1);
+    Ok((cue, length.unwrap_or(own_length)))
 }
 
 /// Reads a list whose names may themselves hold the separator: the longest run of pieces that `find` accepts is one

@@ -20,7 +20,7 @@ pub use pose::{Blend, Clip, Draw, Pose, Shape};
 pub use scene::{
     Bone, Cull, Filter, Filters, Influence, Mesh, Morph, Opacity, Part, Scene, SceneError, Space,
 };
-pub use source::{Animation, Frames, Playback, PoseSource, frame_count};
+pub use source::{Animation, Frames, Playback, PoseSource, by_name_or_index, frame_count};
 
 /// Something to draw. Clones share all their data.
 #[derive(Clone)]
@@ -73,6 +73,12 @@ impl Shot {
             .animations()
             .iter()
             .position(|animation| animation.name == name)
+    }
+
+    /// The index of the animation that a user means: see [`by_name_or_index`].
+    pub fn choose_animation(&self, wanted: &str) -> Option<usize> {
+        let animations = self.source.animations().iter();
+        by_name_or_index(wanted, animations.map(|one| one.name.as_str()))
     }
 }
 

@@ -7,7 +7,7 @@ use crate::{Affine, Mesh, Scene};
 pub struct Pose {
     /// Bone space to world space, for every bone of the scene.
     pub bones: Vec<Affine>,
-    /// Back to front. In a solid scene, opaque draws come before blended ones.
+    /// Back to front. In a solid scene opaque draws come first, then their glows, and then blended draws in any order.
     pub draws: Vec<Draw>,
     /// The clips that draws refer to.
     pub clips: Vec<Clip>,

@@ -88,11 +88,13 @@ pub enum Cull {
 /// What a solid mesh's alpha means. Flat meshes always blend.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Opacity {
-    /// It blends over what is drawn already, and hides nothing drawn later.
+    /// It blends over what lies behind it, and hides only what lies behind its opaque texels.
     #[default]
     Blend,
     /// Opaque where alpha is at least this (0 to 1), absent elsewhere. 0 makes the whole mesh opaque.
     Cutoff(f32),
+    /// Light that another mesh of the same triangles gives off. It is screened over that mesh, and hides nothing.
+    Glow,
 }
 
 /// How texels become a pixel's colour.

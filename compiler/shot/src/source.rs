@@ -68,3 +68,13 @@ pub trait Frames: Send {
 pub fn frame_count(duration: f64, fps: f64) -> usize {
     ((duration * fps + 0.5).floor() as usize).saturating_add(1)
 }
+
+/// What a user means by an animation or a scene: the one of that name or, if there is none, of that index from 0.
+pub fn by_name_or_index<'a>(
+    wanted: &str,
+    names: impl IntoIterator<Item = &'a str, IntoIter: Clone>,
+) -> Option<usize> {
+    let names = names.into_iter();
+    let by_name = names.clone().position(|name| name == wanted);
+    by_name.or_else(|| wanted.parse().ok().filter(|&index| index < names.count()))
+}

@@ -137,17 +137,13 @@ impl Plan {
             });
         }
         let find = |name: &String| {
-            let by_index = || name.parse().ok().filter(|&index: &usize| index < all.len());
-            shot.find_animation(name)
-                .or_else(by_index)
-                .map(Some)
-                .ok_or_else(|| {
-                    let names: Vec<&str> = all.iter().map(|one| one.name.as_str()).collect();
-                    let hint = did_you_mean(name, names.iter().copied());
-                    RenderError::BadRequest(format!(
-                        "there is no animation {name:?} among {names:?}{hint}"
-                    ))
-                })
+            shot.choose_animation(name).map(Some).ok_or_else(|| {
+                let names: Vec<&str> = all.iter().map(|one| one.name.as_str()).collect();
+                let hint = did_you_mean(name, names.iter().copied());
+                RenderError::BadRequest(format!(
+                    "there is no animation {name:?} among {names:?}{hint}"
+                ))
+            })
         };
         self.animations.iter().map(find).collect()
     }

@@ -8,7 +8,9 @@ use rigfarm_shot::{
 
 use super::geometry::NORMAL_ONE;
 use super::sprite::{ENTRY_LIMITS, TRANSLATION_ONE};
-use super::{Geometry, Locals, Mask, Paint, Sprite, Surface, round, to_byte, to_premultiplied};
+use super::{
+    Geometry, Locals, Mask, Paint, Sprite, Surface, layering, round, to_byte, to_premultiplied,
+};
 use crate::hull::convex_hull;
 use crate::{Camera, MAX_FRAME_SIDE, RASTER_RULES, Rect, RenderError, Rgba};
 
@@ -26,6 +28,7 @@ pub struct Style {
     pub normal_blend: bool,
     /// The version of the raster rules to draw by: [`RASTER_RULES`], or the one that stored frames record, to draw
     /// those again bit for bit. Version 1 filters every page linearly, and gives every blend mode its texels' alpha.
+    /// Versions 1 and 2 draw no emission, and blended surfaces in the order of the pose.
     pub raster_rules: u32,
 }
 
@@ -187,6 +190,9 @@ impl FrameBuilder {
                 },
             )?);
         }
+        if self.scene.space == Space::Solid && style.raster_rules >= 3 {
+            sprites = layering::by_depth(sprites, &self.scene);
+        }
         Ok(Frame {
             rect,
             background: style.background,
@@ -259,7 +265,8 @@ impl PoseInView<'_> {
         }
         let mesh = &self.builder.scene.meshes[draw.mesh];
         let paint = self.paint(draw, mesh, style);
-        if paint.tint[3] == 0 || mesh.triangles.is_empty() {
+        let is_glow = mesh.opacity == Opacity::Glow;
+        if paint.tint[3] == 0 || mesh.triangles.is_empty() || (is_glow && style.raster_rules < 3) {
             return Ok(None);
         }
         let Some(mut sprite) =
@@ -269,6 +276,9 @@ impl PoseInView<'_> {
         };
         sprite.part = draw.part;
         sprite.mesh = draw.mesh;
+        if is_glow {
+            layering::lift(&mut sprite);
+        }
         if let Some(clip) = draw.clip {
             if masks[clip].is_none() {
                 masks[clip] = Some(Arc::new(self.mask(&self.pose.clips[clip], &sprite)?));
@@ -280,7 +290,7 @@ impl PoseInView<'_> {
 
     fn paint(&self, draw: &Draw, mesh: &Mesh, style: Style) -> Paint {
         let cutoff = match mesh.opacity {
-            Opacity::Blend => None,
+            Opacity::Blend | Opacity::Glow => None,
             Opacity::Cutoff(alpha) => Some(to_byte(alpha.into())),
         };
         let surface = self.rotation.map(|_| Surface {
@@ -300,10 +310,10 @@ impl PoseInView<'_> {
         Paint {
             tint: to_premultiplied([r, g, b, alpha]),
             dark: [dark_r, dark_g, dark_b, 0],
-            blend: if style.normal_blend {
-                Blend::Normal
-            } else {
-                draw.blend
+            blend: match mesh.opacity {
+                Opacity::Glow => Blend::Screen,
+                _ if style.normal_blend => Blend::Normal,
+                _ => draw.blend,
             },
             filters: if style.raster_rules >= 2 {
                 mesh.filters

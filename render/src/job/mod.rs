@@ -3,6 +3,7 @@
 mod digest;
 mod frame;
 mod geometry;
+mod layering;
 mod overdraw;
 mod probe;
 mod reference;

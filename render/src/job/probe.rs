@@ -7,6 +7,7 @@
 use std::sync::{Arc, LazyLock, Mutex};
 
 use rigfarm_shaders::FINE_LOSS_ENTRIES as FINE_ENTRIES;
+use rigfarm_shot::Blend;
 
 use super::{Reference, Sprite};
 use crate::Rect;
@@ -80,7 +81,8 @@ impl Context {
                 .twin
                 .get_or_init(|| sprite.to_occluder().map(Arc::new))
                 .clone();
-            if twin.is_some() {
+            // A glow belongs to its surface, so the subject hides both or neither.
+            if twin.is_some() || sprite.blend() == Blend::Screen {
                 &mut beneath
             } else {
                 &mut above

@@ -412,6 +412,63 @@ fn the_nearer_front_face_wins_and_is_lit() {
     assert_eq!(sketch.draw(BLACK), Image::filled(4, 4, [219, 0, 0, 255]));
 }
 
+fn blended_surfaces_are_drawn_far_to_near_in_any_order() {
+    let red = (5.0, [1.0, 0.0, 0.0, 0.6]);
+    let blue = (1.0, [0.0, 0.0, 1.0, 0.6]);
+    let drawn = |order: [(f64, [f64; 4]); 2], raster_rules| {
+        let mut sketch = Sketch::new(4);
+        sketch.scene.space = Space::Solid;
+        sketch.style.raster_rules = raster_rules;
+        for (z, tint) in order {
+            sketch.square([0.0, 0.0, 4.0, 4.0], z, tint);
+        }
+        sketch.draw(BLACK).pixels()[5]
+    };
+    // 0.6 of the nearer, and 0.4 of 0.6 of the farther.
+    assert_eq!(
+        [drawn([red, blue], 3), drawn([blue, red], 3)],
+        [[153, 0, 61, 255]; 2]
+    );
+    assert_eq!(drawn([red, blue], 2), [61, 0, 153, 255]);
+}
+
+fn a_blended_shell_hides_what_its_opaque_texels_cover() {
+    let mut sketch = Sketch::new(4);
+    sketch.scene.space = Space::Solid;
+    sketch.square([0.0, 0.0, 4.0, 4.0], 5.0, [1.0, 0.0, 0.0, 1.0]);
+    // It lies behind the first on the left, and comes through it on the right.
+    let slanted = [
+        [0.0, 4.0, 1.0],
+        [4.0, 4.0, 9.0],
+        [4.0, 0.0, 9.0],
+        [0.0, 0.0, 1.0],
+    ];
+    let mesh = sketch.mesh(&slanted, &[[0, 1, 2], [2, 3, 0]]);
+    sketch.show(mesh, [0.0, 0.0, 1.0, 1.0]);
+    let [red, blue] = [[255, 0, 0, 255], [0, 0, 255, 255]];
+    assert_eq!(sketch.draw(BLACK).pixels()[..4], [red, red, blue, blue]);
+}
+
+fn a_glow_is_screened_over_its_surface_alone() {
+    let mut sketch = Sketch::new(4);
+    sketch.scene.space = Space::Solid;
+    sketch.square([0.0, 0.0, 4.0, 4.0], 1.0, [0.4, 0.0, 0.0, 1.0]);
+    sketch.square([2.0, 0.0, 4.0, 4.0], 1.02, [0.0, 0.0, 1.0, 1.0]);
+    sketch.square([0.0, 0.0, 4.0, 4.0], 1.0, [0.4, 1.0, 0.0, 1.0]);
+    let opacities = [Opacity::Cutoff(0.0), Opacity::Cutoff(0.0), Opacity::Glow];
+    for (mesh, opacity) in sketch.scene.meshes.iter_mut().zip(opacities) {
+        mesh.opacity = opacity;
+    }
+    // 1 − 0.6² of red.
+    let [lit, covered] = [[163, 255, 0, 255], [0, 0, 255, 255]];
+    assert_eq!(
+        sketch.draw(BLACK).pixels()[..4],
+        [lit, lit, covered, covered]
+    );
+    sketch.style.raster_rules = 2;
+    assert_eq!(sketch.draw(BLACK).pixels()[0], [102, 0, 0, 255]);
+}
+
 fn a_shifted_square_scores_its_two_strips() {
     let picture = |left: f64| {
         let mut sketch = Sketch::new(20);
@@ -526,6 +583,9 @@ pub fn trials() -> Vec<Trial> {
         stored_blend_modes_look_right_over_the_colour_that_they_leave_alone,
         clips_show_the_polygon_its_hull_or_the_outside,
         the_nearer_front_face_wins_and_is_lit,
+        blended_surfaces_are_drawn_far_to_near_in_any_order,
+        a_blended_shell_hides_what_its_opaque_texels_cover,
+        a_glow_is_screened_over_its_surface_alone,
         a_shifted_square_scores_its_two_strips,
         poses_out_of_bounds_are_refused_by_part,
         the_self_test_catches_one_wrong_bit

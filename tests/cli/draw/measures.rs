@@ -29,7 +29,7 @@ fn a_rig_against_its_own_render_reads_zero_and_passes_the_gate() {
         (0.0, 0.0, &json!(5))
     );
     assert_eq!(report["findings"], json!([]));
-    assert_eq!(fixture.read("frames/frames.json")["rasterRules"], 2);
+    assert_eq!(fixture.read("frames/frames.json")["rasterRules"], 3);
 }
 
 #[test]

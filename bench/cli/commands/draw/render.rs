@@ -50,7 +50,8 @@ pub struct Args {
     /// Take the box and the frame size from this frame set
     #[arg(long, value_name = "DIR", conflicts_with_all = ["viewport", "max"])]
     viewport_from: Option<PathBuf>,
-    /// Where a 3D model is seen from: front, side, back, top or YAW:PITCH in degrees
+    /// Where a 3D model is seen from: front, back, left (or side), right, top, three-quarter or YAW:PITCH in degrees
+    /// [default: front; for a folder, three-quarter]
     #[arg(
         long,
         value_name = "VIEW,...",

@@ -17,9 +17,10 @@ pub struct ShowingArgs {
     /// transparent, white, black, or RRGGBB in hex [default: e8e8e8]
     #[arg(long, value_name = "COLOUR", value_parser = parse_background, help_heading = HEADING)]
     background: Option<Rgba>,
-    /// Where a 3D model is seen from: front, side, back, top or YAW:PITCH in degrees
-    #[arg(long, default_value = "front", allow_hyphen_values = true, help_heading = HEADING)]
-    view: View,
+    /// Where a 3D model is seen from: front, back, left, right, top, three-quarter or YAW:PITCH in degrees [default:
+    /// several in a preview, and front in a ballot]
+    #[arg(long, value_delimiter = ',', allow_hyphen_values = true, help_heading = HEADING)]
+    view: Vec<View>,
     /// Fit each candidate to its frame, in place of one camera for all; for rigs built at different scales
     #[arg(long, help_heading = HEADING)]
     frame_each: bool,
@@ -34,7 +35,7 @@ impl ShowingArgs {
             size: self.max,
             supersample: self.supersample,
             background: self.background,
-            view: self.view,
+            views: self.view.clone(),
             frame_each: self.frame_each,
             ..PageOptions::default()
         }

@@ -7,7 +7,7 @@ use rigfarm_open::{Candidate, Opened, Options, PageCache, Role, is_image_name, s
 use rigfarm_page::vote::{Ballot, Contents};
 use rigfarm_render::{Backend, RenderError};
 
-use super::{Showing, Staged, animation_names};
+use super::{Showing, Staged, animation_names, meant};
 use crate::ExportError;
 
 /// A ballot that is ready to hand out.
@@ -38,7 +38,7 @@ impl Showing {
             all.iter()
                 .all(|one| one.shot.find_animation(name).is_some())
         });
-        let animation = animation.or(common);
+        let animation = animation.map(|wanted| meant(wanted, &names)).or(common);
         if animation.is_none() && !names.is_empty() {
             let problem = format!(
                 "the candidates have no animation in common; between them they have {names:?}"
@@ -85,7 +85,8 @@ impl Showing {
         let mut all = Vec::new();
         for candidate in candidates {
             let (worn, opened) = candidate.open_whole(&options, pages)?;
-            all.push((worn, self.stage(opened)?));
+            let view = self.views.first().copied().unwrap_or_default();
+            all.push((worn, self.stage(opened, view)?));
         }
         if let Some((_, blank)) = all.iter().find(|(_, one)| one.bounds.is_blank()) {
             return Err(ExportError::about(

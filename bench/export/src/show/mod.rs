@@ -25,8 +25,8 @@ pub struct Showing {
     pub fps: f64,
     /// Pixels on the frame's longer side.
     pub longest: u32,
-    /// Where a 3D model is seen from.
-    pub view: View,
+    /// Where 3D models are seen from, if that is not left to the page. A ballot takes the first.
+    pub views: Vec<View>,
     /// A premultiplied colour; `None` for the grey that the candidates show against.
     pub background: Option<Rgba>,
     /// Each pixel is the mean of this many samples a side.
@@ -38,6 +38,7 @@ pub struct Showing {
 /// A candidate in one skin, and how far it reaches.
 struct Staged {
     opened: Opened,
+    view: View,
     bounds: Bounds,
 }
 
@@ -57,10 +58,14 @@ impl Showing {
         }
     }
 
-    fn stage(&self, opened: Opened) -> Result<Staged, ExportError> {
-        let bounds = Bounds::new(&opened.whole, self.view)
-            .map_err(|error| ExportError::about(&opened, error))?;
-        Ok(Staged { opened, bounds })
+    fn stage(&self, opened: Opened, view: View) -> Result<Staged, ExportError> {
+        let bounds =
+            Bounds::new(&opened.whole, view).map_err(|error| ExportError::about(&opened, error))?;
+        Ok(Staged {
+            opened,
+            view,
+            bounds,
+        })
     }
 
     /// Each candidate's take of an animation, all through one camera. `None` is the pose of rigs without animations.
@@ -70,7 +75,7 @@ impl Showing {
         animation: Option<&str>,
     ) -> Result<Vec<Take>, ExportError> {
         let mut boxes = Vec::new();
-        for Staged { opened, bounds } in candidates {
+        for Staged { opened, bounds, .. } in candidates {
             let index = animation.and_then(|name| opened.shot.find_animation(name));
             boxes.push(
                 bounds
@@ -79,13 +84,13 @@ impl Showing {
             );
         }
         let mut takes = Vec::new();
-        for (Staged { opened, .. }, &own) in candidates.iter().zip(&boxes) {
+        for (Staged { opened, view, .. }, &own) in candidates.iter().zip(&boxes) {
             let plan = Plan {
                 animations: animation.into_iter().map(str::to_owned).collect(),
                 fps: self.fps,
                 longest: self.longest,
                 viewport: Some(self.framing(own, &boxes)?),
-                views: vec![self.view],
+                views: vec![*view],
             };
             let planned = plan
                 .takes(&opened.shot)
@@ -185,4 +190,9 @@ fn animation_names<'a>(all: impl IntoIterator<Item = &'a Opened>) -> Vec<&'a str
         .map(|animation| animation.name.as_str())
         .filter(|&name| seen.insert(name))
         .collect()
+}
+
+/// The name of the animation that a user means, or what they wrote if there is none.
+fn meant<'a>(wanted: &'a str, names: &[&'a str]) -> &'a str {
+    rigfarm_shot::by_name_or_index(wanted, names.iter().copied()).map_or(wanted, |at| names[at])
 }

@@ -7,13 +7,21 @@ use std::path::Path;
 use rigfarm_files::did_you_mean;
 use rigfarm_open::{Candidate, Opened, Options, PageCache};
 use rigfarm_page::{Clip, Finding, Preview, Side, Tone};
-use rigfarm_render::{Backend, RenderError};
+use rigfarm_render::{Backend, RenderError, View};
 
-use super::{PageRenderer, Showing, Staged, animation_names};
+use super::{PageRenderer, Showing, Staged, animation_names, meant};
 use crate::ExportError;
 
-/// Once a page holds this many bytes of frames, skins that nobody asked for are left out.
-const BYTES_FOR_UNASKED_SKINS: usize = 32 << 20;
+/// Once a page holds this many bytes of frames, skins and views that nobody asked for are left out.
+const BYTES_FOR_UNASKED: usize = 32 << 20;
+/// What a page of 3D models offers, the most telling first.
+const USUAL_VIEWS: [View; 5] = [
+    View::THREE_QUARTER,
+    View::FRONT,
+    View::LEFT,
+    View::BACK,
+    View::RIGHT,
+];
 
 impl Showing {
     /// Draws candidates side by side. Empty `animations` means all. Empty `skins` means the one in `options`, or else
@@ -35,8 +43,16 @@ impl Showing {
         let page_renderer = self.page_renderer(backend);
         let offered = offered_skins(candidates, options, skins);
         let mut warnings = Vec::new();
+        let is_solid = candidates
+            .iter()
+            .all(|one| matches!(one, Candidate::Gltf(_)));
+        let views = match &self.views[..] {
+            [] if is_solid => &USUAL_VIEWS,
+            [] => &[View::FRONT][..],
+            asked => asked,
+        };
         for (index, skin) in offered.iter().enumerate() {
-            if skins.is_empty() && page_renderer.bytes() > BYTES_FOR_UNASKED_SKINS {
+            if skins.is_empty() && page_renderer.bytes() > BYTES_FOR_UNASKED {
                 let left_out: Vec<&String> = offered[index..].iter().flatten().collect();
                 warnings.push(format!(
                     "To keep the page small, these skins are left out: {left_out:?}. Choose with --skins."
@@ -47,7 +63,7 @@ impl Showing {
                 skin: skin.clone(),
                 ..options.clone()
             };
-            let dressed = self.dress(candidates, &options, &pages)?;
+            let dressed = self.dress(candidates, &options, views[0], &pages)?;
             for blank in dressed.iter().flatten().filter(|one| one.bounds.is_blank()) {
                 let worn = skin
                     .as_ref()
@@ -66,6 +82,27 @@ impl Showing {
                 let clip = page_renderer.clip(candidates, &dressed, animation, &mut warnings)?;
                 preview.clips.push(Clip {
                     skin: skin.clone(),
+                    view: is_solid.then(|| views[0].to_string()),
+                    ..clip
+                });
+            }
+        }
+        for (index, &view) in views.iter().enumerate().skip(1) {
+            if self.views.is_empty() && page_renderer.bytes() > BYTES_FOR_UNASKED {
+                let left_out = Vec::from_iter(views[index..].iter().map(View::to_string));
+                warnings.push(format!(
+                    "To keep the page small, these views are left out: {left_out:?}. Choose with --view or --animation."
+                ));
+                break;
+            }
+            let seen = plain
+                .iter()
+                .map(|one| self.stage(one.clone(), view).map(Some));
+            let seen = seen.collect::<Result<Vec<_>, _>>()?;
+            for &animation in &names {
+                let clip = page_renderer.clip(candidates, &seen, animation, &mut warnings)?;
+                preview.clips.push(Clip {
+                    view: Some(view.to_string()),
                     ..clip
                 });
             }
@@ -85,6 +122,7 @@ impl Showing {
         &self,
         candidates: &[Candidate],
         options: &Options,
+        view: View,
         pages: &PageCache,
     ) -> Result<Vec<Option<Staged>>, ExportError> {
         let has_it = |candidate: &Candidate| {
@@ -98,7 +136,7 @@ impl Showing {
             if !has_it(candidate) && candidates.iter().any(has_it) {
                 dressed.push(None);
             } else {
-                dressed.push(Some(self.stage(candidate.open(options, pages)?)?));
+                dressed.push(Some(self.stage(candidate.open(options, pages)?, view)?));
             }
         }
         Ok(dressed)
@@ -174,16 +212,17 @@ fn chosen_animations<'a>(
     wanted: &'a [String],
 ) -> Result<Vec<Option<&'a str>>, RenderError> {
     let known = animation_names(all);
-    if let Some(name) = wanted.iter().find(|name| !known.contains(&name.as_str())) {
+    let wanted = Vec::from_iter(wanted.iter().map(|name| meant(name, &known)));
+    if let Some(name) = wanted.iter().find(|name| !known.contains(name)) {
         let hint = did_you_mean(name, known.iter().copied());
         return Err(RenderError::BadRequest(format!(
             "there is no animation {name:?} among {known:?}{hint}"
         )));
     }
-    Ok(match (wanted, &known[..]) {
+    Ok(match (&wanted[..], &known[..]) {
         ([], []) => vec![None],
         ([], _) => known.into_iter().map(Some).collect(),
-        _ => wanted.iter().map(|name| Some(name.as_str())).collect(),
+        _ => wanted.into_iter().map(Some).collect(),
     })
 }
 

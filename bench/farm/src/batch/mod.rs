@@ -112,6 +112,7 @@ impl BatchRequest {
             hide,
             playlist,
             pma,
+            scene,
             ..
         } = &self.look;
         let look = (
@@ -122,6 +123,7 @@ impl BatchRequest {
             playlist.mix,
             &playlist.overlays,
             pma,
+            scene,
             &self.play_as,
         );
         let fence = self.fence(references.folder())?;
@@ -212,12 +214,13 @@ impl Batch {
             ..
         } = &self.request;
         let allowed: Digest = allow.iter().map(|folder| slashed(folder)).collect();
-        let atlases = Vec::from_iter(look.atlases.iter().map(|atlas| slashed(atlas)));
+        let lent = look.atlases.iter().chain(&look.clips);
+        let lent = Vec::from_iter(lent.map(|path| slashed(path)));
         Fields::default()
             .add(self.setting)
             .add(names)
             .add(allowed)
-            .add_json(&(*measures as u8, top, atlases))
+            .add_json(&(*measures as u8, top, lent))
             .finish()
     }
 
@@ -316,7 +319,8 @@ impl Scoring<'_> {
                 candidates::read(rig, &self.batch.request.look, &self.batch.references)?;
             let opened = self.pages.open(&candidate, &options)?;
             let files: Digest = opened.files.iter().map(|file| file.hash).collect();
-            let look = (&options.skin, rig.settings()?.pma);
+            let settings = rig.settings()?;
+            let look = (&options.skin, settings.pma, settings.scene);
             let key = Fields::default()
                 .add(self.setting)
                 .add(files)

@@ -33,7 +33,7 @@ pub(crate) struct LoadedRig {
 
 enum Origin {
     Folder(Sources),
-    Baseline { _scratch: Option<TempDir> },
+    Baseline { _scratch: Vec<TempDir> },
 }
 
 impl LoadedRig {

@@ -121,8 +121,8 @@ fn cases(
         animations.push(None);
     }
     let views = match candidate {
-        Candidate::Spine(_) => &[View::FRONT][..],
-        Candidate::Gltf(..) => &settings.views,
+        Candidate::Gltf(..) if !settings.views.is_empty() => &settings.views,
+        _ => &[View::FRONT][..],
     };
     let mut cases = Vec::new();
     for &view in views {

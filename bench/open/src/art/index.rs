@@ -135,7 +135,7 @@ impl ArtIndex {
         Ok(source)
     }
 
-    fn each_folder(&self, visit: &mut dyn FnMut(&Path, &[PathBuf])) {
+    pub(crate) fn each_folder(&self, visit: &mut dyn FnMut(&Path, &[PathBuf])) {
         let budget = if self.root.reaches_above() {
             MOST_ENTRIES
         } else {

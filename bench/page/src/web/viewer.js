@@ -8,6 +8,7 @@ import { Stage, load } from "./stage.js";
  * @typedef {object} Clip
  * @property {string} name
  * @property {string | null} skin
+ * @property {string | null} view
  * @property {import("./dom.js").Tone} tone
  * @property {number} fps
  * @property {{label: string, frames: number[]}[]} sides
@@ -110,27 +111,34 @@ export class Viewer {
     if (playing) this.#request = requestAnimationFrame(tick);
   }
 
-  /** Opens a clip, and offers the other animations of its skin. @param {Clip} clip */
-  #pick(clip) {
-    /** @param {string | null} skin */
-    const wearing = (skin) => this.clips.filter((one) => one.skin === skin);
-    const [skins, offered] = [[...new Set(this.clips.map((one) => one.skin))], wearing(clip.skin)];
+  /** A menu that changes a clip's skin or view, and keeps the rest. @param {Clip} clip @param {"skin" | "view"} key @param {string} label */
+  #variants(clip, key, label) {
+    const other = key === "skin" ? "view" : "skin";
+    const kin = this.clips.filter((one) => one[other] === clip[other]);
+    const values = [...new Set(kin.map((one) => one[key]))];
     /** @param {number} index */
-    const dress = (index) => {
-      const dressed = wearing(skins[index]);
-      const same = dressed.find((one) => one.name === this.#clip.name);
+    const change = (index) => {
+      const chosen = kin.filter((one) => one[key] === values[index]);
+      const same = chosen.find((one) => one.name === this.#clip.name);
       const frame = this.#stops[this.#at];
-      this.#pick(same ?? dressed[0]);
+      this.#pick(same ?? chosen[0]);
       if (same) this.#show(this.#nearest(frame));
       this.#picker.querySelector("select")?.focus();
     };
+    const names = values.map((value) => value ?? "(none)");
+    return values.some((value) => value !== null) && menu(label, names, values.indexOf(clip[key]), change);
+  }
+
+  /** Opens a clip, and offers the other animations of its skin and view. @param {Clip} clip */
+  #pick(clip) {
+    const offered = this.clips.filter((one) => one.skin === clip.skin && one.view === clip.view);
     /** @param {number} index */
     const open = (index) => this.#open(offered[index]);
     const names = offered.map((one) => (one.tone === "bad" ? `✕ ${one.name}` : one.name));
     const buttons = offered.map((one) => toned(one.tone, one.name));
-    const skinNames = skins.map((skin) => skin ?? "(none)");
     fill(this.#picker, [
-      skins.some((skin) => skin !== null) && menu("Skin", skinNames, skins.indexOf(clip.skin), dress),
+      this.#variants(clip, "skin", "Skin"),
+      this.#variants(clip, "view", "View"),
       offered.length > MOST_BUTTONS
         ? menu("Animation", names, offered.indexOf(clip), open)
         : choice("Animation", buttons, offered.indexOf(clip), open),

@@ -29,10 +29,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let at_rest = Channel::rotations(1, [(0.0, body.nodes()[1].rest.rotation)])
         .into_iter()
         .collect();
-    let seed = Library::new(&[body.with_animations(vec![Animation {
-        name: "A_TPose".into(),
-        channels: at_rest,
-    }])])?;
+    let seed = Library::new(&[body.with_animations(vec![Animation::new("A_TPose", at_rest)])])?;
     let batch = Compiler::new(&seed, None)?.compile(&specs);
     print!("{}", batch.report());
     Ok(rigfarm_files::write_whole(&out, &batch.to_glb()?)?)

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 use rigfarm_gltf::{Animation, Interpolation, Keys};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Describer, elements, index, named_item};
 use crate::description::{Clip, Datum, Item};
@@ -14,9 +14,10 @@ use crate::{Kind, Nature, Object};
 
 impl Describer<'_> {
     pub(super) fn animation(&mut self, at: usize) -> Clip {
-        let json = &self.json["animations"][at];
         let animation = &self.model.animations()[at];
-        let Animation { name, channels } = animation;
+        let Animation { name, channels, .. } = animation;
+        let lent = json!({"name": name});
+        let json = self.contents.animation_json(at).unwrap_or(&lent);
         let mut own = named_item(Object::new(Kind::Animation, name).into(), json);
         own.numbers(
             "duration",
@@ -31,11 +32,14 @@ impl Describer<'_> {
             let item = keyed
                 .entry(keys.node)
                 .or_insert_with(|| Item::new(Rc::clone(&self.nodes[keys.node])));
+            let name = match keys.morph {
+                Some(morph) => format!("{}[{morph}]", keys.path),
+                None => keys.path.to_owned(),
+            };
             // Where two channels drive one property, the later wins.
-            item.properties
-                .retain(|property| property.name != keys.path);
+            item.properties.retain(|property| property.name != name);
             item.add(
-                keys.path,
+                name,
                 Nature::Movement.if_drawn(self.shows[keys.node]),
                 Datum::Track(track(keys)),
             );
@@ -98,6 +102,7 @@ fn track(keys: Keys) -> Track {
     let Keys {
         node: _,
         path,
+        morph: _,
         interpolation,
         times,
         values,

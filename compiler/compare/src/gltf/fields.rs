@@ -13,20 +13,16 @@ use crate::list::List;
 use crate::number::{Gauge, Meaning};
 use crate::texels::{EncodedImage, shown_bytes};
 
-/// These hold a second copy of data that is compared, since a file that has only the compressed one is not opened.
-const COMPRESSION: [&str; 3] = [
-    "EXT_meshopt_compression",
-    "KHR_draco_mesh_compression",
-    "KHR_meshopt_compression",
-];
-
 /// The fields of a material that pictures show, besides its colour.
-const DRAWN: [&str; 6] = [
+const DRAWN: [&str; 9] = [
     "alphaCutoff",
     "alphaMode",
     "baseColorTexture",
     "diffuseTexture",
     "doubleSided",
+    "emissiveFactor",
+    "emissiveTexture",
+    "KHR_materials_emissive_strength",
     "KHR_materials_unlit",
 ];
 
@@ -51,7 +47,7 @@ impl Describer<'_> {
         known: &[&str],
     ) {
         for (key, value) in object.as_object().into_iter().flatten() {
-            if known.contains(&key.as_str()) || COMPRESSION.contains(&key.as_str()) {
+            if known.contains(&key.as_str()) {
                 continue;
             }
             let path = format!("{prefix}{key}");

@@ -125,10 +125,7 @@ impl<'a> Describer<'a> {
 
     fn rig(&mut self) -> Item {
         let mut item = Item::new(Object::rig());
-        item.link(
-            "scene",
-            self.scenes.get(index(&self.json["scene"]).unwrap_or(0)),
-        );
+        item.link("scene", self.scenes.get(self.model.scene()));
         self.add_fields(&mut item, "", self.json, &LISTS);
         self.add_fields(
             &mut item,

@@ -216,3 +216,53 @@ fn a_missing_image_stops_drawing_but_not_the_inventory() {
     );
     assert!(model.shot().unwrap_err().to_string().contains("absent.png"));
 }
+
+#[test]
+fn emission_is_light_without_alpha_wherever_the_surface_is() {
+    let glow = |material: Value| {
+        let shot = painted(material).model().shot().unwrap();
+        let draw = shot.source().setup().draws[1];
+        let mesh = &shot.scene().meshes[draw.mesh];
+        assert_eq!((mesh.opacity, mesh.normals.len()), (Opacity::Glow, 0));
+        (
+            draw.tint,
+            shot.scene().pages[mesh.page.unwrap()].texels().to_vec(),
+        )
+    };
+    let strength = json!({"KHR_materials_emissive_strength": {"emissiveStrength": 4}});
+    assert_eq!(
+        glow(
+            json!({"emissiveFactor": [0.25, 0, 1], "emissiveTexture": {"index": 0}, "extensions": strength})
+        ),
+        ([1.0, 0.0, 1.0, 1.0], vec![[200, 0, 0, 0], [0, 255, 0, 0]])
+    );
+    let base = json!({"baseColorTexture": {"index": 0}});
+    let masked = json!({"emissiveFactor": [1, 1, 1], "alphaMode": "MASK", "alphaCutoff": 0.6, "pbrMetallicRoughness": base});
+    assert_eq!(glow(masked).1, [[0; 4], [255, 255, 255, 0]]);
+}
+
+#[test]
+fn webp_is_drawn_in_place_of_its_fallback_and_an_unread_image_is_named() {
+    let textured = || painted(json!({"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}));
+    let mut file = textured();
+    let mut webp = std::io::Cursor::new(Vec::new());
+    let blue = image::RgbaImage::from_pixel(1, 1, [0, 0, 255, 255].into());
+    blue.write_to(&mut webp, image::ImageFormat::WebP).unwrap();
+    let view = file.data.view(webp.get_ref(), Usage::Other);
+    file.json["images"]
+        .as_array_mut()
+        .unwrap()
+        .push(json!({"bufferView": view}));
+    file.json["textures"][0]["extensions"] = json!({"EXT_texture_webp": {"source": 1}});
+    assert_eq!(
+        file.model().shot().unwrap().scene().pages[0].texels(),
+        [[0, 0, 255, 255]]
+    );
+
+    let mut file = textured();
+    file.json["textures"] = json!([{"extensions": {"EXT_texture_avif": {"source": 0}}}]);
+    file.json["extensionsRequired"] = json!(["EXT_texture_avif"]);
+    let model = file.model();
+    assert!(model.shot().unwrap().scene().pages.is_empty());
+    assert!(model.warnings()[0].starts_with("textures[0] has no PNG"));
+}

@@ -153,19 +153,16 @@ fn the_rest_pose_has_one_frame_and_no_animation() {
 }
 
 #[test]
-fn animations_are_found_by_index_then_by_unique_name() {
+fn animations_are_found_by_unique_name_and_then_by_index() {
     let mut file = File::new();
     file.json["animations"] =
         json!([{"name": "1"}, {}, {"name": "walk"}, {"name": "walk"}, {"name": "walk~2"}]);
     let model = file.model();
-    let found = ["1", "animation_1", "walk", "walk~3", "walk~2"]
-        .map(|name| model.find_animation(name).unwrap());
-    assert_eq!(found, [1, 1, 2, 3, 4]);
-    let error = model.find_animation("wlak").unwrap_err();
-    assert!(
-        error.is_usage() && error.to_string().contains("did you mean \"walk\""),
-        "{error}"
-    );
+    let shot = model.shot().unwrap();
+    let found = ["1", "animation_1", "walk", "walk~3", "walk~2", "3", "5"]
+        .map(|name| shot.choose_animation(name));
+    assert_eq!(found[..6], [0, 1, 2, 3, 4, 3].map(Some));
+    assert_eq!(found[6], None);
 }
 
 #[test]

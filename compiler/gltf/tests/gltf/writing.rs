@@ -39,10 +39,9 @@ fn new_animations_replace_the_old_and_their_data() {
         ],
     )
     .unwrap();
-    let model = file.model().with_animations(vec![Animation {
-        name: "new".into(),
-        channels: vec![turn],
-    }]);
+    let model = file
+        .model()
+        .with_animations(vec![Animation::new("new", vec![turn])]);
     let (json, binary) = split(&model.to_glb().unwrap());
     assert_eq!(
         (&json["nodes"][0]["extras"], json["nodes"][0].get("matrix")),

@@ -175,6 +175,7 @@ impl<'a> Visibility<'a> {
                 Opacity::Cutoff(cutoff) if cutoff <= 0.0 => return Some(Ink::FULL),
                 Opacity::Cutoff(cutoff) => least = f64::from(cutoff) * 255.0 - 1.0,
                 Opacity::Blend => {}
+                Opacity::Glow => return None,
             }
             strength *= mesh
                 .colors

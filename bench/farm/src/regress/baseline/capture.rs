@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use rigfarm_files::{Fence, read_bytes};
-use rigfarm_open::{Art, Candidate, ShownArt, SpineRig, atlas_text, slashed};
+use rigfarm_open::{Art, Candidate, ModelFile, ModelRig, ShownArt, SpineRig, atlas_text, slashed};
 
 use super::store::{FileName, Store};
-use super::version::{StoredArt, Version};
+use super::version::{StoredArt, StoredModel, Version};
 use crate::error::FarmError;
 
 /// Pages whose hashes are remembered at a time. Those that rigs share come up again long before that many others do.
@@ -63,16 +63,7 @@ pub(crate) fn capture(
             let art = ShownArt::find(rig, skins)?;
             (sources.take_spine(rig, &art, pma, names)?, art)
         }
-        Candidate::Gltf(model, file) => {
-            let folder = file.path.parent().unwrap_or(Path::new(""));
-            let mut files = BTreeMap::new();
-            for path in model.external_files() {
-                let way = slashed(path.strip_prefix(folder).unwrap_or(&path));
-                files.insert(way, sources.take_file(&path)?);
-            }
-            let model = sources.take_file(&file.path)?;
-            (Version::Gltf { model, files }, ShownArt::default())
-        }
+        Candidate::Gltf(rig) => (sources.take_gltf(rig)?, ShownArt::default()),
     };
     Ok(Capture {
         version,
@@ -116,6 +107,33 @@ impl Sources {
         let name = FileName::packed(&bytes);
         self.0.insert(name, Source::Bytes(bytes));
         name
+    }
+
+    fn take_gltf(&mut self, rig: &ModelRig) -> Result<Version, FarmError> {
+        let StoredModel { model, files } = self.take_model(&rig.own)?;
+        let body = rig.body.as_ref().map(|body| self.take_model(body));
+        let name = rig.own.file.path.file_name().filter(|_| body.is_some());
+        Ok(Version::Gltf {
+            model,
+            files,
+            body: body.transpose()?,
+            name: name.map(|name| name.to_string_lossy().into_owned()),
+            scene: rig.scene.clone(),
+        })
+    }
+
+    fn take_model(
+        &mut self,
+        ModelFile { model, file }: &ModelFile,
+    ) -> Result<StoredModel, FarmError> {
+        let folder = file.path.parent().unwrap_or(Path::new(""));
+        let mut files = BTreeMap::new();
+        for path in model.external_files() {
+            let way = slashed(path.strip_prefix(folder).unwrap_or(&path));
+            files.insert(way, self.take_file(&path)?);
+        }
+        let model = self.take_file(&file.path)?;
+        Ok(StoredModel { model, files })
     }
 
     fn take_spine(

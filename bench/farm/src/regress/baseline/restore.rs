@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path};
 
 use rigfarm_files::{Fence, FileError, write_whole};
-use rigfarm_open::{Art, Candidate, ShownArt, SpineRig};
+use rigfarm_open::{Art, Candidate, ModelFile, ModelRig, ShownArt, SpineRig};
 use tempfile::TempDir;
 
 use super::store::{FileName, Store};
@@ -16,7 +16,7 @@ pub(crate) struct Restored {
     pub candidate: Candidate,
     pub art: ShownArt,
     /// Holds a model's buffers and images, which it reads when it needs them.
-    pub scratch: Option<TempDir>,
+    pub scratch: Vec<TempDir>,
 }
 
 /// Fails if any of the version's files is not as it was stored.
@@ -46,10 +46,29 @@ pub(crate) fn restore(version: &Version, store: &Store) -> Result<Restored, Farm
             Ok(Restored {
                 candidate: Candidate::Spine(rig.with_settings(Vec::new(), *pma)),
                 art: shown,
-                scratch: None,
+                scratch: Vec::new(),
             })
         }
-        Version::Gltf { model, files } => restore_model(*model, files, store),
+        Version::Gltf {
+            model,
+            files,
+            body,
+            name,
+            scene,
+        } => {
+            let mut scratch = Vec::new();
+            let own = restore_model(*model, files, name.as_deref(), store, &mut scratch)?;
+            let mut rig = ModelRig::from(own);
+            if let Some(body) = body {
+                let body = restore_model(body.model, &body.files, None, store, &mut scratch)?;
+                rig = rig.on_body(body)?;
+            }
+            Ok(Restored {
+                candidate: rig.in_scene(scene.clone())?.into(),
+                art: ShownArt::default(),
+                scratch,
+            })
+        }
     }
 }
 
@@ -62,10 +81,11 @@ fn restore_art(art: &StoredArt, store: &Store) -> Result<Art, FarmError> {
 fn restore_model(
     model: FileName,
     files: &BTreeMap<String, FileName>,
+    name: Option<&str>,
     store: &Store,
-) -> Result<Restored, FarmError> {
+    scratch: &mut Vec<TempDir>,
+) -> Result<ModelFile, FarmError> {
     let mut path = store.path(model);
-    let mut scratch = None;
     if !files.is_empty() {
         let made = tempfile::tempdir();
         let made = made.map_err(|error| FileError::Unwritable(std::env::temp_dir(), error))?;
@@ -78,13 +98,16 @@ fn restore_model(
             write_whole(&folder.join(way), &store.read(name)?)?;
         }
         path = folder.join(model.to_string());
-        scratch = Some(made);
+        scratch.push(made);
     }
-    Ok(Restored {
-        candidate: Candidate::parse_gltf(&store.read(model)?, &path, &Fence::default())?,
-        art: ShownArt::default(),
-        scratch,
-    })
+    if let Some(name) = name.and_then(|name| Path::new(name).file_name()) {
+        path.set_file_name(name);
+    }
+    Ok(ModelFile::parse(
+        &store.read(model)?,
+        &path,
+        &Fence::default(),
+    )?)
 }
 
 /// How many folders a relative path can climb.

@@ -33,7 +33,26 @@ pub(crate) enum Version {
         /// Its buffers and images, by their paths from its folder.
         #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
         files: BTreeMap<String, FileName>,
+        /// The model that its animations play on, if that is another.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        body: Option<StoredModel>,
+        /// With a body: the name of its own file, which an animation that has none goes by.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        name: Option<String>,
+        /// The scene, if the settings chose one.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        scene: Option<String>,
     },
+}
+
+/// One glTF file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct StoredModel {
+    /// The `.glb` or `.gltf`.
+    pub model: FileName,
+    /// Its buffers and images, by their paths from its folder.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub files: BTreeMap<String, FileName>,
 }
 
 /// The regions that a skeleton shows.
@@ -65,7 +84,14 @@ impl Version {
                 }
                 files
             }
-            Self::Gltf { model, files } => files.values().chain([model]).copied().collect(),
+            Self::Gltf {
+                model, files, body, ..
+            } => {
+                let lent = body
+                    .iter()
+                    .flat_map(|body| body.files.values().chain([&body.model]));
+                files.values().chain([model]).chain(lent).copied().collect()
+            }
         }
     }
 }

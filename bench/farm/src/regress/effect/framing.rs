@@ -13,10 +13,6 @@ const BETTER_VIEW: f64 = 1.25;
 const MARGIN: f64 = 0.04;
 /// Poses held at a time.
 const POSES_AT_ONCE: usize = 256;
-const BACK: View = View {
-    yaw: 180.0,
-    pitch: 0.0,
-};
 
 /// The views to try, best first. `usual` is the one that the settings ask for.
 pub(super) fn views(space: Space, usual: View, moves: &[Move]) -> Vec<View> {
@@ -25,7 +21,7 @@ pub(super) fn views(space: Space, usual: View, moves: &[Move]) -> Vec<View> {
     }
     let mut views = vec![usual];
     views.extend(
-        [View::FRONT, View::SIDE, BACK, View::TOP]
+        [View::FRONT, View::SIDE, View::BACK, View::TOP]
             .iter()
             .filter(|view| **view != usual),
     );

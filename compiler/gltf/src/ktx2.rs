@@ -1,0 +1,35 @@
+//! The images of `KHR_texture_basisu`.
+
+use basisu::{DecodeFlags, TargetFormat, Transcoder};
+use rigfarm_shot::{Alpha, MAX_PAGE_SIDE, Page, PageError};
+
+pub(crate) const MAGIC: &[u8] = b"\xABKTX 20\xBB";
+
+/// A KTX2 image whose header has been read.
+pub(crate) struct Ktx2<'a>(Transcoder<'a>);
+
+fn undecodable(error: basisu::Error) -> String {
+    format!("it is not a whole KTX2 image in ETC1S or UASTC ({error:?})")
+}
+
+impl<'a> Ktx2<'a> {
+    pub fn open(bytes: &'a [u8]) -> Result<Self, String> {
+        Transcoder::new(bytes).map(Self).map_err(undecodable)
+    }
+
+    pub fn pixels(&self) -> u64 {
+        let (width, height) = self.0.base_dimensions();
+        u64::from(width) * u64::from(height)
+    }
+
+    /// The largest mipmap.
+    pub fn page(&self, alpha: Alpha) -> Result<Page, String> {
+        let (width, height) = self.0.base_dimensions();
+        if width.max(height) > MAX_PAGE_SIDE {
+            return Err(PageError::Size(width, height).to_string());
+        }
+        let texels = self.0.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE);
+        let texels = texels.map_err(undecodable)?.as_chunks().0.to_vec();
+        Page::new(width, height, texels, alpha).map_err(|error| error.to_string())
+    }
+}
