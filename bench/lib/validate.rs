@@ -64,6 +64,9 @@ fn gate_specs(inputs: &Inputs, profile: Profile) -> Result<Report, Error> {
 
 /// What a rule of the gate holds, why, and what to change. A rule goes by its name or its number, such as `A05`.
 pub fn guide(rule: &str) -> Result<String, Error> {
+    if rule == "sheet" {
+        return Ok(rigfarm_clip::CHECKLIST.trim_end().to_owned());
+    }
     rigfarm_gate::guide::entry(rule).map_err(|error| {
         Error::new(
             Fault::Usage,

@@ -4,18 +4,20 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use rigfarm_gltf::{Animation, Model};
-use rigfarm_shot::Shot;
+use rigfarm_shot::{Mesh, Shot};
 
 use crate::compile::compile;
 use crate::error::{ClipError, Refusal, SpecError};
 use crate::joints::Side;
+use crate::landmarks::Landmarks;
 use crate::library::Library;
 use crate::measure::measure;
 use crate::motion::Motion;
 use crate::pose::Pose;
+use crate::props;
 use crate::report::{ClipReport, Finding, Report};
 use crate::skeleton::{Skeleton, World};
-use crate::spec::{SpecFile, plans};
+use crate::spec::{Spec, SpecFile, plans};
 use crate::trunk::Trunk;
 use crate::validate::validate;
 
@@ -31,6 +33,7 @@ pub struct Compiler<'a> {
     model: Model,
     skeleton: Skeleton,
     trunk: Trunk,
+    landmarks: Landmarks,
 }
 
 /// What a contact sheet shows of one clip.
@@ -46,6 +49,7 @@ pub struct Storyboard {
     pub paths: Vec<[[f64; 3]; 4]>,
     /// The body playing the clip in place, as its only animation.
     model: Model,
+    props: Vec<Mesh>,
 }
 
 struct Compiled {
@@ -69,9 +73,11 @@ impl<'a> Compiler<'a> {
         let model = body.unwrap_or(&library.model).clone();
         let skeleton = Skeleton::of(&model)?;
         skeleton.check_axes(&library.rest, &model)?;
+        let trunk = Trunk::of(&model, &skeleton);
         Ok(Self {
             library,
-            trunk: Trunk::of(&model, &skeleton),
+            landmarks: Landmarks::of(&model, &skeleton, &trunk),
+            trunk,
             model,
             skeleton,
         })
@@ -155,8 +161,14 @@ impl<'a> Compiler<'a> {
         let mut total = 0;
         for plan in plans(&file.fields()?).map_err(|refusal| file.place(refusal))? {
             let previous = plan.previous.map(|part| &endings[part]);
-            let motion = compile(&plan, self.library, &self.skeleton, previous)
-                .map_err(|refusal| file.place(refusal))?;
+            let motion = compile(
+                &plan,
+                self.library,
+                &self.skeleton,
+                &self.landmarks,
+                previous,
+            )
+            .map_err(|refusal| file.place(refusal))?;
             total += motion.frames.len();
             if total > MAX_SPEC_FRAMES {
                 let message = format!(
@@ -207,6 +219,7 @@ impl<'a> Compiler<'a> {
                 frames: sheet_frames(&motion),
                 paths: worlds.iter().map(extremities).collect(),
                 model: self.model.with_animations(vec![in_place]),
+                props: self.props(&plan.spec),
                 name: plan.name,
                 intent: plan.spec.intent,
             };
@@ -218,6 +231,24 @@ impl<'a> Compiler<'a> {
             });
         }
         Ok(compiled)
+    }
+
+    fn props(&self, spec: &Spec) -> Vec<Mesh> {
+        let written = spec.props.unwrap_or_default();
+        let held = match spec.mirror {
+            true => [written.r, written.l],
+            false => [written.l, written.r],
+        };
+        let mesh = |(side, prop): (Side, Option<_>)| {
+            Some(props::mesh(
+                prop?,
+                side,
+                &self.model,
+                &self.skeleton,
+                &self.landmarks,
+            ))
+        };
+        Side::BOTH.into_iter().zip(held).filter_map(mesh).collect()
     }
 }
 
@@ -275,8 +306,12 @@ impl Batch {
 }
 
 impl Storyboard {
-    /// The body to draw. Its one animation is the clip, at 30 frames a second and without root motion.
+    /// The body to draw, with its props. Its one animation is the clip, at 30 frames a second and without root motion.
     pub fn shot(&self) -> Result<Shot, ClipError> {
-        Ok(self.model.shot()?)
+        let armed = props::with_props(self.model.shot()?, &self.props);
+        armed.map_err(|error| ClipError::Skeleton {
+            path: self.model.path().to_owned(),
+            problem: error.to_string(),
+        })
     }
 }

@@ -6,13 +6,15 @@ use glam::DVec3;
 
 use crate::base::base_frames;
 use crate::error::Refusal;
-use crate::joints::{NAMES, Side};
+use crate::joints::NAMES;
+use crate::landmarks::Landmarks;
 use crate::layer;
 use crate::library::Library;
 use crate::measure::implied_speed;
 use crate::motion::Motion;
 use crate::passes::feet::{Legs, chosen};
-use crate::passes::{life, rules};
+use crate::passes::reach::Reacher;
+use crate::passes::{fingers, life, rules};
 use crate::pose::{Pose, reflect_point};
 use crate::report::Finding;
 use crate::resolve::Resolver;
@@ -30,12 +32,18 @@ pub fn compile(
     plan: &Plan,
     library: &Library,
     body: &Skeleton,
+    landmarks: &Landmarks,
     previous: Option<&Pose>,
 ) -> Result<Motion, Refusal> {
     let spec = &plan.spec;
     // A mirrored clip is built as written, on the body's reflection, and turned over at the end.
     let flip = |pose: Pose| if spec.mirror { pose.mirrored() } else { pose };
     let skeleton = if spec.mirror { &body.mirrored() } else { body };
+    let landmarks = if spec.mirror {
+        &landmarks.mirrored()
+    } else {
+        landmarks
+    };
     let stature = body.rest.pelvis.y / library.rest.pelvis.y;
     let mut resolver = Resolver::new(library, plan, previous.cloned().map(flip), stature);
     for name in spec.poses.keys() {
@@ -55,8 +63,9 @@ pub fn compile(
         additive: spec.additive,
     };
     let mut keys = BTreeSet::new();
+    let mut tracks = Vec::new();
     for layer in std::iter::once(&first).chain(&spec.layers) {
-        layer::apply(layer, &mut frames, &mut resolver, &mut notes)?;
+        tracks.extend(layer::apply(layer, &mut frames, &mut resolver, &mut notes)?);
         keys.extend(
             layer
                 .keys
@@ -67,7 +76,7 @@ pub fn compile(
     }
     notes.extend(seam(plan, &frames));
     legs.hold(&mut frames, &holds);
-    shape_hands(&mut frames, spec, library);
+    fingers::shape(&mut frames, spec, &tracks, library);
     if let Some(breathe) = spec.breathe.as_ref().and_then(Form::settings) {
         life::breathe(&mut frames, &breathe, plan, rest);
     }
@@ -93,11 +102,19 @@ pub fn compile(
     }
     join(&mut frames);
     rules::enforce(&mut frames, rest, &mut notes);
-    // The legs are solved last, so that neither a spring nor a rule can move a foot that is held.
+    // The limbs are solved last, so that neither a spring nor a rule can move one that is held.
+    let reacher = Reacher {
+        skeleton,
+        landmarks,
+        library,
+    };
+    let mut courses = reacher.feet(&frames, &tracks, &mut holds);
     legs.hold(&mut frames, &holds);
     if spec.ground != Some(false) {
         legs.ground(&mut frames);
     }
+    courses.extend(reacher.hands(&mut frames, &tracks));
+    let miss = reacher.miss(&frames, &courses, &mut notes);
     if let Some(previous) = joined {
         frames[0] = previous;
     }
@@ -124,25 +141,10 @@ pub fn compile(
             velocity
         },
         keys,
+        miss,
         home: home.transpose()?.filter(|_| !spec.looping),
         notes,
     })
-}
-
-fn shape_hands(frames: &mut [Pose], spec: &Spec, library: &Library) {
-    let shapes = match &spec.hands {
-        Some(Form::Word(shape)) => [Some(*shape); 2],
-        Some(Form::Object(hands)) => [hands.l, hands.r],
-        _ => [None; 2],
-    };
-    for (side, shape) in Side::BOTH.into_iter().zip(shapes) {
-        let Some(shaped) = shape.map(|shape| library.hands(shape)) else {
-            continue;
-        };
-        for pose in frames.iter_mut() {
-            pose.rotations[side.fingers()].copy_from_slice(&shaped.rotations[side.fingers()]);
-        }
-    }
 }
 
 fn springs(spec: &Spec) -> Result<&[crate::spec::Spring], Refusal> {

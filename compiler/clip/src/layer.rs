@@ -1,6 +1,6 @@
 //! Layers of keys: poses that replace what lies below, or offsets that add to it.
 
-use crate::ease::Ease;
+use crate::cues::{self, CueTrack};
 use crate::error::Refusal;
 use crate::joints::{JOINTS, Joints, NAMES, PELVIS};
 use crate::offsets::Offsets;
@@ -8,64 +8,15 @@ use crate::pose::{Pose, move_toward};
 use crate::report::Finding;
 use crate::resolve::Resolver;
 use crate::spec::{Key, Layer, Origin};
+use crate::timing::Timing;
 
-/// In a one-shot a lag shrinks to nothing over this many times its length, so that the clip starts and ends on its keys.
-const LAG_TAPER: f64 = 3.0;
-
-/// When a layer's keys fall, and how each joint trails them.
-struct Timing {
-    /// Each key's frame, ascending, with the ease that arrives at it.
-    keys: Vec<(f64, Ease)>,
-    lags: [f64; JOINTS],
-    last: f64,
-    looping: bool,
-}
-
-impl Timing {
-    /// The two keys that a joint lies between in a frame, and its share of the way.
-    fn between(&self, joint: usize, frame: usize) -> (usize, usize, f64) {
-        let frame = frame as f64;
-        let lag = self.lags[joint];
-        let time = match frame - lag {
-            time if !self.looping => {
-                let room = if lag > 0.0 { self.last - frame } else { frame } / LAG_TAPER;
-                if lag.abs() > room {
-                    frame - room.copysign(lag)
-                } else {
-                    time
-                }
-            }
-            time if (0.0..=self.last).contains(&time) => time,
-            time => time.rem_euclid(self.last),
-        };
-        let next = self.keys.partition_point(|key| key.0 <= time);
-        let end = self.keys.len() - 1;
-        let share =
-            |start: f64, (stop, ease): (f64, Ease)| ease.at((time - start) / (stop - start));
-        let first = self.keys[0];
-        let closing = self.keys[end].0;
-        match next {
-            _ if (1..=end).contains(&next) => (
-                next - 1,
-                next,
-                share(self.keys[next - 1].0, self.keys[next]),
-            ),
-            _ if !self.looping || closing >= first.0 + self.last => {
-                (next.min(end), next.min(end), 0.0)
-            }
-            0 => (end, 0, share(closing - self.last, first)),
-            _ => (end, 0, share(closing, (first.0 + self.last, first.1))),
-        }
-    }
-}
-
-/// Lays one layer on `frames`.
+/// Lays one layer on `frames`, and gives what else its keys ask for; `None` if it has no key.
 pub fn apply(
     layer: &Layer,
     frames: &mut [Pose],
     resolver: &mut Resolver<'_>,
     notes: &mut Vec<Finding>,
-) -> Result<(), Refusal> {
+) -> Result<Option<CueTrack>, Refusal> {
     let plan = resolver.plan;
     let rest = &resolver.library.rest;
     let mut keys: Vec<&Key> = layer.keys.iter().collect();
@@ -80,7 +31,7 @@ pub fn apply(
         ));
     }
     if keys.is_empty() {
-        return Ok(());
+        return Ok(None);
     }
     let mask = layer
         .mask
@@ -103,41 +54,40 @@ pub fn apply(
         looping: plan.spec.looping,
     };
     notes.extend(unused(&keys, layer.additive, mask, &timing));
-
     if layer.additive {
-        let sets: Vec<Offsets> = keys
-            .iter()
-            .map(|key| {
-                key.set
-                    .as_ref()
-                    .map(|set| set.scaled(plan.amp))
-                    .unwrap_or_default()
-            })
-            .collect();
-        let moved: Vec<usize> = mask
-            .iter()
-            .filter(|&joint| {
-                sets.iter()
-                    .flat_map(|set| &set.bones)
-                    .any(|bone| bone.0 == joint)
-            })
-            .collect();
-        for (frame, pose) in frames.iter_mut().enumerate() {
-            for &joint in &moved {
-                let (from, to, share) = timing.between(joint, frame);
-                sets[from]
-                    .of(joint)
-                    .toward(&sets[to].of(joint), share)
-                    .apply(joint, pose, rest);
-            }
-            if mask.has(PELVIS) {
-                let (from, to, share) = timing.between(PELVIS, frame);
-                pose.pelvis += move_toward(sets[from].pelvis, sets[to].pelvis, share);
-            }
-        }
-        return Ok(());
+        let set_of = |key: &&Key| key.set.as_ref().map(|set| set.scaled(plan.amp));
+        let sets = Vec::from_iter(keys.iter().map(|key| set_of(key).unwrap_or_default()));
+        add(&sets, mask, &timing, frames, rest);
+    } else {
+        let poses = key_poses(&keys, frames, resolver)?;
+        replace(&poses, mask, &timing, frames, rest);
     }
-    let poses = key_poses(&keys, frames, resolver)?;
+    let cues = cues::of_keys(&keys, resolver)?;
+    Ok(Some(CueTrack { timing, cues }))
+}
+
+fn add(sets: &[Offsets], mask: Joints, timing: &Timing, frames: &mut [Pose], rest: &Pose) {
+    let is_moved = |&joint: &usize| {
+        let mut bones = sets.iter().flat_map(|set| &set.bones);
+        bones.any(|bone| bone.0 == joint)
+    };
+    let moved = Vec::from_iter(mask.iter().filter(is_moved));
+    for (frame, pose) in frames.iter_mut().enumerate() {
+        for &joint in &moved {
+            let (from, to, share) = timing.between(joint, frame);
+            sets[from]
+                .of(joint)
+                .toward(&sets[to].of(joint), share)
+                .apply(joint, pose, rest);
+        }
+        if mask.has(PELVIS) {
+            let (from, to, share) = timing.between(PELVIS, frame);
+            pose.pelvis += move_toward(sets[from].pelvis, sets[to].pelvis, share);
+        }
+    }
+}
+
+fn replace(poses: &[Pose], mask: Joints, timing: &Timing, frames: &mut [Pose], rest: &Pose) {
     for (frame, pose) in frames.iter_mut().enumerate() {
         for joint in mask.iter() {
             let (from, to, share) = timing.between(joint, frame);
@@ -147,7 +97,6 @@ pub fn apply(
             }
         }
     }
-    Ok(())
 }
 
 /// A key without a pose starts from the anchor or the key before; where there is neither, from what lies below.

@@ -19,9 +19,11 @@
 mod base;
 mod batch;
 mod compile;
+mod cues;
 mod ease;
 mod error;
 mod joints;
+mod landmarks;
 mod layer;
 mod library;
 mod measure;
@@ -29,10 +31,13 @@ mod motion;
 mod offsets;
 mod passes;
 mod pose;
+mod props;
+mod range;
 mod report;
 mod resolve;
 mod skeleton;
 mod spec;
+mod timing;
 mod trunk;
 mod validate;
 
@@ -42,3 +47,6 @@ pub use library::{Library, NamedPose};
 pub use pose::FPS;
 pub use report::{ClipReport, Metrics, Report};
 pub use spec::SpecFile;
+
+/// What to look for in a contact sheet, and what to change.
+pub const CHECKLIST: &str = include_str!("checklist.txt");

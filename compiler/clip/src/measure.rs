@@ -16,6 +16,8 @@ const SUPPORTING: f64 = 0.15;
 const FROZEN: f64 = 0.01;
 /// The slowest gait, in metres a second.
 const SLOWEST_GAIT: f64 = 0.1;
+/// The least share of a gait's pushing that either foot does.
+const LEAST_TURN: f64 = 0.15;
 /// The greatest contrast: a clip that is frozen half the time has a median speed of 0.
 const MAX_CONTRAST: f64 = 200.0;
 /// The most frames that are compared in pairs.
@@ -80,6 +82,7 @@ pub fn measure(motion: &Motion, worlds: &[World], skeleton: &Skeleton) -> Metric
         entry_deg: from_home(frames.first()),
         exit_deg: from_home(frames.last()),
         implied_speed: implied_speed(frames, skeleton, DVec3::Z),
+        target_miss_cm: motion.miss.map(|metres| 100.0 * metres),
     }
 }
 
@@ -158,14 +161,24 @@ pub fn implied_speed(frames: &[Pose], skeleton: &Skeleton, direction: DVec3) -> 
         let after = pair[1].as_flattened();
         let (point, depth) =
             first_greatest(before.iter().zip(after).map(|(from, to)| -from.y.max(to.y)));
-        (-depth < TOUCHING).then(|| (before[point] - after[point]).with_y(0.0).dot(direction) * FPS)
+        let speed = (before[point] - after[point]).with_y(0.0).dot(direction) * FPS;
+        (-depth < TOUCHING).then_some((point / pair[0][0].len(), speed))
     };
-    let pushes: Vec<f64> = soles.windows(2).filter_map(push).collect();
-    // Feet that step out and come back, as in a lunge, push nowhere on the whole.
+    let (feet, pushes): (Vec<usize>, Vec<f64>) = soles.windows(2).filter_map(push).unzip();
+    let speed = (!pushes.is_empty()).then(|| median(pushes.clone()))?;
+    let keeps_pace = |push: f64| push / speed > 0.5;
+    // In a lunge the feet part, or step out and come back. In a gait each in turn pushes the same way.
+    let takes_a_turn = |foot: usize| {
+        let own = feet
+            .iter()
+            .zip(&pushes)
+            .filter(|(own, push)| **own == foot && keeps_pace(**push));
+        own.count() as f64 >= LEAST_TURN * pushes.len() as f64
+    };
     let mean = pushes.iter().sum::<f64>() / pushes.len() as f64;
-    (!pushes.is_empty())
-        .then(|| median(pushes))
-        .filter(|speed| speed.abs() > SLOWEST_GAIT && mean / speed > 0.5)
+    let is_gait =
+        speed.abs() > SLOWEST_GAIT && keeps_pace(mean) && takes_a_turn(0) && takes_a_turn(1);
+    is_gait.then_some(speed)
 }
 
 /// With Dempster's shares of body mass, each at the middle of its segment.

@@ -15,6 +15,8 @@ pub struct Motion {
     pub velocity: DVec3,
     /// The frames that hold a key in any layer.
     pub keys: BTreeSet<usize>,
+    /// Metres from a hand or a foot to its target, at the worst key; `None` without targets.
+    pub miss: Option<f64>,
     /// The pose that a one-shot is faded from and to, with its name.
     pub home: Option<(String, Pose)>,
     /// What only the compiler saw, having since put it right.

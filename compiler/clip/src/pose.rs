@@ -92,14 +92,9 @@ impl Pose {
 
     /// Takes away a joint's roll about its own length, counted from `rest`, and returns that roll.
     pub fn untwist(&mut self, rest: &Self, joint: usize) -> DQuat {
-        let turn = rest.rotations[joint].conjugate() * self.rotations[joint];
-        let roll = DQuat::from_xyzw(0.0, turn.y, 0.0, turn.w);
-        // A bone swung right round has no roll to speak of.
-        if roll.length() < 1e-6 {
-            return DQuat::IDENTITY;
-        }
-        self.rotations[joint] *= roll.normalize().conjugate();
-        roll.normalize()
+        let roll = roll_of(rest.rotations[joint].conjugate() * self.rotations[joint]);
+        self.rotations[joint] *= roll.conjugate();
+        roll
     }
 
     /// Moves a joint's roll into the next joint, so that the rest of the limb stays put. Returns it in degrees.
@@ -107,6 +102,16 @@ impl Pose {
         let roll = self.untwist(rest, joint);
         self.rotations[joint + 1] = roll * self.rotations[joint + 1];
         degrees_between(roll, DQuat::IDENTITY)
+    }
+}
+
+/// The part of a turn that is about the bone's own length. A bone swung right round has none to speak of.
+pub fn roll_of(turn: DQuat) -> DQuat {
+    let roll = DQuat::from_xyzw(0.0, turn.y, 0.0, turn.w);
+    if roll.length() < 1e-6 {
+        DQuat::IDENTITY
+    } else {
+        roll.normalize()
     }
 }
 

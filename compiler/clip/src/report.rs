@@ -83,6 +83,9 @@ pub struct Metrics {
     /// Metres a second forward at which the standing foot would stay still; null unless the clip is a gait.
     #[serde(serialize_with = "rounded_if_any")]
     pub implied_speed: Option<f64>,
+    /// From a hand or a foot to its target, at the worst key; null without targets.
+    #[serde(serialize_with = "rounded_if_any")]
+    pub target_miss_cm: Option<f64>,
 }
 
 fn thousandths(value: f64) -> f64 {

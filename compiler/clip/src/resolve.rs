@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rigfarm_files::did_you_mean;
 
+use crate::cues::Cues;
 use crate::error::Refusal;
 use crate::library::{CATALOGUE, Library};
 use crate::offsets::Offsets;
@@ -20,7 +21,7 @@ pub struct Resolver<'a> {
     pub previous: Option<Pose>,
     /// This body's pelvis height over the library's.
     stature: f64,
-    built: BTreeMap<&'a str, Pose>,
+    built: BTreeMap<&'a str, (Pose, Cues)>,
     building: Vec<&'a str>,
 }
 
@@ -53,6 +54,13 @@ impl<'a> Resolver<'a> {
         } else {
             pose
         })
+    }
+
+    /// The targets and hand shapes of a custom pose that has been built. Other poses have none.
+    pub fn cues(&self, written: &str) -> Cues {
+        let name = written.strip_prefix('~').unwrap_or(written);
+        let own = self.built.get(name).map(|(_, cues)| *cues);
+        own.unwrap_or_default().mirrored_if(name != written)
     }
 
     fn unmirrored(&mut self, name: &str, written: &str) -> Result<Pose, Refusal> {
@@ -93,7 +101,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn custom(&mut self, name: &'a str) -> Result<Pose, Refusal> {
-        if let Some(pose) = self.built.get(name) {
+        if let Some((pose, _)) = self.built.get(name) {
             return Ok(pose.clone());
         }
         if self.building.contains(&name) {
@@ -119,7 +127,9 @@ impl<'a> Resolver<'a> {
             recipe.set.as_ref(),
         )?;
         self.building.pop();
-        self.built.insert(name, pose.clone());
+        let cues = self.cues(&recipe.from).mirrored_if(recipe.mirror);
+        let cues = cues.with(recipe.reach.as_ref(), recipe.hands.as_ref())?;
+        self.built.insert(name, (pose.clone(), cues));
         Ok(pose)
     }
 

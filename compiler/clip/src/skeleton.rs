@@ -185,6 +185,11 @@ impl Skeleton {
         world
     }
 
+    /// How a joint has turned from this body's rest, in the character's space.
+    pub fn turn_from_rest(&self, world: &World, joint: usize) -> DQuat {
+        world.rotations[joint] * self.rest.world_rotation(joint).conjugate()
+    }
+
     /// The heel, ball and toe: points that lie on the floor at rest.
     pub fn sole(&self, world: &World, side: Side) -> [DVec3; 3] {
         let [_, _, foot, ball] = side.leg();
@@ -232,10 +237,7 @@ impl Skeleton {
                 [0.0, (frames.len() - 1) as f64 / FPS].map(place),
             )?);
         }
-        Some(Animation {
-            name: name.to_owned(),
-            channels,
-        })
+        Some(Animation::new(name, channels))
     }
 }
 

@@ -103,6 +103,27 @@ impl Trunk {
         deepest
     }
 
+    /// Where a line from the middle of a joint's hull leaves it, in the joint's axes; the joint itself if it has none.
+    pub fn surface(&self, joint: usize, way: DVec3) -> DVec3 {
+        let slabs = || self.hulls[joint].iter().zip(self.axes);
+        let is_square = |axis: DVec3| axis.abs().max_element() == 1.0;
+        let middles = slabs().filter(|(_, axis)| is_square(*axis));
+        let middle: DVec3 = middles
+            .map(|([low, high], axis)| axis * low.midpoint(*high))
+            .sum();
+        let exit = |(&[low, high], axis): (&[f64; 2], DVec3)| {
+            let rate = axis.dot(way);
+            let side = if rate > 0.0 { high } else { low };
+            (rate.abs() > 1e-9).then(|| (side - axis.dot(middle)) / rate)
+        };
+        let point = middle + way * slabs().filter_map(exit).fold(f64::INFINITY, f64::min);
+        if point.is_finite() {
+            point
+        } else {
+            DVec3::ZERO
+        }
+    }
+
     /// Metres from a point to the nearest side of a joint's hull; negative outside.
     fn depth(&self, joint: usize, point: DVec3) -> f64 {
         let slabs = self.hulls[joint]

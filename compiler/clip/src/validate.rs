@@ -1,18 +1,14 @@
 //! What is wrong with a clip, and what to do about it.
 
-use glam::DVec3;
-
 use crate::joints::NAMES;
-use crate::library::{Library, Range};
+use crate::library::Library;
 use crate::motion::Motion;
-use crate::pose::{FPS, Pose, first_greatest};
+use crate::pose::{FPS, first_greatest};
+use crate::range::worst_excursion;
 use crate::report::{Finding, Metrics};
 use crate::spec::Expect;
 use crate::trunk::Overlap;
 
-/// Degrees past the library's envelope that warn, and that fail.
-const RANGE_WARN: f64 = 10.0;
-const RANGE_FAIL: f64 = 25.0;
 const FAST_DEGREES: f64 = 60.0;
 const DIP_CM: f64 = 2.0;
 const SINK_CM: f64 = 8.0;
@@ -34,7 +30,7 @@ pub fn validate(
     library: &Library,
 ) -> Vec<Finding> {
     let mut findings = motion.notes.clone();
-    findings.extend(range(
+    findings.extend(worst_excursion(
         &motion.frames,
         library,
         expect.rom.map_or(0.0, |extra| extra.0),
@@ -168,60 +164,7 @@ fn hand_inside(overlap: Option<Overlap>, expect: &Expect) -> Option<Finding> {
         100.0 * metres,
         NAMES[joint]
     );
-    let advice = format!(
-        "place {} with aim, add a key that leads round, or declare expect.handInside",
-        NAMES[hand - 1]
-    );
+    let advice =
+        "give it a target with reach, add a key that leads round, or declare expect.handInside";
     Some(Finding::warn("hand-inside", format!("{what} — {advice}")))
-}
-
-/// The one worst excursion from the library's ranges. An angle that the library itself reaches never fails.
-fn range(frames: &[Pose], library: &Library, allowed: f64) -> Option<Finding> {
-    let beyond =
-        |degrees: f64, [low, high]: [f64; 2]| (low - degrees).max(degrees - high) - allowed;
-    let mut worst: Option<((bool, f64), String)> = None;
-    for (frame, pose) in frames.iter().enumerate() {
-        for (joint, ranges) in library.ranges.iter().enumerate() {
-            // Near half a turn, the same rotation counted the other way round may be the one that is in range.
-            let short = pose.deflection(&library.rest, joint);
-            let long = short - short.normalize_or_zero() * 360.0;
-            let excess = |angles: DVec3| {
-                (0..3)
-                    .map(|axis| beyond(angles[axis], ranges[axis].envelope))
-                    .fold(0.0, f64::max)
-            };
-            let angles = if excess(long) < excess(short) {
-                long
-            } else {
-                short
-            }
-            .to_array();
-            for ((degrees, &Range { envelope, extremes }), axis) in
-                angles.into_iter().zip(ranges).zip(["x", "y", "z"])
-            {
-                let excess = beyond(degrees, envelope);
-                let rank = (
-                    excess > RANGE_FAIL && beyond(degrees, extremes) > 1.0,
-                    excess,
-                );
-                if excess > RANGE_WARN && worst.as_ref().is_none_or(|worst| rank > worst.0) {
-                    let [low, high] = envelope;
-                    worst = Some((
-                        rank,
-                        format!(
-                            "{} {axis} {degrees:.0}° vs UAL {low:.1}…{high:.1} (f{frame})",
-                            NAMES[joint]
-                        ),
-                    ));
-                }
-            }
-        }
-    }
-    worst.map(|((fails, _), what)| match fails {
-        true => Finding::fail(
-            "outside-range",
-            format!("outside UAL range: {what} — reduce the offset, or declare expect.rom"),
-        ),
-        false => Finding::warn("near-range", format!("near edge of UAL range: {what}")),
-    })
 }

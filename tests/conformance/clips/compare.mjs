@@ -1,6 +1,6 @@
 // Run by ../clips.sh: compare.mjs BIN UAL_DIR WORK_DIR. Every position here is read by three.js, not by rigfarm.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import console from 'node:console';
 import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -149,6 +149,43 @@ function checkHands(flags) {
   console.log(`hands: none inside the body in the library's ${clips.length} clips`);
 }
 
+/** Elbows that are bent and rolled pass, and those bent too far, sideways or backwards fail. */
+function checkElbows(flags) {
+  const own = ['shrug', 'pray'].map((name) => join(import.meta.dirname, `${name}.json`));
+  const bad = [{ lowerarm_l: { bend: 135 } }, { lowerarm_r: { bend: 135 } }, { lowerarm_r: { bend: -80 } }, { lowerarm_r: { bend: 60, yaw: -125 } }];
+  const spec = join(work, 'elbows.json');
+  writeFileSync(spec, JSON.stringify({ parts: bad.map((set, at) => ({ name: `Bad${at}`, base: 'idle', frames: 2, keys: [{ f: 0, set }] })), join: false }));
+  const { stdout } = spawnSync(bin, ['clip', ...own, spec, '--library', ...library, '--json', '-', ...flags], { encoding: 'utf8' });
+  assert.deepEqual(JSON.parse(stdout).clips.map((clip) => clip.ok), [true, true, ...bad.map(() => false)], stdout);
+}
+
+/** The examples that use targets meet them, by their report and by three.js. */
+function checkTargets(body, flags) {
+  const glb = join(work, `targets-${body}.glb`);
+  const clips = compile(join(checkout, 'reference/figure/clips'), glb, ['--library', ...library, ...flags]);
+  const misses = clips.map((clip) => clip.metrics.targetMissCm).filter((miss) => miss !== null);
+  assert.ok(misses.length >= 3 && Math.max(...misses) < 2, String(misses));
+  // A palm's centre lies three quarters of the way to the knuckle, and a fifth of that way towards where fingers curl.
+  const [rest] = poses(glb);
+  const along = (joint, vector) => ['x', 'y', 'z'].map((axis) => joint[axis].reduce((sum, part, at) => sum + part * vector[at], 0));
+  const palm = (pose, side) => {
+    const [hand, knuckle] = [pose.get(`hand_${side}`), pose.get(`middle_01_${side}`)];
+    const curl = along(rest.get(`hand_${side}`), rest.get(`middle_01_${side}`).z);
+    const out = (at) => curl[0] * hand.x[at] + curl[1] * hand.y[at] + curl[2] * hand.z[at];
+    return hand.at.map((part, at) => part + 0.75 * (knuckle.at[at] - part) + 0.2 * distance(knuckle.at, hand.at) * out(at));
+  };
+  const lift = poses(glb, 'Lift_Box');
+  assert.ok(distance(palm(lift[42], 'r'), [-0.15, 1.2, 0.32]) < 0.02);
+  for (const pose of lift.slice(18, 73)) assert.ok(distance(palm(pose, 'l'), palm(pose, 'r').map((part, at) => part + [0.3, 0, 0][at])) < 0.02);
+  // A palm on the skin is one head's radius from the middle of the head, which lies 10 cm above its joint.
+  for (const [name, frame] of [['Hand_To_Face', 26], ['Loose_Arrow', 32]]) {
+    const pose = poses(glb, name)[frame];
+    const { at, y } = pose.get('Head');
+    assert.ok(distance(palm(pose, 'r'), at.map((part, axis) => part + 0.1 * y[axis])) < 0.2, name);
+  }
+  console.log(`targets: ${body} misses by at most ${Math.max(...misses)} cm in ${misses.length} clips`);
+}
+
 nearness(...checkSpecs('mannequin', []));
 const female = ['--model', join(ual, 'UAL2_Female.glb')];
 checkSpecs('female', female);
@@ -158,4 +195,7 @@ checkHands(female);
 const figure = join(checkout, 'reference/figure');
 validate(join(figure, 'figure.glb'));
 compile(join(figure, 'clips'), join(work, 'figure.glb'), ['--library', join(figure, 'figure.glb')]);
-compile(join(figure, 'clips'), join(work, 'examples.glb'), ['--library', ...library]);
+for (const [body, flags] of [['mannequin', []], ['female', female]]) {
+  checkElbows(flags);
+  checkTargets(body, flags);
+}

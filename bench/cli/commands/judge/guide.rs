@@ -5,10 +5,10 @@ use crate::exit::{Exit, Outcome};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  rigfarm guide\n  rigfarm guide A05\n  rigfarm guide A39_DEFORM_KEEPS_TRIANGLE_WINDING"
+    after_help = "Examples:\n  rigfarm guide\n  rigfarm guide A05\n  rigfarm guide A39_DEFORM_KEEPS_TRIANGLE_WINDING\n  rigfarm guide sheet"
 )]
 pub struct Arguments {
-    /// Rules, by name or number; with none, all are listed
+    /// Rules, by name or number; with none, all are listed. `sheet` gives a checklist for judging a 3D clip
     #[arg(value_name = "RULE")]
     rules: Vec<String>,
     /// Print every rule as a Markdown table

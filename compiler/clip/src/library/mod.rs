@@ -1,6 +1,7 @@
 //! The user's clips, as poses: all that a spec builds on.
 
 mod catalogue;
+mod hinges;
 mod ranges;
 
 use std::collections::BTreeMap;
@@ -12,7 +13,8 @@ use rigfarm_files::did_you_mean;
 use rigfarm_gltf::{Animation, Model};
 
 pub(crate) use self::catalogue::CATALOGUE;
-pub(crate) use self::ranges::Range;
+use self::hinges::Hinges;
+use self::ranges::Range;
 use crate::error::ClipError;
 use crate::joints::{Side, is_knuckle};
 use crate::pose::{FPS, Pose, first_greatest};
@@ -30,6 +32,7 @@ pub struct Library {
     /// The first file's rest pose, from which joint angles are counted.
     pub(crate) rest: Pose,
     pub(crate) ranges: Vec<[Range; 3]>,
+    pub(crate) hinges: Hinges,
     clips: BTreeMap<String, Vec<Pose>>,
 }
 
@@ -101,6 +104,7 @@ impl Library {
             .collect();
         let ranges = ranges::measure(&frames, &rest);
         Ok(Self {
+            hinges: Hinges::measure(&frames, &rest),
             model: first.clone(),
             rest,
             ranges,

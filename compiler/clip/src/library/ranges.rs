@@ -58,7 +58,7 @@ pub fn measure(frames: &[&Pose], rest: &Pose) -> Vec<[Range; 3]> {
         .collect()
 }
 
-fn range_of(mut values: Vec<f64>) -> Range {
+pub(super) fn range_of(mut values: Vec<f64>) -> Range {
     let last = values.len() - 1;
     let mut at = |share: f64| {
         *values

@@ -2,6 +2,7 @@
 
 mod expand;
 mod forms;
+mod reach;
 mod text;
 
 use indexmap::IndexMap;
@@ -11,6 +12,7 @@ use serde::Deserialize;
 pub use self::expand::{Plan, plans};
 use self::forms::{Amount, Bones, Degrees, Factor, Frame, Lag, Metres, Never, Share, Within};
 pub use self::forms::{Drag, Form};
+pub use self::reach::{Anchor, Contact, Direction, Held, Reach, Target, Vector};
 pub use self::text::SpecFile;
 use crate::ease::Ease;
 use crate::offsets::Offsets;
@@ -48,8 +50,10 @@ pub struct Spec {
     /// Further layers, applied in order.
     #[serde(default)]
     pub layers: Vec<Layer>,
-    /// A shape that the fingers hold throughout.
+    /// A shape that the fingers hold, except at keys that have their own.
     pub hands: Option<Form<HandShape, Hands>>,
+    /// What each hand holds on the contact sheet.
+    pub props: Option<Props>,
     pub breathe: Option<Form<Never, Breathe>>,
     /// Pins feet where they are at the start of each span.
     pub plant: Option<Form<Feet, Plant>>,
@@ -105,6 +109,9 @@ pub struct CustomPose {
     pub mirror: bool,
     pub blend: Option<Blend>,
     pub set: Option<Offsets>,
+    pub reach: Option<Reach>,
+    /// The shape of the fingers.
+    pub hands: Option<Form<HandShape, Hands>>,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -120,6 +127,9 @@ pub struct Key {
     pub mirror: bool,
     pub blend: Option<Blend>,
     pub set: Option<Offsets>,
+    pub reach: Option<Reach>,
+    /// The shape of the fingers.
+    pub hands: Option<Form<HandShape, Hands>>,
     pub ease: Option<Ease>,
 }
 
@@ -168,6 +178,25 @@ pub enum HandShape {
 pub struct Hands {
     pub l: Option<HandShape>,
     pub r: Option<HandShape>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Prop {
+    Sword,
+    Staff,
+    Pistol,
+    Bow,
+    Shield,
+    /// 30 cm from the palm to its far side.
+    Box,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Props {
+    pub l: Option<Prop>,
+    pub r: Option<Prop>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]

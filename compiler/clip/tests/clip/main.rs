@@ -6,4 +6,5 @@ mod passes;
 mod played;
 mod promises;
 mod refusals;
+mod targets;
 mod validator;

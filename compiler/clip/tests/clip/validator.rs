@@ -249,10 +249,10 @@ fn twist_in_a_library_clip_is_moved_down_the_limb_with_a_warning() {
         .position(|node| node.name == "upperarm_l")
         .unwrap();
     let twisted = FIGURE.nodes()[node].rest.rotation * DQuat::from_rotation_y(40_f64.to_radians());
-    let clip = Animation {
-        name: "Twisted".into(),
-        channels: vec![Channel::rotations(node, [(0.0, twisted)]).unwrap()],
-    };
+    let clip = Animation::new(
+        "Twisted",
+        vec![Channel::rotations(node, [(0.0, twisted)]).unwrap()],
+    );
     let library = Library::new(&[FIGURE.clone(), FIGURE.with_animations(vec![clip])]).unwrap();
     let batch = Compiler::new(&library, None)
         .unwrap()
@@ -273,4 +273,20 @@ fn contrast_is_peak_over_median_speed() {
     assert_close(metrics.contrast, 7.0, 1e-6);
     assert_close(metrics.peak_at, 0.2, 1e-9);
     assert_close(metrics.max_deg_per_frame, 7.0, 1e-6);
+}
+
+#[test]
+fn an_elbow_fails_by_its_flexion_and_not_by_how_a_roll_reads() {
+    let codes = |words: Value| report(moving(30, json!({"lowerarm_r": words}))).codes;
+    assert!(!codes(json!({"bend": 80, "twist": 80, "out": 30})).contains(&"outside-range"));
+    assert!(codes(json!({"bend": 150})).contains(&"outside-range"));
+    assert!(codes(json!({"bend": -80})).contains(&"bends-backwards"));
+}
+
+#[test]
+fn feet_that_part_in_a_lunge_are_no_gait() {
+    let apart = json!({"thigh_l": {"fwd": 20}, "thigh_r": {"fwd": -20}, "pelvisPos": {"y": -0.08}});
+    let speed = |fields| report(fields).metrics.unwrap().implied_speed;
+    assert_eq!(speed(with(moving(15, apart), "duration", json!(0.5))), None);
+    assert!(speed(json!({"base": {"clip": "Walk_Loop"}})).is_some());
 }
