@@ -1,29 +1,20 @@
-# Each night, fails if any rig under ASSETS differs from the accepted baseline.
+# Holds the rigs against the target branch in a pull request, and against the day before each night. Nothing is stored.
 #
-# To use it in your own repository, set ASSETS, and change the build step to install rigfarm from wherever you keep it.
-# The baseline lives in the Actions cache: run this by hand with "accept" set to * to make it, and later to change it. If you
-# commit your baseline instead, point BASELINE at it, and drop the cache and accept steps.
-name: Nightly regression
+# To use it in your own repository, set ASSETS, and in `uses` name the action by the repository that you keep rigfarm in.
+# If you commit a baseline, give its folder as `baseline`, and drop the two steps that fetch the earlier rigs.
+name: Regression
 
 on:
+  pull_request:
   schedule:
     - cron: "17 3 * * *"
   workflow_dispatch:
-    inputs:
-      accept:
-        description: Accept the results that this pattern names (* for all), and prune those of them that are missing
-        required: false
 
 permissions:
   contents: read
 
-concurrency:
-  group: nightly-regress
-
 env:
   ASSETS: reference
-  BASELINE: rigfarm-out/baseline
-  REPORT: rigfarm-out/regress
 
 jobs:
   regress:
@@ -31,42 +22,25 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
-
-      - name: Build rigfarm
-        run: cargo install --locked --path .
-
-      - name: Fetch the baseline
-        uses: actions/cache/restore@v4
         with:
-          path: ${{ env.BASELINE }}
-          key: baseline-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: baseline-
+          lfs: true
+          fetch-depth: 0
 
-      # With no baseline, every result is new and this fails: a cache that was evicted must not pass in silence.
-      - name: Compare
-        if: ${{ !inputs.accept }}
-        run: rigfarm regress "$ASSETS" --baseline "$BASELINE" --out "$REPORT"
-
-      - name: Accept
-        if: ${{ inputs.accept }}
+      - name: Choose the earlier commit
+        id: earlier
         env:
-          PATTERN: ${{ inputs.accept }}
-        run: rigfarm regress "$ASSETS" --baseline "$BASELINE" --out "$REPORT" --accept="$PATTERN" --prune
+          TARGET: ${{ github.event.pull_request.base.sha }}
+        run: |
+          commit=${TARGET:-$(git rev-list -1 --first-parent --before='1 day ago' HEAD)}
+          echo "commit=${commit:?the history is under a day old}" >>"$GITHUB_OUTPUT"
 
-      - name: Store the baseline
-        if: ${{ inputs.accept }}
-        uses: actions/cache/save@v4
+      - uses: actions/checkout@v4
         with:
-          path: ${{ env.BASELINE }}
-          key: baseline-${{ github.run_id }}-${{ github.run_attempt }}
+          lfs: true
+          ref: ${{ steps.earlier.outputs.commit }}
+          path: .earlier
 
-      - name: Show the summary
-        if: ${{ !cancelled() && hashFiles(format('{0}/summary.md', env.REPORT)) != '' }}
-        run: cat "$REPORT/summary.md" >>"$GITHUB_STEP_SUMMARY"
-
-      - name: Keep the report
-        if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+      - uses: ./.github/actions/regress
         with:
-          name: regress-report
-          path: ${{ env.REPORT }}
+          assets: ${{ env.ASSETS }}
+          baseline: .earlier/${{ env.ASSETS }}
