@@ -36,7 +36,7 @@ pub struct CheckOptions {
     pub blend: Option<Blending>,
     /// Also draw with this atlas's texels, to tell error in the art from error in the rig.
     pub texture_from: Option<PathBuf>,
-    /// A folder for pictures of the reference, the rig, their difference and the drift.
+    /// A folder for a page that plays the reference beside the rig, and for pictures of their difference and drift.
     pub pictures: Option<PathBuf>,
     /// Picture every frame, not only the worst of a long set.
     pub all_frames: bool,
@@ -136,12 +136,15 @@ pub fn check(
             .map(|thresholds| rigfarm_check::judge(&report, thresholds));
 
         if let Some(out) = &options.pictures {
+            let page = rigfarm_farm::check_page(backend, &opened.shot, &references, &report)
+                .map_err(|error| blame(error, &opened))?;
             rigfarm_check::write_pictures(
                 backend,
                 &opened.shot,
                 &references,
                 &report,
                 options.all_frames,
+                &page,
                 out,
             )
             .map_err(|error| blame(error, &opened))?;

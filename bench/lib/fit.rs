@@ -5,9 +5,10 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use rigfarm_check::{Lengths, References, Thresholds, Verdict};
+use rigfarm_check::{CheckError, Glimpse, Lengths, References, Thresholds, Verdict, glimpse};
 use rigfarm_farm::dress_for;
 use rigfarm_farm::ladder::open_references;
+use rigfarm_farm::{PAGE_FILE, PIXELS_OF_ONE_RIG, fit_page};
 use rigfarm_files::{OutputFolder, printable, resolve};
 use rigfarm_fit::{AnimationFit, Edits, Fitted, Job, Wardrobe};
 use rigfarm_open::{Art, Candidate, Options as Look, atlas_text, rig_stem};
@@ -233,11 +234,12 @@ impl Run<'_> {
             interrupt: &options.interrupt,
         })?;
         let respelt = "the changes could not be made in the specs as they were written, so they are written afresh";
+        let (gate, sets) = self.judge(backend, &fitted)?;
         let report = FitReport {
             spec: REPORT_TAG,
             changed,
             interrupted: options.interrupt.load(Ordering::Relaxed),
-            gate: self.judge(backend, &fitted)?,
+            gate,
             animations: fitted.animations,
             unseen_images: fitted.unseen,
             notes: Vec::from_iter(revised.is_respelt.then(|| respelt.into())),
@@ -245,6 +247,13 @@ impl Run<'_> {
         let folder = revised.write(folder)?;
         let json = serde_json::to_string_pretty(&report).unwrap_or_default() + "\n";
         folder.write(REPORT_FILE, json.as_bytes())?;
+        let page = fit_page(
+            rigfarm_rig::SKELETON_FILE,
+            &report.gate,
+            report.notes.clone(),
+            sets,
+        );
+        folder.write(PAGE_FILE, page.as_bytes())?;
         folder.commit(REPORT_FILE)?;
         session.finish(&chosen);
         Ok(report)
@@ -275,8 +284,12 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// The verdict on the sets that were fitted.
-    fn judge(&self, backend: &dyn Backend, fitted: &Fitted) -> Result<Verdict, Error> {
+    /// The verdict on the sets that were fitted, and their pictures.
+    fn judge(
+        &self,
+        backend: &dyn Backend,
+        fitted: &Fitted,
+    ) -> Result<(Verdict, Vec<Glimpse>), Error> {
         let thresholds = self.options.gate;
         let measuring = rigfarm_check::Options {
             skin: self.look.skin.clone(),
@@ -284,12 +297,21 @@ impl Run<'_> {
             ..Default::default()
         };
         let references = self.references.only(&fitted.sets);
-        Ok(rigfarm_check::verdict(
+        let verdict = rigfarm_check::verdict(backend, &fitted.shot, &references, &measuring)?;
+        let sets = glimpse(
             backend,
             &fitted.shot,
             &references,
             &measuring,
-        )?)
+            true,
+            PIXELS_OF_ONE_RIG,
+        );
+        // A rig that draws nothing has a verdict, and no picture.
+        let sets = match sets {
+            Err(CheckError::CandidateBlank) => Vec::new(),
+            sets => sets?,
+        };
+        Ok((verdict, sets))
     }
 }
 

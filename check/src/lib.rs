@@ -39,7 +39,7 @@ pub use report::{
     Place, Poser, REPORT_SPEC, Reorder, Report, Run, SetReport, SheetReport, Shown, Size,
     SlotReport, Source, Span, Text, TextureFloor, TextureFrom, TileReport, Unexplained, Units,
 };
-pub use score::{Scored, ScoredSet, score};
+pub use score::{Glimpse, Scored, ScoredSet, glimpse, score};
 
 /// What `fit` shares with the solver.
 pub mod solving {

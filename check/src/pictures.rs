@@ -76,16 +76,19 @@ pub fn redraw(
 }
 
 /// Writes a picture of each [listed frame](SetReport::listed_frames), and `worst.png` for the one with the largest MAE.
+/// `page` is written beside them, as `index.html`.
 pub fn write_pictures(
     backend: &dyn Backend,
     shot: &Shot,
     references: &References,
     report: &Report,
     all_frames: bool,
+    page: &str,
     folder: &Path,
 ) -> Result<(), CheckError> {
     let output = OutputFolder::begin(folder, "check")?;
-    let mut taken = vec![SIDECAR_NAME.to_owned(), "worst.png".to_owned()];
+    output.write("index.html", page.as_bytes())?;
+    let mut taken = Vec::from([SIDECAR_NAME, "worst.png", "index.html"].map(str::to_owned));
     let by_mae = report
         .animations
         .iter()

@@ -1,6 +1,6 @@
 //! The quick measure: pixel error alone, for ranking many candidates.
 
-use rigfarm_render::{Backend, Score};
+use rigfarm_render::{Backend, Image, Score};
 use rigfarm_shot::Shot;
 
 use crate::framing::{self, Framed};
@@ -45,13 +45,7 @@ pub fn score(
     fit: bool,
 ) -> Result<Scored, CheckError> {
     let mut session = Session::new(backend, shot, references, options)?;
-    let frame_sets: Vec<FrameSet<'_>> = (0..references.folder().sets.len())
-        .map(|set| session.frame_set(set))
-        .collect::<Result<_, _>>()?;
-    let frame_sets: Vec<FrameSet<'_>> = frame_sets
-        .into_iter()
-        .filter(|frame_set| frame_set.compared > 0)
-        .collect();
+    let frame_sets = compared_sets(&session)?;
     let framings = framing::settle(&mut session, &frame_sets, fit)?;
     let sums = frame_sums(&session, &frame_sets, &framings)?;
     let mut sets = Vec::with_capacity(frame_sets.len());
@@ -75,6 +69,78 @@ pub fn score(
             .unwrap_or(0),
         sets,
     })
+}
+
+/// One set as [`score`] sees it, with pictures.
+#[derive(Clone, Debug)]
+pub struct Glimpse {
+    /// The set's name.
+    pub dir: String,
+    /// Frames a second.
+    pub fps: f64,
+    /// Each compared frame's index and union MAE.
+    pub errors: Vec<(usize, f64)>,
+    /// The index of the frame with the highest.
+    pub worst: usize,
+    /// That frame and others at even steps: each one's index, reference and candidate.
+    pub pictures: Vec<(usize, Image, Image)>,
+}
+
+/// Shows what [`score`] measures, without the cost of a diagnosis. The set with the highest error comes first, and each
+/// side gets about `pixels` pixels of pictures in all.
+pub fn glimpse(
+    backend: &dyn Backend,
+    shot: &Shot,
+    references: &References,
+    options: &Options,
+    fit: bool,
+    pixels: usize,
+) -> Result<Vec<Glimpse>, CheckError> {
+    let mut session = Session::new(backend, shot, references, options)?;
+    let frame_sets = compared_sets(&session)?;
+    let framings = framing::settle(&mut session, &frame_sets, fit)?;
+    let mut sums = frame_sums(&session, &frame_sets, &framings)?.into_iter();
+    let step = (references.pixels() as usize)
+        .div_ceil(pixels.max(1))
+        .max(1);
+    let mut glimpses = Vec::new();
+    for (frame_set, framed) in frame_sets.iter().zip(framings) {
+        let errors = Vec::from_iter(sums.by_ref().take(frame_set.compared).map(|sum| sum.mae()));
+        let all = Vec::from_iter(0..errors.len());
+        let worst = all
+            .iter()
+            .copied()
+            .rev()
+            .max_by(|&a, &b| errors[a].total_cmp(&errors[b]));
+        let chosen = Vec::from_iter(
+            all.iter()
+                .copied()
+                .filter(|&at| at % step == 0 || Some(at) == worst),
+        );
+        let samples = session.samples(frame_set, &chosen)?;
+        let drawn = backend.draw(&session.frames(&samples, &frame_set.camera(framed.viewport))?)?;
+        let indices = frame_set.indices(&all);
+        let pictures = chosen.iter().zip(&samples).zip(drawn);
+        let pictures = pictures
+            .map(|((&at, sample), drawn)| (indices[at], sample.reference.to_image(), drawn));
+        glimpses.push(Glimpse {
+            dir: frame_set.files.dir.clone(),
+            fps: frame_set.files.fps,
+            worst: worst.map_or(0, |at| indices[at]),
+            pictures: pictures.collect(),
+            errors: indices.into_iter().zip(errors).collect(),
+        });
+    }
+    let error = |one: &Glimpse| mean(one.errors.iter().map(|frame| frame.1));
+    glimpses.sort_by(|a, b| error(b).total_cmp(&error(a)));
+    Ok(glimpses)
+}
+
+fn compared_sets<'a>(session: &Session<'a>) -> Result<Vec<FrameSet<'a>>, CheckError> {
+    let all = (0..session.references.folder().sets.len()).map(|set| session.frame_set(set));
+    let mut frame_sets = all.collect::<Result<Vec<_>, _>>()?;
+    frame_sets.retain(|frame_set| frame_set.compared > 0);
+    Ok(frame_sets)
 }
 
 /// Both totals depend on the pictures alone, so nothing that a candidate draws unseen can change the result.

@@ -74,7 +74,7 @@ fn accepting_upgrades_a_baseline_of_version_1_and_clears_away_only_its_own_frame
             run(&format!("{regress} --redraw"))
                 .exits(0)
                 .stdout
-                .starts_with("1 rig: 1 unchanged\n")
+                .starts_with("1 result in 1 rig: 1 unchanged\n")
         );
     });
 }
@@ -87,7 +87,7 @@ fn a_baseline_of_version_2_is_drawn_as_it_was_accepted_and_explains_a_change() {
             run(regress)
                 .exits(0)
                 .stdout
-                .starts_with("3 rigs: 3 unchanged, 1 known error\n")
+                .starts_with("4 results in 3 rigs: 3 unchanged, 1 known error\n")
         );
         let rig = folder.join("assets/tile.json");
         let tinted = fs::read_to_string(&rig)

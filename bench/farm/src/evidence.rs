@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use rayon::prelude::*;
-use rigfarm_check::{CheckError, References, Report};
+use rigfarm_check::{CheckError, Glimpse, References, Report};
 use rigfarm_page::{Arrow, Clip, Finding, Picture, Plot, Side, Tone};
 use rigfarm_render::frames::{Renderer, Take};
 use rigfarm_render::{Backend, Image};
@@ -29,12 +29,27 @@ pub fn clips(
     report: &Report,
     pixels: usize,
 ) -> Result<Vec<Clip>, CheckError> {
-    Ok(
-        Evidence::of_report(backend, shot, references, report, pixels)?
-            .into_iter()
-            .map(Clip::from)
-            .collect(),
-    )
+    let sets = Evidence::of_report(backend, shot, references, report, pixels)?;
+    Ok(sets.into_iter().map(Clip::from).collect())
+}
+
+impl From<Glimpse> for Evidence {
+    fn from(glimpse: Glimpse) -> Self {
+        let pictures = glimpse.pictures.par_iter();
+        let (wanted, drawn) = pictures
+            .map(|(_, wanted, drawn)| (encode(wanted), encode(drawn)))
+            .unzip();
+        let errors = glimpse.errors.into_iter();
+        Self {
+            name: glimpse.dir,
+            fps: glimpse.fps,
+            sides: vec![("reference".into(), wanted), ("candidate".into(), drawn)],
+            pictured: glimpse.pictures.iter().map(|picture| picture.0).collect(),
+            worst: glimpse.worst,
+            measures: errors.map(|(index, error)| (index, error, None)).collect(),
+            ..Self::default()
+        }
+    }
 }
 
 /// One animation, as the page shows it.
@@ -151,6 +166,21 @@ impl Evidence {
         })
     }
 
+    /// Drops all but the worst frame's pictures.
+    pub fn keep_only_worst(&mut self) {
+        let Some(at) = self.pictured.iter().position(|&frame| frame == self.worst) else {
+            return;
+        };
+        for (_, pictures) in &mut self.sides {
+            *pictures = Vec::from_iter(pictures.get(at).cloned());
+        }
+        self.pictured = vec![self.worst];
+        self.arrows.retain(|arrow| arrow.0 == self.worst);
+        self.measures
+            .iter_mut()
+            .for_each(|measure| measure.2 = None);
+    }
+
     /// Gives the sides other names.
     pub fn labelled(mut self, labels: [&str; 2]) -> Self {
         self.sides
@@ -171,7 +201,7 @@ impl Evidence {
         for &(index, error, drift) in self.measures.iter().filter(|measure| measure.0 < length) {
             values[index] = value(error, drift).unwrap_or(f64::NAN);
         }
-        Some(Plot {
+        values.iter().any(|value| value.is_finite()).then(|| Plot {
             title: title.into(),
             values,
             limit: None,

@@ -43,6 +43,8 @@ mod shard_file;
 mod shared_pages;
 mod slurm;
 mod summary;
+mod typed;
+mod verdict_page;
 mod witness;
 
 pub use backends::BackendPool;
@@ -74,3 +76,4 @@ pub fn schemas() -> Vec<(&'static str, Schema)> {
         ("config", schema_for!(rigfarm_open::SettingsFile)),
     ]
 }
+pub use verdict_page::{PIXELS_OF_ONE_RIG, check_page, fit_page};

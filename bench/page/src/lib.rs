@@ -28,7 +28,7 @@ pub mod vote;
 pub use clip::{Arrow, Clip, Finding, Picture, Plot, Side, Tone};
 pub use gallery::{Exhibit, Gallery, Sheet};
 pub use preview::Preview;
-pub use report::{Cell, Column, Report, Row};
+pub use report::{Approval, Cell, Column, Report, Row};
 
 /// The JSON Schema of each document that this crate defines, by name.
 pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {

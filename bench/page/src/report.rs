@@ -20,6 +20,19 @@ pub struct Report {
     pub row_heading: String,
     /// The rows, in the order that they are first shown and numbered in.
     pub rows: Vec<Row>,
+    /// The words of the command that approves rows, to which the page adds `--accept=NAME` for each that is ticked.
+    pub approve: Vec<String>,
+    /// The words of the command that explains a row, to which the page adds the row's name.
+    pub explain: Vec<String>,
+}
+
+/// How a row can be approved.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Approval {
+    /// What it has in common with other rows that are one decision with it.
+    pub cause: String,
+    /// The command needs `--prune` for it.
+    pub prunes: bool,
 }
 
 /// One column of the table.
@@ -107,6 +120,10 @@ pub struct Row {
     pub findings: Vec<Finding>,
     /// Its animations, shown when the row is opened; the first is shown first.
     pub clips: Vec<Clip>,
+    /// Set if it awaits approval.
+    pub approval: Option<Approval>,
+    /// What changed in the data: its name, its old value and its new one.
+    pub changes: Vec<[String; 3]>,
 }
 
 #[derive(Serialize)]
@@ -117,9 +134,11 @@ struct StoredReport<'a> {
     columns: &'a [Column],
     row_heading: &'a str,
     rows: Vec<StoredRow<'a>>,
+    approve: &'a [String],
+    explain: &'a [String],
 }
 
-/// Name, status, tone, cells, findings and clips: an array, because there may be a great many.
+/// Name, status, tone, cells, findings, clips, approval and changes: an array, because there may be a great many.
 type StoredRow<'a> = (
     &'a str,
     &'a str,
@@ -127,6 +146,8 @@ type StoredRow<'a> = (
     &'a [Cell],
     &'a [Finding],
     Vec<StoredClip<'a>>,
+    &'a Option<Approval>,
+    &'a [[String; 3]],
 );
 
 impl Report {
@@ -141,6 +162,8 @@ impl Report {
                 &row.cells,
                 &row.findings,
                 pictures.store_clips(&row.clips),
+                &row.approval,
+                &row.changes,
             )
         });
         let stored = StoredReport {
@@ -149,12 +172,19 @@ impl Report {
             columns: &self.columns,
             row_heading: &self.row_heading,
             rows: rows.collect(),
+            approve: &self.approve,
+            explain: &self.explain,
         };
         let mut document = Document::new(&self.title);
         document.embed("data", &stored);
         document.finish(
             &pictures,
-            &[include_str!("web/table.js"), include_str!("web/report.js")],
+            &[
+                include_str!("web/table.js"),
+                include_str!("web/approval.js"),
+                include_str!("web/detail.js"),
+                include_str!("web/report.js"),
+            ],
         )
     }
 }

@@ -246,7 +246,11 @@ fn offered_skins(
             .iter()
             .map(|one| one.whole_skins().into_iter().next()),
     );
-    let named = candidates.iter().flat_map(Candidate::skins).map(Some);
+    // Whole characters come before single hats and shoes, in case the page has no room for all.
+    let whole_ones = candidates.iter().flat_map(Candidate::whole_skins);
+    let named = whole_ones
+        .chain(candidates.iter().flat_map(Candidate::skins))
+        .map(Some);
     let mut seen = BTreeSet::new();
     whole
         .into_iter()

@@ -17,7 +17,7 @@ use rigfarm_render::{Backend, RenderError};
 use self::candidates::Candidates;
 use self::journal::Journal;
 pub(crate) use self::ranking::Ranking;
-use self::ranking::{Detail, Diagnosis, Figures, Row};
+use self::ranking::{Detail, Diagnosis, Figures, Row, is_glimpsed};
 pub(crate) use self::report::Line;
 use crate::backends::{BackendPool, FEW_WAITING};
 use crate::digest::{Digest, Fields, versioned};
@@ -28,10 +28,13 @@ use crate::permit::{allow_asked, allow_named, forbid_frames};
 use crate::progress::Progress;
 use crate::shard::Shard;
 use crate::shared_pages::SharedPages;
+use crate::typed::{flag, path_word};
 use crate::witness::witness;
 
 /// Pixels of each side that go on the page, over all the best candidates: 1,000 frames at the usual size.
 const PICTURED_PIXELS: usize = 1000 * 256 * 256;
+/// The same for each candidate that is pictured without a check: 32 frames.
+const GLIMPSED_PIXELS: usize = 32 * 256 * 256;
 
 /// Rises when the same files would get other figures, so that none of the old are resumed or merged with them.
 const FIGURES_VERSION: &str = "batch/2";
@@ -87,6 +90,38 @@ pub struct Batch {
 }
 
 impl BatchRequest {
+    /// The words of the command that checks one of its candidates, without the candidate.
+    fn check_command(&self) -> Vec<String> {
+        let Options { playlist, .. } = &self.look;
+        let path = |name, path: &PathBuf| flag(name, Some(path_word(path, &name.to_uppercase())));
+        let is_played = playlist.play.is_some() || !playlist.overlays.is_empty();
+        let mut flags = vec![
+            path("frames", &self.frames),
+            self.settings.as_ref().and_then(|file| path("config", file)),
+            flag("fps", self.fps),
+            flag("as", self.play_as.as_ref()),
+            flag("skin", self.look.skin.as_ref()),
+            flag("scene", self.look.scene.as_ref()),
+            flag("pma", self.look.pma),
+            flag("play", playlist.play.as_ref()),
+            flag("mix", is_played.then_some(playlist.mix)),
+        ];
+        flags.extend(self.look.atlases.iter().map(|atlas| path("atlas", atlas)));
+        flags.extend(self.look.clips.iter().map(|clips| path("clips", clips)));
+        for (name, lists) in [
+            ("slot", &self.look.slots),
+            ("hide", &self.look.hide),
+            ("overlay", &playlist.overlays),
+        ] {
+            flags.extend(lists.iter().map(|list| flag(name, Some(list))));
+        }
+        let start = ["rigfarm", "check", "--gate", "--out=rigfarm-out/check"].map(str::to_owned);
+        start
+            .into_iter()
+            .chain(flags.into_iter().flatten())
+            .collect()
+    }
+
     /// Finds the candidates and lists the reference frames. `out` is not searched.
     pub fn prepare(mut self, out: &Path) -> Result<Batch, FarmError> {
         let references = open_references(&self.frames, self.fps)?.kept();
@@ -267,9 +302,13 @@ impl Batch {
             ))
         })?;
         scored.sort_unstable_by(|a, b| a.0.by_rank(&b.0));
-        let best = &scored[..scored
-            .partition_point(|(row, ..)| row.outcome.is_ok())
-            .min(self.request.top)];
+        let ranked = scored.partition_point(|(row, ..)| row.outcome.is_ok());
+        let glimpsed = (0..ranked).filter(|&rank| is_glimpsed(rank, ranked));
+        let glimpsed = Vec::from_iter(glimpsed.map(|rank| &scored[rank]));
+        let glimpses = backends.map(&glimpsed, |backend, (row, rig, _)| {
+            Ok((row.clone(), scoring.glimpse(backend, rig)?))
+        })?;
+        let best = &scored[..ranked.min(self.request.top)];
         progress.begin("full checks", best.len());
         let examined = backends.map(best, |backend, (row, rig, _)| {
             let (key, detail) = scoring.examine(backend, rig)?;
@@ -305,6 +344,8 @@ impl Batch {
                 top: self.request.top,
                 rows,
                 best,
+                glimpses,
+                command: self.request.check_command(),
             },
             scoring.reused.into_inner(),
         ))
@@ -379,6 +420,31 @@ impl Scoring<'_> {
             .iter()
             .try_for_each(|figures| self.journal.record(key, figures))?;
         Ok((key, outcome))
+    }
+
+    /// Pictures of a candidate that has been scored. If it can no longer be, it goes without.
+    fn glimpse(&self, backend: &dyn Backend, rig: &FoundRig) -> Result<Vec<Evidence>, FarmError> {
+        let Batch {
+            references,
+            options,
+            request,
+            ..
+        } = self.batch;
+        let Ok((opened, _)) = self.open(rig)? else {
+            return Ok(Vec::new());
+        };
+        let fit = request.measures != Measures::Mae;
+        let sets = measured(|| {
+            check::glimpse(
+                backend,
+                &opened.shot,
+                references,
+                options,
+                fit,
+                GLIMPSED_PIXELS,
+            )
+        })?;
+        Ok(sets.into_iter().flatten().map(Evidence::from).collect())
     }
 
     /// The full check of one of the best, with pictures, and its key in the journal.

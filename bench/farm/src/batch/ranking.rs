@@ -96,6 +96,20 @@ pub(crate) struct Ranking {
     pub rows: Vec<Row>,
     /// The best, in order, each with its row. The best of a whole run are among the best of its shards.
     pub best: Vec<(Row, Detail)>,
+    /// Pictures without a check, of the rows that [`is_glimpsed`] chooses, in order.
+    #[serde(default)]
+    pub glimpses: Vec<(Row, Vec<Evidence>)>,
+    /// The words of the command that checks one candidate as this batch does, without the candidate.
+    #[serde(default)]
+    pub command: Vec<String>,
+}
+
+/// The best so many, and the worst, get pictures even without a full check.
+const GLIMPSED_BEST: usize = 3;
+
+/// Whether the one at a rank, from 0, is among those. They are so in their shards too.
+pub(crate) fn is_glimpsed(rank: usize, ranked: usize) -> bool {
+    rank < GLIMPSED_BEST || rank + 1 == ranked
 }
 
 impl Ranking {
@@ -104,5 +118,10 @@ impl Ranking {
         self.best.extend(other.best);
         self.best.sort_by(|a, b| a.0.by_rank(&b.0));
         self.best.truncate(self.top);
+        self.glimpses.extend(other.glimpses);
+        self.glimpses.sort_by(|a, b| a.0.by_rank(&b.0));
+        let ranked = self.glimpses.len();
+        let mut kept = (0..ranked).map(|rank| is_glimpsed(rank, ranked));
+        self.glimpses.retain(|_| kept.next() == Some(true));
     }
 }

@@ -184,24 +184,33 @@ impl Ranking {
             Column::text("Worst set"),
         ];
         if is_checked {
-            columns.extend([
-                Column::number("Worst drift (px)", 2),
-                Column::text("Slot"),
-                Column::text("Gate"),
-            ]);
+            columns.extend([Column::number("Worst drift (px)", 2), Column::text("Slot")]);
         }
         let mut details = self.best.into_iter().map(|(_, detail)| detail);
+        let mut glimpses = self.glimpses.into_iter().peekable();
+        let shown = |row: Row| {
+            let glimpse = glimpses.next_if(|(own, _)| own.candidate == row.candidate);
+            let mut shown = page_row(row, details.next(), is_checked);
+            if let Some((_, sets)) = glimpse.filter(|_| shown.clips.is_empty()) {
+                shown.clips = sets.into_iter().map(Into::into).collect();
+            }
+            shown
+        };
+        let mut findings = summary.page_findings();
+        findings.extend((self.top == 0).then(|| {
+            let text = "The lowest score is the closest to the reference. The best three and the worst have pictures; \
+                        --top K also says what is wrong with the best K.";
+            Finding::new(Tone::Plain, text)
+        }));
         page::Report {
             title: "Leaderboard".into(),
-            findings: summary.page_findings(),
+            findings,
             facts: self.facts,
             columns,
             row_heading: "Candidate".into(),
-            rows: self
-                .rows
-                .into_iter()
-                .map(|row| page_row(row, details.next(), is_checked))
-                .collect(),
+            rows: self.rows.into_iter().map(shown).collect(),
+            approve: Vec::new(),
+            explain: self.command,
         }
     }
 }
@@ -209,14 +218,13 @@ impl Ranking {
 fn page_row(row: Row, detail: Option<Detail>, is_checked: bool) -> page::Row {
     let mut shown = page::Row {
         name: row.candidate,
-        status: "ok".into(),
-        tone: Tone::Good,
+        status: "ranked".into(),
         ..page::Row::default()
     };
     let figures = match row.outcome {
         Ok(figures) => figures,
         Err(ErrorRow { message, .. }) => {
-            let cells = vec![Cell::Empty; if is_checked { 7 } else { 4 }];
+            let cells = vec![Cell::Empty; if is_checked { 6 } else { 4 }];
             let findings = vec![Finding::new(Tone::Bad, message)];
             return page::Row {
                 status: "error".into(),
@@ -235,11 +243,15 @@ fn page_row(row: Row, detail: Option<Detail>, is_checked: bool) -> page::Row {
     ];
     let warning = |text| Finding::new(Tone::Warn, text);
     if let Some(diagnosis) = figures.diagnosis {
-        let gate = if diagnosis.gate { "pass" } else { "fail" };
+        let (status, tone) = match diagnosis.gate {
+            true => ("passes gate", Tone::Good),
+            false => ("fails gate", Tone::Bad),
+        };
+        shown.status = status.into();
+        shown.tone = tone;
         shown.cells.extend([
             diagnosis.worst_drift.into(),
             diagnosis.worst_drift_slot.into(),
-            gate.into(),
         ]);
         shown.findings = diagnosis.finding.into_iter().map(warning).collect();
     }

@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::{Bench, Rung, clauses};
 use crate::error::ErrorRow;
 use crate::summary::one_line;
+use crate::verdict_page::{failures, marked};
 
 /// The `spec` tag of a [`LadderReport`].
 pub const CLIMB_SPEC: &str = "rigfarm-ladder-report/1";
@@ -169,21 +170,14 @@ impl Attempt {
     }
 
     fn page_row(&self, clips: Vec<Clip>) -> page::Row {
-        let failures = self
-            .failures()
-            .map(clauses::describe)
-            .chain(self.error.iter().map(|error| error.message.clone()));
-        let findings = (self
-            .flaw
-            .iter()
-            .map(|flaw| Finding::new(Tone::Plain, format!("Planted: {flaw}"))))
-        .chain(failures.map(|text| Finding::new(Tone::Bad, text)))
-        .chain(
-            self.findings
-                .iter()
-                .filter(|finding| finding.set.is_none())
-                .map(|finding| Finding::new(Tone::Warn, &finding.message)),
-        );
+        let cause = self.cause();
+        let others = self.findings.iter().filter(|finding| finding.set.is_none());
+        let others = others.filter(|finding| cause.as_ref() != Some(&finding.message));
+        let planted = self.flaw.iter().map(|flaw| format!("Planted: {flaw}"));
+        let mut findings = Vec::from_iter(cause.iter().map(|text| Finding::new(Tone::Bad, text)));
+        findings.extend(planted.map(|text| Finding::new(Tone::Plain, text)));
+        findings.extend(others.map(|finding| Finding::new(Tone::Warn, &finding.message)));
+        findings.extend(failures(&self.clauses, ""));
         page::Row {
             name: if self.role == Role::Candidate {
                 self.rung.clone()
@@ -207,8 +201,9 @@ impl Attempt {
                 self.failed_clauses().into(),
                 self.brings.clone().into(),
             ],
-            findings: findings.collect(),
-            clips,
+            findings,
+            clips: marked(clips, &self.clauses),
+            ..page::Row::default()
         }
     }
 }
@@ -264,6 +259,7 @@ impl LadderReport {
                 .zip(clips)
                 .map(|(attempt, clips)| attempt.page_row(clips))
                 .collect(),
+            ..page::Report::default()
         }
     }
 }

@@ -151,12 +151,15 @@ impl<'a> Examination<'a> {
             } else {
                 STILLS
             };
-            let draw = || {
+            let draw = |plays: bool| {
+                let frames = if plays { frames } else { 1 };
                 effect
                     .as_ref()
                     .map_or(Ok(None), |effect| pair().evidence(effect, case, frames))
             };
-            self.visit.context.picture(&judged.row, || Ok(draw()?))
+            self.visit
+                .context
+                .picture(&judged.row, |plays| Ok(draw(plays)?))
         })?;
         Ok(results.into_iter().map(|(judged, ..)| judged).collect())
     }

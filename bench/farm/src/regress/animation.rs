@@ -218,9 +218,10 @@ impl<'a> Examination<'a> {
         judged.row.warnings.clone_from(&entry.warnings);
         match entry.viewport()? {
             None => judged.row.message += &format!(", and {DRAWS_NOTHING}"),
-            Some(viewport) => self.visit.context.picture(&judged.row, || {
+            Some(viewport) => self.visit.context.picture(&judged.row, |plays| {
+                let pixels = if plays { PICTURED_PIXELS } else { 1 };
                 let take = projector.take(sitter.case, viewport)?;
-                Evidence::of_take(&projector.renderer, &take, "new", PICTURED_PIXELS).map(Some)
+                Evidence::of_take(&projector.renderer, &take, "new", pixels).map(Some)
             })?,
         }
         if let Subject::Animation { filmed, .. } = &mut judged.subject {

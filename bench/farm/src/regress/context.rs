@@ -42,17 +42,18 @@ impl Context<'_> {
         }
     }
 
-    /// Draws a result's pictures, if it is among the worst so far.
+    /// Draws a result's pictures, if it is among the worst so far. `draw` is told whether they will play, or one will do.
     pub fn picture(
         &self,
         row: &Row,
-        draw: impl FnOnce() -> Result<Option<Evidence>, FarmError>,
+        draw: impl FnOnce(bool) -> Result<Option<Evidence>, FarmError>,
     ) -> Result<(), FarmError> {
         let gallery = || self.gallery.lock().unwrap_or_else(PoisonError::into_inner);
-        if !row.is_open() || self.request.accepts_everything() || !gallery().has_room_for(row) {
+        if !row.is_open() || self.request.accepts_everything() {
             return Ok(());
         }
-        if let Some(evidence) = draw()? {
+        let room = gallery().room_for(row);
+        if let Some(evidence) = room.map(draw).transpose()?.flatten() {
             gallery().add(row.clone(), evidence);
         }
         Ok(())

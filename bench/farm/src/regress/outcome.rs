@@ -16,8 +16,9 @@ use crate::error::ErrorRow;
 use crate::evidence::Evidence;
 use crate::summary::counted;
 
-/// The worst so many results get pictures on the page.
-const PICTURED: usize = 40;
+/// The worst so many results get pictures on the page: the first of them play, and the others show their worst frame.
+const PICTURED: usize = 600;
+const PLAYING: usize = 40;
 /// Frames of one result that go on the page, at most.
 pub(crate) const PICTURED_FRAMES: usize = 24;
 /// Pixels of each side of one result that go on the page: 64 frames at the usual size.
@@ -268,19 +269,24 @@ impl Row {
 pub(crate) struct Gallery(pub Vec<(Row, Evidence)>);
 
 impl Gallery {
-    pub fn has_room_for(&self, row: &Row) -> bool {
+    /// Whether a row would play, if it would be pictured at all. No row ever rises in rank.
+    pub fn room_for(&self, row: &Row) -> Option<bool> {
+        let rank = self.rank_of(row);
+        (rank < PICTURED).then_some(rank < PLAYING)
+    }
+
+    fn rank_of(&self, row: &Row) -> usize {
         self.0
-            .get(PICTURED - 1)
-            .is_none_or(|(last, _)| row.by_rank(last).is_lt())
+            .partition_point(|(other, _)| other.by_rank(row).is_lt())
     }
 
     pub fn add(&mut self, row: Row, evidence: Evidence) {
-        self.0.insert(
-            self.0
-                .partition_point(|(other, _)| other.by_rank(&row).is_lt()),
-            (row, evidence),
-        );
+        let rank = self.rank_of(&row);
+        self.0.insert(rank, (row, evidence));
         self.0.truncate(PICTURED);
+        if let Some((_, still)) = self.0.get_mut(rank.max(PLAYING)) {
+            still.keep_only_worst();
+        }
     }
 }
 
@@ -291,6 +297,9 @@ pub(crate) struct Outcome {
     pub facts: Vec<(String, String)>,
     /// What the reader should know.
     pub notes: Vec<String>,
+    /// The words of this run's command, without what it accepts; none if its baseline is only read.
+    #[serde(default)]
+    pub command: Vec<String>,
     /// Whether the run was asked to accept, so that only errors fail it.
     pub accepting: bool,
     /// How many results `exclude` left out, of rigs that it did not.

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use rigfarm_open::Pattern;
 
+use crate::typed::{flag, path_word};
+
 /// What a regression run is asked to do.
 #[derive(Clone, Debug, Default)]
 pub struct RegressRequest {
@@ -28,6 +30,31 @@ pub struct RegressRequest {
 }
 
 impl RegressRequest {
+    /// The words of the command that makes this comparison again.
+    pub(crate) fn command(&self) -> Vec<String> {
+        let flags = [
+            flag("baseline", Some(path_word(&self.baseline, "BASELINE_DIR"))),
+            flag(
+                "config",
+                self.config
+                    .as_ref()
+                    .map(|path| path_word(path, "SETTINGS_FILE")),
+            ),
+            flag("fps", self.fps),
+            flag("max", self.size),
+            flag("max-skins", self.max_skins),
+        ];
+        let start = [
+            "rigfarm".into(),
+            "regress".into(),
+            path_word(&self.assets, "ASSET_DIR"),
+        ];
+        start
+            .into_iter()
+            .chain(flags.into_iter().flatten())
+            .collect()
+    }
+
     pub(crate) fn accepts_everything(&self) -> bool {
         self.accept.iter().any(Pattern::is_everything)
     }

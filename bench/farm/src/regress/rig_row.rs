@@ -161,7 +161,7 @@ impl<'a> Examination<'a> {
         if judged.is_tolerated {
             judged.row.tolerate();
         }
-        context.picture(&judged.row, || Ok(pair.evidence(&effect, &case, 1)?))
+        context.picture(&judged.row, |_| Ok(pair.evidence(&effect, &case, 1)?))
     }
 
     /// A case of the first skin that most of the changes concern, preferring one that draws something.

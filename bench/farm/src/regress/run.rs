@@ -87,6 +87,10 @@ impl Regress {
                 .iter()
                 .map(|note| self.paths.rewrite(note))
                 .collect(),
+            command: match self.stored {
+                Some(_) => self.request.command(),
+                None => Vec::new(),
+            },
             accepting: !self.request.accept.is_empty(),
             excluded,
             rows,

@@ -1,5 +1,5 @@
 // The blind ballot: the viewer, and a form that gives the voter a result file. No candidate's source is shown.
-import { button, choice, embedded, fill, heading, make } from "./dom.js";
+import { choice, copyButton, embedded, fill, heading, make, shellLine } from "./dom.js";
 import { Viewer } from "./viewer.js";
 
 /** @typedef {{ballot: string, rigc: string, animation: string | null, candidates: {label: string, digest: string}[]}} Manifest */
@@ -16,13 +16,10 @@ const reasonRow = make("div", { class: "bar" });
 const remark = make("textarea", { rows: 2, placeholder: "Why, in your own words (optional)", "aria-label": "Reason" });
 const resultText = make("textarea", { rows: 8, readonly: "", class: "code", "aria-label": "Result" });
 const saveLink = make("a", { class: "button primary", download: fileName }, `Save ${fileName}`);
-const copyButton = button("Copy", () => {
-  resultText.select();
-  // Where the clipboard is refused, the text is left selected.
-  navigator.clipboard?.writeText(resultText.value).catch(() => resultText.focus());
-});
-const command = make("code", {}, `rigfarm vote --record ${fileName}`);
-const handOver = make("div", { hidden: "" }, make("div", { class: "bar" }, saveLink, copyButton, command), resultText);
+const ownName = decodeURIComponent(location.pathname.split("/").at(-1) ?? "");
+const ballotFlag = ["", "ballot.html"].includes(ownName) ? [] : [`--ballot=${ownName}`];
+const command = make("code", {}, shellLine(["rigfarm", "vote", "--record", fileName, ...ballotFlag]));
+const handOver = make("div", { hidden: "" }, make("div", { class: "bar" }, saveLink, copyButton(resultText), command), resultText);
 
 /** @param {Partial<typeof answer>} change */
 function writeResult(change) {

@@ -77,7 +77,8 @@ export function toned(tone, text) {
 
 /** @param {Finding[]} findings @param {(frame: number) => void} [jump] */
 export function findingList(findings, jump) {
-  const list = make("ul", { class: "findings" });
+  // It may scroll, so the keyboard must be able to reach it.
+  const list = make("ul", { class: "findings", tabindex: 0 });
   for (const { tone, text, frame } of findings) {
     const link = jump && frame !== undefined && button(`frame ${frame}`, () => jump(frame), { class: "link" });
     list.append(make("li", { class: tone }, toned(tone, text), link));
@@ -87,7 +88,7 @@ export function findingList(findings, jump) {
 
 /** The top of every page. @param {[string, string][]} facts @param {Finding[]} findings */
 export function heading(facts, findings) {
-  const pairs = facts.map(([name, value]) => make("div", {}, make("dt", {}, name), make("dd", {}, value)));
+  const pairs = facts.map(([name, value]) => make("div", {}, make("dt", { title: name }, name), make("dd", {}, value)));
   const title = make("h1", {}, make("span", { class: "brand" }, "rigfarm"), make("bdi", {}, document.title));
   return make("header", {}, title, make("dl", { class: "facts" }, ...pairs), findingList(findings));
 }
@@ -106,3 +107,27 @@ export const brief = (value) => String(Number(value.toPrecision(3)));
 
 /** @param {number} value @param {number} least @param {number} most */
 export const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
+
+/** Words as a POSIX shell reads them back. @param {string[]} words */
+export const shellLine = (words) => words.map((word) => (/^[\w./:@=+,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
+
+/** A button that copies a box's text and says so. Where the clipboard is refused, the text is left selected. @param {HTMLTextAreaElement} box */
+export function copyButton(box) {
+  const copy = async () => {
+    box.select();
+    const done = await navigator.clipboard?.writeText(box.value).then(
+      () => true,
+      () => false,
+    );
+    element.textContent = done ? "Copied" : "Selected: press Ctrl+C";
+    setTimeout(() => (element.textContent = "Copy"), 2500);
+  };
+  const element = button("Copy", copy, { "aria-live": "polite" });
+  return element;
+}
+
+/** A command, with a button that copies it. @param {string} label @param {string[]} words */
+export function commandBox(label, words) {
+  const box = make("textarea", { rows: 2, readonly: "", class: "code", "aria-label": label }, shellLine(words));
+  return make("div", { class: "command" }, box, copyButton(box));
+}

@@ -15,13 +15,21 @@ function sheetFigure({ caption, picture, links }) {
 }
 
 const cards = gallery.exhibits.map(({ name, findings, sheets }) => {
-  const figures = make("div", { class: "sheets" }, ...sheets.map(sheetFigure));
-  const element = make("section", { class: "card" }, make("h2", {}, make("bdi", {}, name)), findingList(findings), figures);
-  return { element, words: (element.textContent ?? "").toLowerCase() };
+  const figures = sheets.map(sheetFigure);
+  const list = findingList(findings);
+  const element = make("section", { class: "card" }, make("h2", {}, make("bdi", {}, name)), list, make("div", { class: "sheets" }, ...figures));
+  return { element, figures, about: `${name}\n${list.textContent}` };
 });
+const nothing = make("p", { class: "nothing", role: "status" });
 const search = searchBox((words) => {
-  for (const card of cards) card.element.hidden = !words.every((word) => card.words.includes(word));
+  /** @param {string} text */
+  const matches = (text) => words.every((word) => text.toLowerCase().includes(word));
+  for (const { element, figures, about } of cards) {
+    for (const figure of figures) figure.hidden = !matches(`${about}\n${figure.textContent}`);
+    element.hidden = !matches(about) && figures.every((figure) => figure.hidden);
+  }
+  nothing.textContent = cards.every((card) => card.element.hidden) ? "No rig or animation matches." : "";
 });
-const exhibits = make("main", {}, make("div", { class: "bar" }, search));
+const exhibits = make("main", {}, make("div", { class: "bar" }, search, nothing));
 cards.forEach((card) => exhibits.append(card.element));
 document.body.append(heading(gallery.facts, gallery.findings), exhibits);

@@ -1,32 +1,30 @@
 // The report: a table of results, and the chosen one in the viewer. The address remembers which.
-import { choice, embedded, fill, findingList, heading, make, searchBox, toned } from "./dom.js";
+import { Approvals } from "./approval.js";
+import { Detail } from "./detail.js";
+import { choice, embedded, heading, make, searchBox, toned } from "./dom.js";
 import { Table } from "./table.js";
-import { Viewer } from "./viewer.js";
 
 /** @typedef {import("./dom.js").Finding} Finding */
-/** @typedef {[string, string, import("./dom.js").Tone, import("./table.js").Cell[], Finding[], import("./viewer.js").Clip[]]} StoredRow */
-/** @typedef {{findings: Finding[], facts: [string, string][], columns: import("./table.js").Column[], rowHeading: string, rows: StoredRow[]}} Report */
+/** @typedef {import("./approval.js").Approvable["approval"]} Approval */
+/** @typedef {[string, string, import("./dom.js").Tone, import("./table.js").Cell[], Finding[], import("./viewer.js").Clip[], Approval?, string[][]?]} StoredRow */
+/** @typedef {{findings: Finding[], facts: [string, string][], columns: import("./table.js").Column[], rowHeading: string, rows: StoredRow[], approve?: string[], explain?: string[]}} Report */
 
 const report = /** @type {Report} */ (embedded("data"));
-const results = report.rows.map(([name, status, tone, cells, findings, clips], index) => {
+const results = report.rows.map(([name, status, tone, cells, findings, clips, approval, changes = []], index) => {
   const sentences = [...findings, ...clips.flatMap((clip) => clip.findings)].map((finding) => finding.text);
   const words = [name, status, ...cells.filter((cell) => typeof cell === "string"), ...sentences].join("\n");
-  return { name, status, tone, findings, clips, cells: [index + 1, name, status, ...cells], words: words.toLowerCase() };
+  return { name, status, tone, findings, clips, approval, changes, cells: [index + 1, name, status, ...cells], words: words.toLowerCase() };
 });
 
-const detail = make("section", { class: "card detail" });
-/** @type {Viewer | undefined} */
-let viewer;
+const detail = new Detail(report.explain ?? []);
+/** @type {Approvals<(typeof results)[number]>} */
+const approvals = new Approvals(results, report.approve ?? [], () => table.draw());
 
-/** @param {(typeof results)[number]} result */
-function openResult({ name, status, tone, findings, clips }) {
-  viewer?.play(false);
-  if (clips.length > 0 && viewer) viewer.replace(clips);
-  else if (clips.length > 0) viewer = new Viewer(clips);
-  const bare = findings.length + clips.length === 0 && make("p", { class: "nothing" }, "This row has only its figures.");
-  const title = make("h2", {}, make("bdi", {}, name), toned(tone, status));
-  fill(detail, [title, findingList(findings), clips.length > 0 && viewer?.element, bare]);
-  history.replaceState(null, "", `#${encodeURIComponent(name)}`);
+/** A click is a step that Back undoes; the arrow keys are not. @param {(typeof results)[number]} result @param {boolean} isStep */
+function openResult(result, isStep) {
+  detail.open(result);
+  const address = `#${encodeURIComponent(result.name)}`;
+  if (address !== location.hash) history[isStep ? "pushState" : "replaceState"](null, "", address);
 }
 
 const fixedColumns = [
@@ -34,7 +32,7 @@ const fixedColumns = [
   { title: report.rowHeading || "Name", decimals: null },
   { title: "Status", decimals: null },
 ];
-const table = new Table([...fixedColumns, ...report.columns], results, openResult);
+const table = new Table([...fixedColumns, ...report.columns], results, openResult, approvals);
 
 /** @type {{words: string[], status?: string}} */
 const wanted = { words: [] };
@@ -63,16 +61,18 @@ const filters = make(
 
 /** @param {(typeof results)[number]} row */
 const hasDetail = (row) => row.findings.length + row.clips.length > 0;
-detail.hidden = !results.some(hasDetail);
+detail.element.hidden = !results.some(hasDetail) && !report.explain?.length;
 table.element.classList.toggle("long", results.length > 8);
-table.element.classList.toggle("alone", detail.hidden);
+table.element.classList.toggle("alone", detail.element.hidden);
 const listing = make("section", { class: "card" }, filters, table.element);
-document.body.append(heading(report.facts, report.findings), make("main", {}, listing, detail));
+// A page about one rig needs no list.
+listing.hidden = report.columns.length === 0;
+document.body.append(heading(report.facts, report.findings), make("main", {}, approvals.element, listing, detail.element));
 filterResults({});
 
 const addressed = () => results.find((row) => `#${encodeURIComponent(row.name)}` === location.hash);
 function openAddressed() {
-  const row = addressed() ?? results.find(hasDetail);
+  const row = addressed() ?? (report.explain?.length ? results[0] : results.find(hasDetail));
   if (row) table.select(row);
 }
 addEventListener("hashchange", openAddressed);

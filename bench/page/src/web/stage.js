@@ -137,6 +137,18 @@ export class Stage {
     this.draw();
   }
 
+  /** @param {number[]} way In screen pixels. */
+  panBy(way) {
+    this.#pan = this.#pan.map((pan, axis) => pan + way[axis] / this.#scale);
+    this.draw();
+  }
+
+  /** @param {number} share Of the pane's width. */
+  moveWipe(share) {
+    this.wipe = clamp(this.wipe + share, 0, 1);
+    this.draw();
+  }
+
   fit() {
     [this.#zoom, this.#pan] = [1, [0, 0]];
     this.draw();
@@ -247,15 +259,17 @@ export class Stage {
       const to = [from[0] + dx * reach, from[1] + dy * reach];
       return { text: `${name}  ${brief(Math.hypot(dx, dy))} px`, from, to };
     });
-    /** Left, top and width of each label so far. @type {number[][]} */
-    const taken = [];
-    for (const { text, from, to } of placed.slice(0, LABELLED_ARROWS)) {
+    // Labels stand at the pane's edge, in the order of their parts, so that none covers what it names.
+    const labelled = placed.slice(0, LABELLED_ARROWS).sort((a, b) => a.from[1] - b.from[1]);
+    const isLeft = labelled.reduce((sum, { from }) => sum + from[0] - width / 2, 0) >= 0;
+    for (const [line, { text, from }] of labelled.entries()) {
       const wide = pen.measureText(text).width + 10;
-      const x = clamp(to[0] < from[0] ? to[0] - wide - 6 : to[0] + 6, 0, Math.max(0, width - wide));
-      const y = to[1] - 9;
-      if (taken.some((box) => x < box[0] + box[2] && box[0] < x + wide && Math.abs(box[1] - y) < 19)) continue;
-      taken.push([x, y, wide]);
-      pen.fillStyle = "#1b1f27d9";
+      const [x, y] = [isLeft ? 4 : Math.max(0, width - wide - 4), 4 + 20 * line];
+      Object.assign(pen, { strokeStyle: "#858c98", lineWidth: 1, fillStyle: "#1b1f27d9" });
+      pen.beginPath();
+      pen.moveTo(isLeft ? x + wide : x, y + 9);
+      pen.lineTo(from[0], from[1]);
+      pen.stroke();
       pen.beginPath();
       pen.roundRect(x, y, wide, 18, 4);
       pen.fill();

@@ -27,12 +27,13 @@ function compareCells(a, b) {
 
 /** @template {Line} Row */
 export class Table {
-  element = make("div", { class: "table", tabindex: 0 });
+  element = make("div", { class: "table", tabindex: 0, role: "group", "aria-label": "Results" });
   #table = make("table", { role: "grid" });
   #body = make("tbody");
   #columns;
   #headings;
   #onSelect;
+  #ticks;
   /** @type {Row[]} */
   #rows = [];
   /** @type {Row | undefined} */
@@ -40,14 +41,18 @@ export class Table {
   #sortColumn = 0;
   #direction = 1;
 
-  /** @param {Column[]} columns @param {Row[]} rows @param {(row: Row) => void} onSelect */
-  constructor(columns, rows, onSelect) {
+  /**
+   * @param {Column[]} columns @param {Row[]} rows @param {(row: Row, isClick: boolean) => void} onSelect
+   * @param {{offers: (row: Row) => boolean, has: (row: Row) => boolean, tick: (rows: Row[], ticked: boolean) => void}} ticks
+   */
+  constructor(columns, rows, onSelect, ticks) {
+    this.#ticks = ticks;
     this.#columns = columns;
     this.#onSelect = onSelect;
     let total = 0;
     this.#headings = columns.map((column, index) => {
       const longest = rows.reduce((most, row) => Math.max(most, cellText(row.cells[index], column).length), 0);
-      const width = Math.max(column.title.length + 2, Math.min(longest, 48)) + (index === STATUS_COLUMN ? 7 : 4);
+      const width = Math.max(column.title.length + 2, Math.min(longest, 48)) + (index === STATUS_COLUMN || (index === 0 && rows.some(ticks.offers)) ? 7 : 4);
       total += width;
       const style = `width: ${width}ch`;
       const sort = button(column.title, () => this.#sortBy(index));
@@ -56,9 +61,9 @@ export class Table {
     this.#table.style.minWidth = `${total}ch`;
     this.#table.append(make("thead", {}, make("tr", {}, ...this.#headings)), this.#body);
     this.element.append(this.#table);
-    this.element.addEventListener("scroll", () => this.#draw());
+    this.element.addEventListener("scroll", () => this.draw());
     this.element.addEventListener("keydown", (event) => this.#press(event));
-    addEventListener("resize", () => this.#draw());
+    addEventListener("resize", () => this.draw());
     this.show(rows);
   }
 
@@ -74,16 +79,16 @@ export class Table {
     this.#headings.forEach((heading, index) => heading.setAttribute("aria-sort", index === column ? order : "none"));
     this.#table.setAttribute("aria-rowcount", String(rows.length + 1));
     this.element.scrollTop = 0;
-    this.#draw();
+    this.draw();
   }
 
   /** Marks a row, and scrolls it into sight. @param {Row} row */
-  select(row) {
+  select(row, isClick = false) {
     const top = this.#rows.indexOf(row) * ROW_HEIGHT;
     this.#selected = row;
-    this.#onSelect(row);
+    this.#onSelect(row, isClick);
     this.element.scrollTop = clamp(this.element.scrollTop, top + 2 * ROW_HEIGHT - this.element.clientHeight, top);
-    this.#draw();
+    this.draw();
   }
 
   /** @param {number} column */
@@ -93,7 +98,7 @@ export class Table {
     this.show(this.#rows);
   }
 
-  #draw() {
+  draw() {
     const first = Math.max(0, Math.floor(this.element.scrollTop / ROW_HEIGHT) - SPARE_ROWS);
     const rows = this.#rows.slice(first, first + Math.ceil(innerHeight / ROW_HEIGHT) + 2 * SPARE_ROWS);
     /** @param {number} count */
@@ -111,15 +116,31 @@ export class Table {
     const cells = this.#columns.map((column, index) => {
       const [cell, text] = [row.cells[index], cellText(row.cells[index], column)];
       const attributes = { class: column.decimals === null ? "" : "number", title: String(cell ?? "") };
-      return make("td", attributes, index === STATUS_COLUMN ? toned(row.tone, text) : text);
+      const tick = index === 0 && this.#ticks.offers(row) && this.#tickBox(row);
+      return make("td", attributes, tick, index === STATUS_COLUMN ? toned(row.tone, text) : make("bdi", {}, text));
     });
     const line = make("tr", { "aria-rowindex": place + 2, "aria-selected": String(row === this.#selected) }, ...cells);
-    line.addEventListener("click", () => this.select(row));
+    line.addEventListener("click", () => this.select(row, true));
     return line;
+  }
+
+  /** @param {Row} row */
+  #tickBox(row) {
+    const box = make("input", { type: "checkbox", tabindex: -1, "aria-label": `Approve ${row.cells[1]}` });
+    box.checked = this.#ticks.has(row);
+    box.addEventListener("click", () => {
+      this.element.focus({ preventScroll: true });
+      this.#ticks.tick([row], box.checked);
+    });
+    return box;
   }
 
   /** @param {KeyboardEvent} event */
   #press(event) {
+    if (event.key === " " && event.target === this.element && this.#selected && this.#ticks.offers(this.#selected)) {
+      event.preventDefault();
+      this.#ticks.tick([this.#selected], !this.#ticks.has(this.#selected));
+    }
     /** @type {Record<string, number | undefined>} */
     const moves = { ArrowUp: -1, ArrowDown: 1, PageUp: -10, PageDown: 10, Home: -Infinity, End: Infinity };
     const move = moves[event.key];

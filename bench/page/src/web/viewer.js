@@ -23,6 +23,10 @@ const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4];
 const DOUBLINGS = [0, 3, 5, 7];
 /** @type {import("./stage.js").Mode[]} */
 const MODES = ["sides", "wipe", "difference"];
+/** A share of the pane's width. */
+const WIPE_STEP = 0.05;
+/** Screen pixels that the picture moves by. */
+const PANS = { ArrowLeft: [32, 0], ArrowRight: [-32, 0], ArrowUp: [0, 32], ArrowDown: [0, -32] };
 const FRAMES_AHEAD = 8;
 /** With more animations than this, the buttons become a list. */
 const MOST_BUTTONS = 14;
@@ -41,7 +45,7 @@ function stopsOf({ sides, frameNumbers, plots }) {
 
 export class Viewer {
   element = make("section", { class: "viewer", tabindex: 0, "aria-label": "Viewer" });
-  #zoomLabel = button("Fit", () => this.#stage.fit(), { title: "Fit (0). Ctrl and the wheel zoom; dragging pans" });
+  #zoomLabel = button("Fit", () => this.#stage.fit(), { title: "Fit (0). Ctrl and the wheel zoom; dragging, or Shift and the arrow keys, pans" });
   #stage = new Stage((scale) => (this.#zoomLabel.textContent = `${Math.round(100 * scale)}%`));
   #picker = make("div", { class: "bar" });
   #tools = make("div", { class: "bar tools" });
@@ -60,6 +64,8 @@ export class Viewer {
   #request = 0;
   #speed = 1;
   #showsArrows = true;
+  /** The skins chosen for single panes. @type {Map<number, string | null>} */
+  #paneSkins = new Map();
   /** @type {Map<number, Arrow[]>} */
   #arrows = new Map();
   /** @type {ReturnType<typeof makePlot>[]} */
@@ -81,6 +87,10 @@ export class Viewer {
     fill(this.element, [make("div", { class: "bar" }, this.#picker, this.#tools), this.#stage.element, this.#transport, this.#below]);
     this.#scrubber.addEventListener("input", () => this.#step(this.#scrubber.valueAsNumber - this.#at));
     this.element.addEventListener("keydown", (event) => this.#press(event));
+    // After a click, Space should pause, and not press that button again.
+    this.element.addEventListener("click", ({ detail, target }) => {
+      if (detail > 0 && target instanceof Element && target.closest("button")) this.element.focus({ preventScroll: true });
+    });
     this.replace(clips);
   }
 
@@ -121,6 +131,7 @@ export class Viewer {
       const chosen = kin.filter((one) => one[key] === values[index]);
       const same = chosen.find((one) => one.name === this.#clip.name);
       const frame = this.#stops[this.#at];
+      this.#paneSkins.clear();
       this.#pick(same ?? chosen[0]);
       if (same) this.#show(this.#nearest(frame));
       this.#picker.querySelector("select")?.focus();
@@ -133,17 +144,52 @@ export class Viewer {
   #pick(clip) {
     const offered = this.clips.filter((one) => one.skin === clip.skin && one.view === clip.view);
     /** @param {number} index */
-    const open = (index) => this.#open(offered[index]);
+    const open = (index) => this.#open(this.#dressed(offered[index]));
     const names = offered.map((one) => (one.tone === "bad" ? `✕ ${one.name}` : one.name));
     const buttons = offered.map((one) => toned(one.tone, one.name));
     fill(this.#picker, [
       this.#variants(clip, "skin", "Skin"),
+      ...this.#paneSkinMenus(clip),
       this.#variants(clip, "view", "View"),
       offered.length > MOST_BUTTONS
         ? menu("Animation", names, offered.indexOf(clip), open)
         : choice("Animation", buttons, offered.indexOf(clip), open),
     ]);
-    this.#open(clip);
+    this.#open(this.#dressed(clip));
+  }
+
+  /** The clips of one animation in which a side has something to show. @param {Clip} clip @param {number} side */
+  #wardrobe(clip, side) {
+    return this.clips.filter((one) => one.name === clip.name && one.view === clip.view && one.sides[side]?.frames.length > 0);
+  }
+
+  /** The clip that a pane takes its side from: that of its own skin, else of the page's, else any. @param {Clip} clip @param {number} side */
+  #worn(clip, side) {
+    const wardrobe = this.#wardrobe(clip, side);
+    const own = wardrobe.find((one) => one.skin === this.#paneSkins.get(side));
+    return own ?? wardrobe.find((one) => one.skin === clip.skin) ?? wardrobe.at(0) ?? clip;
+  }
+
+  /** A clip with each pane in its own skin. @param {Clip} clip @returns {Clip} */
+  #dressed(clip) {
+    const worn = clip.sides.map((_, side) => this.#worn(clip, side));
+    if (worn.every((one) => one.skin === clip.skin)) return clip;
+    const sides = worn.map(({ sides, skin }, side) => ({ ...sides[side], label: `${sides[side].label} · ${skin ?? "(none)"}` }));
+    return { ...clip, sides, findings: [] };
+  }
+
+  /** @param {Clip} clip */
+  #paneSkinMenus(clip) {
+    return clip.sides.map((_, side) => {
+      const wardrobe = this.#wardrobe(clip, side);
+      /** @param {number} index */
+      const change = (index) => {
+        this.#paneSkins.set(side, wardrobe[index].skin);
+        this.#open(this.#dressed(this.clips.find((one) => one.skin === clip.skin && one.name === this.#clip.name) ?? clip));
+      };
+      const names = wardrobe.map((one) => one.skin ?? "(none)");
+      return clip.sides.length > 1 && names.length > 1 && menu(`Pane ${side + 1}`, names, wardrobe.indexOf(this.#worn(clip, side)), change);
+    });
   }
 
   /** @param {Clip} clip */
@@ -179,7 +225,7 @@ export class Viewer {
       stage.draw();
     });
     gain.hidden = stage.mode !== "difference";
-    const modes = choice("View", ["Side by side", "Wipe", "Difference"], MODES.indexOf(stage.mode), (index) => {
+    const modes = choice("Comparison", ["Side by side", "Wipe", "Difference"], MODES.indexOf(stage.mode), (index) => {
       stage.mode = MODES[index];
       gain.hidden = stage.mode !== "difference";
       stage.arrange();
@@ -260,7 +306,12 @@ export class Viewer {
       "+": () => this.#stage.zoomBy(2),
       "-": () => this.#stage.zoomBy(1 / 2),
       0: () => this.#stage.fit(),
+      "[": () => this.#stage.moveWipe(-WIPE_STEP),
+      "]": () => this.#stage.moveWipe(WIPE_STEP),
     };
+    if (event.shiftKey) {
+      for (const [arrow, way] of Object.entries(PANS)) actions[arrow] = () => this.#stage.panBy(way);
+    }
     if (ownsKey || event.ctrlKey || event.metaKey || event.altKey || !actions[key]) return;
     event.preventDefault();
     actions[key]();

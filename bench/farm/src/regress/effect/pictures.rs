@@ -100,8 +100,15 @@ impl Stage<'_> {
         let room = PICTURED_PIXELS / self.camera.viewport.rect().area().max(1);
         let step = errors.len().div_ceil(room.clamp(1, frames));
         let all = errors.iter().map(|error| error.moment);
-        let moments =
-            Vec::from_iter(all.filter(|moment| moment.frame % step == 0 || moment.frame == worst));
+        // The last frame shows a change of length.
+        let named = [
+            Some(worst),
+            errors.len().checked_sub(1).filter(|_| frames > 1),
+        ];
+        let is_shown = |moment: &Moment| {
+            moment.frame.is_multiple_of(step) || named.contains(&Some(moment.frame))
+        };
+        let moments = Vec::from_iter(all.filter(is_shown));
         let old = Vec::from_iter(self.tracks[0].poses(&moments)?);
         let new = Vec::from_iter(self.tracks[1].poses(&moments)?);
         let mut evidence = Evidence {

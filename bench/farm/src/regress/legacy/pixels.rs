@@ -89,7 +89,7 @@ impl<'a> Examination<'a> {
         if judged.is_tolerated {
             row.tolerate();
         }
-        context.picture(row, || checked.evidence(changed.renderer).map(Some))?;
+        context.picture(row, |_| checked.evidence(changed.renderer).map(Some))?;
         Ok(judged)
     }
 }

@@ -6,7 +6,8 @@ use rigfarm_open::SETTINGS_FILE;
 
 use crate::regress::case::rig_row_name;
 use crate::regress::outcome::{NOT_FINITE, Outcome, Row, Status};
-use crate::summary::{HIGHLIGHTS, Summary, counted, one_line};
+use crate::summary::{HIGHLIGHTS, PAGE_FILE, Summary, counted, one_line};
+use crate::typed::shell_line;
 
 /// Animations of one rig and status that are spelt out. One change often shows in all of them.
 const OPEN_OF_A_RIG: usize = 5;
@@ -87,6 +88,9 @@ impl Outcome {
         }
         summary.highlights.extend(self.accepted_lines());
         summary.highlights.extend(self.open_lines());
+        summary.highlights.extend(self.approval().map(|command| {
+            format!("to approve some, tick them in {PAGE_FILE}; to approve all, run: {command}")
+        }));
         summary.notes.append(&mut self.notes);
         summary.notes.extend(self.warnings());
         summary.notes.extend(self.advice());
@@ -182,6 +186,21 @@ impl Outcome {
         all.into_iter().take(HIGHLIGHTS).chain(more).collect()
     }
 
+    /// The command that approves all that awaits approval, if anything does.
+    pub(super) fn approval(&self) -> Option<String> {
+        let awaits = |statuses: &[Status]| {
+            let mut rows = self.rows.iter();
+            rows.any(|row| row.is_open() && statuses.contains(&row.status))
+        };
+        let flags = [
+            ("--accept", awaits(&[Status::Changed, Status::New])),
+            ("--prune", awaits(&[Status::Missing])),
+        ];
+        let flags = Vec::from_iter(flags.iter().filter(|flag| flag.1).map(|flag| flag.0));
+        let is_due = !(flags.is_empty() || self.command.is_empty() || self.accepting);
+        is_due.then(|| format!("{} {}", shell_line(&self.command), flags.join(" ")))
+    }
+
     fn advice(&self) -> Vec<String> {
         let open = |status| {
             self.rows
@@ -226,7 +245,8 @@ impl Outcome {
             .map(|(row, _)| row.rig.as_str())
             .filter(|rig| *rig != SETTINGS_FILE);
         let mut headline = format!(
-            "{}: {}",
+            "{} in {}: {}",
+            counted(self.count(|_| true), "result"),
             counted(BTreeSet::from_iter(rigs).len(), "rig"),
             phrases.join(", ")
         );

@@ -55,6 +55,14 @@ impl Outcome {
                 listed.len() - MARKDOWN_ROWS
             );
         }
+        if let Some(command) = self.approval() {
+            // An indented block shows any text as it is.
+            let _ = writeln!(
+                text,
+                "\nTo approve some, tick them in `{PAGE_FILE}`. To approve all, run:\n\n    {}",
+                printable(&command)
+            );
+        }
         text
     }
 }

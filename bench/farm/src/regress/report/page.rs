@@ -2,15 +2,22 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rigfarm_page::{self as page, Column, Finding, Tone};
+use rigfarm_compare::Change;
+use rigfarm_page::{self as page, Approval, Column, Finding, Tone};
 
 use super::sentences;
+use crate::regress::case::rig_row_name;
 use crate::regress::outcome::{Outcome, Row, Status};
-use crate::summary::Summary;
+use crate::summary::{Summary, one_line};
 
 impl Outcome {
     pub(super) fn page(mut self, summary: &Summary) -> page::Report {
         let mut gallery = std::mem::take(&mut self.gallery.0);
+        let of_rigs = self
+            .rows
+            .iter()
+            .filter(|row| row.name == rig_row_name(&row.rig));
+        let of_rigs = BTreeMap::from_iter(of_rigs.map(|row| (&row.rig, row)));
         let mut page_row = |row: &Row| {
             let tone = match row.status {
                 _ if !row.is_open() && (row.error.is_some() || !row.warnings.is_empty()) => {
@@ -49,6 +56,11 @@ impl Outcome {
                     )
                     .collect(),
                 clips: clip.into_iter().collect(),
+                approval: row.is_open().then(|| Approval {
+                    cause: cause(row, of_rigs.get(&row.rig).copied()),
+                    prunes: row.status == Status::Missing,
+                }),
+                changes: row.changes.iter().filter_map(old_and_new).collect(),
             }
         };
         let mut passing = BTreeMap::<_, usize>::new();
@@ -63,8 +75,7 @@ impl Outcome {
             status: (*state).into(),
             tone: Tone::Good,
             cells: vec![None::<f64>.into(); 4],
-            findings: Vec::new(),
-            clips: Vec::new(),
+            ..page::Row::default()
         }));
         page::Report {
             title: "Regression run".into(),
@@ -78,6 +89,8 @@ impl Outcome {
             ],
             row_heading: "Rig, skin and animation".into(),
             rows,
+            approve: self.command,
+            explain: Vec::new(),
         }
     }
 }
@@ -91,4 +104,37 @@ fn kinds(row: &Row) -> String {
     let causes = row.causes.iter().map(|cause| cause.kind.word());
     let mut seen = BTreeSet::new();
     Vec::from_iter(causes.chain(kinds).filter(|word| seen.insert(word.clone()))).join(", ")
+}
+
+/// What makes rows one decision. `of_rig` is the result of the rig itself, whose changes show in animations that have
+/// none of their own.
+fn cause(row: &Row, of_rig: Option<&Row>) -> String {
+    /// Objects that are named; the others are counted.
+    const NAMED: usize = 3;
+    let source = of_rig.filter(|_| row.changes.is_empty()).unwrap_or(row);
+    let objects = BTreeSet::from_iter(
+        source
+            .changes
+            .iter()
+            .map(|change| change.object.to_string()),
+    );
+    let named = Vec::from_iter(objects.iter().take(NAMED).cloned()).join(", ");
+    let what = match objects.len() {
+        _ if row.status != Status::Changed => one_line(&row.message),
+        0 => "its pictures".to_owned(),
+        1..=NAMED => named,
+        all => format!("{named} and {} more", all - NAMED),
+    };
+    format!("{}: {what}", row.rig)
+}
+
+/// `None` for a change that has no values, which its sentence says all of.
+fn old_and_new(change: &Change) -> Option<[String; 3]> {
+    let property = change.property.as_deref().unwrap_or_default();
+    let shown = |value: &serde_json::Value| match value {
+        serde_json::Value::Null => "nothing".to_owned(),
+        value => one_line(&value.to_string()),
+    };
+    let what = format!("{} {property}", change.object);
+    (change.old != change.new).then(|| [what, shown(&change.old), shown(&change.new)])
 }

@@ -1,0 +1,132 @@
+// Each page leads to the next step: the commands that it offers work as they are copied.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { HOSTILE, at, open, pane, press, putRig, read, rigfarm } from "./desk.js";
+
+/** Runs a page's command in a real shell, and gives its exit status. */
+function shell(command) {
+  const PATH = `${path.dirname(path.resolve(process.env.RIGFARM))}${path.delimiter}${process.env.PATH}`;
+  return spawnSync("sh", ["-c", command], { cwd: at("."), env: { ...process.env, PATH } }).status;
+}
+
+function edit(name, change) {
+  const skeleton = JSON.parse(read(name));
+  change(skeleton);
+  fs.writeFileSync(at(name), JSON.stringify(skeleton));
+}
+
+const REGRESS = ["regress", "game", "--baseline=kept", "--max=64", "--out=night"];
+const statuses = () => read("night/results.jsonl").trimEnd().split("\n").map(JSON.parse).filter((row) => row.status !== "unchanged");
+for (const name of ["it's", "moved", "gone"]) putRig(`game/${name}.json`, 80);
+edit("game/gone.json", (skeleton) => skeleton.bones.push(..."abcdefghijkl".split("").map((name) => ({ name, parent: "root" }))));
+rigfarm([...REGRESS, "--accept"]);
+putRig("game/it's.json", 95);
+edit("game/moved.json", (skeleton) => (skeleton.bones[1].y = 55));
+fs.rmSync(at("game/gone.json"));
+const log = rigfarm(REGRESS, 1);
+fs.cpSync(at("night"), at("first-night"), { recursive: true });
+
+putRig("wanted/a.json", 80);
+rigfarm(["render", "wanted", "--max=96", "--out=wanted-frames"]);
+for (const reach of [80, 84, 88, 92, 96, 140]) putRig(`field/${reach}.json`, reach);
+rigfarm(["batch", "field", "--frames=wanted-frames", "--out=board"]);
+rigfarm(["check", "field/140.json", "--frames=wanted-frames", "--gate", "--out=checked"], 1);
+rigfarm(["vote", "field/80.json", "field/96.json", "--max=48", "--out=round 2.html"]);
+const LONG = "a-folder-with-a-very-long-name/and-another-inside-it/and-the-rig-at-last.json";
+putRig(LONG, 80);
+rigfarm(["preview", LONG, "field/96.json", "--max=64", "--fps=12", "--out=pair.html"]);
+rigfarm(["render", "field", "--max=32", "--out=field-sheets"]);
+
+test("regress says how to approve, and its command accepts exactly what is ticked", async () => {
+  assert.match(log, /to approve all, run: rigfarm regress game --baseline=kept --max=64 --accept --prune/);
+  assert.match(read("night/summary.md"), /\n {4}rigfarm regress game .* --accept --prune\n/);
+  const page = await open("first-night/index.html");
+  assert.equal(await page.locator(".causes label").count(), 3);
+  await page.getByLabel('moved.json: bone "arm"').check();
+  await page.getByLabel("gone.json: the rig is gone").check();
+  await page.getByText("it's.json:default:swing@64px", { exact: true }).click();
+  assert.deepEqual((await page.locator(".changes dd").allTextContents()).map((text) => /80|95/.exec(text)?.[0]), ["80", "95"]);
+  await page.keyboard.press("Space");
+  assert.equal(shell(await page.getByLabel("Command that accepts").inputValue()), 0);
+  rigfarm(REGRESS, 1);
+  assert.deepEqual(statuses().map((row) => row.name), [`it's.json:${HOSTILE}:swing@64px`]);
+});
+
+test("Back returns to the row before", async () => {
+  const page = await open("board/index.html");
+  await page.getByText("field/92.json", { exact: true }).click();
+  await page.goBack();
+  await page.locator("h2 bdi", { hasText: "field/80.json" }).waitFor();
+});
+
+test("a leaderboard pictures its ends, compares two rows, and explains the others", async () => {
+  const page = await open("board/index.html");
+  await press(page, "Compare with…");
+  await page.getByText("field/140.json", { exact: true }).click();
+  assert.deepEqual(await page.locator(".stage figcaption").allTextContents(), ["field/80.json", "field/140.json"]);
+  await page.getByText("field/96.json", { exact: true }).click();
+  assert.equal(await page.locator("canvas").count(), 0);
+  assert.equal(shell(await page.getByLabel("Command that explains").inputValue()), 1);
+  assert.match(read("rigfarm-out/check/index.html"), /field\/96\.json/);
+});
+
+test("a check's page opens on the animation that fails, under its cause", async () => {
+  const page = await open("checked/index.html");
+  assert.match(await page.locator("header .findings").textContent(), /fails the gate in 1 animation/);
+  assert.match(await page.locator(".detail > .findings").textContent(), /bone "arm"/);
+  assert.equal(await page.locator('[aria-pressed="true"] .bad').textContent(), "swing");
+});
+
+test("a ballot under another name offers a command that records", async () => {
+  const page = await open("round 2.html");
+  await press(page, "Tie");
+  await press(page, "None will do");
+  const command = await page.locator(".paper code").textContent();
+  fs.writeFileSync(at(/vote-\w+\.json/.exec(command)[0]), await page.getByLabel("Result").inputValue());
+  assert.equal(shell(`${command} --ledger=round-2.jsonl`), 0);
+  await press(page, "Copy");
+  await page.getByRole("button", { name: /Copied|Selected/ }).waitFor();
+});
+
+test("each pane has its own skin, and the keyboard wipes, pans and pauses", async () => {
+  const page = await open("pair.html");
+  const before = await pane(page, 1);
+  await page.getByLabel("Pane 2").selectOption({ label: HOSTILE });
+  assert.notEqual(await pane(page, 1), before);
+  assert.deepEqual(await page.locator(".stage figcaption").allTextContents(), [`${LONG} · (none)`, `field/96.json · ${HOSTILE}`]);
+  await press(page, "Wipe");
+  for (const key of ["]", "Shift+ArrowUp"]) {
+    const still = await pane(page);
+    await page.keyboard.press(key);
+    assert.notEqual(await pane(page), still, key);
+  }
+  await page.keyboard.press("Space");
+  assert.equal(await page.locator(".play").textContent(), "Pause");
+});
+
+test("the index filters single sheets, and says when none is left", async () => {
+  const page = await open("field-sheets/index.html");
+  await page.getByRole("searchbox").fill("swing");
+  assert.equal(await page.locator("figure:visible").count(), 6);
+  await page.getByRole("searchbox").fill("gallop");
+  assert.match(await page.getByRole("status").textContent(), /No rig/);
+});
+
+const axe = fs.readFileSync(new URL("node_modules/axe-core/axe.min.js", import.meta.url), "utf8");
+for (const name of ["first-night/index.html", "board/index.html", "checked/index.html", "round 2.html", "pair.html", "field-sheets/index.html"]) {
+  test(`${name} fits a phone, and axe finds nothing serious in light or dark`, async () => {
+    const page = await open(name, { viewport: { width: 400, height: 800 } });
+    const overflow = () => Math.max(...[document.documentElement, ...document.querySelectorAll(".table")].map((one) => one.scrollWidth - one.clientWidth));
+    assert.equal(await page.evaluate(overflow), 0);
+    await page.evaluate(axe);
+    for (const colorScheme of ["light", "dark"]) {
+      await page.emulateMedia({ colorScheme });
+      const { violations } = await page.evaluate("axe.run()");
+      const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
+      assert.deepEqual(serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`), []);
+    }
+  });
+}
