@@ -8,11 +8,12 @@ mod report;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use rayon::prelude::*;
 use rigfarm_check::{self as check, CheckError, Lengths, References, Report, Thresholds};
 use rigfarm_files::{Fence, Permissions, read_bytes};
 use rigfarm_open::{Finder, FoundRig, Opened, Options, slashed};
 use rigfarm_render::frames::FrameFolder;
-use rigfarm_render::{Backend, RenderError};
+use rigfarm_render::{Backend, Cpu, RenderError};
 
 use self::candidates::Candidates;
 use self::journal::Journal;
@@ -305,9 +306,10 @@ impl Batch {
         let ranked = scored.partition_point(|(row, ..)| row.outcome.is_ok());
         let glimpsed = (0..ranked).filter(|&rank| is_glimpsed(rank, ranked));
         let glimpsed = Vec::from_iter(glimpsed.map(|rank| &scored[rank]));
-        let glimpses = backends.map(&glimpsed, |backend, (row, rig, _)| {
-            Ok((row.clone(), scoring.glimpse(backend, rig)?))
-        })?;
+        let glimpses = glimpsed
+            .into_par_iter()
+            .map(|(row, rig, _)| Ok((row.clone(), scoring.glimpse(rig)?)));
+        let glimpses = glimpses.collect::<Result<_, FarmError>>()?;
         let best = &scored[..ranked.min(self.request.top)];
         progress.begin("full checks", best.len());
         let examined = backends.map(best, |backend, (row, rig, _)| {
@@ -423,7 +425,9 @@ impl Scoring<'_> {
     }
 
     /// Pictures of a candidate that has been scored. If it can no longer be, it goes without.
-    fn glimpse(&self, backend: &dyn Backend, rig: &FoundRig) -> Result<Vec<Evidence>, FarmError> {
+    ///
+    /// They are drawn on the CPU, since so few frames do not repay a card's round trips.
+    fn glimpse(&self, rig: &FoundRig) -> Result<Vec<Evidence>, FarmError> {
         let Batch {
             references,
             options,
@@ -436,7 +440,7 @@ impl Scoring<'_> {
         let fit = request.measures != Measures::Mae;
         let sets = measured(|| {
             check::glimpse(
-                backend,
+                &Cpu::default(),
                 &opened.shot,
                 references,
                 options,
