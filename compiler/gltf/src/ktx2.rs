@@ -8,13 +8,27 @@ pub(crate) const MAGIC: &[u8] = b"\xABKTX 20\xBB";
 /// A KTX2 image whose header has been read.
 pub(crate) struct Ktx2<'a>(Transcoder<'a>);
 
+/// The bytes of the header that give the largest mipmap's length once it is inflated.
+const INFLATED_LENGTH: std::ops::Range<usize> = 96..104;
+
 fn undecodable(error: basisu::Error) -> String {
     format!("it is not a whole KTX2 image in ETC1S or UASTC ({error:?})")
 }
 
 impl<'a> Ktx2<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self, String> {
-        Transcoder::new(bytes).map(Self).map_err(undecodable)
+        let image = Transcoder::new(bytes).map_err(undecodable)?;
+        let (width, height) = image.base_dimensions();
+        // The transcoder allocates what the header claims. A block of 4 × 4 texels takes at most 16 bytes.
+        let blocks = u64::from(width.div_ceil(4)) * u64::from(height.div_ceil(4));
+        let claimed = bytes.get(INFLATED_LENGTH).and_then(<[u8]>::first_chunk);
+        let claimed = claimed.map_or(0, |length| u64::from_le_bytes(*length));
+        if claimed > blocks.saturating_mul(16) {
+            return Err(format!(
+                "its KTX2 header gives {claimed} bytes to {width} × {height} texels"
+            ));
+        }
+        Ok(Self(image))
     }
 
     pub fn pixels(&self) -> u64 {
