@@ -14,13 +14,12 @@ use crate::number::{Gauge, Meaning};
 use crate::texels::{EncodedImage, shown_bytes};
 
 /// The fields of a material that pictures show, besides its colour.
-const DRAWN: [&str; 9] = [
+const DRAWN: [&str; 8] = [
     "alphaCutoff",
     "alphaMode",
     "baseColorTexture",
     "diffuseTexture",
     "doubleSided",
-    "emissiveFactor",
     "emissiveTexture",
     "KHR_materials_emissive_strength",
     "KHR_materials_unlit",
@@ -30,7 +29,7 @@ fn nature_of(path: &str) -> Nature {
     let has = |names: &[&str]| path.split('.').any(|step| names.contains(&step));
     if has(&["extras"]) {
         Nature::Unseen
-    } else if has(&["baseColorFactor", "diffuseFactor"]) {
+    } else if has(&["baseColorFactor", "diffuseFactor", "emissiveFactor"]) {
         Nature::Colour
     } else {
         Nature::Structure.if_drawn(has(&DRAWN))

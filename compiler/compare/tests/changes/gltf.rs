@@ -159,7 +159,7 @@ fn each_edit_of_the_setup_is_named() {
         (
             |file| file.json["materials"][0]["emissiveFactor"] = json!([0.9, 0, 0.4]),
             r#"material "steel": emissiveFactor [0, 0, 0] → [0.9, 0, 0.4]"#,
-            Nature::Unseen,
+            Nature::Colour,
         ),
         (
             |file| file.json["samplers"][0]["magFilter"] = json!(9728),
