@@ -156,24 +156,23 @@ pub fn implied_speed(frames: &[Pose], skeleton: &Skeleton, direction: DVec3) -> 
         Side::BOTH.map(|side| skeleton.sole(&world, side))
     };
     let soles: Vec<Soles> = frames.iter().map(soles).collect();
-    let push = |pair: &[Soles]| {
-        let before = pair[0].as_flattened();
-        let after = pair[1].as_flattened();
+    // The backward speed of the lowest of some points, if it touches the floor.
+    let push = |before: &[DVec3], after: &[DVec3]| {
         let (point, depth) =
             first_greatest(before.iter().zip(after).map(|(from, to)| -from.y.max(to.y)));
         let speed = (before[point] - after[point]).with_y(0.0).dot(direction) * FPS;
-        (-depth < TOUCHING).then_some((point / pair[0][0].len(), speed))
+        (-depth < TOUCHING).then_some(speed)
     };
-    let (feet, pushes): (Vec<usize>, Vec<f64>) = soles.windows(2).filter_map(push).unzip();
+    let of_both = |pair: &[Soles]| push(pair[0].as_flattened(), pair[1].as_flattened());
+    let pushes = Vec::from_iter(soles.windows(2).filter_map(of_both));
     let speed = (!pushes.is_empty()).then(|| median(pushes.clone()))?;
     let keeps_pace = |push: f64| push / speed > 0.5;
-    // In a lunge the feet part, or step out and come back. In a gait each in turn pushes the same way.
+    // In a lunge the feet part, or step out and come back. In a gait both push the same way.
     let takes_a_turn = |foot: usize| {
-        let own = feet
-            .iter()
-            .zip(&pushes)
-            .filter(|(own, push)| **own == foot && keeps_pace(**push));
-        own.count() as f64 >= LEAST_TURN * pushes.len() as f64
+        let own = soles
+            .windows(2)
+            .filter_map(|pair| push(&pair[0][foot], &pair[1][foot]));
+        own.filter(|push| keeps_pace(*push)).count() as f64 >= LEAST_TURN * pushes.len() as f64
     };
     let mean = pushes.iter().sum::<f64>() / pushes.len() as f64;
     let is_gait =

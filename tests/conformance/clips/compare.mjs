@@ -152,7 +152,7 @@ function checkHands(flags) {
 /** Elbows that are bent and rolled pass, and those bent too far, sideways or backwards fail. */
 function checkElbows(flags) {
   const own = ['shrug', 'pray'].map((name) => join(import.meta.dirname, `${name}.json`));
-  const bad = [{ lowerarm_l: { bend: 135 } }, { lowerarm_r: { bend: 135 } }, { lowerarm_r: { bend: -80 } }, { lowerarm_r: { bend: 60, yaw: -125 } }];
+  const bad = [{ lowerarm_l: { bend: 135 } }, { lowerarm_r: { bend: 135 } }, { lowerarm_r: { bend: -80 } }, { lowerarm_r: { bend: 60, yaw: 125 } }];
   const spec = join(work, 'elbows.json');
   writeFileSync(spec, JSON.stringify({ parts: bad.map((set, at) => ({ name: `Bad${at}`, base: 'idle', frames: 2, keys: [{ f: 0, set }] })), join: false }));
   const { stdout } = spawnSync(bin, ['clip', ...own, spec, '--library', ...library, '--json', '-', ...flags], { encoding: 'utf8' });

@@ -98,7 +98,13 @@ fn as_left(pose: &Pose, rest: &Pose, joint: usize) -> DQuat {
 fn angles(turn: DQuat) -> [f64; 3] {
     let roll = roll_of(turn);
     let swing = degrees_of(turn * roll.conjugate());
-    [swing.length(), swing.z, degrees_of(roll).y]
+    // Far backwards is a fold past half a turn.
+    let flexion = if swing.x < -90.0 {
+        360.0 - swing.length()
+    } else {
+        swing.length()
+    };
+    [flexion, swing.z, degrees_of(roll).y]
 }
 
 fn degrees_of(turn: DQuat) -> DVec3 {

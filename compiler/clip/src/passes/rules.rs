@@ -12,6 +12,8 @@ const HINGE_STOP: f64 = 3.0;
 /// Degrees of hyperextension asked for, beyond which the stop is worth a warning, and a fail.
 const BACKWARDS_WARN: f64 = 10.0;
 const BACKWARDS_FAIL: f64 = 25.0;
+/// Degrees backwards beyond which a hinge was folded past half a turn. The ranges fail that.
+const FOLDED: f64 = 135.0;
 const TWIST_WARN: f64 = 10.0;
 
 /// The largest correction of one kind: degrees, joint and frame.
@@ -30,7 +32,7 @@ pub fn enforce(frames: &mut [Pose], rest: &Pose, notes: &mut Vec<Finding>) {
                 (pose.pass_twist_down(rest, upper), upper, frame),
             );
             let deflection = pose.deflection(rest, hinge);
-            if deflection.x < -HINGE_STOP {
+            if (-FOLDED..-HINGE_STOP).contains(&deflection.x) {
                 keep_worse(&mut backwards, (-deflection.x, hinge, frame));
                 let stopped = deflection.with_x(-HINGE_STOP) * 1_f64.to_radians();
                 pose.rotations[hinge] = rest.rotations[hinge] * DQuat::from_scaled_axis(stopped);

@@ -279,7 +279,14 @@ fn contrast_is_peak_over_median_speed() {
 fn an_elbow_fails_by_its_flexion_and_not_by_how_a_roll_reads() {
     let codes = |words: Value| report(moving(30, json!({"lowerarm_r": words}))).codes;
     assert!(!codes(json!({"bend": 80, "twist": 80, "out": 30})).contains(&"outside-range"));
-    assert!(codes(json!({"bend": 150})).contains(&"outside-range"));
+    for bend in [130, 150, 170] {
+        let held = json!({"keys": [{"f": 0, "set": {"lowerarm_r": {"bend": bend}}}]});
+        let found = report(held).codes;
+        assert!(
+            found.contains(&"outside-range") && !found.contains(&"bends-backwards"),
+            "{bend}: {found:?}"
+        );
+    }
     assert!(codes(json!({"bend": -80})).contains(&"bends-backwards"));
 }
 
