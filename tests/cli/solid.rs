@@ -161,7 +161,7 @@ fn bad_requests_exit_2_and_refused_content_exits_1() {
     write(
         &folder,
         "packed.gltf",
-        &json!({"asset": {"version": "2.0"}, "extensionsRequired": ["EXT_meshopt_compression"]}),
+        &json!({"asset": {"version": "2.0"}, "extensionsRequired": ["VENDOR_packed_meshes"]}),
     );
     let before = fs::read(folder.path().join("figure.glb")).unwrap();
     for (line, code, words) in [
@@ -175,7 +175,7 @@ fn bad_requests_exit_2_and_refused_content_exits_1() {
             1,
             "box.gltf: it has no joint \"pelvis\"",
         ),
-        ("render packed.gltf", 1, "requires EXT_meshopt_compression"),
+        ("render packed.gltf", 1, "requires VENDOR_packed_meshes"),
         ("clip absent.json --library figure.glb", 2, "absent.json"),
         ("clip wave.json --library absent.glb", 2, "absent.glb"),
         ("clip --library figure.glb", 2, "at least one clip spec"),

@@ -89,7 +89,8 @@ fn gpu_matches_when_forced_to_split() -> Result<(), Failed> {
     let dense = |seed| SceneSpec {
         seed,
         meshes: 10,
-        triangles: 110,
+        // A blended surface of a solid scene is drawn up to three times, and a frame must fit one binding.
+        triangles: if seed % 2 == 0 { 55 } else { 110 },
         solid: seed % 2 == 0,
         ..SceneSpec::default()
     };

@@ -98,9 +98,9 @@ fn each_fault_is_refused_with_its_object_and_values() {
         ("/asset/version", json!("1.0"), "gltf-version", "glTF 1.0"),
         (
             "/extensionsRequired",
-            json!(["KHR_draco_mesh_compression"]),
+            json!(["VENDOR_packed_meshes"]),
             "gltf-extension",
-            "KHR_draco_mesh_compression",
+            "VENDOR_packed_meshes",
         ),
         (
             "/nodes/0/mesh",
