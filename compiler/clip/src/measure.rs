@@ -18,6 +18,8 @@ const FROZEN: f64 = 0.01;
 const SLOWEST_GAIT: f64 = 0.1;
 /// The least share of a gait's pushing that either foot does.
 const LEAST_TURN: f64 = 0.15;
+/// Metres by which two feet may part and still move as one.
+const SAME_STANCE: f64 = 0.001;
 /// The greatest contrast: a clip that is frozen half the time has a median speed of 0.
 const MAX_CONTRAST: f64 = 200.0;
 /// The most frames that are compared in pairs.
@@ -156,27 +158,33 @@ pub fn implied_speed(frames: &[Pose], skeleton: &Skeleton, direction: DVec3) -> 
         Side::BOTH.map(|side| skeleton.sole(&world, side))
     };
     let soles: Vec<Soles> = frames.iter().map(soles).collect();
-    // The backward speed of the lowest of some points, if it touches the floor.
-    let push = |before: &[DVec3], after: &[DVec3]| {
+    let push = |pair: &[Soles]| {
+        let before = pair[0].as_flattened();
+        let after = pair[1].as_flattened();
         let (point, depth) =
             first_greatest(before.iter().zip(after).map(|(from, to)| -from.y.max(to.y)));
         let speed = (before[point] - after[point]).with_y(0.0).dot(direction) * FPS;
-        (-depth < TOUCHING).then_some(speed)
+        (-depth < TOUCHING).then_some((point / pair[0][0].len(), speed))
     };
-    let of_both = |pair: &[Soles]| push(pair[0].as_flattened(), pair[1].as_flattened());
-    let pushes = Vec::from_iter(soles.windows(2).filter_map(of_both));
+    let (feet, pushes): (Vec<usize>, Vec<f64>) = soles.windows(2).filter_map(push).unzip();
     let speed = (!pushes.is_empty()).then(|| median(pushes.clone()))?;
     let keeps_pace = |push: f64| push / speed > 0.5;
-    // In a lunge the feet part, or step out and come back. In a gait both push the same way.
+    // In a lunge the feet part, or step out and come back. In a gait each in turn pushes the same way.
     let takes_a_turn = |foot: usize| {
-        let own = soles
-            .windows(2)
-            .filter_map(|pair| push(&pair[0][foot], &pair[1][foot]));
-        own.filter(|push| keeps_pace(*push)).count() as f64 >= LEAST_TURN * pushes.len() as f64
+        let own = feet
+            .iter()
+            .zip(&pushes)
+            .filter(|(own, push)| **own == foot && keeps_pace(**push));
+        own.count() as f64 >= LEAST_TURN * pushes.len() as f64
     };
     let mean = pushes.iter().sum::<f64>() / pushes.len() as f64;
-    let is_gait =
-        speed.abs() > SLOWEST_GAIT && keeps_pace(mean) && takes_a_turn(0) && takes_a_turn(1);
+    // Feet that glide side by side carry the body too, though only one is ever the lower.
+    let stance = |[left, right]: &Soles| left[0] - right[0];
+    let glides = soles
+        .iter()
+        .all(|now| stance(now).distance(stance(&soles[0])) < SAME_STANCE);
+    let both_push = glides || takes_a_turn(0) && takes_a_turn(1);
+    let is_gait = speed.abs() > SLOWEST_GAIT && keeps_pace(mean) && both_push;
     is_gait.then_some(speed)
 }
 
