@@ -23,8 +23,10 @@ const REMEMBERED: usize = 512;
 pub(super) struct AtlasFolder {
     pub path: PathBuf,
     pub atlases: Vec<PathBuf>,
-    /// The folded stem of each rig, sorted.
-    pub rigs: Vec<String>,
+    /// The files that may be rigs. Telling opens each, so it is put off until someone asks.
+    suspects: Vec<PathBuf>,
+    rigs: OnceLock<Vec<String>>,
+    fence: Fence,
 }
 
 impl AtlasFolder {
@@ -34,18 +36,27 @@ impl AtlasFolder {
             .filter(|file| Stem::of_atlas(file).is_some())
             .cloned()
             .collect();
-        let rigs = files
+        let suspects = files
             .iter()
-            .filter(|file| !atlases.is_empty() && classify(file, fence) == FileKind::Rig);
-        let mut rigs: Vec<String> = rigs
-            .filter_map(|rig| Some(Stem::of_rig(rig)?.text))
-            .collect();
-        rigs.sort();
+            .filter(|file| !atlases.is_empty() && Stem::of_rig(file).is_some());
         Self {
             path: path.to_owned(),
+            suspects: suspects.cloned().collect(),
             atlases,
-            rigs,
+            rigs: OnceLock::new(),
+            fence: fence.clone(),
         }
+    }
+
+    /// The folded stem of each rig, sorted.
+    pub fn rigs(&self) -> &[String] {
+        self.rigs.get_or_init(|| {
+            let rigs = self.suspects.iter();
+            let rigs = rigs.filter(|file| classify(file, &self.fence) == FileKind::Rig);
+            let mut stems = Vec::from_iter(rigs.filter_map(|rig| Some(Stem::of_rig(rig)?.text)));
+            stems.sort();
+            stems
+        })
     }
 }
 
@@ -86,7 +97,7 @@ impl ArtIndex {
             self.each_folder(&mut |path, files| {
                 let folder = AtlasFolder::new(path, files, fence);
                 let lends =
-                    fence.is_open() || (folder.rigs.is_empty() && fence.admit(path).is_ok());
+                    fence.is_open() || (folder.rigs().is_empty() && fence.admit(path).is_ok());
                 if lends && !folder.atlases.is_empty() {
                     folders.push(folder);
                 }

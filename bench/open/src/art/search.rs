@@ -151,7 +151,7 @@ impl<'a> Search<'a> {
             let is_own = distance == 0 && name.is_related();
             let is_anothers = || {
                 folder
-                    .rigs
+                    .rigs()
                     .iter()
                     .any(|rig| NameMatch::of(path, rig).is_related())
             };
@@ -174,7 +174,7 @@ impl<'a> Search<'a> {
         for folder in self.index.folders() {
             let distance = self.distance_to(&folder.path);
             // Beside a rig of the same name lies the art of another version of this one.
-            if distance > 0 && folder.rigs.binary_search(&stem).is_err() {
+            if distance > 0 && folder.rigs().binary_search(&stem).is_err() {
                 self.offer_atlases(folder, distance, offers)?;
             }
         }
