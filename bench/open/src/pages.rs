@@ -1,4 +1,4 @@
-//! Decoded pages, shared between candidates, and telling straight alpha from premultiplied.
+//! Decoded pages, shared between candidates.
 
 use std::collections::HashMap;
 use std::io::Cursor;
@@ -66,11 +66,7 @@ impl PageCache {
             return Ok(decoded.clone());
         }
         let page = Page::decode(bytes, alpha)?;
-        let looks_otherwise = if alpha == Alpha::Straight {
-            looks_premultiplied(page.texels())
-        } else {
-            looks_straight(page.texels())
-        };
+        let looks_otherwise = page.contradicts(alpha);
         Ok(slot
             .insert(Decoded {
                 page: Arc::new(page),
@@ -109,31 +105,4 @@ fn drop_idle(entries: &mut Entries, most_bytes: usize) {
     {
         entries.retain(|_, entry| idle_bytes(entry).is_none());
     }
-}
-
-/// Texels needed before anything is concluded from them.
-const EVIDENCE: usize = 16;
-
-fn brightest([red, green, blue, _]: [u8; 4]) -> u32 {
-    red.max(green).max(blue).into()
-}
-
-/// Of a page that was taken as straight and multiplied: whether its colour was already nowhere above its alpha, even in
-/// faint texels that have some. Straight art is as bright at a soft edge as inside it.
-fn looks_premultiplied(texels: &[[u8; 4]]) -> bool {
-    let is_within =
-        |texel: &[u8; 4]| brightest(*texel) <= (u32::from(texel[3]).pow(2) + 127) / 255 + 1;
-    let is_faint = |texel: &&[u8; 4]| (16..=64).contains(&texel[3]) && brightest(**texel) > 0;
-    texels.iter().all(is_within) && texels.iter().filter(is_faint).nth(EVIDENCE).is_some()
-}
-
-/// Of a page taken as premultiplied: whether a tenth of its translucent texels are brighter than their alpha allows.
-fn looks_straight(texels: &[[u8; 4]]) -> bool {
-    let mut translucent = 0;
-    let mut too_bright = 0;
-    for &texel in texels.iter().filter(|texel| (1..255).contains(&texel[3])) {
-        translucent += 1;
-        too_bright += usize::from(brightest(texel) > u32::from(texel[3]) + 8);
-    }
-    too_bright > EVIDENCE.max(translucent / 10)
 }

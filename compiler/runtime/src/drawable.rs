@@ -78,7 +78,7 @@ impl Drawable {
                 scene.meshes.push(shot::Mesh {
                     page: Some(page),
                     repeat: declared.repeat,
-                    filters: filters(declared),
+                    filters: page_filters(declared),
                     ..mesh
                 });
             }
@@ -199,9 +199,9 @@ fn first_corners(mesh: &shot::Mesh) -> [DVec2; 4] {
     })
 }
 
-/// A page with no `filter` line is `Nearest`, as in the official runtimes. Every mipmap filter takes a mean of texels
-/// when art is shrunk, so it counts as linear.
-fn filters(page: &AtlasPage) -> Filters {
+/// How a page is sampled. One with no `filter` line is `Nearest`, as in the official runtimes. Every mipmap filter
+/// takes a mean of texels when art is shrunk, so it counts as linear.
+pub fn page_filters(page: &AtlasPage) -> Filters {
     let [minify, magnify] = match &page.filter {
         None => [Filter::Nearest; 2],
         Some(names) => names.each_ref().map(|name| {

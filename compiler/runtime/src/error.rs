@@ -11,10 +11,10 @@ pub enum RuntimeError {
     /// The data contradicts itself.
     #[error(transparent)]
     Data(#[from] SpineError),
-    /// A skin, slot or animation was asked for by a name that nothing has.
+    /// A skin, bone, slot or animation was asked for by a name that nothing has.
     #[error("there is no {kind} {name:?}{hint}")]
     UnknownName {
-        /// `skin`, `slot` or `animation`; of a glTF model also `scene` and `node or mesh`.
+        /// `skin`, `bone`, `slot`, `attachment` or `animation`; of a glTF model also `scene` and `node or mesh`.
         kind: &'static str,
         /// The name asked for.
         name: String,
@@ -51,6 +51,10 @@ impl RuntimeError {
         match self {
             Self::Data(error) => error.code(),
             Self::UnknownName { kind: "skin", .. } => "unknown-skin",
+            Self::UnknownName {
+                kind: "attachment", ..
+            } => "unknown-attachment",
+            Self::UnknownName { kind: "bone", .. } => "unknown-bone",
             Self::UnknownName { kind: "slot", .. } => "unknown-slot",
             Self::UnknownName {
                 kind: "node or mesh",

@@ -37,6 +37,7 @@ mod drawable;
 mod error;
 mod held_frame;
 mod keys;
+mod markers;
 mod math;
 mod mixer;
 mod player;
@@ -49,7 +50,7 @@ mod skin_set;
 mod solve;
 mod state;
 
-pub use drawable::{Drawable, MAX_SCENE_NUMBERS, missing_regions};
+pub use drawable::{Drawable, MAX_SCENE_NUMBERS, missing_regions, page_filters};
 pub use error::RuntimeError;
 pub use mixer::{Cue, Mixer};
 pub use player::{Player, shot};

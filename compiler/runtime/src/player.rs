@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use rigfarm_shot::{
-    self as shot, EditablePose, Frames, Page, Playback, Pose, PoseSource, Scene, Shot,
+    self as shot, EditablePose, Frames, Marker, Page, Playback, Pose, PoseSource, Scene, Shot,
 };
-use rigfarm_spine::{AnimationId, Atlas, AtlasPage, SkeletonData};
+use rigfarm_spine::{AnimationId, Atlas, AtlasPage, SkeletonData, Timeline};
 
 use crate::apply::Mix;
 use crate::held_frame::HeldFrame;
@@ -133,6 +133,18 @@ impl PoseSource for Source {
         &self.animations
     }
 
+    fn events(&self, animation: usize) -> Vec<(f64, &str)> {
+        let data = &*self.drawable.skin_set.rig.data;
+        let played = self.takes.get(animation).and_then(Take::single);
+        let timelines = played.iter().flat_map(|&id| &data.animations[id].timelines);
+        let keys = timelines.flat_map(|timeline| match timeline {
+            Timeline::Events { keys } => &keys[..],
+            _ => &[],
+        });
+        keys.map(|key| (key.time, &*data.events[key.value.event].name))
+            .collect()
+    }
+
     fn play(
         &self,
         Playback {
@@ -162,6 +174,10 @@ impl Frames for Stream<'_> {
 
     fn skip(&mut self) {
         self.player.next_frame();
+    }
+
+    fn markers(&self, also: &[(&str, &str)]) -> Vec<Marker> {
+        self.player.skeleton.markers(also)
     }
 
     fn editable(&self) -> Option<Arc<dyn EditablePose>> {

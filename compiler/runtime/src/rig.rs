@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use rigfarm_spine::{
-    AnimationId, AttachmentId, AttachmentKind, BoneId, Format, Mesh, SkeletonData, SlotId, Timeline,
+    AnimationId, AttachmentId, AttachmentKind, BoneId, Format, Mesh, SkeletonData, SkinId, SlotId,
+    Timeline,
 };
 
 use crate::RuntimeError;
@@ -127,6 +128,22 @@ impl Rig {
         self.data
             .find_slot(name)
             .ok_or_else(|| RuntimeError::unknown("slot", name, names))
+    }
+
+    /// The bone with this name, or an error that suggests others.
+    pub fn bone(&self, name: &str) -> Result<BoneId, RuntimeError> {
+        let names = self.data.bones.iter().map(|bone| bone.name.as_str());
+        self.data
+            .find_bone(name)
+            .ok_or_else(|| RuntimeError::unknown("bone", name, names))
+    }
+
+    /// The skin with this name, or an error that suggests others.
+    pub fn skin(&self, name: &str) -> Result<SkinId, RuntimeError> {
+        let names = self.data.skins.iter().map(|skin| skin.name.as_str());
+        self.data
+            .find_skin(name)
+            .ok_or_else(|| RuntimeError::unknown("skin", name, names))
     }
 
     /// The bones that an animation has keys for, in index order.

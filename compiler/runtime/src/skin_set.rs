@@ -82,12 +82,7 @@ impl SkinSet {
 
     /// Dresses a rig in skins named as `a+b`, or in none. A skin's own name may hold a `+`.
     pub fn named(rig: &Arc<Rig>, names: Option<&str>) -> Result<Arc<Self>, RuntimeError> {
-        let data = &rig.data;
-        let find = |name: &str| {
-            let known = data.skins.iter().map(|skin| skin.name.as_str());
-            data.find_skin(name)
-                .ok_or_else(|| RuntimeError::unknown("skin", name, known))
-        };
+        let find = |name: &str| rig.skin(name);
         let skins = names.map_or(Ok(Vec::new()), |names| split_names(names, '+', find))?;
         Ok(Self::new(rig, &skins))
     }

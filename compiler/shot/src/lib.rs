@@ -6,7 +6,10 @@
 
 mod affine;
 mod edit;
+mod hull;
+mod marker;
 mod page;
+mod page_alpha;
 mod pose;
 mod scene;
 mod source;
@@ -15,6 +18,8 @@ use std::sync::Arc;
 
 pub use affine::Affine;
 pub use edit::{BoneKeys, Choice, Edit, EditablePose, Freedom, Movement};
+pub use hull::convex_hull;
+pub use marker::{Marker, Outline};
 pub use page::{Alpha, MAX_PAGE_SIDE, Page, PageError};
 pub use pose::{Blend, Clip, Draw, Pose, Shape};
 pub use scene::{

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{EditablePose, Pose};
+use crate::{EditablePose, Marker, Pose};
 
 /// One animation that a source can play.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -35,6 +35,11 @@ pub trait PoseSource: Send + Sync {
     /// Starts a stream at frame 0.
     fn play(&self, playback: Playback) -> Box<dyn Frames + '_>;
 
+    /// The time and the name of each event that an animation has a key for.
+    fn events(&self, _animation: usize) -> Vec<(f64, &str)> {
+        Vec::new()
+    }
+
     /// The pose with no animation applied.
     fn setup(&self) -> Pose {
         let mut pose = Pose::default();
@@ -56,6 +61,11 @@ pub trait Frames: Send {
     /// Passes over a frame. Later frames are the same as if it had been read.
     fn skip(&mut self) {
         self.next_into(&mut Pose::default());
+    }
+
+    /// The boxes and points of the latest frame: those that are attached, and any others with these slots and names.
+    fn markers(&self, _also: &[(&str, &str)]) -> Vec<Marker> {
+        Vec::new()
     }
 
     /// The latest frame, held to be posed again. `None` from a source that is not a rig.

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use rigfarm_shot::{
     Affine, Blend, Clip, Cull, Draw, Filters, Mesh, Opacity, Pose, Scene, Shape, Shot, Space,
+    convex_hull,
 };
 
 use super::geometry::NORMAL_ONE;
@@ -11,7 +12,6 @@ use super::sprite::{ENTRY_LIMITS, TRANSLATION_ONE};
 use super::{
     Geometry, Locals, Mask, Paint, Sprite, Surface, layering, round, to_byte, to_premultiplied,
 };
-use crate::hull::convex_hull;
 use crate::{Camera, MAX_FRAME_SIDE, RASTER_RULES, Rect, RenderError, Rgba};
 
 /// Vertices stay within ±this many pixels, so that they fit 24 bits in Q8.

@@ -92,6 +92,17 @@ impl TrackEntry {
         }
     }
 
+    /// Whether it has reached its end, or that of a loop, since it was last applied.
+    fn has_ended(&self, duration: f64) -> bool {
+        let before = self.applied.map(|(time, _)| time);
+        if self.cue.looping {
+            let loops = |time: f64| (time / duration).floor();
+            duration > 0.0 && loops(self.time) > loops(before.unwrap_or(0.0))
+        } else {
+            self.time >= duration && before.is_none_or(|time| time < duration)
+        }
+    }
+
     fn animation_time(&self, duration: f64) -> f64 {
         if self.cue.looping && duration != 0.0 {
             self.time % duration
@@ -180,6 +191,7 @@ pub struct Mixer {
     /// By slot.
     setters: Vec<Setter>,
     events: Vec<Fired>,
+    ends: Vec<(usize, AnimationId)>,
 }
 
 impl Mixer {
@@ -242,6 +254,7 @@ impl Mixer {
             plan::plan(&rig.data, &mut self.tracks);
         }
         self.events.clear();
+        self.ends.clear();
         self.setters.clear();
         self.setters.resize(rig.data.slots.len(), Setter::Nobody);
         for (number, track) in self.tracks.iter_mut().enumerate() {
@@ -249,7 +262,11 @@ impl Mixer {
                 let [entry, later @ ..] = &mut track.entries[index..] else {
                     continue;
                 };
-                let time = entry.animation_time(entry.cue.duration(rig));
+                let duration = entry.cue.duration(rig);
+                if later.is_empty() && entry.has_ended(duration) {
+                    self.ends.extend(entry.cue.animation.map(|id| (number, id)));
+                }
+                let time = entry.animation_time(duration);
                 entry.previous = entry.applied.map_or(-1.0, |(_, time)| time);
                 entry.applied = Some((entry.time, time));
                 entry.is_spent = true;
@@ -288,6 +305,42 @@ impl Mixer {
     /// The events that the last [`apply`](Self::apply) passed, in order. A cue that is fading out fires none.
     pub fn events(&self) -> &[Fired] {
         &self.events
+    }
+
+    /// Each track whose animation ended, or came round, in the last [`apply`](Self::apply).
+    pub fn ends(&self) -> &[(usize, AnimationId)] {
+        &self.ends
+    }
+
+    /// What a track is playing, and the time within that animation.
+    pub fn now(&self, rig: &Rig, track: usize) -> Option<(Cue, f64)> {
+        let entry = self.tracks.get(track)?.entries.last()?;
+        Some((entry.cue, entry.animation_time(entry.cue.duration(rig))))
+    }
+
+    /// Goes on with another rig, such as a new export of the old one. Animations are matched by name, and keep their
+    /// times; one that is gone plays nothing. Crossfades end at once.
+    pub fn carry_over(&mut self, old: &Rig, new: &Rig) {
+        let matched = |cue: Cue| {
+            let name = cue.animation.map(|id| &old.data.animations[id].name);
+            let animation = name.and_then(|name| new.data.find_animation(name));
+            Cue { animation, ..cue }
+        };
+        for track in &mut self.tracks {
+            let playing = track.entries.pop().map(|last| {
+                let mut entry = TrackEntry::new(matched(last.cue), last.time, last.faded);
+                let time = entry.animation_time(entry.cue.duration(new));
+                entry.applied = last.applied.map(|_| (last.time, time));
+                entry
+            });
+            track.entries = Vec::from_iter(playing);
+            for (cue, _) in &mut track.queue {
+                *cue = matched(*cue);
+            }
+        }
+        self.is_planned = false;
+        self.events.clear();
+        self.ends.clear();
     }
 }
 

@@ -125,6 +125,43 @@ fn each_event_fires_once_a_loop_and_a_seek_fires_none() {
 }
 
 #[test]
+fn a_loop_ends_each_time_round_and_a_single_play_once() {
+    let mut desk = Desk::playing("100");
+    let mut ends_after = |seconds| {
+        desk.after(seconds);
+        desk.mixer.ends().len()
+    };
+    assert_eq!(
+        [0.0, 0.75, 0.25, 0.0, 1.5].map(&mut ends_after),
+        [0, 0, 1, 0, 1]
+    );
+
+    let once = desk.cue("200", 0.0);
+    desk.mixer.play(0, once);
+    desk.after(1.25);
+    assert_eq!(desk.mixer.ends(), [(0, once.animation.unwrap())]);
+    assert_eq!(desk.mixer.now(&desk.rig, 0), Some((once, 1.0)));
+    desk.after(1.0);
+    assert!(desk.mixer.ends().is_empty());
+}
+
+#[test]
+fn a_mixer_goes_on_by_name_in_another_rig() {
+    let mut desk = Desk::playing("200");
+    desk.mixer.play(1, desk.cue("100", 0.0));
+    desk.after(0.25);
+    let slide = r#"{"bones":{"a":{"translatex":[{},{"time":1,"value":8}]}}}"#;
+    let new = rig(
+        "4.3",
+        &format!(r#""bones":[{{"name":"a"}}],"animations":{{"200":{slide}}}"#),
+    );
+    desk.mixer.carry_over(&desk.rig, &new);
+    desk.skeleton = skeleton(&new);
+    desk.rig = new;
+    assert_eq!(desk.after(0.25), 4.0);
+}
+
+#[test]
 fn a_play_list_is_timed_by_its_steps_and_its_names_may_hold_punctuation() {
     let rig = dot();
     let takes = |play: &str| {

@@ -1,7 +1,8 @@
 //! What is left of a triangle inside a rectangle of texels, and of a polygon under a clip.
 
+use rigfarm_shot::convex_hull;
+
 use super::extent::{Extent, Point};
-use crate::hull::convex_hull;
 
 /// A triangle lower than this share of its length is a line, but for rounding.
 const FLATTEST: f64 = 1e-9;

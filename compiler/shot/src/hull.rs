@@ -1,7 +1,7 @@
 //! The convex hull of a clip outline.
 
 /// Indices of the hull's corners in order, by the monotone chain method.
-pub(crate) fn convex_hull(points: &[[f64; 2]]) -> Vec<u32> {
+pub fn convex_hull(points: &[[f64; 2]]) -> Vec<u32> {
     let at = |index: u32| points[index as usize];
     let mut order = Vec::from_iter(0..points.len() as u32);
     order.sort_by(|&a, &b| {
