@@ -2,7 +2,7 @@
 
 use rigfarm::{Backend, Error, Machine};
 
-use crate::console;
+use crate::cli::console;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum BackendName {
@@ -60,6 +60,7 @@ impl BackendArgs {
             threads: self.threads.map(usize::from),
             timings: self.timings,
             listener: Some(console::listener()),
+            stop: None,
         })
     }
 }

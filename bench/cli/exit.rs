@@ -1,7 +1,5 @@
 //! Exit codes, and the one that each error gets.
 
-use std::process::ExitCode;
-
 use rigfarm::{Error, Fault};
 
 pub const EXIT_CODES: &str = "\
@@ -38,11 +36,5 @@ impl Exit {
             Fault::Usage => Self::Usage,
             Fault::Machine => Self::Machine,
         }
-    }
-}
-
-impl From<Exit> for ExitCode {
-    fn from(exit: Exit) -> Self {
-        Self::from(exit as u8)
     }
 }

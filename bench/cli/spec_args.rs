@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rigfarm::{Error, Source, Specs};
 
-use crate::candidate_args::CandidatePath;
+use crate::cli::candidate_args::CandidatePath;
 
 const HEADING: &str = "Specs";
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rigfarm_farm::{BatchRequest, Measures};
 use rigfarm_open::Options as Look;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
 use crate::machine::Machine;
@@ -42,7 +42,7 @@ pub struct BatchOptions {
 pub struct BatchReport(RunReport);
 
 /// One candidate's place. The figures are `None` if it has an `error`.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct RankedCandidate {
@@ -58,6 +58,14 @@ pub struct RankedCandidate {
     pub worst_mae: Option<f64>,
     /// The most frames by which an animation is longer or shorter than the reference's.
     pub length_error: Option<usize>,
+    /// How many frames were compared.
+    pub frames: Option<usize>,
+    /// The set of frames with the highest mean error.
+    pub worst_set: Option<String>,
+    /// The farthest that any slot is from its place, in pixels, if it had the full check.
+    pub worst_drift: Option<f64>,
+    /// That slot.
+    pub worst_drift_slot: Option<String>,
     /// Whether it passes the gate, if it had the full check.
     pub gate: Option<bool>,
     /// The first thing that the full check has to say.

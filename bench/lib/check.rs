@@ -2,19 +2,22 @@
 
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rigfarm_check::{
-    Blending, CandidateFiles, CheckError, Lengths, Report, Scope, TextureFrom, Thresholds,
+    Blending, CandidateFiles, CheckError, Lengths, References, Report, Scope, TextureFrom,
+    Thresholds,
 };
-use rigfarm_farm::dress_for;
 use rigfarm_farm::ladder::open_references;
+use rigfarm_farm::{check_page, dress_for};
 use rigfarm_open::{Candidate, Opened, Options as Look, Role};
-use rigfarm_render::RenderError;
 use rigfarm_render::frames::non_finite_warnings;
+use rigfarm_render::{Backend, Cpu, RenderError};
 use rigfarm_shot::Shot;
 
+use crate::bounds;
 use crate::error::Error;
-use crate::machine::Machine;
+use crate::machine::{Machine, Session};
 use crate::rig::Rig;
 
 /// How a rig is held against frames.
@@ -52,6 +55,8 @@ pub struct CheckReport {
     pub report: Report,
     /// What is probably a mistake in the rig's files.
     pub warnings: Vec<String>,
+    shot: Shot,
+    references: Arc<References>,
 }
 
 impl Default for CheckOptions {
@@ -80,6 +85,16 @@ impl CheckReport {
             .as_ref()
             .is_none_or(|verdict| verdict.passed)
     }
+
+    /// Draws the page that plays the reference beside the rig, as one HTML file.
+    pub fn page(&self) -> Result<String, Error> {
+        Ok(check_page(
+            &Cpu::default(),
+            &self.shot,
+            &self.references,
+            &self.report,
+        )?)
+    }
 }
 
 impl Deref for CheckReport {
@@ -102,33 +117,85 @@ pub fn check(
         if let Some(out) = &options.pictures {
             refuse_overlap(out, &references.folder().root)?;
         }
+        let checking = Checking::dress(rig, &references, options, session)?;
+        let play_as = options.play_as.as_deref();
+        let references = references.timed([checking.shot()], play_as, Lengths::UnderTest)?;
+        let chosen = session.open(references.pixels())?;
+        let report = checking.run(&*chosen.backend, Arc::new(references), frames)?;
+        session.finish(&chosen);
+        Ok(report)
+    })
+}
+
+/// A rig that is dressed for its frames.
+pub(crate) struct Checking<'a> {
+    rig: &'a Rig,
+    options: &'a CheckOptions,
+    session: &'a Session<'a>,
+    look: Look,
+    is_skin_in_names: bool,
+    opened: Opened,
+    warnings: Vec<String>,
+}
+
+impl<'a> Checking<'a> {
+    pub fn dress(
+        rig: &'a Rig,
+        references: &References,
+        options: &'a CheckOptions,
+        session: &'a Session<'a>,
+    ) -> Result<Self, Error> {
+        options.gate.iter().try_for_each(bounds::require_limits)?;
+        bounds::require("fps", options.fps, bounds::FPS)?;
         let (look, is_skin_in_names) =
-            dress_for(&references, &rig.found, &rig.candidate, &options.look)?;
-        let (opened, mut warnings) = rig.dress(&look, session)?;
-        let references = references.timed(
-            [opened.shot.clone()],
-            options.play_as.as_deref(),
-            Lengths::UnderTest,
-        )?;
+            dress_for(references, &rig.found, &rig.candidate, &options.look)?;
+        let (opened, warnings) = rig.dress(&look, session)?;
+        Ok(Self {
+            rig,
+            options,
+            session,
+            look,
+            is_skin_in_names,
+            opened,
+            warnings,
+        })
+    }
+
+    pub fn shot(&self) -> Shot {
+        self.opened.shot.clone()
+    }
+
+    /// `references` have been timed, and were `named` so.
+    pub fn run(
+        self,
+        backend: &dyn Backend,
+        references: Arc<References>,
+        named: &Path,
+    ) -> Result<CheckReport, Error> {
+        let Self {
+            rig,
+            options,
+            look,
+            opened,
+            mut warnings,
+            ..
+        } = self;
         let retextured = options
             .texture_from
             .as_ref()
             .map(|atlas| retexture(rig, atlas, &look));
         let (texture_shot, texture_from) = retextured.transpose()?.unzip();
-        let chosen = session.open(references.pixels())?;
-        let backend = &*chosen.backend;
-
         let measuring = options.measuring(&look, texture_shot);
         let mut report = rigfarm_check::check(backend, &opened.shot, &references, &measuring)
             .map_err(|error| blame(error, &opened))?;
-        if let Some(skin) = look.skin.filter(|_| is_skin_in_names) {
+        if let Some(skin) = look.skin.filter(|_| self.is_skin_in_names) {
             report
                 .notes
                 .push(format!("the skin {skin:?} is taken from the frames' names"));
         }
-        warnings.extend(rig.warn_of(&lost_parts(&opened.shot, &report), session));
+        warnings.extend(rig.warn_of(&lost_parts(&opened.shot, &report), self.session));
         report.candidate = files_of(rig, &opened);
-        report.frames_dir = frames.display().to_string();
+        report.frames_dir = named.display().to_string();
         report.texture_from = texture_from;
         report.gate = options
             .gate
@@ -136,7 +203,7 @@ pub fn check(
             .map(|thresholds| rigfarm_check::judge(&report, thresholds));
 
         if let Some(out) = &options.pictures {
-            let page = rigfarm_farm::check_page(backend, &opened.shot, &references, &report)
+            let page = check_page(backend, &opened.shot, &references, &report)
                 .map_err(|error| blame(error, &opened))?;
             rigfarm_check::write_pictures(
                 backend,
@@ -149,9 +216,13 @@ pub fn check(
             )
             .map_err(|error| blame(error, &opened))?;
         }
-        session.finish(&chosen);
-        Ok(CheckReport { report, warnings })
-    })
+        Ok(CheckReport {
+            report,
+            warnings,
+            shot: opened.shot,
+            references,
+        })
+    }
 }
 
 impl CheckOptions {

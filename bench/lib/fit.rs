@@ -108,6 +108,7 @@ pub fn fit(
         let (opened, _) = rig.dress(&look, session)?;
         let references = references.timed([opened.shot], None, Lengths::UnderTest)?;
         let art = spine.whole_art(&look)?;
+        spine.admit_pages(&art)?;
         let look = Look {
             atlases: Vec::new(),
             ..look

@@ -99,6 +99,8 @@ impl Ladder {
             Source::Specs(Specs {
                 rig,
                 motion: Some(motion),
+                rig_text: None,
+                motion_text: None,
                 manifest: None,
                 images: None,
                 atlas: None,

@@ -1,8 +1,15 @@
 #![doc = include_str!("../../docs/library.md")]
 
+// So that the command line names only what any other program can.
+extern crate self as rigfarm;
+
 mod batch;
+mod bounds;
 mod build;
 mod check;
+#[doc(hidden)]
+#[path = "../cli/mod.rs"]
+pub mod cli;
 mod clip;
 mod clip_sheet;
 mod diff;
@@ -17,6 +24,7 @@ pub mod output;
 mod pages;
 mod pose;
 mod project;
+mod reference;
 mod regress;
 mod render;
 mod rig;
@@ -26,13 +34,13 @@ mod source;
 mod validate;
 
 pub use rigfarm_check::{Blending, Scope, Thresholds};
-pub use rigfarm_export::{Formats, WarmUp};
+pub use rigfarm_export::{Film, Formats, WarmUp};
 pub use rigfarm_farm::{BaselineFrames, Cluster, MAX_SHARDS, Measures, Shard};
 pub use rigfarm_fit::Edits;
 pub use rigfarm_gate::{Profile, StageBounds};
 pub use rigfarm_open::{Options as Look, PassedOver, Playlist, parse_background};
 pub use rigfarm_render::frames::{MAX_FRAMES, SheetStyle};
-pub use rigfarm_render::{MAX_FRAME_SIDE, Rgba, View};
+pub use rigfarm_render::{Choice as Backend, MAX_FRAME_SIDE, Rgba, View};
 pub use rigfarm_rig::{IngestOptions, Packing, Placement};
 
 pub use crate::batch::{BatchOptions, BatchReport, RankedCandidate, batch};
@@ -46,15 +54,17 @@ pub use crate::fit::{FitOptions, FitReport, fit, fit_images};
 pub use crate::ingest::{IngestReport, ingest};
 pub use crate::inspect::{Inventory, Sample, SampleOptions, info, info_project, sample};
 pub use crate::ladder::{BenchOptions, Ladder, LadderOptions};
-pub use crate::machine::{Backend, Listener, Machine};
+pub use crate::machine::{Listener, Machine};
 pub use crate::pages::{
     Ballot, PageOptions, Preview, VoteOptions, VoteReport, ballot, preview, record_vote,
 };
 pub use crate::pose::{PoseOptions, PoseReport, chainfit, pose};
 pub use crate::project::{Input, Project};
+pub use crate::reference::{Candidate, Reference, ReferenceOptions};
 pub use crate::regress::{RegressOptions, RegressReport, RegressRow, baseline_frames, regress};
 pub use crate::render::{
-    ProjectRenderReport, RenderOptions, RenderReport, RenderedRig, Viewport, render, render_project,
+    ProjectRenderReport, RenderOptions, RenderReport, RenderedRig, Viewport, draw, render,
+    render_project,
 };
 pub use crate::rig::{OpenOptions, Rig};
 pub use crate::run::{RowError, RunReport, Spread, merge};

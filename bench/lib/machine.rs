@@ -2,33 +2,17 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use rigfarm_render::{Choice, Chosen, GpuTuning};
+use rigfarm_farm::BackendPool;
+use rigfarm_render::{self as render, Chosen, GpuTuning, RenderError, Stoppable};
 
 use crate::error::{Error, Fault};
+use crate::{Backend, bounds};
 
 /// As much as a main thread has on Linux, since a whole job runs on one of the pool's threads.
 const STACK_BYTES: usize = 8 << 20;
-
-/// What draws and measures. All but [`Backend::Raster`] give the same bits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Backend {
-    /// The CPU, and in a long job each hardware GPU that passes the self-test and is faster than a core.
-    #[default]
-    Auto,
-    /// The plain scalar definition.
-    Oracle,
-    /// SIMD on all cores.
-    Cpu,
-    /// Compute shaders on the best adapter, software ones included. It never falls back.
-    Gpu,
-    /// A render pipeline on the best adapter: what a game engine would show.
-    Raster {
-        /// Take four samples a pixel.
-        msaa: bool,
-    },
-}
 
 /// Hears from a job while it runs, on any thread. Each method does nothing unless it is given a body.
 pub trait Listener: Send + Sync {
@@ -55,6 +39,8 @@ pub struct Machine {
     pub timings: bool,
     /// Who hears warnings and progress.
     pub listener: Option<Arc<dyn Listener>>,
+    /// Set this from another thread, and the job soon ends with the error `stopped`.
+    pub stop: Option<Arc<AtomicBool>>,
 }
 
 impl fmt::Debug for Machine {
@@ -79,6 +65,22 @@ impl Machine {
         &self,
         job: impl FnOnce(&Session<'_>) -> Result<T, Error> + Send,
     ) -> Result<T, Error> {
+        let outcome = self.on_threads(job);
+        // On its way up, the back end's refusal may have been put down to a rig or a frame.
+        let is_stopped = self.stop.iter().any(|stop| stop.load(Ordering::Relaxed));
+        outcome.map_err(|error| {
+            if is_stopped {
+                RenderError::Stopped.into()
+            } else {
+                error
+            }
+        })
+    }
+
+    fn on_threads<T: Send>(
+        &self,
+        job: impl FnOnce(&Session<'_>) -> Result<T, Error> + Send,
+    ) -> Result<T, Error> {
         let session = Session {
             machine: self,
             started: Instant::now(),
@@ -86,6 +88,7 @@ impl Machine {
         let Some(threads) = self.threads else {
             return job(&session);
         };
+        bounds::require("threads", Some(threads as f64), bounds::THREADS)?;
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
             .stack_size(STACK_BYTES)
@@ -111,20 +114,27 @@ impl Session<'_> {
             listener,
             ..
         } = self.machine;
-        let choice = match *backend {
-            Backend::Auto => Choice::Auto,
-            Backend::Oracle => Choice::Oracle,
-            Backend::Cpu => Choice::Cpu,
-            Backend::Gpu => Choice::Gpu,
-            Backend::Raster { msaa } => Choice::Raster { msaa },
-        };
         let tuning = GpuTuning {
             timestamps: *timings,
             ..GpuTuning::default()
         };
         let listener = listener.clone();
         let warn = move |text: &str| listener.iter().for_each(|listener| listener.warn(text));
-        Ok(choice.open(pixels, adapter.as_deref(), tuning, warn)?)
+        let mut chosen = backend.open(pixels, adapter.as_deref(), tuning, warn)?;
+        chosen.backend = self.stoppable(&chosen.backend);
+        Ok(chosen)
+    }
+
+    /// A back end that heeds this job's flag.
+    pub fn stoppable(&self, backend: &Arc<dyn render::Backend>) -> Arc<dyn render::Backend> {
+        Stoppable::wrap(backend.clone(), self.machine.stop.as_ref())
+    }
+
+    /// A back end, with the other cards that can share a list of rigs.
+    pub fn with_every_adapter(&self, chosen: &Chosen) -> BackendPool {
+        let backends = BackendPool::with_every_adapter(chosen);
+        backends.notes().iter().for_each(|note| self.warn(note));
+        backends.until(self.machine.stop.as_ref())
     }
 
     pub fn warn(&self, text: &str) {

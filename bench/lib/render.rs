@@ -3,14 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use rigfarm_check::Blending;
-use rigfarm_export::{FolderJob, Formats, INDEX_NAME, Job, Rendered, WarmUp, Written};
+use rigfarm_export::{
+    Film, FolderJob, Formats, INDEX_NAME, Job, Prepared, Rendered, WarmUp, Written,
+};
 use rigfarm_farm::Progress;
 use rigfarm_open::{Candidate, Options as Look, PassedOver, Settings};
 use rigfarm_render::frames::{Plan, SIDECAR_NAME, SheetStyle, Sidecar};
-use rigfarm_render::{RenderError, Rgba, Style, View};
+use rigfarm_render::{Backend, RenderError, Rgba, Style, View};
 
+use crate::bounds;
 use crate::error::Error;
-use crate::machine::Machine;
+use crate::machine::{Machine, Session};
 use crate::project::Project;
 use crate::rig::Rig;
 
@@ -129,24 +132,21 @@ pub fn render(
     options: &RenderOptions,
 ) -> Result<RenderReport, Error> {
     let out = out.as_ref();
-    options.machine.run(|session| {
-        let look = rig.complete(&options.look)?;
-        let (opened, mut warnings) = rig.dress(&look, session)?;
-        let mut job = options.job(&rig.found.settings()?)?;
-        if matches!(rig.candidate, Candidate::Spine(_)) {
-            // The settings' views are for a project's 3D models.
-            job.plan.views.clone_from(&options.views);
-        }
-        let prepared = job.prepare(&rig.candidate, &look, opened)?;
-        warnings.extend(rig.warn_of(&prepared.warnings, session));
-        let chosen = session.open(prepared.pixels())?;
-        let written = prepared.write(&*chosen.backend, out)?;
-        session.finish(&chosen);
+    let (written, warnings) = options.on_rig(rig, |prepared, backend, session| {
+        let written = prepared.write(backend, out)?;
         if options.warm_up.is_some() && written.sidecar.warm_up.is_none() {
             session.note("the rig has no physics, so --warm-up changes nothing");
         }
-        Ok(RenderReport::new(written, out, warnings))
-    })
+        Ok(written)
+    })?;
+    Ok(RenderReport::new(written, out, warnings))
+}
+
+/// Draws the frames that [`render`] would write, into memory: a film for each animation and view, 4 GiB at most. The
+/// options `stride`, `sheet` and `formats` are for files, and do nothing here.
+pub fn draw(rig: &Rig, options: &RenderOptions) -> Result<Vec<Film>, Error> {
+    let (films, _) = options.on_rig(rig, |prepared, backend, _| Ok(prepared.films(backend)?))?;
+    Ok(films)
 }
 
 /// Draws every rig of a project, each into a folder under `out`, and writes an index page. A rig that is refused stops
@@ -157,6 +157,7 @@ pub fn render_project(
     options: &RenderOptions,
 ) -> Result<ProjectRenderReport, Error> {
     let out = out.as_ref();
+    options.require_bounds()?;
     options.machine.run(|session| {
         let found = project.search(Some(out))?;
         if found.rigs.is_empty() {
@@ -194,6 +195,38 @@ pub fn render_project(
 }
 
 impl RenderOptions {
+    /// Frames a rig and has `work` draw it. Also gives the warnings.
+    fn on_rig<T: Send>(
+        &self,
+        rig: &Rig,
+        work: impl FnOnce(&Prepared<'_>, &dyn Backend, &Session<'_>) -> Result<T, Error> + Send,
+    ) -> Result<(T, Vec<String>), Error> {
+        self.require_bounds()?;
+        self.machine.run(|session| {
+            let look = rig.complete(&self.look)?;
+            let (opened, mut warnings) = rig.dress(&look, session)?;
+            let mut job = self.job(&rig.found.settings()?)?;
+            if matches!(rig.candidate, Candidate::Spine(_)) {
+                // The settings' views are for a project's 3D models.
+                job.plan.views.clone_from(&self.views);
+            }
+            let prepared = job.prepare(&rig.candidate, &look, opened)?;
+            warnings.extend(rig.warn_of(&prepared.warnings, session));
+            let chosen = session.open(prepared.pixels())?;
+            let drawn = work(&prepared, &*chosen.backend, session)?;
+            session.finish(&chosen);
+            Ok((drawn, warnings))
+        })
+    }
+
+    fn require_bounds(&self) -> Result<(), Error> {
+        let sides = 1.0..=f64::from(rigfarm_render::MAX_FRAME_SIDE);
+        bounds::require("size", self.size.map(f64::from), sides)?;
+        bounds::require("fps", self.fps, bounds::FPS)?;
+        let supersample = Some(self.supersample.into());
+        bounds::require("supersample", supersample, bounds::SUPERSAMPLE)
+    }
+
     /// The job for one rig of a project, whose sheets are there to be looked at.
     fn index_job(&self, settings: &Settings) -> Result<Job, RenderError> {
         let mut job = self.job(settings)?;

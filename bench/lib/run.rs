@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use rigfarm_farm::{BackendPool, Cluster, FarmError, Job, PAGE_FILE, Shard, Summary};
-use serde::Deserialize;
+use rigfarm_farm::{Cluster, FarmError, Job, PAGE_FILE, Shard, Summary};
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Fault};
 use crate::machine::Session;
@@ -34,7 +34,7 @@ pub struct RunReport {
 }
 
 /// Why one row has no result.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RowError {
     /// As [`Error::code`].
@@ -102,8 +102,7 @@ impl Spread {
             }
         };
         let chosen = session.open(job.pixels(shard))?;
-        let backends = BackendPool::with_every_adapter(&chosen);
-        backends.notes().iter().for_each(|note| session.warn(note));
+        let backends = session.with_every_adapter(&chosen);
         let summary = job.run(&backends, shard, &out, session)?;
         let reused = summary.run.reused;
         if reused > 0 {

@@ -23,6 +23,10 @@ pub struct Specs {
     pub rig: PathBuf,
     /// A `rigc-motion/1` file. Without one the rig has only its setup pose.
     pub motion: Option<PathBuf>,
+    /// The rig spec itself, in place of a file. Paths in it start from the folder of `rig`, which may be left empty.
+    pub rig_text: Option<String>,
+    /// The motion spec itself.
+    pub motion_text: Option<String>,
     /// A cut manifest.
     pub manifest: Option<PathBuf>,
     /// The folder of the rig's images, in place of the one that it names.
@@ -61,13 +65,21 @@ impl Specs {
         let Self {
             rig,
             motion,
+            rig_text,
+            motion_text,
             manifest,
             images,
             atlas,
         } = self.clone();
+        // Messages need a name for a spec that is no file.
+        let is_unnamed = rig_text.is_some() && rig.as_os_str().is_empty();
+        let rig = if is_unnamed { "rig.json".into() } else { rig };
+        let motion = motion.or(motion_text.as_ref().map(|_| "motion.json".into()));
         Inputs {
             rig,
             motion,
+            rig_text,
+            motion_text,
             manifest,
             images,
             atlas,
@@ -81,6 +93,8 @@ impl From<Inputs> for Specs {
         let Inputs {
             rig,
             motion,
+            rig_text,
+            motion_text,
             manifest,
             images,
             atlas,
@@ -89,6 +103,8 @@ impl From<Inputs> for Specs {
         Self {
             rig,
             motion,
+            rig_text,
+            motion_text,
             manifest,
             images,
             atlas,
@@ -124,7 +140,10 @@ impl Source {
                 let specs = rig.specs()?;
                 Ok((rig, specs))
             }
-            Self::Specs(specs) => Ok((finder.file(&specs.rig), Some(specs.inputs()))),
+            Self::Specs(specs) => {
+                let inputs = specs.inputs();
+                Ok((finder.file(&inputs.rig), Some(inputs)))
+            }
         }
     }
 

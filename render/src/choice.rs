@@ -13,20 +13,19 @@ use crate::{Adapter, Backend, Cpu, GpuTuning, Oracle, Raster, RenderError};
 const LONG_JOB: Duration = Duration::from_secs(4);
 const LONG_JOB_PIXELS: u64 = 2_000_000_000;
 
-/// Which back end to use.
+/// What draws and measures. All but `Raster` give the same bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Choice {
-    /// The CPU, and in a long job each hardware adapter that is faster than a core. The CPU makes up for one that fails.
+    /// The CPU, and in a long job each hardware GPU that passes the self-test and is faster than a core.
     #[default]
     Auto,
-    /// [`Oracle`].
+    /// The plain scalar definition.
     Oracle,
-    /// [`Cpu`].
+    /// SIMD on all cores.
     Cpu,
-    /// The best adapter, software or not. It never falls back.
+    /// Compute shaders on the best adapter, software ones included. It never falls back.
     Gpu,
-    /// [`Raster`], on the best adapter.
+    /// A render pipeline on the best adapter: what a game engine would show.
     Raster {
         /// Take four samples a pixel.
         msaa: bool,

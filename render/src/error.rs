@@ -64,6 +64,9 @@ pub enum RenderError {
     /// One frame needs more than the adapter can bind at once.
     #[error("one frame's {0} exceed what this adapter can bind; use `--backend cpu`")]
     OverAdapterLimit(&'static str),
+    /// The caller asked for the job to stop.
+    #[error("the job was stopped")]
+    Stopped,
     /// A file could not be read or written.
     #[error(transparent)]
     File(#[from] FileError),
@@ -95,6 +98,7 @@ impl RenderError {
             Self::NoAdapter(_) => "no-adapter",
             Self::Device(_) => "device-failed",
             Self::OverAdapterLimit(_) => "adapter-limit",
+            Self::Stopped => "stopped",
             Self::File(error) => error.code(),
         }
     }
@@ -103,7 +107,9 @@ impl RenderError {
     pub fn fault(&self) -> Fault {
         match self {
             Self::InFrame { source, .. } => source.fault(),
-            Self::NoAdapter(_) | Self::Device(_) | Self::OverAdapterLimit(_) => Fault::Machine,
+            Self::NoAdapter(_) | Self::Device(_) | Self::OverAdapterLimit(_) | Self::Stopped => {
+                Fault::Machine
+            }
             Self::File(error) if error.is_machine_fault() => Fault::Machine,
             Self::File(_) | Self::BadRequest(_) => Fault::Usage,
             _ => Fault::Content,

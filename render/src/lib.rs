@@ -26,7 +26,6 @@ pub mod frames;
 #[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
 mod gpu;
 mod gpu_tuning;
-mod hull;
 mod image;
 mod job;
 mod oracle;
@@ -37,6 +36,7 @@ mod rect;
 mod rules;
 #[doc(hidden)]
 pub mod self_test;
+mod stoppable;
 mod team;
 
 pub use backend::{Attendance, Backend, BackendInfo};
@@ -58,6 +58,7 @@ pub use oracle::Oracle;
 #[cfg(feature = "gpu")]
 pub use raster::Raster;
 pub use rect::Rect;
+pub use stoppable::Stoppable;
 // For rigfarm's other crates alone; these may change.
 #[doc(hidden)]
 pub use {

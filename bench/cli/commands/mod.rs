@@ -12,7 +12,7 @@ mod solid;
 
 pub use manual::refusal;
 
-use crate::exit::Outcome;
+use crate::cli::exit::Outcome;
 
 #[derive(clap::Subcommand)]
 #[expect(clippy::large_enum_variant, reason = "a process makes only one")]

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use rigfarm_files::OutputFolder;
 use rigfarm_open::{Candidate, Opened, Options};
 use rigfarm_render::frames::{
-    Bounds, Keep, Plan, Renderer, SIDECAR_NAME, SheetStyle, Sidecar, Take, contrasting_background,
-    non_finite_warnings, stage_frame_set,
+    Bounds, Keep, Plan, Poses, Renderer, SIDECAR_NAME, SheetStyle, Sidecar, Take,
+    contrasting_background, non_finite_warnings, stage_frame_set,
 };
 use rigfarm_render::{Backend, RenderError, Style};
 
@@ -76,6 +76,27 @@ pub struct Written {
     /// The path of each export from the frame set's folder, with `/` between its parts.
     pub exports: Vec<String>,
 }
+
+/// The frames of one animation from one view, in memory.
+#[derive(Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Film {
+    /// The name of the folder that `render` would write them to.
+    pub name: String,
+    /// How many frames there are.
+    pub frames: usize,
+    /// Rows in each.
+    pub height: usize,
+    /// Pixels in a row.
+    pub width: usize,
+    /// RGBA bytes as the PNG files would hold them, not premultiplied: frame after frame, by rows from the top.
+    pub pixels: Vec<u8>,
+}
+
+/// The most bytes of frames that are drawn into memory. More is surely a mistake, and would end the caller's process.
+const MOST_FILM_BYTES: u64 = 4 << 30;
+/// Frames that are drawn before they are copied into a film.
+const FILM_STEP: usize = 64;
 
 impl Job {
     /// Frames a rig. `opened` is `candidate` as `options` open it.
@@ -184,10 +205,62 @@ impl Prepared<'_> {
             .saturating_mul(u64::from(self.job.supersample).pow(2))
     }
 
-    /// Writes everything into a folder, replacing what an earlier run wrote there and nothing else.
-    pub fn write(&self, backend: &dyn Backend, folder: &Path) -> Result<Written, ExportError> {
+    /// Draws the frames of the range into memory, and makes no file.
+    pub fn films(&self, backend: &dyn Backend) -> Result<Vec<Film>, ExportError> {
+        let bytes = |take: &Take| {
+            4 * take.camera.viewport.rect().area() as u64 * self.range_of(take).len() as u64
+        };
+        let total: u64 = self.takes.iter().map(bytes).sum();
+        if total > MOST_FILM_BYTES {
+            let problem = format!(
+                "the frames would take {} MiB of memory, and the limit is {}; draw fewer or smaller ones",
+                total >> 20,
+                MOST_FILM_BYTES >> 20
+            );
+            return Err(RenderError::BadRequest(problem).into());
+        }
+        let renderer = self.renderer(backend);
+        let films = self.takes.iter().map(|take| self.film(&renderer, take));
+        let films: Result<_, _> = films.collect();
+        films.map_err(|error| ExportError::about(&self.opened, error))
+    }
+
+    fn film(&self, renderer: &Renderer<'_>, take: &Take) -> Result<Film, RenderError> {
+        let rect = take.camera.viewport.rect();
+        let indices = self.range_of(take);
+        let mut poses = Poses::new(renderer.shot, take.animation, take.fps, 0.0)?;
+        let mut pixels = Vec::with_capacity(4 * rect.area() * indices.len());
+        for some in indices.chunks(FILM_STEP) {
+            let images =
+                renderer.draw_poses(&mut poses, &take.camera, some, |_, image| Ok(image))?;
+            for image in images {
+                pixels.extend_from_slice(&image.to_straight());
+            }
+        }
+        Ok(Film {
+            name: take.dir.clone(),
+            frames: indices.len(),
+            height: rect.height(),
+            width: rect.width(),
+            pixels,
+        })
+    }
+
+    /// The frames of a take that were asked for.
+    fn range_of(&self, take: &Take) -> Vec<usize> {
+        let [first, last] = self.job.range.unwrap_or([0, usize::MAX]);
+        (first..=last.min(take.sampled - 1)).collect()
+    }
+
+    fn renderer<'a>(&'a self, backend: &'a dyn Backend) -> Renderer<'a> {
         let mut renderer = Renderer::new(backend, &self.opened.shot, self.style);
         renderer.supersample = self.job.supersample;
+        renderer
+    }
+
+    /// Writes everything into a folder, replacing what an earlier run wrote there and nothing else.
+    pub fn write(&self, backend: &dyn Backend, folder: &Path) -> Result<Written, ExportError> {
+        let renderer = self.renderer(backend);
         let output = OutputFolder::begin(folder, "frames")?;
         let written = self
             .stage(&renderer, &output)
@@ -208,11 +281,10 @@ impl Prepared<'_> {
             self.keep.warm_up.is_some() && matches!(self.job.warm_up, Some(WarmUp::Loops(_)));
         let comes_round = was_looped && self.job.range.is_none();
         let export = |take: &Take| {
-            let [first, last] = self.job.range.unwrap_or([0, usize::MAX]);
             let run = FrameRun {
                 renderer,
                 take,
-                frames: (first..=last.min(take.sampled - 1)).collect(),
+                frames: self.range_of(take),
                 comes_round,
             };
             let mut paths = Vec::new();

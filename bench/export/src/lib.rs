@@ -15,7 +15,7 @@ mod warm_up;
 pub use error::ExportError;
 pub use folder::{FolderJob, INDEX_NAME, Rendered};
 pub use formats::Formats;
-pub use job::{Job, Prepared, Written};
+pub use job::{Film, Job, Prepared, Written};
 pub use show::{BallotPage, Showing};
 pub use warm_up::WarmUp;
 

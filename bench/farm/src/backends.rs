@@ -1,10 +1,10 @@
 //! The back ends and threads of one machine, and handing rigs out among them.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::Scope;
 
-use rigfarm_render::{Attendance, Backend, BackendInfo, Chosen};
+use rigfarm_render::{Attendance, Backend, BackendInfo, Chosen, Stoppable};
 
 use crate::FarmError;
 
@@ -46,6 +46,17 @@ impl BackendPool {
             }
         }
         backends
+    }
+
+    /// The same back ends, which refuse work once `stop` is set.
+    #[must_use]
+    pub fn until(&self, stop: Option<&Arc<AtomicBool>>) -> Self {
+        let backends = self.backends.iter();
+        let backends = backends.map(|(backend, _)| Stoppable::wrap(backend.clone(), stop));
+        Self {
+            backends: backends.map(|one| (one, AtomicUsize::new(0))).collect(),
+            notes: self.notes.clone(),
+        }
     }
 
     /// Why any adapter was left out.

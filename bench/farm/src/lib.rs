@@ -48,7 +48,7 @@ mod verdict_page;
 mod witness;
 
 pub use backends::BackendPool;
-pub use batch::{Batch, BatchRequest, Measures};
+pub use batch::{Batch, BatchRequest, Entrant, Measures, Scorer};
 #[doc(hidden)]
 pub use digest::Digest;
 pub use error::{ErrorRow, FarmError};

@@ -37,30 +37,31 @@ pub(crate) fn allow_asked(
     Ok(())
 }
 
-/// Forbids a reference's pictures and their copies. If it was `named` as a folder or by its `frames.json`, its folders
-/// are forbidden too, except those in which the candidates themselves lie.
-pub(crate) fn forbid_frames(
+fn pictures(frames: &FrameFolder) -> BTreeSet<&PathBuf> {
+    let sets = frames.sets.iter();
+    sets.flat_map(|set| set.frames.iter().map(|(_, path)| path).chain(&set.sheet))
+        .collect()
+}
+
+/// Forbids a reference's pictures and their copies.
+pub(crate) fn forbid_pictures(
     permissions: &mut Permissions,
     frames: &FrameFolder,
-    named: &Path,
 ) -> Result<(), FileError> {
-    let of_sets = frames
-        .sets
-        .iter()
-        .flat_map(|set| set.frames.iter().map(|(_, path)| path).chain(&set.sheet));
-    let pictures: BTreeSet<&PathBuf> = of_sets.collect();
-    pictures
-        .iter()
-        .try_for_each(|path| permissions.forbid_frame(path))?;
-    if named.is_dir() || named.ends_with(SIDECAR_NAME) {
-        let folders: BTreeSet<&Path> = pictures
-            .iter()
-            .filter_map(|path| path.parent())
-            .chain([&*frames.root])
-            .collect();
-        folders
-            .into_iter()
-            .for_each(|folder| permissions.forbid_if_apart(folder));
+    let mut pictures = pictures(frames).into_iter();
+    pictures.try_for_each(|path| permissions.forbid_frame(path))
+}
+
+/// If a reference was `named` as a folder or by its `frames.json`, forbids its folders, except those in which what has
+/// been allowed so far lies.
+pub(crate) fn forbid_folders(permissions: &mut Permissions, frames: &FrameFolder, named: &Path) {
+    if !named.is_dir() && !named.ends_with(SIDECAR_NAME) {
+        return;
     }
-    Ok(())
+    let folders = pictures(frames)
+        .into_iter()
+        .filter_map(|path| path.parent());
+    for folder in BTreeSet::from_iter(folders.chain([&*frames.root])) {
+        permissions.forbid_if_apart(folder);
+    }
 }

@@ -185,6 +185,15 @@ impl SpineRig {
         )
     }
 
+    /// Fails if it is unvetted, and may not read one of these pages. For a job that goes on to read them as trusted.
+    pub fn admit_pages(&self, art: &Art) -> Result<(), OpenError> {
+        let fence = self.fence.renewed();
+        for page in art.atlas.pages.iter().filter(|_| !fence.is_open()) {
+            fence.read_bytes(&art.page_path(page, &fence)?)?;
+        }
+        Ok(())
+    }
+
     /// The art of the default skin alone, and of each other skin that is drawn from other art than those before it.
     pub fn art_by_skin(&self, options: &Options) -> Vec<SkinArt> {
         let mut arts = Vec::<SkinArt>::new();

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rigfarm_files::{Fence, resolve, strip_code_fence};
+use rigfarm_files::{Fence, resolve, strip_code_fence, work};
 
 use crate::read::{self, Name, Named, Problems, Source, suggest};
 use crate::spec::{Cut, MOTION_TAG, Manifest, MotionSpec, RIG_TAG, RigSpec};
@@ -15,6 +15,10 @@ pub struct Inputs {
     pub rig: PathBuf,
     /// A `rigc-motion/1` file. Without one the rig has only its setup pose.
     pub motion: Option<PathBuf>,
+    /// The rig spec itself. `rig` is then only its name in messages, and the place that its paths start from.
+    pub rig_text: Option<String>,
+    /// Likewise for `motion`.
+    pub motion_text: Option<String>,
     /// A cut manifest.
     pub manifest: Option<PathBuf>,
     /// The folder of the rig's images, in place of the one that it names.
@@ -37,7 +41,7 @@ impl Inputs {
 
     /// The inputs and the output folder that a `cuts.json` lists under `name`.
     pub fn from_cuts(cuts: &Path, name: &str) -> Result<(Self, PathBuf), BuildError> {
-        let sources = [source(cuts, &Fence::default())?];
+        let sources = [source(cuts, None, &Fence::default())?];
         let problems = Problems::default();
         let table: Named<Cut> = read::document(&sources, 0, None, &problems).unwrap_or_default();
         settle(problems, &sources)?;
@@ -59,24 +63,22 @@ impl Inputs {
     }
 
     pub(crate) fn sources(&self) -> Result<Sources, BuildError> {
-        let optional = |path: &Option<PathBuf>| {
-            path.as_deref()
-                .map(|path| source(path, &self.fence))
-                .transpose()
+        let optional = |path: &Option<PathBuf>, text| {
+            let source = path.as_deref().map(|path| source(path, text, &self.fence));
+            source.transpose()
         };
         Ok(Sources::new(
-            source(&self.rig, &self.fence)?,
-            optional(&self.motion)?,
-            optional(&self.manifest)?,
+            source(&self.rig, self.rig_text.as_deref(), &self.fence)?,
+            optional(&self.motion, self.motion_text.as_deref())?,
+            optional(&self.manifest, None)?,
         ))
     }
 
-    /// The rig spec, and the motion spec and manifest if there are any.
+    /// The rig spec, the motion spec and the manifest, as far as they are files.
     pub fn spec_files(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.rig]
-            .into_iter()
-            .chain(&self.motion)
-            .chain(&self.manifest)
+        let rig = self.rig_text.is_none().then_some(&self.rig);
+        let motion = self.motion.iter().filter(|_| self.motion_text.is_none());
+        rig.into_iter().chain(motion).chain(&self.manifest)
     }
 }
 
@@ -104,10 +106,18 @@ impl Sources {
     }
 }
 
-fn source(path: &Path, fence: &Fence) -> Result<Source, BuildError> {
+/// The file at `path`, unless its text is `given`.
+fn source(path: &Path, given: Option<&str>, fence: &Fence) -> Result<Source, BuildError> {
+    let text = match given {
+        Some(text) => {
+            fence.spend(work::BYTES, text.len() as u64)?;
+            text.trim_start_matches('\u{feff}').to_owned()
+        }
+        None => fence.read_text(path)?,
+    };
     Ok(Source {
         path: path.to_owned(),
-        text: strip_code_fence(fence.read_text(path)?),
+        text: strip_code_fence(text),
     })
 }
 

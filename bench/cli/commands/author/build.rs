@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use rigfarm::report::RuleStatus;
 use rigfarm::{BuildOptions, Error, Fault, Packing, Placement, Profile};
 
-use crate::candidate_args::CandidatePath;
-use crate::console::{is_stdout, publish, say_wrote, warn};
-use crate::exit::{Exit, Outcome};
-use crate::spec_args::SpecArgs;
+use crate::cli::candidate_args::CandidatePath;
+use crate::cli::console::{is_stdout, publish, say_wrote, warn};
+use crate::cli::exit::{Exit, Outcome};
+use crate::cli::spec_args::SpecArgs;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::candidate_args::CandidatePath;
-use crate::console::{say, warn};
-use crate::exit::{Exit, Outcome};
-use crate::spec_args::SpecArgs;
+use crate::cli::candidate_args::CandidatePath;
+use crate::cli::console::{say, warn};
+use crate::cli::exit::{Exit, Outcome};
+use crate::cli::spec_args::SpecArgs;
 
 #[derive(clap::Args)]
 #[command(

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use rigfarm::{Error, Fault, IngestOptions, StageBounds};
 
-use crate::console::{say, say_wrote};
-use crate::exit::{Exit, Outcome};
+use crate::cli::console::{say, say_wrote};
+use crate::cli::exit::{Exit, Outcome};
 
 const EXAMPLE: &str = "\
 Example:

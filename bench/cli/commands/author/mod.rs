@@ -4,7 +4,7 @@ mod build;
 mod explain;
 mod ingest;
 
-use crate::exit::Outcome;
+use crate::cli::exit::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use rigfarm::{Blending, CheckOptions, Rig, Scope, Thresholds};
 
 use super::{parse_box, parse_fps};
-use crate::backend_args::BackendArgs;
-use crate::candidate_args::{CandidatePath, LookArgs};
-use crate::console::{is_stdout, publish, say};
-use crate::exit::{Exit, Outcome};
-use crate::spec_args::SpecArgs;
+use crate::cli::backend_args::BackendArgs;
+use crate::cli::candidate_args::{CandidatePath, LookArgs};
+use crate::cli::console::{is_stdout, publish, say};
+use crate::cli::exit::{Exit, Outcome};
+use crate::cli::spec_args::SpecArgs;
 
 const EXAMPLES: &str = "\
 Examples:

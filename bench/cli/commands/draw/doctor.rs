@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use rigfarm::DoctorOptions;
 
-use crate::console;
-use crate::exit::{Exit, Outcome};
+use crate::cli::console;
+use crate::cli::exit::{Exit, Outcome};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  rigfarm doctor --json machine.json\n  rigfarm doctor --bench")]

@@ -7,11 +7,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rigfarm::{Edits, FitOptions, Look, Rig};
 
 use super::parse_fps;
-use crate::backend_args::BackendArgs;
-use crate::candidate_args::{ArtArgs, CandidatePath};
-use crate::console::{is_stdout, publish, say};
-use crate::exit::{Exit, Outcome};
-use crate::spec_args::SpecArgs;
+use crate::cli::backend_args::BackendArgs;
+use crate::cli::candidate_args::{ArtArgs, CandidatePath};
+use crate::cli::console::{is_stdout, publish, say};
+use crate::cli::exit::{Exit, Outcome};
+use crate::cli::spec_args::SpecArgs;
 
 const EXAMPLES: &str = "\
 With --images and no candidate, it makes the rig too. Ctrl-C stops the search and writes the best so far.

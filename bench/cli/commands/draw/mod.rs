@@ -6,7 +6,7 @@ mod fit;
 mod pose;
 mod render;
 
-use crate::exit::Outcome;
+use crate::cli::exit::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -57,6 +57,6 @@ fn parse_box(text: &str) -> Result<[f64; 4], String> {
 pub(super) fn parse_fps(text: &str) -> Result<f64, String> {
     text.parse()
         .ok()
-        .filter(|fps| (1.0..=1000.0).contains(fps))
+        .filter(|fps| crate::bounds::FPS.contains(fps))
         .ok_or_else(|| "expected a number from 1 to 1000".into())
 }

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use rigfarm::{Look, PoseOptions, PoseReport, Rig};
 
-use crate::backend_args::BackendArgs;
-use crate::candidate_args::{ArtArgs, CandidatePath};
-use crate::console::publish;
-use crate::exit::{Exit, Outcome};
-use crate::spec_args::SpecArgs;
+use crate::cli::backend_args::BackendArgs;
+use crate::cli::candidate_args::{ArtArgs, CandidatePath};
+use crate::cli::console::publish;
+use crate::cli::exit::{Exit, Outcome};
+use crate::cli::spec_args::SpecArgs;
 
 const POSE_EXAMPLE: &str = "\
 Example:

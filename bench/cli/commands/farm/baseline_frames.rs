@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::backend_args::BackendArgs;
-use crate::console::say;
-use crate::exit::{Exit, Outcome};
+use crate::cli::backend_args::BackendArgs;
+use crate::cli::console::say;
+use crate::cli::exit::{Exit, Outcome};
 
 const EXAMPLES: &str = "\
 Each rig and skin gets a frame set, which `rigfarm check --frames` reads. Every frame is held to its accepted digest.

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use rigfarm::{BatchOptions, Measures};
 
 use super::spread::SpreadArgs;
-use crate::backend_args::BackendArgs;
-use crate::candidate_args::LookArgs;
-use crate::exit::Outcome;
+use crate::cli::backend_args::BackendArgs;
+use crate::cli::candidate_args::LookArgs;
+use crate::cli::exit::Outcome;
 
 const EXAMPLES: &str = "\
 Run it again into the same folder to resume after a kill, or to score only the candidates that changed.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::exit::Outcome;
+use crate::cli::exit::Outcome;
 
 const EXAMPLES: &str = "\
 The results are those of a single process, byte for byte. A shard that is missing, or from another run, exits 3.

@@ -8,8 +8,8 @@ mod spread;
 
 use rigfarm::RunReport;
 
-use crate::console::say;
-use crate::exit::{Exit, Outcome};
+use crate::cli::console::say;
+use crate::cli::exit::{Exit, Outcome};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use rigfarm::{OpenOptions, Project, RegressOptions};
 
 use super::spread::SpreadArgs;
-use crate::backend_args::BackendArgs;
-use crate::exit::Outcome;
+use crate::cli::backend_args::BackendArgs;
+use crate::cli::exit::Outcome;
 
 const EXAMPLES: &str = "\
 Each result is named rig:skin:animation, and is unchanged, changed, new, missing or an error. Only unchanged passes.

@@ -47,16 +47,17 @@ impl SpreadArgs {
     }
 
     fn cluster(self) -> Result<Cluster, Error> {
-        let lost = |error| {
+        let lost = || {
             Error::new(
                 Fault::Machine,
                 "slurm-failed",
-                format!("cannot find rigfarm's own file: {error}"),
+                "cannot find rigfarm's own file",
             )
         };
+        let invocation = crate::cli::INVOCATION.get().ok_or_else(lost)?;
         Ok(Cluster {
-            program: std::env::current_exe().map_err(lost)?,
-            arguments: std::env::args_os().skip(1).collect(),
+            program: invocation.program.clone().ok_or_else(lost)?,
+            arguments: invocation.words.iter().skip(1).cloned().collect(),
             shards: self.shards.map(|count| count as usize),
             at_once: self.at_once.map(|count| count as usize),
             retries: self.retries.into(),

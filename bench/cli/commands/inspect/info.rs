@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use rigfarm::{Input, Project};
 
-use crate::candidate_args::{ArtArgs, CandidatePath};
-use crate::console;
-use crate::exit::{Exit, Outcome};
+use crate::cli::candidate_args::{ArtArgs, CandidatePath};
+use crate::cli::console;
+use crate::cli::exit::{Exit, Outcome};
 
 /// List what a rig holds, with content hashes and diagnostics; or a project's rigs, their art and what was passed over
 #[derive(clap::Args)]

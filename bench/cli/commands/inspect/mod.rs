@@ -3,7 +3,7 @@
 mod info;
 mod sample;
 
-use crate::exit::Outcome;
+use crate::cli::exit::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

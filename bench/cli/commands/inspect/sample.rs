@@ -2,9 +2,9 @@
 
 use rigfarm::{Rig, SampleOptions};
 
-use crate::candidate_args::{CandidatePath, LookArgs};
-use crate::console;
-use crate::exit::{Exit, Outcome};
+use crate::cli::candidate_args::{CandidatePath, LookArgs};
+use crate::cli::console;
+use crate::cli::exit::{Exit, Outcome};
 
 /// Print the posed bones and geometry of every frame as JSON
 #[derive(clap::Args)]

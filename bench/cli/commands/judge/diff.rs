@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use rigfarm::DiffOptions;
 
-use crate::console;
-use crate::exit::{Exit, Outcome};
+use crate::cli::console;
+use crate::cli::exit::{Exit, Outcome};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

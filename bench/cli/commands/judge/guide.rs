@@ -1,7 +1,7 @@
 //! `rigfarm guide`.
 
-use crate::console;
-use crate::exit::{Exit, Outcome};
+use crate::cli::console;
+use crate::cli::exit::{Exit, Outcome};
 
 #[derive(clap::Args)]
 #[command(

@@ -4,7 +4,7 @@ mod diff;
 mod guide;
 mod validate;
 
-use crate::exit::Outcome;
+use crate::cli::exit::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

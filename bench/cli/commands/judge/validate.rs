@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use rigfarm::report::RuleStatus;
 use rigfarm::{Profile, Source, ValidateOptions};
 
-use crate::candidate_args::{ArtArgs, CandidatePath};
-use crate::console;
-use crate::exit::{Exit, Outcome};
-use crate::spec_args::SpecArgs;
+use crate::cli::candidate_args::{ArtArgs, CandidatePath};
+use crate::cli::console;
+use crate::cli::exit::{Exit, Outcome};
+use crate::cli::spec_args::SpecArgs;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use rigfarm::{BenchOptions, Profile, Source, Specs};
 
 use super::LadderArgs;
-use crate::backend_args::BackendArgs;
-use crate::candidate_args::CandidatePath;
-use crate::commands::draw::parse_fps;
-use crate::console;
-use crate::exit::{Exit, Outcome};
+use crate::cli::backend_args::BackendArgs;
+use crate::cli::candidate_args::CandidatePath;
+use crate::cli::commands::draw::parse_fps;
+use crate::cli::console;
+use crate::cli::exit::{Exit, Outcome};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

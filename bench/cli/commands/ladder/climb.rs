@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use rigfarm::LadderOptions;
 
 use super::LadderArgs;
-use crate::backend_args::BackendArgs;
-use crate::console;
-use crate::exit::{Exit, Outcome};
+use crate::cli::backend_args::BackendArgs;
+use crate::cli::console;
+use crate::cli::exit::{Exit, Outcome};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use rigfarm::{Error, Ladder};
 
-use crate::exit::Outcome;
+use crate::cli::exit::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -3,8 +3,8 @@
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::console;
-use crate::exit::{Exit, Outcome};
+use crate::cli::console;
+use crate::cli::exit::{Exit, Outcome};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,7 +25,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let mut script = Vec::new();
     clap_complete::generate(
         arguments.shell,
-        &mut crate::Arguments::command(),
+        &mut crate::cli::Arguments::command(),
         "rigfarm",
         &mut script,
     );

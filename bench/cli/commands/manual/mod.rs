@@ -7,7 +7,7 @@ mod unbuilt;
 
 pub use unbuilt::refusal;
 
-use crate::exit::Outcome;
+use crate::cli::exit::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

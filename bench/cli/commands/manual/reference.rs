@@ -2,8 +2,8 @@
 
 use clap::{Arg, Command, CommandFactory};
 
-use crate::console;
-use crate::exit::{EXIT_CODES, Exit, Outcome};
+use crate::cli::console;
+use crate::cli::exit::{EXIT_CODES, Exit, Outcome};
 
 const OPENING: &str = "\
 # Commands
@@ -22,7 +22,7 @@ struct Group {
 }
 
 pub fn run() -> Outcome {
-    let mut root = crate::Arguments::command().disable_help_subcommand(true);
+    let mut root = crate::cli::Arguments::command().disable_help_subcommand(true);
     root.build();
     let commands: Vec<&Command> = root
         .get_subcommands()

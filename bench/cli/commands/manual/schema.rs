@@ -4,8 +4,8 @@ use std::path::Path;
 
 use schemars::Schema;
 
-use crate::console;
-use crate::exit::{Exit, Outcome};
+use crate::cli::console;
+use crate::cli::exit::{Exit, Outcome};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  rigfarm schema\n  rigfarm schema rig > rig.schema.json")]

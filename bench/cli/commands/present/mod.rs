@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use rigfarm::output::Kind;
 use rigfarm::{Error, OpenOptions, Rig};
 
-use crate::console::{is_stdout, say, write_file};
-use crate::exit::Outcome;
+use crate::cli::console::{is_stdout, say, write_file};
+use crate::cli::exit::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

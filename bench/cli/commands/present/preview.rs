@@ -7,10 +7,10 @@ use rigfarm::output::Kind;
 
 use super::picture_args::ShowingArgs;
 use super::{Candidates, write_page};
-use crate::backend_args::BackendArgs;
-use crate::candidate_args::LookArgs;
-use crate::console;
-use crate::exit::{Exit, Outcome};
+use crate::cli::backend_args::BackendArgs;
+use crate::cli::candidate_args::LookArgs;
+use crate::cli::console;
+use crate::cli::exit::{Exit, Outcome};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -7,10 +7,10 @@ use rigfarm::{Error, Fault, Look, PageOptions, VoteOptions};
 
 use super::picture_args::ShowingArgs;
 use super::{Candidates, write_page};
-use crate::backend_args::BackendArgs;
-use crate::candidate_args::ArtArgs;
-use crate::console::{claim_file, say, warn};
-use crate::exit::{Exit, Outcome};
+use crate::cli::backend_args::BackendArgs;
+use crate::cli::candidate_args::ArtArgs;
+use crate::cli::console::{claim_file, say, warn};
+use crate::cli::exit::{Exit, Outcome};
 
 const EXAMPLES: &str = "\
 Examples:

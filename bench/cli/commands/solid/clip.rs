@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use rigfarm::ClipOptions;
 
-use crate::backend_args::BackendArgs;
-use crate::console;
-use crate::exit::{Exit, Outcome};
+use crate::cli::backend_args::BackendArgs;
+use crate::cli::console;
+use crate::cli::exit::{Exit, Outcome};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 
 use rigfarm_check::References;
 use rigfarm_files::read_bytes;
-use rigfarm_open::{Candidate, Finder, FoundRig, Options, PassedOver, RIG_KINDS, slashed};
+use rigfarm_open::{Candidate, Finder, FoundRig, Opened, Options, PassedOver, RIG_KINDS, slashed};
 use rigfarm_shot::Shot;
 
 use crate::dress::dress_for;
 use crate::error::{FarmError, contained};
-use crate::shared_pages::SharedPages;
 
 pub(super) struct Candidates {
     /// Sorted by name.
@@ -100,20 +99,13 @@ pub(super) fn read(
 
 /// The candidates' Shots, in an order whose first few are spread evenly over the whole list. Every shard settles the
 /// rate of frames that record none by the same sample.
-pub(super) fn sample<'a>(
-    candidates: &'a [(String, FoundRig)],
-    look: &'a Options,
-    frames: &'a References,
+pub(super) fn sample<'a, C>(
+    candidates: &'a [C],
+    open: impl Fn(&'a C) -> Result<Opened, FarmError> + 'a,
 ) -> impl Iterator<Item = Shot> + 'a {
-    let pages = SharedPages::default();
     let mut order = Vec::from_iter(0..candidates.len());
     order.sort_unstable_by_key(|at| at.reverse_bits());
-    order.into_iter().filter_map(move |at| {
-        let opened = contained(|| {
-            let (candidate, options) = read(&candidates[at].1, look, frames)?;
-            pages.open(&candidate, &options)
-        });
-        // A candidate that cannot be opened has no say, and gets its row of error later.
-        Some(opened.ok()?.ok()?.shot)
-    })
+    // A candidate that cannot be opened has no say, and gets its row of error later.
+    let shot = move |at: usize| Some(contained(|| open(&candidates[at])).ok()?.ok()?.shot);
+    order.into_iter().filter_map(shot)
 }

@@ -2,14 +2,16 @@
 
 mod candidates;
 mod journal;
+mod measure;
 mod ranking;
 mod report;
+mod scorer;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
-use rigfarm_check::{self as check, CheckError, Lengths, References, Report, Thresholds};
+use rigfarm_check::{self as check, CheckError, Lengths, References};
 use rigfarm_files::{Fence, Permissions, read_bytes};
 use rigfarm_open::{Finder, FoundRig, Opened, Options, slashed};
 use rigfarm_render::frames::FrameFolder;
@@ -17,15 +19,17 @@ use rigfarm_render::{Backend, Cpu, RenderError};
 
 use self::candidates::Candidates;
 use self::journal::Journal;
+use self::measure::gist;
 pub(crate) use self::ranking::Ranking;
 use self::ranking::{Detail, Diagnosis, Figures, Row, is_glimpsed};
 pub(crate) use self::report::Line;
+pub use self::scorer::{Entrant, Scorer};
 use crate::backends::{BackendPool, FEW_WAITING};
 use crate::digest::{Digest, Fields, versioned};
 use crate::error::{ErrorRow, FarmError, contained};
 use crate::evidence::Evidence;
 use crate::ladder::open_references;
-use crate::permit::{allow_asked, allow_named, forbid_frames};
+use crate::permit::{allow_asked, allow_named, forbid_folders, forbid_pictures};
 use crate::progress::Progress;
 use crate::shard::Shard;
 use crate::shared_pages::SharedPages;
@@ -50,6 +54,17 @@ pub enum Measures {
     FittedMae,
     /// The full check.
     All,
+}
+
+impl Measures {
+    /// How many candidates may be open while they wait for cards. Quick ones that share their pages cost little.
+    fn room(self, pages: &SharedPages) -> usize {
+        if self == Self::Mae && pages.are_shared() {
+            usize::MAX
+        } else {
+            FEW_WAITING
+        }
+    }
 }
 
 /// What a batch is asked to do.
@@ -126,22 +141,7 @@ impl BatchRequest {
     /// Finds the candidates and lists the reference frames. `out` is not searched.
     pub fn prepare(mut self, out: &Path) -> Result<Batch, FarmError> {
         let references = open_references(&self.frames, self.fps)?.kept();
-        let recorded = references
-            .folder()
-            .sidecar
-            .as_ref()
-            .and_then(|sidecar| sidecar.skin.clone());
-        self.look.skin = self.look.skin.or(recorded.clone());
-        if let Some(recorded) =
-            recorded.filter(|recorded| self.look.skin.as_ref() != Some(recorded))
-        {
-            return Err(CheckError::SkinMismatch { recorded }.into());
-        }
-        let options = check::Options {
-            play_as: self.play_as.clone(),
-            skin: self.look.skin.clone(),
-            ..Default::default()
-        };
+        let options = self.settle_skin(&references)?;
         let Options {
             skin,
             slots,
@@ -162,7 +162,10 @@ impl BatchRequest {
             scene,
             &self.play_as,
         );
-        let fence = self.fence(references.folder())?;
+        let mut forbidden = Permissions::default();
+        forbid_pictures(&mut forbidden, references.folder())?;
+        let named = self.paths.iter().map(PathBuf::as_path);
+        let fence = self.fence(forbidden, named, references.folder())?;
         let finder = Finder {
             settings: self.settings.clone(),
             avoided: vec![out.to_owned()],
@@ -172,7 +175,11 @@ impl BatchRequest {
             named: candidates,
             notes,
         } = candidates::find(&self.paths, &finder, &self.look)?;
-        let shots = candidates::sample(&candidates, &self.look, &references);
+        let pages = SharedPages::default();
+        let shots = candidates::sample(&candidates, |(_, rig)| {
+            let (candidate, options) = candidates::read(rig, &self.look, &references)?;
+            pages.open(&candidate, &options)
+        });
         let references = references.timed(shots, self.play_as.as_deref(), Lengths::UnderTest)?;
         let setting = versioned(FIGURES_VERSION)
             .add(frames_digest(references.folder())?)
@@ -190,11 +197,36 @@ impl BatchRequest {
         })
     }
 
-    fn fence(&self, frames: &FrameFolder) -> Result<Fence, FarmError> {
-        let mut permissions = Permissions::default();
-        allow_named(&mut permissions, self.paths.iter().map(PathBuf::as_path));
+    /// Takes the skin that the frames record if none is named, and gives the options that candidates are measured with.
+    fn settle_skin(&mut self, references: &References) -> Result<check::Options, FarmError> {
+        let recorded = references
+            .folder()
+            .sidecar
+            .as_ref()
+            .and_then(|sidecar| sidecar.skin.clone());
+        self.look.skin = self.look.skin.take().or(recorded.clone());
+        if let Some(recorded) =
+            recorded.filter(|recorded| self.look.skin.as_ref() != Some(recorded))
+        {
+            return Err(CheckError::SkinMismatch { recorded }.into());
+        }
+        Ok(check::Options {
+            play_as: self.play_as.clone(),
+            skin: self.look.skin.clone(),
+            ..Default::default()
+        })
+    }
+
+    /// What the candidates that were `named` are read through. `permissions` forbids the pictures of `frames`.
+    fn fence<'a>(
+        &self,
+        mut permissions: Permissions,
+        named: impl IntoIterator<Item = &'a Path>,
+        frames: &FrameFolder,
+    ) -> Result<Fence, FarmError> {
+        allow_named(&mut permissions, named);
         // Before the rest are allowed, so that only where candidates lie can keep a folder of frames open.
-        forbid_frames(&mut permissions, frames, &self.frames)?;
+        forbid_folders(&mut permissions, frames, &self.frames);
         allow_named(
             &mut permissions,
             self.look.atlases.iter().map(PathBuf::as_path),
@@ -285,8 +317,7 @@ impl Batch {
         };
         let share = Vec::from_iter(shard.share(&self.candidates));
         progress.begin("candidates", share.len());
-        let is_light = || self.request.measures == Measures::Mae && scoring.pages.are_shared();
-        let room = || if is_light() { usize::MAX } else { FEW_WAITING };
+        let room = || self.request.measures.room(&scoring.pages);
         let mut scored = backends.map_with_room(&share, &room, |backend, &(name, rig)| {
             let (key, outcome) = match scoring.open(rig)? {
                 Ok((opened, files)) => scoring.score(backend, &opened, files)?,
@@ -394,29 +425,7 @@ impl Scoring<'_> {
             return Ok((key, Ok(figures)));
         }
         let outcome = measured(|| {
-            let scored = check::score(
-                backend,
-                &opened.shot,
-                references,
-                options,
-                request.measures != Measures::Mae,
-            )?;
-            let worst = scored
-                .sets
-                .iter()
-                .rev()
-                .max_by(|a, b| a.mean_mae.total_cmp(&b.mean_mae));
-            let report = (request.measures == Measures::All)
-                .then(|| check::check(backend, &opened.shot, references, options));
-            Ok(Figures {
-                score: Some(scored.score),
-                length_error: Some(scored.length_error),
-                mean_mae: scored.mean_mae,
-                worst_mae: scored.worst_mae,
-                frames: scored.frames,
-                worst_set: worst.map(|set| set.dir.clone()).unwrap_or_default(),
-                diagnosis: report.transpose()?.map(|report| Box::new(gist(&report))),
-            })
+            measure::figures(backend, &opened.shot, references, options, request.measures)
         })?;
         outcome
             .iter()
@@ -518,21 +527,4 @@ fn measured<T>(
         other => Ok(Ok(other?)),
     })?;
     outcome.map_or_else(|error| Ok(Err(error)), |inner| Ok(Ok(inner?)))
-}
-
-fn gist(report: &Report) -> Diagnosis {
-    let worst = report
-        .animations
-        .iter()
-        .rev()
-        .max_by(|a, b| a.worst_drift.total_cmp(&b.worst_drift));
-    Diagnosis {
-        worst_drift: Some(worst.map_or(0.0, |set| set.worst_drift)),
-        worst_drift_slot: worst.and_then(|set| set.worst_drift_slot.clone()),
-        gate: check::judge(report, &Thresholds::default()).passed,
-        finding: report
-            .findings
-            .first()
-            .map(|finding| finding.message.clone()),
-    }
 }

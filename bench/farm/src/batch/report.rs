@@ -45,7 +45,7 @@ pub(crate) struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
-    fn new(at: usize, row: &'a Row) -> Self {
+    pub(super) fn new(at: usize, row: &'a Row) -> Self {
         let figures = row.outcome.as_ref().ok();
         Self {
             spec: LineSpec::Current,

@@ -7,7 +7,7 @@ use rigfarm_open::{Finder, specs_at};
 use rigfarm_render::frames::FrameFolder;
 
 use super::{Ladder, Rung, Source};
-use crate::permit::{allow_asked, forbid_frames};
+use crate::permit::{allow_asked, forbid_folders, forbid_pictures};
 
 /// Attempts that nobody has vetted.
 #[derive(Clone, Debug)]
@@ -31,7 +31,8 @@ impl Ladder {
         rung.art
             .iter()
             .for_each(|art| permissions.allow(&self.folder.join(art)));
-        forbid_frames(&mut permissions, frames, &frames.root)?;
+        forbid_pictures(&mut permissions, frames)?;
+        forbid_folders(&mut permissions, frames, &frames.root);
         // Frames that were redrawn have no sheets, but the author has seen those of the ladder.
         for stored in rung.frames.iter().map(|stored| self.folder.join(stored)) {
             for set in frames.sets.iter().filter(|_| stored != frames.root) {
