@@ -18,7 +18,7 @@ climbs() {
 
 cd "$work"
 cargo install --quiet --locked --debug --git "file://$work/clone" --branch installed --root "$work/git" rigfarm
-(cd clone && cargo package --quiet --locked --workspace --exclude rigfarm-speed --no-verify --target-dir "$work/packed")
+(cd clone && cargo package --quiet --locked --workspace --exclude rigfarm-python --exclude rigfarm-speed --no-verify --target-dir "$work/packed")
 rm -rf clone
 climbs git
 
