@@ -1,54 +1,14 @@
-// What every browser test shares: a folder of small rigs, the binary, and Chromium on local files.
+// Chromium on the folder's files, and what the tests do with a page.
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
-import fs from "node:fs";
-import os from "node:os";
-import path from "node:path";
+import { execFileSync } from "node:child_process";
 import { after, afterEach } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
+import { at } from "./folder.js";
 
-export const HOSTILE = "</script><img src=x onerror=alert(1)><!--=1+1 $(x) #%41";
+export * from "./folder.js";
 
-const folder = fs.mkdtempSync(path.join(os.tmpdir(), "rigfarm-pages-"));
-export const at = (name) => path.join(folder, name);
-export const read = (name) => fs.readFileSync(at(name), "utf8");
-
-/** Runs rigfarm in the folder, and gives what it printed. */
-export function rigfarm(args, status = 0) {
-  const ran = spawnSync(path.resolve(process.env.RIGFARM), args, { cwd: folder, encoding: "utf8" });
-  assert.equal(ran.status, status, ran.stdout + ran.stderr);
-  return ran.stdout;
-}
-
-/** Writes a rig whose arrow goes out `reach` units and back in `swing`. Its other animation and skin are hostile. */
-export function putRig(name, reach) {
-  const slide = (translate) => ({ bones: { arm: { translate } } });
-  const images = (width) => ({ [HOSTILE]: { arrow: { width, height: 20 } }, base: { tile: { width: 40, height: 40 } } });
-  const skeleton = {
-    skeleton: { spine: "4.3.13" },
-    bones: [{ name: "root" }, { name: "arm", parent: "root", y: 40 }],
-    slots: [
-      { name: "base", bone: "root", attachment: "tile" },
-      { name: HOSTILE, bone: "arm", attachment: "arrow" },
-    ],
-    skins: [
-      { name: "default", attachments: images(60) },
-      { name: HOSTILE, attachments: images(30) },
-    ],
-    animations: {
-      swing: slide([{}, { time: 0.5, x: reach }, { time: 0.95 }, { time: 1 }]),
-      [HOSTILE]: slide([{}, { time: 0.5, x: 100 }]),
-    },
-  };
-  fs.mkdirSync(path.dirname(at(name)), { recursive: true });
-  for (const file of ["shapes.atlas", "shapes.png"]) {
-    fs.copyFileSync(new URL(`../synthetic/4.3/${file}`, import.meta.url), path.join(path.dirname(at(name)), file));
-  }
-  fs.writeFileSync(at(name), JSON.stringify(skeleton));
-}
-
-const browser = await chromium.launch({
+export const browser = await chromium.launch({
   executablePath: process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
   args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
 });
@@ -71,10 +31,7 @@ afterEach(async () => {
   assert.deepEqual(troubles.splice(0), []);
 });
 
-after(async () => {
-  await browser.close();
-  fs.rmSync(folder, { recursive: true });
-});
+after(() => browser.close());
 
 export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
 

@@ -4,7 +4,8 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { HOSTILE, at, open, pane, press, putRig, read, rigfarm } from "./desk.js";
+import { HOSTILE, at, open, pane, press, read, rigfarm } from "./desk.js";
+import { LONG, PAGES, REGRESS, log } from "./site.js";
 
 /** Runs a page's command in a real shell, and gives its exit status. */
 function shell(command) {
@@ -12,33 +13,7 @@ function shell(command) {
   return spawnSync("sh", ["-c", command], { cwd: at("."), env: { ...process.env, PATH } }).status;
 }
 
-function edit(name, change) {
-  const skeleton = JSON.parse(read(name));
-  change(skeleton);
-  fs.writeFileSync(at(name), JSON.stringify(skeleton));
-}
-
-const REGRESS = ["regress", "game", "--baseline=kept", "--max=64", "--out=night"];
 const statuses = () => read("night/results.jsonl").trimEnd().split("\n").map(JSON.parse).filter((row) => row.status !== "unchanged");
-for (const name of ["it's", "moved", "gone"]) putRig(`game/${name}.json`, 80);
-edit("game/gone.json", (skeleton) => skeleton.bones.push(..."abcdefghijkl".split("").map((name) => ({ name, parent: "root" }))));
-rigfarm([...REGRESS, "--accept"]);
-putRig("game/it's.json", 95);
-edit("game/moved.json", (skeleton) => (skeleton.bones[1].y = 55));
-fs.rmSync(at("game/gone.json"));
-const log = rigfarm(REGRESS, 1);
-fs.cpSync(at("night"), at("first-night"), { recursive: true });
-
-putRig("wanted/a.json", 80);
-rigfarm(["render", "wanted", "--max=96", "--out=wanted-frames"]);
-for (const reach of [80, 84, 88, 92, 96, 140]) putRig(`field/${reach}.json`, reach);
-rigfarm(["batch", "field", "--frames=wanted-frames", "--out=board"]);
-rigfarm(["check", "field/140.json", "--frames=wanted-frames", "--gate", "--out=checked"], 1);
-rigfarm(["vote", "field/80.json", "field/96.json", "--max=48", "--out=round 2.html"]);
-const LONG = "a-folder-with-a-very-long-name/and-another-inside-it/and-the-rig-at-last.json";
-putRig(LONG, 80);
-rigfarm(["preview", LONG, "field/96.json", "--max=64", "--fps=12", "--out=pair.html"]);
-rigfarm(["render", "field", "--max=32", "--out=field-sheets"]);
 
 test("regress says how to approve, and its command accepts exactly what is ticked", async () => {
   assert.match(log, /to approve all, run: rigfarm regress game --baseline=kept --max=64 --accept --prune/);
@@ -80,6 +55,21 @@ test("a check's page opens on the animation that fails, under its cause", async 
   assert.equal(await page.locator('[aria-pressed="true"] .bad').textContent(), "swing");
 });
 
+test("the ladder leads with the cause, in words, on an animation that fails", async () => {
+  const page = await open("climbed/index.html");
+  assert.match(await page.locator(".detail > .findings li").first().textContent(), /bone "chick"/);
+  assert.equal(await page.locator('[aria-pressed="true"] .bad').last().textContent(), "hop");
+});
+
+test("a report works inside a notebook's frame", async () => {
+  const quoted = read("board/index.html").replaceAll("&", "&amp;").replaceAll('"', "&quot;");
+  fs.writeFileSync(at("notebook.html"), `<iframe sandbox="allow-scripts" width="1100" height="900" srcdoc="${quoted}"></iframe>`);
+  const frame = (await open("notebook.html")).frameLocator("iframe");
+  await frame.getByText("field/140.json", { exact: true }).click();
+  await frame.locator("h2 bdi", { hasText: "field/140.json" }).waitFor();
+  await frame.locator('.stage[aria-busy="false"]').waitFor();
+});
+
 test("a ballot under another name offers a command that records", async () => {
   const page = await open("round 2.html");
   await press(page, "Tie");
@@ -116,7 +106,7 @@ test("the index filters single sheets, and says when none is left", async () => 
 });
 
 const axe = fs.readFileSync(new URL("node_modules/axe-core/axe.min.js", import.meta.url), "utf8");
-for (const name of ["first-night/index.html", "board/index.html", "checked/index.html", "round 2.html", "pair.html", "field-sheets/index.html"]) {
+for (const name of PAGES) {
   test(`${name} fits a phone, and axe finds nothing serious in light or dark`, async () => {
     const page = await open(name, { viewport: { width: 400, height: 800 } });
     const overflow = () => Math.max(...[document.documentElement, ...document.querySelectorAll(".table")].map((one) => one.scrollWidth - one.clientWidth));

@@ -1,4 +1,5 @@
 // One process, so that Chromium starts once. RIGFARM names the binary.
+import "./changes.js";
 import "./exports.js";
 import "./next-step.js";
 import "./preview.js";

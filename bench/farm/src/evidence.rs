@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use rayon::prelude::*;
 use rigfarm_check::{CheckError, Glimpse, References, Report};
-use rigfarm_page::{Arrow, Clip, Finding, Picture, Plot, Side, Tone};
+use rigfarm_page::{Arrow, Clip, Finding, Mark, Picture, Plot, Side, Tone};
 use rigfarm_render::frames::{Renderer, Take};
 use rigfarm_render::{Backend, Image};
 use rigfarm_shot::Shot;
@@ -65,6 +65,9 @@ pub(crate) struct Evidence {
     pub worst: usize,
     /// Frame, slot, its centre, and its drift.
     pub arrows: Vec<(usize, String, [f64; 2], [f64; 2])>,
+    /// Events, boxes and points.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub marks: Vec<Mark>,
     /// Each compared frame's index, error, and worst drift.
     pub measures: Vec<(usize, f64, Option<f64>)>,
     pub findings: Vec<String>,
@@ -132,6 +135,7 @@ impl Evidence {
                 sides: vec![("reference".into(), wanted), ("candidate".into(), drawn)],
                 worst,
                 arrows: arrows.collect(),
+                marks: Vec::new(),
                 pictured,
                 measures: set
                     .frames
@@ -176,6 +180,7 @@ impl Evidence {
         }
         self.pictured = vec![self.worst];
         self.arrows.retain(|arrow| arrow.0 == self.worst);
+        self.marks.retain(|mark| mark.frame == self.worst);
         self.measures
             .iter_mut()
             .for_each(|measure| measure.2 = None);
@@ -246,6 +251,7 @@ impl From<Evidence> for Clip {
                     dy,
                 })
                 .collect(),
+            marks: evidence.marks,
             plots: plots.into_iter().flatten().collect(),
             findings: evidence
                 .findings

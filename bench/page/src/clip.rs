@@ -1,6 +1,7 @@
 //! What the viewer plays: frames of one animation from one or more sources, and what was measured on them.
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 /// How good a result is. It picks a colour and a symbol, and can be filtered on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -73,6 +74,33 @@ pub struct Arrow {
     pub dy: f64,
 }
 
+/// What a [`Mark`] stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum MarkKind {
+    /// A bounding box, with its corners.
+    Box,
+    /// A point, with a second that gives its direction.
+    Point,
+    /// An event, which has no place.
+    Event,
+}
+
+/// Something that a game uses and no picture shows, to be drawn over one frame of one side.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Mark {
+    /// The frame number.
+    pub frame: usize,
+    /// The index of the side.
+    pub side: usize,
+    /// What it stands for.
+    pub kind: MarkKind,
+    /// What is written beside it.
+    pub label: String,
+    /// In the frame's pixels, with y down.
+    pub corners: Vec<[f64; 2]>,
+}
+
 /// One measure over time.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Plot {
@@ -105,6 +133,8 @@ pub struct Clip {
     pub start: usize,
     /// Drift, in any order.
     pub arrows: Vec<Arrow>,
+    /// Events, boxes and points, in any order.
+    pub marks: Vec<Mark>,
     /// Measures over time.
     pub plots: Vec<Plot>,
     /// What was found in this animation.

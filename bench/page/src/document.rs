@@ -6,15 +6,16 @@ use std::fmt::Write;
 use base64::Engine;
 use serde::Serialize;
 
-use crate::{Arrow, Clip, Finding, Picture, Plot, Tone};
+use crate::{Arrow, Clip, Finding, Mark, Picture, Plot, Tone};
 
 /// The browser itself keeps the page off the network. `file:` is needed because local files have no origin.
 const POLICY: &str = "default-src 'none'; img-src data: file: 'self'; style-src 'unsafe-inline'; \
                       script-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
 
 /// The viewer, as ES modules in the order of their imports.
-const VIEWER: [&str; 4] = [
+const VIEWER: [&str; 5] = [
     include_str!("web/dom.js"),
+    include_str!("web/marks.js"),
     include_str!("web/stage.js"),
     include_str!("web/plot.js"),
     include_str!("web/viewer.js"),
@@ -40,6 +41,8 @@ pub(crate) struct StoredClip<'a> {
     frame_numbers: &'a [usize],
     start: usize,
     arrows: &'a [Arrow],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    marks: &'a [Mark],
     plots: &'a [Plot],
     findings: &'a [Finding],
 }
@@ -81,6 +84,7 @@ impl<'a> Pictures<'a> {
             frame_numbers: &clip.frame_numbers,
             start: clip.start,
             arrows: &clip.arrows,
+            marks: &clip.marks,
             plots: &clip.plots,
             findings: &clip.findings,
         }

@@ -25,7 +25,7 @@ mod preview;
 mod report;
 pub mod vote;
 
-pub use clip::{Arrow, Clip, Finding, Picture, Plot, Side, Tone};
+pub use clip::{Arrow, Clip, Finding, Mark, MarkKind, Picture, Plot, Side, Tone};
 pub use gallery::{Exhibit, Gallery, Sheet};
 pub use preview::Preview;
 pub use report::{Approval, Cell, Column, Report, Row};

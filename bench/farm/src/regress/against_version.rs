@@ -135,17 +135,17 @@ impl<'a> Examination<'a> {
                 }
                 Ok(judged)
             })?;
-            Ok((judged, effect, suspect.sitter.case))
+            Ok((judged, effect))
         };
         let mut results = suspects
             .par_iter()
-            .map(judge)
+            .map(|suspect| judge(suspect).map(|(judged, effect)| (judged, effect, suspect)))
             .collect::<Result<Vec<_>, FarmError>>()?;
 
         results.sort_by(|a, b| a.0.row.by_rank(&b.0.row));
         // In order, so that no picture is drawn only to be crowded out.
         let ranked = results.iter().enumerate().par_bridge();
-        ranked.try_for_each(|(rank, (judged, effect, case))| {
+        ranked.try_for_each(|(rank, (judged, effect, suspect))| {
             let frames = if rank < PLAYED {
                 PICTURED_FRAMES
             } else {
@@ -153,9 +153,9 @@ impl<'a> Examination<'a> {
             };
             let draw = |plays: bool| {
                 let frames = if plays { frames } else { 1 };
-                effect
-                    .as_ref()
-                    .map_or(Ok(None), |effect| pair().evidence(effect, case, frames))
+                effect.as_ref().map_or(Ok(None), |effect| {
+                    pair().evidence(effect, &suspect.concern, suspect.sitter.case, frames)
+                })
             };
             self.visit
                 .context

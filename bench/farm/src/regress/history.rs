@@ -144,6 +144,12 @@ impl History {
         Ok(())
     }
 
+    /// An accepted version, if it has been read and is not the present one.
+    pub fn loaded(&self, id: Digest) -> Option<&LoadedRig> {
+        let earlier = self.earlier.get(&id).map(|earlier| &earlier.rig);
+        earlier.or(self.plain.as_ref())
+    }
+
     /// For the key of each case that was accepted, under this name or an earlier one, the index of its entry.
     pub fn entries_of(&self, plan: &Plan) -> BTreeMap<String, usize> {
         let keys = BTreeSet::from_iter(plan.cases().map(Case::key));

@@ -15,6 +15,7 @@ mod history;
 mod judged;
 mod legacy;
 mod loaded;
+mod missing;
 mod outcome;
 mod paths;
 mod plan;

@@ -8,12 +8,17 @@ use rigfarm_open::Playlist;
 use super::animation::Examination;
 use super::case::{Case, rig_row_name};
 use super::effect::concern::{Concern, is_worn};
+use super::effect::marks::is_marked;
 use super::effect::measure::Pair;
 use super::effect::tolerance::{InSight, is_set, is_slight};
 use super::history::Earlier;
 use super::judged::{Judged, Subject};
 use super::outcome::{Row, Status};
 use crate::error::FarmError;
+
+fn may_show(change: &&Change) -> bool {
+    change.nature != Nature::Unseen
+}
 
 impl<'a> Examination<'a> {
     /// `None` if nothing of that kind has changed. `others` are the rig's other results.
@@ -45,9 +50,8 @@ impl<'a> Examination<'a> {
                 .row
                 .add_finding(self.visit.context.paths.rewrite(gap));
         }
-        let Some(earlier) =
-            earlier.filter(|_| changes.iter().any(|change| change.nature != Nature::Unseen))
-        else {
+        let can_be_drawn = |change: &&Change| may_show(change) || is_marked(change);
+        let Some(earlier) = earlier.filter(|_| changes.iter().any(can_be_drawn)) else {
             return Ok(Some(judged));
         };
         let may_pass = rename.is_none() && not_compared.is_empty();
@@ -142,9 +146,12 @@ impl<'a> Examination<'a> {
             &concern,
             pair.scale_box(entry, &old_case, &case)?,
         )?;
-        judged.row.add_phrase(&effect.sentence());
-        judged.row.causes.clone_from(&effect.causes);
-        judged.row.difference = Some(effect.difference.clone().into());
+        // A box or a point is only pictured: an error of 0 would rank its change as the least.
+        if changes.iter().any(may_show) {
+            judged.row.add_phrase(&effect.sentence());
+            judged.row.causes.clone_from(&effect.causes);
+            judged.row.difference = Some(effect.difference.clone().into());
+        }
 
         let tolerance = self.visit.settings.tolerance;
         if let Some(others) = others.filter(|_| is_set(tolerance)) {
@@ -161,7 +168,9 @@ impl<'a> Examination<'a> {
         if judged.is_tolerated {
             judged.row.tolerate();
         }
-        context.picture(&judged.row, |_| Ok(pair.evidence(&effect, &case, 1)?))
+        context.picture(&judged.row, |_| {
+            Ok(pair.evidence(&effect, &concern, &case, 1)?)
+        })
     }
 
     /// A case of the first skin that most of the changes concern, preferring one that draws something.

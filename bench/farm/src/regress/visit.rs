@@ -46,7 +46,9 @@ impl Visit<'_> {
         let context = self.context;
         let mut history = History::of(self.rig.past.as_ref(), &self.settings, context)?;
         let Some(found) = &self.rig.found else {
-            return self.conclude(self.gone(&history.record), &history.record, None);
+            let judged = self.gone(&history.record);
+            self.picture_missing(&judged, &history, None)?;
+            return self.conclude(judged, &history.record, None);
         };
         let read = context.contained(|| {
             let current = LoadedRig::read(found, &self.settings, &context.page_names)?;
@@ -67,6 +69,7 @@ impl Visit<'_> {
             plan: &plan,
         };
         let (judged, warnings) = examination.all()?;
+        self.picture_missing(&judged, &history, Some(&current))?;
         let mut visited =
             self.conclude(judged, &history.record, Some((&examination, &warnings)))?;
         for row in &mut visited.rows {

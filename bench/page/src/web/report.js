@@ -24,7 +24,8 @@ const approvals = new Approvals(results, report.approve ?? [], () => table.draw(
 function openResult(result, isStep) {
   detail.open(result);
   const address = `#${encodeURIComponent(result.name)}`;
-  if (address !== location.hash) history[isStep ? "pushState" : "replaceState"](null, "", address);
+  // A page that is held in a notebook has no address of its own.
+  if (address !== location.hash && location.protocol !== "about:") history[isStep ? "pushState" : "replaceState"](null, "", address);
 }
 
 const fixedColumns = [

@@ -1,5 +1,6 @@
 // Shows one frame of each side. No pixel is ever read back, because browsers forbid that for local files.
 import { brief, clamp, fill, make, pictureUrls } from "./dom.js";
+import { drawMarks } from "./marks.js";
 
 /** @typedef {{frame: number, part: string, centre: [number, number], dx: number, dy: number}} Arrow */
 /** @typedef {"sides" | "wipe" | "difference"} Mode */
@@ -89,6 +90,8 @@ export class Stage {
   arrowGain = 1;
   /** Longest first. @type {Arrow[]} */
   arrows = [];
+  /** @type {import("./marks.js").Mark[]} */
+  marks = [];
   /** 1 fits the pane. */
   #zoom = 1;
   /** In frame pixels. */
@@ -229,6 +232,9 @@ export class Stage {
     };
     place(this.mode === "difference" ? difference(whole, size[0], size[1], this.doublings) : whole[0]);
     if (this.mode === "wipe") this.#drawWipe(pen, room, () => place(whole[1]));
+    const marks = this.marks.filter((mark) => this.mode !== "sides" || mark.side === index);
+    drawMarks(pen, marks, room, ([x, y]) => [left + x * scale, top + y * scale]);
+    canvas.setAttribute("aria-description", marks.map(({ kind, label }) => `${kind} ${label}`).join(", "));
     if (index === this.#canvases.length - 1) this.#drawArrows(pen, [left, top], room[0]);
   }
 

@@ -15,6 +15,7 @@ import { Stage, load } from "./stage.js";
  * @property {number[]} frameNumbers
  * @property {number} start
  * @property {Arrow[]} arrows
+ * @property {import("./marks.js").Mark[]} [marks]
  * @property {import("./plot.js").Plot[]} plots
  * @property {import("./dom.js").Finding[]} findings
  */
@@ -63,7 +64,7 @@ export class Viewer {
   #playing = false;
   #request = 0;
   #speed = 1;
-  #showsArrows = true;
+  #shows = { arrows: true, marks: true };
   /** The skins chosen for single panes. @type {Map<number, string | null>} */
   #paneSkins = new Map();
   /** @type {Map<number, Arrow[]>} */
@@ -230,21 +231,27 @@ export class Viewer {
       gain.hidden = stage.mode !== "difference";
       stage.arrange();
     });
-    const tick = make("input", { type: "checkbox" });
-    tick.checked = this.#showsArrows;
-    tick.addEventListener("change", () => {
-      this.#showsArrows = tick.checked;
-      this.#show(this.#at);
-    });
     const arrowLabel = stage.arrowGain > 1 ? `Drift arrows, ${stage.arrowGain}× their length` : "Drift arrows";
     const zoomOut = button("−", () => stage.zoomBy(1 / 2), { "aria-label": "Zoom out" });
     const zoomIn = button("+", () => stage.zoomBy(2), { "aria-label": "Zoom in" });
     fill(this.#tools, [
       comparable && modes,
       gain,
-      this.#arrows.size > 0 && make("label", { class: "menu" }, tick, arrowLabel),
+      this.#arrows.size > 0 && this.#overlayTick("arrows", arrowLabel),
+      this.#clip.marks && this.#overlayTick("marks", "Events, boxes and points"),
       make("div", { class: "choice zoom" }, zoomOut, this.#zoomLabel, zoomIn),
     ]);
+  }
+
+  /** @param {"arrows" | "marks"} overlay @param {string} label */
+  #overlayTick(overlay, label) {
+    const tick = make("input", { type: "checkbox" });
+    tick.checked = this.#shows[overlay];
+    tick.addEventListener("change", () => {
+      this.#shows[overlay] = tick.checked;
+      this.#show(this.#at);
+    });
+    return make("label", { class: "menu" }, tick, label);
   }
 
   #lastFrame() {
@@ -287,7 +294,8 @@ export class Viewer {
     /** @param {number} stop */
     const pictures = (stop) =>
       sides.map(({ frames }) => (frames.length > 0 ? load(frames[Math.min(stop, frames.length - 1)]) : undefined));
-    this.#stage.arrows = (this.#showsArrows && this.#arrows.get(frame)) || [];
+    this.#stage.arrows = (this.#shows.arrows && this.#arrows.get(frame)) || [];
+    this.#stage.marks = this.#clip.marks?.filter((mark) => this.#shows.marks && mark.frame === frame) ?? [];
     this.#stage.show(pictures(at));
     for (let ahead = 1; ahead <= FRAMES_AHEAD; ahead++) pictures((at + ahead) % this.#stops.length);
   }

@@ -105,6 +105,21 @@ pub(super) fn box_for_both(
     }
 }
 
+/// `viewport` if it holds these points, or else a box that holds it and them. `None` if there is nothing to hold.
+pub(super) fn box_around(
+    viewport: Option<Viewport>,
+    points: impl Iterator<Item = [f64; 2]>,
+    size: u32,
+) -> Result<Option<Viewport>, RenderError> {
+    let start = viewport.map_or(Corners::EMPTY, Corners::of);
+    let all = points.fold(start, |all, point| all.join(Corners([point; 2])));
+    if all == start {
+        Ok(viewport)
+    } else {
+        all.viewport(size)
+    }
+}
+
 fn vertex_corners(shot: &Shot, view: View, poses: &[Pose]) -> Corners {
     let rotation = view.rotation();
     let mut corners = Corners::EMPTY;

@@ -11,7 +11,6 @@ use super::framing::{box_for_both, views};
 use super::moments::{Moment, Track, moments};
 use super::pictures::{FrameError, Stage};
 use super::poses::{Scenes, Tally};
-use crate::evidence::Evidence;
 use crate::regress::baseline::record::Entry;
 use crate::regress::case::Case;
 use crate::regress::cause::{Cause, Kind};
@@ -31,7 +30,7 @@ pub(crate) struct Pair<'a> {
     /// The new version.
     pub rig: &'a LoadedRig,
     ruler: Ruler<'a>,
-    scenes: Scenes<'a>,
+    pub(super) scenes: Scenes<'a>,
 }
 
 /// How some changes show in one animation.
@@ -43,7 +42,10 @@ pub(crate) struct Effect<'a> {
     /// The part and the mesh of all that the new side draws.
     pub drawn: BTreeSet<(usize, usize)>,
     /// Unless no pixel differs: what drew the sides, and their error in each frame.
-    pictures: Option<(Stage<'a>, Vec<FrameError>)>,
+    pub(super) pictures: Option<(Stage<'a>, Vec<FrameError>)>,
+    pub(super) tracks: [Track<'a>; 2],
+    /// The accepted one.
+    pub(super) viewport: Option<Viewport>,
 }
 
 impl Effect<'_> {
@@ -157,6 +159,8 @@ impl<'a> Pair<'a> {
             farthest_bone: bone.filter(|(_, far)| *far >= LEAST_DRIFT),
             drawn: tally.drawn,
             pictures,
+            tracks,
+            viewport,
         })
     }
 
@@ -255,29 +259,6 @@ impl<'a> Pair<'a> {
             .find(|name| changed.contains(name))
             .or(changed.first().copied())
             .cloned()
-    }
-
-    /// Both sides' pictures; `None` if no pixel differs.
-    pub fn evidence(
-        &self,
-        effect: &Effect<'_>,
-        case: &Case,
-        frames: usize,
-    ) -> Result<Option<Evidence>, RenderError> {
-        let Some((stage, errors)) = &effect.pictures else {
-            return Ok(None);
-        };
-        let mut evidence =
-            stage.evidence(&self.scenes, errors, effect.difference.worst_frame, frames)?;
-        let shown = Case {
-            view: effect
-                .difference
-                .view
-                .filter(|view| *view != rigfarm_render::View::FRONT),
-            ..case.clone()
-        };
-        evidence.name = shown.take_name();
-        Ok(Some(evidence))
     }
 }
 

@@ -2,8 +2,10 @@
 
 pub(crate) mod concern;
 mod framing;
+pub(crate) mod marks;
 pub(crate) mod measure;
 mod moments;
 mod pictures;
 mod poses;
+mod showing;
 pub(crate) mod tolerance;

@@ -2,7 +2,7 @@
 
 use rigfarm_render::RenderError;
 use rigfarm_render::frames::Poses;
-use rigfarm_shot::{Pose, Shot};
+use rigfarm_shot::{Frames, Playback, Pose, Shot};
 
 /// Times between frames that are looked at in one animation. The data has already decided; these only show it.
 const MOST_BETWEEN: usize = 24;
@@ -84,14 +84,34 @@ impl Track<'_> {
         }))
     }
 
-    fn pose_at(&self, time: f64) -> Pose {
-        let playback = rigfarm_shot::Playback {
+    /// What `read` finds in the latest frame of a stream, at each moment. They are in order of time.
+    pub fn read<T>(self, moments: &[Moment], read: impl Fn(&dyn Frames) -> T) -> Vec<T> {
+        let mut frames = self.play(0.0);
+        let mut passed = 0;
+        let at = |moment: &Moment| {
+            if !moment.is_frame {
+                let mut between = self.play(moment.time);
+                between.skip();
+                return read(&*between);
+            }
+            (passed..=moment.frame).for_each(|_| frames.skip());
+            passed = moment.frame + 1;
+            read(&*frames)
+        };
+        moments.iter().map(at).collect()
+    }
+
+    fn play(&self, offset: f64) -> Box<dyn Frames + '_> {
+        self.shot.source().play(Playback {
             animation: self.animation,
             fps: self.fps,
-            offset: time,
-        };
+            offset,
+        })
+    }
+
+    fn pose_at(&self, time: f64) -> Pose {
         let mut pose = Pose::default();
-        self.shot.source().play(playback).next_into(&mut pose);
+        self.play(time).next_into(&mut pose);
         pose
     }
 }

@@ -8,7 +8,6 @@ use rigfarm_shot::Pose;
 use super::moments::{Moment, Track};
 use super::poses::Scenes;
 use crate::evidence::{Evidence, LEAST_ARROW, encode};
-use crate::regress::outcome::PICTURED_PIXELS;
 
 /// Pixels of each side that exist at a time.
 const PIXELS_AT_ONCE: usize = 1 << 22;
@@ -89,28 +88,15 @@ impl Stage<'_> {
         Ok(scores.collect::<Result<Vec<_>, _>>()?.concat())
     }
 
-    /// About so many frames at even steps, and `worst`. Each is shown at its own worst moment.
+    /// Both sides at these moments. `errors` has every frame, or none if no pixel differs.
     pub fn evidence(
         &self,
         scenes: &Scenes<'_>,
         errors: &[FrameError],
-        worst: usize,
-        frames: usize,
+        moments: &[Moment],
     ) -> Result<Evidence, RenderError> {
-        let room = PICTURED_PIXELS / self.camera.viewport.rect().area().max(1);
-        let step = errors.len().div_ceil(room.clamp(1, frames));
-        let all = errors.iter().map(|error| error.moment);
-        // The last frame shows a change of length.
-        let named = [
-            Some(worst),
-            errors.len().checked_sub(1).filter(|_| frames > 1),
-        ];
-        let is_shown = |moment: &Moment| {
-            moment.frame.is_multiple_of(step) || named.contains(&Some(moment.frame))
-        };
-        let moments = Vec::from_iter(all.filter(is_shown));
-        let old = Vec::from_iter(self.tracks[0].poses(&moments)?);
-        let new = Vec::from_iter(self.tracks[1].poses(&moments)?);
+        let old = Vec::from_iter(self.tracks[0].poses(moments)?);
+        let new = Vec::from_iter(self.tracks[1].poses(moments)?);
         let mut evidence = Evidence {
             fps: self.tracks[1].fps,
             sides: vec![
@@ -118,7 +104,6 @@ impl Stage<'_> {
                 ("now".into(), self.pictures(1, &new)?),
             ],
             pictured: moments.iter().map(|moment| moment.frame).collect(),
-            worst,
             measures: errors
                 .iter()
                 .map(|error| (error.moment.frame, error.score.mae(), None))
@@ -131,7 +116,9 @@ impl Stage<'_> {
                 farthest = length(shift).max(farthest);
                 evidence.arrows.push((moment.frame, slot, start, shift));
             }
-            evidence.measures[moment.frame].2 = Some(farthest);
+            if let Some((.., drift)) = evidence.measures.get_mut(moment.frame) {
+                *drift = Some(farthest);
+            }
         }
         Ok(evidence)
     }
