@@ -57,6 +57,7 @@ impl Showing {
         let frames = self.page_renderer(backend).draw_all(
             &Vec::from_iter(&staged),
             animation,
+            usize::MAX,
             &mut warnings,
         )?;
         let html = ballot.html(frames, self.fps);

@@ -134,15 +134,19 @@ impl Showing {
 }
 
 impl PageRenderer<'_> {
-    /// Every frame of an animation in each candidate. What is doubtful about them is added to `warnings`.
+    /// The first frames of an animation in each candidate. What is doubtful about them is added to `warnings`.
     fn draw_all(
         &self,
         candidates: &[&Staged],
         animation: Option<&str>,
+        most_frames: usize,
         warnings: &mut Vec<String>,
     ) -> Result<Vec<Vec<Picture>>, ExportError> {
-        let takes = self.showing.takes(candidates, animation)?;
+        let mut takes = self.showing.takes(candidates, animation)?;
         let style = self.showing.style(candidates, &takes)?;
+        for take in &mut takes {
+            take.sampled = take.sampled.min(most_frames);
+        }
         let mut all = Vec::new();
         for (Staged { opened, .. }, take) in candidates.iter().zip(&takes) {
             let doubts = non_finite_warnings(&opened.shot, &[(take.animation, take.fps)]);

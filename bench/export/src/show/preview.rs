@@ -12,8 +12,11 @@ use rigfarm_render::{Backend, RenderError, View};
 use super::{PageRenderer, Showing, Staged, animation_names, meant};
 use crate::ExportError;
 
-/// Once a page holds this many bytes of frames, skins and views that nobody asked for are left out.
-const BYTES_FOR_UNASKED: usize = 32 << 20;
+/// Bytes of frames from which skins that nobody asked for stop playing, and such views are left out. With the stills
+/// that follow, a page stays near the 25 MB that mail often takes.
+const BYTES_FOR_UNASKED: usize = 17 << 20;
+/// Further bytes for a still of each other skin.
+const BYTES_FOR_STILLS: usize = 4 << 20;
 /// What a page of 3D models offers, the most telling first.
 const USUAL_VIEWS: [View; 5] = [
     View::THREE_QUARTER,
@@ -22,6 +25,24 @@ const USUAL_VIEWS: [View; 5] = [
     View::BACK,
     View::RIGHT,
 ];
+
+/// How much of one skin a page has room for.
+enum Share {
+    All,
+    FirstAnimation,
+    FirstFrame,
+}
+
+impl Share {
+    /// `bytes` are on the page. `whole` is what the first skin took, unless this is the first or was asked for.
+    fn of_skin(bytes: usize, whole: Option<usize>) -> Self {
+        match whole {
+            Some(_) if bytes > BYTES_FOR_UNASKED => Self::FirstFrame,
+            Some(whole) if bytes + whole > BYTES_FOR_UNASKED => Self::FirstAnimation,
+            _ => Self::All,
+        }
+    }
+}
 
 impl Showing {
     /// Draws candidates side by side. Empty `animations` means all. Empty `skins` means the one in `options`, or else
@@ -51,8 +72,12 @@ impl Showing {
             [] => &[View::FRONT][..],
             asked => asked,
         };
+        let mut first_skin_bytes = None;
+        let mut brief = Vec::new();
         for (index, skin) in offered.iter().enumerate() {
-            if skins.is_empty() && page_renderer.bytes() > BYTES_FOR_UNASKED {
+            let most_bytes =
+                BYTES_FOR_UNASKED.max(first_skin_bytes.unwrap_or(0)) + BYTES_FOR_STILLS;
+            if skins.is_empty() && page_renderer.bytes() > most_bytes {
                 let left_out: Vec<&String> = offered[index..].iter().flatten().collect();
                 warnings.push(format!(
                     "To keep the page small, these skins are left out: {left_out:?}. Choose with --skins."
@@ -78,14 +103,32 @@ impl Showing {
             if !is_last_chance && dressed.iter().flatten().all(|one| one.bounds.is_blank()) {
                 continue;
             }
-            for &animation in &names {
-                let clip = page_renderer.clip(candidates, &dressed, animation, &mut warnings)?;
+            let bytes = page_renderer.bytes();
+            let share = Share::of_skin(bytes, first_skin_bytes.filter(|_| skins.is_empty()));
+            let (shown, frames) = match share {
+                Share::All => (&names[..], usize::MAX),
+                Share::FirstAnimation => (&names[..1], usize::MAX),
+                Share::FirstFrame => (&names[..1], 1),
+            };
+            brief.extend(
+                skin.iter()
+                    .filter(|_| shown.len() < names.len() || frames == 1),
+            );
+            for &animation in shown {
+                let clip =
+                    page_renderer.clip(candidates, &dressed, animation, frames, &mut warnings)?;
                 preview.clips.push(Clip {
                     skin: skin.clone(),
                     view: is_solid.then(|| views[0].to_string()),
                     ..clip
                 });
             }
+            first_skin_bytes.get_or_insert(page_renderer.bytes());
+        }
+        if !brief.is_empty() {
+            warnings.push(format!(
+                "To keep the page small, these skins show only the first animation, or its first frame: {brief:?}. Choose with --skins."
+            ));
         }
         for (index, &view) in views.iter().enumerate().skip(1) {
             if self.views.is_empty() && page_renderer.bytes() > BYTES_FOR_UNASKED {
@@ -100,7 +143,8 @@ impl Showing {
                 .map(|one| self.stage(one.clone(), view).map(Some));
             let seen = seen.collect::<Result<Vec<_>, _>>()?;
             for &animation in &names {
-                let clip = page_renderer.clip(candidates, &seen, animation, &mut warnings)?;
+                let clip =
+                    page_renderer.clip(candidates, &seen, animation, usize::MAX, &mut warnings)?;
                 preview.clips.push(Clip {
                     view: Some(view.to_string()),
                     ..clip
@@ -153,6 +197,7 @@ impl PageRenderer<'_> {
         candidates: &[Candidate],
         dressed: &[Option<Staged>],
         animation: Option<&str>,
+        most_frames: usize,
         warnings: &mut Vec<String>,
     ) -> Result<Clip, ExportError> {
         let plays = |one: &&Staged| {
@@ -160,7 +205,9 @@ impl PageRenderer<'_> {
         };
         let cast = Vec::from_iter(dressed.iter().map(|one| one.as_ref().filter(plays)));
         let playing = Vec::from_iter(cast.iter().copied().flatten());
-        let mut drawn = self.draw_all(&playing, animation, warnings)?.into_iter();
+        let mut drawn = self
+            .draw_all(&playing, animation, most_frames, warnings)?
+            .into_iter();
         let mut sides = Vec::new();
         for (candidate, staged) in candidates.iter().zip(cast) {
             sides.push(Side {
@@ -302,4 +349,20 @@ fn describe(plain: &[Opened]) -> Preview {
             .extend(warnings.map(|text| Finding::new(Tone::Warn, text)));
     }
     preview
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn later_skins_get_less_as_the_page_fills() {
+        let share = |mib: usize, whole: Option<usize>| {
+            Share::of_skin(mib << 20, whole.map(|mib| mib << 20))
+        };
+        assert!(matches!(share(8, Some(8)), Share::All));
+        assert!(matches!(share(16, Some(8)), Share::FirstAnimation));
+        assert!(matches!(share(18, Some(8)), Share::FirstFrame));
+        assert!(matches!(share(100, None), Share::All));
+    }
 }
