@@ -53,6 +53,14 @@ test("an animation that grew plays to its new end, and opens on the frame that i
   assert.match(await clock(page), /^72 \//);
 });
 
+test("a reviewer sees the list and the whole picture at once", async () => {
+  const page = await open("seen-night/index.html", { viewport: { width: 1280, height: 800 } });
+  for (const part of [page.locator("tr[aria-selected]").first(), page.locator(".stage")]) {
+    const { y, height } = await part.boundingBox();
+    assert.ok(y + height <= 800);
+  }
+});
+
 test("a rig that left its box is shown in one that holds both", async () => {
   const page = await openRow("left.json:default:swing@96px");
   assert.ok((await hasTile(page, 0)) && (await hasTile(page, 1)));

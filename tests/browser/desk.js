@@ -1,15 +1,14 @@
 // Chromium on the folder's files, and what the tests do with a page.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { after, afterEach } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
-import { at } from "./folder.js";
+import { at, chromiumPath } from "./folder.js";
 
 export * from "./folder.js";
 
 export const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
+  executablePath: chromiumPath(),
   args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
 });
 

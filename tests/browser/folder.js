@@ -1,6 +1,6 @@
 // A folder of small rigs, and the binary to run in it. RIGFARM names the binary.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -11,6 +11,8 @@ const folder = fs.mkdtempSync(path.join(os.tmpdir(), "rigfarm-pages-"));
 process.on("exit", () => fs.rmSync(folder, { recursive: true }));
 export const at = (name) => path.join(folder, name);
 export const read = (name) => fs.readFileSync(at(name), "utf8");
+
+export const chromiumPath = () => process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
 
 /** Runs rigfarm in the folder, and gives what it printed. */
 export function rigfarm(args, status = 0) {

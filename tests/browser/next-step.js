@@ -105,6 +105,41 @@ test("the index filters single sheets, and says when none is left", async () => 
   assert.match(await page.getByRole("status").textContent(), /No rig/);
 });
 
+test("on a phone, regress shows each status and whole names, and a preview's panes come early", async () => {
+  const phone = { viewport: { width: 400, height: 800 } };
+  const page = await open("first-night/index.html", phone);
+  assert.ok(await page.getByRole("columnheader", { name: "Status" }).isVisible());
+  const name = page.locator("td").getByText("moved.json:default:swing@64px", { exact: true });
+  assert.ok(await name.evaluate((one) => one.scrollWidth <= one.clientWidth && one.scrollHeight <= one.clientHeight));
+  const { y, height } = await (await open("pair.html", phone)).locator(".stage").boundingBox();
+  assert.ok(y + height < 800);
+});
+
+test("a candidate that fails the gate says so in its status", async () => {
+  rigfarm(["batch", "field/140.json", "--frames=wanted-frames", "--top=1", "--out=gated"]);
+  const page = await open("gated/index.html");
+  assert.equal(await page.locator("td .bad").textContent(), "fails gate");
+});
+
+test("the viewer shows its focus, and drift labels keep off the part that they name", async () => {
+  const page = await open("climbed/index.html");
+  await page.keyboard.press("Tab");
+  await page.locator(".viewer").focus();
+  assert.equal(await page.locator(".viewer").evaluate((one) => getComputedStyle(one).outlineStyle), "solid");
+  await pane(page);
+  // A label is a rounded box, and an arrow starts with a dot on its part.
+  const { roundRect: labels, arc: parts } = await page.evaluate(() => {
+    const calls = { roundRect: [], arc: [] };
+    for (const name of Object.keys(calls)) CanvasRenderingContext2D.prototype[name] = (...numbers) => calls[name].push(numbers);
+    document.querySelector(".zoom button:nth-child(2)").click();
+    return calls;
+  });
+  assert.ok(labels.length > 0 && parts.length > 0);
+  for (const [left, top, width, height] of labels) {
+    assert.ok(parts.every(([x, y]) => x < left - 20 || x > left + width + 20 || y > top + height + 20));
+  }
+});
+
 const axe = fs.readFileSync(new URL("node_modules/axe-core/axe.min.js", import.meta.url), "utf8");
 for (const name of PAGES) {
   test(`${name} fits a phone, and axe finds nothing serious in light or dark`, async () => {

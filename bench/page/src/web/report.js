@@ -68,7 +68,8 @@ table.element.classList.toggle("alone", detail.element.hidden);
 const listing = make("section", { class: "card" }, filters, table.element);
 // A page about one rig needs no list.
 listing.hidden = report.columns.length === 0;
-document.body.append(heading(report.facts, report.findings), make("main", {}, approvals.element, listing, detail.element));
+const layout = { class: results.some((row) => row.approval && row.clips.length > 0) ? "reviewing" : "" };
+document.body.append(heading(report.facts, report.findings), make("main", layout, approvals.element, listing, detail.element));
 filterResults({});
 
 const addressed = () => results.find((row) => `#${encodeURIComponent(row.name)}` === location.hash);

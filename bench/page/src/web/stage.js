@@ -116,7 +116,7 @@ export class Stage {
     this.#labels = labels;
     const panes = this.mode === "sides" ? labels.map((label) => [label]) : [labels];
     this.#canvases = panes.map((own) => this.#makeCanvas(own.join(" against ")));
-    const captions = panes.map((own) => make("figcaption", {}, ...own.map((label) => make("bdi", {}, label))));
+    const captions = panes.map((own) => make("figcaption", {}, ...own.map((label) => make("span", {}, make("bdi", {}, label)))));
     fill(
       this.element,
       this.#canvases.map((canvas, index) => make("figure", {}, captions[index], canvas)),
@@ -269,7 +269,7 @@ export class Stage {
     const labelled = placed.slice(0, LABELLED_ARROWS).sort((a, b) => a.from[1] - b.from[1]);
     const isLeft = labelled.reduce((sum, { from }) => sum + from[0] - width / 2, 0) >= 0;
     for (const [line, { text, from }] of labelled.entries()) {
-      const wide = pen.measureText(text).width + 10;
+      const wide = Math.min(pen.measureText(text).width + 10, width - 8);
       const [x, y] = [isLeft ? 4 : Math.max(0, width - wide - 4), 4 + 20 * line];
       Object.assign(pen, { strokeStyle: "#858c98", lineWidth: 1, fillStyle: "#1b1f27d9" });
       pen.beginPath();
@@ -280,7 +280,7 @@ export class Stage {
       pen.roundRect(x, y, wide, 18, 4);
       pen.fill();
       pen.fillStyle = "#fff";
-      pen.fillText(text, x + 5, y + 13);
+      pen.fillText(text, x + 5, y + 13, wide - 10);
     }
     placed.forEach(({ from, to }) => strokeArrow(pen, from, to));
   }

@@ -54,11 +54,11 @@ export class Table {
       const longest = rows.reduce((most, row) => Math.max(most, cellText(row.cells[index], column).length), 0);
       const width = Math.max(column.title.length + 2, Math.min(longest, 48)) + (index === STATUS_COLUMN || (index === 0 && rows.some(ticks.offers)) ? 7 : 4);
       total += width;
-      const style = `width: ${width}ch`;
+      const style = `width: calc(${width}ch - var(--squeeze))`;
       const sort = button(column.title, () => this.#sortBy(index));
       return make("th", { scope: "col", class: column.decimals === null ? "" : "number", style }, sort);
     });
-    this.#table.style.minWidth = `${total}ch`;
+    this.#table.style.minWidth = `calc(${total}ch - ${columns.length} * var(--squeeze))`;
     this.#table.append(make("thead", {}, make("tr", {}, ...this.#headings)), this.#body);
     this.element.append(this.#table);
     this.element.addEventListener("scroll", () => this.draw());

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rigfarm_compare::Change;
 use rigfarm_page::{self as page, Approval, Column, Finding, Tone};
+use serde_json::Value;
 
 use super::sentences;
 use crate::regress::case::rig_row_name;
@@ -130,11 +131,32 @@ fn cause(row: &Row, of_rig: Option<&Row>) -> String {
 
 /// `None` for a change that has no values, which its sentence says all of.
 fn old_and_new(change: &Change) -> Option<[String; 3]> {
-    let property = change.property.as_deref().unwrap_or_default();
-    let shown = |value: &serde_json::Value| match value {
-        serde_json::Value::Null => "nothing".to_owned(),
-        value => one_line(&value.to_string()),
+    let kind = change.object.kind.to_string();
+    let property = change
+        .property
+        .as_ref()
+        .filter(|&property| *property != kind);
+    let what = match property {
+        Some(property) => format!("{}: {property}", change.object),
+        None => change.object.to_string(),
     };
-    let what = format!("{} {property}", change.object);
+    let shown = |value| one_line(&in_words(value));
     (change.old != change.new).then(|| [what, shown(&change.old), shown(&change.new)])
+}
+
+/// `time 0.5, value [1, 2]`.
+fn in_words(value: &Value) -> String {
+    let field = |(name, value): (&String, &Value)| match value {
+        Value::Object(_) => format!("{name} ({})", in_words(value)),
+        _ => format!("{name} {}", in_words(value)),
+    };
+    match value {
+        Value::Null => "nothing".to_owned(),
+        Value::Array(items) => format!(
+            "[{}]",
+            Vec::from_iter(items.iter().map(in_words)).join(", ")
+        ),
+        Value::Object(fields) => Vec::from_iter(fields.iter().map(field)).join(", "),
+        _ => value.to_string(),
+    }
 }
