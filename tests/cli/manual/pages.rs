@@ -61,6 +61,11 @@ fn the_pages_on_checking_the_ladder_and_exactness_can_be_followed() {
 }
 
 #[test]
+fn the_walks_can_be_followed() {
+    follow("docs/walks.md");
+}
+
+#[test]
 fn the_page_on_fitting_can_be_followed() {
     follow("docs/fit.md");
 }
