@@ -63,6 +63,8 @@ def test_a_reference_outlasts_a_change_of_folder(reference, chick, monkeypatch):
 def test_ctrl_c_stops_a_job_that_would_take_hours():
     """The signal comes from a thread, which can run only if the job has let go of the GIL."""
     reference = rigfarm.Reference("frames", images="images", measures="all", backend="oracle")
+    # A job in the background starts with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         reference.score_many(["flawed"] * 20_000)
