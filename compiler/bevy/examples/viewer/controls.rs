@@ -118,7 +118,8 @@ fn keep_time(
     }
     let duration = playback.duration;
     let jump = playback.sought.take().map(|time| time.clamp(0.0, duration));
-    let wrap = (playback.time > duration).then(|| playback.time % duration.max(f64::EPSILON));
+    // `max` turns the NaN of an animation with no length into 0.
+    let wrap = (playback.time > duration).then(|| (playback.time % duration).max(0.0));
     playback.time = jump.or(wrap).unwrap_or(playback.time);
     for mut animator in &mut animators {
         animator.speed = if playback.is_paused { 0.0 } else { 1.0 };

@@ -123,7 +123,7 @@ fn pan_and_zoom(
     // The point under the cursor stays there.
     let size = pane_size(&window, &files);
     let offset = (vec2(cursor.x % size.x, cursor.y) - size / 2.0) * to_world;
-    let zoom = NOTCH.powf(-notches);
+    let zoom = ops::powf(NOTCH, -notches);
     view.centre += offset * (1.0 - zoom);
     view.scale *= zoom;
     view.is_held |= notches != 0.0;
