@@ -112,6 +112,7 @@ pub fn check(
     options: &CheckOptions,
 ) -> Result<CheckReport, Error> {
     let frames = frames.as_ref();
+    bounds::require("fps", options.fps, bounds::FPS)?;
     options.machine.run(|session| {
         let references = open_references(frames, options.fps)?;
         if let Some(out) = &options.pictures {
@@ -146,7 +147,6 @@ impl<'a> Checking<'a> {
         session: &'a Session<'a>,
     ) -> Result<Self, Error> {
         options.gate.iter().try_for_each(bounds::require_limits)?;
-        bounds::require("fps", options.fps, bounds::FPS)?;
         let (look, is_skin_in_names) =
             dress_for(references, &rig.found, &rig.candidate, &options.look)?;
         let (opened, warnings) = rig.dress(&look, session)?;

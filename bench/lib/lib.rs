@@ -54,7 +54,7 @@ pub use crate::fit::{FitOptions, FitReport, fit, fit_images};
 pub use crate::ingest::{IngestReport, ingest};
 pub use crate::inspect::{Inventory, Sample, SampleOptions, info, info_project, sample};
 pub use crate::ladder::{BenchOptions, Ladder, LadderOptions};
-pub use crate::machine::{Listener, Machine};
+pub use crate::machine::{Listener, Machine, thread_pool};
 pub use crate::pages::{
     Ballot, PageOptions, Preview, VoteOptions, VoteReport, ballot, preview, record_vote,
 };

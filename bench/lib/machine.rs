@@ -89,19 +89,22 @@ impl Machine {
             return job(&session);
         };
         bounds::require("threads", Some(threads as f64), bounds::THREADS)?;
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .stack_size(STACK_BYTES)
-            .build();
-        let pool = pool.map_err(|error| {
-            Error::new(
-                Fault::Machine,
-                "threads-refused",
-                format!("cannot start {threads} threads: {error}"),
-            )
-        })?;
-        pool.install(|| job(&session))
+        thread_pool(Some(threads))?.install(|| job(&session))
     }
+}
+
+/// Threads that whole jobs can run on; by default, one for each core.
+#[doc(hidden)]
+pub fn thread_pool(threads: Option<usize>) -> Result<rayon::ThreadPool, Error> {
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads.unwrap_or(0))
+        .stack_size(STACK_BYTES)
+        .build();
+    pool.map_err(|error| {
+        let count = threads.map_or(String::new(), |count| format!("{count} "));
+        let problem = format!("cannot start {count}threads: {error}");
+        Error::new(Fault::Machine, "threads-refused", problem)
+    })
 }
 
 impl Session<'_> {

@@ -9,13 +9,11 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use pyo3::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPool;
 use rigfarm::{Error, Fault, Listener};
 
 /// How long a Ctrl-C may go unnoticed.
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
-/// As much as a main thread has on Linux, since a whole job runs on one of the pool's threads.
-const STACK_BYTES: usize = 8 << 20;
 
 /// Pools that no call is using. Each call has its own, so a short one never waits behind a long one. Rayon's global
 /// pool is of no use here: after a fork it has no threads. This is locked only under the GIL, which a fork holds too.
@@ -128,10 +126,7 @@ fn take_pool() -> Result<Unforked<ThreadPool>, Error> {
     if let Some(pool) = idle.pop() {
         return Ok(pool);
     }
-    let pool = ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
-    let refused = |error| format!("cannot start threads: {error}");
-    pool.map(Unforked::new)
-        .map_err(|error| Error::new(Fault::Machine, "threads-refused", refused(error)))
+    rigfarm::thread_pool(None).map(Unforked::new)
 }
 
 /// Runs a job without the GIL. If a signal handler raises meanwhile, the job is told, and awaited, and that is raised.
