@@ -7,7 +7,7 @@ use rigfarm_open::Playlist;
 
 use super::animation::Examination;
 use super::case::{Case, rig_row_name};
-use super::effect::concern::{Concern, is_worn};
+use super::effect::concern::{Concern, is_worn, may_show};
 use super::effect::marks::is_marked;
 use super::effect::measure::Pair;
 use super::effect::tolerance::{InSight, is_set, is_slight};
@@ -15,10 +15,6 @@ use super::history::Earlier;
 use super::judged::{Judged, Subject};
 use super::outcome::{Row, Status};
 use crate::error::FarmError;
-
-fn may_show(change: &&Change) -> bool {
-    change.nature != Nature::Unseen
-}
 
 impl<'a> Examination<'a> {
     /// `None` if nothing of that kind has changed. `others` are the rig's other results.

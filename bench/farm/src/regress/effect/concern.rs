@@ -57,6 +57,11 @@ impl<'a> Concern<'a> {
     }
 }
 
+/// Whether pictures could show the change.
+pub(crate) fn may_show(change: &&Change) -> bool {
+    change.nature != Nature::Unseen
+}
+
 /// Whether a case wears a skin under which the change can be noticed.
 pub(crate) fn is_worn(change: &Change, case: &Case) -> bool {
     let worn = case.skin_name();

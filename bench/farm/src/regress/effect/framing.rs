@@ -62,7 +62,15 @@ impl Corners {
         ])
     }
 
-    fn viewport(self, size: u32) -> Result<Option<Viewport>, RenderError> {
+    /// A viewport around these corners, or `start` if they have not grown beyond it.
+    fn viewport_or(
+        self,
+        start: Option<Viewport>,
+        size: u32,
+    ) -> Result<Option<Viewport>, RenderError> {
+        if self == start.map_or(Self::EMPTY, Self::of) {
+            return Ok(start);
+        }
         let Self([[left, bottom], [right, top]]) = self;
         let margin = MARGIN * f64::max(right - left, top - bottom);
         if margin <= 0.0 {
@@ -81,8 +89,7 @@ pub(super) fn box_for_both(
     accepted: Option<Viewport>,
     size: u32,
 ) -> Result<Option<Viewport>, RenderError> {
-    let start = accepted.map_or(Corners::EMPTY, Corners::of);
-    let mut all = start;
+    let mut all = accepted.map_or(Corners::EMPTY, Corners::of);
     for track in tracks {
         let mut poses = track.poses(moments)?.peekable();
         while poses.peek().is_some() {
@@ -98,11 +105,7 @@ pub(super) fn box_for_both(
             });
         }
     }
-    if all == start {
-        Ok(accepted)
-    } else {
-        all.viewport(size)
-    }
+    all.viewport_or(accepted, size)
 }
 
 /// `viewport` if it holds these points, or else a box that holds it and them. `None` if there is nothing to hold.
@@ -113,11 +116,7 @@ pub(super) fn box_around(
 ) -> Result<Option<Viewport>, RenderError> {
     let start = viewport.map_or(Corners::EMPTY, Corners::of);
     let all = points.fold(start, |all, point| all.join(Corners([point; 2])));
-    if all == start {
-        Ok(viewport)
-    } else {
-        all.viewport(size)
-    }
+    all.viewport_or(viewport, size)
 }
 
 fn vertex_corners(shot: &Shot, view: View, poses: &[Pose]) -> Corners {

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use rigfarm_compare::{self as compare, Change, Move, Nature, Ruler};
+use rigfarm_compare::{self as compare, Move, Nature, Ruler};
 use rigfarm_render::{Camera, RenderError, Viewport};
 use rigfarm_shot::{Scene, Space};
 
-use super::concern::{Concern, attachments_of};
+use super::concern::{Concern, attachments_of, may_show};
 use super::framing::{box_for_both, views};
 use super::moments::{Moment, Track, moments};
 use super::pictures::{FrameError, Stage};
@@ -142,7 +142,6 @@ impl<'a> Pair<'a> {
         }
         let pages = self.note_repainted(concern, case, &mut tally);
 
-        let may_show = |change: &&Change| change.nature != Nature::Unseen;
         let pictures = match !tally.slots.is_empty() || concern.own.iter().any(may_show) {
             true => self.draw(tracks, &moments, case, viewport, (&movement.parts, &tally))?,
             false => None,
@@ -245,9 +244,7 @@ impl<'a> Pair<'a> {
 
     /// The nearest bone above a slot that the data says was changed, or else the first that was.
     fn changed_bone(&self, slot: &str, concern: &Concern<'_>) -> Option<String> {
-        let objects = concern
-            .all()
-            .filter(|change| change.nature != Nature::Unseen);
+        let objects = concern.all().filter(may_show);
         let objects = objects.map(|change| &change.object);
         let bones = objects
             .filter(|object| matches!(object.kind, compare::Kind::Bone | compare::Kind::Node));
