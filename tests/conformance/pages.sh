@@ -16,10 +16,10 @@ if [[ -z ${CHROMIUM:-} ]] && ! command -v chromium >/dev/null; then
   DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core >/dev/null
 fi
 
+# shellcheck source=.ci/packages.sh
+source .ci/packages.sh
+install_browser_tools
 tools=tests/browser/node_modules
-if [[ ! $tools/.package-lock.json -nt tests/browser/package-lock.json ]]; then
-  npm ci --prefix tests/browser --no-audit --no-fund --silent
-fi
 
 "$tools/.bin/eslint" --config tests/browser/eslint.config.js bench/page tests/browser
 "$tools/.bin/tsc" --project tests/browser

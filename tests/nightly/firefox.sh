@@ -10,6 +10,5 @@ cd "$(dirname "$(readlink -f "$0")")/../.."
 source .ci/packages.sh
 [[ -n ${FIREFOX:-} ]] || command -v firefox-esr >/dev/null || install_packages firefox-esr
 
-[[ tests/browser/node_modules/.package-lock.json -nt tests/browser/package-lock.json ]] ||
-  npm ci --prefix tests/browser --no-audit --no-fund --silent
+install_browser_tools
 node --test --test-reporter=spec tests/browser/firefox.test.js
