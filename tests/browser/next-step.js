@@ -39,6 +39,7 @@ test("Back returns to the row before", async () => {
 
 test("a leaderboard pictures its ends, compares two rows, and explains the others", async () => {
   const page = await open("board/index.html");
+  assert.match(await page.locator("header").textContent(), /--top K/);
   await press(page, "Compare with…");
   await page.getByText("field/140.json", { exact: true }).click();
   assert.deepEqual(await page.locator(".stage figcaption").allTextContents(), ["field/80.json", "field/140.json"]);
