@@ -113,7 +113,7 @@ impl Objective for Pixels<'_> {
             }
         }
         let want = if self.reach.is_empty() {
-            Want::Totals
+            Want::Gain
         } else {
             Want::Step(Cells::Triangles)
         };

@@ -77,7 +77,7 @@ impl Windows {
                 } else {
                     Context::solid(of(Layer::Beneath), reference)
                 };
-                own_probes.push(Probe::new(&context, of(Layer::Within), Want::Totals));
+                own_probes.push(Probe::new(&context, of(Layer::Within), Want::Gain));
                 opened.push(key.clone());
                 (context, 0)
             });
@@ -114,7 +114,7 @@ pub(super) async fn savings(
         })
     });
     let outcomes = Windows::default()
-        .try_all(attempts.collect(), Want::Totals, port)
+        .try_all(attempts.collect(), Want::Gain, port)
         .await;
     let by_trial = outcomes.chunks(standing.sights.len());
     by_trial

@@ -103,7 +103,7 @@ impl Tracker<'_> {
         Probe::new(
             &Context::new(Vec::new(), Vec::new(), self.reference.clone()),
             sprites,
-            Want::Totals,
+            Want::Gain,
         )
     }
 }

@@ -130,19 +130,25 @@ pub(super) fn dot<S: Simd>(a: &[i32x16<S>; 3], b: &[i32x16<S>; 3]) -> i32x16<S> 
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
-/// The loss table's entry for each colour, in quarter levels. Lanes that are out of its range get its last.
+/// The place in the loss table of each colour, in quarter levels. Lanes that are out of its range get its last.
+#[inline(always)]
+pub(super) fn loss_indices<S: Simd>(table: &[u32], color: &[i32x16<S>; 3]) -> u32x16<S> {
+    let levels: u32x16<S> = (dot(color, color).bitcast::<u32x16<S>>() + 8) >> 4;
+    levels
+        .min((levels + 63 * rigfarm_shaders::FINE_LOSS_ENTRIES) >> 6)
+        .min(table.len() as u32 - 1)
+}
+
+/// The loss table's entry for each colour.
 #[inline(always)]
 pub(super) fn look_up<S: Simd>(table: &[u32], color: &[i32x16<S>; 3]) -> i32x16<S> {
-    let levels: u32x16<S> = (dot(color, color).bitcast::<u32x16<S>>() + 8) >> 4;
-    let indices = levels
-        .min((levels + 63 * rigfarm_shaders::FINE_LOSS_ENTRIES) >> 6)
-        .min(table.len() as u32 - 1);
+    let indices = loss_indices(table, color);
     // Through memory, which is quicker than taking the vector apart.
     let mut entries = std::hint::black_box(indices.to_array());
     for lane in 0..16 {
         entries[lane] = table[entries[lane] as usize];
     }
-    u32x16::load_array(levels.simd, entries).bitcast()
+    u32x16::load_array(indices.simd, entries).bitcast()
 }
 
 /// Splits the pixels of `layout.rect`, which lie `stride` apart by rows, into channels.
@@ -268,7 +274,10 @@ impl Cpu {
 
     fn surroundings(&self, context: &Context, rect: Rect) -> Surroundings {
         let reference = &context.reference;
-        let plain = Planes::default();
+        let plain = Planes {
+            stamps: true,
+            ..Planes::default()
+        };
         let beneath = Vec::from_iter(within(&context.beneath, rect));
         let above = Vec::from_iter(within(&context.above, rect));
         let beneath = self.drawn(&beneath, rect, reference.background(), plain, |canvas| {

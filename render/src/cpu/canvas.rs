@@ -10,7 +10,7 @@ use super::flat::Deferred;
 use crate::job::{BLOCK_SIDE, Block, Mask, Sprite};
 use crate::rules::layer::Tags;
 use crate::rules::setup::Triangle;
-use crate::rules::skin::{Vertex, place, skin, to_coordinate};
+use crate::rules::skin::{Vertex, facing, place, to_coordinate, unlit};
 use crate::{Image, Rect, Rgba};
 
 /// What a canvas records beside colour.
@@ -18,6 +18,8 @@ use crate::{Image, Rect, Rgba};
 pub(super) struct Planes {
     pub tags: Option<Tags>,
     pub through: bool,
+    /// The sprites will be drawn again, so solid ones keep their pixels.
+    pub stamps: bool,
 }
 
 /// An array of a fixed size, on the heap.
@@ -59,6 +61,7 @@ pub(super) struct Canvas {
     mask: Option<Arc<Mask>>,
     /// Room for one sprite's vertices, and one triangle's blocks.
     pub vertices: Vec<Vertex>,
+    is_lit: Vec<bool>,
     running_sums: Vec<[i64; 2]>,
     pub hits: Slab<Hit, MOST_HITS>,
     pub deferred: Deferred,
@@ -174,6 +177,15 @@ impl Canvas {
         self.entries[position] as usize
     }
 
+    /// The depths of an entry, which are made on first use.
+    #[inline(always)]
+    pub fn depth_at(&mut self, entry: usize) -> &mut Block {
+        if self.depth.len() <= entry {
+            self.depth.resize(entry + 1, Block([i32::MIN as u32; 16]));
+        }
+        &mut self.depth[entry]
+    }
+
     /// Each position that was drawn on, in ascending order, with its entry.
     #[inline(always)]
     pub fn touched(&self) -> impl Iterator<Item = (usize, usize)> {
@@ -194,15 +206,23 @@ impl Canvas {
     /// Fills `vertices`.
     #[inline(never)]
     pub fn skin(&mut self, sprite: &Sprite) {
-        if let Some(skinned) = &sprite.skinned {
-            let all = || {
-                (0..sprite.vertex_count())
-                    .map(|vertex| skin(sprite, vertex))
-                    .collect()
-            };
-            self.vertices.clone_from(skinned.get_or_init(all));
+        if sprite.paint.surface.is_some() {
+            let all = (0..sprite.vertex_count()).map(|vertex| unlit(sprite, vertex));
+            self.vertices.clear();
+            self.vertices.extend(all);
+            refill(&mut self.is_lit, sprite.vertex_count(), false);
         } else {
             skin_flat(sprite, &mut self.running_sums, &mut self.vertices);
+        }
+    }
+
+    /// Lights a solid triangle's corners. Most triangles cover no pixel, so this waits until one does.
+    #[inline(never)]
+    pub fn light(&mut self, sprite: &Sprite, corners: [u32; 3]) {
+        for corner in corners.map(|corner| corner as usize) {
+            if !std::mem::replace(&mut self.is_lit[corner], true) {
+                self.vertices[corner].facing = facing(sprite, corner);
+            }
         }
     }
 

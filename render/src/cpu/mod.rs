@@ -37,12 +37,14 @@ mod cover;
 mod coverage;
 mod flat;
 mod lanes;
+mod losses;
 mod native;
 mod painter;
 mod plane;
 mod probe;
 mod score;
 mod stages;
+mod stamp;
 mod stats;
 mod sweep;
 mod texture;
@@ -58,6 +60,7 @@ use crate::{Backend, BackendInfo, Image, Rect, RenderError, Rgba};
 pub(crate) use backdrop::Kept;
 use canvas::{Canvas, Planes};
 pub use stages::CpuStageTimes;
+pub(crate) use stamp::Stamp;
 
 /// The back end for machines without a GPU.
 #[derive(Clone, Copy, Debug)]
@@ -145,10 +148,18 @@ impl Cpu {
     fn draw_from_back(&self, canvas: &mut Canvas, sprites: &[&Sprite]) {
         let mut first_tag = 1;
         for sprite in sprites {
-            self.fill_mask(canvas, sprite);
-            dispatch!(self.level, simd => painter::paint(simd, canvas, sprite, first_tag));
+            if let Some(stamp) = self.stamp(sprite, canvas.planes.stamps) {
+                dispatch!(self.level, simd => stamp::lay(simd, canvas, stamp, sprite, first_tag));
+            } else {
+                self.paint(canvas, sprite, first_tag);
+            }
             first_tag += sprite.triangles().len() as u32;
         }
+    }
+
+    fn paint(&self, canvas: &mut Canvas, sprite: &Sprite, first_tag: u32) {
+        self.fill_mask(canvas, sprite);
+        dispatch!(self.level, simd => painter::paint(simd, canvas, sprite, first_tag));
     }
 
     fn fill_mask(&self, canvas: &mut Canvas, sprite: &Sprite) {
@@ -170,6 +181,8 @@ impl Cpu {
             Planes {
                 tags,
                 through: false,
+                // Only a check asks who drew what.
+                stamps: tags.is_some(),
             },
             read,
         )
@@ -179,7 +192,7 @@ impl Cpu {
     pub(crate) fn owners(&self, frame: &Frame, rect: Rect) -> Vec<u32> {
         let planes = Planes {
             tags: Some(Tags::Parts),
-            through: false,
+            ..Planes::default()
         };
         let tags = self.drawn(
             &Vec::from_iter(&frame.sprites),

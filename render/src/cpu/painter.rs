@@ -7,7 +7,7 @@ use super::canvas::Canvas;
 use super::cover::{BlockPlane, Hit, Walk, clip};
 use super::lanes::{Colors, Tint, load, store_where};
 use super::texture::{Coordinates, Texture};
-use crate::job::{Block, Sprite};
+use crate::job::Sprite;
 use crate::rules::layer::Tags;
 use crate::rules::setup::Triangle;
 use crate::rules::texel::opaque;
@@ -49,6 +49,9 @@ pub(super) fn paint<S: Simd>(simd: S, canvas: &mut Canvas, sprite: &Sprite, firs
             if count > 0 && depth_only {
                 brush.fill_depth(canvas, &triangle, count);
             } else if count > 0 {
+                if sprite.paint.surface.is_some() {
+                    canvas.light(sprite, corners);
+                }
                 brush.fill(canvas, &triangle, count, tag);
             }
         }
@@ -84,11 +87,16 @@ impl<S: Simd> Brush<'_, S> {
         };
         let coordinates = Coordinates::new(simd, sprite.paint.filters, texture_planes, grid);
         let depth = BlockPlane::new(simd, planes.depth(&canvas.vertices), grid);
-        let [r, g, b, a] = planes.shade(sprite, &canvas.vertices);
-        let r = BlockPlane::new(simd, r, grid);
-        let g = BlockPlane::new(simd, g, grid);
-        let b = BlockPlane::new(simd, b, grid);
-        let a = BlockPlane::new(simd, a, grid);
+        // Without vertex colours the light is grey, and alpha is full.
+        let is_white = sprite.geometry.colors.is_empty();
+        let first = BlockPlane::new(simd, planes.shade(sprite, &canvas.vertices, 0), grid);
+        let mut others = [first; 3];
+        if !is_white {
+            for channel in 1..4 {
+                let plane = planes.shade(sprite, &canvas.vertices, channel);
+                others[channel - 1] = BlockPlane::new(simd, plane, grid);
+            }
+        }
         for index in 0..count {
             let hit = canvas.hits.0[index];
             let entry = canvas.own_entry(grid.position(hit));
@@ -100,10 +108,15 @@ impl<S: Simd> Brush<'_, S> {
                 if shown.all_false() {
                     continue;
                 }
-                let shade = level(&r, hit)
-                    | (level(&g, hit) << 8)
-                    | (level(&b, hit) << 16)
-                    | (level(&a, hit) << 24);
+                let red = level(&first, hit);
+                let shade = if is_white {
+                    red | (red << 8) | (red << 16) | 0xFF00_0000
+                } else {
+                    let [green, blue, alpha] = &others;
+                    red | (level(green, hit) << 8)
+                        | (level(blue, hit) << 16)
+                        | (level(alpha, hit) << 24)
+                };
                 light = Colors::unpack(shade).times(light);
             }
             let texels = match self.texture.plain() {
@@ -153,10 +166,7 @@ impl<S: Simd> Brush<'_, S> {
     /// The pixels of a block that pass the depth test.
     #[inline(always)]
     fn nearer(&self, canvas: &mut Canvas, entry: usize, depths: i32x16<S>) -> mask32x16<S> {
-        if canvas.depth.len() <= entry {
-            canvas.depth.resize(entry + 1, Block([i32::MIN as u32; 16]));
-        }
-        depths.simd_gt(load(self.simd, &canvas.depth[entry]).bitcast::<i32x16<S>>())
+        depths.simd_gt(load(self.simd, canvas.depth_at(entry)).bitcast::<i32x16<S>>())
     }
 
     /// Blends the shown lanes of `source` onto one block.

@@ -7,10 +7,12 @@ use fearless_simd::{i16x16, i32x16, mask32x16, u16x32, u32x16};
 
 use super::Cpu;
 use super::backdrop::{
-    Backdrop, LANES, Layout, dot, levels, look_up, over, quarters, signed, smooth, split, widen,
+    Backdrop, LANES, Layout, dot, levels, look_up, loss_indices, over, quarters, signed, smooth,
+    split, widen,
 };
 use super::canvas::Planes;
 use super::coverage::{Subject, coverage};
+use super::losses;
 use super::plane::Plane;
 use super::sweep::sweep;
 use crate::Rect;
@@ -43,6 +45,7 @@ impl Cpu {
             Planes {
                 tags,
                 through: true,
+                stamps: true,
             },
             |canvas| {
                 let mut tag = if tags.is_some() {
@@ -77,6 +80,10 @@ impl Cpu {
         let with_slopes = matches!(probe.want, Want::Step(_));
         let contrast =
             dispatch!(self.level, simd => Contrast::new(simd, &backdrop, planes, with_slopes));
+        if probe.want == Want::Gain {
+            sums.gain = dispatch!(self.level, simd => gain(simd, probe.area, &backdrop, &contrast));
+            return sums;
+        }
         dispatch!(self.level, simd => gather(simd, probe, &backdrop, &contrast, &subject.tag, &mut sums));
         sums
     }
@@ -225,6 +232,44 @@ fn find_cells<S: Simd>(
     cells
 }
 
+/// The first of the totals of [`gather`], row by row.
+#[inline(always)]
+fn gain<S: Simd>(simd: S, area: Rect, backdrop: &Backdrop, contrast: &Contrast) -> i64 {
+    let table = &LOSS_TABLE[..];
+    let zero = i32x16::splat(simd, 0);
+    let [red, green, blue] = &contrast.supplied;
+    let mut indices = vec![[0; 16]; area.width().div_ceil(16)];
+    let mut gain = 0;
+    for y in area.rows() {
+        let mut before = zero;
+        let mut count = 0;
+        for left in area.columns().step_by(16) {
+            let at = contrast.layout.index(left, y);
+            let behind = at + contrast.shift;
+            let r = blurred(simd, red, at);
+            let g = blurred(simd, green, at);
+            let b = blurred(simd, blue, at);
+            if (r | g | b).simd_eq(0).all_true() {
+                continue;
+            }
+            let residual = [
+                quarters(signed(simd, &backdrop.error[0], behind) - r),
+                quarters(signed(simd, &backdrop.error[1], behind) - g),
+                quarters(signed(simd, &backdrop.error[2], behind) - b),
+            ];
+            // The table's first entry is no loss.
+            let inside = i32x16::load_array(simd, LANE_X).simd_lt(area.right - left);
+            let own = inside.select(loss_indices(table, &residual), u32x16::splat(simd, 0));
+            indices[count] = own.to_array();
+            count += 1;
+            before += inside.select(widen(signed(simd, &backdrop.loss, behind)), zero);
+        }
+        let after = losses::total(indices[..count].as_flattened().iter());
+        gain += i64::from(before.reduce_sum()) - i64::from(after);
+    }
+    gain
+}
+
 #[inline(always)]
 fn gather<S: Simd>(
     simd: S,
@@ -287,7 +332,7 @@ fn gather<S: Simd>(
                         (weight * dot(&gy, &residual) + 128) >> 8,
                     ],
                     Want::Coverage(_) => [visible, zero, zero, widen(alpha), zero],
-                    Want::Totals | Want::Sweep(_) => continue,
+                    Want::Gain | Want::Totals | Want::Sweep(_) => continue,
                 };
                 let [q0, q1, q2, q3, q4] = quantities;
                 let active = (q0 | q1 | q2 | q3 | q4).simd_ne(0) & inside;

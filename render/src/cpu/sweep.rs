@@ -3,7 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{i16x32, i32x16, u16x32};
 
-use super::backdrop::{Backdrop, LANES, levels, look_up, over, signed, widen};
+use super::backdrop::{Backdrop, LANES, levels, loss_indices, over, signed, widen};
+use super::losses;
 use super::plane::Plane;
 use crate::Rect;
 use crate::job::{LOSS_TABLE, Sweep};
@@ -59,21 +60,25 @@ pub(super) fn sweep<S: Simd>(
     let error = dealt(&backdrop.error);
     let loss = deal(&backdrop.loss, every, run);
     let mut gains = vec![0; side * side];
+    let mut indices = vec![[[0; 16]; 2]; samples.len()];
     for (row, gains) in gains.chunks_mut(side).enumerate() {
         let [dx, dy] = sweep.offset(row * side);
         for (chunk, gains) in gains.chunks_mut(LANES).enumerate() {
             // At most 1,024 samples of under 2^13 each.
-            let mut totals = [i32x16::splat(simd, 0); 2];
-            for &([x, y], color, clear) in &samples {
+            let mut before = [i32x16::splat(simd, 0); 2];
+            for (&([x, y], color, clear), indices) in samples.iter().zip(&mut indices) {
                 let index = backdrop.layout.index(x + dx, y + dy) as u32;
                 let at = (index % every as u32) as usize * run
                     + (index / every as u32) as usize
                     + chunk * LANES * spacing / every;
+                let is_opaque = clear[..3] == [0; 3];
                 let mut residual = [[i32x16::splat(simd, 0); 3]; 2];
                 for c in 0..3 {
-                    let own = u16x32::splat(simd, color[c].into());
-                    let clear = u16x32::splat(simd, clear[c].into());
-                    let under = over(own, clear, levels(simd, &beneath[c], at));
+                    let mut under = u16x32::splat(simd, color[c].into());
+                    if !is_opaque {
+                        let clear = u16x32::splat(simd, clear[c].into());
+                        under = over(under, clear, levels(simd, &beneath[c], at));
+                    }
                     let picture = over(
                         levels(simd, &above[c], at),
                         levels(simd, &through[c], at),
@@ -85,17 +90,19 @@ pub(super) fn sweep<S: Simd>(
                     residual[0][c] = widen(low);
                     residual[1][c] = widen(high);
                 }
-                totals[0] +=
-                    widen(signed(simd, &loss, at)) - (look_up(table, &residual[0]) & 0xFFFF);
+                before[0] += widen(signed(simd, &loss, at));
+                indices[0] = loss_indices(table, &residual[0]).to_array();
                 if gains.len() > 16 {
-                    totals[1] += widen(signed(simd, &loss, at + 16))
-                        - (look_up(table, &residual[1]) & 0xFFFF);
+                    before[1] += widen(signed(simd, &loss, at + 16));
+                    indices[1] = loss_indices(table, &residual[1]).to_array();
                 }
             }
-            let totals = [totals[0].to_array(), totals[1].to_array()];
-            // With no spacing, every offset is the first.
-            for (lane, gain) in gains.iter_mut().enumerate() {
-                *gain = totals.as_flattened()[lane * spacing / every].into();
+            let before = [before[0].to_array(), before[1].to_array()];
+            for (offset, gain) in gains.iter_mut().enumerate() {
+                // With no spacing, every offset is the first.
+                let lane = offset * spacing / every % LANES;
+                let after = losses::total(indices.iter().map(|own| &own.as_flattened()[lane]));
+                *gain = i64::from(before.as_flattened()[lane]) - i64::from(after);
             }
         }
     }

@@ -7,6 +7,7 @@ use super::parcel::Placed;
 use super::piece::{Canvas, Piece, Task};
 use crate::job::{
     Frame, FrameDigest, FrameStats, Kernel, Probe, ProbeSums, Score, ScoreJob, Sprite, StatsJob,
+    Want,
 };
 use crate::rules::layer::Tags;
 use crate::rules::probe::within;
@@ -285,6 +286,9 @@ impl Job for Probe {
     fn merge(&self, sums: &mut ProbeSums, _: &Placed, words: &[u32]) {
         let (wide, edges, lists) = sections(words);
         let add = |(total, sum): (&mut i64, u64)| *total = total.wrapping_add(sum as i64);
+        if self.want == Want::Gain {
+            return [&mut sums.gain].into_iter().zip(wide).for_each(add);
+        }
         let totals = [
             &mut sums.gain,
             &mut sums.own,

@@ -426,7 +426,7 @@ impl<'a> Packer<'a> {
             ..Default::default()
         };
         match probe.want {
-            Want::Totals => job.want = shaders::WANT_TOTALS,
+            Want::Gain | Want::Totals => job.want = shaders::WANT_TOTALS,
             Want::Step(_) => job.want = shaders::WANT_STEP,
             Want::Coverage(_) => job.want = shaders::WANT_COVERAGE,
             Want::Sweep(sweep) => {

@@ -428,7 +428,7 @@ impl PoseInView<'_> {
             locals,
             matrices,
             normal_matrices,
-            skinned: paint.surface.map(|_| Arc::default()),
+            stamp: paint.surface.map(|_| Arc::default()),
             paint,
             mask: None,
             bounds,

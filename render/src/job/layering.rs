@@ -1,11 +1,11 @@
 //! The order in which a solid scene's glows and blended surfaces are drawn.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use rigfarm_shot::{Opacity, Scene};
 
 use super::{Paint, Sprite, Surface};
-use crate::rules::skin::skin;
+use crate::rules::skin::unlit;
 
 /// How far a glow lies before its surface, in Q12 px: two steps of a vertex's depth, so that rounding leaves one.
 const GLOW_LIFT: i32 = 32;
@@ -61,7 +61,7 @@ pub(super) fn by_depth(mut sprites: Vec<Sprite>, scene: &Scene) -> Vec<Sprite> {
 
 /// The least and greatest, towards the eye.
 fn depths(sprite: &Sprite) -> [i32; 2] {
-    let each = (0..sprite.vertex_count()).map(|vertex| skin(sprite, vertex).depth);
+    let each = (0..sprite.vertex_count()).map(|vertex| unlit(sprite, vertex).depth);
     each.fold([i32::MAX, i32::MIN], |[least, most], depth| {
         [least.min(depth), most.max(depth)]
     })
@@ -75,6 +75,7 @@ impl Sprite {
                 ..self.paint
             },
             twin: OnceLock::new(),
+            stamp: self.blank_stamp(),
             ..self.clone()
         }
     }
@@ -84,7 +85,6 @@ impl Sprite {
         let turned = |matrix: &[[i32; 3]; 3]| matrix.map(|row| row.map(|entry| -entry));
         Self {
             normal_matrices: self.normal_matrices.iter().map(turned).collect(),
-            skinned: Some(Arc::default()),
             ..self.with_surface(Surface {
                 mirrored: !surface.mirrored,
                 ..surface

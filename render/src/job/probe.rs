@@ -117,6 +117,8 @@ pub enum Cells {
 /// Which sums a probe gathers, beside the totals that all do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Want {
+    /// Only the gain; the other totals are 0.
+    Gain,
     /// Only the totals.
     Totals,
     /// The normal equations of a Gauss-Newton step.
@@ -225,7 +227,7 @@ impl Probe {
     pub(crate) fn cells(&self) -> Option<Cells> {
         match self.want {
             Want::Step(cells) | Want::Coverage(cells) => Some(cells),
-            Want::Totals | Want::Sweep(_) => None,
+            Want::Gain | Want::Totals | Want::Sweep(_) => None,
         }
     }
 
@@ -259,7 +261,7 @@ impl Probe {
     pub(crate) fn empty_result(&self) -> ProbeSums {
         ProbeSums {
             origin: self.origin(),
-            cells: vec![[0; CELL_SUMS]; self.cell_count()],
+            cells: bytemuck::zeroed_vec(self.cell_count()),
             sweep: vec![0; self.offset_count()],
             ..ProbeSums::default()
         }

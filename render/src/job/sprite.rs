@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use rigfarm_shot::{Blend, Filters};
 
 use super::{Geometry, Locals, round};
+use crate::cpu::Stamp;
 use crate::rules::skin;
 use crate::{Rect, Rgba};
 
@@ -65,8 +66,8 @@ pub struct Sprite {
     pub(super) reach: OnceLock<Option<Rect>>,
     /// Its occluder, made once for all the contexts that it is in.
     pub(super) twin: OnceLock<Option<Arc<Sprite>>>,
-    /// A solid sprite's vertices, which its clones share: a check draws it once for each part that it touches.
-    pub(crate) skinned: Option<Arc<OnceLock<Vec<skin::Vertex>>>>,
+    /// A solid sprite's pixels, once the `cpu` back end has kept them. Its clones and its occluder share them.
+    pub(crate) stamp: Option<Arc<OnceLock<Option<Stamp>>>>,
 }
 
 /// Where one bone alone would put a vertex.
@@ -170,7 +171,6 @@ impl Sprite {
                 ..self.paint
             },
             normal_matrices: Vec::new(),
-            skinned: Some(Arc::default()),
             ..self.clone()
         })
     }
@@ -208,8 +208,14 @@ impl Sprite {
         Self {
             paint,
             twin: OnceLock::new(),
+            stamp: self.blank_stamp(),
             ..self.clone()
         }
+    }
+
+    /// For a copy that draws otherwise.
+    pub(super) fn blank_stamp(&self) -> Option<Arc<OnceLock<Option<Stamp>>>> {
+        self.paint.surface.map(|_| Arc::default())
     }
 
     /// As [`Self::moved`] with one map for all bones, but its clip goes with it.
@@ -253,7 +259,7 @@ impl Sprite {
             mask: self.mask.clone(),
             bounds: OnceLock::new(),
             reach: OnceLock::new(),
-            skinned: self.skinned.as_ref().map(|_| Arc::default()),
+            stamp: self.blank_stamp(),
             twin: OnceLock::new(),
         })
     }

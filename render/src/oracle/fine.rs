@@ -41,7 +41,7 @@ pub(crate) fn draw(
                 (
                     surface,
                     planes.depth(&vertices),
-                    planes.shade(sprite, &vertices),
+                    [0, 1, 2, 3].map(|channel| planes.shade(sprite, &vertices, channel)),
                 )
             });
             for (x, y) in covered(&triangle) {

@@ -83,6 +83,9 @@ pub(crate) fn probe(probe: &Probe) -> ProbeSums {
         let alpha = 255 - subject.through[at][3];
         let visible = i32::from(multiply(alpha, around.through[at][3]));
         sums.gain += i64::from(loss(quarters(error)).0 - residual_loss);
+        if probe.want == Want::Gain {
+            continue;
+        }
         sums.own += i64::from(loss(quarters(supplied)).0);
         sums.visible += i64::from(visible);
         sums.misfit += i64::from(visible * residual_loss);
@@ -110,7 +113,7 @@ pub(crate) fn probe(probe: &Probe) -> ProbeSums {
                 add_coverage(&mut sums, &around, &subject, x, y);
                 (cells, [visible, 0, 0, i32::from(alpha), 0])
             }
-            Want::Totals | Want::Sweep(_) => continue,
+            Want::Gain | Want::Totals | Want::Sweep(_) => continue,
         };
         if let Some(cell) = cell_at(cells, &subject, x, y) {
             add_moments(

@@ -208,9 +208,9 @@ impl Interpolator<'_> {
         self.plane(|corner| vertices[corner].depth << 6)
     }
 
-    /// The lit vertex colour, Q16 levels.
+    /// One channel of the lit vertex colour, Q16 levels.
     #[inline(always)]
-    pub fn shade(&self, sprite: &Sprite, vertices: &[Vertex]) -> [Plane; 4] {
+    pub fn shade(&self, sprite: &Sprite, vertices: &[Vertex], channel: usize) -> Plane {
         let light = |corner: usize| {
             let facing = if self.triangle.back_facing {
                 -vertices[corner].facing
@@ -223,17 +223,13 @@ impl Interpolator<'_> {
                 AMBIENT + (((256 - AMBIENT) * facing.max(0)) >> 8)
             }
         };
-        let channel = |c: usize| {
-            self.plane(|corner| {
-                let color = sprite
-                    .geometry
-                    .colors
-                    .get(corner)
-                    .map_or(255, |color| i32::from(color[c]));
-                ((color * if c == 3 { 256 } else { light(corner) }) << 8) + (1 << 15)
-            })
-        };
-        [channel(0), channel(1), channel(2), channel(3)]
+        self.plane(|corner| {
+            let colors = &sprite.geometry.colors;
+            let color = colors
+                .get(corner)
+                .map_or(255, |color| i32::from(color[channel]));
+            ((color * if channel == 3 { 256 } else { light(corner) }) << 8) + (1 << 15)
+        })
     }
 }
 

@@ -50,29 +50,35 @@ pub(crate) fn position(sprite: &Sprite, vertex: usize) -> [i32; 2] {
     coordinates(sprite, vertex)
 }
 
+/// A vertex that is yet to be lit.
 #[inline(always)]
-pub(crate) fn skin(sprite: &Sprite, vertex: usize) -> Vertex {
+pub(crate) fn unlit(sprite: &Sprite, vertex: usize) -> Vertex {
     if sprite.paint.surface.is_none() {
         return Vertex {
             position: position(sprite, vertex),
-            depth: 0,
-            facing: 0,
+            ..Vertex::default()
         };
     }
     let [x, y, depth] = coordinates(sprite, vertex);
-    let facing = if sprite.normal_matrices.is_empty() {
-        0
-    } else {
-        facing(sprite, vertex)
-    };
     Vertex {
         position: [x, y],
         depth,
-        facing,
+        facing: 0,
     }
 }
 
-fn facing(sprite: &Sprite, vertex: usize) -> i32 {
+pub(crate) fn skin(sprite: &Sprite, vertex: usize) -> Vertex {
+    Vertex {
+        facing: facing(sprite, vertex),
+        ..unlit(sprite, vertex)
+    }
+}
+
+/// See [`Vertex::facing`]; 0 for an unlit mesh.
+pub(crate) fn facing(sprite: &Sprite, vertex: usize) -> i32 {
+    if sprite.normal_matrices.is_empty() {
+        return 0;
+    }
     let dot = |a: [i32; 3], b: [i32; 3]| a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
     let mut normal = [0i32; 3];
     for at in sprite.geometry.link_range(vertex) {
@@ -86,5 +92,7 @@ fn facing(sprite: &Sprite, vertex: usize) -> i32 {
         }
     }
     let normal = normal.map(|value| value.clamp(-MAX_NORMAL, MAX_NORMAL));
-    dot(normal, LIGHT) / dot(normal, normal).isqrt().max(1)
+    // A 31-bit square's root is exact in f64, and much quicker there.
+    let length = f64::from(dot(normal, normal)).sqrt() as i32;
+    dot(normal, LIGHT) / length.max(1)
 }

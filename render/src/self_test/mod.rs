@@ -116,6 +116,7 @@ fn probes(frame: &Frame, reference: &Reference) -> Vec<Probe> {
         stride: 3,
     });
     let wants = [
+        Want::Gain,
         Want::Totals,
         Want::Step(Cells::One),
         Want::Step(Cells::Triangles),
