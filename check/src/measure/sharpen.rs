@@ -121,7 +121,8 @@ struct Pictures {
     lead: Vec<i32>,
 }
 
-fn delta(a: Rgba, b: Rgba) -> u32 {
+/// The sum of the differences in red, green and blue.
+pub(crate) fn delta(a: Rgba, b: Rgba) -> u32 {
     (0..3)
         .map(|channel| u32::from(a[channel].abs_diff(b[channel])))
         .sum()

@@ -36,6 +36,8 @@ pub enum FindingCode {
     SlotUnplaced,
     /// A mesh has another shape than the reference's.
     MeshShape,
+    /// A run of slots shows where the reference has cut it away.
+    ClipMissing,
 }
 
 /// One cause of error.
@@ -58,6 +60,7 @@ pub struct Finding {
     /// The slot at fault; for a bone, its only slot, if it moves just one.
     pub slot: Option<String>,
     /// For draw order, the slot that `slot` should cover. For a missing part without a name, the slot nearest to it.
+    /// For a missing clip, the last slot that it should cut.
     pub other_slot: Option<String>,
     /// A constraint that drives the bone.
     pub constraint: Option<String>,

@@ -43,6 +43,8 @@ pub(super) struct Stain {
     pub error: f64,
     /// The part that is uppermost in the most of it, and that share.
     pub owner: Option<(usize, f64)>,
+    /// The share of its pixels where the reference is the lighter.
+    pub brightened: f64,
 }
 
 /// The levels of the pixels that an edit changes, summed before and after it.
@@ -50,6 +52,33 @@ pub(super) struct Stain {
 pub(super) struct Relief {
     pub before: f64,
     pub after: f64,
+}
+
+/// The relief of all that an edit changes, and of the pixels where each part is uppermost before it and after.
+pub(super) struct Reliefs {
+    pub all: Relief,
+    pub by_old_owner: Vec<Relief>,
+    pub by_new_owner: Vec<Relief>,
+    /// Where a part is uppermost before, and no longer after.
+    pub vacated: Vec<Relief>,
+}
+
+impl Relief {
+    fn add(&mut self, more: Self) {
+        self.before += more.before;
+        self.after += more.after;
+    }
+}
+
+impl Reliefs {
+    pub fn new(parts: usize) -> Self {
+        Self {
+            all: Relief::default(),
+            by_old_owner: vec![Relief::default(); parts],
+            by_new_owner: vec![Relief::default(); parts],
+            vacated: vec![Relief::default(); parts],
+        }
+    }
 }
 
 impl Stain {
@@ -139,32 +168,40 @@ impl Heat {
         }
     }
 
-    /// For each of so many parts, the pixels where it is uppermost.
-    pub(super) fn pixels_by_owner(&self, parts: usize) -> Vec<usize> {
-        let mut pixels = vec![0; parts];
-        self.map
-            .iter()
-            .filter_map(|&entry| FrameStats::owner(entry))
-            .for_each(|owner| pixels[owner] += 1);
+    /// For each of so many parts, the middles of the pixels where it is uppermost.
+    pub(super) fn pixels_by_owner(&self, parts: usize) -> Vec<Vec<DVec2>> {
+        let mut pixels = vec![Vec::new(); parts];
+        for ((x, y), &entry) in self.area.pixels().zip(&self.map) {
+            if let Some(owner) = FrameStats::owner(entry) {
+                pixels[owner].push(DVec2::new(x.into(), y.into()) + 0.5);
+            }
+        }
         pixels
     }
 
-    /// Adds what became of the pixels that differ in `after`, by the part that is then uppermost. Noise is left
-    /// out, unless the change may be as slight as that.
-    pub(super) fn add_relief(
-        &self,
-        after: &Self,
-        is_slight: bool,
-        reliefs: &mut BTreeMap<Option<usize>, Relief>,
-    ) {
+    /// Adds what became of the pixels that differ in `after`. Noise is left out, unless the change may be as slight as
+    /// that.
+    pub(super) fn add_relief(&self, after: &Self, is_slight: bool, reliefs: &mut Reliefs) {
         let counted = if is_slight { f64::from } else { above_noise };
         for (x, y) in self.area.join(after.area).pixels() {
-            let (old, before) = self.at(x, y);
-            let (new, level) = after.at(x, y);
-            if FrameStats::delta(old) != FrameStats::delta(new) {
-                let relief = reliefs.entry(FrameStats::owner(new)).or_default();
-                relief.before += counted(before);
-                relief.after += counted(level);
+            let (old, old_level) = self.at(x, y);
+            let (new, new_level) = after.at(x, y);
+            if FrameStats::delta(old) == FrameStats::delta(new) {
+                continue;
+            }
+            let relief = Relief {
+                before: counted(old_level),
+                after: counted(new_level),
+            };
+            reliefs.all.add(relief);
+            if let Some(part) = FrameStats::owner(old) {
+                reliefs.by_old_owner[part].add(relief);
+                if FrameStats::owner(new) != Some(part) {
+                    reliefs.vacated[part].add(relief);
+                }
+            }
+            if let Some(part) = FrameStats::owner(new) {
+                reliefs.by_new_owner[part].add(relief);
             }
         }
     }
@@ -208,9 +245,11 @@ impl Heat {
         let mean = points.clone().sum::<DVec2>() / pixels.len() as f64;
         let mut owners = BTreeMap::<usize, f64>::new();
         let mut error = 0.0;
+        let mut brightened = 0.0;
         for &(x, y) in &pixels {
             let entry = self.at(x, y).0;
             error += f64::from(FrameStats::delta(entry));
+            brightened += f64::from(!FrameStats::is_lighter(entry));
             if let Some(owner) = FrameStats::owner(entry) {
                 *owners.entry(owner).or_default() += 1.0 / pixels.len() as f64;
             }
@@ -223,6 +262,7 @@ impl Heat {
                     .total_cmp(&b.distance_squared(mean))
             })?,
             error,
+            brightened: brightened / pixels.len() as f64,
             owner: worst(owners, |owner| owner.1),
         })
     }

@@ -3,16 +3,18 @@
 use std::collections::BTreeSet;
 
 use glam::DVec2;
+use rigfarm_shot::Blend;
 
 use super::board::Board;
 use super::landmarks::{self, Survey};
 use super::slopes::{Projection, vertices};
 use super::standing::Standing;
 use super::term::{Subject, Term, edits_in};
+use crate::session::spread;
 
-/// Moments that are looked at, and vertices of each mesh in them, at most.
+/// Moments that are looked at, and points of each part in them, at most.
 const MOST_MOMENTS: usize = 4;
-const MOST_VERTICES: usize = 6;
+const MOST_POINTS: usize = 7;
 /// With more causes than this, none is certain enough for its twins to matter.
 const MOST_CAUSES: usize = 8;
 /// Relatives this many bones up or down are tried.
@@ -84,28 +86,28 @@ pub(super) async fn of(board: &Board<'_>, terms: &[Term]) -> Vec<Subject> {
     twins
 }
 
-/// Some vertices of each part that is seen, to be kept where they are.
+/// Some points of each part, where it is seen, to be kept where they are.
 fn survey<'a>(standing: &Standing<'a>) -> Survey<'a> {
     let mut survey = Survey::new(standing.moment);
     let projection = Projection::new(&standing.moment.views[0].camera.projection());
     let heat = &standing.sights[0].heat;
-    let seen = heat.pixels_by_owner(standing.scene().parts.len());
-    let is_blended = standing
-        .pose
-        .draws
-        .iter()
-        .any(|draw| draw.blend != rigfarm_shot::Blend::Normal);
-    for draw in standing
-        .pose
-        .draws
-        .iter()
-        .filter(|draw| is_blended || seen[draw.part] >= SEEN_PX)
-    {
-        let points = vertices(standing.scene(), &standing.pose, draw);
-        let some = points
-            .iter()
-            .step_by(points.len().div_ceil(MOST_VERTICES).max(1))
-            .map(|&world| projection.point(world));
+    let mut seen = heat.pixels_by_owner(standing.scene().parts.len());
+    let draws = &standing.pose.draws;
+    let is_blended = draws.iter().any(|draw| draw.blend != Blend::Normal);
+    for draw in draws {
+        let mut points = std::mem::take(&mut seen[draw.part]);
+        if points.len() < SEEN_PX {
+            // What lies under a glow is not uppermost anywhere.
+            let corners = vertices(standing.scene(), &standing.pose, draw).into_iter();
+            points = Vec::from_iter(
+                corners
+                    .filter(|_| is_blended)
+                    .map(|world| projection.point(world)),
+            );
+        }
+        let some = spread(points.len(), MOST_POINTS)
+            .into_iter()
+            .map(|at| points[at]);
         survey.add(
             &standing.pose,
             draw.part,

@@ -5,6 +5,7 @@
 
 mod amounts;
 mod board;
+mod clip;
 mod finding;
 mod heat;
 mod keys;
@@ -13,6 +14,7 @@ mod lookalikes;
 mod mend;
 mod moment;
 mod pixels;
+mod proof;
 mod propose;
 mod select;
 mod slopes;
@@ -123,7 +125,14 @@ fn solve_on(
     let moments = timetable
         .loader()
         .load(&Vec::from_iter(samples.iter().copied()))?;
-    let board = select::select(Board::new(backend, &Vec::from_iter(&moments), Vec::new())?)?;
+    let mut board = select::select(Board::new(backend, &Vec::from_iter(&moments), Vec::new())?)?;
+    if board.is_stained() && !board.terms.is_empty() {
+        // Without its clip a rig gains by hiding or shrinking one slot after another, none of which is at fault.
+        let unedited = board.with([])?;
+        if clip::unclipped(&unedited).is_some() {
+            board = unedited;
+        }
+    }
     let mut worths = Vec::from_iter(board.worths()?);
     worths.sort_by(|a, b| b.1.total_cmp(&a.1));
     let least = worths

@@ -1,12 +1,10 @@
 //! Choosing edits: in each round the best proposal that the pictures bear out, then a tidying of all so far.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use rigfarm_shot::Edit;
+use std::collections::BTreeSet;
 
 use super::board::{Board, pays};
-use super::heat::Relief;
 use super::pixels::{self, Trial};
+use super::proof::{Proof, proof};
 use super::propose;
 use super::term::Term;
 use crate::CheckError;
@@ -22,23 +20,8 @@ const FAINT: f64 = 0.05;
 const LEAST_PROGRESS: f64 = 0.05;
 /// Proposals of one wave whose pictures are looked at, at most.
 const MOST_REDRAWN: usize = 3;
-/// An edit is borne out if it leaves under this share of the error where it changes the picture, or where a part that
-/// it changes then shows. An edit that only trades one wrong picture for another leaves half or more.
-const CLEAN: f64 = 0.35;
-/// Such a part must have held this share of the error that the edit touches.
-const LEAST_PART_SHARE: f64 = 0.1;
 /// An edit that leaves under this share of all the heat has no rival worth looking for.
 const CONCLUSIVE: f64 = 0.08;
-
-/// How the pictures bear out an edit.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Proof {
-    None,
-    /// What it uncovers is right. The part that it takes away may still belong somewhere else.
-    Uncovered,
-    /// A part that it changes now matches.
-    PutRight,
-}
 
 /// The board with all the edits that pay.
 pub(super) fn select(mut board: Board<'_>) -> Result<Board<'_>, CheckError> {
@@ -61,79 +44,59 @@ pub(super) fn select(mut board: Board<'_>) -> Result<Board<'_>, CheckError> {
     Ok(board)
 }
 
+/// A trial that the pictures bear out.
+struct Proven<'a> {
+    merit: f64,
+    /// With the trial's terms made.
+    board: Board<'a>,
+    is_conclusive: bool,
+    /// It moves one thing in several ways, as can mimic a plain change of looks.
+    is_intricate: bool,
+}
+
 fn round<'a>(board: &Board<'a>) -> Result<Option<Board<'a>>, CheckError> {
-    let mut best: Option<(f64, Board<'a>)> = None;
-    for wave in propose::WAVES {
-        let mut trials = wave(board)?;
-        trials.sort_by(|a, b| board.merit(b).total_cmp(&board.merit(a)));
-        let to_beat = best.as_ref().map_or(0.0, |best| best.0);
-        for trial in trials
-            .iter()
-            .take(MOST_REDRAWN)
-            .filter(|trial| board.merit(trial) > to_beat)
+    let mut best: Option<Proven<'a>> = None;
+    for (at, wave) in propose::WAVES.into_iter().enumerate() {
+        let to_beat = best.as_ref().map_or(0.0, |best| best.merit);
+        best = best_proven(board, wave(board)?, to_beat)?.or(best);
+        if best
+            .as_ref()
+            .is_some_and(|best| best.is_conclusive && !(best.is_intricate && at == 0))
         {
-            let next = board.with(board.terms.iter().chain(&trial.terms))?;
-            let proof = proof(board, &next, trial);
-            if proof == Proof::PutRight && next.heat() <= CONCLUSIVE * board.heat() {
-                return Ok(Some(next));
-            }
-            if proof != Proof::None {
-                best = Some((board.merit(trial), next));
-                break;
-            }
+            break;
         }
         // The later waves are for plain faults, and for a first one that the tracker cannot see.
-        let (left, has_edits) = best
-            .as_ref()
-            .map_or((board, !board.terms.is_empty()), |best| (&best.1, true));
-        let is_move = left.terms.iter().all(|term| !term.knobs.is_empty());
-        if has_edits && is_move && !left.is_stained() && !board.is_stained() {
+        let left = best.as_ref().map_or(board, |best| &best.board);
+        let is_moved =
+            !left.terms.is_empty() && left.terms.iter().all(|term| !term.knobs.is_empty());
+        if is_moved && !left.is_stained() && !board.is_stained() {
             break;
         }
     }
-    Ok(best.map(|best| best.1))
+    Ok(best.map(|best| best.board))
 }
 
-fn proof(board: &Board<'_>, next: &Board<'_>, trial: &Trial) -> Proof {
-    let is_tint = trial
-        .terms
-        .iter()
-        .all(|term| matches!(term.edit, Edit::Tint { .. }));
-    let mut reliefs = BTreeMap::new();
-    let mut changed = BTreeSet::new();
-    for (old, new) in board
-        .standings
-        .iter()
-        .zip(&next.standings)
-        .filter(|(old, new)| old.edits != new.edits)
-    {
-        for (old, new) in old.sights.iter().zip(&new.sights) {
-            old.heat.add_relief(&new.heat, is_tint, &mut reliefs);
-            let differs = new
-                .sprites
-                .iter()
-                .filter(|new| !old.sprites.iter().any(|old| old.draws_as(new)));
-            changed.extend(differs.map(|sprite| sprite.part()));
+/// The trial of most merit, over `to_beat`, that the pictures bear out.
+fn best_proven<'a>(
+    board: &Board<'a>,
+    mut trials: Vec<Trial>,
+    to_beat: f64,
+) -> Result<Option<Proven<'a>>, CheckError> {
+    trials.retain(|trial| board.merit(trial) > to_beat);
+    trials.sort_by(|a, b| board.merit(b).total_cmp(&board.merit(a)));
+    for trial in trials.iter().take(MOST_REDRAWN) {
+        let next = board.with(board.terms.iter().chain(&trial.terms))?;
+        let proof = proof(board, &next, trial);
+        if proof != Proof::None {
+            return Ok(Some(Proven {
+                merit: board.merit(trial),
+                is_conclusive: proof == Proof::PutRight && next.heat() <= CONCLUSIVE * board.heat(),
+                is_intricate: matches!(&trial.terms[..], [only] if only.knobs.len() > 2),
+                board: next,
+            }));
         }
     }
-    let all = Relief {
-        before: reliefs.values().map(|relief| relief.before).sum(),
-        after: reliefs.values().map(|relief| relief.after).sum(),
-    };
-    // A move of many parts is held to account by those that it puts right, taken together.
-    let is_clean = |relief: &&Relief| relief.after < CLEAN * relief.before;
-    let put_right = changed
-        .iter()
-        .filter_map(|&part| reliefs.get(&Some(part)))
-        .filter(is_clean);
-    let puts_right =
-        put_right.map(|relief| relief.before).sum::<f64>() > LEAST_PART_SHARE * all.before;
-    match (is_clean(&&all), puts_right) {
-        (true, true) => Proof::PutRight,
-        (false, true) if !is_tint => Proof::PutRight,
-        (true, false) => Proof::Uncovered,
-        _ => Proof::None,
-    }
+    Ok(None)
 }
 
 /// Makes keys constant where that does as well, fits all amounts together, and drops what no longer pays.

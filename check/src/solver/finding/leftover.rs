@@ -8,6 +8,7 @@ use super::{Case, FrameId};
 use crate::CheckError;
 use crate::report::{Finding, FindingCode, Place, worst};
 use crate::solver::board::Board;
+use crate::solver::clip::{Unclipped, unclipped};
 use crate::solver::heat::Stain;
 use crate::solver::mend::Cause;
 use crate::solver::swings_after;
@@ -16,10 +17,14 @@ use crate::solver::swings_after;
 const ON_MISFIT: f64 = 0.7;
 /// On a mesh that is out of shape, this share is enough: the rest is where the mesh should reach.
 const ON_MESH: f64 = 0.4;
+/// A stain where the reference is the lighter in this share is a missing glow, and not the fault of what lies beneath.
+const ALL_LIGHT: f64 = 0.99;
 /// A stain's rim is too thin to be in it, and holds about as much error again.
 const WITH_RIM: f64 = 2.0;
 /// A mesh is out of shape if the tracker would still move some of it this far, in px.
 const OUT_OF_SHAPE_PX: f64 = 1.0;
+/// The unexplained pixels of a frame that are told of by themselves: two patches of the least size.
+const LEAST_SLIVER_PX: u64 = 16;
 /// A region has this many vertices, and cannot be deformed.
 const CORNERS: usize = 4;
 
@@ -30,6 +35,7 @@ pub(in crate::solver) struct Misfits {
     unplaced: BTreeSet<usize>,
     /// Meshes that match only if they are moved in a way that no edit could.
     misshapen: BTreeSet<usize>,
+    unclipped: Option<Unclipped>,
 }
 
 /// Why a stain is there.
@@ -37,15 +43,19 @@ pub(in crate::solver) struct Misfits {
 enum Blame {
     Unplaced(usize),
     Misshapen(usize),
+    Unclipped(Unclipped),
     /// What lies beneath a missing part changes as it moves, so it is known by its rank in its frame.
     Missing(usize),
 }
 
 impl Misfits {
     pub fn of(board: &Board<'_>) -> Result<Self, CheckError> {
+        let mut misfits = Self {
+            unclipped: unclipped(board),
+            ..Self::default()
+        };
         let mut stained = board.hottest_first();
-        stained.retain(|standing| standing.sights[0].is_stained());
-        let mut misfits = Self::default();
+        stained.retain(|standing| standing.sights[0].is_stained() && misfits.unclipped.is_none());
         for part in board
             .each(&stained, async |standing, port| {
                 standing.tracked(port).await
@@ -78,9 +88,15 @@ impl Misfits {
     }
 
     fn blame(&self, stain: &Stain) -> Option<Blame> {
+        if let Some(run) = self.unclipped {
+            return stain.owner.and(Some(Blame::Unclipped(run)));
+        }
+        let is_glow = stain.brightened >= ALL_LIGHT;
         match stain.owner? {
             (part, ON_MESH..) if self.misshapen.contains(&part) => Some(Blame::Misshapen(part)),
-            (part, ON_MISFIT..) if self.unplaced.contains(&part) => Some(Blame::Unplaced(part)),
+            (part, ON_MISFIT..) if self.unplaced.contains(&part) && !is_glow => {
+                Some(Blame::Unplaced(part))
+            }
             _ => None,
         }
     }
@@ -119,6 +135,61 @@ pub(super) fn findings(case: &Case<'_>) -> Vec<Finding> {
         .collect()
 }
 
+/// A line is too thin to make a stain. So where nothing else is found, what the gate counts as unexplained is told of.
+pub(super) fn sliver(case: &Case<'_>) -> Option<Finding> {
+    let mut shows = Vec::new();
+    for (set, compared) in case.timetable.sets.iter().enumerate() {
+        for (position, frame) in compared.frames.iter().enumerate() {
+            let unexplained = frame
+                .report
+                .unexplained
+                .filter(|one| one.pixels >= LEAST_SLIVER_PX);
+            shows.extend(unexplained.map(|one| ((set, position), one)));
+        }
+    }
+    let &(frame, unexplained) = worst(&shows, |one| one.1.pixels as f64)?;
+    let [left, top, width, height] = unexplained.largest_patch.map(f64::from);
+    let place = Place {
+        frame: unexplained.frame,
+        x: left + width / 2.0,
+        y: top + height / 2.0,
+    };
+    let frames = shows.iter().map(|one| (one.0, 0.0)).collect();
+    let mut finding = case.finding(FindingCode::PartMissing, frames);
+    let spot = locate(
+        case,
+        &mut finding,
+        frame.0,
+        place,
+        unexplained.pixels as usize,
+    );
+    finding.message = format!(
+        "something thin differs that no edit explains, {} ({spot}): a part is missing or far off",
+        case.when(&finding.spans)
+    );
+    Some(finding)
+}
+
+/// Gives a finding its place in one set, and returns that in words.
+fn locate(
+    case: &Case<'_>,
+    finding: &mut Finding,
+    set: usize,
+    place: Place,
+    pixels: usize,
+) -> String {
+    let dir = &case.timetable.sets[set].frame_set.files.dir;
+    let of_set = if finding.set.as_ref() == Some(dir) {
+        String::new()
+    } else {
+        format!(" of {dir:?}")
+    };
+    finding.set = Some(dir.clone());
+    finding.place = Some(place);
+    let Place { frame, x, y } = place;
+    format!("about {pixels} px at ({x:.0}, {y:.0}) in frame {frame}{of_set}")
+}
+
 fn describe(case: &Case<'_>, blame: Blame, stains: &[(FrameId, &Stain, f64)]) -> Option<Finding> {
     let &((set, position), largest, _) =
         worst(stains, |one| one.1.pixels as f64).filter(|one| one.1.is_plain())?;
@@ -131,19 +202,12 @@ fn describe(case: &Case<'_>, blame: Blame, stains: &[(FrameId, &Stain, f64)]) ->
     let code = match blame {
         Blame::Unplaced(_) => FindingCode::SlotUnplaced,
         Blame::Misshapen(_) => FindingCode::MeshShape,
+        Blame::Unclipped(_) => FindingCode::ClipMissing,
         Blame::Missing(_) => FindingCode::PartMissing,
     };
     let mut finding = case.finding(code, stains.iter().map(|one| (one.0, one.2)).collect());
     let when = case.when(&finding.spans);
-    let of_set = if finding.set.as_ref() == Some(&files.dir) {
-        String::new()
-    } else {
-        format!(" of {:?}", files.dir)
-    };
-    let spot = format!(
-        "about {} px at ({:.0}, {:.0}) in frame {}{of_set}",
-        largest.pixels, place.x, place.y, place.frame
-    );
+    let spot = locate(case, &mut finding, set, place, largest.pixels);
     let name = |part: usize| case.scene.parts[part].name.clone();
     finding.message = match blame {
         Blame::Unplaced(part) => {
@@ -160,6 +224,18 @@ fn describe(case: &Case<'_>, blame: Blame, stains: &[(FrameId, &Stain, f64)]) ->
                 case.part(part)
             )
         }
+        Blame::Unclipped(Unclipped { first, last }) => {
+            finding.slot = Some(name(first));
+            finding.other_slot = Some(name(last));
+            let slots = if first == last {
+                format!("{} shows", case.part(first))
+            } else {
+                format!("the slots from {:?} to {:?} show", name(first), name(last))
+            };
+            format!(
+                "{slots} where the reference has only what lies behind, {when} ({spot}): a clip is missing, or too wide"
+            )
+        }
         Blame::Missing(_) => {
             let beneath = largest.owner.map(|owner| owner.0);
             finding.other_slot = beneath.map(name);
@@ -167,11 +243,9 @@ fn describe(case: &Case<'_>, blame: Blame, stains: &[(FrameId, &Stain, f64)]) ->
                 .map(|part| format!(" on or beside {}", case.part(part)))
                 .unwrap_or_default();
             format!(
-                "the reference shows something{beside} that no edit explains, {when} ({spot}): a part or a clip is missing, or far off"
+                "the reference shows something{beside} that no edit explains, {when} ({spot}): a part is missing, clipped away or far off"
             )
         }
     };
-    finding.set = Some(files.dir.clone());
-    finding.place = Some(place);
     Some(finding)
 }

@@ -71,6 +71,9 @@ pub(crate) fn findings(
             || one.code == FindingCode::SlotUnplaced && whole.is_empty()
     });
     causes.extend(leftovers);
+    if causes.is_empty() && whole.is_empty() {
+        causes.extend(leftover::sliver(&case));
+    }
     causes.sort_by(|a, b| b.share.total_cmp(&a.share));
     [
         whole::missing_animations(reports),

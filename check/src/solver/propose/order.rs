@@ -18,52 +18,97 @@ const HOT_PARTS: usize = 3;
 const MOST_PAIRS: usize = 32;
 /// The best moves of those, whose slots are then tried at every depth in all moments.
 const MOVERS: usize = 2;
-/// Depths tried for each, at most.
+/// Depths tried for each, at most, on either side of its own.
 const MOST_DEPTHS: usize = 12;
+/// A shorter move is preferred if it saves this share of what a longer one does.
+const AS_GOOD: f64 = 0.98;
+
+/// One slot taken just past another.
+#[derive(Clone, Copy)]
+struct Move {
+    part: usize,
+    other: usize,
+    in_front: bool,
+}
+
+impl Move {
+    fn edit(self) -> Edit {
+        Edit::Order {
+            part: self.part,
+            other: self.other,
+            in_front: self.in_front,
+        }
+    }
+
+    /// Whether it takes the same slot the same way.
+    fn is_like(self, other: Self) -> bool {
+        self.part == other.part && self.in_front == other.in_front
+    }
+}
 
 pub(super) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
     let hottest = board.hottest_first()[0];
     let swaps = swaps(hottest);
-    let saved = board.each(&swaps, async |&edit, port| {
-        savings(hottest, &[hottest.edits_and([edit])], port).await[0]
+    let saved = board.each(&swaps, async |swap, port| {
+        savings(hottest, &[hottest.edits_and([swap.edit()])], port).await[0]
     })?;
     let mut ranked = Vec::from_iter(swaps.into_iter().zip(saved).filter(|one| one.1 > PRICE));
     ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let edits = Vec::from_iter(
-        ranked
-            .iter()
-            .take(MOVERS)
-            .flat_map(|one| depths(board, hottest, one.0)),
-    );
-    let lists = edits
-        .iter()
-        .map(|&edit| [&board.terms[..], &[Term::plain(edit)]].concat());
-    let saved = board.judge(&Vec::from_iter(lists))?;
+    let mut movers = Vec::new();
+    for (swap, _) in ranked {
+        if movers.len() < MOVERS && !movers.iter().any(|known: &Move| known.is_like(swap)) {
+            movers.push(swap);
+        }
+    }
     let mut trials = Vec::new();
-    for (edit, saved) in edits.into_iter().zip(saved) {
-        let term = Term::plain(edit);
-        let paying = board
-            .standings
+    for mover in movers {
+        let terms = depths(board, hottest, mover)
+            .into_iter()
+            .map(|one| Term::plain(one.edit()));
+        let terms = Vec::from_iter(terms);
+        let lists = terms
             .iter()
-            .zip(&saved)
-            .filter(|one| *one.1 > PRICE);
-        trials.push(Trial {
-            terms: paying
-                .clone()
-                .map(|one| term.at(Some(one.0.moment.number)))
-                .collect(),
-            saving: paying.map(|one| one.1).sum(),
-        });
-        trials.push(Trial {
-            terms: vec![term],
+            .map(|term| [&board.terms[..], std::slice::from_ref(term)].concat());
+        let saved = board.judge(&Vec::from_iter(lists))?;
+        let tried = || terms.iter().zip(&saved);
+        trials.extend(nearest(
+            tried().map(|(term, saved)| as_keys(board, term, saved)),
+        ));
+        trials.extend(nearest(tried().map(|(term, saved)| Trial {
+            terms: vec![term.clone()],
             saving: saved.iter().sum(),
-        });
+        })));
     }
     Ok(trials)
 }
 
+/// A term as a key in each standing where it pays, given what it `saved` in each.
+fn as_keys(board: &Board<'_>, term: &Term, saved: &[f64]) -> Trial {
+    let paying = board
+        .standings
+        .iter()
+        .zip(saved)
+        .filter(|one| *one.1 > PRICE);
+    Trial {
+        terms: paying
+            .clone()
+            .map(|one| term.at(Some(one.0.moment.number)))
+            .collect(),
+        saving: paying.map(|one| one.1).sum(),
+    }
+}
+
+/// The first trial that does about as well as any.
+fn nearest(trials: impl Iterator<Item = Trial>) -> Option<Trial> {
+    let trials = Vec::from_iter(trials);
+    let best = trials.iter().map(|trial| trial.saving).fold(0.0, f64::max);
+    trials
+        .into_iter()
+        .find(|trial| trial.saving > AS_GOOD * best)
+}
+
 /// For each pair of sprites that overlap where there is heat, either moved past the other.
-fn swaps(standing: &Standing<'_>) -> Vec<Edit> {
+fn swaps(standing: &Standing<'_>) -> Vec<Move> {
     let sight = &standing.sights[0];
     let hot = Vec::from_iter(standing.hot_parts().into_iter().take(HOT_PARTS));
     // What lies under a glow is not uppermost anywhere.
@@ -91,12 +136,12 @@ fn swaps(standing: &Standing<'_>) -> Vec<Edit> {
     pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
     let both = |(_, front, back)| {
         [
-            Edit::Order {
+            Move {
                 part: back,
                 other: front,
                 in_front: true,
             },
-            Edit::Order {
+            Move {
                 part: front,
                 other: back,
                 in_front: false,
@@ -106,16 +151,10 @@ fn swaps(standing: &Standing<'_>) -> Vec<Edit> {
     pairs.into_iter().take(MOST_PAIRS).flat_map(both).collect()
 }
 
-/// A move, and the same taken farther: past each slot that its own overlaps in some moment.
-fn depths(board: &Board<'_>, standing: &Standing<'_>, edit: Edit) -> Vec<Edit> {
-    let Edit::Order {
-        part,
-        other,
-        in_front,
-    } = edit
-    else {
-        return Vec::new();
-    };
+/// A move, and the same taken less far and farther: past each slot that its own overlaps in some moment. The shortest
+/// come first.
+fn depths(board: &Board<'_>, standing: &Standing<'_>, swap: Move) -> Vec<Move> {
+    let Move { part, in_front, .. } = swap;
     let mut overlapped = BTreeSet::new();
     for sprites in board
         .standings
@@ -138,16 +177,14 @@ fn depths(board: &Board<'_>, standing: &Standing<'_>, edit: Edit) -> Vec<Edit> {
     if !in_front {
         order.reverse();
     }
-    let beyond = order
-        .into_iter()
-        .skip_while(|&one| one != other)
-        .filter(|one| overlapped.contains(one));
-    beyond
-        .take(MOST_DEPTHS)
-        .map(|other| Edit::Order {
-            part,
-            other,
-            in_front,
-        })
+    let beyond = order.into_iter().skip_while(|&one| one != part).skip(1);
+    let others = Vec::from_iter(beyond.filter(|one| overlapped.contains(one)));
+    let own = others
+        .iter()
+        .position(|&one| one == swap.other)
+        .unwrap_or(0);
+    let near = others.into_iter().take(own + MOST_DEPTHS);
+    near.skip(own.saturating_sub(MOST_DEPTHS))
+        .map(|other| Move { other, ..swap })
         .collect()
 }

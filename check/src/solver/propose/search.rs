@@ -21,6 +21,11 @@ use crate::solver::term::{Knob, SHIFT, Subject, TURN_AND_SHIFT, Term};
 const MOST_PARTS: usize = 4;
 const MOST_CHOICES: usize = 4;
 const MOST_STAINS: usize = 3;
+/// Other parts are tried unturned at the largest stain, the nearest first, and the best few are looked for too. Their
+/// boxes have up to this many times the area of its own.
+const MOST_SCREENED: usize = 32;
+const MOST_STRAYS: usize = 2;
+const STRAY_AREA: usize = 16;
 /// Angles tried, evenly round.
 const ANGLES: usize = 24;
 /// Grid steps each way from a stain's middle, and the pixels that each offset is judged by.
@@ -31,7 +36,7 @@ const PEAKS: usize = 12;
 /// Bones above a part that are tried as the cause of its being where it was found.
 const ANCESTORS: usize = 2;
 /// Attachments whose best places are tried, at most.
-const MOST_FINDS: usize = 2;
+const MOST_FINDS: usize = 3;
 
 /// A part with one attachment.
 struct Quarry {
@@ -56,14 +61,12 @@ pub(super) fn families(
             .take(MOST_STAINS)
             .map(|stain| stain.bounds),
     );
-    let quarries = Vec::from_iter(
-        parts
-            .iter()
-            .take(MOST_PARTS)
-            .flat_map(|&part| quarries(standing, part)),
-    );
+    let suspects = &parts[..parts.len().min(MOST_PARTS)];
+    let strays = strays(board, standing, suspects)?;
+    let searched = suspects.iter().chain(&strays);
+    let quarries = Vec::from_iter(searched.flat_map(|&part| quarries(standing, part)));
     let places = board.each(&quarries, async |quarry, port| {
-        best_place(standing, &quarry.sprite, &stains, port).await
+        best_place(standing, &quarry.sprite, &stains, ANGLES, port).await
     })?;
     let mut finds = Vec::from_iter(
         quarries
@@ -77,6 +80,50 @@ pub(super) fn families(
         causes(standing, &board.terms, quarry, map).await
     })?;
     Ok(families.concat())
+}
+
+/// The parts, other than the `suspects`, that would do most good at the largest stain. One that is out of place may be
+/// hidden where it is, or far from any heat.
+fn strays(
+    board: &Board<'_>,
+    standing: &Standing<'_>,
+    suspects: &[usize],
+) -> Result<Vec<usize>, CheckError> {
+    let sight = &standing.sights[0];
+    let Some(stain) = sight.stains().first().filter(|stain| stain.is_plain()) else {
+        return Ok(Vec::new());
+    };
+    let sizes = stain.pixels..STRAY_AREA * stain.bounds.area();
+    let could_fill = |sprite: &&Arc<Sprite>| {
+        sizes.contains(&sprite.bounds().area()) && !suspects.contains(&sprite.part())
+    };
+    let mut sprites = Vec::from_iter(sight.sprites.iter().filter(could_fill));
+    sprites.sort_by_key(|sprite| distance(standing, sprite, stain.centre) as u32);
+    sprites.truncate(MOST_SCREENED);
+    let places = board.each(&sprites, async |sprite, port| {
+        best_place(standing, sprite, &[stain.bounds], 1, port).await
+    })?;
+    let gains = places
+        .into_iter()
+        .map(|place| place.map_or(0.0, |place| place.1));
+    let mut ranked = Vec::from_iter(sprites.into_iter().zip(gains).filter(|one| one.1 > 0.0));
+    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+    Ok(ranked
+        .iter()
+        .take(MOST_STRAYS)
+        .map(|one| one.0.part())
+        .collect())
+}
+
+/// From a pixel to a sprite or to its bone, whichever is nearer.
+fn distance(standing: &Standing<'_>, sprite: &Sprite, pixel: DVec2) -> f64 {
+    let bone = &standing.pose.bones[standing.scene().parts[sprite.part()].bone];
+    let joint = standing.moment.views[0]
+        .camera
+        .projection()
+        .point(bone.origin());
+    let to_sprite = pixel.distance(middle(sprite.bounds()));
+    to_sprite.min(pixel.distance(DVec2::from_slice(&joint)))
 }
 
 fn quarries(standing: &Standing<'_>, part: usize) -> Vec<Quarry> {
@@ -126,6 +173,7 @@ async fn best_place(
     standing: &Standing<'_>,
     sprite: &Sprite,
     stains: &[Rect],
+    angles: usize,
     port: &Port,
 ) -> Option<(PlaneMap, f64)> {
     let sight = &standing.sights[0];
@@ -144,7 +192,7 @@ async fn best_place(
     let mut tried = Vec::new();
     let round_stains = stains
         .iter()
-        .flat_map(|&stain| (0..ANGLES).map(move |angle| (stain, angle)));
+        .flat_map(|&stain| (0..angles).map(move |angle| (stain, angle)));
     for (stain, angle) in [(bounds, 0)].into_iter().chain(round_stains) {
         let side = stain
             .width()
@@ -155,7 +203,7 @@ async fn best_place(
             spacing: side.div_ceil(2 * usize::from(REACH)).clamp(1, 8) as u8,
             stride,
         };
-        let turn = DVec2::Y * TAU * angle as f64 / ANGLES as f64;
+        let turn = DVec2::Y * TAU * angle as f64 / angles as f64;
         let map = PlaneMap::about(middle(bounds), turn, middle(stain) - middle(bounds));
         if let Some(moved) = sprite.moved(|_| map.rows()) {
             probes.push(Probe::new(
@@ -194,7 +242,7 @@ async fn best_place(
         .probe(
             sprites
                 .into_iter()
-                .map(|sprite| Probe::new(&context, vec![sprite], Want::Totals))
+                .map(|sprite| Probe::new(&context, vec![sprite], Want::Gain))
                 .collect(),
         )
         .await;

@@ -1,0 +1,145 @@
+//! Whether the pictures bear out an edit, or it only trades one wrong picture for another.
+
+use std::collections::BTreeSet;
+
+use rigfarm_shot::Edit;
+
+use super::board::Board;
+use super::heat::{Relief, Reliefs};
+use super::pixels::Trial;
+use super::standing::Sight;
+use super::term::{Knob, Term};
+
+/// An edit is borne out if it leaves under this share of the error where it changes the picture, or where a part that
+/// it changes then shows. An edit that only trades one wrong picture for another leaves half or more.
+const CLEAN: f64 = 0.35;
+/// Such a part must have held this share of the error that the edit touches.
+const LEAST_PART_SHARE: f64 = 0.1;
+/// A part was right where it stood if the edit leaves its pixels with this many times their error.
+const SPOILT: f64 = 1.5;
+/// An edit may spoil such parts by this share of what it mends. Beyond that they are standing in for something else.
+const MOST_SPOILT: f64 = 0.05;
+
+/// A drastic move can lay almost any part over a hole. So the part must have been wrong where it stood, by this share
+/// of what the move mends.
+const LEAST_BLAME: f64 = 0.05;
+/// A move is drastic if it scales by this logarithm, which is 2.2 times, or both shifts and turns by these degrees.
+const DRASTIC_SCALE: f64 = 0.8;
+const DRASTIC_TURN: f64 = 60.0;
+/// So is one with this many amounts.
+const DRASTIC_KNOBS: usize = 4;
+/// A tint that leaves this share of the error, and a stain on its part, only brings that nearer to what should cover it.
+const TINT_LEFT: f64 = 0.12;
+
+/// How the pictures bear out an edit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Proof {
+    None,
+    /// What it uncovers is right. The part that it takes away may still belong somewhere else.
+    Uncovered,
+    /// A part that it changes now matches.
+    PutRight,
+}
+
+/// `next` is the board with the trial's terms made.
+pub(super) fn proof(board: &Board<'_>, next: &Board<'_>, trial: &Trial) -> Proof {
+    let is_tint = trial
+        .terms
+        .iter()
+        .all(|term| matches!(term.edit, Edit::Tint { .. }));
+    let (reliefs, changed) = compare(board, next, is_tint);
+    let all = reliefs.all;
+    let is_disguise = is_tint && all.after > TINT_LEFT * all.before && is_stained(next, &changed);
+    if is_disguise || is_stand_in(next, trial, &reliefs, &changed) {
+        return Proof::None;
+    }
+    // A move of many parts is held to account by those that it puts right, taken together.
+    let shown = changed.iter().map(|&part| reliefs.by_new_owner[part]);
+    let put_right: f64 = shown.filter(is_clean).map(|relief| relief.before).sum();
+    match (is_clean(&all), put_right > LEAST_PART_SHARE * all.before) {
+        (true, true) => Proof::PutRight,
+        (false, true) if !is_tint => Proof::PutRight,
+        (true, false) => Proof::Uncovered,
+        _ => Proof::None,
+    }
+}
+
+/// Whether the `changed` parts were right where they stood, and now only stand in for something that the rig lacks.
+fn is_stand_in(
+    next: &Board<'_>,
+    trial: &Trial,
+    reliefs: &Reliefs,
+    changed: &BTreeSet<usize>,
+) -> bool {
+    let mended = reliefs.all.before - reliefs.all.after;
+    let of_changed = |by_part: &[Relief]| Vec::from_iter(changed.iter().map(|&part| by_part[part]));
+    let stood = of_changed(&reliefs.by_old_owner);
+    let vacated = of_changed(&reliefs.vacated);
+    if spoilt(&stood).max(spoilt(&vacated)) > MOST_SPOILT * mended {
+        return true;
+    }
+    let is_tried = |term: &&Term| trial.terms.iter().any(|own| own.cause() == term.cause());
+    let terms = Vec::from_iter(next.terms.iter().filter(is_tried));
+    // What is missing may lie over the part, so only the pixels that it leaves speak against its place.
+    let witnesses = if terms.iter().all(|term| is_shifted(term)) {
+        vacated
+    } else {
+        stood
+    };
+    let blame: f64 = witnesses.iter().map(|relief| relief.before).sum();
+    terms.iter().all(|term| is_drastic(term)) && blame < LEAST_BLAME * mended
+}
+
+/// The error that is added to those of some parts that had little.
+fn spoilt(reliefs: &[Relief]) -> f64 {
+    let spoilt = reliefs
+        .iter()
+        .filter(|relief| relief.after > SPOILT * relief.before);
+    spoilt.map(|relief| relief.after - relief.before).sum()
+}
+
+fn is_shifted(term: &Term) -> bool {
+    term.knobs.iter().any(|knob| matches!(knob, Knob::Shift(_)))
+}
+
+/// Whether a plain stain lies on any of some parts.
+fn is_stained(board: &Board<'_>, parts: &BTreeSet<usize>) -> bool {
+    let sights = board.standings.iter().flat_map(|standing| &standing.sights);
+    let stains = sights
+        .flat_map(Sight::stains)
+        .filter(|stain| stain.is_plain());
+    stains
+        .filter_map(|stain| stain.owner)
+        .any(|owner| parts.contains(&owner.0))
+}
+
+fn is_drastic(term: &Term) -> bool {
+    term.knobs.len() >= DRASTIC_KNOBS
+        || term.knobs.iter().any(|&knob| match knob {
+            Knob::Size | Knob::Scale(_) => term.amount(knob).abs() > DRASTIC_SCALE,
+            Knob::Turn(_) => is_shifted(term) && term.amount(knob).abs() > DRASTIC_TURN,
+            Knob::Shear(_) | Knob::Shift(_) => false,
+        })
+}
+
+fn is_clean(relief: &Relief) -> bool {
+    relief.after < CLEAN * relief.before
+}
+
+/// What became of the pixels that differ between two boards, and the parts that are drawn otherwise in the second.
+fn compare(board: &Board<'_>, next: &Board<'_>, is_slight: bool) -> (Reliefs, BTreeSet<usize>) {
+    let mut reliefs = Reliefs::new(board.scene().parts.len());
+    let mut changed = BTreeSet::new();
+    let standings = board.standings.iter().zip(&next.standings);
+    for (old, new) in standings.filter(|(old, new)| old.edits != new.edits) {
+        for (old, new) in old.sights.iter().zip(&new.sights) {
+            old.heat.add_relief(&new.heat, is_slight, &mut reliefs);
+            let differs = new
+                .sprites
+                .iter()
+                .filter(|new| !old.sprites.iter().any(|old| old.draws_as(new)));
+            changed.extend(differs.map(|sprite| sprite.part()));
+        }
+    }
+    (reliefs, changed)
+}
