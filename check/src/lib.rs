@@ -49,6 +49,6 @@ pub mod solving {
     pub use crate::measure::sharpen::{fine_camera, is_antialiased, is_known_sharp, sharpened};
     pub use crate::normal::{CellSums, Factor, Field, Normal, moment_matrix};
     pub use crate::references::find_animation;
-    pub use crate::session::{mean, recorded_style, spread, whole_frame};
+    pub use crate::session::{mean, recorded_style, spread};
     pub use crate::track::shares;
 }

@@ -72,7 +72,7 @@ pub fn spread(count: usize, wanted: usize) -> Vec<usize> {
 }
 
 /// A probe whose subject is all that a frame draws.
-pub fn whole_frame(frame: Frame, reference: &Reference, want: Want) -> Probe {
+pub(crate) fn whole_frame(frame: Frame, reference: &Reference, want: Want) -> Probe {
     let context = Context::new(Vec::new(), Vec::new(), reference.clone());
     Probe::new(
         &context,

@@ -25,6 +25,10 @@ const RELEARNING_ROUNDS: usize = 3;
 /// What a moving track costs for each frame, and what a constant does, in loss units. Each must save four times that.
 const TRACK_PRICE: f64 = 1.0;
 const CONSTANT_PRICE: f64 = 5.0;
+/// A track that an animator would seldom key costs more while it swings under this many px, or one frame that is
+/// slightly wrong would start many.
+const ODD_TRACK_PRICE: f64 = 6.0;
+const SLIGHT_SWING_PX: f64 = 0.3;
 /// The setup pose is this many times as likely to be off as one take is.
 const SETUP_LEEWAY: f64 = 2.0;
 /// Early rounds ask this share of its price, or a joint that is out of place would keep the tracks that make up for it.
@@ -288,11 +292,14 @@ impl<'a> Learning<'a> {
 
     fn track_variance(&self, take: usize, unknown: usize) -> f64 {
         let tracks = &self.learned.takes[take];
+        let is_slight = tracks.swing[unknown] * tracks.reach[unknown] < SLIGHT_SWING_PX;
+        let is_odd = is_slight && !self.leeway.is_usual(take, unknown);
+        let price = if is_odd { ODD_TRACK_PRICE } else { TRACK_PRICE };
         self.variance(
             tracks.swing[unknown],
             self.leeway.motion[take][unknown],
             tracks.reach[unknown],
-            TRACK_PRICE,
+            price,
         )
     }
 

@@ -206,8 +206,11 @@ impl Clue {
         let count = self.anchors.len();
         let mut product = Rows::default();
         for (column, [xx, xy, yy]) in self.curvature[row * count..][..count].iter().enumerate() {
-            if xx.z_axis.z != 0.0 {
-                let [x, y] = change(column);
+            if xx.z_axis.z == 0.0 {
+                continue;
+            }
+            let [x, y] = change(column);
+            if [x, y] != Rows::default() {
                 product[0] += *xx * x + *xy * y;
                 product[1] += *xy * x + *yy * y;
             }

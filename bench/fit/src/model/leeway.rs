@@ -18,6 +18,8 @@ pub struct Leeway {
     pub setup: Vec<f64>,
     /// By take.
     pub motion: Vec<Vec<f64>>,
+    /// Those of a bone that nothing is known of.
+    plain: Vec<f64>,
 }
 
 /// The knob of each channel of a timeline. No knob shears the x axis.
@@ -67,6 +69,7 @@ impl Leeway {
         Self {
             setup: vec![0.0; moving.len()],
             motion: vec![moving; footage.takes.len()],
+            plain: setup_spreads(&footage.figure, footage.size),
         }
     }
 
@@ -125,6 +128,12 @@ impl Leeway {
         Ok(Self {
             motion: motion.collect(),
             setup,
+            plain: usual,
         })
+    }
+
+    /// Whether an animator would be expected to key an unknown: it is a turn, its bone roams, or it has keys.
+    pub fn is_usual(&self, take: usize, unknown: usize) -> bool {
+        Knob::of(unknown) == Knob::Turn || self.motion[take][unknown] > self.plain[unknown]
     }
 }

@@ -117,14 +117,14 @@ impl Prior {
             .sum()
     }
 
-    /// Adds that cost to the loss of a step.
-    pub fn add_to(&self, normal: &mut Normal, free: &[usize], amounts: &[f64]) {
+    /// Adds that cost, times a `weight`, to the loss of a step.
+    pub fn add_to(&self, normal: &mut Normal, free: &[usize], amounts: &[f64], weight: f64) {
         for (place, &unknown) in free.iter().enumerate() {
             let miss = self.miss(unknown, amounts);
             let variance = self.spread[unknown] * self.spread[unknown];
             normal.add_spring(
                 place,
-                1.0 / (variance + miss * miss / TAIL) + TETHER / variance,
+                weight * (1.0 / (variance + miss * miss / TAIL) + TETHER / variance),
                 miss,
             );
         }

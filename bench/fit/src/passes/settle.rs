@@ -19,8 +19,9 @@ const SIMPLIFYING_ROUNDS: usize = 2;
 const SIMPLIFYING_TRUST: f64 = 0.15;
 /// A part plainly shows with this many pixels.
 const PLAINLY_SHOWN: f64 = 60.0;
-/// What a simpler posture may add to a frame's loss.
+/// What a simpler posture may add to a frame's loss, and more for each pixel: about a tenth of a level of MAE.
 const SIMPLER_WORTH: f64 = 10.0;
+const SIMPLER_WORTH_A_PIXEL: f64 = 0.002;
 /// Learning is done again if it leaves this many times the MAE: it has moved parts farther than their clues hold.
 const OVERREACHED: f64 = 1.5;
 /// What fewer tracks may add to the MAE of a frame.
@@ -90,7 +91,8 @@ impl Passes<'_, '_> {
         let mut taken = 0;
         let owns = self.captures.iter_mut().flatten();
         for (own, other) in owns.zip(plain.into_iter().flatten()) {
-            if other.loss < own.loss + SIMPLER_WORTH {
+            let pixels: f64 = own.matches.iter().flatten().map(|one| one.visible).sum();
+            if other.loss < own.loss + SIMPLER_WORTH + SIMPLER_WORTH_A_PIXEL * pixels {
                 *own = other;
                 taken += 1;
             }

@@ -35,6 +35,7 @@ pub struct Closeup {
     /// For each pixel of `area`: the picture, and that less the reference.
     drawn: Vec<Rgba>,
     errors: Vec<DVec3>,
+    emphasis: f64,
 }
 
 impl Closeup {
@@ -56,6 +57,7 @@ impl Closeup {
             frame,
             area,
             errors: errors.collect(),
+            emphasis: study.emphasis(),
             drawn,
         }
     }
@@ -68,10 +70,10 @@ impl Closeup {
                 .filter(|&square| square > 0.0)
                 .map(|square| 1.0 + square / LEVELS),
         );
-        factors
+        let logarithms = factors
             .chunks(64)
-            .map(|factors| libm::log(factors.iter().product()))
-            .sum()
+            .map(|factors| libm::log(factors.iter().product()));
+        self.emphasis * logarithms.sum::<f64>()
     }
 
     /// Each part's clue, from moving it `nudge` px right and down.
@@ -139,7 +141,7 @@ impl Closeup {
             };
             let [across, along] = [right[at], down[at]].map(|moved| difference(moved, own) / nudge);
             let error = self.errors[self.area.index(x, y)];
-            let weight = 1.0 / (LEVELS + error.length_squared());
+            let weight = self.emphasis / (LEVELS + error.length_squared());
             let monomials = DVec3::new(1.0, (x - area.left).into(), (y - area.top).into());
             let moments = outer(monomials, monomials) * weight;
             let sums = cells[cell].get_or_insert(CellSums {

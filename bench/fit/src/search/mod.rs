@@ -1,5 +1,6 @@
 //! Finding the posture that draws one frame. All pixel work is probes, so frames go to the back end in lockstep.
 
+pub mod bend;
 pub mod capture;
 pub mod fine;
 pub mod locate;

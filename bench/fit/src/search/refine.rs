@@ -18,6 +18,13 @@ const FINEST_PX: f64 = 0.004;
 /// A fit to pins ends at steps this small, in px, and its damping is slight beside theirs.
 const PINNED_PX: f64 = 0.05;
 const PINNED_DAMPING: f64 = 1e-3;
+/// It takes this many steps at most, since a fit to the pixels follows.
+const PINNED_STEPS: usize = 6;
+/// For each level of MAE, the factor on the prior in a fit to pixels and in one to their fractions, and the most that it
+/// reaches. Wrong pixels far outweigh a plain prior, and would be hidden by pulling the skeleton apart.
+const FIRMNESS: f64 = 3.0;
+const FINE_FIRMNESS: f64 = 8.0;
+const FIRMEST: f64 = 30.0;
 
 /// What a posture is fitted to.
 enum Goal<'a> {
@@ -31,6 +38,8 @@ struct Fitting<'a> {
     poser: &'a Poser<'a>,
     goal: Goal<'a>,
     prior: &'a Prior,
+    /// A factor on the prior's cost.
+    firmness: f64,
     free: &'a [usize],
     posture: Posture,
     /// The slopes, with the amounts that they were found at and each one's reach.
@@ -50,8 +59,12 @@ impl Fitting<'_> {
             )
         });
         let mut system = System::new(self.poser, pose, &slopes, clues, self.free);
-        self.prior
-            .add_to(&mut system.normal, self.free, &self.posture.amounts);
+        self.prior.add_to(
+            &mut system.normal,
+            self.free,
+            &self.posture.amounts,
+            self.firmness,
+        );
         self.sloped = Some((slopes, then, system.reach.clone()));
         system
     }
@@ -81,7 +94,7 @@ impl Objective for Fitting<'_> {
                 .map(|pin| pin.cost(self.poser, &pose))
                 .sum::<f64>(),
         };
-        let gain = saved - self.prior.cost(self.free, &self.posture.amounts);
+        let gain = saved - self.firmness * self.prior.cost(self.free, &self.posture.amounts);
         if gain <= to_beat {
             return Evaluation {
                 gain,
@@ -124,6 +137,12 @@ pub fn free(poser: &Poser<'_>, prior: &Prior, posture: &Posture, is_rigid: bool)
     })
 }
 
+/// The factor on the prior in a fit from a posture. A coarse level has fewer pixels to outweigh it.
+async fn firmness(study: &Study<'_>, posture: &Posture, by_mae: f64, level: Level) -> f64 {
+    let whole = (by_mae * study.mae(posture).await).min(FIRMEST);
+    (whole / (level.shrink() * level.shrink() * study.emphasis())).max(1.0)
+}
+
 /// The best posture near one, by the pixels of a level. Shapes are held at coarse levels, where a part that is out of
 /// place would gain by shrinking.
 pub async fn to_pixels(
@@ -142,11 +161,13 @@ pub async fn to_pixels(
         is_understated: true,
     };
     let free = free(&study.poser, prior, &posture, level > Level::SMOOTH);
+    let firmness = firmness(study, &posture, FIRMNESS, level).await;
     let goal = Goal::Pixels(study, level);
     Fitting {
         poser: &study.poser,
         goal,
         prior,
+        firmness,
         free: &free,
         posture,
         sloped: None,
@@ -165,6 +186,7 @@ pub async fn to_pins(
     free: &[usize],
 ) -> (Posture, Evaluation) {
     let pace = Pace {
+        most_steps: PINNED_STEPS,
         settled_px: PINNED_PX,
         damping: PINNED_DAMPING,
         ..Pace::LANDMARKS
@@ -173,6 +195,7 @@ pub async fn to_pins(
         poser,
         goal: Goal::Pins(pins),
         prior,
+        firmness: 1.0,
         free,
         posture,
         sloped: None,
@@ -195,6 +218,7 @@ pub fn to_clues(poser: &Poser<'_>, prior: &Prior, posture: Posture, clues: &[Clu
             poser,
             goal: Goal::Pins(clues),
             prior,
+            firmness: 1.0,
             free,
             posture,
             sloped: None,
@@ -221,10 +245,12 @@ pub async fn to_fine_pixels(
     };
     let free = &free(&study.poser, prior, &posture, false);
     let goal = Goal::FinePixels(study, nudge);
+    let firmness = firmness(study, &posture, FINE_FIRMNESS, Level::EXACT).await;
     Fitting {
         poser: &study.poser,
         goal,
         prior,
+        firmness,
         free,
         posture,
         sloped: None,

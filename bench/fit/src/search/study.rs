@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rigfarm_check::solving::{CellSums, Port, whole_frame};
+use rigfarm_check::solving::{CellSums, Port};
 use rigfarm_render::{
     Camera, Context, Frame, LOSS_UNIT, Probe, ProbeSums, Reference, Sprite, Viewport, Want,
 };
@@ -23,6 +23,10 @@ const BENEFIT_OF_DOUBT: f64 = 3.0;
 const WRONG_DOUBT: f64 = 0.3;
 const WRONG_PIXELS: f64 = 8.0;
 
+/// A figure that is under this share of its frame counts as if it were so large, up to this many times its size.
+const USUAL_SIZE: f64 = 1.0 / 6.0;
+const MOST_SMALLNESS: f64 = 6.0;
+
 pub struct Study<'a> {
     pub poser: Poser<'a>,
     pub port: &'a Port,
@@ -32,6 +36,8 @@ pub struct Study<'a> {
     pub viewport: Viewport,
     /// By level.
     references: Vec<Reference>,
+    /// By level, the context of a whole pose. It is kept, since the back end prepares each context once.
+    blanks: Vec<Arc<Context>>,
 }
 
 /// How well one part matches, with the others as they are. Areas are in the level's pixels.
@@ -82,6 +88,10 @@ impl Match {
     }
 }
 
+fn blank(reference: &Reference) -> Arc<Context> {
+    Context::new(Vec::new(), Vec::new(), reference.clone())
+}
+
 impl<'a> Study<'a> {
     pub fn new(
         poser: Poser<'a>,
@@ -103,6 +113,7 @@ impl<'a> Study<'a> {
             edits,
             finest,
             viewport,
+            blanks: references.iter().map(blank).collect(),
             references,
         }
     }
@@ -110,9 +121,12 @@ impl<'a> Study<'a> {
     /// The same with another reference at the exact level, which is then the finest.
     pub fn sharpened(&self, reference: Reference) -> Self {
         let mut references = self.references.clone();
+        let mut blanks = self.blanks.clone();
+        blanks[Level::EXACT.0] = blank(&reference);
         references[Level::EXACT.0] = reference;
         Self {
             references,
+            blanks,
             finest: Level::EXACT,
             ..*self
         }
@@ -130,6 +144,13 @@ impl<'a> Study<'a> {
     pub fn size(&self) -> f64 {
         let ink = self.reference(Level::SMOOTH).bounds();
         ink.width().max(ink.height()) as f64
+    }
+
+    /// What its pixels count for beside what is expected of a posture. A small figure has too few to speak for itself.
+    pub fn emphasis(&self) -> f64 {
+        let side = f64::from(self.viewport.pixel_width.max(self.viewport.pixel_height));
+        let smallness = (USUAL_SIZE * side / self.size().max(1.0)).clamp(1.0, MOST_SMALLNESS);
+        smallness * smallness
     }
 
     pub fn frame(&self, pose: &Pose, level: Level) -> Frame {
@@ -161,8 +182,7 @@ impl<'a> Study<'a> {
 
     /// What each pose saves of a blank frame's loss.
     pub async fn gains(&self, poses: &[Pose], level: Level) -> Vec<f64> {
-        let probe =
-            |pose| whole_frame(self.frame(pose, level), self.reference(level), Want::Totals);
+        let probe = |pose| Probe::new(&self.blanks[level.0], self.sprites(pose, level), Want::Gain);
         let sums = self.port.probe(poses.iter().map(probe).collect()).await;
         sums.iter()
             .map(|sums| sums.gain as f64 / LOSS_UNIT as f64)
@@ -171,6 +191,15 @@ impl<'a> Study<'a> {
 
     pub async fn gain(&self, posture: &Posture) -> f64 {
         self.gains(&[self.poser.pose(posture)], self.finest).await[0]
+    }
+
+    pub async fn mae(&self, posture: &Posture) -> f64 {
+        let frame = self.frame(&self.poser.pose(posture), self.finest);
+        let scores = self
+            .port
+            .score(vec![frame], self.reference(self.finest))
+            .await;
+        scores[0].mae()
     }
 
     /// Each part that is drawn, tried between all the others.

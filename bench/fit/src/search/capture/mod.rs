@@ -1,6 +1,7 @@
 //! The whole search for one frame: descend from the best start, then repair what is still wrong while that helps.
 
 mod repair;
+mod speck;
 
 use rigfarm_check::solving::{fine_camera, sharpened};
 use rigfarm_render::{Camera, Sprite};
@@ -24,6 +25,8 @@ const SETTLED_MAE: f64 = 2.5;
 pub const WANTING_MAE: f64 = 3.0;
 /// From this MAE on, a descent that starts at the finest level gets nowhere.
 const FAR_MAE: f64 = 25.0;
+/// From this MAE on, more is wrong than fractions of a pixel.
+const ROUGH_MAE: f64 = 12.0;
 /// A descent starts at the level where the figure is about this many px long.
 const COARSE_SIZE: f64 = 36.0;
 /// Gauss-Newton steps at a coarse level, and at the finest.
@@ -194,6 +197,13 @@ pub async fn capture(
     if is_thorough {
         repair(study, prior, &mut judged).await;
     }
+    if speck::is_speck(study) && judged.capture.mae >= SETTLED_MAE {
+        let scanned = speck::scan(study, prior, judged.capture.posture.clone());
+        judged.offer(study, scanned.clone()).await;
+        judged
+            .offer(study, refined(study, prior, scanned).await)
+            .await;
+    }
     finished(study, judged).await
 }
 
@@ -209,6 +219,9 @@ async fn finished(study: &Study<'_>, judged: Judged) -> Capture {
 /// The best posture within a few pixels of one.
 async fn refined(study: &Study<'_>, prior: &Prior, posture: Posture) -> Posture {
     let posture = to_pixels(study, prior, posture, study.finest, FINE_STEPS).await;
+    if study.mae(&posture).await >= ROUGH_MAE {
+        return posture;
+    }
     to_fine_pixels(study, prior, posture, SEARCH_NUDGE, POLISH_STEPS).await
 }
 
@@ -261,11 +274,16 @@ pub async fn polish(
     for &nudge in nudges {
         posture = to_fine_pixels(study, prior, posture, nudge, POLISH_STEPS).await;
     }
+    let finest = nudges[nudges.len() - 1];
+    if speck::is_speck(study) && study.mae(&posture).await >= SETTLED_MAE {
+        posture = speck::scan(study, prior, posture);
+        posture = to_fine_pixels(study, prior, posture, finest / 4.0, POLISH_STEPS).await;
+    }
     let pose = study.poser.pose(&posture);
     let mut capture = Judged::new(study, posture).await.capture;
     let closeup = Closeup::new(study, &pose);
     capture.loss = closeup.loss();
-    let clues = closeup.clues(study, &pose, nudges[nudges.len() - 1]);
+    let clues = closeup.clues(study, &pose, finest);
     for (coarse, fine) in capture.clues.iter_mut().zip(clues) {
         *coarse = fine.trusted(coarse.trust);
     }

@@ -2,8 +2,10 @@
 
 use rigfarm_render::Sprite;
 
-use super::{Capture, Judged, SETTLED_MAE, refined};
+use super::{Capture, Judged, SETTLED_MAE, descended, refined};
+use crate::model::figure::Level;
 use crate::model::prior::Prior;
+use crate::search::bend::bend;
 use crate::search::looks;
 use crate::search::regrow::{Breadth, regrow};
 use crate::search::study::Study;
@@ -12,10 +14,13 @@ use crate::search::study::Study;
 const LIFTS: [f64; 3] = [0.3, 0.12, 0.0];
 /// Parts that are then placed anew one at a time, at most.
 const MOST_SINGLES: usize = 8;
+/// Meshes are bent at the level where the figure is about this many px long, so that a limb is a few wide.
+const BENDING_SIZE: f64 = 100.0;
 
 pub(super) async fn repair(study: &Study<'_>, prior: &Prior, judged: &mut Judged) {
     let mut last = Vec::new();
     for least in LIFTS {
+        bend_anew(study, prior, judged).await;
         let is_far = judged.capture.mae >= SETTLED_MAE;
         if !is_far && !last.is_empty() {
             break;
@@ -62,6 +67,27 @@ pub(super) async fn repair(study: &Study<'_>, prior: &Prior, judged: &mut Judged
     if !tried.is_empty() {
         change_looks(study, prior, judged).await;
     }
+}
+
+async fn bend_anew(study: &Study<'_>, prior: &Prior, judged: &mut Judged) {
+    if judged.residue.is_clean() {
+        return;
+    }
+    let level = Level::within(study.size() / BENDING_SIZE);
+    let Some(bent) = bend(
+        study,
+        prior,
+        &judged.capture.posture,
+        &judged.residue,
+        level,
+    )
+    .await
+    else {
+        return;
+    };
+    judged
+        .offer(study, descended(study, prior, bent, level).await)
+        .await;
 }
 
 /// The part, other than those `tried`, that most needs placing anew.

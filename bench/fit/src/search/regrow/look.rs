@@ -17,7 +17,8 @@ const STRAY_DOUBT: f64 = 0.35;
 const LOOSE_DOUBT: f64 = 0.6;
 /// A search that is not wide goes at most this share of the figure's size from where a joint is expected.
 const NEAR: f64 = 0.2;
-/// In the first search, parts wait for a narrower window if theirs is over this many of their level's px in radius.
+/// In the first search, parts wait for a narrower window if theirs is over this many of their level's px in radius. So
+/// they do in a wide one, once others are placed: those lead to a small part sooner than a sweep of the whole figure.
 const PATIENT_RADIUS: f64 = 40.0;
 
 impl<'a> Growth<'a> {
@@ -176,7 +177,9 @@ impl<'a> Growth<'a> {
         let frame = self.study.reference(Level::SMOOTH).rect();
         let wrong = self.goals.within(frame);
         let span = radius.min(wrong.width().max(wrong.height()) as f64 / 2.0);
-        if stage == 1 && span > PATIENT_RADIUS * piece.search_level().shrink() {
+        let is_led =
+            breadth == Breadth::Wide && !is_loose && self.placed.iter().any(Option::is_some);
+        if (stage == 1 || is_led) && span > PATIENT_RADIUS * piece.search_level().shrink() {
             return None;
         }
         let is_new = pending.searched.is_none_or(|(old, old_radius, old_stage)| {
