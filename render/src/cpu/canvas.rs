@@ -10,7 +10,7 @@ use super::flat::Deferred;
 use crate::job::{BLOCK_SIDE, Block, Mask, Sprite};
 use crate::rules::layer::Tags;
 use crate::rules::setup::Triangle;
-use crate::rules::skin::{Vertex, facing, place, to_coordinate, unlit};
+use crate::rules::skin::{Vertex, facing, place, to_coordinate};
 use crate::{Image, Rect, Rgba};
 
 /// What a canvas records beside colour.
@@ -62,7 +62,7 @@ pub(super) struct Canvas {
     /// Room for one sprite's vertices, and one triangle's blocks.
     pub vertices: Vec<Vertex>,
     is_lit: Vec<bool>,
-    running_sums: Vec<[i64; 2]>,
+    running_sums: Vec<i64>,
     pub hits: Slab<Hit, MOST_HITS>,
     pub deferred: Deferred,
 }
@@ -207,12 +207,10 @@ impl Canvas {
     #[inline(never)]
     pub fn skin(&mut self, sprite: &Sprite) {
         if sprite.paint.surface.is_some() {
-            let all = (0..sprite.vertex_count()).map(|vertex| unlit(sprite, vertex));
-            self.vertices.clear();
-            self.vertices.extend(all);
+            skin_by_sums::<3>(sprite, &mut self.running_sums, &mut self.vertices);
             refill(&mut self.is_lit, sprite.vertex_count(), false);
         } else {
-            skin_flat(sprite, &mut self.running_sums, &mut self.vertices);
+            skin_by_sums::<2>(sprite, &mut self.running_sums, &mut self.vertices);
         }
     }
 
@@ -300,32 +298,41 @@ impl Canvas {
     }
 }
 
-/// A vertex is the difference of two running sums over all the links, so no loop's length depends on the vertex.
-fn skin_flat(sprite: &Sprite, running_sums: &mut Vec<[i64; 2]>, vertices: &mut Vec<Vertex>) {
+/// Skins `AXES` coordinates. A vertex is the difference of two running sums over all the links, so no loop's length
+/// depends on the vertex.
+fn skin_by_sums<const AXES: usize>(
+    sprite: &Sprite,
+    running_sums: &mut Vec<i64>,
+    vertices: &mut Vec<Vertex>,
+) {
     let links = &sprite.geometry.links[..];
     let starts = &sprite.geometry.starts[..];
-    running_sums.resize(running_sums.len().max(links.len() + 1), [0; 2]);
+    let matrices = &sprite.matrices[..];
+    running_sums.resize(running_sums.len().max(AXES * (links.len() + 1)), 0);
     vertices.resize(sprite.vertex_count(), Vertex::default());
     let locals = &sprite.locals.positions[..links.len()];
-    let sums = &mut running_sums[..=links.len()];
-    let mut sum = [0i64; 2];
+    let sums = &mut running_sums.as_chunks_mut::<AXES>().0[..=links.len()];
+    let mut sum = [0i64; AXES];
+    sums[0] = sum;
     for at in 0..links.len() {
-        let [xs, ys, _] = sprite.matrices[links[at].matrix as usize];
+        let rows = &matrices[links[at].matrix as usize];
         let weight = i64::from(links[at].weight);
-        sum[0] = sum[0].wrapping_add(weight * i64::from(place(xs, locals[at])));
-        sum[1] = sum[1].wrapping_add(weight * i64::from(place(ys, locals[at])));
+        for axis in 0..AXES {
+            sum[axis] = sum[axis].wrapping_add(weight * i64::from(place(rows[axis], locals[at])));
+        }
         sums[at + 1] = sum;
     }
     for index in 0..vertices.len() {
         let from = sums[starts[index] as usize];
         let to = sums[starts[index + 1] as usize];
-        let position = [
-            to_coordinate(to[0].wrapping_sub(from[0])),
-            to_coordinate(to[1].wrapping_sub(from[1])),
-        ];
+        let mut coordinates = [0; 3];
+        for axis in 0..AXES {
+            coordinates[axis] = to_coordinate(to[axis].wrapping_sub(from[axis]));
+        }
+        let [x, y, depth] = coordinates;
         vertices[index] = Vertex {
-            position,
-            depth: 0,
+            position: [x, y],
+            depth,
             facing: 0,
         };
     }

@@ -298,7 +298,7 @@ impl<'a> Packer<'a> {
     fn add_matrices(&mut self, sprite: &Sprite, is_deep: bool) -> u32 {
         let start = self.parcel.inputs.len() as u32;
         if is_deep {
-            self.push(&sprite.matrices);
+            self.push(&sprite.matrices[..]);
             self.push(&sprite.normal_matrices);
         } else {
             for &[[a, b, _, x], [c, d, _, y], _] in &sprite.matrices {

@@ -71,6 +71,17 @@ impl Frame {
                 .all(|(a, b)| a.draws_as(b))
     }
 
+    /// The same picture, with what back ends have kept of each sprite that another frame has too.
+    pub fn sharing(mut self, other: &Self) -> Self {
+        for (own, other) in self.sprites.iter_mut().zip(&other.sprites) {
+            let is_lit_alike = own.normal_matrices == other.normal_matrices;
+            if own.part == other.part && own.draws_as(other) && is_lit_alike {
+                own.clone_from(other);
+            }
+        }
+        self
+    }
+
     /// Its pixels.
     pub fn rect(&self) -> Rect {
         self.rect

@@ -35,8 +35,12 @@ impl Frame {
         if triangles * self.rect.area() as u64 <= allowed {
             return Ok(());
         }
-        let at_most =
-            |sprite: &Sprite| triangle_count(sprite) * sprite.loose_bounds(self.rect).area() as u64;
+        // A region is two triangles, so even the whole frame is a close enough bound for it.
+        let reach = |sprite: &Sprite| match triangle_count(sprite) {
+            ..=2 => self.rect,
+            _ => sprite.loose_bounds(self.rect),
+        };
+        let at_most = |sprite: &Sprite| triangle_count(sprite) * reach(sprite).area() as u64;
         let mut bounded: Vec<(u64, &Sprite)> = self
             .rasterised()
             .map(|sprite| (at_most(sprite), sprite))

@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use rigfarm_shot::{Blend, Filters};
+use smallvec::SmallVec;
 
 use super::{Geometry, Locals, round};
 use crate::cpu::Stamp;
@@ -56,7 +57,7 @@ pub struct Sprite {
     pub(crate) geometry: Arc<Geometry>,
     pub(crate) locals: Arc<Locals>,
     /// Rows for x, y and depth: three entries scaled to suit the locals, then a translation in Q12 px.
-    pub(crate) matrices: Vec<[[i32; 4]; 3]>,
+    pub(crate) matrices: SmallVec<[[[i32; 4]; 3]; 1]>,
     /// Bone space to view space for normals, Q14; empty for an unlit mesh.
     pub(crate) normal_matrices: Vec<[[i32; 3]; 3]>,
     pub(crate) paint: Paint,
@@ -134,13 +135,15 @@ impl Sprite {
     /// A rectangle that holds every pixel it covers.
     pub fn bounds(&self) -> Rect {
         *self.bounds.get_or_init(|| {
-            let pixel = |vertex| {
-                let [x, y] = skin::position(self, vertex);
-                Rect::pixel(x >> 8, y >> 8)
-            };
-            (0..self.vertex_count())
-                .map(pixel)
-                .fold(Rect::default(), Rect::join)
+            let positions = (0..self.vertex_count()).map(|vertex| skin::position(self, vertex));
+            let ends = positions.map(|[x, y]| [x, y, x, y]).reduce(
+                |[left, top, right, bottom], [x, y, ..]| {
+                    [left.min(x), top.min(y), right.max(x), bottom.max(y)]
+                },
+            );
+            ends.map_or(Rect::default(), |[left, top, right, bottom]| {
+                Rect::pixel(left >> 8, top >> 8).join(Rect::pixel(right >> 8, bottom >> 8))
+            })
         })
     }
 
