@@ -125,16 +125,10 @@ impl Port {
         self.probes.ask(probes).await
     }
 
-    /// See [`Backend::score`].
-    pub async fn score(&self, frames: Vec<Frame>, reference: &Reference) -> Vec<Score> {
-        self.scores
-            .ask(
-                frames
-                    .into_iter()
-                    .map(|frame| (frame, reference.clone()))
-                    .collect(),
-            )
-            .await
+    /// See [`Backend::score`]. The references repeat if there are more frames.
+    pub async fn score(&self, frames: Vec<Frame>, references: &[Reference]) -> Vec<Score> {
+        let pairs = frames.into_iter().zip(references.iter().cloned().cycle());
+        self.scores.ask(pairs.collect()).await
     }
 
     /// See [`Backend::stats`].

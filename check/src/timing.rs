@@ -1,11 +1,10 @@
 //! Whether a whole set is early or late.
 
-use std::ops::RangeInclusive;
-
 use rigfarm_render::{Camera, Reference, Score, Want};
 use rigfarm_shot::Space;
 
 use crate::CheckError;
+use crate::lockstep::Port;
 use crate::session::{FrameSet, Session, mean, spread, whole_frame};
 
 /// Frames that an offset is judged on.
@@ -14,6 +13,8 @@ const SAMPLES: usize = 10;
 const SOLID_SAMPLES: usize = 3;
 /// The scan reaches this many half frames each way.
 const REACH: i32 = 6;
+/// Its lowest valleys, which are then searched finely.
+const MOST_VALLEYS: usize = 3;
 /// An offset is not looked for nearer to 0 than this many frames.
 const LEAST_OFFSET: f64 = 1.0 / 16.0;
 /// An offset is reported only if it cuts the MAE below this share. True delays cut it under 0.1, and other faults
@@ -26,11 +27,15 @@ struct Scan<'a> {
     camera: &'a Camera,
     indices: Vec<usize>,
     references: Vec<Reference>,
+    port: &'a Port,
 }
 
 impl Scan<'_> {
     /// The mean MAE at each offset, in frames. An offset whose poses cannot be drawn is left out.
-    fn maes(&self, offsets: impl IntoIterator<Item = f64>) -> Result<Vec<(f64, f64)>, CheckError> {
+    async fn maes(
+        &self,
+        offsets: impl IntoIterator<Item = f64>,
+    ) -> Result<Vec<(f64, f64)>, CheckError> {
         let mut drawable = Vec::new();
         let mut frames = Vec::new();
         for offset in offsets {
@@ -46,7 +51,7 @@ impl Scan<'_> {
                 frames.extend(shifted);
             }
         }
-        let scores = self.session.scores(&frames, self.references.iter())?;
+        let scores = self.port.score(frames, &self.references).await;
         Ok(drawable
             .into_iter()
             .zip(
@@ -58,7 +63,7 @@ impl Scan<'_> {
     }
 
     /// The blurred loss at an offset. Another renderer's rounding and antialiasing can drown the MAE, but not this.
-    fn misfit(&self, offset: f64) -> Result<f64, CheckError> {
+    async fn misfit(&self, offset: f64) -> Result<f64, CheckError> {
         let mut poses = self
             .session
             .poses(self.frame_set, offset / self.frame_set.files.fps)?;
@@ -71,26 +76,25 @@ impl Scan<'_> {
             .zip(&self.references)
             .map(|(frame, wanted)| whole_frame(frame, wanted, Want::Totals))
             .collect();
-        Ok(self
-            .session
-            .renderer
-            .backend
-            .probe(&probes)?
-            .iter()
-            .map(|sums| sums.misfit as f64)
-            .sum())
+        let sums = self.port.probe(probes).await;
+        Ok(sums.iter().map(|sums| sums.misfit as f64).sum())
     }
 
-    /// Halves the spacing about an offset down to 1/256 of a frame.
-    fn refine(&self, mut best: (f64, f64)) -> Result<(f64, f64), CheckError> {
+    /// Halves the spacing about each of some offsets down to 1/256 of a frame.
+    async fn refine(&self, mut valleys: Vec<(f64, f64)>) -> Result<Vec<(f64, f64)>, CheckError> {
         for halvings in 2..=8 {
             let spacing = 1.0 / f64::from(1 << halvings);
-            best = least(self.maes([best.0 - spacing, best.0 + spacing])?, best);
-            if best.0 == 0.0 && spacing <= LEAST_OFFSET {
-                break;
+            let beside = |valley: &(f64, f64)| [valley.0 - spacing, valley.0 + spacing];
+            let is_open = |valley: &(f64, f64)| valley.0 != 0.0 || spacing >= LEAST_OFFSET;
+            let offsets =
+                Vec::from_iter(valleys.iter().filter(|one| is_open(one)).flat_map(beside));
+            let tried = self.maes(offsets).await?;
+            for valley in valleys.iter_mut().filter(|one| is_open(one)) {
+                let own = tried.iter().filter(|one| beside(valley).contains(&one.0));
+                *valley = least(own.copied().collect(), *valley);
             }
         }
-        Ok(best)
+        Ok(valleys)
     }
 }
 
@@ -106,10 +110,11 @@ fn least(tried: Vec<(f64, f64)>, best: (f64, f64)) -> (f64, f64) {
 }
 
 /// The delay that explains much of a set's error, or else 0. In seconds, and positive when the candidate is late.
-pub(crate) fn find_delay(
+pub(crate) async fn find_delay(
     session: &Session<'_>,
     frame_set: &FrameSet<'_>,
     camera: &Camera,
+    port: &Port,
 ) -> Result<f64, CheckError> {
     if frame_set.animation.is_none() || frame_set.compared < 2 {
         return Ok(0.0);
@@ -125,12 +130,14 @@ pub(crate) fn find_delay(
         camera,
         indices: frame_set.indices(&positions),
         references: session.references.load_all(frame_set.set, &positions)?,
+        port,
     };
-    let Some(on_time) = scan.maes([0.0])?.pop().filter(|&(_, mae)| mae > 0.0) else {
+    let Some(on_time) = scan.maes([0.0]).await?.pop().filter(|&(_, mae)| mae > 0.0) else {
         return Ok(0.0);
     };
-    let side = |halves: RangeInclusive<i32>| scan.maes(halves.map(|half| f64::from(half) / 2.0));
-    let coarse = [side(-REACH..=-1)?, vec![on_time], side(1..=REACH)?].concat();
+    let halves = (-REACH..=REACH).filter(|&half| half != 0);
+    let mut coarse = scan.maes(halves.map(|half| f64::from(half) / 2.0)).await?;
+    coarse.insert(coarse.partition_point(|one| one.0 < 0.0), on_time);
     // A quick cycle has several valleys, and the true one may be the narrowest.
     let is_valley = |&at: &usize| {
         coarse[at.saturating_sub(1)..coarse.len().min(at + 2)]
@@ -142,17 +149,11 @@ pub(crate) fn find_delay(
         .map(|at| coarse[at])
         .collect();
     valleys.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.abs().total_cmp(&b.0.abs())));
-    let (offset, mae) = least(
-        valleys
-            .into_iter()
-            .take(3)
-            .map(|valley| scan.refine(valley))
-            .collect::<Result<_, _>>()?,
-        on_time,
-    );
+    valleys.truncate(MOST_VALLEYS);
+    let (offset, mae) = least(scan.refine(valleys).await?, on_time);
     let mut left = mae / on_time.1;
     if left >= BETTER && offset.abs() >= 0.25 {
-        left = scan.misfit(offset)? / scan.misfit(0.0)?.max(1.0);
+        left = scan.misfit(offset).await? / scan.misfit(0.0).await?.max(1.0);
     }
     // A part that is a little off along its own path looks a little late, but that leaves much unexplained.
     let bar = if offset.abs() < 0.5 {

@@ -18,7 +18,7 @@ use crate::lateness::{self, Drift};
 use crate::lockstep::{Port, StatsRequest};
 use crate::plane_map::{PlaneMap, degrees};
 use crate::report::{Blob, ContentBox, FrameReport, SlotReport, TextureFloor, worst};
-use crate::solver::Heat;
+use crate::solver::{self, Heat, Spot};
 use crate::track::{Skeleton, Tracked, track};
 
 /// What a frame's measures need, made ready on the calling thread.
@@ -56,6 +56,8 @@ pub(crate) struct Measured {
     pub attribution: Attribution,
     /// Its [`Heat::total`] and [`Heat::error`].
     pub heat: (f64, f64),
+    /// For the solver; none unless there is heat.
+    pub spots: Vec<Spot>,
     /// For testing a delay.
     pub drifts: Vec<(usize, Drift)>,
 }
@@ -193,6 +195,7 @@ impl Measurer<'_> {
         };
         let judged_stats = sharp_stats.as_ref().unwrap_or(&stats);
         let mut parts = judged.track(self.scene, judged_stats, port).await;
+        let mut spots = solver::spots(&parts);
         let coverage = match score.frame_delta {
             0 => Coverage {
                 candidate_ink: score.reference_pixels,
@@ -231,7 +234,11 @@ impl Measurer<'_> {
             .zip(reference_box);
         let attribution = self.chains.attribute(&stats, reference, &parts);
         let heat = Heat::of(sharp_stats.unwrap_or(stats));
+        if heat.total == 0.0 {
+            spots = Vec::new();
+        }
         Measured {
+            spots,
             report,
             boxes,
             attribution,

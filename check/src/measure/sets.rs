@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
 use rigfarm_render::Camera;
 
 use super::chains::Chains;
@@ -10,7 +9,7 @@ use super::sheet::{self, Opened};
 use super::{FrameJob, JobMaker, Measured, Queue, sharpen, summary};
 use crate::CheckError;
 use crate::framing::Framed;
-use crate::lockstep::Port;
+use crate::lockstep::{self, Port};
 use crate::plane_map::PlaneMap;
 use crate::report::SetReport;
 use crate::session::{FrameSet, Session};
@@ -40,9 +39,9 @@ pub(crate) fn prepare<'a>(
     frame_sets: &[FrameSet<'a>],
     framings: &[Framed],
 ) -> Result<Vec<Compared<'a>>, CheckError> {
-    let one = |(&frame_set, &framed): (&FrameSet<'a>, &Framed)| {
+    let one = async |&(&frame_set, &framed): &(&FrameSet<'a>, &Framed), port: &Port| {
         let camera = frame_set.camera(framed.viewport);
-        let delay = find_delay(session, &frame_set, &camera)?;
+        let delay = find_delay(session, &frame_set, &camera, port).await?;
         let fine = sharpen::camera_for(session, &frame_set, &camera)?;
         let sheet = sheet::open(session, &frame_set, &camera)?;
         Ok(Compared {
@@ -56,11 +55,8 @@ pub(crate) fn prepare<'a>(
             tiles: Vec::new(),
         })
     };
-    frame_sets
-        .par_iter()
-        .zip(framings)
-        .map(one)
-        .collect::<Vec<_>>()
+    let jobs = Vec::from_iter(frame_sets.iter().zip(framings));
+    lockstep::run(session.renderer.backend, &jobs, one)?
         .into_iter()
         .collect()
 }

@@ -30,26 +30,31 @@ pub(super) struct Board<'a> {
 }
 
 impl<'a> Board<'a> {
-    pub fn new(
-        backend: &'a dyn Backend,
-        moments: &[&'a Moment<'a>],
-        terms: Vec<Term>,
-    ) -> Result<Self, CheckError> {
+    /// With no terms.
+    pub fn new(backend: &'a dyn Backend, moments: &'a [Moment<'a>]) -> Result<Self, CheckError> {
         let stand = async |&moment: &&'a Moment<'a>, port: &Port| {
-            Standing::new(moment, edits_in(&terms, moment.number), port).await
+            Standing::new(moment, Vec::new(), port).await
         };
-        let standings = lockstep::run(backend, moments, stand)?;
         Ok(Self {
             backend,
-            terms,
-            standings,
+            terms: Vec::new(),
+            standings: lockstep::run(backend, &Vec::from_iter(moments), stand)?,
         })
     }
 
     /// The same moments with other terms.
     pub fn with<'t>(&self, terms: impl IntoIterator<Item = &'t Term>) -> Result<Self, CheckError> {
-        let moments = Vec::from_iter(self.standings.iter().map(|standing| standing.moment));
-        Self::new(self.backend, &moments, merged(terms))
+        let terms = merged(terms);
+        let standings = self.each(&self.standings, async |standing, port| {
+            standing
+                .with_edits(edits_in(&terms, standing.moment.number), port)
+                .await
+        })?;
+        Ok(Self {
+            backend: self.backend,
+            terms,
+            standings,
+        })
     }
 
     pub fn scene(&self) -> &'a Scene {

@@ -105,7 +105,7 @@ async fn fit_moves(
     let left = standing.with_keys(&best.terms, port).await;
     if left.heat() > ENOUGH * standing.heat() && left.sights.iter().any(Sight::is_stained) {
         let mut starts = Vec::from_iter(scans(&starts[0]));
-        let survey = Survey::of_tracked(standing, &standing.tracked(port).await);
+        let survey = Survey::of_tracker(standing, port).await;
         starts.push(
             landmarks::fit(&[&survey], constants, mixed([0.0; 2]))
                 .await

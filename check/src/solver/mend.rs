@@ -151,7 +151,7 @@ async fn mend(
         constants.iter().chain(&keys).find(own).cloned()
     });
     let first = moment.pose(&[]);
-    let (maes, effects) = effects(moment, &first, causes, terms.collect(), port).await;
+    let (maes, effects) = effects(&standing, &first, causes, terms.collect(), port).await;
     let is_explained = !standing.is_flat()
         && !standing.edits.is_empty()
         && standing.heat() < EXPLAINED * first_heat;
@@ -175,15 +175,16 @@ async fn mend(
 
 /// Each view's MAE with no edit, and what each cause's term then does, one after another.
 async fn effects(
-    moment: &Moment<'_>,
+    standing: &Standing<'_>,
     first: &Pose,
     causes: &[Cause],
     terms: Vec<Option<Term>>,
     port: &Port,
 ) -> (Vec<f64>, Vec<Effect>) {
-    let scene = moment.renderer.shot.scene();
+    let moment = standing.moment;
+    let scene = standing.scene();
     let projection = moment.views[0].camera.projection();
-    let mut frames = vec![moment.frames(first)];
+    let mut frames = vec![standing.frames(first)];
     let mut made = Vec::new();
     let mut effects = Vec::new();
     for (cause, term) in causes.iter().zip(terms) {
@@ -192,7 +193,7 @@ async fn effects(
             made.push(term.clone());
             // Constants come before keys, as a rig's setup pose comes before its animations.
             made.sort_by_key(|term| term.moment.is_some());
-            let edited = moment.frames(&moment.pose(&edits_in(&made, moment.number)));
+            let edited = standing.frames(&moment.pose(&edits_in(&made, moment.number)));
             shows = !frames[frames.len() - 1]
                 .iter()
                 .zip(&edited)
@@ -226,7 +227,7 @@ async fn effects(
         let scores = port
             .score(
                 frames.iter().map(|views| views[at].clone()).collect(),
-                &view.reference,
+                std::slice::from_ref(&view.reference),
             )
             .await;
         maes.iter_mut()

@@ -26,6 +26,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use finding::findings;
 pub(crate) use heat::Heat;
+pub(crate) use landmarks::{Spot, spots};
 use rigfarm_shot::{Scene, Space};
 
 use crate::CheckError;
@@ -125,7 +126,7 @@ fn solve_on(
     let moments = timetable
         .loader()
         .load(&Vec::from_iter(samples.iter().copied()))?;
-    let mut board = select::select(Board::new(backend, &Vec::from_iter(&moments), Vec::new())?)?;
+    let mut board = select::select(Board::new(backend, &moments)?)?;
     if board.is_stained() && !board.terms.is_empty() {
         // Without its clip a rig gains by hiding or shrinking one slot after another, none of which is at fault.
         let unedited = board.with([])?;

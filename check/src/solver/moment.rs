@@ -7,6 +7,7 @@ use rigfarm_render::frames::{Poses, Renderer};
 use rigfarm_render::{Camera, Frame, Reference};
 use rigfarm_shot::{BoneKeys, Edit, EditablePose, Movement, Pose};
 
+use super::Spot;
 use crate::CheckError;
 use crate::measure::sets::Compared;
 use crate::session::Session;
@@ -42,6 +43,8 @@ pub(super) struct Moment<'a> {
     pub renderer: &'a Renderer<'a>,
     pub rig: Arc<dyn EditablePose>,
     pub views: Vec<View>,
+    /// What the tracker found in its first view, if that was measured in this very pose.
+    pub spots: Option<&'a [Spot]>,
 }
 
 /// Decodes and poses moments. Going forwards is cheap.
@@ -124,7 +127,13 @@ impl<'a> Loader<'a> {
         };
         let mut moments = Vec::new();
         for &number in numbers {
+            let (set, position) = entries[number].frames[0];
+            let measured = sets[set]
+                .frames
+                .get(position)
+                .filter(|_| sets[set].delay == 0.0);
             moments.push(Moment {
+                spots: measured.map(|frame| &frame.spots[..]),
                 number,
                 renderer: &session.renderer,
                 rig: self.hold(number)?,

@@ -47,8 +47,32 @@ impl Sight {
 impl<'a> Standing<'a> {
     pub async fn new(moment: &'a Moment<'a>, edits: Vec<Edit>, port: &Port) -> Self {
         let pose = moment.pose(&edits);
+        Self::of_frames(moment, edits, moment.frames(&pose), pose, port).await
+    }
+
+    /// The same moment with other edits.
+    pub async fn with_edits(&self, edits: Vec<Edit>, port: &Port) -> Self {
+        let pose = self.moment.pose(&edits);
+        Self::of_frames(self.moment, edits, self.frames(&pose), pose, port).await
+    }
+
+    /// A frame of another pose for each view. What has been drawn of this one is not drawn again.
+    pub fn frames(&self, pose: &Pose) -> Vec<Frame> {
+        let frames = self.moment.frames(pose).into_iter().zip(&self.sights);
+        frames
+            .map(|(frame, sight)| frame.sharing(&sight.frame))
+            .collect()
+    }
+
+    async fn of_frames(
+        moment: &'a Moment<'a>,
+        edits: Vec<Edit>,
+        frames: Vec<Frame>,
+        pose: Pose,
+        port: &Port,
+    ) -> Self {
         let mut sights = Vec::new();
-        for (view, frame) in moment.views.iter().zip(moment.frames(&pose)) {
+        for (view, frame) in moment.views.iter().zip(frames) {
             let reference = match &view.fine {
                 Some(fine) => sharpened(&frame, &moment.frame(&pose, fine), &view.reference),
                 None => view.reference.clone(),
@@ -73,7 +97,7 @@ impl<'a> Standing<'a> {
     /// The same moment with some keys made too.
     pub async fn with_keys(&self, keys: &[Term], port: &Port) -> Self {
         let edits = self.edits_and(keys.iter().map(|key| key.edit));
-        Self::new(self.moment, edits, port).await
+        self.with_edits(edits, port).await
     }
 
     pub fn scene(&self) -> &'a Scene {

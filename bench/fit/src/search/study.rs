@@ -197,7 +197,10 @@ impl<'a> Study<'a> {
         let frame = self.frame(&self.poser.pose(posture), self.finest);
         let scores = self
             .port
-            .score(vec![frame], self.reference(self.finest))
+            .score(
+                vec![frame],
+                std::slice::from_ref(self.reference(self.finest)),
+            )
             .await;
         scores[0].mae()
     }

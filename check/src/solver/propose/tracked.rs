@@ -35,7 +35,7 @@ type Fitted = (Vec<Term>, f64);
 
 pub(super) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
     let surveys = board.each(&board.standings, async |standing, port| {
-        Survey::of_tracked(standing, &standing.tracked(port).await)
+        Survey::of_tracker(standing, port).await
     })?;
     let displaced = displaced(&surveys, &board.terms);
     let suspects = suspects(board.scene(), &displaced);
