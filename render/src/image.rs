@@ -181,20 +181,35 @@ impl Image {
         self.encode_png(png::DeflateCompression::Level(6))
     }
 
-    /// An 8-bit RGBA PNG that is nearly as small, at under half the cost: for pages that hold hundreds.
+    /// A PNG that is nearly as small, at a fraction of the cost: for pages that hold hundreds. It has no alpha if it
+    /// needs none.
     pub fn to_page_png(&self) -> Vec<u8> {
-        self.encode_png(png::DeflateCompression::Level(2))
+        let compression = png::DeflateCompression::Level(1);
+        if !self.is_opaque() {
+            return self.encode_png(compression);
+        }
+        let colors = Vec::from_iter(self.pixels.iter().map(|&[r, g, b, _]| [r, g, b]));
+        self.write_png(compression, png::ColorType::Rgb, colors.as_flattened())
     }
 
     fn encode_png(&self, compression: png::DeflateCompression) -> Vec<u8> {
+        self.write_png(compression, png::ColorType::Rgba, &self.to_straight())
+    }
+
+    fn write_png(
+        &self,
+        compression: png::DeflateCompression,
+        color: png::ColorType,
+        samples: &[u8],
+    ) -> Vec<u8> {
         let mut bytes = Vec::new();
         let mut encoder = png::Encoder::new(&mut bytes, self.width, self.height);
-        encoder.set_color(png::ColorType::Rgba);
+        encoder.set_color(color);
         encoder.set_deflate_compression(compression);
         encoder.set_filter(png::Filter::Up);
         let written = encoder
             .write_header()
-            .and_then(|mut writer| writer.write_image_data(&self.to_straight()));
+            .and_then(|mut writer| writer.write_image_data(samples));
         // Writing to memory fails only for a picture with no pixels, which has no PNG form.
         if written.is_ok() { bytes } else { Vec::new() }
     }

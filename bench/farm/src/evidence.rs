@@ -1,5 +1,8 @@
 //! What the page shows of one animation: pictures, drift and error over time, in a form that a shard can carry.
 
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use rayon::prelude::*;
@@ -33,11 +36,30 @@ pub fn clips(
     Ok(sets.into_iter().map(Clip::from).collect())
 }
 
-impl From<Glimpse> for Evidence {
-    fn from(glimpse: Glimpse) -> Self {
+/// Reference frames as a page holds them, by set and index. Every candidate of a batch shows much the same ones.
+#[derive(Default)]
+pub(crate) struct EncodedReferences(Mutex<BTreeMap<(String, usize), String>>);
+
+impl EncodedReferences {
+    fn get(&self, set: &str, index: usize, image: &Image) -> String {
+        let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (set.to_owned(), index);
+        let kept = known().get(&key).cloned();
+        kept.unwrap_or_else(|| {
+            let encoded = encode(image);
+            known().insert(key, encoded.clone());
+            encoded
+        })
+    }
+}
+
+impl Evidence {
+    pub fn of_glimpse(glimpse: Glimpse, references: &EncodedReferences) -> Self {
         let pictures = glimpse.pictures.par_iter();
         let (wanted, drawn) = pictures
-            .map(|(_, wanted, drawn)| (encode(wanted), encode(drawn)))
+            .map(|(index, wanted, drawn)| {
+                (references.get(&glimpse.dir, *index, wanted), encode(drawn))
+            })
             .unzip();
         let errors = glimpse.errors.into_iter();
         Self {

@@ -5,7 +5,7 @@ use rigfarm_page::{self as page, Clip, Finding, Tone};
 use rigfarm_render::Backend;
 use rigfarm_shot::Shot;
 
-use crate::evidence::{Evidence, clips};
+use crate::evidence::{EncodedReferences, Evidence, clips};
 use crate::summary::counted;
 
 /// Pixels of each side on a page about one rig: 200 frames at the usual size.
@@ -82,7 +82,10 @@ pub fn check_page(
 
 /// The page of `fit`. `notes` say what it could not explain.
 pub fn fit_page(name: &str, verdict: &Verdict, notes: Vec<String>, sets: Vec<Glimpse>) -> String {
-    let clips = sets.into_iter().map(|set| Evidence::from(set).into());
+    let encoded = EncodedReferences::default();
+    let clips = sets
+        .into_iter()
+        .map(|set| Evidence::of_glimpse(set, &encoded).into());
     rig_page("Fit", name, Some(verdict), notes, clips.collect())
 }
 

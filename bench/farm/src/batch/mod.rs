@@ -27,7 +27,7 @@ pub use self::scorer::{Entrant, Scorer};
 use crate::backends::{BackendPool, FEW_WAITING};
 use crate::digest::{Digest, Fields, versioned};
 use crate::error::{ErrorRow, FarmError, contained};
-use crate::evidence::Evidence;
+use crate::evidence::{EncodedReferences, Evidence};
 use crate::ladder::open_references;
 use crate::permit::{allow_asked, allow_named, forbid_folders, forbid_pictures};
 use crate::progress::Progress;
@@ -261,6 +261,7 @@ struct Scoring<'a> {
     /// The batch's setting, and the back end's name if its figures are its own.
     setting: Digest,
     pages: SharedPages,
+    encoded: EncodedReferences,
     journal: Journal,
     reused: AtomicUsize,
 }
@@ -312,6 +313,7 @@ impl Batch {
                 .add(backends.inexact().unwrap_or_default())
                 .finish(),
             pages: SharedPages::default(),
+            encoded: EncodedReferences::default(),
             journal: Journal::open(out, shard)?,
             reused: AtomicUsize::new(0),
         };
@@ -457,7 +459,10 @@ impl Scoring<'_> {
                 GLIMPSED_PIXELS,
             )
         })?;
-        Ok(sets.into_iter().flatten().map(Evidence::from).collect())
+        let sets = sets.into_iter().flatten();
+        Ok(sets
+            .map(|set| Evidence::of_glimpse(set, &self.encoded))
+            .collect())
     }
 
     /// The full check of one of the best, with pictures, and its key in the journal.
