@@ -343,3 +343,27 @@ fn pose_and_chainfit_find_the_clocks_hand() {
         "{rigged}"
     );
 }
+
+#[test]
+fn a_mesh_that_is_bent_far_out_of_place_is_bent_back() {
+    let fixture = Fixture::with_rung("6-jellyfish");
+    let mut motion = fixture.read("rung/answer/motion.json");
+    let tracks = motion["animations"]["drift"]["tracks"].as_array_mut();
+    for track in tracks
+        .unwrap()
+        .iter_mut()
+        .filter(|one| one["bone"] == "left-2")
+    {
+        for key in track["keys"].as_array_mut().unwrap() {
+            add(&mut key["v"][0], -75.0);
+        }
+    }
+    fs::write(fixture.path("rung/answer/motion.json"), motion.to_string()).unwrap();
+    let line = "fit rung/answer --frames tasks/6-jellyfish/frames --out fitted --json -";
+    let report = fixture.run(line).exits(0).json();
+    assert!(
+        number(&report["animations"][0]["maeBefore"]) > 5.0,
+        "{report}"
+    );
+    assert!(worst_mae(&report) < 1.0, "{report}");
+}
