@@ -18,6 +18,8 @@ use crate::CheckError;
 
 /// Kept frames beyond this many bytes go to a temporary file, so that memory does not grow with their number.
 const MEMORY_BYTES: usize = 4 << 20;
+/// 512 frames at the usual size, which take at most 128 MB.
+const FEW_PIXELS: u64 = 1 << 25;
 
 /// A folder of reference frames. Frames are decoded as they are needed, so memory stays flat unless they are
 /// [kept](Self::kept).
@@ -107,6 +109,17 @@ impl References {
             .map(|set| set.frames.iter().map(|_| Kept::default()).collect())
             .collect();
         Self { kept, ..self }
+    }
+
+    /// Keeps the frames in memory if they are few. One check reads each up to four times.
+    pub fn kept_if_few(self) -> Self {
+        if self.pixels() > FEW_PIXELS {
+            return self;
+        }
+        Self {
+            room: usize::MAX.into(),
+            ..self.kept()
+        }
     }
 
     /// A device holds its copy of a frame only while the host does, so for one, every kept frame stays in memory.
