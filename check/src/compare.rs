@@ -12,9 +12,12 @@ use crate::measure::sets::{Compared, each_frame, prepare};
 use crate::measure::sheet::Opened;
 use crate::measure::{Measurer, summary};
 use crate::report::{CandidateFiles, Poser, REPORT_SPEC, Report, Run, SetReport};
-use crate::session::{FrameSet, Session};
+use crate::session::{FrameSet, Session, mean};
 use crate::solver::{self, Solution};
 use crate::{CheckError, Options, References, Scope, Verdict, judge};
+
+/// From this MAE on, finding the edits first saves more tracking than it costs.
+const MUCH_MOVED_MAE: f64 = 2.0;
 
 /// Measures a candidate against reference frames, and says what is wrong.
 ///
@@ -29,7 +32,7 @@ pub fn check(
     compare(backend, shot, references, options, true)
 }
 
-/// The verdict on that report. It is quicker, since no clause reads the findings.
+/// The verdict on that report. It is quicker for a rig that is nearly right, since no clause reads the findings.
 pub fn verdict(
     backend: &dyn Backend,
     shot: &Shot,
@@ -60,13 +63,12 @@ fn compare(
         chains: &chains,
         edge_level,
     };
-    let solution = match shot.scene().space {
-        Space::Flat => {
-            measure_flat(&session, &measurer, &mut compared)?;
-            let solved = wants_findings.then(|| solver::solve(&session, &compared));
-            solved.transpose()?.unwrap_or_default()
-        }
-        Space::Solid => solve_then_measure(&session, &measurer, &mut compared)?,
+    let solution = if is_solved_first(shot.scene().space, &compared) {
+        solve_then_measure(&session, &measurer, &mut compared)?
+    } else {
+        measure_flat(&session, &measurer, &mut compared)?;
+        let solved = wants_findings.then(|| solver::solve(&session, &compared));
+        solved.transpose()?.unwrap_or_default()
     };
     if compared
         .iter()
@@ -101,6 +103,13 @@ fn compare(
     })
 }
 
+/// Tracking is slow where much has moved, and never fits a turn in depth. A delay needs the tracker's vote first.
+fn is_solved_first(space: Space, compared: &[Compared<'_>]) -> bool {
+    let is_on_time = compared.iter().all(|set| set.delay == 0.0);
+    let mae = mean(compared.iter().map(|set| set.sampled_mae));
+    space == Space::Solid || is_on_time && mae >= MUCH_MOVED_MAE
+}
+
 fn measure_flat(
     session: &Session<'_>,
     measurer: &Measurer<'_>,
@@ -117,7 +126,7 @@ fn measure_flat(
     Ok(())
 }
 
-/// A turn in depth is slow to track and never fits well, so drift is taken from the edits wherever those explain a frame.
+/// Wherever the edits explain a frame, its parts start from where those put them.
 fn solve_then_measure(
     session: &Session<'_>,
     measurer: &Measurer<'_>,

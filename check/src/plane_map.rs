@@ -1,6 +1,7 @@
 //! Affine maps of the pixel plane. A [`DVec2`] doubles as a complex number: `a.rotate(b)` is their product.
 
 use glam::{DMat2, DVec2};
+use rigfarm_shot::Affine;
 
 /// `p ↦ factor·p + skew·conj(p) + shift`. With no skew it is a similarity, as nearly all are.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +26,23 @@ impl PlaneMap {
         skew: DVec2::ZERO,
         shift: DVec2::ZERO,
     };
+
+    /// What a map of space does within the plane.
+    pub fn of(Affine([xs, ys, _]): &Affine) -> Self {
+        let [x_axis, y_axis, shift] = [0, 1, 3].map(|at| DVec2::new(xs[at], ys[at]));
+        Self {
+            shift,
+            ..Self::linear(x_axis, y_axis)
+        }
+    }
+
+    fn linear(x_axis: DVec2, y_axis: DVec2) -> Self {
+        Self {
+            factor: (x_axis - y_axis.perp()) / 2.0,
+            skew: (x_axis + y_axis.perp()) / 2.0,
+            shift: DVec2::ZERO,
+        }
+    }
 
     /// Scales by `e^growth.x` and turns by `growth.y` radians about `centre`, then moves by `shift`.
     pub fn about(centre: DVec2, growth: DVec2, shift: DVec2) -> Self {
@@ -99,11 +117,7 @@ impl PlaneMap {
             .sum();
         let DMat2 { x_axis, y_axis } =
             DMat2::IDENTITY + moved * (spread + DMat2::IDENTITY * 1e-3 * total).inverse();
-        let linear = Self {
-            factor: (x_axis - y_axis.perp()) / 2.0,
-            skew: (x_axis + y_axis.perp()) / 2.0,
-            shift: DVec2::ZERO,
-        };
+        let linear = Self::linear(x_axis, y_axis);
         Self {
             shift: from + shift - linear.turn(from),
             ..linear

@@ -109,15 +109,23 @@ fn least(tried: Vec<(f64, f64)>, best: (f64, f64)) -> (f64, f64) {
     })
 }
 
-/// The delay that explains much of a set's error, or else 0. In seconds, and positive when the candidate is late.
-pub(crate) async fn find_delay(
+/// What a few frames of a set show.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Timing {
+    /// The delay that explains much of the error, or else 0. In seconds, and positive when the candidate is late.
+    pub delay: f64,
+    /// Their mean MAE with no delay; 0 for a still.
+    pub mae: f64,
+}
+
+pub(crate) async fn find_timing(
     session: &Session<'_>,
     frame_set: &FrameSet<'_>,
     camera: &Camera,
     port: &Port,
-) -> Result<f64, CheckError> {
+) -> Result<Timing, CheckError> {
     if frame_set.animation.is_none() || frame_set.compared < 2 {
-        return Ok(0.0);
+        return Ok(Timing::default());
     }
     let is_flat = session.renderer.shot.scene().space == Space::Flat;
     let positions = spread(
@@ -133,7 +141,7 @@ pub(crate) async fn find_delay(
         port,
     };
     let Some(on_time) = scan.maes([0.0]).await?.pop().filter(|&(_, mae)| mae > 0.0) else {
-        return Ok(0.0);
+        return Ok(Timing::default());
     };
     let halves = (-REACH..=REACH).filter(|&half| half != 0);
     let mut coarse = scan.maes(halves.map(|half| f64::from(half) / 2.0)).await?;
@@ -161,9 +169,13 @@ pub(crate) async fn find_delay(
     } else {
         BETTER
     };
-    Ok(if left < bar {
+    let delay = if left < bar {
         offset / frame_set.files.fps
     } else {
         0.0
+    };
+    Ok(Timing {
+        delay,
+        mae: on_time.1,
     })
 }

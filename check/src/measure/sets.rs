@@ -13,7 +13,7 @@ use crate::lockstep::{self, Port};
 use crate::plane_map::PlaneMap;
 use crate::report::SetReport;
 use crate::session::{FrameSet, Session};
-use crate::timing::find_delay;
+use crate::timing::{Timing, find_timing};
 
 /// Frames decoded at a time.
 const DECODE_AHEAD: usize = 32;
@@ -24,9 +24,11 @@ pub(crate) struct Compared<'a> {
     pub framed: Framed,
     /// In seconds; positive when the candidate is late.
     pub delay: f64,
+    /// See [`Timing::mae`].
+    pub sampled_mae: f64,
     /// The camera enlarged, if the frames are antialiased.
     pub fine: Option<Camera>,
-    /// By position, for each solid frame that edits explain: how they displace each joint.
+    /// By position, for each frame that edits explain: how they displace each bone.
     pub solved: BTreeMap<usize, Vec<PlaneMap>>,
     pub sheet: Opened,
     pub frames: Vec<Measured>,
@@ -41,13 +43,14 @@ pub(crate) fn prepare<'a>(
 ) -> Result<Vec<Compared<'a>>, CheckError> {
     let one = async |&(&frame_set, &framed): &(&FrameSet<'a>, &Framed), port: &Port| {
         let camera = frame_set.camera(framed.viewport);
-        let delay = find_delay(session, &frame_set, &camera, port).await?;
+        let Timing { delay, mae } = find_timing(session, &frame_set, &camera, port).await?;
         let fine = sharpen::camera_for(session, &frame_set, &camera)?;
         let sheet = sheet::open(session, &frame_set, &camera)?;
         Ok(Compared {
             frame_set,
             framed,
             delay,
+            sampled_mae: mae,
             fine,
             solved: BTreeMap::new(),
             sheet,

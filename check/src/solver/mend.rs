@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use glam::DVec2;
-use rigfarm_render::{Camera, Score};
-use rigfarm_shot::{Affine, BoneKeys, Edit, Movement, Pose, Scene};
+use rigfarm_render::Score;
+use rigfarm_shot::{Affine, BoneKeys, Edit, Movement, Pose};
 
+use super::displacement::displacements;
 use super::heat::Stain;
 use super::keys::fit_keys;
 use super::moment::{Moment, Timetable};
@@ -22,8 +22,6 @@ const PIXELS_AT_ONCE: usize = 1 << 25;
 const MOST_STAINS: usize = 3;
 /// Edits explain a moment if they leave under this share of its heat.
 const EXPLAINED: f64 = 0.1;
-/// Vertices of a solid mesh that stand for all of it, at most.
-const MOST_VERTICES: usize = 64;
 
 /// What makes one finding.
 pub(super) struct Cause {
@@ -58,7 +56,7 @@ pub(super) struct Mended {
     /// What all the edits leave: heat, and for each view, the largest stains and the sum of the deltas.
     pub heat: f64,
     pub stains: Vec<(Vec<Stain>, f64)>,
-    /// In a solid moment that is explained, for each view, how the surface of each joint is displaced.
+    /// In a moment that is explained, for each view, how each bone is displaced.
     pub displacements: Vec<Vec<PlaneMap>>,
 }
 
@@ -152,9 +150,7 @@ async fn mend(
     });
     let first = moment.pose(&[]);
     let (maes, effects) = effects(&standing, &first, causes, terms.collect(), port).await;
-    let is_explained = !standing.is_flat()
-        && !standing.edits.is_empty()
-        && standing.heat() < EXPLAINED * first_heat;
+    let is_explained = !standing.edits.is_empty() && standing.heat() < EXPLAINED * first_heat;
     let views = moment.views.iter().filter(|_| is_explained);
     let stains = standing.sights.iter().map(|sight| {
         (
@@ -241,31 +237,4 @@ async fn effects(
         effect.mae = maes[drawn];
     }
     (firsts, effects)
-}
-
-/// For each joint, the similarity that best follows the nearer half of its surface from one pose to another.
-fn displacements(scene: &Scene, from: &Pose, to: &Pose, camera: &Camera) -> Vec<PlaneMap> {
-    let projection = camera.projection();
-    let mut pairs = vec![Vec::new(); scene.bones.len()];
-    for draw in &from.draws {
-        let mesh = &scene.meshes[draw.mesh];
-        let some =
-            (0..mesh.vertex_count()).step_by(mesh.vertex_count().div_ceil(MOST_VERTICES).max(1));
-        let ends = some.map(|vertex| {
-            [from, to].map(|pose| projection.point(pose.world_vertex(mesh, draw.shape, vertex)))
-        });
-        pairs[scene.parts[draw.part].bone].extend(ends);
-    }
-    let fit = |mut ends: Vec<[[f64; 3]; 2]>| {
-        if ends.iter().all(|[from, to]| from == to) {
-            return PlaneMap::IDENTITY;
-        }
-        ends.sort_by(|a, b| b[0][2].total_cmp(&a[0][2]));
-        ends.truncate(ends.len().div_ceil(2));
-        PlaneMap::fit(&Vec::from_iter(
-            ends.iter()
-                .map(|[from, to]| (DVec2::from_slice(from), DVec2::from_slice(to))),
-        ))
-    };
-    pairs.into_iter().map(fit).collect()
 }

@@ -6,6 +6,7 @@
 mod amounts;
 mod board;
 mod clip;
+mod displacement;
 mod finding;
 mod heat;
 mod keys;
@@ -72,7 +73,7 @@ pub(crate) struct Solution {
 }
 
 impl Solution {
-    /// For each solid frame that the edits explain, how they displace the surface of each joint.
+    /// For each frame that the edits explain, how they displace each bone.
     pub fn displacements(
         &self,
         session: &Session<'_>,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::DVec2;
-use rigfarm_render::{Sprite, Want};
+use rigfarm_render::{Probe, ProbeSums, Sprite, Want};
 
 use super::census::{Footprint, Mark};
 use super::climb::Fit;
@@ -114,6 +114,21 @@ impl Tracked {
 
 impl Tracker<'_> {
     pub(super) async fn attribute(&self, identical: bool) -> Vec<Tracked> {
+        let is_unmoved = |piece: &Piece| {
+            let settled = is_still(&piece.warp) && piece.is_exact() && piece.rivals.is_empty();
+            identical || (settled && !piece.ever_disturbed)
+        };
+        let tests = |(own, piece): (usize, &Piece)| {
+            let is_known =
+                piece.census.visible < 1.0 || is_unmoved(piece) || self.skeleton.trusts_hints();
+            if is_known {
+                Vec::new()
+            } else {
+                self.tests(own)
+            }
+        };
+        let tests = Vec::from_iter(self.pieces.iter().enumerate().map(tests));
+        let mut sums = self.port.probe(tests.concat()).await.into_iter();
         let mut all = Vec::with_capacity(self.pieces.len());
         for (own, piece) in self.pieces.iter().enumerate() {
             let unmoved = Motion {
@@ -121,25 +136,26 @@ impl Tracker<'_> {
                 factor: DVec2::X,
                 uncertainty: 0.0,
             };
-            let settled = is_still(&piece.warp) && piece.is_exact() && piece.rivals.is_empty();
+            let sums = Vec::from_iter(sums.by_ref().take(tests[own].len()));
             let (motion, fit) = match () {
+                () if !sums.is_empty() => self.judge(own, &sums),
                 () if piece.census.visible < 1.0 => (Err(Blank::Covered), piece.fit),
-                () if identical || (settled && !piece.ever_disturbed) => (Ok(unmoved), piece.fit),
-                () if self.skeleton.is_solved => {
+                () if is_unmoved(piece) => (Ok(unmoved), piece.fit),
+                () => {
                     let (drift, factor) = piece.census.motion(&piece.subject, &piece.warp);
+                    let motion = Motion {
+                        drift,
+                        factor,
+                        ..unmoved
+                    };
                     (
-                        Ok(Motion {
-                            drift,
-                            factor,
-                            ..unmoved
-                        }),
+                        Ok(motion),
                         Fit {
                             gain: piece.fit.own,
                             ..piece.fit
                         },
                     )
                 }
-                () => self.test(own).await,
             };
             let trusted =
                 motion.is_ok() || matches!(motion, Err(Blank::Covered | Blank::Featureless));
@@ -194,18 +210,15 @@ impl Tracker<'_> {
             .is_none_or(|guess| census.motion(subject, guess).0.distance(drift) > STRAY_PX)
     }
 
-    /// Judges an estimate among the final ones of all the others.
-    async fn test(&self, own: usize) -> (Result<Motion, Blank>, Fit) {
-        let (
-            Piece {
-                subject,
-                census,
-                warp,
-                ..
-            },
-            climber,
-        ) = (&self.pieces[own], self.climber(own));
-        let (drift, factor) = census.motion(subject, warp);
+    /// Probes of an estimate among the final ones of all the others, and then of its rivals.
+    fn tests(&self, own: usize) -> Vec<Probe> {
+        let Piece {
+            subject,
+            census,
+            warp,
+            ..
+        } = &self.pieces[own];
+        let drift = census.motion(subject, warp).0;
         let mut rivals: Vec<Warp> = Vec::new();
         for rival in [subject.still()]
             .iter()
@@ -221,20 +234,25 @@ impl Tracker<'_> {
                 rivals.push(rival.clone());
             }
         }
-        let own_probes = [climber.probe(warp, Want::Step(subject.cells))];
-        let sums = self
-            .port
-            .probe(
-                own_probes
-                    .into_iter()
-                    .chain(
-                        rivals
-                            .iter()
-                            .map(|rival| climber.probe(rival, Want::Totals)),
-                    )
-                    .collect(),
-            )
-            .await;
+        let climber = self.climber(own);
+        let mut probes = vec![climber.probe(warp, Want::Step(subject.cells))];
+        probes.extend(
+            rivals
+                .iter()
+                .map(|rival| climber.probe(rival, Want::Totals)),
+        );
+        probes
+    }
+
+    /// Judges an estimate by the sums of its [`Self::tests`].
+    fn judge(&self, own: usize, sums: &[ProbeSums]) -> (Result<Motion, Blank>, Fit) {
+        let Piece {
+            subject,
+            census,
+            warp,
+            ..
+        } = &self.pieces[own];
+        let (drift, factor) = census.motion(subject, warp);
         let fit = Fit::of(&sums[0]);
         let uncertainty =
             census.standard_error(subject, warp, &sums[0]) * (fit.loss + 0.05).min(1.0).sqrt();

@@ -2,7 +2,7 @@
 
 use super::climb::{Climber, Fit, Trial};
 use super::subject::{Warp, is_still};
-use super::{Piece, ROUNDS, Tracker, search, seeds};
+use super::{FAINT_PX, Piece, ROUNDS, Tracker, search, seeds};
 
 /// Searching waits until steps and seeds have placed what they can.
 const FIRST_SEARCH_ROUND: usize = 2;
@@ -11,8 +11,6 @@ const MAX_SEARCHES: usize = 2;
 const BAD_SHARE: f64 = 0.2;
 /// Between rival warps, not moving is worth at most this much loss, and a tenth of what is wrong.
 const STILLNESS: f64 = 3.0;
-/// A part that shows fewer pixels than this cannot be placed by its own.
-const FAINT_PX: f64 = 3.0;
 /// A part this large, in px, that matches nothing near it is looked for far away.
 const DISTINCTIVE_PX: f64 = 100.0;
 /// Warps that put no vertex this far apart, in px, are the same guess.
@@ -56,6 +54,9 @@ impl Tracker<'_> {
     /// Improves one piece's estimate, if there is anything new to go on.
     pub(super) async fn look(&mut self, own: usize, round: usize) {
         let piece = &self.pieces[own];
+        if piece.is_confirmed && !piece.disturbed {
+            return;
+        }
         let all_still = self.pieces.iter().all(|piece| is_still(&piece.warp));
         let seeds = if all_still {
             Vec::new()
@@ -141,7 +142,7 @@ impl Look<'_> {
     async fn explore(&mut self, fresh: &[Warp]) {
         let (piece, still) = (self.piece, self.piece.subject.still());
         let likeliest = self.seeds.first().unwrap_or(&still).clone();
-        if piece.census.visible.max(piece.fit.visible) < FAINT_PX {
+        if piece.is_faint() {
             // A hidden part follows its relatives, so that it stays hidden.
             self.peaks = self
                 .climber

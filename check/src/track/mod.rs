@@ -34,6 +34,8 @@ use subject::{Subject, Warp, bounds};
 const ROUNDS: usize = 6;
 /// Once when steps and a search have done what they can, and again when the neighbours have had their turn.
 const STRETCH_ROUNDS: [usize; 2] = [2, 4];
+/// A part that shows fewer pixels than this cannot be placed by its own.
+const FAINT_PX: f64 = 3.0;
 
 /// The candidate's bones in one frame.
 pub(crate) struct Skeleton<'a> {
@@ -42,8 +44,15 @@ pub(crate) struct Skeleton<'a> {
     pub joints: Vec<DVec2>,
     /// A first guess at how each bone is displaced; may be empty.
     pub hints: &'a [PlaneMap],
-    /// The hints are known to be right, so nothing is looked for.
+    /// The hints are from edits that explain the frame.
     pub is_solved: bool,
+}
+
+impl Skeleton<'_> {
+    /// No plane map fits a part that turns in depth, so its pixels cannot improve on a solved hint.
+    fn trusts_hints(&self) -> bool {
+        self.is_solved && self.scene.space == Space::Solid
+    }
 }
 
 /// A part, and what is known of it so far.
@@ -63,11 +72,18 @@ struct Piece {
     disturbed: bool,
     /// The same, at any time.
     ever_disturbed: bool,
+    /// Its pixels bear out the place that the solver gave it, so no other is tried.
+    is_confirmed: bool,
 }
 
 impl Piece {
     fn is_exact(&self) -> bool {
         self.fit.is_exact(self.census.visible)
+    }
+
+    /// Whether it shows too little to be placed by its own pixels, both in the candidate and at its estimate.
+    fn is_faint(&self) -> bool {
+        self.census.visible.max(self.fit.visible) < FAINT_PX
     }
 
     /// Whether its estimate can guide its relatives.
@@ -153,7 +169,10 @@ pub(crate) async fn track(
     if !identical {
         tracker.take_hints();
     }
-    if !identical && !skeleton.is_solved {
+    if !identical && !skeleton.trusts_hints() {
+        if skeleton.is_solved {
+            tracker.confirm().await;
+        }
         for round in 0..ROUNDS {
             if round == ROUNDS - 2 {
                 tracker.regroup().await;
@@ -228,6 +247,7 @@ impl<'a> Tracker<'a> {
             searches: 0,
             disturbed: false,
             ever_disturbed: false,
+            is_confirmed: false,
             subject,
         };
         Self {
@@ -247,10 +267,29 @@ impl<'a> Tracker<'a> {
                 .iter()
                 .map(|&bone| self.skeleton.hints.get(bone).copied())
                 .collect();
-            if let Some(warp) = hinted.filter(|_| self.skeleton.is_solved || !piece.is_exact()) {
+            if let Some(warp) = hinted.filter(|_| self.skeleton.trusts_hints() || !piece.is_exact())
+            {
                 self.place(own, warp);
                 self.pieces[own].disturbed = true;
             }
+        }
+    }
+
+    /// Judges all pieces at once where the hints put them. Those that fit or are hidden need no look.
+    async fn confirm(&mut self) {
+        let stirred =
+            Vec::from_iter((0..self.pieces.len()).filter(|&own| self.pieces[own].disturbed));
+        let probe = |&own: &usize| {
+            self.climber(own)
+                .probe(&self.pieces[own].warp, Want::Totals)
+        };
+        let sums = self.port.probe(stirred.iter().map(probe).collect()).await;
+        for (own, sums) in stirred.into_iter().zip(sums) {
+            self.pieces[own].fit = Fit::of(&sums);
+        }
+        for piece in &mut self.pieces {
+            piece.is_confirmed = piece.is_exact() || piece.is_faint();
+            piece.disturbed &= !piece.is_confirmed;
         }
     }
 
@@ -281,7 +320,10 @@ impl<'a> Tracker<'a> {
         };
         let swept = bounds(&piece.sprites).join(bounds(&sprites)).grown(2);
         let noticeable = piece.subject.distance(&piece.warp, &warp) > 0.1;
-        (piece.warp, piece.sprites, piece.ever_disturbed) = (warp, sprites, true);
+        piece.warp = warp;
+        piece.sprites = sprites;
+        piece.ever_disturbed = true;
+        piece.is_confirmed = false;
         for (_, other) in self
             .pieces
             .iter_mut()

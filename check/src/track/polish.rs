@@ -28,6 +28,7 @@ impl Tracker<'_> {
             let piece = &self.pieces[own];
             (8.0..SMALL_PX).contains(&piece.census.visible)
                 && !is_still(&piece.warp)
+                && !piece.is_confirmed
                 && piece.fit.loss < CLEAN_LOSS
         };
         let mut order: Vec<usize> = (0..self.pieces.len()).filter(needs_it).collect();

@@ -4,7 +4,7 @@ use rigfarm::report::check::{Finding, FindingCode};
 use rigfarm::{CheckOptions, Rig};
 use serde_json::{Value, json};
 
-use super::{Fixture, add, attachment, named};
+use super::{Fixture, add, attachment, list, named, number};
 
 /// The findings on a changed fox, and its mean MAE.
 fn check(fixture: &Fixture, change: impl FnOnce(&mut Value)) -> (Vec<Finding>, f64) {
@@ -242,4 +242,21 @@ fn a_missing_line_one_pixel_wide_is_told_of() {
     let (findings, _) = check(&fixture, |_| {});
     let found = only(&findings, FindingCode::PartMissing);
     assert!(found.message.starts_with("something thin"), "{found:#?}");
+}
+
+#[test]
+fn a_limb_beyond_the_trackers_reach_has_its_drift_and_hides_no_other() {
+    let fixture = Fixture::new();
+    let report = fixture.check(|fox| {
+        add(&mut named(&mut fox["bones"], "head")["y"], -190.0);
+        add(&mut attachment(fox, "satchel")["x"], 4.0);
+    });
+    for frame in list(&report["animations"][0]["frames"]) {
+        for (name, units) in [("head", 190.0), ("satchel", 4.0), ("boot-far", 0.0)] {
+            let slot = list(&frame["slots"]).iter().find(|one| one["slot"] == name);
+            let drift = number(&slot.unwrap()["drift"]);
+            let wanted = units * fixture.scale();
+            assert!((drift - wanted).abs() < 0.2, "{name}: {drift} for {wanted}");
+        }
+    }
 }

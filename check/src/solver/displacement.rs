@@ -1,0 +1,60 @@
+//! How edits displace each bone in the picture, which tells the tracker where to find each part.
+
+use glam::DVec2;
+use rigfarm_render::Camera;
+use rigfarm_shot::{Affine, Pose, Scene, Space};
+
+use crate::plane_map::PlaneMap;
+
+/// Vertices of a solid mesh that stand for all of it, at most.
+const MOST_VERTICES: usize = 64;
+
+/// For each bone, the map of the pixels from one pose to another.
+pub(super) fn displacements(
+    scene: &Scene,
+    from: &Pose,
+    to: &Pose,
+    camera: &Camera,
+) -> Vec<PlaneMap> {
+    let projection = camera.projection();
+    match scene.space {
+        Space::Flat => of_bones(from, to, &projection),
+        Space::Solid => of_surfaces(scene, from, to, &projection),
+    }
+}
+
+/// A bone that is scaled to nothing stays where it is.
+fn of_bones(from: &Pose, to: &Pose, projection: &Affine) -> Vec<PlaneMap> {
+    let displacement = |(from, to): (&Affine, &Affine)| {
+        let [from, to] = [from, to].map(|bone| projection.after(bone));
+        let back = from.inverse().filter(|_| from != to);
+        back.map_or(PlaneMap::IDENTITY, |back| PlaneMap::of(&to.after(&back)))
+    };
+    from.bones.iter().zip(&to.bones).map(displacement).collect()
+}
+
+/// The similarity that best follows the nearer half of each joint's surface.
+fn of_surfaces(scene: &Scene, from: &Pose, to: &Pose, projection: &Affine) -> Vec<PlaneMap> {
+    let mut pairs = vec![Vec::new(); scene.bones.len()];
+    for draw in &from.draws {
+        let mesh = &scene.meshes[draw.mesh];
+        let some =
+            (0..mesh.vertex_count()).step_by(mesh.vertex_count().div_ceil(MOST_VERTICES).max(1));
+        let ends = some.map(|vertex| {
+            [from, to].map(|pose| projection.point(pose.world_vertex(mesh, draw.shape, vertex)))
+        });
+        pairs[scene.parts[draw.part].bone].extend(ends);
+    }
+    let fit = |mut ends: Vec<[[f64; 3]; 2]>| {
+        if ends.iter().all(|[from, to]| from == to) {
+            return PlaneMap::IDENTITY;
+        }
+        ends.sort_by(|a, b| b[0][2].total_cmp(&a[0][2]));
+        ends.truncate(ends.len().div_ceil(2));
+        PlaneMap::fit(&Vec::from_iter(
+            ends.iter()
+                .map(|[from, to]| (DVec2::from_slice(from), DVec2::from_slice(to))),
+        ))
+    };
+    pairs.into_iter().map(fit).collect()
+}
