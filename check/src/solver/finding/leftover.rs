@@ -135,7 +135,7 @@ pub(super) fn findings(case: &Case<'_>) -> Vec<Finding> {
         .collect()
 }
 
-/// A line is too thin to make a stain. So where nothing else is found, what the gate counts as unexplained is told of.
+/// A line or a faint patch makes no stain. So where nothing else is found, what the gate counts as unexplained is told of.
 pub(super) fn sliver(case: &Case<'_>) -> Option<Finding> {
     let mut shows = Vec::new();
     for (set, compared) in case.timetable.sets.iter().enumerate() {
@@ -164,7 +164,7 @@ pub(super) fn sliver(case: &Case<'_>) -> Option<Finding> {
         unexplained.pixels as usize,
     );
     finding.message = format!(
-        "something thin differs that no edit explains, {} ({spot}): a part is missing or far off",
+        "something thin or faint differs that no edit explains, {} ({spot}): a part is missing, far off or has other art",
         case.when(&finding.spans)
     );
     Some(finding)
