@@ -13,7 +13,7 @@ use rigfarm_files::{OutputFolder, printable, resolve};
 use rigfarm_fit::{AnimationFit, Edits, Fitted, Job, Wardrobe};
 use rigfarm_open::{Art, Candidate, Options as Look, atlas_text, rig_stem};
 use rigfarm_render::Backend;
-use rigfarm_rig::{Revised, Revision, revise};
+use rigfarm_rig::{Revised, Revision, lost_in_translation, revise};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -21,6 +21,8 @@ use crate::error::Error;
 use crate::machine::{Machine, Session};
 use crate::rig::Rig;
 
+const RESPELT: &str =
+    "the changes could not be made in the specs as they were written, so they are written afresh";
 const REPORT_FILE: &str = "fit.json";
 const REPORT_TAG: &str = "rigfarm-fit/1";
 /// Unexplained frames that the text lists for one animation.
@@ -109,11 +111,12 @@ pub fn fit(
         let references = references.timed([opened.shot], None, Lengths::UnderTest)?;
         let art = spine.whole_art(&look)?;
         spine.admit_pages(&art)?;
+        let art = spine.with_alpha_stated(&art, &look)?;
         let look = Look {
             atlases: Vec::new(),
             ..look
         };
-        let wardrobe = Wardrobe::new(spine.path(), Art::clone(&art), look.clone());
+        let wardrobe = Wardrobe::new(spine.path(), art.clone(), look.clone());
         let input = resolve(spine.path());
         let run = Run {
             options,
@@ -123,18 +126,33 @@ pub fn fit(
             out,
         };
         run.finish(input.parent().unwrap_or(&input), |job| {
-            let fitted = rigfarm_fit::mend(job, &wardrobe, spine.data())?;
-            let specs = spine.specs().map(|(inputs, _)| (inputs, &**spine.data()));
-            let revised = revise(&Revision {
-                skeleton: &fitted.data,
+            let unchanged = Revision {
+                skeleton: spine.data(),
                 name: &rig_stem(spine.path()),
-                specs,
+                specs: spine.specs().map(|(inputs, _)| (inputs, &**spine.data())),
                 images: None,
                 atlas: &atlas_text(&art.atlas),
                 pages: &art.folder,
                 out,
+            };
+            if unchanged.specs.is_none() {
+                // An export that specs cannot hold is refused before the search, and not after it.
+                revise(&unchanged)?;
+            }
+            let fitted = rigfarm_fit::mend(job, &wardrobe, spine.data())?;
+            let revised = revise(&Revision {
+                skeleton: &fitted.data,
+                ..unchanged
             })?;
-            Ok((fitted.data != **spine.data(), fitted, revised))
+            let translated = lost_in_translation(spine.data())?
+                .map(|loss| format!("the fit starts from a translation that differs, in {loss}"));
+            let respelt = revised.is_respelt.then(|| RESPELT.into());
+            Ok(Outcome {
+                changed: fitted.data != **spine.data(),
+                fitted,
+                revised,
+                notes: translated.into_iter().chain(respelt).collect(),
+            })
         })
     })
 }
@@ -185,9 +203,22 @@ pub fn fit_images(
                 pages: &art.folder,
                 out,
             })?;
-            Ok((true, fitted, revised))
+            Ok(Outcome {
+                changed: true,
+                fitted,
+                revised,
+                notes: Vec::new(),
+            })
         })
     })
+}
+
+/// What a fit gives, before it is judged.
+struct Outcome {
+    changed: bool,
+    fitted: Fitted,
+    revised: Revised,
+    notes: Vec<String>,
 }
 
 /// What both kinds of fit share.
@@ -200,12 +231,11 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    /// Runs a fit, which also says whether it changed anything; judges the result, and writes it. `input` is the folder
-    /// of what it starts from.
+    /// Runs a fit, judges the result, and writes it. `input` is the folder of what it starts from.
     fn finish(
         &self,
         input: &Path,
-        fit: impl FnOnce(Job<'_>) -> Result<(bool, Fitted, Revised), Error>,
+        fit: impl FnOnce(Job<'_>) -> Result<Outcome, Error>,
     ) -> Result<FitReport, Error> {
         let Self {
             options,
@@ -227,14 +257,18 @@ impl Run<'_> {
             tolerance: options.tolerance,
         };
         let backend = &*chosen.backend;
-        let (changed, fitted, revised) = fit(Job {
+        let Outcome {
+            changed,
+            fitted,
+            revised,
+            notes,
+        } = fit(Job {
             backend,
             references,
             options: &limits,
             progress: *session,
             interrupt: &options.interrupt,
         })?;
-        let respelt = "the changes could not be made in the specs as they were written, so they are written afresh";
         let (gate, sets) = self.judge(backend, &fitted)?;
         let report = FitReport {
             spec: REPORT_TAG,
@@ -243,7 +277,7 @@ impl Run<'_> {
             gate,
             animations: fitted.animations,
             unseen_images: fitted.unseen,
-            notes: Vec::from_iter(revised.is_respelt.then(|| respelt.into())),
+            notes,
         };
         let folder = revised.write(folder)?;
         let json = serde_json::to_string_pretty(&report).unwrap_or_default() + "\n";

@@ -63,10 +63,10 @@ pub fn chainfit(
         return Err(Error::usage("chainfit is for 2D rigs, not glTF models").in_file(rig.path()));
     };
     let look = rig.complete(&options.look)?;
-    let art = spine.art(&look)?;
+    let art = spine.with_alpha_stated(&*spine.art(&look)?, &look)?;
     let wardrobe = Wardrobe::new(
         spine.path(),
-        Art::clone(&art),
+        art,
         Look {
             atlases: Vec::new(),
             ..look

@@ -185,6 +185,31 @@ impl SpineRig {
         )
     }
 
+    /// The same art, with each page's alpha stated as this rig draws it. Then it needs no setting or flag.
+    pub fn with_alpha_stated(&self, art: &Art, options: &Options) -> Result<Art, OpenError> {
+        let rig = self.renewed();
+        let cache = PageCache::default();
+        let digest = |page: &AtlasPage| {
+            let loaded = rig.load_page(art, page, None, &cache, &mut Notes::default());
+            loaded.map(|page| *page.digest())
+        };
+        let mut stated = Art {
+            verbatim: None,
+            ..art.clone()
+        };
+        for page in &mut stated.atlas.pages {
+            page.pma = options.pma.or(self.usual_pma).or(page.pma);
+            if page.pma.is_none() && self.data().version == Version::V3_8 {
+                let straight = AtlasPage {
+                    pma: Some(false),
+                    ..page.clone()
+                };
+                page.pma = Some(digest(page)? != digest(&straight)?);
+            }
+        }
+        Ok(stated)
+    }
+
     /// Fails if it is unvetted, and may not read one of these pages. For a job that goes on to read them as trusted.
     pub fn admit_pages(&self, art: &Art) -> Result<(), OpenError> {
         let fence = self.fence.renewed();

@@ -33,7 +33,8 @@ pub use build::{ATLAS_FILE, Build, Options, SKELETON_FILE, build, declarations, 
 pub use error::{BuildError, Problem};
 pub use explain::{Explanation, explain};
 pub use ingest::{
-    Finding, FindingKind, Findings, IngestOptions, Ingested, Revised, Revision, ingest, revise,
+    Finding, FindingKind, Findings, IngestOptions, Ingested, Revised, Revision, ingest,
+    lost_in_translation, revise,
 };
 pub use load::Inputs;
 

@@ -75,6 +75,40 @@ fn a_right_rig_comes_back_unchanged() {
 }
 
 #[test]
+fn an_image_that_is_drawn_larger_than_its_own_size_stays_so() {
+    let fixture = Fixture::new();
+    fixture.change(|fox| add(&mut attachment(fox, "satchel")["width"], 30.0));
+    fixture
+        .run("render fox/changed.json --animation walk --no-sheets --out frames")
+        .exits(0);
+    fixture
+        .run("fit fox/changed.json --frames frames --out fitted")
+        .exits(0);
+    fixture.run("build --rig fitted/rig.json --motion fitted/motion.json --atlas-in fitted/skeleton.atlas --out again").exits(0);
+    fixture
+        .run("check again --frames frames --gate --max-mae 0.01")
+        .exits(0);
+}
+
+#[test]
+fn pages_keep_the_alpha_that_the_settings_or_a_flag_give_them() {
+    for (setting, flag) in [("pma = true", ""), ("", "--pma")] {
+        let fixture = Fixture::new();
+        fs::write(fixture.path("fox/rigfarm.toml"), setting).unwrap();
+        let line = format!("render fox --animation walk --no-sheets --out frames {flag}");
+        fixture.run(&line).exits(0);
+        let report = fixture.fit(flag, |_| {});
+        assert!(
+            report["changed"] == false && worst_mae(&report) == 0.0,
+            "{report}"
+        );
+        fixture
+            .run("check fitted/skeleton.json --frames frames --gate --max-mae 0")
+            .exits(0);
+    }
+}
+
+#[test]
 fn faults_of_the_setup_pose_are_mended_there_and_the_keys_are_left() {
     let fixture = Fixture::walking();
     let report = fixture.fit("", |fox| {

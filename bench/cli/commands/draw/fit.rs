@@ -4,14 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use rigfarm::{Edits, FitOptions, Look, Rig};
+use rigfarm::{Edits, FitOptions};
 
+use super::fitted_args::FittedArgs;
 use super::parse_fps;
 use crate::cli::backend_args::BackendArgs;
-use crate::cli::candidate_args::{ArtArgs, CandidatePath};
 use crate::cli::console::{is_stdout, publish, say};
 use crate::cli::exit::{Exit, Outcome};
-use crate::cli::spec_args::SpecArgs;
 
 const EXAMPLES: &str = "\
 With --images and no candidate, it makes the rig too. Ctrl-C stops the search and writes the best so far.
@@ -52,15 +51,8 @@ pub struct Args {
     /// The rate of frames that have no frames.json [default: from their names, delays or number]
     #[arg(long, value_parser = parse_fps)]
     fps: Option<f64>,
-    /// The skin that the frames show
-    #[arg(long, value_name = "NAME")]
-    skin: Option<String>,
     #[command(flatten)]
-    named: CandidatePath,
-    #[command(flatten)]
-    art: ArtArgs,
-    #[command(flatten)]
-    specs: SpecArgs,
+    rig: FittedArgs,
     #[command(flatten)]
     backend: BackendArgs,
 }
@@ -104,10 +96,7 @@ impl Args {
             order: has(Kind::Order),
         };
         let options = FitOptions {
-            look: Look {
-                skin: self.skin,
-                ..self.art.look()
-            },
+            look: self.rig.look(),
             animations: self.animation,
             bones: self.bone,
             edits: Some(edits).filter(|_| !self.only.is_empty()),
@@ -117,13 +106,9 @@ impl Args {
             machine: self.backend.machine()?,
             ..FitOptions::default()
         };
-        let report = match self.specs.loose_images(&self.named) {
+        let report = match self.rig.loose_images() {
             Some(images) => rigfarm::fit_images(images, &self.frames, &self.out, &options)?,
-            None => {
-                let rig =
-                    Rig::open_with(self.specs.source(&self.named)?, &self.art.open_options())?;
-                rigfarm::fit(&rig, &self.frames, &self.out, &options)?
-            }
+            None => rigfarm::fit(&self.rig.open()?, &self.frames, &self.out, &options)?,
         };
         let json = self.json.as_deref();
         publish(report.text(), json, &report)?;

@@ -3,6 +3,7 @@
 mod check;
 mod doctor;
 mod fit;
+mod fitted_args;
 mod pose;
 mod render;
 

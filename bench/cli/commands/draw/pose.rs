@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use rigfarm::{Look, PoseOptions, PoseReport, Rig};
+use rigfarm::{PoseOptions, PoseReport};
 
+use super::fitted_args::FittedArgs;
 use crate::cli::backend_args::BackendArgs;
-use crate::cli::candidate_args::{ArtArgs, CandidatePath};
 use crate::cli::console::publish;
 use crate::cli::exit::{Exit, Outcome};
-use crate::cli::spec_args::SpecArgs;
 
 const POSE_EXAMPLE: &str = "\
 Example:
@@ -45,15 +44,8 @@ pub struct PoseArgs {
 pub struct ChainfitArgs {
     #[command(flatten)]
     picture: Picture,
-    /// The skin that the picture shows
-    #[arg(long, value_name = "NAME")]
-    skin: Option<String>,
     #[command(flatten)]
-    named: CandidatePath,
-    #[command(flatten)]
-    art: ArtArgs,
-    #[command(flatten)]
-    specs: SpecArgs,
+    rig: FittedArgs,
     #[command(flatten)]
     backend: BackendArgs,
 }
@@ -77,13 +69,10 @@ impl PoseArgs {
 impl ChainfitArgs {
     pub fn run(self) -> Outcome {
         let options = PoseOptions {
-            look: Look {
-                skin: self.skin,
-                ..self.art.look()
-            },
+            look: self.rig.look(),
             machine: self.backend.machine()?,
         };
-        let rig = Rig::open_with(self.specs.source(&self.named)?, &self.art.open_options())?;
+        let rig = self.rig.open()?;
         let report = rigfarm::chainfit(&rig, &self.picture.frame, &options)?;
         finish(&report, self.picture.out.as_deref())
     }

@@ -79,13 +79,18 @@ impl GivenAtlas {
                 "the region {name} is {found}; it must lie on its page, which is {width} x {height}"
             ));
         }
+        Ok(self.measured(name, region))
+    }
+
+    pub fn measured(&self, name: &str, region: &AtlasRegion) -> Art {
+        let page = &self.atlas.pages[region.page];
         let texel = 1.0 / page.scale.filter(|scale| *scale > 0.0).unwrap_or(1.0);
-        Ok(Art {
-            region: name.text.clone(),
+        Art {
+            region: name.to_owned(),
             size: IVec2::from(region.original).as_dvec2() * texel,
             texel: (page.scale.is_some() || !self.is_in_old_form).then_some(texel),
             file: None,
-        })
+        }
     }
 
     /// The page's file, which may differ from its name in letter case and Unicode form.

@@ -143,6 +143,14 @@ pub(crate) struct Art {
     file: Option<Rc<ImageFile>>,
 }
 
+impl Art {
+    /// Whether a stated width (axis 0) or height is within a texel of its own, as far as is known.
+    pub fn admits(&self, axis: usize, stated: f64) -> bool {
+        self.texel
+            .is_none_or(|texel| (stated - self.size[axis]).abs() <= texel * 1.0001)
+    }
+}
+
 /// The regions that one compile used.
 #[derive(Default)]
 pub(crate) struct Regions {
@@ -207,6 +215,14 @@ impl Library {
             origin: Origin::Given(GivenAtlas::parse(text.to_owned(), path)?),
             ..Self::assumed()
         })
+    }
+
+    /// A region of a given atlas.
+    pub fn given(&self, name: &str) -> Option<Art> {
+        let Origin::Given(atlas) = &self.origin else {
+            return None;
+        };
+        Some(atlas.measured(name, atlas.find(name)?))
     }
 
     /// For judging specs whose art is not at hand.

@@ -171,7 +171,7 @@ fn size(cx: &Context, stated: &Stated, frames: &[Art]) -> Option<DVec2> {
         let texel = measured.and_then(|art| art.texel);
         match (stated.size[axis], measured, texel) {
             (Some(value), Some(art), Some(texel))
-                if !stated.is_window && (value - art.size[axis]).abs() > texel * 1.0001 =>
+                if !stated.is_window && !art.admits(axis, value) =>
             {
                 let region = &art.region;
                 let measured = art.size[axis];

@@ -7,12 +7,13 @@ mod motion;
 mod replay;
 mod revise;
 mod rig;
+mod stretch;
 mod tidy;
 
 use std::path::{Path, PathBuf};
 
 pub use findings::{Finding, FindingKind, Findings};
-pub use revise::{Revised, Revision, revise};
+pub use revise::{Revised, Revision, lost_in_translation, revise};
 use rigfarm_files::{FileError, OutputFolder, decode_text, read_bytes};
 use rigfarm_gate::StageBounds;
 use rigfarm_spine::{Format, Named, SkeletonData, Version};

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use rigfarm_files::{Fence, FileError, OutputFolder};
-use rigfarm_spine::SkeletonData;
+use rigfarm_spine::{SkeletonData, Version};
 use serde_json::Value;
 
 use super::merge::merge;
+use super::stretch::unstretched;
 use super::{
     Export, Findings, IngestOptions, MOTION_FILE, RIG_FILE, motion, replay, rig, shorten_numbers,
     tidy,
@@ -86,6 +87,17 @@ pub fn revise(revision: &Revision<'_>) -> Result<Revised, BuildError> {
     )
 }
 
+/// The first way in which an older skeleton plays otherwise as Spine 4.3 data, if there is one.
+pub fn lost_in_translation(skeleton: &SkeletonData) -> Result<Option<String>, BuildError> {
+    let mut findings = Findings::default();
+    if skeleton.version != Version::V4_3 {
+        let translated = SkeletonData::from_json(&skeleton.to_json().to_string(), SKELETON_FILE)?;
+        replay::compare(skeleton.clone(), translated, &mut findings);
+    }
+    let first = findings.findings.first();
+    Ok(first.map(|one| format!("{}: {}", one.place, one.detail)))
+}
+
 impl Revision<'_> {
     /// A skeleton's rig spec and motion spec.
     fn convert(
@@ -113,7 +125,7 @@ impl Revision<'_> {
 
     fn afresh(&self, images: Option<&Path>, library: Library) -> Result<Revised, BuildError> {
         let texts = self
-            .convert(self.skeleton, self.name, images)?
+            .convert(&unstretched(self.skeleton, &library), self.name, images)?
             .map(|spec| spec_text(&spec));
         let revised = self.build(texts, None, images, library)?;
         Ok(Revised {
