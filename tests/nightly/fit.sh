@@ -5,7 +5,7 @@ set -euo pipefail
 tests=$(dirname "$(readlink -f "$0")")/..
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-truth=("$tests/oracles/fit-truth/fit-truth" --bin "$1" --seed 3 --targets)
+truth=("$tests/oracles/fit-truth/fit-truth" --bin "$1" --seed 52 --targets)
 
 status=0
 "${truth[@]}" "$2"/loose/{speedy/speedy-ess,spineboy/spineboy-ess}.json || status=1

@@ -1,13 +1,15 @@
 //! The whole fit of a rig that has its bones: search, learn, key, and keep the result if it is better.
 
+use std::collections::BTreeSet;
 use std::iter::repeat;
 
 use rigfarm_check::solving::mean;
 use rigfarm_shot::Shot;
 use rigfarm_spine::{SkeletonData, Timeline};
 
-use crate::footage::Footage;
+use crate::footage::{Captures, Footage};
 use crate::keys::{self, end_at};
+use crate::learn::Learned;
 use crate::model::figure::Level;
 use crate::model::leeway::{Leeway, open_bones};
 use crate::passes::{Passes, survey};
@@ -19,6 +21,9 @@ use crate::{FitError, Job};
 
 /// A result must leave under this share of the input's MAE. Less of a gain is noise, and not worth the author's keys.
 const WORTHWHILE: f64 = 0.97;
+
+/// What dropping keys may add to the MAE of a frame.
+const KEYING_MAE: f64 = 1.0;
 
 /// Fits that follow the first in a rig with springs, at most.
 const SPRING_ROUNDS: usize = 4;
@@ -242,6 +247,42 @@ impl<'a> Studio<'a> {
             captures, learned, ..
         } = passes;
         self.finest = footage.finest;
-        keys::write(&footage, self.wardrobe, data, &learned, &captures)
+        self.keyed(&footage, data, &learned, &captures)
+    }
+
+    /// Slack is judged by slopes, which mislead near a limb's full stretch. So the keys are drawn, and made again with
+    /// none in the stills that they spoil. Springs change every still, and would mislead that test in turn.
+    fn keyed(
+        &self,
+        footage: &Footage<'_>,
+        data: &SkeletonData,
+        learned: &Learned,
+        captures: &Captures,
+    ) -> Result<SkeletonData, FitError> {
+        let write = |strict: &BTreeSet<usize>| {
+            keys::write(footage, self.wardrobe, data, learned, captures, strict)
+        };
+        let loose = write(&BTreeSet::new())?;
+        if footage
+            .figure
+            .scene()
+            .bones
+            .iter()
+            .any(|bone| bone.is_sprung)
+        {
+            return Ok(loose);
+        }
+        let drawn = self.survey(&loose)?.1;
+        let is_spoilt = |&still: &usize| {
+            let found = captures[still].as_ref();
+            found.is_some_and(|found| drawn[still].mae > found.mae + KEYING_MAE)
+        };
+        let spoilt = BTreeSet::from_iter((0..drawn.len()).filter(is_spoilt));
+        if spoilt.is_empty() {
+            return Ok(loose);
+        }
+        let strict = write(&spoilt)?;
+        let is_better = mean_mae(&self.survey(&strict)?.1) < WORTHWHILE * mean_mae(&drawn);
+        Ok(if is_better { strict } else { loose })
     }
 }

@@ -131,6 +131,28 @@ fn faults_of_the_setup_pose_are_mended_there_and_the_keys_are_left() {
 }
 
 #[test]
+fn a_knee_that_is_off_its_thighs_axis_is_put_back_without_scaling_the_thigh() {
+    let fixture = Fixture::walking();
+    let report = fixture.fit("", |fox| {
+        add(&mut named(&mut fox["bones"], "shin-near")["y"], 9.0)
+    });
+    assert!(worst_mae(&report) < 0.2, "{report}");
+    let [mut right, mut fitted] =
+        ["fox", "fitted"].map(|folder| fixture.read(&format!("{folder}/skeleton.json")));
+    let [wanted, found] = [&mut right, &mut fitted].map(|fox| {
+        named(&mut fox["bones"], "shin-near")["y"]
+            .as_f64()
+            .unwrap_or(0.0)
+    });
+    assert!((found - wanted).abs() < 0.2, "{found} for {wanted}");
+    assert_eq!(
+        named(&mut right["bones"], "thigh-near"),
+        named(&mut fitted["bones"], "thigh-near")
+    );
+    assert_eq!(right["animations"], fitted["animations"]);
+}
+
+#[test]
 fn a_missing_animation_is_recovered_through_ik_and_springs() {
     let fixture = Fixture::walking();
     let report = fixture.fit("", |fox| fox["animations"] = json!({}));

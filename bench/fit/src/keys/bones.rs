@@ -1,5 +1,7 @@
 //! Keying a take's bones, parents first, so that each child makes up for what dropping its parent's keys has moved.
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 use rigfarm_check::solving::Factor;
 use rigfarm_spine::{BoneChannels, BoneId, Timeline};
@@ -40,8 +42,8 @@ const PROPERTIES: [(BoneChannels, &[BoneChannels]); 4] = [
 struct Frame {
     time: f64,
     is_held: bool,
-    /// Its ink over the most in the take. In a frame with little, a small error is a large share.
-    prominence: f64,
+    /// What dropping a key may add to its loss.
+    allowance: f64,
     amounts: Vec<f64>,
     factor: Factor,
     /// By moving unknown.
@@ -63,6 +65,7 @@ pub fn key(
     take: usize,
     learned: &Learned,
     captures: &Captures,
+    strict: &BTreeSet<usize>,
     timelines: &mut Vec<Timeline>,
 ) -> Result<(), FitError> {
     let holds = footage.holds(take)?;
@@ -85,9 +88,15 @@ pub fn key(
         normal.gradient.fill(0.0);
         let factor = normal.eliminate(moving.len(), |at| DAMPING * reach[at] * reach[at] + 1e-12);
         let amounts = capture.posture.amounts.clone();
+        // In a frame with little ink, a small error is a large share.
+        let prominence = (ink(still) / most_ink).max(1e-4);
         Some(Frame {
             time: footage.stills[still].time,
-            prominence: (ink(still) / most_ink).max(1e-4),
+            allowance: if strict.contains(&still) {
+                0.0
+            } else {
+                SLACK_PRICE * prominence
+            },
             is_held: holds[footage.stills[still].position],
             amounts,
             factor,
@@ -230,8 +239,8 @@ impl Keying<'_> {
                     .and_then(|row| row.rest.first())
                     .filter(|entry| entry.0 == place);
                 let stiffness = libm::hypot(row.diagonal, shared.map_or(0.0, |entry| entry.1));
-                let unseen = ((SLACK_PRICE * frame.prominence).sqrt() / stiffness)
-                    .min(WIDEST_SLACK_PX / frame.reach[place]);
+                let unseen =
+                    (frame.allowance.sqrt() / stiffness).min(WIDEST_SLACK_PX / frame.reach[place]);
                 slack = slack.max(unseen).min(ANY);
             }
             if is_scale {

@@ -7,6 +7,8 @@ mod refit;
 mod slots;
 mod spans;
 
+use std::collections::BTreeSet;
+
 use rigfarm_runtime::SkinSet;
 use rigfarm_spine::{
     Animation, AttachmentId, AttachmentKind, BoneChannels, BoneId, SkeletonData, SlotId, Timeline,
@@ -20,13 +22,15 @@ use crate::model::unknowns::KNOBS;
 use crate::wardrobe::Wardrobe;
 use crate::{FitError, rounded};
 
-/// The skeleton with the setup pose that was learned, and keyed to the captures.
+/// The skeleton with the setup pose that was learned, and keyed to the captures. The `strict` stills get no more slack
+/// than the tolerance.
 pub fn write(
     footage: &Footage<'_>,
     wardrobe: &Wardrobe,
     input: &SkeletonData,
     learned: &Learned,
     captures: &Captures,
+    strict: &BTreeSet<usize>,
 ) -> Result<SkeletonData, FitError> {
     let attachments = attachments_by_mesh(footage, wardrobe, input)?;
     let is_open = open_bones(&footage.job.options.bones, input)?;
@@ -44,7 +48,7 @@ pub fn write(
             continue;
         };
         let mut timelines = std::mem::take(&mut data.animations[animation].timelines);
-        bones::key(footage, at, learned, captures, &mut timelines)?;
+        bones::key(footage, at, learned, captures, strict, &mut timelines)?;
         slots.key(at, &data, &mut timelines);
         data.animations[animation].timelines = timelines;
         end_at(&mut data.animations[animation], take.duration);

@@ -1,7 +1,7 @@
 //! How far each unknown is expected to be off, by the options and by what the author has keyed.
 
 use rigfarm_files::did_you_mean;
-use rigfarm_spine::{BoneChannels, SkeletonData, Timeline};
+use rigfarm_spine::{BoneChannels, ConstraintKind, SkeletonData, Timeline};
 
 use super::prior::{motion_spreads, setup_spreads};
 use super::unknowns::{KNOBS, Knob};
@@ -12,6 +12,8 @@ use crate::footage::Footage;
 const KEYED: f64 = 2.5;
 /// With the camera unknown, the root is this many times as likely to be out of place or size.
 const UNFRAMED: f64 = 20.0;
+/// A bone is plainly off its parent's axis at this share of its usual shift: about a pixel.
+const OFF_AXIS: f64 = 0.3;
 
 /// Spreads, one for each unknown; 0 where it may not change.
 pub struct Leeway {
@@ -42,6 +44,21 @@ fn free_root(spreads: &mut [f64], usual: &[f64]) {
     for unknown in [Knob::X, Knob::Y, Knob::ScaleX, Knob::ScaleY].map(|knob| knob.at(0)) {
         spreads[unknown] = UNFRAMED * usual[unknown];
     }
+}
+
+/// The scales of each upper bone of an IK whose lower bone lies plainly off its axis. The slightest unequal scale puts
+/// that bone on the axis, and keys cannot hold a fit that leans on such a jump.
+fn jumpy_scales(data: &SkeletonData, usual: &[f64]) -> Vec<usize> {
+    let mut scales = Vec::new();
+    for constraint in &data.constraints {
+        if let ConstraintKind::Ik(ik) = &constraint.kind
+            && let [upper, lower] = ik.bones[..]
+            && data.bones[lower].setup.y.abs() > OFF_AXIS * usual[Knob::Y.at(lower.0)]
+        {
+            scales.extend([Knob::ScaleX, Knob::ScaleY].map(|knob| knob.at(upper.0)));
+        }
+    }
+    scales
 }
 
 /// For each bone, whether the options let it change.
@@ -102,7 +119,10 @@ impl Leeway {
             Vec::from_iter(spreads.into_iter().enumerate().map(kept))
         };
         let usual = setup_spreads(figure, footage.size);
-        let mut setup = keep(usual.clone(), &|_| options.edits.setup);
+        let jumpy = jumpy_scales(data, &usual);
+        let mut setup = keep(usual.clone(), &|unknown| {
+            options.edits.setup && !jumpy.contains(&unknown)
+        });
         if !footage.cameras.are_declared {
             free_root(&mut setup, &usual);
         }
@@ -111,12 +131,16 @@ impl Leeway {
         });
         let of_animation = |animation: usize| {
             let mut spreads = moving.clone();
+            jumpy.iter().for_each(|&unknown| spreads[unknown] = 0.0);
             for timeline in &data.animations[animation].timelines {
                 if let Timeline::Bone { bone, channels, .. } = timeline {
-                    knobs(*channels)
+                    for unknown in knobs(*channels)
                         .iter()
                         .flatten()
-                        .for_each(|knob| spreads[knob.at(bone.0)] *= KEYED);
+                        .map(|knob| knob.at(bone.0))
+                    {
+                        spreads[unknown] = KEYED * moving[unknown];
+                    }
                 }
             }
             spreads

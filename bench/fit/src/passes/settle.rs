@@ -8,7 +8,7 @@ use crate::FitError;
 use crate::footage::Captures;
 use crate::learn::{learn, relearn};
 use crate::model::unknowns::Knob;
-use crate::search::capture::{Capture, WANTING_MAE, polish};
+use crate::search::capture::{Capture, polish};
 
 /// The nudges of a polish, in px: for the last steps, and for a posture that has been moved.
 pub const FINEST_NUDGE: f64 = 0.1;
@@ -24,8 +24,12 @@ const SIMPLER_WORTH: f64 = 10.0;
 const SIMPLER_WORTH_A_PIXEL: f64 = 0.002;
 /// Learning is done again if it leaves this many times the MAE: it has moved parts farther than their clues hold.
 const OVERREACHED: f64 = 1.5;
+/// A rise in the mean MAE that no eye sees.
+const ROUNDING_MAE: f64 = 0.2;
 /// What fewer tracks may add to the MAE of a frame.
 const MOST_SACRIFICED: f64 = 1.5;
+/// From this MAE on, a part is plainly out of place, and one frame is worth tracks of its own.
+const WORTH_KEYS_MAE: f64 = 2.0;
 
 /// What a polish may change.
 #[derive(Clone, Copy)]
@@ -61,9 +65,8 @@ impl Passes<'_, '_> {
             self.learn_tracks()?;
         }
         job.progress.step();
-        self.learned = relearn(self.footage, self.leeway, &self.learned, &mut self.captures);
-        self.captures = self.polished(&self.captures, NEAR, Free::Tracks)?;
-        self.keep_better(unbound, WANTING_MAE)?;
+        self.prune_tracks()?;
+        self.keep_better(unbound, WORTH_KEYS_MAE)?;
         job.progress.step();
         Ok(())
     }
@@ -71,6 +74,17 @@ impl Passes<'_, '_> {
     fn learn_tracks(&mut self) -> Result<(), FitError> {
         self.learned = learn(self.footage, self.leeway, &mut self.captures);
         self.captures = self.polished(&self.captures, NEAR, Free::Tracks)?;
+        Ok(())
+    }
+
+    /// Learns again to drop more tracks, unless that overreaches.
+    fn prune_tracks(&mut self) -> Result<(), FitError> {
+        let before = (self.learned.clone(), self.captures.clone());
+        self.learned = relearn(self.footage, self.leeway, &self.learned, &mut self.captures);
+        self.captures = self.polished(&self.captures, NEAR, Free::Tracks)?;
+        if mean_mae(&self.captures) > OVERREACHED * mean_mae(&before.1) + ROUNDING_MAE {
+            (self.learned, self.captures) = before;
+        }
         Ok(())
     }
 
