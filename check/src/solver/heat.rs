@@ -57,6 +57,8 @@ pub(super) struct Relief {
 /// The relief of all that an edit changes, and of the pixels where each part is uppermost before it and after.
 pub(super) struct Reliefs {
     pub all: Relief,
+    /// The pixels whose own error falls by more than noise.
+    pub mended_px: usize,
     pub by_old_owner: Vec<Relief>,
     pub by_new_owner: Vec<Relief>,
     /// Where a part is uppermost before, and no longer after.
@@ -74,6 +76,7 @@ impl Reliefs {
     pub fn new(parts: usize) -> Self {
         Self {
             all: Relief::default(),
+            mended_px: 0,
             by_old_owner: vec![Relief::default(); parts],
             by_new_owner: vec![Relief::default(); parts],
             vacated: vec![Relief::default(); parts],
@@ -194,6 +197,8 @@ impl Heat {
                 after: counted(new_level),
             };
             reliefs.all.add(relief);
+            let fall = FrameStats::delta(old).saturating_sub(FrameStats::delta(new));
+            reliefs.mended_px += usize::from(counted(fall as u16) > 0.0);
             if let Some(part) = FrameStats::owner(old) {
                 reliefs.by_old_owner[part].add(relief);
                 if FrameStats::owner(new) != Some(part) {

@@ -15,6 +15,8 @@ use super::term::{Knob, Term};
 const CLEAN: f64 = 0.35;
 /// Such a part must have held this share of the error that the edit touches.
 const LEAST_PART_SHARE: f64 = 0.1;
+/// Another renderer rounds an edge otherwise at a pixel here and there, and some edit can always mend so few.
+const LEAST_MENDED_PX: usize = 4;
 /// A part was right where it stood if the edit leaves its pixels with this many times their error.
 const SPOILT: f64 = 1.5;
 /// An edit may spoil such parts by this share of what it mends. Beyond that they are standing in for something else.
@@ -50,7 +52,8 @@ pub(super) fn proof(board: &Board<'_>, next: &Board<'_>, trial: &Trial) -> Proof
     let (reliefs, changed) = compare(board, next, is_tint);
     let all = reliefs.all;
     let is_disguise = is_tint && all.after > TINT_LEFT * all.before && is_stained(next, &changed);
-    if is_disguise || is_stand_in(next, trial, &reliefs, &changed) {
+    let is_rounding = reliefs.mended_px < LEAST_MENDED_PX;
+    if is_rounding || is_disguise || is_stand_in(next, trial, &reliefs, &changed) {
         return Proof::None;
     }
     // A move of many parts is held to account by those that it puts right, taken together.

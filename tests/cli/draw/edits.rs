@@ -260,3 +260,28 @@ fn a_limb_beyond_the_trackers_reach_has_its_drift_and_hides_no_other() {
         }
     }
 }
+
+#[test]
+fn a_speck_is_a_finding_only_if_it_is_more_than_an_edges_rounding() {
+    let fixture = Fixture::new();
+    let side = 1.5 / fixture.scale();
+    let add_speck = |fox: &mut Value| {
+        let mut speck = attachment(fox, "satchel").clone();
+        speck["path"] = "satchel".into();
+        speck["width"] = side.into();
+        speck["height"] = side.into();
+        fox["skins"][0]["attachments"]["speck"] = json!({ "speck": speck });
+        let slot = json!({"name": "speck", "bone": "head", "attachment": "speck"});
+        fox["slots"].as_array_mut().unwrap().push(slot);
+    };
+    let (findings, _) = check(&fixture, add_speck);
+    assert_eq!(
+        only(&findings, FindingCode::PartExtra).slot.as_deref(),
+        Some("speck")
+    );
+    fixture
+        .run("render fox --animation walk --range 3 --no-sheets --out frames")
+        .exits(0);
+    let (findings, mae) = check(&fixture, add_speck);
+    assert!(mae > 0.0 && findings.is_empty(), "{mae}: {findings:#?}");
+}
