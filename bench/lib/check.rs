@@ -122,8 +122,7 @@ pub fn check(
         let play_as = options.play_as.as_deref();
         let references = references.timed([checking.shot()], play_as, Lengths::UnderTest)?;
         let chosen = session.open(references.pixels())?;
-        let references = Arc::new(references.kept_if_few());
-        let report = checking.run(&*chosen.backend, references, frames)?;
+        let report = checking.run(&*chosen.backend, Arc::new(references), frames)?;
         session.finish(&chosen);
         Ok(report)
     })

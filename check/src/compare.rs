@@ -51,6 +51,8 @@ fn compare(
     wants_findings: bool,
 ) -> Result<Report, CheckError> {
     let started = Instant::now();
+    let kept = references.kept_if_few();
+    let references = kept.as_ref().unwrap_or(references);
     let mut session = Session::new(backend, shot, references, options)?;
     let mut sets: Vec<SetReport> = references.folder().sets.iter().map(blank_set).collect();
     let frame_sets = comparable_sets(&session, &mut sets)?;

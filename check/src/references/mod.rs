@@ -111,15 +111,12 @@ impl References {
         Self { kept, ..self }
     }
 
-    /// Keeps the frames in memory if they are few. One check reads each up to four times.
-    pub fn kept_if_few(self) -> Self {
-        if self.pixels() > FEW_PIXELS {
-            return self;
-        }
-        Self {
+    /// The same frames kept in memory, if they are few and not kept yet. One check reads each up to four times.
+    pub(crate) fn kept_if_few(&self) -> Option<Self> {
+        (self.kept.is_empty() && self.pixels() <= FEW_PIXELS).then(|| Self {
             room: usize::MAX.into(),
-            ..self.kept()
-        }
+            ..Self::of(self.folder.clone()).kept()
+        })
     }
 
     /// A device holds its copy of a frame only while the host does, so for one, every kept frame stays in memory.
