@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::iter::repeat;
 
 use rigfarm_check::solving::mean;
-use rigfarm_shot::Shot;
+use rigfarm_shot::{Scene, Shot};
 use rigfarm_spine::{SkeletonData, Timeline};
 
 use crate::footage::{Captures, Footage};
@@ -109,6 +109,10 @@ fn mean_mae(captures: &[Capture]) -> f64 {
     mean(captures.iter().map(|capture| capture.mae))
 }
 
+fn has_springs(scene: &Scene) -> bool {
+    scene.bones.iter().any(|bone| bone.is_sprung)
+}
+
 /// The root's place and size have stood in for the camera's.
 fn put_root_back(data: &mut SkeletonData, input: &SkeletonData) {
     if let (Some(root), Some(own)) = (data.bones.first_mut(), input.bones.first()) {
@@ -189,7 +193,7 @@ impl<'a> Studio<'a> {
         input: &SkeletonData,
     ) -> Result<SkeletonData, FitError> {
         let shot = self.wardrobe.dress(&fitted)?;
-        if !shot.scene().bones.iter().any(|bone| bone.is_sprung) {
+        if !has_springs(shot.scene()) {
             return Ok(fitted);
         }
         let is_sprung = |timeline: &Timeline| matches!(timeline, Timeline::Bone { bone, .. } if shot.scene().bones[bone.0].is_sprung);
@@ -263,13 +267,7 @@ impl<'a> Studio<'a> {
             keys::write(footage, self.wardrobe, data, learned, captures, strict)
         };
         let loose = write(&BTreeSet::new())?;
-        if footage
-            .figure
-            .scene()
-            .bones
-            .iter()
-            .any(|bone| bone.is_sprung)
-        {
+        if has_springs(footage.figure.scene()) {
             return Ok(loose);
         }
         let drawn = self.survey(&loose)?.1;

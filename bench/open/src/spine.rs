@@ -198,8 +198,8 @@ impl SpineRig {
             ..art.clone()
         };
         for page in &mut stated.atlas.pages {
-            page.pma = options.pma.or(self.usual_pma).or(page.pma);
-            if page.pma.is_none() && self.data().version == Version::V3_8 {
+            page.pma = self.stated_pma(page, options.pma);
+            if self.guesses_alpha(page.pma) {
                 let straight = AtlasPage {
                     pma: Some(false),
                     ..page.clone()
@@ -370,6 +370,16 @@ impl SpineRig {
         })
     }
 
+    /// A flag wins over the settings, and those over the atlas.
+    fn stated_pma(&self, page: &AtlasPage, forced: Option<bool>) -> Option<bool> {
+        forced.or(self.usual_pma).or(page.pma)
+    }
+
+    /// Atlases of 3.8 do not state their alpha, so there it is told from the texels.
+    fn guesses_alpha(&self, stated: Option<bool>) -> bool {
+        stated.is_none() && self.data().version == Version::V3_8
+    }
+
     pub(crate) fn load_page(
         &self,
         art: &Art,
@@ -394,10 +404,9 @@ impl SpineRig {
                 .decode(&bytes, file.hash, alpha)
                 .map_err(|error| OpenError::Page(path.clone(), error))
         };
-        let pma = forced_pma.or(self.usual_pma).or(declared.pma);
+        let pma = self.stated_pma(declared, forced_pma);
         let mut decoded = decode(pma == Some(true))?;
-        if decoded.looks_otherwise && pma.is_none() && self.data().version == Version::V3_8 {
-            // Atlases of that age do not say.
+        if decoded.looks_otherwise && self.guesses_alpha(pma) {
             decoded = decode(true)?;
         } else if decoded.looks_otherwise {
             let (taken, looks, rim, flag) = match pma {
