@@ -167,9 +167,12 @@ pub fn fit_images(
     let images = images.as_ref();
     let frames = frames.as_ref();
     let out = out.as_ref();
-    if options.look.skin.is_some() || !options.look.atlases.is_empty() || options.edits.is_some() {
+    let Look {
+        skin, atlases, pma, ..
+    } = &options.look;
+    if pma.is_some() || skin.is_some() || !atlases.is_empty() || options.edits.is_some() {
         return Err(Error::usage(
-            "--skin, --atlas and --only are for a rig that exists; loose images make all of one",
+            "--pma, --skin, --atlas and --only are for a rig that exists; loose images make all of one",
         ));
     }
     options.machine.run(|session| {

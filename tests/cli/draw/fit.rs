@@ -109,6 +109,17 @@ fn pages_keep_the_alpha_that_the_settings_or_a_flag_give_them() {
 }
 
 #[test]
+fn loose_images_take_no_pma_flag() {
+    let fixture = Fixture::with_rung("2-clock");
+    let line = "fit --images tasks/2-clock/images --frames tasks/2-clock/frames --out fitted --pma";
+    let refusal = fixture.run(line).exits(2).stderr;
+    assert!(
+        refusal.contains("--pma") && !fixture.path("fitted").exists(),
+        "{refusal}"
+    );
+}
+
+#[test]
 fn faults_of_the_setup_pose_are_mended_there_and_the_keys_are_left() {
     let fixture = Fixture::walking();
     let report = fixture.fit("", |fox| {
