@@ -14,6 +14,7 @@ use rigfarm_fit::{AnimationFit, Edits, Fitted, Job, Wardrobe};
 use rigfarm_open::{Art, Candidate, Options as Look, atlas_text, rig_stem};
 use rigfarm_render::Backend;
 use rigfarm_rig::{Revised, Revision, lost_in_translation, revise};
+use rigfarm_spine::Format;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -23,6 +24,7 @@ use crate::rig::Rig;
 
 const RESPELT: &str =
     "the changes could not be made in the specs as they were written, so they are written afresh";
+const BINARY_FILE: &str = "skeleton.skel";
 const REPORT_FILE: &str = "fit.json";
 const REPORT_TAG: &str = "rigfarm-fit/1";
 /// Unexplained frames that the text lists for one animation.
@@ -108,7 +110,7 @@ pub fn fit(
         let references = open_references(frames, options.fps)?;
         let (look, _) = dress_for(&references, &rig.found, &rig.candidate, &options.look)?;
         let (opened, _) = rig.dress(&look, session)?;
-        let references = references.timed([opened.shot], None, Lengths::UnderTest)?;
+        let references = references.timed([opened.shot.clone()], None, Lengths::UnderTest)?;
         let art = spine.whole_art(&look)?;
         spine.admit_pages(&art)?;
         let art = spine.with_alpha_stated(&art, &look)?;
@@ -139,16 +141,21 @@ pub fn fit(
                 // An export that specs cannot hold is refused before the search, and not after it.
                 revise(&unchanged)?;
             }
-            let fitted = rigfarm_fit::mend(job, &wardrobe, spine.data())?;
+            let loss = lost_in_translation(spine.data())?;
+            let original = loss.as_ref().map(|_| &opened.shot);
+            let fitted = rigfarm_fit::mend(job, &wardrobe, spine.data(), original)?;
             let revised = revise(&Revision {
                 skeleton: &fitted.data,
                 ..unchanged
             })?;
-            let translated = lost_in_translation(spine.data())?
-                .map(|loss| format!("the fit starts from a translation that differs, in {loss}"));
+            let translated = loss.map(|loss| match fitted.is_original {
+                true => format!("the export keeps its version and gets no specs, since they would differ in {loss}"),
+                false => format!("the fit starts from a translation that differs, in {loss}"),
+            });
             let respelt = revised.is_respelt.then(|| RESPELT.into());
             Ok(Outcome {
-                changed: fitted.data != **spine.data(),
+                changed: !fitted.is_original && (original.is_some() || fitted.data != **spine.data()),
+                original: fitted.is_original.then(|| spine.bytes().to_vec()),
                 fitted,
                 revised,
                 notes: translated.into_iter().chain(respelt).collect(),
@@ -208,6 +215,7 @@ pub fn fit_images(
             })?;
             Ok(Outcome {
                 changed: true,
+                original: None,
                 fitted,
                 revised,
                 notes: Vec::new(),
@@ -219,6 +227,8 @@ pub fn fit_images(
 /// What a fit gives, before it is judged.
 struct Outcome {
     changed: bool,
+    /// The input's file, if that is the result.
+    original: Option<Vec<u8>>,
     fitted: Fitted,
     revised: Revised,
     notes: Vec<String>,
@@ -262,6 +272,7 @@ impl Run<'_> {
         let backend = &*chosen.backend;
         let Outcome {
             changed,
+            original,
             fitted,
             revised,
             notes,
@@ -282,15 +293,21 @@ impl Run<'_> {
             unseen_images: fitted.unseen,
             notes,
         };
-        let folder = revised.write(folder)?;
+        let export = match (&original, fitted.data.format) {
+            (Some(_), Format::Binary) => BINARY_FILE,
+            _ => rigfarm_rig::SKELETON_FILE,
+        };
+        let folder = match original {
+            Some(bytes) => {
+                let folder = revised.write_art(folder)?;
+                folder.write(export, &bytes)?;
+                folder
+            }
+            None => revised.write(folder)?,
+        };
         let json = serde_json::to_string_pretty(&report).unwrap_or_default() + "\n";
         folder.write(REPORT_FILE, json.as_bytes())?;
-        let page = fit_page(
-            rigfarm_rig::SKELETON_FILE,
-            &report.gate,
-            report.notes.clone(),
-            sets,
-        );
+        let page = fit_page(export, &report.gate, report.notes.clone(), sets);
         folder.write(PAGE_FILE, page.as_bytes())?;
         folder.commit(REPORT_FILE)?;
         session.finish(&chosen);

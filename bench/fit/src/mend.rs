@@ -33,6 +33,8 @@ const SPRING_ROUNDS: usize = 4;
 pub struct Fitted {
     /// The skeleton.
     pub data: SkeletonData,
+    /// Whether it is the input, and must stay in its own version: no Spine 4.3 data that was found draws better.
+    pub is_original: bool,
     /// The same, ready to be drawn.
     pub shot: Shot,
     /// The sets of frames that it was fitted to.
@@ -55,7 +57,15 @@ pub(crate) struct Studio<'a> {
 }
 
 /// Corrects a skeleton's setup pose and keys, and gives it the animations that it lacks.
-pub fn mend(job: Job<'_>, wardrobe: &Wardrobe, input: &SkeletonData) -> Result<Fitted, FitError> {
+///
+/// The result is Spine 4.3 data. An `input` that plays otherwise as that comes with its `original`, as its own version
+/// plays it, and that is what the result must beat.
+pub fn mend(
+    job: Job<'_>,
+    wardrobe: &Wardrobe,
+    input: &SkeletonData,
+    original: Option<&Shot>,
+) -> Result<Fitted, FitError> {
     open_bones(&job.options.bones, input)?;
     let mut named = input.clone();
     let takes = &takes(&job, wardrobe, &mut named)?;
@@ -71,6 +81,14 @@ pub fn mend(job: Job<'_>, wardrobe: &Wardrobe, input: &SkeletonData) -> Result<F
     if footage.notice_antialiasing(&before.iter().cloned().map(Some).collect())? {
         studio.finest = footage.finest;
         (footage, before) = studio.survey(&named)?;
+    }
+    // One that lacks an animation cannot be kept.
+    let original = original.filter(|_| named == *input);
+    if let Some(shot) = original {
+        let (footage, own) = studio.survey_shot(shot.clone())?;
+        if own.iter().all(Capture::is_exact) {
+            return Ok(kept(&footage, input, shot, &own));
+        }
     }
     let (timed, first) = studio.retimed(&named, &before)?;
     let mut data = timed.clone();
@@ -90,19 +108,39 @@ pub fn mend(job: Job<'_>, wardrobe: &Wardrobe, input: &SkeletonData) -> Result<F
             (named, before.clone())
         };
     }
+    if let Some(shot) = original {
+        (footage, before) = studio.survey_shot(shot.clone())?;
+        if mean_mae(&after) >= WORTHWHILE * mean_mae(&before) {
+            return Ok(kept(&footage, input, shot, &before));
+        }
+    }
     if !cameras.are_declared {
         put_root_back(&mut data, input);
     }
-    let maes = Vec::from_iter(before.iter().map(|capture| capture.mae));
-    let animations = animation_fits(&footage, (input, &maes), (&data, &after));
-    let sets = takes.iter().map(|take| take.set).collect();
     Ok(Fitted {
+        animations: animation_fits(&footage, (input, &maes(&before)), (&data, &after)),
         shot: wardrobe.dress(&data)?,
-        sets,
+        sets: takes.iter().map(|take| take.set).collect(),
         data,
-        animations,
+        is_original: false,
         unseen: Vec::new(),
     })
+}
+
+/// The input as the result, with its survey.
+fn kept(footage: &Footage<'_>, input: &SkeletonData, shot: &Shot, own: &[Capture]) -> Fitted {
+    Fitted {
+        animations: animation_fits(footage, (input, &maes(own)), (input, own)),
+        shot: shot.clone(),
+        sets: footage.takes.iter().map(|take| take.set).collect(),
+        data: input.clone(),
+        is_original: true,
+        unseen: Vec::new(),
+    }
+}
+
+fn maes(captures: &[Capture]) -> Vec<f64> {
+    captures.iter().map(|capture| capture.mae).collect()
 }
 
 fn mean_mae(captures: &[Capture]) -> f64 {
@@ -125,21 +163,23 @@ fn put_root_back(data: &mut SkeletonData, input: &SkeletonData) {
 
 impl<'a> Studio<'a> {
     pub fn footage(&self, data: &SkeletonData) -> Result<Footage<'a>, FitError> {
-        let footage = Footage::new(
-            self.job,
-            self.wardrobe.dress(data)?,
-            self.takes,
-            self.cameras,
-        )?;
+        self.footage_of(self.wardrobe.dress(data)?)
+    }
+
+    fn footage_of(&self, shot: Shot) -> Result<Footage<'a>, FitError> {
         Ok(Footage {
             finest: self.finest,
-            ..footage
+            ..Footage::new(self.job, shot, self.takes, self.cameras)?
         })
     }
 
     /// How well a skeleton draws each still as it is.
     pub fn survey(&self, data: &SkeletonData) -> Result<(Footage<'a>, Vec<Capture>), FitError> {
-        let footage = self.footage(data)?;
+        self.survey_shot(self.wardrobe.dress(data)?)
+    }
+
+    fn survey_shot(&self, shot: Shot) -> Result<(Footage<'a>, Vec<Capture>), FitError> {
+        let footage = self.footage_of(shot)?;
         let captures = survey(&footage, repeat(footage.unchanged()))?;
         Ok((footage, captures))
     }

@@ -37,6 +37,16 @@ impl Fixture {
         fixture
     }
 
+    /// With a 4.2 rig in `old`, whose springs swing otherwise in 4.3, and one of its animations in `frames`.
+    fn with_older_springs() -> Self {
+        let fixture = Self(tempfile::tempdir().unwrap());
+        copy(&in_checkout("tests/synthetic/4.2"), &fixture.path("old"));
+        fixture
+            .run("render old/physics.json --animation shake --fps 4 --max 128 --out frames")
+            .exits(0);
+        fixture
+    }
+
     fn bytes(&self, name: &str) -> Vec<u8> {
         fs::read(self.path(name)).unwrap()
     }
@@ -72,6 +82,49 @@ fn a_right_rig_comes_back_unchanged() {
             .json()
     });
     assert!(before["frames"] == after["frames"]);
+}
+
+#[test]
+fn a_right_rig_that_plays_otherwise_in_4_3_keeps_its_own_version() {
+    let fixture = Fixture::with_older_springs();
+    for kind in ["json", "skel"] {
+        let line = format!("fit old/physics.{kind} --frames frames --out fitted --json -");
+        let report = fixture.run(&line).exits(0).json();
+        assert_eq!(report["changed"], false);
+        assert!(number(&report["animations"][0]["maeBefore"]) < 0.01);
+        let written = fixture.bytes(&format!("fitted/skeleton.{kind}"));
+        assert!(written == fixture.bytes(&format!("old/physics.{kind}")));
+        assert!(!fixture.path("fitted/rig.json").exists());
+        fixture
+            .run("check fitted --frames frames --gate --max-mae 0.01")
+            .exits(0);
+    }
+}
+
+#[test]
+fn a_wrong_older_rig_is_translated_only_if_that_draws_better() {
+    let fixture = Fixture::with_older_springs();
+    let mae = |rig: &str| {
+        let line = format!("check {rig} --frames frames --json -");
+        number(&fixture.run(&line).exits(0).json()["animations"][0]["meanMae"])
+    };
+    for (moved, is_changed) in [(0.5, false), (40.0, true)] {
+        let mut rig = fixture.read("old/physics.json");
+        for name in ["xy", "shear", "limit"]
+            .iter()
+            .take(if is_changed { 3 } else { 1 })
+        {
+            add(&mut named(&mut rig["bones"], name)["x"], moved);
+        }
+        fs::write(fixture.path("old/wrong.json"), rig.to_string()).unwrap();
+        let line = "fit old/wrong.json --frames frames --out fitted --json -";
+        let report = fixture.run(line).json();
+        let [before, after] = ["old/wrong.json", "fitted"].map(mae);
+        assert_eq!(report["changed"], is_changed);
+        assert_eq!(fixture.path("fitted/rig.json").exists(), is_changed);
+        assert!(before > 0.1 && after <= before, "{before} to {after}");
+        assert!((number(&report["animations"][0]["maeBefore"]) - before).abs() < 0.01);
+    }
 }
 
 #[test]

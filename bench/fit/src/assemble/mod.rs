@@ -79,6 +79,7 @@ pub fn assemble(job: Job<'_>, wardrobe: &Wardrobe, folder: &Path) -> Result<Fitt
             .collect(),
         shot: wardrobe.dress(&data)?,
         sets: takes.iter().map(|take| take.set).collect(),
+        is_original: false,
         data,
     })
 }

@@ -50,18 +50,24 @@ pub struct Revised {
 }
 
 impl Revised {
-    /// Adds the specs and the build to a folder's output. Specs that were edited there since are not replaced.
+    /// Adds the specs and the build to a folder's output.
     pub fn write(&self, folder: OutputFolder) -> Result<OutputFolder, FileError> {
-        let folder = folder.with_editable(|name| [RIG_FILE, MOTION_FILE].contains(&name));
+        let folder = self.write_art(folder)?;
         let texts = [
             (RIG_FILE, &*self.rig),
             (MOTION_FILE, &self.motion),
             (SKELETON_FILE, self.build.skeleton()),
-            (ATLAS_FILE, self.build.atlas()),
         ];
         for (name, text) in texts {
             folder.write(name, text.as_bytes())?;
         }
+        Ok(folder)
+    }
+
+    /// Adds only the atlas and its pages. Specs that were edited there since are neither replaced nor removed.
+    pub fn write_art(&self, folder: OutputFolder) -> Result<OutputFolder, FileError> {
+        let folder = folder.with_editable(|name| [RIG_FILE, MOTION_FILE].contains(&name));
+        folder.write(ATLAS_FILE, self.build.atlas().as_bytes())?;
         for page in self.build.pages().iter().filter(|page| page.is_written) {
             folder.write(&page.name, &page.bytes)?;
         }
