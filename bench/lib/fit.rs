@@ -13,12 +13,12 @@ use rigfarm_files::{OutputFolder, printable, resolve};
 use rigfarm_fit::{AnimationFit, Edits, Fitted, Job, Wardrobe};
 use rigfarm_open::{Art, Candidate, Options as Look, atlas_text, rig_stem};
 use rigfarm_render::Backend;
-use rigfarm_rig::{Revised, Revision, lost_in_translation, revise};
+use rigfarm_rig::{BuildError, Revised, Revision, lost_in_translation, revise};
 use rigfarm_spine::Format;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::error::Error;
+use crate::error::{Error, Fault};
 use crate::machine::{Machine, Session};
 use crate::rig::Rig;
 
@@ -139,7 +139,7 @@ pub fn fit(
             };
             if unchanged.specs.is_none() {
                 // An export that specs cannot hold is refused before the search, and not after it.
-                revise(&unchanged)?;
+                revise(&unchanged).map_err(|error| unfit_for_specs(error).in_file(spine.path()))?;
             }
             let loss = lost_in_translation(spine.data())?;
             let original = loss.as_ref().map(|_| &opened.shot);
@@ -162,6 +162,21 @@ pub fn fit(
             })
         })
     })
+}
+
+/// The specs were never written, so a problem is named without its place in them.
+fn unfit_for_specs(error: BuildError) -> Error {
+    let BuildError::Spec(problems) = &error else {
+        return error.into();
+    };
+    let lines = problems
+        .iter()
+        .map(|one| format!("\n  {}: {}", one.object, one.message));
+    let message = format!(
+        "fit writes specs, and they cannot hold this export:{}",
+        String::from_iter(lines)
+    );
+    Error::new(Fault::Content, error.code(), message)
 }
 
 /// Makes a rig, with its animations, from the loose images in and below the folder `images`. It writes what [`fit`] does.

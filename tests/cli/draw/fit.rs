@@ -298,6 +298,24 @@ fn what_cannot_be_fitted_is_refused_by_name() {
 }
 
 #[test]
+fn an_export_that_specs_cannot_hold_is_refused_in_its_own_name() {
+    let fixture = Fixture::with_older_springs();
+    fixture
+        .run("render old/slots.json --fps 1 --max 32 --out slots")
+        .exits(0);
+    let line = "fit old/slots.json --frames slots --out fitted";
+    let refusal = fixture.run(line).exits(1).stderr;
+    assert!(
+        refusal.contains("slots.json: fit writes specs"),
+        "{refusal}"
+    );
+    assert!(
+        refusal.contains("skins.linked") && !refusal.contains("rig.json"),
+        "{refusal}"
+    );
+}
+
+#[test]
 fn the_authors_specs_keep_their_eases_and_are_the_same_on_any_back_end() {
     let fixture = Fixture::with_rung("2-clock");
     let fit = |out: &str, flags: &str| {
