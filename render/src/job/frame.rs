@@ -6,6 +6,7 @@ use rigfarm_shot::{
     Affine, Blend, Clip, Cull, Draw, Filters, Mesh, Opacity, Pose, Scene, Shape, Shot, Space,
     convex_hull,
 };
+use smallvec::SmallVec;
 
 use super::geometry::NORMAL_ONE;
 use super::sprite::{ENTRY_LIMITS, TRANSLATION_ONE};
@@ -151,8 +152,18 @@ struct PoseInView<'a> {
     pose: &'a Pose,
     rect: Rect,
     projection: Affine,
-    /// World to view space; `None` in a flat scene.
-    rotation: Option<Affine>,
+    /// Each bone's space to pixels.
+    bones: Vec<Affine>,
+    /// In a solid scene, each bone's map for normals; `None` in a flat one.
+    normal_matrices: Option<Vec<[[i32; 3]; 3]>>,
+}
+
+/// What a quick bound says of a mesh's place.
+struct Range {
+    /// Its matrices fit their formats.
+    is_representable: bool,
+    /// Its vertices lie within the guard band.
+    is_near: bool,
 }
 
 impl FrameBuilder {
@@ -179,27 +190,32 @@ impl FrameBuilder {
         if !fits_scene(&self.scene, pose) {
             return Err(RenderError::PoseMismatch);
         }
-        let rotation = (self.scene.space == Space::Solid).then(|| camera.view.rotation());
+        let projection = self.projection(pose, camera);
+        let normal_matrices = || {
+            let view = camera.view.rotation();
+            let in_view = pose.bones.iter().map(|bone| view.after(bone));
+            in_view.map(|bone| normal_matrix(&bone)).collect()
+        };
         let in_view = PoseInView {
             builder: self,
             pose,
             rect,
-            projection: self.projection(pose, camera),
-            rotation,
+            projection,
+            bones: Vec::from_iter(pose.bones.iter().map(|bone| projection.after(bone))),
+            normal_matrices: (self.scene.space == Space::Solid).then(normal_matrices),
         };
         let mut masks = vec![None; pose.clips.len()];
         let mut sprites = Vec::with_capacity(pose.draws.len());
         for draw in &pose.draws {
             let part = || self.scene.parts[draw.part].name.clone();
-            sprites.extend(in_view.sprite(draw, style, &mut masks).map_err(
-                |refusal| match refusal {
-                    Refusal::NotFinite => RenderError::NotFinite { part: part() },
-                    Refusal::OutOfRange(reason) => RenderError::OutOfRange {
-                        part: part(),
-                        reason,
-                    },
+            let added = in_view.add_sprite(draw, style, &mut masks, &mut sprites);
+            added.map_err(|refusal| match refusal {
+                Refusal::NotFinite => RenderError::NotFinite { part: part() },
+                Refusal::OutOfRange(reason) => RenderError::OutOfRange {
+                    part: part(),
+                    reason,
                 },
-            )?);
+            })?;
         }
         if self.scene.space == Space::Solid && style.raster_rules >= 3 {
             sprites = layering::by_depth(sprites, &self.scene);
@@ -260,12 +276,14 @@ pub(crate) fn fits_scene(scene: &Scene, pose: &Pose) -> bool {
 }
 
 impl PoseInView<'_> {
-    fn sprite(
+    /// Adds nothing for a draw that cannot show. A sprite is large, so it is finished where it lies.
+    fn add_sprite(
         &self,
         draw: &Draw,
         style: Style,
         masks: &mut [Option<Arc<Mask>>],
-    ) -> Result<Option<Sprite>, Refusal> {
+        sprites: &mut Vec<Sprite>,
+    ) -> Result<(), Refusal> {
         if !draw
             .tint
             .iter()
@@ -278,25 +296,24 @@ impl PoseInView<'_> {
         let paint = self.paint(draw, mesh, style);
         let is_glow = mesh.opacity == Opacity::Glow;
         if paint.tint[3] == 0 || mesh.triangles.is_empty() || (is_glow && style.raster_rules < 3) {
-            return Ok(None);
+            return Ok(());
         }
-        let Some(mut sprite) =
-            self.place(self.builder.geometry(draw.mesh)?, mesh, draw.shape, paint)?
-        else {
-            return Ok(None);
+        let geometry = self.builder.geometry(draw.mesh)?;
+        let Some(sprite) = self.place(geometry, mesh, draw.shape, paint, sprites)? else {
+            return Ok(());
         };
         sprite.part = draw.part;
         sprite.mesh = draw.mesh;
         if is_glow {
-            layering::lift(&mut sprite);
+            layering::lift(sprite);
         }
         if let Some(clip) = draw.clip {
             if masks[clip].is_none() {
-                masks[clip] = Some(Arc::new(self.mask(&self.pose.clips[clip], &sprite)?));
+                masks[clip] = Some(Arc::new(self.mask(&self.pose.clips[clip], sprite)?));
             }
             sprite.mask.clone_from(&masks[clip]);
         }
-        Ok(Some(sprite))
+        Ok(())
     }
 
     fn paint(&self, draw: &Draw, mesh: &Mesh, style: Style) -> Paint {
@@ -304,7 +321,7 @@ impl PoseInView<'_> {
             Opacity::Blend | Opacity::Glow => None,
             Opacity::Cutoff(alpha) => Some(to_byte(alpha.into())),
         };
-        let surface = self.rotation.map(|_| Surface {
+        let surface = self.normal_matrices.as_ref().map(|_| Surface {
             cull_back: mesh.cull == Cull::Back,
             mirrored: draw.mirrored,
             cutoff,
@@ -358,22 +375,24 @@ impl PoseInView<'_> {
             paint,
             ..clipped.clone()
         };
+        let mut placed = Vec::new();
+        self.place(fan, mesh, clip.shape, paint, &mut placed)?;
         Ok(Mask {
-            fan: self
-                .place(fan, mesh, clip.shape, paint)?
-                .unwrap_or_else(nothing),
+            fan: placed.pop().unwrap_or_else(nothing),
             inverse: clip.inverse,
         })
     }
 
-    /// `None` for a mesh that is far outside the frame.
-    fn place(
+    /// Adds a sprite, unless its mesh is far outside the frame.
+    #[inline(always)]
+    fn place<'s>(
         &self,
         geometry: Arc<Geometry>,
         mesh: &Mesh,
         shape: Shape,
         paint: Paint,
-    ) -> Result<Option<Sprite>, Refusal> {
+        sprites: &'s mut Vec<Sprite>,
+    ) -> Result<Option<&'s mut Sprite>, Refusal> {
         let locals = match shape {
             Shape::Rest => geometry.rest.clone(),
             _ => Locals::new(
@@ -386,53 +405,25 @@ impl PoseInView<'_> {
             .ok_or(Refusal::NotFinite)?
             .into(),
         };
-        let mut representable = true;
-        let mut near = true;
-        let mut quantise = |(&bone, &(largest, unit)): (&usize, &(f64, f64))| {
-            let [across, down, depth] = self.projection.after(&self.pose.bones[bone]).0;
-            let mut row = |[a, b, c, shift]: [f64; 4]| {
-                // Flat meshes have no z, so that column takes no part in the bounds.
-                let c = if self.rotation.is_some() { c } else { 0.0 };
-                let row = [a * unit, b * unit, c * unit, shift * TRANSLATION_ONE];
-                representable &= row
-                    .iter()
-                    .zip(ENTRY_LIMITS)
-                    .all(|(value, limit)| value.abs() <= limit);
-                near &= ((a.abs() + b.abs() + c.abs()) * largest + shift.abs()) * geometry.heaviest
-                    < GUARD_BAND;
-                [round(row[0]), round(row[1]), round(row[2]), round(row[3])]
-            };
-            [
-                row(across),
-                row(down),
-                if self.rotation.is_some() {
-                    row(depth)
-                } else {
-                    [0; 4]
-                },
-            ]
+        let mut matrices = SmallVec::from_elem([[0; 4]; 3], geometry.bones.len());
+        let Range {
+            is_representable,
+            is_near,
+        } = match self.normal_matrices {
+            Some(_) => self.quantise::<3>(&geometry, &locals, &mut matrices),
+            None => self.quantise::<2>(&geometry, &locals, &mut matrices),
         };
-        let matrices = geometry
-            .bones
-            .iter()
-            .zip(&locals.scales)
-            .map(&mut quantise)
-            .collect();
-        let is_cleared = representable && near;
-        if !is_cleared && !self.judge_far_mesh(mesh, shape, representable)? {
+        let is_cleared = is_representable && is_near;
+        if !is_cleared && !self.judge_far_mesh(mesh, shape, is_representable)? {
             return Ok(None);
         }
-        let normal_matrices = match self.rotation {
-            Some(view) if !locals.normals.is_empty() => geometry
-                .bones
-                .iter()
-                .map(|&bone| normal_matrix(&view.after(&self.pose.bones[bone])))
-                .collect(),
+        let normal_matrices = match &self.normal_matrices {
+            Some(all) if !locals.normals.is_empty() => {
+                geometry.bones.iter().map(|&bone| all[bone]).collect()
+            }
             _ => Vec::new(),
         };
-        let bounds = OnceLock::new();
-        let twin = OnceLock::new();
-        Ok(Some(Sprite {
+        sprites.push(Sprite {
             part: 0,
             mesh: 0,
             geometry,
@@ -442,10 +433,41 @@ impl PoseInView<'_> {
             stamp: paint.surface.map(|_| Arc::default()),
             paint,
             mask: None,
-            bounds,
-            reach: OnceLock::new(),
-            twin,
-        }))
+            bounds: OnceLock::new(),
+            twin: OnceLock::new(),
+        });
+        Ok(sprites.last_mut())
+    }
+
+    /// Fills the first `AXES` rows of each bone's matrix.
+    #[inline(always)]
+    fn quantise<const AXES: usize>(
+        &self,
+        geometry: &Geometry,
+        locals: &Locals,
+        matrices: &mut [[[i32; 4]; 3]],
+    ) -> Range {
+        let mut range = Range {
+            is_representable: true,
+            is_near: true,
+        };
+        let bones = geometry.bones.iter().zip(&locals.scales);
+        for (matrix, (&bone, &(largest, unit))) in matrices.iter_mut().zip(bones) {
+            let rows = self.bones[bone].0;
+            for axis in 0..AXES {
+                let [a, b, c, shift] = rows[axis];
+                // Flat meshes have no z, so that column takes no part in the bounds.
+                let c = if AXES == 3 { c } else { 0.0 };
+                let row = [a * unit, b * unit, c * unit, shift * TRANSLATION_ONE];
+                for (value, limit) in row.iter().zip(ENTRY_LIMITS) {
+                    range.is_representable &= value.abs() <= limit;
+                }
+                let farthest = (a.abs() + b.abs() + c.abs()) * largest + shift.abs();
+                range.is_near &= farthest * geometry.heaviest < GUARD_BAND;
+                matrix[axis] = [round(row[0]), round(row[1]), round(row[2]), round(row[3])];
+            }
+        }
+        range
     }
 
     /// Looks at each vertex of a mesh that the quick bound could not clear: true to draw it, false to leave it out.

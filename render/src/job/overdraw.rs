@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rigfarm_files::work::{self, OverLimit};
 
 use super::sprite::TRANSLATION_ONE;
-use super::{Frame, Locals, Mask, Sprite};
+use super::{Frame, Locals, Mask, Sprite, round};
 use crate::Rect;
 use crate::rules::skin;
 
@@ -16,8 +16,8 @@ use crate::rules::skin;
 const LEAST_LAYER_PIXELS: u64 = 256 * 256;
 /// Setting up a triangle takes about as long as drawing this many pixels, and so does passing over a mesh.
 const PIXELS_A_STEP: u64 = 32;
-/// Covers the rounding of positions and weights, in px.
-const ROUNDING: f64 = 1.0;
+/// Covers the rounding of positions and weights, and of a bound to the nearest pixel, in px.
+const ROUNDING: f64 = 1.5;
 /// A matrix entry times a local position has this many units to the pixel.
 const PRODUCT_ONE: f64 = (1u64 << 40) as f64;
 
@@ -152,7 +152,7 @@ impl Sprite {
     /// A rectangle that holds every vertex, if one can be had without skinning.
     pub(super) fn reach(&self) -> Option<Rect> {
         let known = self.bounds.get().copied();
-        known.or_else(|| *self.reach.get_or_init(|| reach(self)))
+        known.or_else(|| reach(self))
     }
 }
 
@@ -189,9 +189,9 @@ fn reach(sprite: &Sprite) -> Option<Rect> {
         return None;
     }
     let [left, top] =
-        low.map(|end| ((end * lightest).min(end * heaviest) - ROUNDING).floor() as i32);
+        low.map(|end| round((end * lightest).min(end * heaviest) - ROUNDING));
     let [right, bottom] =
-        high.map(|end| ((end * lightest).max(end * heaviest) + ROUNDING).ceil() as i32);
+        high.map(|end| round((end * lightest).max(end * heaviest) + ROUNDING));
     Some(Rect::pixel(left, top).join(Rect::pixel(right, bottom)))
 }
 

@@ -63,8 +63,6 @@ pub struct Sprite {
     pub(crate) paint: Paint,
     pub(crate) mask: Option<Arc<Mask>>,
     pub(super) bounds: OnceLock<Rect>,
-    /// Looser ones, found without skinning; `None` if there are none.
-    pub(super) reach: OnceLock<Option<Rect>>,
     /// Its occluder, made once for all the contexts that it is in.
     pub(super) twin: OnceLock<Option<Arc<Sprite>>>,
     /// A solid sprite's pixels, once the `cpu` back end has kept them. Its clones and its occluder share them.
@@ -261,7 +259,6 @@ impl Sprite {
             paint: self.paint,
             mask: self.mask.clone(),
             bounds: OnceLock::new(),
-            reach: OnceLock::new(),
             stamp: self.blank_stamp(),
             twin: OnceLock::new(),
         })

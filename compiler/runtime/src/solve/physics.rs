@@ -176,7 +176,7 @@ impl Springs {
         }
         let before = [self.angle.offset, self.scale.offset];
         let force = model.force;
-        for _ in 0..steps {
+        for step in 1..=steps {
             if model.scales() {
                 self.scale
                     .step(force.x * direction.x - force.y * direction.y, model);
@@ -185,7 +185,10 @@ impl Springs {
                 let torque = -(force.x * direction.y + force.y * direction.x) * model.length
                     / model.reference_scale;
                 self.angle.step(torque, model);
-                direction = unit(heading + self.angle.offset * gain);
+                // Only wind and gravity read it, in the next step.
+                if step < steps && force != DVec2::ZERO {
+                    direction = unit(heading + self.angle.offset * gain);
+                }
             }
             self.angle.lag = self.angle.offset - before[0];
             self.scale.lag = self.scale.offset - before[1];
@@ -204,8 +207,10 @@ impl Springs {
             let by = self.angle.at(back) * model.mix;
             let rotate = model.data.rotate.max(0.0);
             let shear = model.data.shear_x.max(0.0);
-            axes.x_axis = unit(by * (rotate + shear)).rotate(axes.x_axis);
-            axes.y_axis = unit(by * rotate).rotate(axes.y_axis);
+            let turned = unit(by * rotate);
+            let sheared = if shear == 0.0 { turned } else { unit(by * (rotate + shear)) };
+            axes.x_axis = sheared.rotate(axes.x_axis);
+            axes.y_axis = turned.rotate(axes.y_axis);
         }
         if model.scales() {
             let factor = 1.0 + self.scale.at(back) * model.mix * model.data.scale_x;
