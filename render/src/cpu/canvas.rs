@@ -61,6 +61,8 @@ pub(super) struct Canvas {
     mask: Option<Arc<Mask>>,
     /// Room for one sprite's vertices, and one triangle's blocks.
     pub vertices: Vec<Vertex>,
+    /// Its triangles that may cover a pixel, by number.
+    pub survivors: Vec<u32>,
     is_lit: Vec<bool>,
     running_sums: Vec<i64>,
     pub hits: Slab<Hit, MOST_HITS>,
@@ -212,6 +214,22 @@ impl Canvas {
         } else {
             skin_by_sums::<2>(sprite, &mut self.running_sums, &mut self.vertices);
         }
+    }
+
+    /// Fills the start of `survivors`, and says how far. Three in four triangles of a model face away or miss every
+    /// pixel's centre, in no order that a branch could guess.
+    #[inline(always)]
+    pub fn cull(&mut self, sprite: &Sprite) -> usize {
+        let triangles = sprite.triangles();
+        let room = self.survivors.len().max(triangles.len());
+        self.survivors.resize(room, 0);
+        let mut count = 0;
+        for (index, &corners) in triangles.iter().enumerate() {
+            self.survivors[count] = index as u32;
+            let survives = Triangle::survives(sprite, corners, &self.vertices, self.grid.rect);
+            count += usize::from(survives);
+        }
+        count
     }
 
     /// Lights a solid triangle's corners. Most triangles cover no pixel, so this waits until one does.

@@ -28,7 +28,9 @@ pub(super) fn paint<S: Simd>(simd: S, canvas: &mut Canvas, sprite: &Sprite, firs
         .paint
         .surface
         .is_some_and(|surface| surface.occludes_only && surface.cutoff == Some(0));
-    for (index, &corners) in sprite.triangles().iter().enumerate() {
+    for survivor in 0..canvas.cull(sprite) {
+        let index = canvas.survivors[survivor] as usize;
+        let corners = sprite.triangles()[index];
         let Some(triangle) = Triangle::new(sprite, corners, &canvas.vertices, grid.rect) else {
             continue;
         };

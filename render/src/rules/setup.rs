@@ -88,7 +88,40 @@ impl Triangle {
         vertices: &[Vertex],
         canvas: Rect,
     ) -> Option<Self> {
-        let mut corners = [
+        let mut triangle = Self::as_listed(sprite, indices, vertices, canvas);
+        if !triangle.is_drawn(sprite) {
+            return None;
+        }
+        if triangle.area < 0 {
+            triangle.corners.swap(1, 2);
+            triangle.points.swap(1, 2);
+        }
+        triangle.area = triangle.area.abs();
+        Some(triangle)
+    }
+
+    /// Whether [`Self::new`] gives one. It takes no branch on the answer.
+    #[inline(always)]
+    pub fn survives(sprite: &Sprite, indices: [u32; 3], vertices: &[Vertex], canvas: Rect) -> bool {
+        Self::as_listed(sprite, indices, vertices, canvas).is_drawn(sprite)
+    }
+
+    #[inline(always)]
+    fn is_drawn(&self, sprite: &Sprite) -> bool {
+        let Rect {
+            left,
+            top,
+            right,
+            bottom,
+        } = self.bounds;
+        let culls = sprite.paint.surface.is_some_and(|one| one.cull_back);
+        (self.area != 0) & (left < right) & (top < bottom) & !(self.back_facing & culls)
+    }
+
+    /// In the mesh's own winding, so its area has a sign.
+    #[inline(always)]
+    fn as_listed(sprite: &Sprite, indices: [u32; 3], vertices: &[Vertex], canvas: Rect) -> Self {
+        let corners = [
             indices[0] as usize,
             indices[1] as usize,
             indices[2] as usize,
@@ -111,29 +144,18 @@ impl Triangle {
             .paint
             .surface
             .is_some_and(|surface| (area < 0) == surface.mirrored);
-        if area == 0
-            || bounds.is_empty()
-            || (back_facing && sprite.paint.surface.is_some_and(|s| s.cull_back))
-        {
-            return None;
-        }
-        let mut points = [
-            [x0.into(), y0.into()],
-            [x1.into(), y1.into()],
-            [x2.into(), y2.into()],
-        ];
-        if area < 0 {
-            corners.swap(1, 2);
-            points.swap(1, 2);
-        }
-        Some(Self {
+        Self {
             corners,
-            points,
-            area: area.abs(),
+            points: [
+                [x0.into(), y0.into()],
+                [x1.into(), y1.into()],
+                [x2.into(), y2.into()],
+            ],
+            area,
             back_facing,
             span: (high[0] - low[0]).max(high[1] - low[1]),
             bounds,
-        })
+        }
     }
 
     #[inline(always)]
