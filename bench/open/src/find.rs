@@ -1,8 +1,10 @@
 //! The one way to find rigs: all those of a folder, or the one that a path stands for.
 
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rigfarm_files::{Fence, FileError};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -17,6 +19,9 @@ use crate::pattern::Pattern;
 use crate::root::{Root, SETTINGS_FILE};
 use crate::settings::SettingsFile;
 use crate::walk::{Met, Walk};
+
+/// Skeletons that are read side by side to see which atlases they use, at most.
+const MOST_READ_TOGETHER: usize = 1024;
 
 /// Files that one line of a report names. It counts the rest.
 const NAMED_IN_A_NOTE: usize = 20;
@@ -258,16 +263,22 @@ impl Project {
     /// rig's name and is not yet known to be used. `options` are the run's.
     pub fn passed_over(&self, options: &Options) -> Vec<PassedOver> {
         let mut unused = self.stray_atlases.clone();
-        for rig in &self.rigs {
-            if unused.is_empty() {
-                break;
-            }
-            for used in rig.atlas_files(options) {
+        let mut unread = &self.rigs[..];
+        // Often the first rig settles it, so the rounds start small.
+        let mut round = 1;
+        while !unused.is_empty() && !unread.is_empty() {
+            let (rigs, later) = unread.split_at(round.min(unread.len()));
+            let used = rigs
+                .par_iter()
+                .flat_map_iter(|rig| rig.atlas_files(options));
+            for used in used.collect::<BTreeSet<_>>() {
                 let real = used.canonicalize().ok();
                 unused.retain(|atlas| {
                     atlas.file_name() != used.file_name() || atlas.canonicalize().ok() != real
                 });
             }
+            unread = later;
+            round = (4 * round).min(MOST_READ_TOGETHER);
         }
         let unused = unused
             .iter()
@@ -337,7 +348,7 @@ impl Project {
     }
 
     fn take_in_atlases(&mut self, atlases: &[PathBuf], rigs: &[PathBuf]) {
-        let stems: std::collections::HashSet<String> = rigs
+        let stems: HashSet<String> = rigs
             .iter()
             .filter_map(|rig| Some(Stem::of_rig(rig)?.text))
             .collect();

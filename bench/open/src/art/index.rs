@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rigfarm_files::{Fence, fold_name, work};
 
+use super::name_match::NameMatch;
 use super::source::Source;
 use crate::classify::{FileKind, classify};
 use crate::error::OpenError;
@@ -26,6 +27,8 @@ pub(super) struct AtlasFolder {
     /// The files that may be rigs. Telling opens each, so it is put off until someone asks.
     suspects: Vec<PathBuf>,
     rigs: OnceLock<Vec<String>>,
+    /// For each atlas, whether it is named after one of those.
+    claims: Vec<OnceLock<bool>>,
     fence: Fence,
 }
 
@@ -42,6 +45,7 @@ impl AtlasFolder {
         Self {
             path: path.to_owned(),
             suspects: suspects.cloned().collect(),
+            claims: vec![OnceLock::new(); atlases.len()],
             atlases,
             rigs: OnceLock::new(),
             fence: fence.clone(),
@@ -57,6 +61,12 @@ impl AtlasFolder {
             stems.sort();
             stems
         })
+    }
+
+    /// Whether one of its atlases, by index, is named after any of its rigs. Each of thousands of rigs may ask.
+    pub fn is_claimed(&self, atlas: usize) -> bool {
+        let claims = |rig: &String| NameMatch::of(&self.atlases[atlas], rig).is_related();
+        *self.claims[atlas].get_or_init(|| self.rigs().iter().any(claims))
     }
 }
 

@@ -121,18 +121,22 @@ impl<'a> Search<'a> {
         offers: &mut Vec<Offer<'a>>,
     ) -> Result<Option<OpenError>, OpenError> {
         let stem = self.stem();
-        let mut ranked = Vec::from_iter(
-            folder
-                .atlases
-                .iter()
-                .map(|path| (NameMatch::of(path, &stem), Stem::of_atlas(path), path)),
-        );
+        let rank = |(index, path)| {
+            (
+                NameMatch::of(path, &stem),
+                Stem::of_atlas(path),
+                path,
+                index,
+            )
+        };
+        let atlases = folder.atlases.iter().map(PathBuf::as_path);
+        let mut ranked = Vec::from_iter(atlases.enumerate().map(rank));
         ranked.sort();
         // `hero.atlas.txt` is a copy of `hero.atlas`, for Unity.
-        ranked.dedup_by_key(|(_, stem, _)| stem.as_ref().map(|stem| stem.text.clone()));
+        ranked.dedup_by_key(|(_, stem, ..)| stem.as_ref().map(|stem| stem.text.clone()));
         let mut unreadable = None;
         let mut has_whole = false;
-        for (at, &(name, _, path)) in ranked.iter().enumerate() {
+        for (at, &(name, _, path, index)) in ranked.iter().enumerate() {
             // A worse name cannot beat an atlas that has every region.
             if has_whole && name > ranked[at - 1].0 {
                 break;
@@ -147,16 +151,11 @@ impl<'a> Search<'a> {
                 }
             };
             let held = source.held(self.wanted);
-            has_whole |= held.len() == self.wanted.len();
+            let is_whole = held.len() == self.wanted.len();
+            has_whole |= is_whole;
             let is_own = distance == 0 && name.is_related();
-            let is_anothers = || {
-                folder
-                    .rigs()
-                    .iter()
-                    .any(|rig| NameMatch::of(path, rig).is_related())
-            };
             offers.push(Offer {
-                may_complete: is_own || held.is_empty() || !is_anothers(),
+                may_complete: is_own || is_whole || held.is_empty() || !folder.is_claimed(index),
                 rank: Rank {
                     distance,
                     is_loose: false,
