@@ -45,7 +45,7 @@ constants! {
     GROUPS_ACROSS: u32 = 64;
     /// Pixels, one above another, that a fine invocation holds as one vector.
     COLUMN: u32 = 4;
-    /// Pixels, one above another, that a measuring invocation visits.
+    /// Pixels, one above another, that a measuring invocation visits; also the tiles of a listing one.
     RUN: u32 = 8;
     /// Triangles that one summary word of a tile stands for: 32 mask words of 32.
     SUMMARY_TRIANGLES: u32 = 1024;

@@ -20,6 +20,8 @@ pub enum Stage {
     Skin,
     /// One invocation a triangle: edges, planes and binning.
     Setup,
+    /// One invocation a run of tiles: which of them some triangle touches.
+    List,
     /// One workgroup a tile that some triangle touches: sampling, blending and scoring.
     Fine,
     /// One invocation a run of pixels: whole-frame sums.
@@ -64,9 +66,10 @@ const BLAKE: &str = include_str!("wgsl/shared/blake.wgsl");
 
 impl Stage {
     /// In the order in which they run.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Skin,
         Self::Setup,
+        Self::List,
         Self::Fine,
         Self::Stats,
         Self::Contrast,
@@ -107,6 +110,7 @@ impl Stage {
             match self {
                 Self::Skin => &[include_str!("wgsl/skin.wgsl")][..],
                 Self::Setup => &[include_str!("wgsl/setup.wgsl")],
+                Self::List => &[include_str!("wgsl/list.wgsl")],
                 Self::Fine => &[
                     include_str!("wgsl/shared/paint.wgsl"),
                     include_str!("wgsl/fine.wgsl"),

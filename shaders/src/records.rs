@@ -82,7 +82,7 @@ records! {
         first_vertex: u32,
         /// Its first triangle in the wave.
         first_triangle: u32,
-        /// Summary words a tile. A tile is one word that marks it listed, the summaries, then the mask words.
+        /// Summary words a tile. A tile is its summaries, then its mask words.
         summaries: u32,
         /// Words a tile.
         tile_words: u32,

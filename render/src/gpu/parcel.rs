@@ -258,6 +258,7 @@ impl<'a> Packer<'a> {
         let fine_passes = canvas.summaries().div_ceil(self.limits.pass_summaries);
         self.schedule(Stage::Skin, record, canvas.vertices, 1);
         self.schedule(Stage::Setup, record, canvas.triangles, 1);
+        self.schedule(Stage::List, record, tiles.div_ceil(RUN as usize), 1);
         self.schedule(Stage::Fine, record, 0, fine_passes);
         Added { record, planes }
     }

@@ -98,7 +98,7 @@ impl<'a> Canvas<'a> {
     }
 
     pub fn tile_words(&self) -> usize {
-        1 + self.summaries() + self.triangles.div_ceil(32)
+        self.summaries() + self.triangles.div_ceil(32)
     }
 
     pub fn tile_rows(&self, limits: &Limits) -> usize {

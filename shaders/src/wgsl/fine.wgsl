@@ -180,8 +180,7 @@ fn draw_column(canvas: Canvas, tile: vec2<u32>) {
         inside = (clips & Column(1u)) != Column(0u);
     }
 
-    let tiles_across = (canvas.width + TILE.x - 1u) / TILE.x;
-    let summaries = dispatch.masks + canvas.tiles + (tile.y * tiles_across + tile.x) * canvas.tile_words + 1u;
+    let summaries = dispatch.masks + canvas.tiles + (tile.y * tiles_across(canvas) + tile.x) * canvas.tile_words;
     let end_summary = min(first_summary + dispatch.pass_summaries, canvas.summaries);
     var cursor = Cursor(first_summary, 0u, 0u, 0u);
     if seek(&cursor, summaries, canvas.summaries, end_summary) {

@@ -96,24 +96,12 @@ fn reaches(edge: Edge, tile: vec2<u32>) -> bool {
     return edge_at(edge, vec2<i32>(tile * TILE + select(vec2(0u), TILE - 1u, edge.xy > vec2(0)))) >= 0;
 }
 
-// Sets a triangle's bit in a tile. Whoever touches the tile first lists it for the fine stage.
-fn mark(canvas_record: u32, canvas: Canvas, tile: vec2<u32>, triangle: u32) {
-    let start = dispatch.masks + canvas.tiles + (tile.y * ((canvas.width + TILE.x - 1u) / TILE.x) + tile.x) * canvas.tile_words;
+// Sets a triangle's bit in a tile. Nothing is read back, so a large triangle does not wait for memory at each tile.
+fn mark(canvas: Canvas, tile: vec2<u32>, triangle: u32) {
+    let start = dispatch.masks + canvas.tiles + (tile.y * tiles_across(canvas) + tile.x) * canvas.tile_words;
     let word = triangle / 32u;
-    if atomicOr(&bins[start + 1u + canvas.summaries + word], 1u << (triangle & 31u)) != 0u {
-        return;
-    }
-    if atomicOr(&bins[start + 1u + word / 32u], 1u << (word & 31u)) != 0u || atomicOr(&bins[start], 1u) != 0u {
-        return;
-    }
-    let entry = atomicAdd(&bins[dispatch.work + 3u], 1u);
-    atomicStore(&bins[dispatch.work + WORK_HEADER + 2u * entry], canvas_record);
-    atomicStore(&bins[dispatch.work + WORK_HEADER + 2u * entry + 1u], tile.x | (tile.y << 16u));
-    if entry % GROUPS_ACROSS == 0u {
-        atomicStore(&bins[dispatch.work], GROUPS_ACROSS);
-        atomicAdd(&bins[dispatch.work + 1u], 1u);
-        atomicStore(&bins[dispatch.work + 2u], 1u);
-    }
+    atomicOr(&bins[start + word / 32u], 1u << (word & 31u));
+    atomicOr(&bins[start + canvas.summaries + word], 1u << (triangle & 31u));
 }
 
 @compute @workgroup_size(GROUP)
@@ -168,7 +156,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     var tile = first_tile;
     while tile.y <= last_tile.y {
         if reaches(edge_0, tile) && reaches(edge_1, tile) && reaches(edge_2, tile) {
-            mark(task.record, canvas, tile, task.index);
+            mark(canvas, tile, task.index);
         }
         tile = select(vec2(first_tile.x, tile.y + 1u), vec2(tile.x + 1u, tile.y), tile.x < last_tile.x);
     }

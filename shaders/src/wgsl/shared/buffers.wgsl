@@ -58,6 +58,10 @@ fn bytes(word: u32) -> vec4<u32> {
     return (vec4(word) >> vec4(0u, 8u, 16u, 24u)) & vec4(255u);
 }
 
+fn tiles_across(canvas: Canvas) -> u32 {
+    return (canvas.width + TILE.x - 1u) / TILE.x;
+}
+
 // A pixel of one of a canvas's planes, as stored.
 fn plane_at(canvas: Canvas, planes: u32, plane: u32, pixel: vec2<u32>) -> u32 {
     return planes + (plane * canvas.height + pixel.y) * canvas.width + pixel.x;
