@@ -1,6 +1,7 @@
 //! One call to a device: its jobs are cut, packed and queued, and no answer is given until its shaders have been tested.
 
 use std::collections::BTreeSet;
+use std::panic::resume_unwind;
 
 use super::jobs::{Hashing, Job};
 use super::material::Features;
@@ -81,13 +82,29 @@ impl Gpu {
                 tested: Some(features),
             };
             let recipe = SceneSpec::using(features.solid, features.repeats, features.nearest);
-            self_test::one_kernel(&call, kernel, &recipe).map_err(|error| match error {
+            let test = || self_test::one_kernel(&call, kernel, &recipe);
+            on_own_thread(test).map_err(|error| match error {
                 RenderError::Device(reason) => health.fail(reason),
                 other => health.fail(other),
             })?;
         }
         health.check()
     }
+}
+
+/// Keeps a test's parallel loops out of the job's pool. Its threads may all be busy until the job ends, and one that waits
+/// for a loop takes up other calls, which would wait for this test.
+fn on_own_thread(test: impl FnOnce() -> Result<(), RenderError> + Send) -> Result<(), RenderError> {
+    let refused = |error| RenderError::Device(format!("cannot start a thread to test it: {error}"));
+    let builder = rayon::ThreadPoolBuilder::new().num_threads(1);
+    let pool = builder
+        .build()
+        .map_err(|error| refused(error.to_string()))?;
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().spawn_scoped(scope, || pool.install(test));
+        let joined = thread.map_err(|error| refused(error.to_string()))?.join();
+        joined.unwrap_or_else(|panic| resume_unwind(panic))
+    })
 }
 
 impl Backend for Call<'_> {

@@ -5,6 +5,9 @@
 mod derived;
 mod raster;
 
+use std::sync::{Barrier, Condvar, Mutex};
+use std::time::Duration;
+
 use libtest_mimic::{Arguments, Failed, Trial};
 use rigfarm_render::self_test::{SceneSpec, thorough};
 use rigfarm_render::{Adapter, Backend, Cpu, Gpu, GpuTuning, RenderError};
@@ -204,6 +207,32 @@ fn uploads_survive_other_threads() -> Result<(), Failed> {
     })
 }
 
+/// `auto` tries a card in the background, while a batch holds every thread of the pool.
+fn a_first_call_needs_no_thread_of_the_pool() -> Result<(), Failed> {
+    let gpu = open(GpuTuning::default())?;
+    let frames = SceneSpec::default().frames()?;
+    let all_held = Barrier::new(rayon::current_num_threads() + 1);
+    let (done, changed) = (Mutex::new(false), Condvar::new());
+    std::thread::scope(|scope| {
+        let caller = scope.spawn(|| {
+            all_held.wait();
+            let drawn = gpu.draw(&frames);
+            *done.lock().unwrap() = true;
+            changed.notify_all();
+            drawn
+        });
+        let gave_up = rayon::broadcast(|_| {
+            all_held.wait();
+            let patience = Duration::from_secs(120);
+            let waited = changed.wait_timeout_while(done.lock().unwrap(), patience, |done| !*done);
+            waited.unwrap().1.timed_out()
+        });
+        assert!(!gave_up.contains(&true));
+        assert_eq!(caller.join().unwrap()?, Cpu::default().draw(&frames)?);
+        Ok(())
+    })
+}
+
 /// More translucent layers than the CPU will defer, so it starts again from the back.
 fn cpu_matches_under_heavy_overdraw() -> Result<(), Failed> {
     let frames = [derived::veils(512, 20)];
@@ -218,7 +247,7 @@ type Test = fn() -> Result<(), Failed>;
 
 fn main() {
     let skip_gpu = std::env::var_os("RIGFARM_REQUIRE_GPU").is_none() && Adapter::all().is_empty();
-    let on_gpu: [(&str, Test); 11] = [
+    let on_gpu: [(&str, Test); 12] = [
         ("matches_on_random_scenes", gpu_matches_on_random_scenes),
         (
             "matches_with_the_hardware_tile",
@@ -241,6 +270,10 @@ fn main() {
         (
             "uploads_survive_other_threads",
             uploads_survive_other_threads,
+        ),
+        (
+            "a_first_call_needs_no_thread_of_the_pool",
+            a_first_call_needs_no_thread_of_the_pool,
         ),
         (
             "raster_stays_near_the_oracle",
