@@ -2,16 +2,10 @@
 
 use std::panic::resume_unwind;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use crate::allotment::Allotment;
-use crate::team::{Start, Team, Warn};
+use crate::team::{Outlook, Start, Team, Warn};
 use crate::{Adapter, Backend, Cpu, GpuTuning, Oracle, Raster, RenderError};
-
-/// Starting a card takes about a second of one core. So `auto` starts the cards when a job has run for this long, or at
-/// once if each core has this many pixels before it, which take about as long.
-const LONG_JOB: Duration = Duration::from_secs(4);
-const LONG_JOB_PIXELS: u64 = 2_000_000_000;
 
 /// What draws and measures. All but `Raster` give the same bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -125,17 +119,15 @@ fn auto(pixels: u64, wanted: Option<String>, tuning: GpuTuning, warn: Warn) -> C
     let start = match (&wanted, allotment) {
         (None, Some(allotment)) if allotment.is_empty() => return Chosen::alone(Cpu::default()),
         (Some(_), _) | (_, Some(_)) => Start::Asked,
-        _ if pixels / rayon::current_num_threads() as u64 >= LONG_JOB_PIXELS => {
-            Start::At(Instant::now())
-        }
-        _ => Start::At(Instant::now() + LONG_JOB),
+        _ => Start::IfLong(Outlook::of(pixels)),
     };
+    let is_asked = matches!(start, Start::Asked);
     let tell = warn.clone();
     let open = move || {
         let mut cards = cards(matching(wanted.as_deref()));
         if wanted.is_some() {
             cards.truncate(1);
-        } else if cards.is_empty() && matches!(start, Start::Asked) {
+        } else if cards.is_empty() && is_asked {
             tell(
                 "no Vulkan driver offers the GPU that Slurm allotted, so the CPU works alone; `rigfarm doctor` says more",
             );

@@ -188,10 +188,8 @@ fn reach(sprite: &Sprite) -> Option<Rect> {
     {
         return None;
     }
-    let [left, top] =
-        low.map(|end| round((end * lightest).min(end * heaviest) - ROUNDING));
-    let [right, bottom] =
-        high.map(|end| round((end * lightest).max(end * heaviest) + ROUNDING));
+    let [left, top] = low.map(|end| round((end * lightest).min(end * heaviest) - ROUNDING));
+    let [right, bottom] = high.map(|end| round((end * lightest).max(end * heaviest) + ROUNDING));
     Some(Rect::pixel(left, top).join(Rect::pixel(right, bottom)))
 }
 

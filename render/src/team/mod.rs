@@ -4,14 +4,16 @@
 //! stays on the CPU, so a card can only add. That includes every step of a search: those are too narrow for a round trip.
 
 mod card;
+mod outlook;
 mod trial;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use self::card::{Card, Seat};
+pub(crate) use self::outlook::Outlook;
 use self::trial::Trial;
 use crate::job::{
     Frame, FrameDigest, FrameStats, Kernel, Probe, ProbeSums, Score, ScoreJob, StatsJob,
@@ -29,10 +31,9 @@ pub(crate) type Warn = Arc<dyn Fn(&str) + Send + Sync>;
 pub(crate) type Open = Box<dyn Fn() -> Vec<Arc<dyn Backend>> + Send + Sync>;
 
 /// When the cards are opened.
-#[derive(Clone, Copy)]
 pub(crate) enum Start {
-    /// In the background, once the job has run until then.
-    At(Instant),
+    /// In the background, once the job looks long.
+    IfLong(Outlook),
     /// At the first call, which waits for them. They were asked for, so even a slow one gets work.
     Asked,
 }
@@ -83,7 +84,6 @@ impl Team {
             cpu: Cpu::default(),
             cores: rayon::current_num_threads(),
             frames: AtomicU64::new(0),
-            start,
             roster: Arc::new(Roster {
                 open,
                 cards: OnceLock::new(),
@@ -91,13 +91,15 @@ impl Team {
                 is_asked: matches!(start, Start::Asked),
                 is_over: AtomicBool::new(false),
             }),
+            start,
             callers: Mutex::new(0),
             trials: Default::default(),
         }
     }
 
-    fn start_trial(&self, kernel: Kernel, trial: impl FnOnce() -> Trial) {
-        if matches!(self.start, Start::At(due) if Instant::now() < due) {
+    /// `pixels` are those of the call that is about to be made.
+    fn start_trial(&self, kernel: Kernel, pixels: u64, trial: impl FnOnce() -> Trial) {
+        if matches!(&self.start, Start::IfLong(outlook) if !outlook.is_long_after(pixels)) {
             return;
         }
         self.trials[kernel as usize].get_or_init(|| {
@@ -134,6 +136,7 @@ impl Team {
         &self,
         kernel: Kernel,
         jobs: &[J],
+        frame_of: impl Fn(&J) -> &Frame,
         trial: impl FnOnce() -> Trial,
         call: impl Fn(&dyn Backend, &[J]) -> Result<Vec<T>, RenderError> + Sync,
     ) -> Result<Vec<T>, RenderError> {
@@ -144,7 +147,8 @@ impl Team {
         if jobs.is_empty() {
             return on_cpu(jobs);
         }
-        self.start_trial(kernel, trial);
+        let pixels = jobs.iter().map(|job| frame_of(job).rect.area() as u64);
+        self.start_trial(kernel, pixels.sum(), trial);
         let Some(seat) = self.seat(kernel) else {
             return on_cpu(jobs);
         };
@@ -204,23 +208,35 @@ impl Backend for Team {
 
     fn draw(&self, frames: &[Frame]) -> Result<Vec<Image>, RenderError> {
         let trial = || Trial::of_frames(Kernel::Draw, frames);
-        self.share(Kernel::Draw, frames, trial, |backend, frames| {
-            backend.draw(frames)
-        })
+        self.share(
+            Kernel::Draw,
+            frames,
+            |frame| frame,
+            trial,
+            |backend, frames| backend.draw(frames),
+        )
     }
 
     fn digest(&self, frames: &[Frame]) -> Result<Vec<FrameDigest>, RenderError> {
         let trial = || Trial::of_frames(Kernel::Digest, frames);
-        self.share(Kernel::Digest, frames, trial, |backend, frames| {
-            backend.digest(frames)
-        })
+        self.share(
+            Kernel::Digest,
+            frames,
+            |frame| frame,
+            trial,
+            |backend, frames| backend.digest(frames),
+        )
     }
 
     fn score(&self, jobs: &[ScoreJob<'_>]) -> Result<Vec<Score>, RenderError> {
         let trial = || Trial::of_scores(jobs);
-        self.share(Kernel::Score, jobs, trial, |backend, jobs| {
-            backend.score(jobs)
-        })
+        self.share(
+            Kernel::Score,
+            jobs,
+            |job| job.frame,
+            trial,
+            |backend, jobs| backend.score(jobs),
+        )
     }
 
     fn stats(&self, jobs: &[StatsJob<'_>]) -> Result<Vec<FrameStats>, RenderError> {

@@ -89,9 +89,8 @@ fn a_card_that_was_asked_for_shares_the_frames_and_each_is_counted_once() {
 
 #[test]
 fn a_short_job_opens_no_card() {
-    let later = Start::At(Instant::now() + Duration::from_secs(3600));
-    let (team, _, _) = team(later, stand(0, lost));
-    thorough(&team, [SceneSpec::default()]).unwrap();
+    let (team, _, _) = team(Start::IfLong(Outlook::of(1 << 20)), stand(0, lost));
+    team.draw(&SceneSpec::default().frames().unwrap()).unwrap();
     assert!(team.roster.cards.get().is_none());
     assert_eq!(team.info(), Cpu::default().info());
 }
@@ -102,7 +101,7 @@ fn a_card_that_is_slower_than_a_core_gets_nothing_after_its_trial() {
         pause: Duration::from_secs(1),
         ..stand(usize::MAX, lost)
     };
-    let (team, card, _) = team(Start::At(Instant::now()), slow);
+    let (team, card, _) = team(Start::IfLong(Outlook::long()), slow);
     let frames = vec![Frame::blank(crate::Rect::sized(4, 4), [0; 4]); 64];
     team.draw(&frames).unwrap();
     let ended = team.trials[Kernel::Draw as usize].get().unwrap();

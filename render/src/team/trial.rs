@@ -6,9 +6,14 @@ use std::time::Instant;
 use crate::job::{Frame, Kernel, Reference, ScoreJob};
 use crate::{Backend, Cpu, RenderError};
 
-/// A trial repeats its frames until it has this many, or this many pixels.
-const FRAMES: usize = 128;
-const PIXELS: usize = 1 << 23;
+/// A trial repeats its frames until it has this many, or this many pixels. With fewer it would time only the round trip,
+/// which takes milliseconds while every core is busy.
+const FRAMES: usize = 512;
+const PIXELS: usize = 1 << 26;
+/// Pictures that come back take 4 bytes a pixel.
+const DRAWN_PIXELS: usize = 1 << 24;
+/// Frames that a core is timed on, at most.
+const CORE_FRAMES: usize = 32;
 
 pub(super) struct Trial {
     pub kernel: Kernel,
@@ -17,8 +22,12 @@ pub(super) struct Trial {
     references: Vec<Reference>,
 }
 
-fn frame_count(first: &Frame) -> usize {
-    (PIXELS / first.rect.area().max(1)).clamp(1, FRAMES)
+fn frame_count(kernel: Kernel, first: &Frame) -> usize {
+    let pixels = match kernel {
+        Kernel::Draw => DRAWN_PIXELS,
+        _ => PIXELS,
+    };
+    (pixels / first.rect.area().max(1)).clamp(1, FRAMES)
 }
 
 impl Trial {
@@ -29,7 +38,7 @@ impl Trial {
             frames: frames
                 .iter()
                 .cycle()
-                .take(frame_count(&frames[0]))
+                .take(frame_count(kernel, &frames[0]))
                 .cloned()
                 .collect(),
             references: Vec::new(),
@@ -38,7 +47,10 @@ impl Trial {
 
     /// There must be some.
     pub fn of_scores(jobs: &[ScoreJob<'_>]) -> Self {
-        let jobs = jobs.iter().cycle().take(frame_count(jobs[0].frame));
+        let jobs = jobs
+            .iter()
+            .cycle()
+            .take(frame_count(Kernel::Score, jobs[0].frame));
         let (frames, references) = jobs
             .map(|job| (job.frame.clone(), job.reference.clone()))
             .unzip();
@@ -56,11 +68,13 @@ impl Trial {
         self.seconds(card, 0..1)?;
         let on_card = self.seconds(card, all.clone())?;
         // A lone frame stays on this thread.
-        let one_by_one = all.map(|at| self.seconds(&Cpu::default(), at..at + 1));
+        let one_by_one = all
+            .take(CORE_FRAMES)
+            .map(|at| self.seconds(&Cpu::default(), at..at + 1));
         let mut on_core = one_by_one.collect::<Result<Vec<_>, _>>()?;
         // The median leaves out the times when other threads had the core.
         on_core.sort_by(f64::total_cmp);
-        Ok(on_core[on_core.len() / 2] * on_core.len() as f64 / on_card.max(1e-9))
+        Ok(on_core[on_core.len() / 2] * self.frames.len() as f64 / on_card.max(1e-9))
     }
 
     fn seconds(&self, backend: &dyn Backend, some: Range<usize>) -> Result<f64, RenderError> {
