@@ -3,7 +3,7 @@
 # on a machine that is doing nothing else. Needs node 20, npm, Python, and from Debian mesa-vulkan-drivers, libvulkan-dev, libegl1,
 # libgl1 and libfontconfig1.
 #
-#   bench/speed/peers.sh SKELETON... [--only peer,raster,gpu,threads,odiff,scale,render,host,auto,card]
+#   bench/speed/peers.sh SKELETON... [--only peer,raster,gpu,threads,odiff,scale,render,host,auto,card,hardware]
 #
 # The first skeleton is the one that the rows about a single rig use.
 set -eu

@@ -46,14 +46,14 @@ impl Bench {
         command
     }
 
-    fn crowd(&self, rig: &Path, count: usize) -> Outcome<PathBuf> {
+    pub fn crowd(&self, rig: &Path, count: usize) -> Outcome<PathBuf> {
         let folder = self.new_path();
         candidates(rig, count, &folder)?;
         Ok(folder)
     }
 
     /// Copies of a rig in which the bone of the middle slot is turned by 8°, 9° and so on.
-    fn with_one_fault(&self, rig: &Path, count: usize) -> Outcome<Vec<PathBuf>> {
+    pub fn with_one_fault(&self, rig: &Path, count: usize) -> Outcome<Vec<PathBuf>> {
         let paths = candidates(rig, count, &self.new_path())?;
         for (degrees, path) in (8..).zip(&paths) {
             let mut skeleton: Value = serde_json::from_slice(&fs::read(rig)?)?;

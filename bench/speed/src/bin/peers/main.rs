@@ -2,6 +2,7 @@
 
 mod card;
 mod child;
+mod hardware;
 mod rows;
 
 use std::path::PathBuf;
@@ -53,10 +54,10 @@ fn main() -> Outcome<()> {
     let bench = Bench::new(rigfarm, checkout, python, odiff, &skeletons)?;
     println!("{}\n", bench.machine()?);
     println!("{}", rigfarm_speed::table::HEADING);
-    let rows = if only.is_empty() {
-        <Row as clap::ValueEnum>::value_variants()
-    } else {
-        &only
-    };
+    let mut rows = only;
+    if rows.is_empty() {
+        rows.extend(<Row as clap::ValueEnum>::value_variants());
+        rows.retain(|row| !matches!(row, Row::Hardware));
+    }
     rows.iter().try_for_each(|&row| bench.measure(row))
 }

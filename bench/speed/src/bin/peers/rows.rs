@@ -34,6 +34,8 @@ pub enum Row {
     Auto,
     /// What goes to a card, and what comes back
     Card,
+    /// `batch` and `check` on this machine's own card; only if it is named
+    Hardware,
 }
 
 /// Two figures as text, and their ratio.
@@ -133,6 +135,7 @@ impl Bench {
             }
             Row::Auto => self.auto_beside_a_slow_card(first),
             Row::Card => self.skeletons.iter().try_for_each(|rig| self.card_traffic(rig)),
+            Row::Hardware => self.skeletons.iter().try_for_each(|rig| self.on_hardware(rig)),
         }
     }
 
