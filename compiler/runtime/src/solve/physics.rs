@@ -208,7 +208,11 @@ impl Springs {
             let rotate = model.data.rotate.max(0.0);
             let shear = model.data.shear_x.max(0.0);
             let turned = unit(by * rotate);
-            let sheared = if shear == 0.0 { turned } else { unit(by * (rotate + shear)) };
+            let sheared = if shear == 0.0 {
+                turned
+            } else {
+                unit(by * (rotate + shear))
+            };
             axes.x_axis = sheared.rotate(axes.x_axis);
             axes.y_axis = turned.rotate(axes.y_axis);
         }
