@@ -18,6 +18,8 @@ use crate::{CheckError, Options, References, Scope, Verdict, judge};
 
 /// From this MAE on, finding the edits first saves more tracking than it costs.
 const MUCH_MOVED_MAE: f64 = 2.0;
+/// So it does for any error from this many frames on, since the solver tracks only about eight.
+const MANY_FRAMES: usize = 64;
 
 /// Measures a candidate against reference frames, and says what is wrong.
 ///
@@ -109,7 +111,9 @@ fn compare(
 fn is_solved_first(space: Space, compared: &[Compared<'_>]) -> bool {
     let is_on_time = compared.iter().all(|set| set.delay == 0.0);
     let mae = mean(compared.iter().map(|set| set.sampled_mae));
-    space == Space::Solid || is_on_time && mae >= MUCH_MOVED_MAE
+    let frames: usize = compared.iter().map(|set| set.frame_set.compared).sum();
+    let is_slow_to_track = mae >= MUCH_MOVED_MAE || mae > 0.0 && frames >= MANY_FRAMES;
+    space == Space::Solid || is_on_time && is_slow_to_track
 }
 
 fn measure_flat(
