@@ -21,7 +21,7 @@ pub(super) struct Attempt<'a> {
 pub(super) struct Outcome {
     /// How much lower the loss is than with the standing's own frame.
     pub saving: f64,
-    /// The sprites that were redrawn, whose triangles are the last cells of the sums.
+    /// The sprites that were redrawn, whose triangles are the cells of the sums.
     pub subject: Vec<Arc<Sprite>>,
     pub sums: ProbeSums,
 }

@@ -132,10 +132,10 @@ impl Cpu {
         flat::begin(canvas);
         let mut first_tag = 1 + sprites
             .iter()
-            .map(|sprite| sprite.triangles().len() as u32)
+            .map(|sprite| sprite.tagged_triangles() as u32)
             .sum::<u32>();
         for sprite in sprites.iter().rev() {
-            first_tag -= sprite.triangles().len() as u32;
+            first_tag -= sprite.tagged_triangles() as u32;
             self.fill_mask(canvas, sprite);
             if !dispatch!(self.level, simd => flat::gather(simd, canvas, sprite, first_tag)) {
                 return false;
@@ -153,7 +153,7 @@ impl Cpu {
             } else {
                 self.paint(canvas, sprite, first_tag);
             }
-            first_tag += sprite.triangles().len() as u32;
+            first_tag += sprite.tagged_triangles() as u32;
         }
     }
 

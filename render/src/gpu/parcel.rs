@@ -288,10 +288,13 @@ impl<'a> Packer<'a> {
                 matrices: self.add_matrices(sprite, is_deep),
                 shape: self.add_shape(sprite),
             });
-            let triangles = sprite.triangles().len() as u32;
             first_vertex += sprite.vertex_count() as u32;
-            first_triangle += triangles;
-            painted += if is_fan { 0 } else { triangles };
+            first_triangle += sprite.triangles().len() as u32;
+            painted += if is_fan {
+                0
+            } else {
+                sprite.tagged_triangles() as u32
+            };
         }
         self.push(&draws)
     }

@@ -237,7 +237,7 @@ impl Probe {
             Cells::Triangles => self
                 .subject
                 .iter()
-                .map(|sprite| sprite.triangles().len())
+                .map(|sprite| sprite.tagged_triangles())
                 .sum(),
         })
     }

@@ -183,6 +183,16 @@ impl Sprite {
             .is_some_and(|surface| surface.occludes_only)
     }
 
+    /// The triangles that take a number where each is tagged. An occluder's never show.
+    #[inline]
+    pub(crate) fn tagged_triangles(&self) -> usize {
+        if self.is_occluder() {
+            0
+        } else {
+            self.triangles().len()
+        }
+    }
+
     /// Whether it is the same mesh in the same place and paint, and so gives the same pixels.
     pub fn draws_as(&self, other: &Self) -> bool {
         let is_shaped_alike = Arc::ptr_eq(&self.locals, &other.locals)

@@ -93,7 +93,7 @@ pub(crate) fn draw(
                 }
             }
         }
-        triangles_before += sprite.triangles().len();
+        triangles_before += sprite.tagged_triangles();
     }
     layer
 }

@@ -134,7 +134,7 @@ fn probes(frame: &Frame, reference: &Reference) -> Vec<Probe> {
         Want::Coverage(Cells::One),
     );
     let by_depth = Context::solid(beneath.iter().chain(above).cloned(), reference.clone());
-    let among = Probe::new(&by_depth, subject.to_vec(), Want::Step(Cells::One));
+    let among = Probe::new(&by_depth, subject.to_vec(), Want::Step(Cells::Triangles));
     wants
         .into_iter()
         .map(|want| Probe::new(&context, subject.to_vec(), want))
