@@ -7,10 +7,11 @@ use fearless_simd::prelude::*;
 
 use super::cover::{Grid, Hit, MOST_HITS, Walk, pixels_in};
 use super::flat::Deferred;
+use super::skin::Skinner;
 use crate::job::{BLOCK_SIDE, Block, Mask, Sprite};
 use crate::rules::layer::Tags;
 use crate::rules::setup::Triangle;
-use crate::rules::skin::{Vertex, facing, place, to_coordinate};
+use crate::rules::skin::{Vertex, facing};
 use crate::{Image, Rect, Rgba};
 
 /// What a canvas records beside colour.
@@ -64,7 +65,7 @@ pub(super) struct Canvas {
     /// Its triangles that may cover a pixel, by number.
     pub survivors: Vec<u32>,
     is_lit: Vec<bool>,
-    running_sums: Vec<i64>,
+    skinner: Skinner,
     pub hits: Slab<Hit, MOST_HITS>,
     pub deferred: Deferred,
 }
@@ -206,13 +207,11 @@ impl Canvas {
     }
 
     /// Fills `vertices`.
-    #[inline(never)]
-    pub fn skin(&mut self, sprite: &Sprite) {
+    #[inline(always)]
+    pub fn skin<S: Simd>(&mut self, simd: S, sprite: &Sprite) {
+        self.skinner.skin(simd, sprite, &mut self.vertices);
         if sprite.paint.surface.is_some() {
-            skin_by_sums::<3>(sprite, &mut self.running_sums, &mut self.vertices);
             refill(&mut self.is_lit, sprite.vertex_count(), false);
-        } else {
-            skin_by_sums::<2>(sprite, &mut self.running_sums, &mut self.vertices);
         }
     }
 
@@ -258,7 +257,7 @@ impl Canvas {
             self.grid.positions(),
             if mask.inverse { u16::MAX } else { 0 },
         );
-        self.skin(&mask.fan);
+        self.skin(simd, &mask.fan);
         for &corners in mask.fan.triangles() {
             let Some(triangle) = Triangle::new(&mask.fan, corners, &self.vertices, self.grid.rect)
             else {
@@ -313,46 +312,6 @@ impl Canvas {
 
     pub fn to_image(&self) -> Image {
         Image::from_pixels(self.grid.rect, self.rows(&self.color))
-    }
-}
-
-/// Skins `AXES` coordinates. A vertex is the difference of two running sums over all the links, so no loop's length
-/// depends on the vertex.
-fn skin_by_sums<const AXES: usize>(
-    sprite: &Sprite,
-    running_sums: &mut Vec<i64>,
-    vertices: &mut Vec<Vertex>,
-) {
-    let links = &sprite.geometry.links[..];
-    let starts = &sprite.geometry.starts[..];
-    let matrices = &sprite.matrices[..];
-    running_sums.resize(running_sums.len().max(AXES * (links.len() + 1)), 0);
-    vertices.resize(sprite.vertex_count(), Vertex::default());
-    let locals = &sprite.locals.positions[..links.len()];
-    let sums = &mut running_sums.as_chunks_mut::<AXES>().0[..=links.len()];
-    let mut sum = [0i64; AXES];
-    sums[0] = sum;
-    for at in 0..links.len() {
-        let rows = &matrices[links[at].matrix as usize];
-        let weight = i64::from(links[at].weight);
-        for axis in 0..AXES {
-            sum[axis] = sum[axis].wrapping_add(weight * i64::from(place(rows[axis], locals[at])));
-        }
-        sums[at + 1] = sum;
-    }
-    for index in 0..vertices.len() {
-        let from = sums[starts[index] as usize];
-        let to = sums[starts[index + 1] as usize];
-        let mut coordinates = [0; 3];
-        for axis in 0..AXES {
-            coordinates[axis] = to_coordinate(to[axis].wrapping_sub(from[axis]));
-        }
-        let [x, y, depth] = coordinates;
-        vertices[index] = Vertex {
-            position: [x, y],
-            depth,
-            facing: 0,
-        };
     }
 }
 

@@ -74,7 +74,7 @@ pub(super) fn gather<S: Simd>(
     sprite: &Sprite,
     first_tag: u32,
 ) -> bool {
-    canvas.skin(sprite);
+    canvas.skin(simd, sprite);
     let grid = canvas.grid;
     let by_triangle = canvas.planes.tags == Some(Tags::Triangles);
     for (index, &corners) in sprite.triangles().iter().enumerate().rev() {

@@ -43,6 +43,7 @@ mod painter;
 mod plane;
 mod probe;
 mod score;
+mod skin;
 mod stages;
 mod stamp;
 mod stats;
@@ -59,6 +60,7 @@ use crate::rules::layer::Tags;
 use crate::{Backend, BackendInfo, Image, Rect, RenderError, Rgba};
 pub(crate) use backdrop::Kept;
 use canvas::{Canvas, Planes};
+pub(crate) use skin::bounds;
 pub use stages::CpuStageTimes;
 pub(crate) use stamp::Stamp;
 

@@ -15,7 +15,7 @@ use crate::rules::texel::opaque;
 /// Draws a sprite over those drawn so far. Its clip, if it has one, must have been filled.
 #[inline(always)]
 pub(super) fn paint<S: Simd>(simd: S, canvas: &mut Canvas, sprite: &Sprite, first_tag: u32) {
-    canvas.skin(sprite);
+    canvas.skin(simd, sprite);
     let grid = canvas.grid;
     let by_triangle = canvas.planes.tags == Some(Tags::Triangles);
     let brush = Brush {

@@ -32,7 +32,7 @@ impl Cpu {
             canvas.clear(job.frame.rect, job.frame.background, Planes::default());
             for sprite in &job.frame.sprites {
                 let started = Instant::now();
-                canvas.skin(sprite);
+                dispatch!(self.level, simd => canvas.skin(simd, sprite));
                 let skinned = Instant::now();
                 dispatch!(self.level, simd => for &corners in sprite.triangles() {
                     let Some(triangle) = Triangle::new(sprite, corners, &canvas.vertices, canvas.grid.rect) else { continue };

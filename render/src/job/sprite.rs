@@ -6,7 +6,7 @@ use rigfarm_shot::{Blend, Filters};
 use smallvec::SmallVec;
 
 use super::{Geometry, Locals, round};
-use crate::cpu::Stamp;
+use crate::cpu::{self, Stamp};
 use crate::rules::skin;
 use crate::{Rect, Rgba};
 
@@ -132,17 +132,7 @@ impl Sprite {
 
     /// A rectangle that holds every pixel it covers.
     pub fn bounds(&self) -> Rect {
-        *self.bounds.get_or_init(|| {
-            let positions = (0..self.vertex_count()).map(|vertex| skin::position(self, vertex));
-            let ends = positions.map(|[x, y]| [x, y, x, y]).reduce(
-                |[left, top, right, bottom], [x, y, ..]| {
-                    [left.min(x), top.min(y), right.max(x), bottom.max(y)]
-                },
-            );
-            ends.map_or(Rect::default(), |[left, top, right, bottom]| {
-                Rect::pixel(left >> 8, top >> 8).join(Rect::pixel(right >> 8, bottom >> 8))
-            })
-        })
+        *self.bounds.get_or_init(|| cpu::bounds(self))
     }
 
     /// Whether it has a vertex outside a rectangle. Most sprites are cleared without being skinned.

@@ -1,11 +1,13 @@
 //! Skinning: from influences to vertices in Q8 pixels, and how squarely each faces the light.
 
+use bytemuck::{Pod, Zeroable};
 use rigfarm_shaders::{LIGHT, MAX_COORDINATE, MAX_NORMAL};
 
 use crate::job::Sprite;
 
 /// A skinned vertex.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Vertex {
     /// Q8 px, y down.
     pub position: [i32; 2],
