@@ -2,6 +2,7 @@
 
 pub mod bend;
 pub mod capture;
+mod exchange;
 pub mod fine;
 pub mod locate;
 pub mod looks;

@@ -78,6 +78,11 @@ impl Match {
         }
     }
 
+    /// The loss that is left at each pixel that shows.
+    pub fn mean_loss(&self) -> f64 {
+        self.misfit / self.visible.max(1.0)
+    }
+
     pub fn is_wrong(&self) -> bool {
         self.bad >= WRONG_PIXELS && self.doubt() >= WRONG_DOUBT
     }

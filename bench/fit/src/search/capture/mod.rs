@@ -87,8 +87,7 @@ impl Judged {
         let mut matches = vec![None; study.figure().scene().parts.len()];
         let mut clues = Vec::new();
         for (mut clue, matched) in study.clues(&pose, study.finest).await {
-            let misfit = matched.misfit / matched.visible.max(1.0);
-            clue.trust = (1.0 / (1.0 + misfit / USUAL_MISFIT)).max(LEAST_TRUST);
+            clue.trust = (1.0 / (1.0 + matched.mean_loss() / USUAL_MISFIT)).max(LEAST_TRUST);
             matches[clue.part] = Some(matched);
             clues.push(clue);
         }

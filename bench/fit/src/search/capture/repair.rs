@@ -6,9 +6,9 @@ use super::{Capture, Judged, SETTLED_MAE, descended, refined};
 use crate::model::figure::Level;
 use crate::model::prior::Prior;
 use crate::search::bend::bend;
-use crate::search::looks;
 use crate::search::regrow::{Breadth, regrow};
 use crate::search::study::Study;
+use crate::search::{exchange, looks};
 
 /// In turn, the doubt from which parts are all placed anew.
 const LIFTS: [f64; 3] = [0.3, 0.12, 0.0];
@@ -18,6 +18,7 @@ const MOST_SINGLES: usize = 8;
 const BENDING_SIZE: f64 = 100.0;
 
 pub(super) async fn repair(study: &Study<'_>, prior: &Prior, judged: &mut Judged) {
+    exchange_lookalikes(study, prior, judged).await;
     let mut last = Vec::new();
     for least in LIFTS {
         bend_anew(study, prior, judged).await;
@@ -66,6 +67,20 @@ pub(super) async fn repair(study: &Study<'_>, prior: &Prior, judged: &mut Judged
     }
     if !tried.is_empty() {
         change_looks(study, prior, judged).await;
+    }
+    exchange_lookalikes(study, prior, judged).await;
+}
+
+async fn exchange_lookalikes(study: &Study<'_>, prior: &Prior, judged: &mut Judged) {
+    for suspect in exchange::suspects(study, &judged.capture.matches) {
+        let Capture {
+            posture, matches, ..
+        } = &judged.capture;
+        if let Some(other) = exchange::exchanged(study, prior, (posture, matches), suspect).await {
+            judged
+                .offer(study, refined(study, prior, other).await)
+                .await;
+        }
     }
 }
 
