@@ -1,5 +1,7 @@
 //! Finding every image in every frame, with a rig in which each has a bone of its own and may be anywhere.
 
+use std::ops::Range;
+
 use glam::{DAffine2, DVec2};
 use rigfarm_check::solving::{recorded_style, spread};
 use rigfarm_render::Viewport;
@@ -43,6 +45,8 @@ pub struct Flat {
     pub finest: Level,
     /// By picture. They leave out `unit`.
     pub sightings: Vec<Sightings>,
+    /// The stills of each take.
+    pub takes: Vec<Range<usize>>,
     pub votes: Votes,
 }
 
@@ -97,6 +101,7 @@ impl Flat {
             }
         }
         let votes = votes(&footage, &captures)?;
+        let takes = Vec::from_iter((0..takes.len()).map(|take| footage.stills_of(take)));
         let size = footage.size;
         let finest = footage.finest;
         Ok(Self {
@@ -105,6 +110,7 @@ impl Flat {
             size,
             finest,
             sightings,
+            takes,
             votes,
         })
     }

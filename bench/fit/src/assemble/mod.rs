@@ -16,6 +16,7 @@ use self::flat::Flat;
 pub(crate) use self::flat::{Finder, flat_map};
 pub(crate) use self::pictures::read as read_pictures;
 use self::skeleton::Plan;
+use self::slots::Seen;
 use crate::mend::{Fitted, Studio};
 use crate::passes::survey;
 use crate::report::animation_fits;
@@ -39,7 +40,13 @@ pub fn assemble(job: Job<'_>, wardrobe: &Wardrobe, folder: &Path) -> Result<Fitt
         }
     }
     let flat = Flat::find(job, wardrobe, takes, pictures, &empty.animations)?;
-    let slots = slots::group(pictures, &flat.sightings, flat.unit);
+    let seen = Seen {
+        pictures,
+        sightings: &flat.sightings,
+        takes: &flat.takes,
+        unit: flat.unit,
+    };
+    let slots = seen.slots();
     if slots.is_empty() {
         return Err(FitError::NothingFound(pictures.len()));
     }

@@ -26,6 +26,13 @@ pub struct Picture {
 }
 
 impl Picture {
+    /// Its name without the folders.
+    pub fn stem(&self) -> &str {
+        self.name
+            .rsplit_once('/')
+            .map_or(&self.name, |parts| parts.1)
+    }
+
     /// Half the side of a square with as much ink.
     pub fn radius(&self) -> f64 {
         self.area.sqrt() / 2.0

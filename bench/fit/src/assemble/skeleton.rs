@@ -250,13 +250,9 @@ fn names(pictures: &[Picture], slots: &[Slot]) -> Vec<String> {
         let stems = Vec::from_iter(
             slot.members
                 .iter()
-                .filter_map(|member| pictures[member.picture].name.rsplit('/').next()),
+                .map(|member| pictures[member.picture].stem()),
         );
-        let breaks = stems[0]
-            .match_indices(['-', '_', ' '])
-            .map(|(at, _)| at)
-            .chain([stems[0].len()]);
-        let shared = breaks
+        let shared = word_ends(stems[0])
             .map(|end| &stems[0][..end])
             .rfind(|start| !start.is_empty() && stems.iter().all(|stem| stem.starts_with(start)));
         let numbered = (2..).map(|number| format!("{}-{number}", stems[0]));
@@ -268,4 +264,31 @@ fn names(pictures: &[Picture], slots: &[Slot]) -> Vec<String> {
         names.extend(choices.find(|name| !names.contains(name)));
     }
     names.split_off(1)
+}
+
+/// Where each word of a name ends: before a separator, between a letter and a digit, and at its end.
+fn word_ends(name: &str) -> impl DoubleEndedIterator<Item = usize> {
+    let bytes = name.as_bytes();
+    let is_separator = |byte: u8| b"-_ ".contains(&byte);
+    (1..=bytes.len()).filter(move |&at| {
+        let last = bytes[at - 1];
+        let differs =
+            |&next: &u8| is_separator(next) || next.is_ascii_digit() != last.is_ascii_digit();
+        !is_separator(last) && bytes.get(at).is_none_or(differs)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_is_a_word_of_its_own() {
+        let starts = |name: &'static str| Vec::from_iter(word_ends(name).map(|end| &name[..end]));
+        assert_eq!(
+            starts("hood-end1a"),
+            ["hood", "hood-end", "hood-end1", "hood-end1a"]
+        );
+        assert_eq!(starts("é__01"), ["é", "é__01"]);
+    }
 }

@@ -1,0 +1,89 @@
+//! What `fit --images` makes of images that look alike, and of images that take turns.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use super::{Fixture, list, number};
+
+const SIDE: u32 = 32;
+const FRAMES: usize = 7;
+
+/// Where `near` is in a frame. `far` is opposite, so each lands just where the other was.
+fn near_x(frame: usize) -> f64 {
+    if frame % 2 == 1 { 30.0 } else { -30.0 }
+}
+
+fn skeleton() -> Value {
+    let hops = |side: f64| {
+        let key = |at| json!({"time": at as f64 / 12.0, "x": side * near_x(at), "y": 3 * at});
+        json!({"translate": Vec::from_iter((0..FRAMES).map(key))})
+    };
+    let region = json!({"width": SIDE, "height": SIDE});
+    json!({
+        "skeleton": {"spine": "4.3.0"},
+        "bones": [
+            {"name": "root"},
+            {"name": "near", "parent": "root"},
+            {"name": "far", "parent": "root"},
+            {"name": "hand", "parent": "root", "y": 70},
+        ],
+        "slots": [
+            {"name": "near", "bone": "near", "attachment": "near"},
+            {"name": "far", "bone": "far", "attachment": "far"},
+            {"name": "hand", "bone": "hand", "attachment": "open"},
+        ],
+        "skins": [{"name": "default", "attachments": {
+            "near": {"near": region},
+            "far": {"far": region},
+            "hand": {"open": region, "fist": region},
+        }}],
+        "animations": {"juggle": {
+            "bones": {
+                "near": hops(1.0),
+                "far": hops(-1.0),
+                "hand": {"translate": [{"x": -75}, {"time": 0.5, "x": 75}]},
+            },
+            "slots": {"hand": {"attachment": [{"time": 0.3, "name": "fist"}]}},
+        }},
+    })
+}
+
+#[test]
+fn lookalikes_that_trade_places_do_not_swap_and_a_hand_that_closes_on_the_move_is_one_slot() {
+    let fixture = Fixture(tempfile::tempdir().unwrap());
+    fs::create_dir(fixture.path("images")).unwrap();
+    let paint = |name: &str, color: fn(u8, u8) -> [u8; 3]| {
+        let texel = |x, y| image::Rgb(color(x as u8, y as u8));
+        let path = fixture.path(&format!("images/{name}.png"));
+        image::RgbImage::from_fn(SIDE, SIDE, texel)
+            .save(path)
+            .unwrap();
+    };
+    paint("near", |x, y| [40 + 6 * x, 40 + 6 * y, 60]);
+    paint("far", |x, y| [40 + 6 * x, 40 + 6 * y, 75]);
+    paint("open", |x, y| [30, 200 - 4 * x, 100 + 4 * y]);
+    paint("fist", |x, y| [200 - 4 * y, 30, 100 + 4 * x]);
+    fs::write(fixture.path("answer.json"), skeleton().to_string()).unwrap();
+    fixture
+        .run("render answer.json --max 160 --out frames")
+        .exits(0);
+
+    fixture
+        .run("fit --images images --frames frames --out fitted")
+        .exits(0);
+
+    let sampled = fixture.run("sample fitted/skeleton.json --animation juggle");
+    let sampled = sampled.exits(0).json();
+    assert_eq!(list(&sampled["frames"]).len(), FRAMES);
+    for (at, frame) in list(&sampled["frames"]).iter().enumerate() {
+        let x = number(&frame["bones"]["near"][4]);
+        assert!((x - near_x(at)).abs() < 1.0, "frame {at}: {x}");
+    }
+    let fitted = fixture.read("fitted/skeleton.json");
+    assert_eq!(list(&fitted["slots"]).len(), 3);
+    let hand = fitted["skins"][0]["attachments"]["open"]
+        .as_object()
+        .unwrap();
+    assert_eq!(Vec::from_iter(hand.keys()), ["open", "fist"]);
+}
