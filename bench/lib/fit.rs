@@ -109,6 +109,7 @@ pub fn fit(
     options.machine.run(|session| {
         let references = open_references(frames, options.fps)?;
         let (look, _) = dress_for(&references, &rig.found, &rig.candidate, &options.look)?;
+        references.admit_skin(look.skin.as_deref())?;
         let (opened, _) = rig.dress(&look, session)?;
         let references = references.timed([opened.shot.clone()], None, Lengths::UnderTest)?;
         let art = spine.whole_art(&look)?;
@@ -212,8 +213,11 @@ pub fn fit_images(
         let run = Run {
             options,
             session,
+            look: Look {
+                skin: references.recorded_skin().map(Into::into),
+                ..options.look.clone()
+            },
             references,
-            look: options.look.clone(),
             out,
         };
         run.finish(&resolve(images), |job| {

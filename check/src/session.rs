@@ -101,16 +101,7 @@ impl<'a> Session<'a> {
         options: &'a Options,
     ) -> Result<Self, CheckError> {
         let folder = references.folder();
-        let recorded = folder
-            .sidecar
-            .as_ref()
-            .and_then(|sidecar| sidecar.skin.as_ref());
-        if let Some(recorded) = recorded.filter(|&recorded| options.skin.as_ref() != Some(recorded))
-        {
-            return Err(CheckError::SkinMismatch {
-                recorded: recorded.clone(),
-            });
-        }
+        references.admit_skin(options.skin.as_deref())?;
         if let Some(set) = folder.sets.iter().find(|set| set.rate == Rate::Unknown) {
             let evidence = format!("{:?} has not been timed", set.dir);
             return Err(CheckError::RateUnknown {

@@ -141,6 +141,21 @@ impl References {
         &self.folder
     }
 
+    /// The skin that `frames.json` says they were drawn with.
+    pub fn recorded_skin(&self) -> Option<&str> {
+        self.folder.sidecar.as_ref()?.skin.as_deref()
+    }
+
+    /// Fails if they record another skin than the one that a candidate wears.
+    pub fn admit_skin(&self, worn: Option<&str>) -> Result<(), CheckError> {
+        match self.recorded_skin() {
+            Some(recorded) if worn != Some(recorded) => Err(CheckError::SkinMismatch {
+                recorded: recorded.into(),
+            }),
+            _ => Ok(()),
+        }
+    }
+
     /// Pixels in all the frames.
     pub fn pixels(&self) -> u64 {
         self.folder

@@ -199,17 +199,9 @@ impl BatchRequest {
 
     /// Takes the skin that the frames record if none is named, and gives the options that candidates are measured with.
     fn settle_skin(&mut self, references: &References) -> Result<check::Options, FarmError> {
-        let recorded = references
-            .folder()
-            .sidecar
-            .as_ref()
-            .and_then(|sidecar| sidecar.skin.clone());
-        self.look.skin = self.look.skin.take().or(recorded.clone());
-        if let Some(recorded) =
-            recorded.filter(|recorded| self.look.skin.as_ref() != Some(recorded))
-        {
-            return Err(CheckError::SkinMismatch { recorded }.into());
-        }
+        let recorded = references.recorded_skin().map(Into::into);
+        self.look.skin = self.look.skin.take().or(recorded);
+        references.admit_skin(self.look.skin.as_deref())?;
         Ok(check::Options {
             play_as: self.play_as.clone(),
             skin: self.look.skin.clone(),

@@ -10,7 +10,7 @@ mod slots;
 
 use std::path::Path;
 
-use rigfarm_spine::SkeletonData;
+use rigfarm_spine::{SkeletonData, Skin};
 
 use self::flat::Flat;
 pub(crate) use self::flat::{Finder, flat_map};
@@ -68,7 +68,15 @@ pub fn assemble(job: Job<'_>, wardrobe: &Wardrobe, folder: &Path) -> Result<Fitt
         &footage,
         (0..footage.stills.len()).map(|still| plan.posture(&footage, still)),
     )?;
-    let data = studio.fit(&rigged, &first)?;
+    let mut data = studio.fit(&rigged, &first)?;
+    // `check` asks for the skin that the frames record. An empty one shows the default skin's images.
+    let recorded = job.references.recorded_skin();
+    if let Some(name) = recorded.filter(|&name| data.skins.iter().all(|skin| skin.name != name)) {
+        data.skins.push(Skin {
+            name: name.into(),
+            ..Skin::default()
+        });
+    }
     let after = studio.survey(&data)?.1;
     let before = Vec::from_iter(studio.survey(&empty)?.1.iter().map(|capture| capture.mae));
     empty.animations.clear();
