@@ -15,8 +15,24 @@ const HOT_PIXELS: u8 = 5;
 #[derive(Default)]
 pub struct Residue {
     pub mae: f64,
+    /// The part that shows at most of the wrong pixels, if one does: what is missing lies over it.
+    pub backdrop: Option<usize>,
     /// The hot cells, in px.
     hot: Vec<Rect>,
+}
+
+fn is_wrong(entry: u32) -> bool {
+    FrameStats::delta(entry) > WRONG_DELTA
+}
+
+fn backdrop(map: &[u32], parts: usize) -> Option<usize> {
+    let mut counts = vec![0; parts];
+    let mut total = 0;
+    for &entry in map.iter().filter(|&&entry| is_wrong(entry)) {
+        total += 1;
+        FrameStats::owner(entry).inspect(|&part| counts[part] += 1);
+    }
+    counts.iter().position(|&count| 2 * count > total)
 }
 
 impl Residue {
@@ -29,10 +45,7 @@ impl Residue {
         for (row, entries) in stats.map.chunks(area.width().max(1)).enumerate() {
             let cells = &mut counts[row / CELL as usize * across..];
             for (count, entries) in cells.iter_mut().zip(entries.chunks(CELL as usize)) {
-                *count += entries
-                    .iter()
-                    .filter(|&&entry| FrameStats::delta(entry) > WRONG_DELTA)
-                    .count() as u8;
+                *count += entries.iter().filter(|&&entry| is_wrong(entry)).count() as u8;
             }
         }
         let cell = |at: usize| {
@@ -48,6 +61,7 @@ impl Residue {
         let hot = (0..counts.len()).filter(|&at| counts[at] >= HOT_PIXELS);
         Self {
             mae: stats.score.mae(),
+            backdrop: backdrop(&stats.map, study.figure().scene().parts.len()),
             hot: hot.map(cell).collect(),
         }
     }
@@ -67,8 +81,8 @@ impl Residue {
     pub fn shared_with(&self, other: &Self) -> Self {
         let is_shared = |cell: &Rect| other.hot.iter().any(|hot| hot.touches(cell.grown(CELL)));
         Self {
-            mae: self.mae,
             hot: self.hot.iter().copied().filter(is_shared).collect(),
+            ..*self
         }
     }
 

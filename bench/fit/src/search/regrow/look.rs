@@ -23,16 +23,7 @@ const PATIENT_RADIUS: f64 = 40.0;
 
 impl<'a> Growth<'a> {
     pub(super) fn locator(&self, pending: &Pending, depth: Depth) -> Locator<'a> {
-        let at = match depth {
-            Depth::Own => self
-                .order
-                .iter()
-                .position(|&part| part == pending.part)
-                .unwrap_or(0),
-            Depth::Front => self.order.len(),
-            Depth::Back => 0,
-        };
-        let (beneath, above) = self.order.split_at(at);
+        let (beneath, above) = self.order.split_at(self.index_of(pending.part, depth));
         let context = |level| {
             self.study.context(
                 &self.sprites(beneath, level),
@@ -73,12 +64,13 @@ impl<'a> Growth<'a> {
         let is_loose = self.study.figure().is_loose[pending.part];
         let is_last = STAGES[stage].0.is_infinite();
         let radius = self.radius(pending, stage, breadth);
-        let depths: &[Depth] = match is_loose && self.placed.iter().any(Option::is_some) {
-            true => &[Depth::Own, Depth::Front, Depth::Back],
-            false => &[Depth::Own],
-        };
+        let mut depths = vec![Depth::Own];
+        if is_loose && self.placed.iter().any(Option::is_some) {
+            depths.extend([Depth::Front, Depth::Back]);
+            depths.extend(residue.backdrop.map(Depth::Over));
+        }
         let old = std::mem::take(&mut pending.finds);
-        for &depth in depths {
+        for &depth in &depths {
             let locator = self.locator(pending, depth);
             let finest = self.study.finest;
             let mut found = Vec::new();

@@ -55,6 +55,8 @@ enum Depth {
     Own,
     Front,
     Back,
+    /// Just in front of this part.
+    Over(usize),
 }
 
 struct Placed {
@@ -239,6 +241,17 @@ impl<'a> Growth<'a> {
         }
     }
 
+    /// Where in the order a part goes, at some depth.
+    fn index_of(&self, part: usize, depth: Depth) -> usize {
+        let index = |part: usize| self.order.iter().position(|&other| other == part);
+        match depth {
+            Depth::Own => index(part).unwrap_or(0),
+            Depth::Front => self.order.len(),
+            Depth::Back => 0,
+            Depth::Over(backdrop) => index(backdrop).map_or(0, |at| at + 1),
+        }
+    }
+
     fn sprites(&self, parts: &[usize], level: Level) -> Vec<Arc<Sprite>> {
         parts
             .iter()
@@ -304,14 +317,7 @@ impl<'a> Growth<'a> {
         self.posture.looks.shown.insert(part, Some(piece.mesh()));
         if depth != Depth::Own {
             self.order.retain(|&other| other != part);
-            self.order.insert(
-                if depth == Depth::Front {
-                    self.order.len()
-                } else {
-                    0
-                },
-                part,
-            );
+            self.order.insert(self.index_of(part, depth), part);
         }
         let way = |piece: &Piece| piece.pin(1.0).corners()[1] - piece.pin(1.0).corners()[0];
         if predicted.iter().any(|own| {
