@@ -13,6 +13,8 @@ const EXPECTED_SLIP: f64 = 0.03;
 /// A true joint slips by under this share of the figure's size, in at least this share of the frames.
 const USUAL_SLIP: f64 = 0.005;
 const STEADY: f64 = 0.8;
+/// A part that stands still is seen within this share of the figure's size.
+const STILL: f64 = 0.001;
 /// A small part that keeps its place is still seen turned by up to this many radians.
 const USUAL_TURN: f64 = 0.1;
 /// A part that slides on another without turning needs one track, as a hinge does, so its slip counts for this much.
@@ -141,11 +143,20 @@ fn rides(limb: &Limb<'_>, carrier: &Limb<'_>, size: f64) -> bool {
     is_on && maps.iter().filter(is_there).count() as f64 >= STEADY * maps.len() as f64
 }
 
+/// Whether a limb never moves. All that moves only a little would seem to ride on it.
+fn is_scenery(limb: &Limb<'_>, size: f64) -> bool {
+    let corner = |map: &DAffine2| map.transform_point2(limb.half_size);
+    let corners = Vec::from_iter(limb.sightings.iter().flatten().map(corner));
+    let is_there = |corner: &&DVec2| corner.distance(corners[corners.len() / 2]) < STILL * size;
+    corners.iter().filter(is_there).count() as f64 >= STEADY * corners.len() as f64
+}
+
 /// Each limb with its joint, parents first. One without hangs from the root. `size` is the figure's.
 pub fn tree(limbs: &[Limb<'_>], size: f64) -> Vec<(usize, Option<Joint>)> {
     let pairs = (0..limbs.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
     let carrier = |limb: &Limb<'_>| {
-        let carriers = (0..limbs.len()).filter(|&other| rides(limb, &limbs[other], size));
+        let moving = (0..limbs.len()).filter(|&other| !is_scenery(&limbs[other], size));
+        let carriers = moving.filter(|&other| rides(limb, &limbs[other], size));
         carriers.max_by(|&a, &b| limbs[a].radius.total_cmp(&limbs[b].radius))
     };
     let carriers = Vec::from_iter(limbs.iter().map(carrier));
