@@ -378,6 +378,24 @@ fn loose_images_make_rigs_that_pass_the_first_rungs() {
 }
 
 #[test]
+fn an_image_that_shows_three_times_gets_three_bones_that_keep_their_places() {
+    let fixture = Fixture::with_rung("7-digger");
+    fixture
+        .run("fit --images tasks/7-digger/images --frames tasks/7-digger/frames --out fitted")
+        .exits(0);
+    let sampled = fixture.run("sample fitted/skeleton.json --animation dig");
+    let sampled = sampled.exits(0).json();
+    let left_to_right = |frame: &Value| {
+        let mut wheels = ["wheel", "wheel-2", "wheel-3"];
+        let x = |name: &str| number(&frame["bones"][name][4]);
+        wheels.sort_by(|a, b| x(a).total_cmp(&x(b)));
+        wheels
+    };
+    let orders = Vec::from_iter(list(&sampled["frames"]).iter().map(left_to_right));
+    assert_eq!(orders, [orders[0]; 25]);
+}
+
+#[test]
 fn antialiased_frames_without_a_sidecar_will_do() {
     let fixture = Fixture::with_rung("1-chick");
     fixture

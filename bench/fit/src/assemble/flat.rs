@@ -8,10 +8,11 @@ use rigfarm_render::Viewport;
 use rigfarm_shot::Affine;
 use rigfarm_spine::{Animation, SkeletonData};
 
+use super::copies::{keep_apart, widened};
 use super::order::{Votes, votes};
 use super::pictures::Picture;
 use super::skeleton;
-use crate::footage::Footage;
+use crate::footage::{Captures, Footage};
 use crate::model::figure::Level;
 use crate::model::leeway::Leeway;
 use crate::model::unknowns::Knob;
@@ -37,6 +38,8 @@ const SAME_SIZE: f64 = 0.04;
 pub type Sightings = Vec<Option<DAffine2>>;
 
 pub struct Flat {
+    /// The images, and then a copy for each further time that a frame shows one.
+    pub pictures: Vec<Picture>,
     pub cameras: Cameras,
     /// World units to a texel.
     pub unit: f64,
@@ -83,11 +86,12 @@ impl Flat {
             animations,
         };
         let (cameras, unit) = finder.cameras(finder.scale(pictures)?);
-        let (_, mut footage, leeway) = finder.footage(pictures, &cameras, unit)?;
-        let blank = survey(&footage, std::iter::repeat(footage.unchanged()))?;
-        let mut passes = Passes::new(&mut footage, &leeway);
-        passes.search(&blank)?;
-        let captures = passes.captures;
+        let (mut footage, mut captures) = finder.search(pictures, (&cameras, unit), &[])?;
+        let copies = finder.copies(pictures, &captures, (&cameras, unit), footage.finest)?;
+        let pictures = [pictures, &copies].concat();
+        if !copies.is_empty() {
+            (footage, captures) = finder.search(&pictures, (&cameras, unit), &captures)?;
+        }
         let mut sightings = vec![vec![None; captures.len()]; pictures.len()];
         for (still, capture) in captures
             .iter()
@@ -100,11 +104,13 @@ impl Flat {
                 sightings[picture][still] = Some(flat_map(&pose.bones[picture + 1]));
             }
         }
+        keep_apart(&pictures, &mut sightings);
         let votes = votes(&footage, &captures)?;
         let takes = Vec::from_iter((0..takes.len()).map(|take| footage.stills_of(take)));
         let size = footage.size;
         let finest = footage.finest;
         Ok(Self {
+            pictures,
             cameras,
             unit,
             size,
@@ -117,6 +123,25 @@ impl Flat {
 }
 
 impl<'a> Finder<'a> {
+    /// Searches every frame. `earlier` has what was found with fewer pictures, if anything.
+    fn search(
+        &self,
+        pictures: &[Picture],
+        (cameras, unit): (&'a Cameras, f64),
+        earlier: &[Option<Capture>],
+    ) -> Result<(Footage<'a>, Captures), FitError> {
+        let (_, mut footage, leeway) = self.footage(pictures, cameras, unit)?;
+        let start = |still: usize| match earlier.get(still) {
+            Some(Some(found)) => widened(found, &footage),
+            _ => footage.unchanged(),
+        };
+        let first = survey(&footage, (0..).map(start))?;
+        let mut passes = Passes::new(&mut footage, &leeway);
+        passes.search(&first)?;
+        let captures = passes.captures;
+        Ok((footage, captures))
+    }
+
     /// The cameras, and the world units to a texel, for this many pixels to a texel.
     pub fn cameras(&self, scale: f64) -> (Cameras, f64) {
         if let Some(declared) = Cameras::declared(&self.job, self.takes) {

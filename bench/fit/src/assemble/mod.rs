@@ -1,6 +1,7 @@
 //! A rig from loose images: find each in every frame, group them into slots, order those, and join them into a tree.
 //! The rig that this gives is then fitted as any other.
 
+mod copies;
 mod flat;
 mod joints;
 mod order;
@@ -41,7 +42,7 @@ pub fn assemble(job: Job<'_>, wardrobe: &Wardrobe, folder: &Path) -> Result<Fitt
     }
     let flat = Flat::find(job, wardrobe, takes, pictures, &empty.animations)?;
     let seen = Seen {
-        pictures,
+        pictures: &flat.pictures,
         sightings: &flat.sightings,
         takes: &flat.takes,
         unit: flat.unit,
@@ -50,7 +51,7 @@ pub fn assemble(job: Job<'_>, wardrobe: &Wardrobe, folder: &Path) -> Result<Fitt
     if slots.is_empty() {
         return Err(FitError::NothingFound(pictures.len()));
     }
-    let plan = Plan::new(pictures, &flat, slots);
+    let plan = Plan::new(&flat, slots);
     let rigged = SkeletonData {
         animations: empty.animations.clone(),
         ..plan.skeleton()?

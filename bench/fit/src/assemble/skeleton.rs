@@ -86,7 +86,8 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(pictures: &'a [Picture], flat: &'a Flat, slots: Vec<Slot>) -> Self {
+    pub fn new(flat: &'a Flat, slots: Vec<Slot>) -> Self {
+        let pictures = &flat.pictures;
         let limbs = Vec::from_iter(slots.iter().map(|slot| {
             let picture = &pictures[slot.members[0].picture];
             Limb {
