@@ -36,8 +36,15 @@ fn project(corner: Corner, depth: f32) -> vec4<f32> {
     return vec4(xy.x, -xy.y, depth, 1.0);
 }
 
+// 1 where the page is minified, and else 0. A sampler may guess half a level too high on a sheared triangle.
+fn detail_level(uv: vec2<f32>) -> f32 {
+    let texels = uv * vec2<f32>(textureDimensions(page));
+    // Art at its own size counts as magnified, however its vertices were rounded.
+    return step(1.0 + 1.0 / 256.0, max(length(dpdx(texels)), length(dpdy(texels))));
+}
+
 fn tinted(uv: vec2<f32>, light: vec4<f32>, dark: vec4<f32>) -> vec4<f32> {
-    let texel = textureSample(page, page_sampler, uv);
+    let texel = textureSampleLevel(page, page_sampler, uv, detail_level(uv));
     return texel * light + max(texel.a - texel, vec4(0.0)) * dark;
 }
 
