@@ -4,6 +4,9 @@ use super::*;
 use crate::Oracle;
 use crate::self_test::{SceneSpec, thorough};
 
+/// A trial warms a card up, and times it twice.
+const TRIAL_CALLS: usize = 3;
+
 /// A card that draws as the oracle does, after a pause, until its trouble starts.
 struct Stand {
     pause: Duration,
@@ -108,7 +111,7 @@ fn a_card_that_is_slower_than_a_core_gets_nothing_after_its_trial() {
     locked(ended.as_ref().unwrap()).recv().unwrap_err();
     let _pooled = Attendance::of(&team);
     team.draw(&frames).unwrap();
-    assert_eq!(card.calls.load(Ordering::Relaxed), 2);
+    assert_eq!(card.calls.load(Ordering::Relaxed), TRIAL_CALLS);
     assert_eq!(
         team.shares()[1],
         "gpu: Stand, 0 frames (it is worth 0.0 cores)"
@@ -119,7 +122,7 @@ fn a_card_that_is_slower_than_a_core_gets_nothing_after_its_trial() {
 #[test]
 fn a_failed_card_is_dropped_and_named_once() {
     // It fails in its trial, or on the first frames that it is given.
-    for sound_calls in [0, 2] {
+    for sound_calls in [0, TRIAL_CALLS] {
         let (team, card, warnings) = team(Start::Asked, stand(sound_calls, lost));
         thorough(&team, [SceneSpec::default()]).unwrap();
         assert_eq!(card.calls.load(Ordering::Relaxed), sound_calls + 1);
@@ -134,13 +137,13 @@ fn a_failed_card_is_dropped_and_named_once() {
 fn a_card_that_is_too_small_for_one_call_is_offered_the_next() {
     let (team, card, warnings) = team(
         Start::Asked,
-        stand(2, || RenderError::OverAdapterLimit("pages")),
+        stand(TRIAL_CALLS, || RenderError::OverAdapterLimit("pages")),
     );
     let frames = SceneSpec::default().frames().unwrap();
     for _ in 0..2 {
         assert_eq!(team.draw(&frames).unwrap(), Oracle.draw(&frames).unwrap());
     }
-    assert_eq!(card.calls.load(Ordering::Relaxed), 4);
+    assert_eq!(card.calls.load(Ordering::Relaxed), TRIAL_CALLS + 2);
     assert_eq!(locked(&warnings).len(), 1);
 }
 
@@ -148,7 +151,9 @@ fn a_card_that_is_too_small_for_one_call_is_offered_the_next() {
 fn a_bad_request_is_not_held_against_the_card() {
     let (team, _, warnings) = team(
         Start::Asked,
-        stand(2, || RenderError::BadRequest("sizes differ".into())),
+        stand(TRIAL_CALLS, || {
+            RenderError::BadRequest("sizes differ".into())
+        }),
     );
     let outcome = team.draw(&SceneSpec::default().frames().unwrap());
     assert!(matches!(outcome, Err(RenderError::BadRequest(_))));

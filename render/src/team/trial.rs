@@ -12,9 +12,9 @@ const FRAMES: usize = 512;
 const PIXELS: usize = 1 << 26;
 /// Pictures that come back take 4 bytes a pixel.
 const DRAWN_PIXELS: usize = 1 << 24;
-/// A card is first timed on one in this many of them. If that takes this long, no round trip accounts for it.
-const FIRST_PART: usize = 6;
-const TELLING_SECONDS: f64 = 0.1;
+/// A card is first timed on one in this many of them, and then on as many as it would do in these seconds.
+const FIRST_PART: usize = 8;
+const SECONDS: f64 = 0.1;
 /// Frames that a core is timed on, at most.
 const CORE_FRAMES: usize = 32;
 
@@ -69,12 +69,13 @@ impl Trial {
         let all = 0..self.frames.len();
         // The first call builds and tests the pipelines, and uploads the pages.
         self.seconds(card, 0..1)?;
-        let mut tried = all.len().div_ceil(FIRST_PART);
-        let mut on_card = self.seconds(card, 0..tried)?;
-        if on_card < TELLING_SECONDS {
-            tried = all.len();
-            on_card = self.seconds(card, 0..tried)?;
-        }
+        let pace = |count: usize| {
+            let seconds = self.seconds(card, 0..count);
+            seconds.map(|seconds| count as f64 / seconds.max(1e-9))
+        };
+        let first_pace = pace(all.len().div_ceil(FIRST_PART))?;
+        let affordable = (first_pace * SECONDS) as usize;
+        let card_pace = first_pace.max(pace(affordable.clamp(1, all.len()))?);
         // A lone frame stays on this thread.
         let one_by_one = all
             .take(CORE_FRAMES)
@@ -82,7 +83,7 @@ impl Trial {
         let mut on_core = one_by_one.collect::<Result<Vec<_>, _>>()?;
         // The median leaves out the times when other threads had the core.
         on_core.sort_by(f64::total_cmp);
-        Ok(on_core[on_core.len() / 2] * tried as f64 / on_card.max(1e-9))
+        Ok(on_core[on_core.len() / 2] * card_pace)
     }
 
     fn seconds(&self, backend: &dyn Backend, some: Range<usize>) -> Result<f64, RenderError> {
