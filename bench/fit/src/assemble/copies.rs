@@ -53,7 +53,7 @@ impl<'a> Finder<'a> {
         let mut known = pictures.to_vec();
         for _ in 0..MOST_ROUNDS {
             found.retain(|(_, one)| !one.is_settled);
-            if found.len() < least || wanted.is_empty() {
+            if found.len() < least || wanted.is_empty() || self.job.is_interrupted() {
                 break;
             }
             let first = known.len();

@@ -138,7 +138,11 @@ impl<'a> Finder<'a> {
         let first = survey(&footage, (0..).map(start))?;
         let mut passes = Passes::new(&mut footage, &leeway);
         passes.search(&first)?;
-        let captures = passes.captures;
+        let mut captures = passes.captures;
+        // An interrupt must not lose what the earlier search found.
+        for (own, first) in captures.iter_mut().zip(first).take(earlier.len()) {
+            own.get_or_insert(first);
+        }
         Ok((footage, captures))
     }
 

@@ -228,7 +228,8 @@ impl Seen<'_> {
 }
 
 fn take_turns([first, second]: [&Sightings; 2], most_together: f64) -> bool {
-    let together = relative(first, second).len();
+    let both = first.iter().zip(second);
+    let together = both.filter(|(a, b)| a.is_some() && b.is_some()).count();
     let rarer = count(first).min(count(second));
     together < rarer && together as f64 <= (most_together * rarer as f64).max(1.0)
 }

@@ -11,10 +11,10 @@ use crate::model::unknowns::{KNOBS, Knob, Posture};
 
 /// An image that leaves this much loss at each pixel, which is about 2 levels, may be standing in for another.
 const LOOSE_FIT: f64 = 0.05;
-/// With this much doubt it is plainly wrong or hidden, which other repairs see to.
-const MOST_DOUBT: f64 = 0.4;
 /// It is if the other leaves under this share of that loss in its place.
 const CLOSER_FIT: f64 = 0.5;
+/// With this much doubt an image is plainly wrong or hidden, which other repairs see to.
+const MOST_DOUBT: f64 = 0.4;
 /// Look-alikes differ in area by at most this factor.
 const ALIKE_AREA: f64 = 1.5;
 /// Gauss-Newton steps at each level.
