@@ -138,11 +138,7 @@ impl<'a> Finder<'a> {
         let first = survey(&footage, (0..).map(start))?;
         let mut passes = Passes::new(&mut footage, &leeway);
         passes.search(&first)?;
-        let mut captures = passes.captures;
-        // An interrupt must not lose what the earlier search found.
-        for (own, first) in captures.iter_mut().zip(first).take(earlier.len()) {
-            own.get_or_insert(first);
-        }
+        let captures = passes.captures;
         Ok((footage, captures))
     }
 

@@ -90,12 +90,13 @@ impl<'a, 'f> Passes<'a, 'f> {
             self.retry()?;
             self.relax()?;
         }
-        // After an interrupt, a frame that was right as it stood must keep its keys.
+        // After an interrupt, a frame keeps its keys if it was right as it stood, and what an earlier search found.
+        let unchanged = self.footage.unchanged();
         for (own, first) in self
             .captures
             .iter_mut()
             .zip(first)
-            .filter(|(_, first)| !first.is_far_out())
+            .filter(|(_, first)| !first.is_far_out() || first.posture != unchanged)
         {
             own.get_or_insert_with(|| first.clone());
         }
