@@ -109,10 +109,14 @@ impl Document {
 
     /// Adds a block of JSON. No `<` is left in it, so nothing in it can end the block.
     pub(crate) fn embed(&mut self, id: &str, value: &impl Serialize) {
-        let json = serde_json::to_string(value)
-            .unwrap_or_default()
-            .replace('<', "\\u003c");
-        let _ = writeln!(self.0, "{}{json}</script>", opening_tag(id));
+        let json = serde_json::to_string(value).unwrap_or_default();
+        self.0.push_str(&opening_tag(id));
+        // It can be megabytes long, so it is escaped as it is copied.
+        for (at, run) in json.split('<').enumerate() {
+            self.0.push_str(if at == 0 { "" } else { "\\u003c" });
+            self.0.push_str(run);
+        }
+        self.0.push_str("</script>\n");
     }
 
     /// Adds the pictures, the viewer and the page's own `modules`.

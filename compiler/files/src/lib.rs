@@ -28,7 +28,7 @@ pub use names::{did_you_mean, find_file, fold_name, nearest, portable_name, prin
 pub use read::{is_lfs_pointer, read_bytes, read_text};
 pub use run::{begin_run, resolve};
 pub use text::{code_fence_hint, decode_text, strip_code_fence};
-pub use write::{claim_output, write_output, write_whole};
+pub use write::{claim_output, write_output, write_pieces, write_whole};
 
 /// The largest input file: 512 MiB.
 pub const MAX_FILE_BYTES: u64 = 512 << 20;

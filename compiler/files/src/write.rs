@@ -46,7 +46,7 @@ pub fn write_output(path: &Path, kind: OutputKind, bytes: &[u8]) -> Result<(), F
         ..Target::new(path, kind)
     };
     target.require_replaceable(Ledger::existing(&target.ledger_path()).as_ref())?;
-    let staged = stage(&target.real, bytes).map_err(unwritable(path))?;
+    let staged = stage(&target.real, [bytes]).map_err(unwritable(path))?;
     // In a shared folder such as /tmp, the ledger may be another user's. The file is then known by its mark.
     let ledger = kind
         .is_recorded()
@@ -63,7 +63,15 @@ pub fn write_output(path: &Path, kind: OutputKind, bytes: &[u8]) -> Result<(), F
 /// Writes a file in one of rigfarm's own stores, such as a journal, by rename and over whatever is there.
 /// For a path that the user chose, there is [`write_output`].
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
-    stage(path, bytes)
+    write_pieces(path, [bytes])
+}
+
+/// As [`write_whole`], for a file that need never be all in memory.
+pub fn write_pieces(
+    path: &Path,
+    pieces: impl IntoIterator<Item = impl AsRef<[u8]>>,
+) -> Result<(), FileError> {
+    stage(path, pieces)
         .and_then(|staged| place(staged, path))
         .map_err(unwritable(path))
 }
@@ -81,14 +89,21 @@ fn folder_of(path: &Path) -> &Path {
         .unwrap_or(Path::new("."))
 }
 
-fn stage(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+fn stage(
+    path: &Path,
+    pieces: impl IntoIterator<Item = impl AsRef<[u8]>>,
+) -> io::Result<NamedTempFile> {
     let folder = folder_of(path);
     fs::create_dir_all(folder)?;
     // `create_new` gives the permissions of an ordinary file; a temporary one would be private.
-    let mut staged = tempfile::Builder::new()
+    let staged = tempfile::Builder::new()
         .prefix(".rigfarm-")
         .make_in(folder, |at| File::create_new(at))?;
-    staged.write_all(bytes)?;
+    let mut file = io::BufWriter::new(staged.as_file());
+    for piece in pieces {
+        file.write_all(piece.as_ref())?;
+    }
+    file.into_inner()?;
     Ok(staged)
 }
 

@@ -8,7 +8,7 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
-use rigfarm_files::{FileError, read_bytes, write_whole};
+use rigfarm_files::{FileError, read_bytes, write_pieces, write_whole};
 
 use super::ranking::{Detail, Figures};
 use crate::digest::Digest;
@@ -83,12 +83,8 @@ impl Journal {
             earlier,
         } = self;
         drop((file, earlier));
-        write_whole(
-            &folder.join(LINES),
-            &figures
-                .flat_map(|(key, figures)| line(key, figures))
-                .collect::<Vec<u8>>(),
-        )?;
+        let lines = figures.map(|(key, figures)| line(key, figures));
+        write_pieces(&folder.join(LINES), lines)?;
         for entry in folder.read_dir().into_iter().flatten().flatten() {
             let key = entry
                 .file_name()
