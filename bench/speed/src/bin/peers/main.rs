@@ -12,11 +12,6 @@ use rigfarm_speed::Outcome;
 
 use rows::{Bench, Row};
 
-/// As in the `rigfarm` program, whose work a child does.
-#[cfg(unix)]
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 #[derive(Parser)]
 struct Args {
     /// Spine JSON skeletons of 4.2 or 4.3, each beside its atlas
