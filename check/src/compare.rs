@@ -62,12 +62,14 @@ fn compare(
     let chains = Chains::new(shot.scene());
     let mut compared = prepare(&session, &frame_sets, &framings)?;
     let edge_level = content::edge_level(&session, &frame_sets)?;
+    let is_solved_first = is_solved_first(shot.scene().space, &compared);
     let measurer = Measurer {
         scene: shot.scene(),
         chains: &chains,
         edge_level,
+        is_before_solver: wants_findings && !is_solved_first,
     };
-    let solution = if is_solved_first(shot.scene().space, &compared) {
+    let solution = if is_solved_first {
         solve_then_measure(&session, &measurer, &mut compared)?
     } else {
         measure_flat(&session, &measurer, &mut compared)?;

@@ -45,7 +45,7 @@ pub use score::{Glimpse, Scored, ScoredSet, glimpse, score};
 pub mod solving {
     pub use crate::descent::{Evaluation, Objective, Pace, descend};
     pub use crate::framing::viewports;
-    pub use crate::lockstep::{Port, StatsRequest, run as in_lockstep};
+    pub use crate::lockstep::{Port, run as in_lockstep};
     pub use crate::measure::sharpen::{fine_camera, is_antialiased, is_known_sharp, sharpened};
     pub use crate::normal::{CellSums, Factor, Field, Normal, moment_matrix};
     pub use crate::references::find_animation;

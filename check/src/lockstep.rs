@@ -10,13 +10,13 @@ use std::task::{Context, Poll, Waker};
 
 use rayon::prelude::*;
 use rigfarm_render::{
-    Attendance, BACKGROUND_TOLERANCE, Backend, Frame, FrameStats, Probe, ProbeSums, Rect,
-    Reference, RenderError, Score, ScoreJob, StatsJob,
+    Attendance, Backend, Frame, FrameStats, Probe, ProbeSums, Rect, Reference, RenderError, Score,
+    ScoreJob, StatsJob,
 };
 
 /// A [`StatsJob`] that owns its frames.
 #[derive(Clone, Debug)]
-pub struct StatsRequest {
+pub(crate) struct StatsRequest {
     /// What is drawn.
     pub frame: Frame,
     /// What it should match.
@@ -27,30 +27,15 @@ pub struct StatsRequest {
     pub edge_level: u8,
     /// The label of a sheet's tile. A tile's candidate counts as drawn where it has ink.
     pub label: Option<Rect>,
-    /// Whether each pixel's error and owner come back.
-    pub want_map: bool,
 }
 
 impl StatsRequest {
-    /// A request for each pixel's error and owner.
-    pub fn map(frame: Frame, reference: Reference) -> Self {
-        Self {
-            frame,
-            reference,
-            other: None,
-            edge_level: BACKGROUND_TOLERANCE,
-            label: None,
-            want_map: true,
-        }
-    }
-
     fn job(&self) -> StatsJob<'_> {
         StatsJob {
             other: self.other.as_ref(),
             edge_level: self.edge_level,
             hole: self.label.unwrap_or_default(),
             drawn_is_ink: self.label.is_some(),
-            want_map: self.want_map,
             ..StatsJob::new(&self.frame, &self.reference)
         }
     }
@@ -132,7 +117,7 @@ impl Port {
     }
 
     /// See [`Backend::stats`].
-    pub async fn stats(&self, request: StatsRequest) -> FrameStats {
+    pub(crate) async fn stats(&self, request: StatsRequest) -> FrameStats {
         self.stats_jobs
             .ask(vec![request])
             .await

@@ -1,7 +1,7 @@
 //! Normal equations, from a probe's integer sums to a solved step.
 
 use glam::{DMat3, DVec2, DVec3};
-use rigfarm_render::CELL_SUMS;
+use rigfarm_render::{CELL_SUMS, Flow, ProbeSums};
 
 /// From a step's sums to loss units: quarter levels squared, and the weight's factor of 3·100.
 const STEP_UNIT: f64 = 16.0 * 300.0;
@@ -78,6 +78,19 @@ impl Normal {
             let on_v = xy * u + yy * v;
             for &(column, Field([other_u, other_v])) in fields {
                 self.matrix[row * self.size + column] += on_u.dot(other_u) + on_v.dot(other_v);
+            }
+        }
+    }
+
+    /// Adds the sums of a step along a flow, in which each unknown's moves were divided by its `reach`.
+    pub(crate) fn add_projected(&mut self, sums: &ProbeSums, reach: &[f64]) {
+        let scale = |unknown: usize| reach[unknown] / f64::from(sums.flow_unit);
+        for row in 0..self.size {
+            let own = &sums.normal[Flow::row_start(row)..Flow::row_start(row + 1)];
+            let unit = scale(row) / STEP_UNIT;
+            self.gradient[row] += own[0] as f64 * unit;
+            for (column, &sum) in own[1..].iter().enumerate() {
+                self.add(row, column, sum as f64 * unit * scale(column));
             }
         }
     }

@@ -22,6 +22,7 @@ mod camera;
 mod choice;
 mod cpu;
 mod error;
+mod error_map;
 pub mod frames;
 #[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
 mod gpu;
@@ -44,15 +45,16 @@ pub use camera::{Camera, View, Viewport};
 pub use choice::{Choice, Chosen};
 pub use cpu::Cpu;
 pub use error::{Fault, RenderError};
+pub use error_map::ErrorMap;
 #[cfg(not(feature = "gpu"))]
 pub use gpu::Raster;
 pub use gpu::{Adapter, Gpu};
 pub use gpu_tuning::{GpuTuning, StageTimes};
 pub use image::{Image, MAX_FRAME_SIDE, Rgba, premultiply};
 pub use job::{
-    Anchor, BACKGROUND_TOLERANCE, CELL_SUMS, Cells, Context, Frame, FrameBuilder, FrameDigest,
-    FrameStats, Kernel, LOSS_UNIT, Pairing, Probe, ProbeSums, Reference, Score, ScoreJob, Sprite,
-    StatsJob, Style, Sweep, Want,
+    Anchor, BACKGROUND_TOLERANCE, CELL_SUMS, Cells, Context, Flow, Frame, FrameBuilder,
+    FrameDigest, FrameStats, Kernel, LOSS_UNIT, Moves, Pairing, Probe, ProbeSums, Reference, Score,
+    ScoreJob, Sprite, StatsJob, Style, Sweep, Want,
 };
 pub use oracle::Oracle;
 #[cfg(feature = "gpu")]

@@ -30,10 +30,6 @@ constants! {
     LOSS_UNIT: i32 = 1024;
     /// Sums of squares below this have a loss entry each; above, 64 share one.
     FINE_LOSS_ENTRIES: u32 = 2048;
-    /// Bits of a stats pass's map entry that lie below the owner.
-    OWNER_SHIFT: u32 = 11;
-    /// In a stats pass's map, the bit above the delta: red, green and blue total more in the candidate than in the reference.
-    LIGHTER: u32 = 1024;
     /// A sweep's sample lets at most this much through.
     MOST_THROUGH: u32 = 191;
 
@@ -129,14 +125,22 @@ constants! {
     WANT_TOTALS: u32 = 0;
     /// A probe gathers the sums of a step.
     WANT_STEP: u32 = 1;
-    /// A probe gathers a coverage probe.
+    /// A probe gathers where its subject shows.
     WANT_COVERAGE: u32 = 2;
-    /// The two-word sums at the start of a stats pass's or a probe's results.
-    WIDE_SUMS: u32 = 13;
-    /// Words of those results before their lists: the wide sums, then four maxima.
-    LISTS_START: u32 = 2 * WIDE_SUMS + 4;
-    /// Words of one cell of a probe: 24 wide sums.
+    /// A probe gathers the sums of its subject's colours.
+    WANT_COLOR: u32 = 3;
+    /// The two-word sums at the start of a stats pass's results. Maxima follow, and then lists.
+    STATS_SUMS: u32 = 13;
+    /// The same for a probe.
+    PROBE_SUMS: u32 = 5;
+    /// How many maxima.
+    MAXIMA: u32 = 4;
+    /// Words of one cell of a step: 24 wide sums.
     CELL_WORDS: u32 = 48;
+    /// Words of one cell of a coverage probe: six wide sums of visibility, and three of alpha.
+    COVERAGE_WORDS: u32 = 18;
+    /// Words of a [`crate::Field`].
+    FIELD_WORDS: u32 = (size_of::<crate::Field>() / 4) as u32;
     /// Left and top edges are stored as this minus the edge, so that all four are maxima from 0.
     EDGE_BIAS: i32 = 1 << 16;
 }

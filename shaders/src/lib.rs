@@ -30,6 +30,8 @@ pub enum Stage {
     Contrast,
     /// One invocation a run of pixels: a probe's sums.
     Probe,
+    /// One invocation a field of a cell: normal equations from a probe's sums.
+    Project,
     /// One invocation an offset of a sweep.
     Sweep,
     /// One invocation a chunk of a picture: the leaves of its BLAKE3 hash.
@@ -66,7 +68,7 @@ const BLAKE: &str = include_str!("wgsl/shared/blake.wgsl");
 
 impl Stage {
     /// In the order in which they run.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Skin,
         Self::Setup,
         Self::List,
@@ -74,6 +76,7 @@ impl Stage {
         Self::Stats,
         Self::Contrast,
         Self::Probe,
+        Self::Project,
         Self::Sweep,
         Self::Hash,
         Self::Merge,
@@ -118,6 +121,7 @@ impl Stage {
                 Self::Stats => &[REDUCE, include_str!("wgsl/stats.wgsl")],
                 Self::Contrast => &[include_str!("wgsl/contrast.wgsl")],
                 Self::Probe => &[REDUCE, include_str!("wgsl/probe.wgsl")],
+                Self::Project => &[REDUCE, include_str!("wgsl/project.wgsl")],
                 Self::Sweep => &[include_str!("wgsl/sweep.wgsl")],
                 Self::Hash => &[BLAKE, include_str!("wgsl/hash.wgsl")],
                 Self::Merge => &[BLAKE, include_str!("wgsl/merge.wgsl")],

@@ -200,8 +200,6 @@ records! {
         hole_bottom: i32,
         /// 1 if the candidate counts as drawn where it has ink.
         drawn_is_ink: u32,
-        /// 1 if a map follows the columns and rows.
-        want_map: u32,
         /// In the bins.
         results: u32,
     }
@@ -244,7 +242,35 @@ records! {
         sample_columns: u32,
         /// Samples in all.
         samples: u32,
+        /// Its first [`Field`], or `NONE` if its cells are among its results; the others follow.
+        fields: u32,
+        /// How many there are.
+        field_count: u32,
+        /// With fields, its cells, among the masks.
+        cells: u32,
         /// In the bins.
         results: u32,
+    }
+
+    /// How one unknown moves the pixels of one cell: across by `u` and down by `v`.
+    Field {
+        /// The cell's number.
+        cell: u32,
+        /// The unknown's number.
+        unknown: u32,
+        /// How many fields of the same cell come just before it. Their unknowns are lower.
+        earlier: u32,
+        /// At the probe's origin.
+        u: i32,
+        /// For each pixel across.
+        u_by_x: i32,
+        /// For each pixel down.
+        u_by_y: i32,
+        /// At the probe's origin.
+        v: i32,
+        /// For each pixel across.
+        v_by_x: i32,
+        /// For each pixel down.
+        v_by_y: i32,
     }
 }

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use glam::DVec2;
-use rigfarm_check::solving::StatsRequest;
-use rigfarm_render::{FrameStats, Rect};
+use rigfarm_render::{ErrorMap, Rect};
 use rigfarm_spine::{AttachmentKind, SkeletonData};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -198,11 +197,8 @@ fn places(
     let poser = footage.poser(0);
     let pose = &poser.pose(&found.posture);
     let maps = footage.study(&[(0, ())], async |study, ()| {
-        let request = StatsRequest::map(
-            study.frame(pose, study.finest),
-            study.reference(study.finest).clone(),
-        );
-        study.port.stats(request).await.map
+        let frame = study.frame(pose, study.finest);
+        ErrorMap::new(&frame, study.reference(study.finest)).entries
     })?;
     let placement = |slot: usize, matched: &Match| {
         let draw = pose.draws.iter().find(|draw| draw.part == slot)?;
@@ -226,7 +222,7 @@ fn places(
         let own = maps
             .iter()
             .flatten()
-            .filter(|&&entry| FrameStats::owner(entry) == Some(slot));
+            .filter(|&&entry| ErrorMap::owner(entry) == Some(slot));
         let bounds = points
             .iter()
             .map(|point| Rect::pixel(point.x.floor() as i32, point.y.floor() as i32))
@@ -241,7 +237,7 @@ fn places(
             ),
             residual: rounded(
                 rigfarm_check::solving::mean(
-                    own.map(|&entry| f64::from(FrameStats::delta(entry)) / 765.0),
+                    own.map(|&entry| f64::from(ErrorMap::delta(entry)) / 765.0),
                 ),
                 4,
             ),

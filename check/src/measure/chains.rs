@@ -1,6 +1,6 @@
 //! Chains: the bone tree cut into limbs, and each limb's share of the error.
 
-use rigfarm_render::{BACKGROUND_TOLERANCE, FrameStats, Rect, Reference};
+use rigfarm_render::{BACKGROUND_TOLERANCE, ErrorMap, Rect, Reference};
 use rigfarm_shot::Scene;
 
 use crate::report::Chain;
@@ -71,7 +71,7 @@ impl Chains {
     /// Gives each pixel of the reference's ink to the chain that drew nearest to it, if that is within the chain's reach.
     pub fn attribute(
         &self,
-        stats: &FrameStats,
+        map: &ErrorMap,
         reference: &Reference,
         parts: &[Tracked],
     ) -> Attribution {
@@ -86,29 +86,29 @@ impl Chains {
                 .clamp(4.0, 32.0)
         };
         let labelled = |&entry: &u32| {
-            FrameStats::owner(entry).map_or((f32::INFINITY, UNLABELLED), |part| {
+            ErrorMap::owner(entry).map_or((f32::INFINITY, UNLABELLED), |part| {
                 (0.0, self.of_part[part] as u32)
             })
         };
-        let mut nearest: Vec<(f32, u32)> = stats.map.iter().map(labelled).collect();
+        let mut nearest: Vec<(f32, u32)> = map.entries.iter().map(labelled).collect();
         // Only ink that the candidate does not cover needs a label from elsewhere.
-        if stats.score.union_pixels > stats.score.candidate_pixels {
-            spread_labels(&mut nearest, stats.area.width());
+        if map.score.union_pixels > map.score.candidate_pixels {
+            spread_labels(&mut nearest, map.area.width());
         }
         let mut attribution = Attribution {
             by_chain: vec![(0, 0); self.roster.len()],
             unattributed: 0,
         };
         for ((pixel, &entry), (distance, chain)) in reference
-            .pixels(stats.area)
+            .pixels(map.area)
             .iter()
-            .zip(&stats.map)
+            .zip(&map.entries)
             .zip(nearest)
         {
             if pixel[3] <= BACKGROUND_TOLERANCE {
                 continue;
             }
-            let delta = u64::from(FrameStats::delta(entry));
+            let delta = u64::from(ErrorMap::delta(entry));
             match attribution
                 .by_chain
                 .get_mut(chain as usize)

@@ -3,9 +3,7 @@
 use std::borrow::Cow;
 
 use glam::DVec2;
-use rigfarm_render::{
-    BACKGROUND_TOLERANCE, Backend, Cpu, Frame, FrameStats, Image, Rect, Reference,
-};
+use rigfarm_render::{Backend, Cpu, ErrorMap, Frame, FrameStats, Image, Rect, Reference};
 use rigfarm_shot::{Affine, Scene};
 
 use super::Measurer;
@@ -54,7 +52,7 @@ pub(crate) struct Measured {
     pub report: FrameReport,
     pub boxes: Option<(ContentBox, ContentBox)>,
     pub attribution: Attribution,
-    /// Its [`Heat::total`] and [`Heat::error`].
+    /// For the solver: its [`Heat::total`] and [`Heat::error`].
     pub heat: (f64, f64),
     /// For the solver; none unless there is heat.
     pub spots: Vec<Spot>,
@@ -86,7 +84,7 @@ impl FrameJob {
         })
     }
 
-    /// An area of a frame, with `samples` by `samples` to a pixel. A tile's label is blanked, as in the reference.
+    /// An area of a frame, with `samples` by `samples` to a pixel.
     pub(super) fn picture(&self, frame: &Frame, samples: u32, area: Rect) -> Option<Image> {
         let mut image = Cpu::default()
             .draw(&[frame.zoomed(area, samples)?])
@@ -95,6 +93,11 @@ impl FrameJob {
         if samples > 1 {
             image = image.shrunk(samples);
         }
+        Some(self.unlabelled(image, area))
+    }
+
+    /// A picture of an area with a tile's label blanked, as it is in the reference.
+    pub(super) fn unlabelled(&self, mut image: Image, area: Rect) -> Image {
         if let Some(label) = self.label {
             let blank = Image::filled(
                 label.width() as u32,
@@ -103,26 +106,10 @@ impl FrameJob {
             );
             image.paste(&blank, label.left - area.left, label.top - area.top);
         }
-        Some(image)
+        image
     }
 
-    /// A stats pass of some picture against its reference, with the map.
-    async fn stats(&self, frame: Frame, port: &Port) -> FrameStats {
-        let reference = self.reference.clone();
-        let label = self.label;
-        let edge_level = BACKGROUND_TOLERANCE;
-        port.stats(StatsRequest {
-            frame,
-            reference,
-            other: None,
-            edge_level,
-            label,
-            want_map: true,
-        })
-        .await
-    }
-
-    async fn track(&self, scene: &Scene, stats: &FrameStats, port: &Port) -> Vec<Tracked> {
+    async fn track(&self, scene: &Scene, is_identical: bool, port: &Port) -> Vec<Tracked> {
         let rect = self.frame.rect();
         if self.label.is_some() && rect.width().max(rect.height()) < LEAST_TRACKED_TILE {
             return Vec::new();
@@ -139,14 +126,7 @@ impl FrameJob {
             hints: &self.hints,
             is_solved: self.is_solved,
         };
-        track(
-            &self.frame,
-            &self.reference,
-            &skeleton,
-            stats.score.frame_delta == 0,
-            port,
-        )
-        .await
+        track(&self.frame, &self.reference, &skeleton, is_identical, port).await
     }
 }
 
@@ -164,8 +144,8 @@ impl Measurer<'_> {
             other: None,
             edge_level: self.edge_level,
             label: *label,
-            want_map: false,
         };
+        let (map, picture) = ErrorMap::with_picture(frame, reference);
         let floor = match job.retextured.clone() {
             Some(other) => Some(texture_floor(
                 &port
@@ -178,30 +158,31 @@ impl Measurer<'_> {
             None => None,
         };
         let other = job.previous.as_ref().map(|(frame, _)| frame.clone());
-        let stats = port
-            .stats(StatsRequest {
-                other,
-                want_map: true,
-                ..request
-            })
-            .await;
+        let stats = port.stats(StatsRequest { other, ..request }).await;
         let judged = job.sharpened();
         let score = stats.score;
         let rect = frame.rect();
-        let sharp_stats = if job.fine.is_some() {
-            Some(judged.stats(frame.clone(), port).await)
+        let sharp_map = job
+            .fine
+            .as_ref()
+            .map(|_| ErrorMap::new(frame, &judged.reference));
+        let is_identical = sharp_map
+            .as_ref()
+            .map_or(score, |map| map.score)
+            .frame_delta
+            == 0;
+        let mut parts = judged.track(self.scene, is_identical, port).await;
+        let mut spots = if self.is_before_solver {
+            solver::spots(&parts)
         } else {
-            None
+            Vec::new()
         };
-        let judged_stats = sharp_stats.as_ref().unwrap_or(&stats);
-        let mut parts = judged.track(self.scene, judged_stats, port).await;
-        let mut spots = solver::spots(&parts);
-        let coverage = match score.frame_delta {
-            0 => Coverage {
+        let coverage = match picture.filter(|_| score.frame_delta > 0) {
+            Some(picture) => coverage(job, &picture, &mut parts, score.reference_pixels),
+            None => Coverage {
                 candidate_ink: score.reference_pixels,
                 unexplained: None,
             },
-            _ => coverage(job, &mut parts, score.reference_pixels),
         };
         let slots = slot_reports(self.scene, &job.listed, &parts);
         let report = FrameReport {
@@ -232,8 +213,11 @@ impl Measurer<'_> {
         let boxes = Profile::of_candidate(&stats)
             .content_box()
             .zip(reference_box);
-        let attribution = self.chains.attribute(&stats, reference, &parts);
-        let heat = Heat::of(sharp_stats.unwrap_or(stats));
+        let attribution = self.chains.attribute(&map, reference, &parts);
+        let heat = match self.is_before_solver {
+            true => Heat::of(sharp_map.unwrap_or(map)),
+            false => Heat::default(),
+        };
         if heat.total == 0.0 {
             spots = Vec::new();
         }

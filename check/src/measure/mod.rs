@@ -31,6 +31,8 @@ pub(crate) struct Measurer<'a> {
     pub scene: &'a Scene,
     pub chains: &'a Chains,
     pub edge_level: u8,
+    /// The solver is yet to run, and will want each frame's heat and spots.
+    pub is_before_solver: bool,
 }
 
 /// Jobs waiting for some work to be done on them, and the results of earlier ones, in order.

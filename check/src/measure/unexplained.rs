@@ -48,10 +48,15 @@ struct Residual {
     patches: Vec<Patch>,
 }
 
-/// Measures a frame that differs from its reference, whose ink is `ink` px. `parts` is empty if it is too small to track.
+/// Measures a frame whose `picture` differs from its reference, whose ink is `ink` px. `parts` is empty if it is too small to track.
 ///
 /// The tracker's word against a small or pale part is withdrawn if the reference is explained with that part unmoved.
-pub(super) fn coverage(job: &FrameJob, parts: &mut [Tracked], ink: u64) -> Coverage {
+pub(super) fn coverage(
+    job: &FrameJob,
+    picture: &Image,
+    parts: &mut [Tracked],
+    ink: u64,
+) -> Coverage {
     let undone = with_drift_undone(job, parts);
     let drawn = job
         .frame
@@ -59,17 +64,7 @@ pub(super) fn coverage(job: &FrameJob, parts: &mut [Tracked], ink: u64) -> Cover
         .join(undone.bounds())
         .join(job.reference.bounds());
     let area = drawn.grown(MARGIN_PX).meet(job.frame.rect());
-    let Some(mut picture) = job.picture(&job.frame, 1, area) else {
-        // What cannot be drawn explains nothing.
-        let all = Patch {
-            pixels: area.area(),
-            bounds: area,
-        };
-        return Coverage {
-            candidate_ink: 0,
-            unexplained: summed(&[all], job, ink),
-        };
-    };
+    let mut picture = job.unlabelled(picture.cropped(area), area);
     let wanted = job.reference.pixels(area);
     let candidate_ink = ink_pixels(picture.pixels(), &wanted, job.reference.background());
     let untracked_drift = if parts.is_empty() {

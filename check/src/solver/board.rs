@@ -32,9 +32,7 @@ pub(super) struct Board<'a> {
 impl<'a> Board<'a> {
     /// With no terms.
     pub fn new(backend: &'a dyn Backend, moments: &'a [Moment<'a>]) -> Result<Self, CheckError> {
-        let stand = async |&moment: &&'a Moment<'a>, port: &Port| {
-            Standing::new(moment, Vec::new(), port).await
-        };
+        let stand = async |&moment: &&'a Moment<'a>, _: &Port| Standing::new(moment, Vec::new());
         Ok(Self {
             backend,
             terms: Vec::new(),
@@ -45,10 +43,8 @@ impl<'a> Board<'a> {
     /// The same moments with other terms.
     pub fn with<'t>(&self, terms: impl IntoIterator<Item = &'t Term>) -> Result<Self, CheckError> {
         let terms = merged(terms);
-        let standings = self.each(&self.standings, async |standing, port| {
-            standing
-                .with_edits(edits_in(&terms, standing.moment.number), port)
-                .await
+        let standings = self.each(&self.standings, async |standing, _| {
+            standing.with_edits(edits_in(&terms, standing.moment.number))
         })?;
         Ok(Self {
             backend: self.backend,

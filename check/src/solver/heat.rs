@@ -1,9 +1,9 @@
-//! Where a frame is still wrong, from a stats pass's map.
+//! Where a frame is still wrong, from its error map.
 
 use std::collections::BTreeMap;
 
 use glam::DVec2;
-use rigfarm_render::{FrameStats, Rect};
+use rigfarm_render::{ErrorMap, Rect};
 
 use crate::measure::patches::patches;
 use crate::report::worst;
@@ -95,49 +95,57 @@ fn above_noise(level: u16) -> f64 {
     f64::from(u32::from(level).saturating_sub(NOISE))
 }
 
+/// Whole rows and no branches, so that the compiler takes several pixels at a time. Nine deltas fit 15 bits.
+fn levels(entries: &[u32], width: usize) -> Vec<u16> {
+    let signed = |&entry: &u32| {
+        let delta = ErrorMap::delta(entry) as i16;
+        if ErrorMap::is_lighter(entry) {
+            delta
+        } else {
+            -delta
+        }
+    };
+    let thirds = |values: &[i16], stride: usize| {
+        let (before, own, after) = (values, &values[stride..], &values[2 * stride..]);
+        let sums = before.iter().zip(own).zip(after);
+        Vec::from_iter(sums.map(|((a, b), c)| a + b + c))
+    };
+    // A blank pixel on each side, and a blank row above and below.
+    let stride = width + 2;
+    let mut padded = vec![0; (entries.len() / width + 2) * stride + 2];
+    for (row, entries) in padded[stride + 1..]
+        .chunks_mut(stride)
+        .zip(entries.chunks(width))
+    {
+        row.iter_mut()
+            .zip(entries)
+            .for_each(|(own, entry)| *own = signed(entry));
+    }
+    let mut levels = Vec::with_capacity(entries.len());
+    for sums in thirds(&thirds(&padded, 1), stride).chunks(stride) {
+        levels.extend(sums[..width].iter().map(|sum| sum.unsigned_abs() / 9));
+    }
+    levels
+}
+
 impl Heat {
-    pub fn of(stats: FrameStats) -> Self {
-        if stats.score.frame_delta == 0 {
-            return Self {
-                area: stats.area,
-                levels: vec![0; stats.map.len()],
-                map: stats.map,
-                ..Self::default()
-            };
-        }
-        let width = stats.area.width().max(1);
-        let signed = |entry: u32| {
-            FrameStats::delta(entry) as i32 * if FrameStats::is_lighter(entry) { 1 } else { -1 }
+    pub fn of(
+        ErrorMap {
+            area,
+            entries,
+            score,
+        }: ErrorMap,
+    ) -> Self {
+        let levels = match score.frame_delta {
+            0 => vec![0; entries.len()],
+            _ => levels(&entries, area.width()),
         };
-        // Sums along the rows, with a blank row above and below.
-        let mut across = vec![0; stats.map.len() + 2 * width];
-        for (row, sums) in stats
-            .map
-            .chunks(width)
-            .zip(across[width..].chunks_mut(width))
-        {
-            for (x, &entry) in row
-                .iter()
-                .enumerate()
-                .filter(|(_, entry)| FrameStats::delta(**entry) > 0)
-            {
-                sums[x.saturating_sub(1)..width.min(x + 2)]
-                    .iter_mut()
-                    .for_each(|sum| *sum += signed(entry));
-            }
-        }
-        let level = |at: usize| {
-            ((across[at] + across[at + width] + across[at + 2 * width]).abs() / 9) as u16
-        };
-        let levels: Vec<u16> = (0..stats.map.len()).map(level).collect();
+        let excess = |&level: &u16| u64::from(u32::from(level).saturating_sub(NOISE));
         Self {
-            area: stats.area,
-            error: stats.score.frame_delta as f64,
-            total: levels
-                .iter()
-                .map(|&level| u64::from(u32::from(level).saturating_sub(NOISE)))
-                .sum::<u64>() as f64,
-            map: stats.map,
+            area,
+            error: score.frame_delta as f64,
+            total: levels.iter().map(excess).sum::<u64>() as f64,
+            map: entries,
             levels,
         }
     }
@@ -157,7 +165,7 @@ impl Heat {
         pixels.fold((0.0, 0.0), |(heat, error), (entry, level)| {
             (
                 heat + above_noise(level),
-                error + f64::from(FrameStats::delta(entry)),
+                error + f64::from(ErrorMap::delta(entry)),
             )
         })
     }
@@ -165,7 +173,7 @@ impl Heat {
     /// Adds to each part the heat where it is uppermost.
     pub(super) fn add_by_owner(&self, heats: &mut [f64]) {
         for (&entry, &level) in self.map.iter().zip(&self.levels) {
-            if let Some(owner) = FrameStats::owner(entry) {
+            if let Some(owner) = ErrorMap::owner(entry) {
                 heats[owner] += above_noise(level);
             }
         }
@@ -175,7 +183,7 @@ impl Heat {
     pub(super) fn pixels_by_owner(&self, parts: usize) -> Vec<Vec<DVec2>> {
         let mut pixels = vec![Vec::new(); parts];
         for ((x, y), &entry) in self.area.pixels().zip(&self.map) {
-            if let Some(owner) = FrameStats::owner(entry) {
+            if let Some(owner) = ErrorMap::owner(entry) {
                 pixels[owner].push(DVec2::new(x.into(), y.into()) + 0.5);
             }
         }
@@ -189,7 +197,7 @@ impl Heat {
         for (x, y) in self.area.join(after.area).pixels() {
             let (old, old_level) = self.at(x, y);
             let (new, new_level) = after.at(x, y);
-            if FrameStats::delta(old) == FrameStats::delta(new) {
+            if ErrorMap::delta(old) == ErrorMap::delta(new) {
                 continue;
             }
             let relief = Relief {
@@ -197,15 +205,15 @@ impl Heat {
                 after: counted(new_level),
             };
             reliefs.all.add(relief);
-            let fall = FrameStats::delta(old).saturating_sub(FrameStats::delta(new));
+            let fall = ErrorMap::delta(old).saturating_sub(ErrorMap::delta(new));
             reliefs.mended_px += usize::from(counted(fall as u16) > 0.0);
-            if let Some(part) = FrameStats::owner(old) {
+            if let Some(part) = ErrorMap::owner(old) {
                 reliefs.by_old_owner[part].add(relief);
-                if FrameStats::owner(new) != Some(part) {
+                if ErrorMap::owner(new) != Some(part) {
                     reliefs.vacated[part].add(relief);
                 }
             }
-            if let Some(part) = FrameStats::owner(new) {
+            if let Some(part) = ErrorMap::owner(new) {
                 reliefs.by_new_owner[part].add(relief);
             }
         }
@@ -253,9 +261,9 @@ impl Heat {
         let mut brightened = 0.0;
         for &(x, y) in &pixels {
             let entry = self.at(x, y).0;
-            error += f64::from(FrameStats::delta(entry));
-            brightened += f64::from(!FrameStats::is_lighter(entry));
-            if let Some(owner) = FrameStats::owner(entry) {
+            error += f64::from(ErrorMap::delta(entry));
+            brightened += f64::from(!ErrorMap::is_lighter(entry));
+            if let Some(owner) = ErrorMap::owner(entry) {
                 *owners.entry(owner).or_default() += 1.0 / pixels.len() as f64;
             }
         }
@@ -275,9 +283,8 @@ impl Heat {
     /// For each pixel, whether it is far off among others that are.
     fn crowded(&self) -> Vec<bool> {
         let far_off = (ABOVE_NOISE * self.upper_quartile()).clamp(FAR_OFF[0], FAR_OFF[1]);
-        let side = |entry: u32| {
-            (FrameStats::delta(entry) >= far_off).then(|| FrameStats::is_lighter(entry))
-        };
+        let side =
+            |entry: u32| (ErrorMap::delta(entry) >= far_off).then(|| ErrorMap::is_lighter(entry));
         let is_crowded = |((x, y), &entry): ((i32, i32), &u32)| {
             let agrees = |&(x, y): &(i32, i32)| side(self.at(x, y).0) == side(entry);
             side(entry).is_some()
@@ -291,8 +298,8 @@ impl Heat {
         let drawn = self
             .map
             .iter()
-            .filter(|&&entry| FrameStats::owner(entry).is_some());
-        let mut deltas: Vec<u32> = drawn.map(|&entry| FrameStats::delta(entry)).collect();
+            .filter(|&&entry| ErrorMap::owner(entry).is_some());
+        let mut deltas: Vec<u32> = drawn.map(|&entry| ErrorMap::delta(entry)).collect();
         let rank = 3 * deltas.len() / 4;
         if deltas.is_empty() {
             0

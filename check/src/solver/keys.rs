@@ -50,7 +50,7 @@ pub(super) async fn fit_keys(
         let now = if keys.is_empty() {
             standing
         } else {
-            moved = standing.with_keys(&keys, port).await;
+            moved = standing.with_keys(&keys);
             &moved
         };
         keys.extend(
@@ -102,7 +102,7 @@ async fn fit_moves(
         .unwrap_or_default()
         .terms;
     let mut best = pixels::fit(&[standing], constants, start, port).await;
-    let left = standing.with_keys(&best.terms, port).await;
+    let left = standing.with_keys(&best.terms);
     if left.heat() > ENOUGH * standing.heat() && left.sights.iter().any(Sight::is_stained) {
         let mut starts = Vec::from_iter(scans(&starts[0]));
         let survey = Survey::of_tracker(standing, port).await;

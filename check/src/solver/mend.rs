@@ -139,10 +139,10 @@ async fn mend(
         .filter(|cause| !cause.is_keyed())
         .map(|cause| cause.terms[0].clone());
     let constants = Vec::from_iter(constants);
-    let mut standing = Standing::new(moment, edits_in(&constants, moment.number), port).await;
+    let mut standing = Standing::new(moment, edits_in(&constants, moment.number));
     let keys = fit_keys(&standing, &constants, causes, neighbours, port).await;
     if !keys.is_empty() {
-        standing = standing.with_keys(&keys, port).await;
+        standing = standing.with_keys(&keys);
     }
     let terms = causes.iter().map(|cause| {
         let own = |term: &&Term| term.cause() == cause.terms[0].cause();

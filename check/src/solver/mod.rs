@@ -203,8 +203,8 @@ fn swings_after(scene: &Scene, bone: usize, edited: &[Subject]) -> bool {
 fn heats(timetable: &Timetable<'_>) -> Result<Vec<f64>, CheckError> {
     let blend = |(heat, error): (f64, f64)| heat + ERROR_WEIGHT * error;
     if timetable.sets.iter().any(|set| set.frames.is_empty()) {
-        return mend::each_moment(timetable, async |moment, port| {
-            let standing = standing::Standing::new(moment, Vec::new(), port).await;
+        return mend::each_moment(timetable, async |moment, _| {
+            let standing = standing::Standing::new(moment, Vec::new());
             blend((standing.heat(), standing.error()))
         });
     }

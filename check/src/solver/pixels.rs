@@ -1,18 +1,18 @@
 //! Fitting terms to the references' pixels.
 
-use glam::DVec2;
-use rigfarm_render::{Cells, Want};
+use std::sync::Arc;
+
+use rigfarm_render::{Flow, Moves};
 use rigfarm_shot::Pose;
 
 use super::amounts::{self, Objective};
-use super::slopes::{Projection, Slopes, vertices};
+use super::slopes::{Projection, Slopes};
 use super::standing::Standing;
 use super::term::{Term, edits_in, unknowns};
-use super::window::{Attempt, Outcome, Windows};
+use super::window::{Attempt, Windows};
 use crate::descent::{Evaluation, Pace};
 use crate::lockstep::Port;
-use crate::normal::{Field, Normal};
-use crate::track::shares;
+use crate::normal::Normal;
 
 /// Slopes are found again once an amount has moved something this far, in px, since they last were.
 const STALE_PX: f64 = 3.0;
@@ -29,8 +29,8 @@ struct Pixels<'a> {
     kept: &'a [Term],
     port: &'a Port,
     windows: Windows,
-    /// For each standing, as they were at `sloped`.
-    slopes: Vec<Slopes>,
+    /// For each view of each standing, as they were at `sloped`. A unit of each unknown is its reach.
+    flows: Vec<Arc<Flow>>,
     sloped: Vec<Term>,
     reach: Vec<f64>,
 }
@@ -47,7 +47,7 @@ pub(super) async fn fit(
         kept,
         port,
         windows: Windows::default(),
-        slopes: Vec::new(),
+        flows: Vec::new(),
         sloped: Vec::new(),
         reach: Vec::new(),
     };
@@ -61,7 +61,7 @@ impl Pixels<'_> {
         let has_moved = |(&(term, knob), reach): (&(usize, _), &f64)| {
             (terms[term].amount(knob) - self.sloped[term].amount(knob)).abs() * reach > STALE_PX
         };
-        self.slopes.is_empty()
+        self.flows.is_empty()
             || all != unknowns(&self.sloped)
             || all.iter().zip(&self.reach).any(has_moved)
     }
@@ -69,21 +69,38 @@ impl Pixels<'_> {
     fn find_slopes(&mut self, terms: &[Term], poses: &[Pose]) {
         self.sloped = terms.to_vec();
         self.reach = vec![0.0; unknowns(terms).len()];
-        self.slopes.clear();
+        let mut flows = Vec::new();
         for (standing, pose) in self.standings.iter().zip(poses) {
             let slopes = Slopes::new(standing.moment, pose, self.kept, terms);
-            for view in &standing.moment.views {
-                let projection = Projection::new(&view.camera.projection());
-                for (unknown, moves) in slopes.0.values().flatten() {
-                    let squares = moves
-                        .iter()
-                        .map(|&one| projection.vector(one).length_squared());
-                    self.reach[*unknown] =
-                        self.reach[*unknown].max(squares.fold(0.0, f64::max).sqrt());
-                }
-            }
-            self.slopes.push(slopes);
+            let views = standing.moment.views.iter();
+            let projections = views.map(|view| Projection::new(&view.camera.projection()));
+            flows.extend(projections.map(|one| in_view(&slopes, &one, self.reach.len())));
         }
+        for moves in flows.iter().flat_map(|flow| flow.meshes.values().flatten()) {
+            let squares = moves.vertices.iter().map(|[x, y]| x * x + y * y);
+            let reach = &mut self.reach[moves.unknown];
+            *reach = reach.max(squares.fold(0.0, f64::max).sqrt());
+        }
+        let meshes = flows.iter_mut().flat_map(|flow| flow.meshes.values_mut());
+        for Moves { unknown, vertices } in meshes.flatten() {
+            let unit = 1.0 / self.reach[*unknown].max(1e-12);
+            let amounts = vertices.as_flattened_mut().iter_mut();
+            amounts.for_each(|amount| *amount *= unit);
+        }
+        self.flows = flows.into_iter().map(Arc::new).collect();
+    }
+}
+
+fn in_view(slopes: &Slopes, projection: &Projection, unknowns: usize) -> Flow {
+    let projected = |(unknown, moves): &(usize, Vec<_>)| Moves {
+        unknown: *unknown,
+        vertices: Vec::from_iter(moves.iter().map(|&one| projection.vector(one).to_array())),
+    };
+    let meshes = slopes.0.iter();
+    let meshes = meshes.map(|(&mesh, own)| (mesh, own.iter().map(projected).collect()));
+    Flow {
+        unknowns,
+        meshes: meshes.collect(),
     }
 }
 
@@ -102,82 +119,26 @@ impl Objective for Pixels<'_> {
             self.find_slopes(terms, &poses);
         }
         let mut attempts = Vec::new();
-        for ((&standing, pose), slopes) in self.standings.iter().zip(&poses).zip(&self.slopes) {
+        for (&standing, pose) in self.standings.iter().zip(&poses) {
             for (view, frame) in standing.moment.frames(pose).into_iter().enumerate() {
+                let flow = &self.flows[attempts.len()];
                 attempts.push(Attempt {
                     standing,
                     view,
                     frame,
-                    moving: slopes.0.keys().copied().collect(),
+                    flow: (flow.unknowns > 0).then(|| flow.clone()),
                 });
             }
         }
-        let want = if self.reach.is_empty() {
-            Want::Gain
-        } else {
-            Want::Step(Cells::Triangles)
-        };
-        let outcomes = self.windows.try_all(attempts, want, self.port).await;
+        let outcomes = self.windows.try_all(attempts, self.port).await;
         let mut normal = Normal::new(self.reach.len());
-        let mut remaining = outcomes.iter();
-        for ((standing, pose), slopes) in self.standings.iter().zip(&poses).zip(&self.slopes) {
-            for (view, outcome) in standing.moment.views.iter().zip(&mut remaining) {
-                let projection = Projection::new(&view.camera.projection());
-                add_view(&mut normal, standing, pose, slopes, &projection, outcome);
-            }
+        for outcome in &outcomes {
+            normal.add_projected(&outcome.sums, &self.reach);
         }
         Evaluation {
             gain: outcomes.iter().map(|outcome| outcome.saving).sum(),
             normal,
             reach: self.reach.clone(),
-        }
-    }
-}
-
-/// Within a triangle, pixels move as the mean of its corners by their shares.
-fn add_view(
-    normal: &mut Normal,
-    standing: &Standing<'_>,
-    pose: &Pose,
-    slopes: &Slopes,
-    projection: &Projection,
-    outcome: &Outcome,
-) {
-    let mut cells = &outcome.sums.cells[..];
-    let mut fields = Vec::new();
-    for sprite in outcome.subject.iter().rev() {
-        let (before, own) = cells.split_at(cells.len().saturating_sub(sprite.triangles().len()));
-        cells = before;
-        let draw = pose.draws.iter().find(|draw| draw.mesh == sprite.mesh());
-        let Some((draw, slopes)) = draw.zip(slopes.0.get(&sprite.mesh())) else {
-            continue;
-        };
-        let points = Vec::from_iter(
-            vertices(standing.scene(), pose, draw)
-                .into_iter()
-                .map(|world| projection.point(world)),
-        );
-        for (corners, cell) in sprite
-            .triangles()
-            .iter()
-            .zip(own)
-            .filter(|(_, cell)| cell[0] != 0 || cell[12] != 0)
-        {
-            let corners = corners.map(|corner| corner as usize);
-            let shares = shares(corners.map(|corner| points[corner]), outcome.sums.origin);
-            fields.clear();
-            for (unknown, moves) in slopes {
-                let moves: [DVec2; 3] = corners.map(|corner| projection.vector(moves[corner]));
-                let along = |axis: usize| {
-                    (0..3)
-                        .map(|corner| shares[corner] * moves[corner][axis])
-                        .sum()
-                };
-                if moves != [DVec2::ZERO; 3] {
-                    fields.push((*unknown, Field([along(0), along(1)])));
-                }
-            }
-            normal.add_cell(cell, &fields);
         }
     }
 }

@@ -2,13 +2,13 @@
 
 use std::sync::{Arc, OnceLock};
 
-use rigfarm_render::{Frame, Reference, Sprite};
+use rigfarm_render::{ErrorMap, Frame, Reference, Sprite};
 use rigfarm_shot::{Edit, Pose, Scene, Space};
 
 use super::heat::{Heat, Stain};
 use super::moment::Moment;
 use super::term::Term;
-use crate::lockstep::{Port, StatsRequest};
+use crate::lockstep::Port;
 use crate::measure::sharpen::sharpened;
 use crate::track::{Skeleton, Tracked, track};
 
@@ -45,15 +45,15 @@ impl Sight {
 }
 
 impl<'a> Standing<'a> {
-    pub async fn new(moment: &'a Moment<'a>, edits: Vec<Edit>, port: &Port) -> Self {
+    pub fn new(moment: &'a Moment<'a>, edits: Vec<Edit>) -> Self {
         let pose = moment.pose(&edits);
-        Self::of_frames(moment, edits, moment.frames(&pose), pose, port).await
+        Self::of_frames(moment, edits, moment.frames(&pose), pose)
     }
 
     /// The same moment with other edits.
-    pub async fn with_edits(&self, edits: Vec<Edit>, port: &Port) -> Self {
+    pub fn with_edits(&self, edits: Vec<Edit>) -> Self {
         let pose = self.moment.pose(&edits);
-        Self::of_frames(self.moment, edits, self.frames(&pose), pose, port).await
+        Self::of_frames(self.moment, edits, self.frames(&pose), pose)
     }
 
     /// A frame of another pose for each view. What has been drawn of this one is not drawn again.
@@ -64,22 +64,15 @@ impl<'a> Standing<'a> {
             .collect()
     }
 
-    async fn of_frames(
-        moment: &'a Moment<'a>,
-        edits: Vec<Edit>,
-        frames: Vec<Frame>,
-        pose: Pose,
-        port: &Port,
-    ) -> Self {
+    fn of_frames(moment: &'a Moment<'a>, edits: Vec<Edit>, frames: Vec<Frame>, pose: Pose) -> Self {
         let mut sights = Vec::new();
         for (view, frame) in moment.views.iter().zip(frames) {
             let reference = match &view.fine {
                 Some(fine) => sharpened(&frame, &moment.frame(&pose, fine), &view.reference),
                 None => view.reference.clone(),
             };
-            let request = StatsRequest::map(frame.clone(), reference.clone());
             sights.push(Sight {
-                heat: Heat::of(port.stats(request).await),
+                heat: Heat::of(ErrorMap::new(&frame, &reference)),
                 stains: OnceLock::new(),
                 sprites: frame.sprites.iter().cloned().map(Arc::new).collect(),
                 frame,
@@ -95,9 +88,9 @@ impl<'a> Standing<'a> {
     }
 
     /// The same moment with some keys made too.
-    pub async fn with_keys(&self, keys: &[Term], port: &Port) -> Self {
+    pub fn with_keys(&self, keys: &[Term]) -> Self {
         let edits = self.edits_and(keys.iter().map(|key| key.edit));
-        self.with_edits(edits, port).await
+        self.with_edits(edits)
     }
 
     pub fn scene(&self) -> &'a Scene {

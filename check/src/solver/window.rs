@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rigfarm_render::{Context, Frame, LOSS_UNIT, Probe, ProbeSums, Sprite, Want};
+use rigfarm_render::{Context, Flow, Frame, LOSS_UNIT, Probe, ProbeSums, Sprite, Want};
 use rigfarm_shot::Edit;
 
 use super::standing::{Sight, Standing};
@@ -14,15 +14,13 @@ pub(super) struct Attempt<'a> {
     pub standing: &'a Standing<'a>,
     pub view: usize,
     pub frame: Frame,
-    /// Meshes to redraw even if they have not changed, ascending.
-    pub moving: Vec<usize>,
+    /// For a step. Its meshes are redrawn even if they have not changed.
+    pub flow: Option<Arc<Flow>>,
 }
 
 pub(super) struct Outcome {
     /// How much lower the loss is than with the standing's own frame.
     pub saving: f64,
-    /// The sprites that were redrawn, whose triangles are the cells of the sums.
-    pub subject: Vec<Arc<Sprite>>,
     pub sums: ProbeSums,
 }
 
@@ -42,18 +40,14 @@ type WindowId = (usize, usize, Vec<Layer>);
 pub(super) struct Windows(BTreeMap<WindowId, (Arc<Context>, i64)>);
 
 impl Windows {
-    pub async fn try_all(
-        &mut self,
-        attempts: Vec<Attempt<'_>>,
-        want: Want,
-        port: &Port,
-    ) -> Vec<Outcome> {
+    pub async fn try_all(&mut self, attempts: Vec<Attempt<'_>>, port: &Port) -> Vec<Outcome> {
         let mut probes = Vec::new();
-        let mut subjects = Vec::new();
+        let mut keys = Vec::new();
         let mut opened = Vec::new();
         let mut own_probes = Vec::new();
         for attempt in attempts {
             let sight = &attempt.standing.sights[attempt.view];
+            let flow = attempt.flow.clone();
             let is_flat = attempt.standing.is_flat();
             let place = (attempt.standing.moment.number, attempt.view);
             let (layers, subject) = if is_flat {
@@ -81,20 +75,22 @@ impl Windows {
                 opened.push(key.clone());
                 (context, 0)
             });
-            probes.push(Probe::new(context, subject.clone(), want));
-            subjects.push((key, subject));
+            probes.push(match flow {
+                Some(flow) => Probe::along(context, subject, flow),
+                None => Probe::new(context, subject, Want::Gain),
+            });
+            keys.push(key);
         }
         probes.extend(own_probes);
         let mut sums = port.probe(probes).await;
-        for (key, own) in opened.into_iter().zip(sums.split_off(subjects.len())) {
+        for (key, own) in opened.into_iter().zip(sums.split_off(keys.len())) {
             self.0.entry(key).and_modify(|window| window.1 = own.gain);
         }
-        let outcome = |((key, subject), sums): ((_, _), ProbeSums)| Outcome {
+        let outcome = |(key, sums): (WindowId, ProbeSums)| Outcome {
             saving: (sums.gain - self.0[&key].1) as f64 / LOSS_UNIT as f64,
-            subject,
             sums,
         };
-        subjects.into_iter().zip(sums).map(outcome).collect()
+        keys.into_iter().zip(sums).map(outcome).collect()
     }
 }
 
@@ -110,30 +106,28 @@ pub(super) async fn savings(
             standing,
             view,
             frame,
-            moving: Vec::new(),
+            flow: None,
         })
     });
-    let outcomes = Windows::default()
-        .try_all(attempts.collect(), Want::Gain, port)
-        .await;
+    let outcomes = Windows::default().try_all(attempts.collect(), port).await;
     let by_trial = outcomes.chunks(standing.sights.len());
     by_trial
         .map(|views| views.iter().map(|view| view.saving).sum())
         .collect()
 }
 
-fn stays(old: &Sprite, new: &Sprite, moving: &[usize]) -> bool {
-    old.draws_as(new) && moving.binary_search(&new.mesh()).is_err()
+fn stays(old: &Sprite, new: &Sprite, flow: Option<&Flow>) -> bool {
+    old.draws_as(new) && flow.is_none_or(|flow| !flow.meshes.contains_key(&new.mesh()))
 }
 
 /// The window runs from the first sprite that differs to the last.
 fn split_flat(
     sight: &Sight,
-    Attempt { frame, moving, .. }: Attempt<'_>,
+    Attempt { frame, flow, .. }: Attempt<'_>,
 ) -> (Vec<Layer>, Vec<Arc<Sprite>>) {
     let old = &sight.frame.sprites;
     let mut new = frame.sprites;
-    let same = |(old, new): &(&Sprite, &Sprite)| stays(old, new, &moving);
+    let same = |(old, new): &(&Sprite, &Sprite)| stays(old, new, flow.as_deref());
     let beneath = old.iter().zip(&new).take_while(same).count();
     let above = old[beneath..]
         .iter()
@@ -151,13 +145,16 @@ fn split_flat(
 /// Depth decides what shows, so the window holds just the sprites that differ.
 fn split_solid(
     sight: &Sight,
-    Attempt { frame, moving, .. }: Attempt<'_>,
+    Attempt { frame, flow, .. }: Attempt<'_>,
 ) -> (Vec<Layer>, Vec<Arc<Sprite>>) {
     let old = &sight.frame.sprites;
     let mut layers = vec![Layer::Within; old.len()];
     let mut subject = Vec::new();
     for sprite in frame.sprites {
-        match old.iter().position(|old| stays(old, &sprite, &moving)) {
+        match old
+            .iter()
+            .position(|old| stays(old, &sprite, flow.as_deref()))
+        {
             Some(at) => layers[at] = Layer::Beneath,
             None => subject.push(Arc::new(sprite)),
         }

@@ -58,7 +58,7 @@ pub(crate) struct Motion {
     pub drift: DVec2,
     /// Turn and growth, as a complex factor.
     pub factor: DVec2,
-    /// In px; 0 for a part that fits exactly where it is.
+    /// In px; 0 for a part that fits exactly where it is, or where the solver's edits put it.
     pub uncertainty: f64,
 }
 
@@ -119,8 +119,9 @@ impl Tracker<'_> {
             identical || (settled && !piece.ever_disturbed)
         };
         let tests = |(own, piece): (usize, &Piece)| {
-            let is_known =
-                piece.census.visible < 1.0 || is_unmoved(piece) || self.skeleton.trusts_hints();
+            let is_solved =
+                self.skeleton.trusts_hints() || piece.is_confirmed && piece.is_witness();
+            let is_known = piece.census.visible < 1.0 || is_unmoved(piece) || is_solved;
             if is_known {
                 Vec::new()
             } else {

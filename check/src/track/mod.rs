@@ -6,6 +6,7 @@
 mod attribute;
 mod census;
 mod climb;
+mod hints;
 mod look;
 mod polish;
 mod regroup;
@@ -17,7 +18,7 @@ mod subject;
 use std::sync::Arc;
 
 use glam::DVec2;
-use rigfarm_render::{Cells, Context, Frame, Probe, Reference, Sprite, Want};
+use rigfarm_render::{Cells, Context, Frame, Probe, ProbeSums, Reference, Sprite, Want};
 use rigfarm_shot::{Scene, Space};
 
 pub(crate) use attribute::Tracked;
@@ -48,13 +49,6 @@ pub(crate) struct Skeleton<'a> {
     pub is_solved: bool,
 }
 
-impl Skeleton<'_> {
-    /// No plane map fits a part that turns in depth, so its pixels cannot improve on a solved hint.
-    fn trusts_hints(&self) -> bool {
-        self.is_solved && self.scene.space == Space::Solid
-    }
-}
-
 /// A part, and what is known of it so far.
 struct Piece {
     subject: Subject,
@@ -77,6 +71,23 @@ struct Piece {
 }
 
 impl Piece {
+    /// Where the candidate has it, from the sums of its coverage there.
+    fn new(subject: Subject, sums: &ProbeSums) -> Self {
+        Self {
+            census: Census::new(&subject, sums),
+            warp: subject.still(),
+            sprites: subject.sprites.clone(),
+            fit: Fit::of(sums),
+            rivals: Vec::new(),
+            tried: Vec::new(),
+            searches: 0,
+            disturbed: false,
+            ever_disturbed: false,
+            is_confirmed: false,
+            subject,
+        }
+    }
+
     fn is_exact(&self) -> bool {
         self.fit.is_exact(self.census.visible)
     }
@@ -101,7 +112,7 @@ struct Tracker<'a> {
 }
 
 /// A frame's parts, back to front. Solid parts are ordered by their mean depth.
-fn subjects(frame: &Frame, scene: &Scene) -> Vec<Subject> {
+fn subjects(frame: &Frame, scene: &Scene, may_bend: impl Fn(&Sprite) -> bool) -> Vec<Subject> {
     let solid = scene.space == Space::Solid;
     let mut groups: Vec<Vec<Arc<Sprite>>> = Vec::new();
     for sprite in &frame.sprites {
@@ -131,12 +142,8 @@ fn subjects(frame: &Frame, scene: &Scene) -> Vec<Subject> {
     groups
         .into_iter()
         .map(|group| {
-            Subject::new(
-                group[0].part(),
-                scene.parts[group[0].part()].bone,
-                group,
-                solid,
-            )
+            let may_bend = may_bend(&group[0]);
+            Subject::new(scene, group, may_bend)
         })
         .collect()
 }
@@ -165,13 +172,16 @@ pub(crate) async fn track(
     identical: bool,
     port: &Port,
 ) -> Vec<Tracked> {
-    let mut tracker = Tracker::new(frame, reference, skeleton, port).await;
+    let may_bend = |mesh: &Sprite| !identical && !skeleton.carries_whole(mesh);
+    let subjects = subjects(frame, skeleton.scene, may_bend);
+    let mut tracker = Tracker::new(subjects, reference, skeleton, port).await;
     if !identical {
         tracker.take_hints();
     }
     if !identical && !skeleton.trusts_hints() {
         if skeleton.is_solved {
             tracker.confirm().await;
+            tracker.let_bend().await;
         }
         for round in 0..ROUNDS {
             if round == ROUNDS - 2 {
@@ -196,7 +206,7 @@ pub(crate) async fn fits(
     scene: &Scene,
     port: &Port,
 ) -> Vec<Fit> {
-    let subjects = subjects(frame, scene);
+    let subjects = subjects(frame, scene, |_| false);
     port.probe(first_probes(&subjects, scene, reference, |_| Want::Totals))
         .await
         .iter()
@@ -223,12 +233,11 @@ fn first_probes(
 
 impl<'a> Tracker<'a> {
     async fn new(
-        frame: &Frame,
+        subjects: Vec<Subject>,
         reference: &'a Reference,
         skeleton: &'a Skeleton<'a>,
         port: &'a Port,
     ) -> Self {
-        let subjects = subjects(frame, skeleton.scene);
         let sums = port
             .probe(first_probes(
                 &subjects,
@@ -237,59 +246,12 @@ impl<'a> Tracker<'a> {
                 Want::Coverage,
             ))
             .await;
-        let piece = |(subject, sums): (Subject, rigfarm_render::ProbeSums)| Piece {
-            census: Census::new(&subject, &sums),
-            warp: subject.still(),
-            sprites: subject.sprites.clone(),
-            fit: Fit::of(&sums),
-            rivals: Vec::new(),
-            tried: Vec::new(),
-            searches: 0,
-            disturbed: false,
-            ever_disturbed: false,
-            is_confirmed: false,
-            subject,
-        };
+        let piece = |(subject, sums)| Piece::new(subject, &sums);
         Self {
             skeleton,
             reference,
             port,
             pieces: subjects.into_iter().zip(sums).map(piece).collect(),
-        }
-    }
-
-    fn take_hints(&mut self) {
-        for own in 0..self.pieces.len() {
-            let piece = &self.pieces[own];
-            let hinted: Option<Warp> = piece
-                .subject
-                .bones
-                .iter()
-                .map(|&bone| self.skeleton.hints.get(bone).copied())
-                .collect();
-            if let Some(warp) = hinted.filter(|_| self.skeleton.trusts_hints() || !piece.is_exact())
-            {
-                self.place(own, warp);
-                self.pieces[own].disturbed = true;
-            }
-        }
-    }
-
-    /// Judges all pieces at once where the hints put them. Those that fit or are hidden need no look.
-    async fn confirm(&mut self) {
-        let stirred =
-            Vec::from_iter((0..self.pieces.len()).filter(|&own| self.pieces[own].disturbed));
-        let probe = |&own: &usize| {
-            self.climber(own)
-                .probe(&self.pieces[own].warp, Want::Totals)
-        };
-        let sums = self.port.probe(stirred.iter().map(probe).collect()).await;
-        for (own, sums) in stirred.into_iter().zip(sums) {
-            self.pieces[own].fit = Fit::of(&sums);
-        }
-        for piece in &mut self.pieces {
-            piece.is_confirmed = piece.is_exact() || piece.is_faint();
-            piece.disturbed &= !piece.is_confirmed;
         }
     }
 

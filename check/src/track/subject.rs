@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 use rigfarm_render::{Cells, ProbeSums, Rect, Sprite};
+use rigfarm_shot::{Scene, Space};
 
 use crate::normal::{Field, Normal};
 use crate::plane_map::PlaneMap;
@@ -69,10 +70,16 @@ pub fn shares(corners: [DVec2; 3], origin: [i32; 2]) -> [DVec3; 3] {
 }
 
 impl Subject {
-    /// `bone` is the one that the part hangs from. A solid part is always rigid.
-    pub fn new(part: usize, bone: usize, sprites: Vec<Arc<Sprite>>, solid: bool) -> Self {
+    /// Whether each bone of a sprite can have its own unknowns. A solid part is always rigid.
+    pub fn can_bend(scene: &Scene, sprite: &Sprite) -> bool {
+        scene.space == Space::Flat && (2..=MAX_BONES).contains(&sprite.bones().len())
+    }
+
+    /// `may_bend` is false for a mesh whose bones are known to move alike.
+    pub fn new(scene: &Scene, sprites: Vec<Arc<Sprite>>, may_bend: bool) -> Self {
+        let part = sprites[0].part();
         let (bones, vertices, triangles, cells) = match &sprites[..] {
-            [mesh] if !solid && (2..=MAX_BONES).contains(&mesh.bones().len()) => {
+            [mesh] if may_bend && Self::can_bend(scene, mesh) => {
                 let ties = |vertex| {
                     mesh.anchors(vertex).map(|one| Tie {
                         bone: one.bone,
@@ -110,10 +117,10 @@ impl Subject {
                         point: middle + DVec2::new(x, y) * reach,
                     }]
                 };
-                let only = if let [only] = sprites[0].bones() {
-                    *only
-                } else {
-                    bone
+                let only = match sprites[0].bones() {
+                    [only] => *only,
+                    [first, ..] if Self::can_bend(scene, &sprites[0]) => *first,
+                    _ => scene.parts[part].bone,
                 };
                 (
                     vec![only],

@@ -1,4 +1,4 @@
-//! The unblurred sums of a coverage probe on the CPU: where the subject has ink, and how its colours bear on the error.
+//! The unblurred sums of a probe on the CPU: where the subject has ink, and how its colours bear on the error.
 
 use std::array::from_fn;
 
@@ -30,9 +30,29 @@ fn products<S: Simd>(a: u16x32<S>, b: u16x32<S>) -> i32x16<S> {
     widen(a_low) * widen(b_low) + widen(a_high) * widen(b_high)
 }
 
-/// Fills in `ink` and `color`.
+/// The box of the pixels where the subject has alpha.
 #[inline(always)]
-pub(super) fn coverage<S: Simd>(
+pub(super) fn ink<S: Simd>(simd: S, area: Rect, subject: &Subject) -> Rect {
+    let lane_x = u16x32::load_array(simd, from_fn(|lane| lane as u16));
+    let mut ink = Rect::default();
+    for left in area.columns().step_by(LANES) {
+        let inside = lane_x.simd_lt((area.right - left).min(LANES as i32) as u16);
+        for y in area.rows() {
+            let clear = levels(simd, &subject.through[3], subject.layout.index(left, y));
+            let inked = (clear.simd_ne(255) & inside).to_bitmask() as u32;
+            if inked != 0 {
+                let [from, to] = [inked.trailing_zeros(), inked.ilog2()]
+                    .map(|lane| Rect::pixel(left + lane as i32, y));
+                ink = ink.join(from).join(to);
+            }
+        }
+    }
+    ink
+}
+
+/// Fills in `color`.
+#[inline(always)]
+pub(super) fn color<S: Simd>(
     simd: S,
     area: Rect,
     (around, backdrop): (&Surroundings, &Backdrop),
@@ -55,13 +75,9 @@ pub(super) fn coverage<S: Simd>(
                 let at = layout.index(left, y);
                 let behind = backdrop.layout.index(left, y);
                 let alpha = inside.select(levels(simd, &through[3], at) ^ 255, zero);
-                let inked = alpha.simd_ne(0).to_bitmask() as u32;
-                if inked == 0 {
+                if alpha.simd_eq(0).all_true() {
                     continue;
                 }
-                let [from, to] = [inked.trailing_zeros(), inked.ilog2()]
-                    .map(|lane| Rect::pixel(left + lane as i32, y));
-                sums.ink = sums.ink.join(from).join(to);
                 let shows =
                     rescale(alpha * levels(simd, &backdrop.through[3], behind)).simd_ge(128);
                 for c in 0..3 {

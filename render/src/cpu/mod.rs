@@ -35,6 +35,7 @@ mod backdrop;
 mod canvas;
 mod cover;
 mod coverage;
+mod error_map;
 mod flat;
 mod lanes;
 mod losses;
@@ -215,14 +216,12 @@ impl Cpu {
     fn stats_one(&self, job: &StatsJob<'_>) -> Result<FrameStats, RenderError> {
         job.validate()?;
         let read = |own: &Canvas, other: Option<&Canvas>| dispatch!(self.level, simd => stats::stats(simd, job, own, other));
-        Ok(self.drawn_frame(
-            job.pair.frame,
-            job.want_map.then_some(Tags::Parts),
-            |own| match job.other {
+        Ok(
+            self.drawn_frame(job.pair.frame, None, |own| match job.other {
                 Some(frame) => self.drawn_frame(frame, None, |other| read(own, Some(other))),
                 None => read(own, None),
-            },
-        ))
+            }),
+        )
     }
 }
 
@@ -267,6 +266,6 @@ impl Backend for Cpu {
     }
 
     fn probe(&self, probes: &[Probe]) -> Result<Vec<ProbeSums>, RenderError> {
-        Ok(spread(probes, |one| self.probe_one(one)))
+        Ok(spread(probes, |one| one.projected(self.probe_one(one))))
     }
 }

@@ -11,7 +11,7 @@ use super::backdrop::{
     split, widen,
 };
 use super::canvas::Planes;
-use super::coverage::{Subject, coverage};
+use super::coverage::{Subject, color, ink};
 use super::losses;
 use super::plane::Plane;
 use super::sweep::sweep;
@@ -75,7 +75,9 @@ impl Cpu {
             through: split(simd, &layout, &subject.through, layout.width),
         });
         if let Want::Coverage(_) = probe.want {
-            dispatch!(self.level, simd => coverage(simd, probe.area, (&around, &backdrop), &planes, &mut sums));
+            sums.ink = dispatch!(self.level, simd => ink(simd, probe.area, &planes));
+        } else if probe.want == Want::Color {
+            dispatch!(self.level, simd => color(simd, probe.area, (&around, &backdrop), &planes, &mut sums));
         }
         let with_slopes = matches!(probe.want, Want::Step(_));
         let contrast =
@@ -332,7 +334,7 @@ fn gather<S: Simd>(
                         (weight * dot(&gy, &residual) + 128) >> 8,
                     ],
                     Want::Coverage(_) => [visible, zero, zero, widen(alpha), zero],
-                    Want::Gain | Want::Totals | Want::Sweep(_) => continue,
+                    Want::Gain | Want::Totals | Want::Color | Want::Sweep(_) => continue,
                 };
                 let [q0, q1, q2, q3, q4] = quantities;
                 let active = (q0 | q1 | q2 | q3 | q4).simd_ne(0) & inside;

@@ -2,12 +2,10 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x16, u32x16};
-use rigfarm_shaders::{LIGHTER, OWNER_SHIFT};
 
 use super::canvas::Canvas;
 use super::cover::pixels_in;
 use super::lanes::{delta, largest_step, load};
-use crate::Rect;
 use crate::job::{BACKGROUND_TOLERANCE, Block, FrameStats, Pairing, StatsJob};
 
 /// A [`Pairing`] for each lane. One row of blocks fits 32 bits.
@@ -38,7 +36,7 @@ fn count<S: Simd>(pixels: mask32x16<S>) -> u64 {
     pixels.to_bitmask().count_ones().into()
 }
 
-/// Both canvases cover the whole frame. The first has tags if a map is wanted.
+/// Both canvases cover the whole frame.
 #[inline(always)]
 pub(super) fn stats<S: Simd>(
     simd: S,
@@ -99,16 +97,6 @@ pub(super) fn stats<S: Simd>(
                 .select(from_background, zero);
             row_mass += mass;
             (load(simd, column_mass) + mass).store_array(&mut column_mass.0);
-            if job.want_map {
-                let lighter = delta(color, zero)
-                    .simd_gt(delta(wanted, zero))
-                    .select(u32x16::splat(simd, LIGHTER), zero);
-                let entries = counted.select(
-                    (load(simd, &canvas.tag[entry]) << OWNER_SHIFT) | lighter | error,
-                    zero,
-                );
-                write_block(&mut stats.map, area, corner, &entries.to_array());
-            }
             let Some(other) = other else { continue };
             let other = counted.select(load(simd, &other.color[other_entry]), background);
             to_other.add(delta(color, other), drawn | ink, ink);
@@ -150,25 +138,5 @@ fn add_masses(totals: &mut [u32], first: i32, masses: &[u32; 16], line: impl Fn(
         if let Some(total) = totals.get_mut((first + line(lane)) as usize) {
             *total += mass;
         }
-    }
-}
-
-#[inline(always)]
-fn write_block(map: &mut [u32], area: Rect, (left, top): (i32, i32), block: &[u32; 16]) {
-    let square = Rect {
-        left,
-        top,
-        right: left + 4,
-        bottom: top + 4,
-    };
-    let inside = square.meet(area);
-    if inside == square {
-        for (y, run) in square.rows().zip(block.as_chunks::<4>().0) {
-            map[area.index(left, y)..][..4].copy_from_slice(run);
-        }
-    } else {
-        inside
-            .pixels()
-            .for_each(|(x, y)| map[area.index(x, y)] = block[square.index(x, y)]);
     }
 }

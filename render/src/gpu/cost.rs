@@ -84,7 +84,7 @@ impl Cost {
         self.triangles_start() + self.triangles * words as usize
     }
 
-    /// The bins hold results, then the work list, then masks.
+    /// The bins hold results, then the work list, then masks and the cells that are not read back.
     pub fn masks_start(self) -> usize {
         self.results + shaders::WORK_HEADER as usize + 2 * self.tiles
     }

@@ -1,8 +1,11 @@
 //! For each kind of job: the canvases that a band of it needs, and how the band's words join its result.
 
-use rigfarm_shaders::{EDGE_BIAS, LISTS_START, PLANE_COLOR, PLANE_TAG, PLANE_THROUGH, WIDE_SUMS};
+use rigfarm_shaders::{
+    EDGE_BIAS, MAXIMA, PLANE_COLOR, PLANE_TAG, PLANE_THROUGH, PROBE_SUMS, STATS_SUMS,
+};
 
 use super::cost::Limits;
+use super::listing::{Listing, add_sums, wide_sums};
 use super::parcel::Placed;
 use super::piece::{Canvas, Piece, Task};
 use crate::job::{
@@ -37,19 +40,11 @@ fn frame_canvas(frame: &Frame, band: Rect, planes: u32) -> Canvas<'_> {
     )
 }
 
-fn wide_sums(words: &[u32]) -> impl Iterator<Item = u64> {
-    words
-        .as_chunks()
-        .0
-        .iter()
-        .map(|&[low, high]| u64::from(high) << 32 | u64::from(low))
-}
-
-/// The wide sums, the four maxima, and the lists.
-fn sections(words: &[u32]) -> (impl Iterator<Item = u64>, &[u32], &[u32]) {
-    let (head, lists) = words.split_at(LISTS_START as usize);
-    let (sums, maxima) = head.split_at(2 * WIDE_SUMS as usize);
-    (wide_sums(sums), maxima, lists)
+/// The words of so many wide sums, the maxima, and the lists.
+fn sections(words: &[u32], sums: u32) -> (&[u32], &[u32], &[u32]) {
+    let (sums, rest) = words.split_at(2 * sums as usize);
+    let (maxima, lists) = rest.split_at(MAXIMA as usize);
+    (sums, maxima, lists)
 }
 
 impl Job for Frame {
@@ -189,14 +184,14 @@ impl Job for StatsJob<'_> {
     }
 
     fn merge(&self, stats: &mut FrameStats, placed: &Placed, words: &[u32]) {
-        let (sums, maxima, lists) = sections(words);
+        let (sums, maxima, lists) = sections(words, STATS_SUMS);
         let FrameStats {
             score,
             to_other,
             other_to_reference: from_other,
             ..
         } = stats;
-        let totals: [_; WIDE_SUMS as usize] = [
+        let totals: [_; STATS_SUMS as usize] = [
             &mut score.union_pixels,
             &mut score.candidate_pixels,
             &mut score.reference_pixels,
@@ -213,11 +208,10 @@ impl Job for StatsJob<'_> {
         ];
         totals
             .into_iter()
-            .zip(sums)
+            .zip(wide_sums(sums))
             .for_each(|(total, sum)| *total += sum);
         stats.largest_change = stats.largest_change.max(maxima[0] as u8);
-        let (columns, rest) = lists.split_at(placed.band.width());
-        let (rows, map) = rest.split_at(placed.band.height());
+        let (columns, rows) = lists.split_at(placed.band.width());
         let first_row = (placed.band.top - stats.area.top) as usize;
         stats
             .columns
@@ -225,9 +219,6 @@ impl Job for StatsJob<'_> {
             .zip(columns)
             .for_each(|(total, mass)| *total += mass);
         stats.rows[first_row..][..rows.len()].copy_from_slice(rows);
-        if self.want_map {
-            stats.map[first_row * columns.len()..][..map.len()].copy_from_slice(map);
-        }
     }
 }
 
@@ -245,7 +236,7 @@ impl Job for Probe {
     }
 
     fn blank(&self) -> Result<ProbeSums, RenderError> {
-        Ok(self.empty_result())
+        Ok(self.projected(self.empty_result()))
     }
 
     fn piece(&self, band: Rect, limits: &Limits) -> Piece<'_> {
@@ -284,10 +275,9 @@ impl Job for Probe {
     }
 
     fn merge(&self, sums: &mut ProbeSums, _: &Placed, words: &[u32]) {
-        let (wide, edges, lists) = sections(words);
-        let add = |(total, sum): (&mut i64, u64)| *total = total.wrapping_add(sum as i64);
+        let (wide, edges, list) = sections(words, PROBE_SUMS);
         if self.want == Want::Gain {
-            return [&mut sums.gain].into_iter().zip(wide).for_each(add);
+            return add_sums([&mut sums.gain], wide);
         }
         let totals = [
             &mut sums.gain,
@@ -296,11 +286,7 @@ impl Job for Probe {
             &mut sums.misfit,
             &mut sums.bad,
         ];
-        totals
-            .into_iter()
-            .chain(sums.color.as_flattened_mut())
-            .zip(wide)
-            .for_each(add);
+        add_sums(totals, wide);
         let [left, top, right, bottom] = [0, 1, 2, 3].map(|side| edges[side] as i32);
         if right > 0 {
             sums.ink = sums.ink.join(Rect {
@@ -310,14 +296,6 @@ impl Job for Probe {
                 bottom,
             });
         }
-        sums.cells
-            .as_flattened_mut()
-            .iter_mut()
-            .zip(wide_sums(lists))
-            .for_each(add);
-        sums.sweep
-            .iter_mut()
-            .zip(lists)
-            .for_each(|(total, &gain)| *total += i64::from(gain as i32));
+        Listing::of(self).merge(self, sums, list);
     }
 }

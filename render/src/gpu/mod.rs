@@ -11,6 +11,7 @@ mod cost;
 mod device;
 mod health;
 mod jobs;
+mod listing;
 mod material;
 mod parcel;
 mod piece;

@@ -12,6 +12,7 @@ use rigfarm_shaders::{self as shaders, GROUP, NONE, RUN, Stage};
 use rigfarm_shot::Page;
 
 use super::cost::{Cost, Limits};
+use super::listing::{Listing, field_records};
 use super::material::{Coat, Features, is_deep};
 use super::piece::{Canvas, DrawItem, Piece, Task, chunks};
 use super::resident::{Held, HeldKey, Slice};
@@ -391,7 +392,6 @@ impl<'a> Packer<'a> {
             hole_right: job.hole.right,
             hole_bottom: job.hole.bottom,
             drawn_is_ink: job.drawn_is_ink.into(),
-            want_map: job.want_map.into(),
             results,
         };
         let offsets = [
@@ -426,13 +426,22 @@ impl<'a> Packer<'a> {
             origin_x,
             origin_y,
             by_triangle: (probe.cells() == Some(Cells::Triangles)).into(),
+            fields: NONE,
             results,
             ..Default::default()
         };
+        if let Listing::Normal(flow, _) = Listing::of(probe) {
+            let fields = field_records(probe, flow);
+            job.fields = self.push(&fields);
+            job.field_count = fields.len() as u32;
+            job.cells = self.parcel.cost.masks as u32;
+            self.parcel.cost.masks += Listing::Cells.words(probe);
+        }
         match probe.want {
             Want::Gain | Want::Totals => job.want = shaders::WANT_TOTALS,
             Want::Step(_) => job.want = shaders::WANT_STEP,
             Want::Coverage(_) => job.want = shaders::WANT_COVERAGE,
+            Want::Color => job.want = shaders::WANT_COLOR,
             Want::Sweep(sweep) => {
                 let ([x, y], [columns, rows]) = sweep.lattice(band);
                 job.reach = sweep.reach.into();
@@ -449,6 +458,8 @@ impl<'a> Packer<'a> {
             (offset_of!(Record, beneath), Space::Planes),
             (offset_of!(Record, above), Space::Planes),
             (offset_of!(Record, contrast), Space::Planes),
+            (offset_of!(Record, fields), Space::Inputs),
+            (offset_of!(Record, cells), Space::Masks),
             (offset_of!(Record, reference), Space::Inputs),
             (offset_of!(Record, results), Space::Results),
         ];
@@ -458,6 +469,8 @@ impl<'a> Packer<'a> {
             Want::Sweep(_) => self.schedule(Stage::Sweep, record, probe.offset_count(), 1),
             _ => self.schedule(Stage::Probe, record, whole_groups(runs(band)), 1),
         }
+        let fields = whole_groups(job.field_count as usize);
+        self.schedule(Stage::Project, record, fields, 1);
     }
 }
 

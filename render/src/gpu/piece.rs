@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use rigfarm_shaders::{
-    self as shaders, CONTRAST_PLANES, LISTS_START, PLANE_CLIP, SUMMARY_TRIANGLES,
+    self as shaders, CONTRAST_PLANES, MAXIMA, PLANE_CLIP, PROBE_SUMS, STATS_SUMS, SUMMARY_TRIANGLES,
 };
 
 use super::cost::{Cost, Limits, RECORD_WORDS};
 use super::jobs::Job;
+use super::listing::Listing;
 use super::resident::Slice;
 use crate::job::{Mask, Probe, Reference, Sprite, StatsJob, Want};
 use crate::rules::layer::Tags;
@@ -15,8 +16,9 @@ use crate::{Rect, RenderError, Rgba};
 
 /// Mesa 22 ends an invocation's loops after 65,535 iterations, and one triangle may loop over every tile.
 const MAX_CANVAS_TILES: usize = 32_768;
-/// In pixels painted: setting up a triangle, measuring a pixel, and trying one sample of a sweep at one offset.
+/// In pixels painted: setting up a triangle, projecting a field, measuring a pixel, and trying one sample of a sweep at one offset.
 const TRIANGLE_WORK: usize = 24;
+const FIELD_WORK: usize = 24;
 const MEASURING_WORK: usize = 2;
 const SAMPLE_WORK: usize = 4;
 
@@ -202,13 +204,17 @@ impl<'a> Piece<'a> {
                 cost.results = shaders::DIGEST_WORDS as usize;
                 cost.planes = chunks(rect) * shaders::CHAIN_WORDS as usize;
             }
-            Task::FrameStats(job) => {
-                let map = usize::from(job.want_map) * band.area();
-                cost.results = LISTS_START as usize + band.width() + band.height() + map;
+            Task::FrameStats(_) => {
+                cost.results = (2 * STATS_SUMS + MAXIMA) as usize + band.width() + band.height();
             }
             Task::Probe(probe) => {
-                let cells = probe.cell_count() * shaders::CELL_WORDS as usize;
-                cost.results = LISTS_START as usize + cells + probe.offset_count();
+                let listing = Listing::of(probe);
+                cost.results = (2 * PROBE_SUMS + MAXIMA) as usize + listing.words(probe);
+                if let Listing::Normal(_, fields) = listing {
+                    cost.inputs += fields * shaders::FIELD_WORDS as usize;
+                    cost.masks = Listing::Cells.words(probe);
+                    cost.work += FIELD_WORK * fields;
+                }
                 cost.planes = CONTRAST_PLANES as usize * rect.area();
                 if let Want::Sweep(sweep) = probe.want {
                     let [columns, rows] = sweep.lattice(band).1;

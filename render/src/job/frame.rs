@@ -17,8 +17,8 @@ use crate::{Camera, MAX_FRAME_SIDE, RASTER_RULES, Rect, RenderError, Rgba};
 
 /// Vertices stay within ±this many pixels, so that they fit 24 bits in Q8.
 const GUARD_BAND: f64 = 32767.0;
-/// Part indices share a word with a pixel's error in [`super::FrameStats::map`].
-const MAX_PARTS: usize = (1 << (32 - rigfarm_shaders::OWNER_SHIFT)) - 1;
+/// Part indices share a word with a pixel's error in an [`crate::ErrorMap`].
+const MAX_PARTS: usize = (1 << (32 - crate::error_map::OWNER_SHIFT)) - 1;
 
 /// How frames are drawn, apart from the camera.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

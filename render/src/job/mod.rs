@@ -1,6 +1,7 @@
 //! The work that back ends are given, all in integers: frames to draw, references, and what to measure.
 
 mod digest;
+mod flow;
 mod frame;
 mod geometry;
 mod layering;
@@ -12,6 +13,8 @@ mod sprite;
 mod stats;
 
 pub use digest::FrameDigest;
+pub(crate) use flow::Field;
+pub use flow::{Flow, Moves};
 pub(crate) use frame::fits_scene;
 pub use frame::{Frame, FrameBuilder, Style};
 pub(crate) use geometry::{Geometry, Locals};

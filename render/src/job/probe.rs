@@ -9,7 +9,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 use rigfarm_shaders::FINE_LOSS_ENTRIES as FINE_ENTRIES;
 use rigfarm_shot::Blend;
 
-use super::{Reference, Sprite};
+use super::{Flow, Reference, Sprite};
 use crate::Rect;
 use crate::cpu::Kept;
 
@@ -123,8 +123,10 @@ pub enum Want {
     Totals,
     /// The normal equations of a Gauss-Newton step.
     Step(Cells),
-    /// Where the subject shows, and in what colour.
+    /// Where the subject shows.
     Coverage(Cells),
+    /// How its colours bear on the error.
+    Color,
     /// The gain of the subject at each of many offsets, judged on a few samples. No totals are gathered.
     Sweep(Sweep),
 }
@@ -178,6 +180,8 @@ pub struct Probe {
     pub(crate) want: Want,
     /// The pixels of the frame that the subject can affect.
     pub(crate) area: Rect,
+    /// With a step by triangles, the unknowns that its cells are projected on.
+    pub(crate) flow: Option<Arc<Flow>>,
 }
 
 impl Probe {
@@ -211,7 +215,24 @@ impl Probe {
             subject,
             want,
             area,
+            flow: None,
         }
+    }
+
+    /// A step in the unknowns of a flow. Its sums have [`ProbeSums::normal`], and no cells.
+    pub fn along(context: &Arc<Context>, subject: Vec<Arc<Sprite>>, flow: Arc<Flow>) -> Self {
+        Self {
+            flow: Some(flow),
+            ..Self::new(context, subject, Want::Step(Cells::Triangles))
+        }
+    }
+
+    /// Its sums with their cells given up for normal equations, if it has a flow.
+    pub(crate) fn projected(&self, mut sums: ProbeSums) -> ProbeSums {
+        if let Some(flow) = &self.flow {
+            self.project(flow, &std::mem::take(&mut sums.cells), &mut sums.normal);
+        }
+        sums
     }
 
     /// How far beyond the summed pixels the pictures must be drawn.
@@ -227,7 +248,7 @@ impl Probe {
     pub(crate) fn cells(&self) -> Option<Cells> {
         match self.want {
             Want::Step(cells) | Want::Coverage(cells) => Some(cells),
-            Want::Gain | Want::Totals | Want::Sweep(_) => None,
+            Want::Gain | Want::Totals | Want::Color | Want::Sweep(_) => None,
         }
     }
 
@@ -257,11 +278,18 @@ impl Probe {
         ]
     }
 
-    /// All zero, with lists of the right length.
+    pub(crate) fn normal_length(&self) -> usize {
+        let unknowns = self.flow.as_ref().map_or(0, |flow| flow.unknowns);
+        Flow::row_start(unknowns)
+    }
+
+    /// All zero, with lists of the right length, and with cells even if it has a flow.
     pub(crate) fn empty_result(&self) -> ProbeSums {
         ProbeSums {
             origin: self.origin(),
             cells: bytemuck::zeroed_vec(self.cell_count()),
+            normal: vec![0; self.normal_length()],
+            flow_unit: self.flow_unit(),
             sweep: vec![0; self.offset_count()],
             ..ProbeSums::default()
         }
@@ -290,9 +318,14 @@ pub struct ProbeSums {
     /// gradient of `d`, `w = 100/(100 + |r|²)`, and colours are in quarter levels. Moving the subject by δ adds `g·δ`
     /// to `r`. In a coverage probe the first is `v`, the fourth is the subject's alpha, and the others are 0.
     pub cells: Vec<[i64; CELL_SUMS]>,
+    /// With a flow, a row for each unknown `k`: `Σ w·jₖ·r`, and then `Σ w·jₖ·jₗ` for `l` from 0 to `k`. Here `jₖ` is `g`
+    /// times how that unknown moves the pixel.
+    pub normal: Vec<i64>,
+    /// A move of 1 px in those.
+    pub flow_unit: i32,
     /// In a coverage probe, the box of the pixels where the subject has alpha.
     pub ink: Rect,
-    /// In a coverage probe, `Σ c·(reference − P)` and `Σ c²` over the pixels with `v ≥ 128`, unblurred. For the first three
+    /// In a colour probe, `Σ c·(reference − P)` and `Σ c²` over the pixels with `v ≥ 128`, unblurred. For the first three
     /// pairs `c` is the subject's red, green or blue as it shows; for the last it is `P − W`, summed over RGB.
     pub color: [[i64; 2]; 4],
     /// In a sweep, the gain at each offset, by rows.

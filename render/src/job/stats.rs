@@ -2,8 +2,6 @@
 //!
 //! A pixel's *delta* is |Δr| + |Δg| + |Δb|: three times its share of a mean absolute error.
 
-use rigfarm_shaders::{LIGHTER, OWNER_SHIFT};
-
 use super::{Frame, Reference};
 use crate::{Rect, RenderError};
 
@@ -92,12 +90,10 @@ pub struct StatsJob<'a> {
     pub hole: Rect,
     /// The candidate counts as drawn where it has ink, as the reference does, rather than where it has alpha.
     pub drawn_is_ink: bool,
-    /// Fill in [`FrameStats::map`].
-    pub want_map: bool,
 }
 
 impl<'a> StatsJob<'a> {
-    /// The plain stats pass: no second frame, hole or map.
+    /// The plain stats pass: no second frame or hole.
     pub fn new(frame: &'a Frame, reference: &'a Reference) -> Self {
         Self {
             pair: ScoreJob { frame, reference },
@@ -105,7 +101,6 @@ impl<'a> StatsJob<'a> {
             edge_level: super::BACKGROUND_TOLERANCE,
             hole: Rect::default(),
             drawn_is_ink: false,
-            want_map: false,
         }
     }
 
@@ -132,7 +127,6 @@ impl<'a> StatsJob<'a> {
             area,
             columns: vec![0; area.width()],
             rows: vec![0; area.height()],
-            map: vec![0; if self.want_map { area.area() } else { 0 }],
             ..FrameStats::default()
         }
     }
@@ -170,26 +164,4 @@ pub struct FrameStats {
     pub columns: Vec<u32>,
     /// The same for each row.
     pub rows: Vec<u32>,
-    /// For each pixel, if asked for; read it with [`Self::owner`], [`Self::delta`] and [`Self::is_lighter`].
-    pub map: Vec<u32>,
-}
-
-impl FrameStats {
-    /// The part that drew last at an entry of [`Self::map`].
-    #[inline]
-    pub fn owner(entry: u32) -> Option<usize> {
-        (entry as usize >> OWNER_SHIFT).checked_sub(1)
-    }
-
-    /// The delta at an entry of [`Self::map`].
-    #[inline]
-    pub fn delta(entry: u32) -> u32 {
-        entry & (LIGHTER - 1)
-    }
-
-    /// Whether the candidate is lighter than the reference at an entry of [`Self::map`].
-    #[inline]
-    pub fn is_lighter(entry: u32) -> bool {
-        entry & LIGHTER != 0
-    }
 }

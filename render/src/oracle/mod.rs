@@ -45,7 +45,8 @@ impl Backend for Oracle {
     }
 
     fn probe(&self, probes: &[Probe]) -> Result<Vec<ProbeSums>, RenderError> {
-        Ok(probes.par_iter().map(probe::probe).collect())
+        let sums = |one: &Probe| one.projected(probe::probe(one));
+        Ok(probes.par_iter().map(sums).collect())
     }
 }
 

@@ -110,8 +110,14 @@ pub(crate) fn probe(probe: &Probe) -> ProbeSums {
                 (cells, products.map(|product| (weight * product + 128) >> 8))
             }
             Want::Coverage(cells) => {
-                add_coverage(&mut sums, &around, &subject, x, y);
+                if alpha > 0 {
+                    sums.ink = sums.ink.join(Rect::pixel(x, y));
+                }
                 (cells, [visible, 0, 0, i32::from(alpha), 0])
+            }
+            Want::Color => {
+                add_color(&mut sums, &around, &subject, x, y);
+                continue;
             }
             Want::Gain | Want::Totals | Want::Sweep(_) => continue,
         };
@@ -184,17 +190,14 @@ fn add_moments(cell: &mut [i64; CELL_SUMS], quantities: [i32; 5], x: i32, y: i32
         .for_each(|(sum, term)| *sum = sum.wrapping_add(term));
 }
 
-/// Adds one pixel to the ink box and the colour sums.
+/// Adds one pixel to the colour sums.
 #[inline]
-fn add_coverage(sums: &mut ProbeSums, around: &Surroundings, subject: &Layer, x: i32, y: i32) {
+fn add_color(sums: &mut ProbeSums, around: &Surroundings, subject: &Layer, x: i32, y: i32) {
     let at = around.rect.index(x, y);
     let from = subject.rect.index(x, y);
     let color = subject.color[from];
     let through = subject.through[from];
     let above = around.through[at];
-    if through[3] < 255 {
-        sums.ink = sums.ink.join(Rect::pixel(x, y));
-    }
     if multiply(255 - through[3], above[3]) < 128 {
         return;
     }

@@ -1,7 +1,5 @@
 //! Every whole-frame sum, from drawn pictures.
 
-use rigfarm_shaders::{LIGHTER, OWNER_SHIFT};
-
 use super::compare::{delta, largest_step};
 use crate::Rect;
 use crate::job::{BACKGROUND_TOLERANCE, Frame, FrameStats, Pairing, StatsJob};
@@ -32,14 +30,6 @@ pub(crate) fn stats(job: &StatsJob<'_>, draw: impl Fn(&Frame, Rect) -> Layer) ->
             if from_background > job.edge_level {
                 stats.columns[(x - area.left) as usize] += u32::from(from_background);
                 stats.rows[(y - area.top) as usize] += u32::from(from_background);
-            }
-            if job.want_map {
-                let lighter = if delta(color, [0; 4]) > delta(wanted, [0; 4]) {
-                    LIGHTER
-                } else {
-                    0
-                };
-                stats.map[at] = layer.tag[at] << OWNER_SHIFT | lighter | error;
             }
             let Some(other) = other.as_ref().map(|other| other.color[at]) else {
                 continue;

@@ -5,6 +5,7 @@
 pub(crate) mod filter;
 pub(crate) mod layer;
 pub(crate) mod probe;
+pub(crate) mod project;
 pub(crate) mod setup;
 pub(crate) mod skin;
 pub(crate) mod texel;

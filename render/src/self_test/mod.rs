@@ -9,7 +9,8 @@ pub use benchmark::{Benchmark, Rate};
 pub use scene::SceneSpec;
 
 use crate::job::{
-    Cells, Context, Frame, Kernel, Probe, Reference, ScoreJob, Sprite, StatsJob, Sweep, Want,
+    Cells, Context, Flow, Frame, Kernel, Moves, Probe, Reference, ScoreJob, Sprite, StatsJob,
+    Sweep, Want,
 };
 use crate::{Backend, Oracle, Rect, RenderError};
 
@@ -89,7 +90,6 @@ fn stats_jobs<'a>(frames: &'a [Frame], references: &'a [Reference]) -> Vec<Stats
         let hole = Rect::sized(8, 10);
         [
             StatsJob {
-                want_map: true,
                 other,
                 edge_level: 40,
                 ..plain
@@ -121,6 +121,7 @@ fn probes(frame: &Frame, reference: &Reference) -> Vec<Probe> {
         Want::Step(Cells::One),
         Want::Step(Cells::Triangles),
         Want::Coverage(Cells::Triangles),
+        Want::Color,
         sweep,
     ];
     let nudged = |sprite: &Arc<Sprite>| {
@@ -135,11 +136,32 @@ fn probes(frame: &Frame, reference: &Reference) -> Vec<Probe> {
     );
     let by_depth = Context::solid(beneath.iter().chain(above).cloned(), reference.clone());
     let among = Probe::new(&by_depth, subject.to_vec(), Want::Step(Cells::Triangles));
+    // A card projects the cells of a few unknowns, and leaves those of many to the host.
+    let flowing = [(&context, 1), (&by_depth, 3), (&context, 9)].map(|(context, unknowns)| {
+        Probe::along(context, subject.to_vec(), flow(subject, unknowns))
+    });
     wants
         .into_iter()
         .map(|want| Probe::new(&context, subject.to_vec(), want))
         .chain([moved, among])
+        .chain(flowing)
         .collect()
+}
+
+/// Uneven moves of every vertex. The first unknown leaves all but one sprite still.
+fn flow(sprites: &[Arc<Sprite>], unknowns: usize) -> Arc<Flow> {
+    let uneven = |number: usize| (number * number % 23) as f64 / 16.0 - 0.7;
+    let of_sprite = |(first, sprite): (usize, &Arc<Sprite>)| {
+        let moves = (first..unknowns).map(|unknown| Moves {
+            unknown,
+            vertices: (0..sprite.vertex_count())
+                .map(|vertex| [uneven(vertex + 3 * unknown), uneven(2 * vertex + unknown)])
+                .collect(),
+        });
+        (sprite.mesh(), moves.collect())
+    };
+    let meshes = sprites.iter().enumerate().map(of_sprite).collect();
+    Arc::new(Flow { unknowns, meshes })
 }
 
 /// The first job of a call on which a back end differs from the oracle.

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use libtest_mimic::Trial;
 use rigfarm_render::frames::Renderer;
 use rigfarm_render::{
-    Backend, BackendInfo, Camera, Cells, Context, Frame, FrameBuilder, FrameStats, Image, Oracle,
-    Probe, ProbeSums, Reference, RenderError, Rgba, Score, ScoreJob, StatsJob, Style, Viewport,
-    Want, self_test,
+    Backend, BackendInfo, Camera, Cells, Context, Flow, Frame, FrameBuilder, FrameStats, Image,
+    Moves, Oracle, Probe, ProbeSums, Reference, RenderError, Rgba, Score, ScoreJob, StatsJob,
+    Style, Viewport, Want, self_test,
 };
 use rigfarm_shot::{
     Affine, Alpha, Animation, Blend, Bone, Clip, Cull, Draw, Filter, Filters, Frames, Influence,
@@ -512,6 +512,53 @@ fn a_shifted_square_scores_its_two_strips() {
     );
 }
 
+/// A flow that is affine in x and y can be worked out from the moments of the one cell that holds all pixels.
+fn a_flow_gives_the_step_of_its_own_field() {
+    let corners = [[4.0, 15.0], [14.0, 15.0], [14.0, 5.0], [4.0, 5.0]];
+    let picture = |left: f64| {
+        let mut sketch = Sketch::new(20);
+        sketch.square([left, 5.0, left + 10.0, 15.0], 0.0, [0.1, 0.1, 0.1, 1.0]);
+        sketch
+    };
+    let subject = vec![Arc::new(
+        picture(4.0).frame(BLACK).unwrap().sprites.remove(0),
+    )];
+    let reference = Reference::new(&picture(5.0).draw(BLACK), BLACK);
+    let context = Context::new(vec![], vec![], reference);
+    // A shift across, and a growth down from the line through the centres of the origin's row.
+    let shift = Moves {
+        unknown: 0,
+        vertices: vec![[1.0, 0.0]; 4],
+    };
+    let growth = Moves {
+        unknown: 1,
+        vertices: corners.map(|[_, y]| [0.0, (y - 10.5) / 8.0]).into(),
+    };
+    let flow = Arc::new(Flow {
+        unknowns: 2,
+        meshes: [(0, vec![shift, growth])].into(),
+    });
+    let probes = [
+        Probe::new(&context, subject.clone(), Want::Step(Cells::One)),
+        Probe::along(&context, subject, flow),
+    ];
+    let [whole, along]: [_; 2] = Oracle.probe(&probes).unwrap().try_into().unwrap();
+    assert_eq!(whole.origin[1], 10);
+    let (cell, unit) = (whole.cells[0], i64::from(along.flow_unit));
+    let slope = unit / 8;
+    let expected = [
+        cell[18] * unit,
+        cell[0] * unit * unit,
+        cell[23] * slope,
+        cell[8] * unit * slope,
+        cell[17] * slope * slope,
+    ];
+    assert_eq!(along.normal, expected);
+    // The step is towards the reference, which is 1 px to the right.
+    let step = -along.normal[0] as f64 * unit as f64 / along.normal[1] as f64;
+    assert!((0.5..1.5).contains(&step), "{step}");
+}
+
 fn poses_out_of_bounds_are_refused_by_part() {
     let mut sketch = Sketch::new(8);
     sketch.square([1e6, 0.0, 2e6, 8.0], 0.0, [1.0; 4]);
@@ -587,6 +634,7 @@ pub fn trials() -> Vec<Trial> {
         a_blended_shell_hides_what_its_opaque_texels_cover,
         a_glow_is_screened_over_its_surface_alone,
         a_shifted_square_scores_its_two_strips,
+        a_flow_gives_the_step_of_its_own_field,
         poses_out_of_bounds_are_refused_by_part,
         the_self_test_catches_one_wrong_bit
     ]

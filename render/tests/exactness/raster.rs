@@ -114,7 +114,6 @@ pub fn measures_its_own_pictures() -> Result<(), Failed> {
     assert_eq!(raster.score(&scores)?, Oracle.score(&scores)?);
     let stats_jobs = [StatsJob {
         other: Some(&frames[0]),
-        want_map: true,
         ..StatsJob::new(&frames[1], &references[1])
     }];
     assert_eq!(raster.stats(&stats_jobs)?, Oracle.stats(&stats_jobs)?);

@@ -1,6 +1,8 @@
 // The sums of a probe, from the blurred contrast. An invocation walks down a run of pixels, and keeps the moments of
 // one cell about its first pixel, in 32 bits, until the cell changes.
 
+const HEAD_SUMS = PROBE_SUMS;
+
 struct Moments {
     // The three quantities that need second moments, times 1, dy and dy².
     major: array<vec3<i32>, 3>,
@@ -8,35 +10,38 @@ struct Moments {
     minor: array<vec2<i32>, 2>,
 }
 
-// The first cell is often the only one, so the workgroup gathers it. Triangles share out the other sums among them.
-fn add_to_cell(results: u32, word: u32, value: Wide) {
-    if word < GROUP_WORDS {
-        gather(word, value);
+// Cells that are to be projected stay on the device.
+fn add_to_cell(probe: Probe, word: u32, value: Wide) {
+    if probe.fields == NONE {
+        add_to_list(probe.results, word, value);
     } else {
-        accumulate(results + word, value);
+        accumulate(dispatch.masks + probe.cells + word, value);
     }
 }
 
 // One quantity's moments about the probe's origin. `first` is the run's first pixel, from that origin.
-fn flush_quantity(results: u32, word: u32, count: u32, first: vec2<i32>, plain: i32, by_dy: i32, by_dy_squared: i32) {
+fn flush_quantity(probe: Probe, word: u32, count: u32, first: vec2<i32>, plain: i32, by_dy: i32, by_dy_squared: i32) {
     let by_y = wide_add(product(plain, first.y), widen(by_dy));
-    add_to_cell(results, word, widen(plain));
-    add_to_cell(results, word + 2u, product(plain, first.x));
-    add_to_cell(results, word + 4u, by_y);
+    add_to_cell(probe, word, widen(plain));
+    add_to_cell(probe, word + 2u, product(plain, first.x));
+    add_to_cell(probe, word + 4u, by_y);
     if count > 3u {
-        add_to_cell(results, word + 6u, product(plain, first.x * first.x));
-        add_to_cell(results, word + 8u, wide_times(by_y, first.x));
-        add_to_cell(results, word + 10u, wide_add(wide_times(wide_add(by_y, widen(by_dy)), first.y), widen(by_dy_squared)));
+        add_to_cell(probe, word + 6u, product(plain, first.x * first.x));
+        add_to_cell(probe, word + 8u, wide_times(by_y, first.x));
+        add_to_cell(probe, word + 10u, wide_add(wide_times(wide_add(by_y, widen(by_dy)), first.y), widen(by_dy_squared)));
     }
 }
 
-fn flush(results: u32, cell: u32, first: vec2<i32>, moments: Moments) {
-    let word = LISTS_START + CELL_WORDS * cell;
-    for (var index = 0u; index < 3u; index++) {
-        flush_quantity(results, word + 12u * index, 6u, first, moments.major[0][index], moments.major[1][index], moments.major[2][index]);
+// A coverage probe has one quantity of each kind.
+fn flush(probe: Probe, cell: u32, first: vec2<i32>, moments: Moments) {
+    let is_step = probe.want == WANT_STEP;
+    let majors = select(1u, 3u, is_step);
+    let word = select(COVERAGE_WORDS, CELL_WORDS, is_step) * cell;
+    for (var index = 0u; index < majors; index++) {
+        flush_quantity(probe, word + 12u * index, 6u, first, moments.major[0][index], moments.major[1][index], moments.major[2][index]);
     }
-    for (var index = 0u; index < 2u; index++) {
-        flush_quantity(results, word + 36u + 6u * index, 3u, first, moments.minor[0][index], moments.minor[1][index], 0);
+    for (var index = 0u; index < select(1u, 2u, is_step); index++) {
+        flush_quantity(probe, word + 12u * majors + 6u * index, 3u, first, moments.minor[0][index], moments.minor[1][index], 0);
     }
 }
 
@@ -52,7 +57,7 @@ fn find_cell(canvas: Canvas, pixel: vec2<u32>) -> u32 {
     return highest;
 }
 
-// The colour sums of a coverage probe: for red, green, blue and the whole supply, the products with the error, then the squares.
+// The sums of a colour probe: for red, green, blue and the whole supply, the products with the error, then the squares.
 struct Regression {
     products: vec4<i32>,
     squares: vec4<i32>,
@@ -105,10 +110,9 @@ fn measure(probe: Probe, run_number: u32) {
                 minor.x = i32(alpha);
                 let row = i32(pixel.y) + corner.y;
                 inked_rows = max(inked_rows, vec2(row + 1, EDGE_BIAS - row));
-                if visible >= 128 {
-                    let terms = regress(read_surroundings(probe, canvas, pixel), subject);
-                    regression = Regression(regression.products + terms.products, regression.squares + terms.squares);
-                }
+            } else if probe.want == WANT_COLOR && visible >= 128 {
+                let terms = regress(read_surroundings(probe, canvas, pixel), subject);
+                regression = Regression(regression.products + terms.products, regression.squares + terms.squares);
             }
             next_cell = cell;
             if any(major != vec3(0)) || any(minor != vec2(0)) {
@@ -120,7 +124,7 @@ fn measure(probe: Probe, run_number: u32) {
         }
         if next_cell != cell {
             if cell != 0u {
-                flush(probe.results, cell - 1u, first, moments);
+                flush(probe, cell - 1u, first, moments);
             }
             moments = Moments();
             cell = next_cell;
@@ -137,11 +141,13 @@ fn measure(probe: Probe, run_number: u32) {
     for (var index = 0u; index < 3u; index++) {
         gather(4u + 2u * index, widen(visibility[index]));
     }
-    if inked_rows.x != 0 {
+    if probe.want == WANT_COLOR {
         for (var index = 0u; index < 4u; index++) {
-            gather(10u + 4u * index, widen(regression.products[index]));
-            gather(12u + 4u * index, widen(regression.squares[index]));
+            gather(LISTS_START + 4u * index, widen(regression.products[index]));
+            gather(LISTS_START + 4u * index + 2u, widen(regression.squares[index]));
         }
+    }
+    if inked_rows.x != 0 {
         let column = i32(run.first.x) + corner.x;
         gather_maximum(0u, u32(EDGE_BIAS - column));
         gather_maximum(1u, u32(inked_rows.y));

@@ -1,5 +1,7 @@
 // Every whole-frame sum, from drawn pictures.
 
+const HEAD_SUMS = STATS_SUMS;
+
 // A delta as it counts over the union, over the reference's ink, and over the frame.
 fn pairing(value: u32, drawn: bool, ink: bool) -> vec3<u32> {
     return vec3(u32(drawn || ink), u32(ink), 1u) * value;
@@ -47,10 +49,6 @@ fn measure(stats: FrameStats, index: u32, top: u32) {
             } else {
                 atomicAdd(&bins[rows + pixel.y], from_background);
             }
-        }
-        if stats.want_map != 0u {
-            let entry = (tag << OWNER_SHIFT) | select(0u, LIGHTER, delta(color, 0u) > delta(wanted, 0u)) | error;
-            atomicStore(&bins[rows + canvas.height + pixel.y * canvas.width + pixel.x], entry);
         }
         if stats.other != NONE {
             let other_canvas = read_canvas(stats.other);

@@ -40,5 +40,5 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
             gain += loss(error).x - loss(clamp(residual, vec3(-1020), vec3(1020))).x;
         }
     }
-    atomicStore(&bins[probe.results + LISTS_START + task.index], u32(gain));
+    atomicStore(&bins[probe.results + 2u * PROBE_SUMS + MAXIMA + task.index], u32(gain));
 }

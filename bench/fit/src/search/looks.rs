@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rigfarm_render::{Cells, Probe, ProbeSums, Sprite, Want};
+use rigfarm_render::{Probe, ProbeSums, Sprite, Want};
 use rigfarm_shot::{Edit, Pose};
 
 use super::residue::Residue;
@@ -206,7 +206,7 @@ async fn best_colour(
     let mut alphas = Vec::from_iter(ALPHAS.map(|alpha| alpha * most[3]));
     for step in [0.07, 0.025, 0.008, 0.0] {
         // Least squares gives red, green and blue; alpha is narrowed down by trial, since a faint part has no sums.
-        let (_, sums) = try_part(study, &[posed(factors)], part, Want::Coverage(Cells::One))
+        let (_, sums) = try_part(study, &[posed(factors)], part, Want::Color)
             .await
             .remove(0);
         let ratio = |channel: usize| {

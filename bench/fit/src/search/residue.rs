@@ -1,7 +1,6 @@
 //! Where a frame still differs from its reference.
 
-use rigfarm_check::solving::StatsRequest;
-use rigfarm_render::{Frame, FrameStats, Rect};
+use rigfarm_render::{ErrorMap, Frame, Rect};
 
 use super::study::Study;
 
@@ -22,7 +21,7 @@ pub struct Residue {
 }
 
 fn is_wrong(entry: u32) -> bool {
-    FrameStats::delta(entry) > WRONG_DELTA
+    ErrorMap::delta(entry) > WRONG_DELTA
 }
 
 fn backdrop(map: &[u32], parts: usize) -> Option<usize> {
@@ -30,19 +29,18 @@ fn backdrop(map: &[u32], parts: usize) -> Option<usize> {
     let mut total = 0;
     for &entry in map.iter().filter(|&&entry| is_wrong(entry)) {
         total += 1;
-        FrameStats::owner(entry).inspect(|&part| counts[part] += 1);
+        ErrorMap::owner(entry).inspect(|&part| counts[part] += 1);
     }
     counts.iter().position(|&count| 2 * count > total)
 }
 
 impl Residue {
-    pub async fn new(study: &Study<'_>, frame: Frame) -> Self {
-        let request = StatsRequest::map(frame, study.reference(study.finest).clone());
-        let stats = study.port.stats(request).await;
-        let area = stats.area;
+    pub fn new(study: &Study<'_>, frame: &Frame) -> Self {
+        let map = ErrorMap::new(frame, study.reference(study.finest));
+        let area = map.area;
         let across = area.width().div_ceil(CELL as usize);
         let mut counts = vec![0; across * area.height().div_ceil(CELL as usize)];
-        for (row, entries) in stats.map.chunks(area.width().max(1)).enumerate() {
+        for (row, entries) in map.entries.chunks(area.width().max(1)).enumerate() {
             let cells = &mut counts[row / CELL as usize * across..];
             for (count, entries) in cells.iter_mut().zip(entries.chunks(CELL as usize)) {
                 *count += entries.iter().filter(|&&entry| is_wrong(entry)).count() as u8;
@@ -60,8 +58,8 @@ impl Residue {
         };
         let hot = (0..counts.len()).filter(|&at| counts[at] >= HOT_PIXELS);
         Self {
-            mae: stats.score.mae(),
-            backdrop: backdrop(&stats.map, study.figure().scene().parts.len()),
+            mae: map.score.mae(),
+            backdrop: backdrop(&map.entries, study.figure().scene().parts.len()),
             hot: hot.map(cell).collect(),
         }
     }

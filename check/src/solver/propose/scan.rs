@@ -18,7 +18,7 @@ use crate::solver::term::{
 use crate::solver::window::savings;
 
 /// Heat that makes a scan worth its time: some ten pixels that are plainly wrong.
-const LEAST_HEAT: f64 = 150.0;
+pub(super) const LEAST_HEAT: f64 = 150.0;
 /// Turns tried either way, in degrees. They are closer where most faults are, and a fit closes the gaps.
 const TURNS: [f64; 17] = [
     5.0, 10.0, 16.0, 23.0, 31.0, 40.0, 50.0, 60.0, 72.0, 84.0, 96.0, 110.0, 124.0, 138.0, 152.0,
@@ -62,7 +62,16 @@ pub(super) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
         &search::families(board, hottest, &parts)?,
         FINDS_FITTED,
     )?);
-    let mut moves = board.each(&starts, async |start, port| {
+    spread(board, best_moves(board, hottest, &starts)?)
+}
+
+/// Fits some starts in one moment, and keeps the few that do best.
+pub(super) fn best_moves(
+    board: &Board<'_>,
+    hottest: &Standing<'_>,
+    starts: &[Trial],
+) -> Result<Vec<Trial>, CheckError> {
+    let mut moves = board.each(starts, async |start, port| {
         pixels::fit(&[hottest], &board.terms, start.terms.clone(), port).await
     })?;
     moves.retain(|one| board.merit(one) > 0.0);
@@ -76,12 +85,15 @@ pub(super) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
         )
     });
     let least = moves.first().map_or(0.0, |best| RIVAL_SHARE * best.saving);
+    moves.retain(|one| one.saving >= least);
+    moves.truncate(MOVES_SPREAD);
+    Ok(moves)
+}
+
+/// Fits moves of one moment to all, as constants and as keys.
+pub(super) fn spread(board: &Board<'_>, moves: Vec<Trial>) -> Result<Vec<Trial>, CheckError> {
     let mut proposals = Vec::new();
-    for Trial { terms, .. } in moves
-        .into_iter()
-        .filter(|one| one.saving >= least)
-        .take(MOVES_SPREAD)
-    {
+    for Trial { terms, .. } in moves {
         if board.standings.len() > 1 && terms.iter().all(Term::can_be_keyed) {
             let keys = board.each(&board.standings, async |standing, port| {
                 keyed_start(standing, &terms, port).await
@@ -97,7 +109,7 @@ pub(super) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
 }
 
 /// The best start of each family, for the `most` families that have the best.
-fn best_starts(
+pub(super) fn best_starts(
     board: &Board<'_>,
     standing: &Standing<'_>,
     families: &[Vec<Vec<Term>>],
@@ -201,7 +213,7 @@ fn families(standing: &Standing<'_>, kept: &[Term], parts: &[usize]) -> Vec<Vec<
                 .chain([[-1.0, 1.0], [1.0, -1.0]].map(|scale| mirrored(subject, scale)))
                 .collect(),
         );
-        families.push(shifts(standing, subject));
+        families.push(shifts(standing, subject, &SHIFTS_PX));
         if let Subject::Bone(_) = subject {
             families.push(
                 [SHEAR_X, SHEAR_Y]
@@ -251,14 +263,14 @@ fn mirrored(subject: Subject, scale: [f64; 2]) -> Term {
     term
 }
 
-fn shifts(standing: &Standing<'_>, subject: Subject) -> Vec<Term> {
+pub(super) fn shifts(standing: &Standing<'_>, subject: Subject, lengths_px: &[f64]) -> Vec<Term> {
     let space = subject.space(standing.scene(), &standing.pose);
     let projection = Projection::new(&standing.moment.views[0].camera.projection().after(&space));
     let px_a_unit = projection.vector(DVec3::X).length().max(1e-3);
     let mut terms = vec![Term::still(subject, SHIFT)];
-    for (px, eighth) in SHIFTS_PX
-        .into_iter()
-        .flat_map(|px| (0..8).map(move |eighth| (px, eighth)))
+    for (px, eighth) in lengths_px
+        .iter()
+        .flat_map(|&px| (0..8).map(move |eighth| (px, eighth)))
     {
         let (sin, cos) = libm::sincos(f64::from(eighth) * std::f64::consts::FRAC_PI_4);
         let units = px / px_a_unit;

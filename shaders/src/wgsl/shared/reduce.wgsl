@@ -1,8 +1,10 @@
 // Sums that a workgroup gathers before any goes to the bins. All its invocations work on one record.
 
+// The stage says how many sums head its results, as HEAD_SUMS.
+const FIRST_MAXIMUM = 2u * HEAD_SUMS;
+const LISTS_START = FIRST_MAXIMUM + MAXIMA;
 // The head of the results, and the first words of their lists.
 const GROUP_WORDS = LISTS_START + CELL_WORDS;
-const FIRST_MAXIMUM = 2u * WIDE_SUMS;
 
 var<workgroup> partial: array<atomic<u32>, GROUP_WORDS>;
 
@@ -25,6 +27,15 @@ fn gather(word: u32, value: Wide) {
         if high != 0u {
             atomicAdd(&partial[word + 1u], high);
         }
+    }
+}
+
+// Adds to a sum in the lists. The first few are often the only ones, so the workgroup gathers those.
+fn add_to_list(results: u32, word: u32, value: Wide) {
+    if word < CELL_WORDS {
+        gather(LISTS_START + word, value);
+    } else {
+        accumulate(results + LISTS_START + word, value);
     }
 }
 

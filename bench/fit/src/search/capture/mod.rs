@@ -83,7 +83,7 @@ impl Judged {
     async fn new(study: &Study<'_>, posture: Posture) -> Self {
         let pose = study.poser.pose(&posture);
         let frame = study.frame(&pose, study.finest);
-        let mut residue = Residue::new(study, frame.clone()).await;
+        let mut residue = Residue::new(study, &frame);
         let mut matches = vec![None; study.figure().scene().parts.len()];
         let mut clues = Vec::new();
         for (mut clue, matched) in study.clues(&pose, study.finest).await {

@@ -48,7 +48,7 @@ impl<'a> Growth<'a> {
                 .into_iter()
                 .map(Arc::unwrap_or_clone);
             let blank = study.frame(&rigfarm_shot::Pose::default(), study.finest);
-            let residue = Residue::new(study, blank.with_sprites(sprites.collect())).await;
+            let residue = Residue::new(study, &blank.with_sprites(sprites.collect()));
             self.goals = residue.shared_with(wrong);
             self.residue = Some(residue);
         }

@@ -1,0 +1,41 @@
+//! One turn or one shift that explains nearly everything. That is the commonest fault, and a few wide steps find it.
+
+use super::scan::{LEAST_HEAT, best_moves, best_starts, shifts, spread};
+use super::suspects;
+use crate::CheckError;
+use crate::solver::board::Board;
+use crate::solver::pixels::Trial;
+use crate::solver::term::{Knob, Subject, TURN, Term};
+
+/// Turns tried, in degrees. A fit closes the gaps.
+const TURNS: [f64; 9] = [0.0, 4.0, -4.0, 9.0, -9.0, 16.0, -16.0, 26.0, -26.0];
+/// Of the suspected bones, so many are also shifted, by these px in eight directions.
+const BONES_SHIFTED: usize = 3;
+const SHIFTS_PX: [f64; 2] = [2.5, 6.0];
+/// Starts that are fitted.
+const STARTS_FITTED: usize = 4;
+/// The share of the hottest moment's heat that the move may leave. A neighbour's move that mimics it leaves more.
+const MOST_LEFT: f64 = 0.03;
+
+/// None if the tracker has been over the frames already, since its proposals then come free.
+pub(in crate::solver) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
+    let hottest = board.hottest_first()[0];
+    if !hottest.is_flat() || hottest.moment.spots.is_some() || hottest.heat() < LEAST_HEAT {
+        return Ok(Vec::new());
+    }
+    let parts = suspects::hot_or_stained(hottest);
+    let bones = suspects::bones(hottest, &[], &parts);
+    let bones = bones.into_iter().map(Subject::Bone);
+    let placement = parts.first().map(|&part| Subject::Placement(part, None));
+    let turned = bones.clone().chain(placement).map(|subject| {
+        Vec::from(TURNS.map(|angle| Term::still(subject, TURN).with(Knob::Turn(2), angle)))
+    });
+    let shifted = bones.take(BONES_SHIFTED).chain(placement);
+    let families = turned
+        .chain(shifted.map(|subject| shifts(hottest, subject, &SHIFTS_PX)))
+        .map(|family| family.into_iter().map(|term| vec![term]).collect());
+    let starts = best_starts(board, hottest, &Vec::from_iter(families), STARTS_FITTED)?;
+    let mut moves = best_moves(board, hottest, &starts)?;
+    moves.retain(|one| hottest.with_keys(&one.terms).heat() <= MOST_LEFT * hottest.heat());
+    spread(board, moves)
+}
