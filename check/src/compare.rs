@@ -134,15 +134,15 @@ fn measure_flat(
     Ok(())
 }
 
-/// Wherever the edits explain a frame, its parts start from where those put them.
+/// Wherever the edits help with a frame, its parts start from where those put them.
 fn solve_then_measure(
     session: &Session<'_>,
     measurer: &Measurer<'_>,
     compared: &mut [Compared<'_>],
 ) -> Result<Solution, CheckError> {
     let solution = solver::solve(session, compared)?;
-    for ((set, position), displacements) in solution.displacements(session, compared) {
-        compared[set].solved.insert(position, displacements);
+    for ((set, position), hints) in solution.hints(session, compared) {
+        compared[set].hints.insert(position, hints);
     }
     measure(session, measurer, compared)?;
     Ok(solution)

@@ -41,7 +41,7 @@ pub(crate) fn parts_refute_delay<'a>(seen: impl Iterator<Item = &'a (usize, Drif
 pub(crate) fn drifts(job: &FrameJob, parts: &[Tracked]) -> Vec<(usize, Drift)> {
     let placed = parts
         .iter()
-        .filter(|part| !part.marks.is_empty() && !job.hints.is_empty());
+        .filter(|part| !part.marks.is_empty() && !job.hints.displacements.is_empty());
     placed
         .map(|part| (part.part, drift(job, &part.marks)))
         .collect()
@@ -63,7 +63,9 @@ fn drift(job: &FrameJob, marks: &[Mark]) -> Drift {
         let expected: DVec2 = mark
             .ties
             .iter()
-            .map(|tie| (job.hints[tie.bone].apply(tie.point) - tie.point) * tie.weight)
+            .map(|tie| {
+                (job.hints.displacements[tie.bone].apply(tie.point) - tie.point) * tie.weight
+            })
             .sum();
         drift.expected += to_bone.rotate(expected);
         drift.measured += to_bone.rotate(mark.shift);

@@ -67,17 +67,17 @@ impl Normal {
         self.matrix[row.min(column) * self.size + row.max(column)] += amount;
     }
 
-    /// Adds one cell, whose pixels move by these fields of these unknowns.
+    /// Adds one cell, whose pixels move by these fields. Each has an unknown of its own.
     pub fn add_cell(&mut self, cell: &[i64; CELL_SUMS], fields: &[(usize, Field)]) {
         let sums = CellSums::new(cell);
         let [xx, xy, yy] = sums.curvature;
         let [along_x, along_y] = sums.slope;
-        for &(row, Field([u, v])) in fields {
+        for (at, &(row, Field([u, v]))) in fields.iter().enumerate() {
             self.gradient[row] += u.dot(along_x) + v.dot(along_y);
             let on_u = xx * u + xy * v;
             let on_v = xy * u + yy * v;
-            for &(column, Field([other_u, other_v])) in fields {
-                self.matrix[row * self.size + column] += on_u.dot(other_u) + on_v.dot(other_v);
+            for &(column, Field([other_u, other_v])) in &fields[at..] {
+                self.add(row, column, on_u.dot(other_u) + on_v.dot(other_v));
             }
         }
     }

@@ -80,10 +80,15 @@ impl Scan<'_> {
         Ok(sums.iter().map(|sums| sums.misfit as f64).sum())
     }
 
-    /// Halves the spacing about each of some offsets down to 1/256 of a frame.
-    async fn refine(&self, mut valleys: Vec<(f64, f64)>) -> Result<Vec<(f64, f64)>, CheckError> {
+    /// Halves the spacing about each of some offsets down to 1/256 of a frame, unless it stays above the MAE `on_time`.
+    async fn refine(
+        &self,
+        mut valleys: Vec<(f64, f64)>,
+        on_time: f64,
+    ) -> Result<Vec<(f64, f64)>, CheckError> {
         for halvings in 2..=8 {
             let spacing = 1.0 / f64::from(1 << halvings);
+            valleys.retain(|valley| spacing >= LEAST_OFFSET || valley.1 <= on_time);
             let beside = |valley: &(f64, f64)| [valley.0 - spacing, valley.0 + spacing];
             let is_open = |valley: &(f64, f64)| valley.0 != 0.0 || spacing >= LEAST_OFFSET;
             let offsets =
@@ -158,7 +163,7 @@ pub(crate) async fn find_timing(
         .collect();
     valleys.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.abs().total_cmp(&b.0.abs())));
     valleys.truncate(MOST_VALLEYS);
-    let (offset, mae) = least(scan.refine(valleys).await?, on_time);
+    let (offset, mae) = least(scan.refine(valleys, on_time.1).await?, on_time);
     let mut left = mae / on_time.1;
     if left >= BETTER && offset.abs() >= 0.25 {
         left = scan.misfit(offset).await? / scan.misfit(0.0).await?.max(1.0);

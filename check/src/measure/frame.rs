@@ -14,10 +14,10 @@ use super::unexplained::{Coverage, coverage};
 use crate::framing::content::Profile;
 use crate::lateness::{self, Drift};
 use crate::lockstep::{Port, StatsRequest};
-use crate::plane_map::{PlaneMap, degrees};
+use crate::plane_map::degrees;
 use crate::report::{Blob, ContentBox, FrameReport, SlotReport, TextureFloor, worst};
 use crate::solver::{self, Heat, Spot};
-use crate::track::{Skeleton, Tracked, track};
+use crate::track::{Hints, Skeleton, Tracked, track};
 
 /// What a frame's measures need, made ready on the calling thread.
 #[derive(Clone)]
@@ -34,10 +34,8 @@ pub(crate) struct FrameJob {
     pub retextured: Option<Frame>,
     /// Each bone's space to pixels.
     pub bones: Vec<Affine>,
-    /// How a known delay, or the solver's edits, displace each bone; empty without either.
-    pub hints: Vec<PlaneMap>,
-    /// The hints are from edits that explain the frame.
-    pub is_solved: bool,
+    /// From a known delay, or the solver's edits.
+    pub hints: Hints,
     /// The parts that the pose lists, whether or not they draw.
     pub listed: Vec<usize>,
     /// The label of a sheet's tile; `None` for a whole frame.
@@ -124,7 +122,6 @@ impl FrameJob {
             scene,
             joints,
             hints: &self.hints,
-            is_solved: self.is_solved,
         };
         track(&self.frame, &self.reference, &skeleton, is_identical, port).await
     }

@@ -9,6 +9,7 @@ use super::FrameJob;
 use crate::CheckError;
 use crate::plane_map::PlaneMap;
 use crate::session::{FrameSet, Session};
+use crate::track::Hints;
 
 pub(crate) struct JobMaker<'a> {
     session: &'a Session<'a>,
@@ -104,12 +105,14 @@ impl<'a> JobMaker<'a> {
                 .and_then(|fine| self.session.renderer.frame(pose, &fine).ok()),
             previous: previous.map(|(_, frame, reference)| (frame, reference)),
             retextured: retextured.transpose()?,
-            hints: bones
-                .iter()
-                .zip(&delayed)
-                .map(|(now, then)| displacement(now, then))
-                .collect(),
-            is_solved: false,
+            hints: Hints {
+                displacements: bones
+                    .iter()
+                    .zip(&delayed)
+                    .map(|(now, then)| displacement(now, then))
+                    .collect(),
+                is_solved: false,
+            },
             frame,
             reference,
             bones,

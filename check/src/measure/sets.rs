@@ -10,10 +10,10 @@ use super::{FrameJob, JobMaker, Measured, Queue, sharpen, summary};
 use crate::CheckError;
 use crate::framing::Framed;
 use crate::lockstep::{self, Port};
-use crate::plane_map::PlaneMap;
 use crate::report::SetReport;
 use crate::session::{FrameSet, Session};
 use crate::timing::{Timing, find_timing};
+use crate::track::Hints;
 
 /// Frames decoded at a time.
 const DECODE_AHEAD: usize = 32;
@@ -28,8 +28,8 @@ pub(crate) struct Compared<'a> {
     pub sampled_mae: f64,
     /// The camera enlarged, if the frames are antialiased.
     pub fine: Option<Camera>,
-    /// By position, for each frame that edits explain: how they displace each bone.
-    pub solved: BTreeMap<usize, Vec<PlaneMap>>,
+    /// By position, from the solver.
+    pub hints: BTreeMap<usize, Hints>,
     pub sheet: Opened,
     pub frames: Vec<Measured>,
     pub tiles: Vec<Measured>,
@@ -52,7 +52,7 @@ pub(crate) fn prepare<'a>(
             delay,
             sampled_mae: mae,
             fine,
-            solved: BTreeMap::new(),
+            hints: BTreeMap::new(),
             sheet,
             frames: Vec::new(),
             tiles: Vec::new(),
@@ -88,9 +88,8 @@ pub(crate) fn each_frame<T: Send>(
             {
                 let (index, path) = &frame_set.files.frames[position];
                 let mut job = maker.job(*index, path.display().to_string(), reference, None)?;
-                if let Some(displacements) = set.solved.get(&position) {
-                    job.hints.clone_from(displacements);
-                    job.is_solved = true;
+                if let Some(hints) = set.hints.get(&position) {
+                    job.hints.clone_from(hints);
                 }
                 queue.push(job)?;
             }

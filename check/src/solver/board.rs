@@ -30,13 +30,18 @@ pub(super) struct Board<'a> {
 }
 
 impl<'a> Board<'a> {
-    /// With no terms.
-    pub fn new(backend: &'a dyn Backend, moments: &'a [Moment<'a>]) -> Result<Self, CheckError> {
-        let stand = async |&moment: &&'a Moment<'a>, _: &Port| Standing::new(moment, Vec::new());
+    pub fn new(
+        backend: &'a dyn Backend,
+        moments: &'a [Moment<'a>],
+        terms: Vec<Term>,
+    ) -> Result<Self, CheckError> {
+        let stand = async |&moment: &&'a Moment<'a>, _: &Port| {
+            Standing::new(moment, edits_in(&terms, moment.number))
+        };
         Ok(Self {
             backend,
-            terms: Vec::new(),
             standings: lockstep::run(backend, &Vec::from_iter(moments), stand)?,
+            terms,
         })
     }
 

@@ -1,11 +1,11 @@
 //! Points of meshes whose places in the reference are known. Fitting to them needs no drawing, and reaches any distance.
 
 use glam::{DVec2, DVec3};
-use rigfarm_shot::{Pose, Scene};
+use rigfarm_shot::{Draw, Pose, Scene};
 
 use super::amounts::{self, Objective};
 use super::moment::Moment;
-use super::slopes::{NUDGE, Projection, nudged_poses, vertices};
+use super::slopes::{Change, NUDGE, Projection, nudged_poses, vertices};
 use super::standing::Standing;
 use super::term::{Term, edits_in, unknowns};
 use crate::descent::{Evaluation, Pace};
@@ -153,11 +153,21 @@ impl<'a> Survey<'a> {
 
     /// For each landmark, its place in a pose less its target; none if the pose does not show it.
     pub fn misses(&self, pose: &Pose) -> Vec<DVec2> {
+        let mut misses = vec![DVec2::ZERO; self.marks.len()];
+        self.find_misses(pose, |_| true, &mut misses);
+        misses
+    }
+
+    /// Replaces the misses on the draws that are `wanted`.
+    fn find_misses(&self, pose: &Pose, wanted: impl Fn(&Draw) -> bool, mut misses: &mut [DVec2]) {
         let projection = self.projection();
         let scene = self.scene();
-        let mut misses = Vec::with_capacity(self.marks.len());
         for own in self.marks.chunk_by(|a, b| a.mesh == b.mesh) {
+            let misses = misses.split_off_mut(..own.len()).unwrap_or_default();
             let draw = pose.draws.iter().find(|draw| draw.mesh == own[0].mesh);
+            if draw.is_some_and(|draw| !wanted(draw)) {
+                continue;
+            }
             let miss = |mark: &Landmark| {
                 let shape = draw?.shape;
                 let share = |&(vertex, share): &(usize, f64)| {
@@ -166,21 +176,24 @@ impl<'a> Survey<'a> {
                 Some(projection.point(mark.corners.iter().map(share).sum()) - mark.target)
                     .filter(|miss| miss.is_finite())
             };
-            misses.extend(own.iter().map(|mark| miss(mark).unwrap_or_default()));
+            for (mark, found) in own.iter().zip(misses) {
+                *found = miss(mark).unwrap_or_default();
+            }
         }
-        misses
     }
 
     /// The misses with all the terms, and for each unknown of the `free` ones, how each miss changes with a unit of it.
     pub fn linearised(&self, kept: &[Term], free: &[Term]) -> (Vec<DVec2>, Vec<Vec<DVec2>>) {
-        let misses = self.misses(
-            &self
-                .moment
-                .pose(&edits_in(kept.iter().chain(free), self.moment.number)),
-        );
+        let pose = self
+            .moment
+            .pose(&edits_in(kept.iter().chain(free), self.moment.number));
+        let misses = self.misses(&pose);
         let column = |nudged: Pose| {
-            let moved = self.misses(&nudged).into_iter().zip(&misses);
-            moved.map(|(moved, miss)| (moved - miss) / NUDGE).collect()
+            let change = Change::new(self.scene(), &pose, &nudged);
+            let mut moved = misses.clone();
+            self.find_misses(&nudged, |draw| change.moves(draw), &mut moved);
+            let pairs = moved.into_iter().zip(&misses);
+            pairs.map(|(moved, miss)| (moved - miss) / NUDGE).collect()
         };
         let columns = nudged_poses(self.moment, kept, free).map(column).collect();
         (misses, columns)

@@ -13,7 +13,7 @@ use super::standing::Standing;
 use super::term::{Subject, Term, edits_in};
 use crate::CheckError;
 use crate::lockstep::{self, Port};
-use crate::plane_map::PlaneMap;
+use crate::track::Hints;
 
 /// Moments that are mended together: at most this many, and of about this many pixels.
 const MOMENTS_AT_ONCE: usize = 128;
@@ -56,8 +56,8 @@ pub(super) struct Mended {
     /// What all the edits leave: heat, and for each view, the largest stains and the sum of the deltas.
     pub heat: f64,
     pub stains: Vec<(Vec<Stain>, f64)>,
-    /// In a moment that is explained, for each view, how each bone is displaced.
-    pub displacements: Vec<Vec<PlaneMap>>,
+    /// For each view, if the edits help.
+    pub hints: Vec<Hints>,
 }
 
 impl Cause {
@@ -80,6 +80,7 @@ impl Mended {
 
 pub(super) fn each_moment<T: Send>(
     timetable: &Timetable<'_>,
+    swaying: Vec<Edit>,
     work: impl AsyncFn(&Moment<'_>, &Port) -> T + Sync,
 ) -> Result<Vec<T>, CheckError> {
     let pixels = |entry: &super::moment::Entry| {
@@ -90,7 +91,7 @@ pub(super) fn each_moment<T: Send>(
             .sum()
     };
     let largest: usize = timetable.entries.iter().map(pixels).max().unwrap_or(1);
-    let mut loader = timetable.loader();
+    let mut loader = timetable.loader(swaying);
     let mut results = Vec::new();
     for numbers in Vec::from_iter(0..timetable.entries.len())
         .chunks((PIXELS_AT_ONCE / largest).clamp(1, MOMENTS_AT_ONCE))
@@ -111,7 +112,8 @@ pub(super) fn mend_all(
     samples: &BTreeSet<usize>,
     heats: &[f64],
 ) -> Result<Vec<Mended>, CheckError> {
-    each_moment(timetable, async |moment, port| {
+    let swaying = timetable.swaying(causes.iter().map(|cause| &cause.terms[0]));
+    each_moment(timetable, swaying, async |moment, port| {
         let animation = timetable.set_of(moment.number).frame_set.animation;
         let is_akin = |sample: &&usize| timetable.set_of(**sample).frame_set.animation == animation;
         let before = samples.range(..=moment.number).next_back().filter(is_akin);
@@ -150,8 +152,13 @@ async fn mend(
     });
     let first = moment.pose(&[]);
     let (maes, effects) = effects(&standing, &first, causes, terms.collect(), port).await;
-    let is_explained = !standing.edits.is_empty() && standing.heat() < EXPLAINED * first_heat;
-    let views = moment.views.iter().filter(|_| is_explained);
+    let leaves_under =
+        |share: f64| !standing.edits.is_empty() && standing.heat() < share * first_heat;
+    let views = moment.views.iter().filter(|_| leaves_under(1.0));
+    let hints = views.map(|view| Hints {
+        displacements: displacements(standing.scene(), &first, &standing.pose, &view.camera),
+        is_solved: leaves_under(EXPLAINED),
+    });
     let stains = standing.sights.iter().map(|sight| {
         (
             sight.stains().iter().take(MOST_STAINS).cloned().collect(),
@@ -163,9 +170,7 @@ async fn mend(
         effects,
         heat: standing.heat(),
         stains: stains.collect(),
-        displacements: views
-            .map(|view| displacements(standing.scene(), &first, &standing.pose, &view.camera))
-            .collect(),
+        hints: hints.collect(),
     }
 }
 
@@ -219,17 +224,13 @@ async fn effects(
     }
     let mut maes = vec![0.0; frames.len()];
     let mut firsts = Vec::new();
-    for (at, view) in moment.views.iter().enumerate() {
-        let scores = port
-            .score(
-                frames.iter().map(|views| views[at].clone()).collect(),
-                std::slice::from_ref(&view.reference),
-            )
-            .await;
-        maes.iter_mut()
-            .zip(scores.iter().map(Score::mae))
-            .for_each(|(sum, mae)| *sum += mae);
-        firsts.push(scores[0].mae());
+    for (at, (view, sight)) in moment.views.iter().zip(&standing.sights).enumerate() {
+        let mut own = Vec::from_iter(frames.iter().map(|views| views[at].clone()));
+        let last = own.pop_if(|last| sight.mae.is_some() && last.draws_as(&sight.frame));
+        let scores = port.score(own, std::slice::from_ref(&view.reference)).await;
+        let own = Vec::from_iter(scores.iter().map(Score::mae).chain(last.and(sight.mae)));
+        maes.iter_mut().zip(&own).for_each(|(sum, mae)| *sum += mae);
+        firsts.push(own[0]);
     }
     let mut drawn = 0;
     for effect in &mut effects {

@@ -32,9 +32,9 @@ use rigfarm_shot::{Scene, Space};
 
 use crate::CheckError;
 use crate::measure::sets::Compared;
-use crate::plane_map::PlaneMap;
 use crate::report::worst;
 use crate::session::{Session, spread};
+use crate::track::Hints;
 use board::Board;
 use finding::leftover::Misfits;
 use heat::Stain;
@@ -73,16 +73,12 @@ pub(crate) struct Solution {
 }
 
 impl Solution {
-    /// For each frame that the edits explain, how they displace each bone.
-    pub fn displacements(
-        &self,
-        session: &Session<'_>,
-        sets: &[Compared<'_>],
-    ) -> BTreeMap<FrameId, Vec<PlaneMap>> {
+    /// For each frame that the edits help with.
+    pub fn hints(&self, session: &Session<'_>, sets: &[Compared<'_>]) -> BTreeMap<FrameId, Hints> {
         let entries = Timetable::new(session, sets).entries;
         let frames = entries.into_iter().zip(&self.moments);
         frames
-            .flat_map(|(entry, mended)| entry.frames.into_iter().zip(mended.displacements.clone()))
+            .flat_map(|(entry, mended)| entry.frames.into_iter().zip(mended.hints.clone()))
             .collect()
     }
 }
@@ -124,10 +120,15 @@ fn solve_on(
     heats: &[f64],
 ) -> Result<Solution, CheckError> {
     let backend = timetable.session.renderer.backend;
-    let moments = timetable
-        .loader()
-        .load(&Vec::from_iter(samples.iter().copied()))?;
-    let mut board = select::select(Board::new(backend, &moments)?)?;
+    let numbers = Vec::from_iter(samples.iter().copied());
+    let moments = timetable.loader(Vec::new()).load(&numbers)?;
+    let swung;
+    let mut board = select::select(Board::new(backend, &moments, Vec::new())?)?;
+    let swaying = timetable.swaying(&board.terms);
+    if !swaying.is_empty() {
+        swung = timetable.loader(swaying).load(&numbers)?;
+        board = select::settled(Board::new(backend, &swung, board.terms)?)?;
+    }
     if board.is_stained() && !board.terms.is_empty() {
         // Without its clip a rig gains by hiding or shrinking one slot after another, none of which is at fault.
         let unedited = board.with([])?;
@@ -191,7 +192,7 @@ fn solve_on(
     }
 }
 
-/// Whether a bone hangs on a spring, below one of some bones that are edited. A frame is edited with its springs as they
+/// Whether a bone hangs on a spring, below one of some bones that are edited. Keys are fitted with springs as they
 /// stand, so what is still off there will be otherwise once they have swung anew.
 fn swings_after(scene: &Scene, bone: usize, edited: &[Subject]) -> bool {
     let mut lineage = scene.lineage(bone);
@@ -203,7 +204,7 @@ fn swings_after(scene: &Scene, bone: usize, edited: &[Subject]) -> bool {
 fn heats(timetable: &Timetable<'_>) -> Result<Vec<f64>, CheckError> {
     let blend = |(heat, error): (f64, f64)| heat + ERROR_WEIGHT * error;
     if timetable.sets.iter().any(|set| set.frames.is_empty()) {
-        return mend::each_moment(timetable, async |moment, _| {
+        return mend::each_moment(timetable, Vec::new(), async |moment, _| {
             let standing = standing::Standing::new(moment, Vec::new());
             blend((standing.heat(), standing.error()))
         });

@@ -8,6 +8,7 @@ use rigfarm_render::{Camera, Frame, Reference};
 use rigfarm_shot::{BoneKeys, Edit, EditablePose, Movement, Pose};
 
 use super::Spot;
+use super::term::Term;
 use crate::CheckError;
 use crate::measure::sets::Compared;
 use crate::session::Session;
@@ -42,6 +43,8 @@ pub(super) struct Moment<'a> {
     pub number: usize,
     pub renderer: &'a Renderer<'a>,
     pub rig: Arc<dyn EditablePose>,
+    /// The same with its springs as the edits of the setup pose would swing them, if there are both.
+    swung: Option<Arc<dyn EditablePose>>,
     pub views: Vec<View>,
     /// What the tracker found in its first view, if that was measured in this very pose.
     pub spots: Option<&'a [Spot]>,
@@ -50,6 +53,15 @@ pub(super) struct Moment<'a> {
 /// Decodes and poses moments. Going forwards is cheap.
 pub(super) struct Loader<'a> {
     timetable: &'a Timetable<'a>,
+    unedited: Reel<'a>,
+    swinging: Option<Reel<'a>>,
+}
+
+/// Plays one set after another.
+#[derive(Default)]
+struct Reel<'a> {
+    /// What the springs feel.
+    edits: Vec<Edit>,
     /// The poses of the set that was last asked for.
     playing: Option<(usize, Poses<'a>)>,
 }
@@ -86,10 +98,24 @@ impl<'a> Timetable<'a> {
         &self.sets[self.entries[moment].frames[0].0]
     }
 
-    pub fn loader(&'a self) -> Loader<'a> {
+    /// The edits among some terms that would make springs swing otherwise.
+    pub fn swaying<'t>(&self, terms: impl IntoIterator<Item = &'t Term>) -> Vec<Edit> {
+        let bones = &self.session.renderer.shot.scene().bones;
+        let has_springs = bones.iter().any(|bone| bone.is_sprung);
+        let constants = terms.into_iter().filter(|term| term.moment.is_none());
+        let edits = constants.map(|term| term.edit);
+        Vec::from_iter(edits.filter(|edit| has_springs && matches!(edit, Edit::Bone { .. })))
+    }
+
+    /// Its moments are to be posed with no edits, or with the `swaying` ones among others.
+    pub fn loader(&'a self, swaying: Vec<Edit>) -> Loader<'a> {
         Loader {
             timetable: self,
-            playing: None,
+            unedited: Reel::default(),
+            swinging: (!swaying.is_empty()).then_some(Reel {
+                edits: swaying,
+                playing: None,
+            }),
         }
     }
 }
@@ -136,20 +162,32 @@ impl<'a> Loader<'a> {
                 spots: measured.map(|frame| &frame.spots[..]),
                 number,
                 renderer: &session.renderer,
-                rig: self.hold(number)?,
+                rig: self.unedited.hold(self.timetable, number)?,
+                swung: self
+                    .swinging
+                    .as_mut()
+                    .map(|reel| reel.hold(self.timetable, number))
+                    .transpose()?,
                 views: entries[number].frames.iter().map(view).collect(),
             });
         }
         Ok(moments)
     }
+}
 
-    fn hold(&mut self, number: usize) -> Result<Arc<dyn EditablePose>, CheckError> {
-        let entry = &self.timetable.entries[number];
-        let set = self.timetable.set_of(number);
+impl<'a> Reel<'a> {
+    fn hold(
+        &mut self,
+        timetable: &Timetable<'a>,
+        number: usize,
+    ) -> Result<Arc<dyn EditablePose>, CheckError> {
+        let entry = &timetable.entries[number];
+        let set = timetable.set_of(number);
         let mut poses = match self.playing.take() {
             Some((at, poses)) if at == entry.frames[0].0 => poses,
-            _ => self.timetable.session.poses(&set.frame_set, set.delay)?,
+            _ => timetable.session.poses(&set.frame_set, set.delay)?,
         };
+        poses.swing_as_if(&self.edits);
         let pose = poses.at(entry.index).clone();
         let rig = poses
             .editable()
@@ -162,7 +200,8 @@ impl<'a> Loader<'a> {
 impl Moment<'_> {
     pub fn pose(&self, edits: &[Edit]) -> Pose {
         let mut pose = Pose::default();
-        self.rig.pose(edits, &mut pose);
+        let swung = self.swung.as_ref().filter(|_| !edits.is_empty());
+        swung.unwrap_or(&self.rig).pose(edits, &mut pose);
         pose
     }
 

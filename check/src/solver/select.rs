@@ -103,12 +103,21 @@ fn best_proven<'a>(
     Ok(None)
 }
 
-/// Makes keys constant where that does as well, fits all amounts together, and drops what no longer pays.
+/// Makes keys constant where that does as well, and then settles all terms.
 fn tidied(board: Board<'_>) -> Result<Board<'_>, CheckError> {
     let board = keyed_throughout(board)?;
     let board = steadied(board)?;
-    let board = refitted(board)?;
-    pruned(board)
+    // A lone term has just been fitted, but an antialiased reference is clearer now that it has been made.
+    let mut views = board.standings.iter().flat_map(|one| &one.moment.views);
+    if board.terms.len() == 1 && views.all(|view| view.fine.is_none()) {
+        return Ok(board);
+    }
+    settled(board)
+}
+
+/// Fits all amounts together, and drops what no longer pays.
+pub(super) fn settled(board: Board<'_>) -> Result<Board<'_>, CheckError> {
+    pruned(refitted(board)?)
 }
 
 /// The `terms` that are picked, and the rest.
@@ -187,15 +196,6 @@ fn is_steady(keys: &[Term]) -> bool {
 
 /// Constants are fitted together, and then each moment's keys.
 fn refitted(mut board: Board<'_>) -> Result<Board<'_>, CheckError> {
-    // A lone term has just been fitted, but an antialiased reference is clearer now that it has been made.
-    let is_antialiased = board
-        .standings
-        .iter()
-        .flat_map(|one| &one.moment.views)
-        .any(|view| view.fine.is_some());
-    if board.terms.len() == 1 && !is_antialiased {
-        return Ok(board);
-    }
     for is_keyed in [false, true] {
         let is_free = |term: &Term| !term.knobs.is_empty() && term.moment.is_some() == is_keyed;
         let moments = BTreeSet::from_iter(

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{DVec2, DVec3};
-use rigfarm_shot::{Affine, Draw, Pose, Scene, Shape};
+use rigfarm_shot::{Affine, Draw, Movement, Pose, Scene, Shape};
 
 use super::moment::Moment;
 use super::term::{Term, edits_in, unknowns};
@@ -21,11 +21,46 @@ pub(super) fn nudged_poses<'a>(
     kept: &'a [Term],
     free: &'a [Term],
 ) -> impl Iterator<Item = Pose> + 'a {
-    unknowns(free).into_iter().map(move |(term, knob)| {
-        let mut nudged = free.to_vec();
-        nudged[term].add(knob, NUDGE);
-        moment.pose(&edits_in(kept.iter().chain(&nudged), moment.number))
+    // A term that moves nothing is left out, since most of a list of suspects are such.
+    let is_made = |term: &&Term| term.movement() != Some(Movement::NONE);
+    unknowns(free).into_iter().map(move |(at, knob)| {
+        let nudged = free[at].clone().with(knob, NUDGE);
+        let terms = kept
+            .iter()
+            .chain(&free[..at])
+            .chain([&nudged])
+            .chain(&free[at + 1..]);
+        moment.pose(&edits_in(terms.filter(is_made), moment.number))
     })
+}
+
+/// Tells the draws of a pose that another pose may have moved.
+pub(super) struct Change<'a> {
+    scene: &'a Scene,
+    has_moved: Vec<bool>,
+    is_reshaped: bool,
+}
+
+impl<'a> Change<'a> {
+    pub fn new(scene: &'a Scene, from: &Pose, to: &Pose) -> Self {
+        Self {
+            scene,
+            has_moved: from
+                .bones
+                .iter()
+                .zip(&to.bones)
+                .map(|(a, b)| a != b)
+                .collect(),
+            is_reshaped: from.shapes != to.shapes,
+        }
+    }
+
+    /// `draw` is of the later pose.
+    pub fn moves(&self, draw: &Draw) -> bool {
+        let mut influences = self.scene.meshes[draw.mesh].influences.iter();
+        self.is_reshaped && draw.shape != Shape::Rest
+            || influences.any(|one| self.has_moved[one.bone as usize])
+    }
 }
 
 impl Slopes {
@@ -35,21 +70,13 @@ impl Slopes {
         let mut slopes = Self::default();
         let mut rests = BTreeMap::new();
         for (unknown, nudged) in nudged_poses(moment, kept, free).enumerate() {
-            let has_moved =
-                Vec::from_iter(pose.bones.iter().zip(&nudged.bones).map(|(a, b)| a != b));
-            let is_reshaped = pose.shapes != nudged.shapes;
+            let change = Change::new(scene, pose, &nudged);
             for (draw, other) in pose
                 .draws
                 .iter()
                 .zip(&nudged.draws)
-                .filter(|(a, b)| a.mesh == b.mesh)
+                .filter(|(a, b)| a.mesh == b.mesh && change.moves(b))
             {
-                let mut influences = scene.meshes[draw.mesh].influences.iter();
-                if !(is_reshaped && other.shape != Shape::Rest
-                    || influences.any(|one| has_moved[one.bone as usize]))
-                {
-                    continue;
-                }
                 let rest = rests
                     .entry(draw.mesh)
                     .or_insert_with(|| vertices(scene, pose, draw));

@@ -10,7 +10,7 @@ use super::moment::Moment;
 use super::term::Term;
 use crate::lockstep::Port;
 use crate::measure::sharpen::sharpened;
-use crate::track::{Skeleton, Tracked, track};
+use crate::track::{Hints, Skeleton, Tracked, track};
 
 /// A stain's error counts this many times beside heat, which another renderer's edges also give.
 const STAIN_WEIGHT: f64 = 4.0;
@@ -30,6 +30,8 @@ pub(super) struct Sight {
     /// With antialiasing taken out, as far as the frame can tell.
     pub reference: Reference,
     pub heat: Heat,
+    /// Against the view's own reference, unless that is antialiased.
+    pub mae: Option<f64>,
     stains: OnceLock<Vec<Stain>>,
 }
 
@@ -71,8 +73,10 @@ impl<'a> Standing<'a> {
                 Some(fine) => sharpened(&frame, &moment.frame(&pose, fine), &view.reference),
                 None => view.reference.clone(),
             };
+            let map = ErrorMap::new(&frame, &reference);
             sights.push(Sight {
-                heat: Heat::of(ErrorMap::new(&frame, &reference)),
+                mae: view.fine.is_none().then(|| map.score.mae()),
+                heat: Heat::of(map),
                 stains: OnceLock::new(),
                 sprites: frame.sprites.iter().cloned().map(Arc::new).collect(),
                 frame,
@@ -148,8 +152,7 @@ impl<'a> Standing<'a> {
         let skeleton = Skeleton {
             scene: self.scene(),
             joints: self.pose.bones.iter().map(joint).collect(),
-            hints: &[],
-            is_solved: false,
+            hints: &Hints::default(),
         };
         track(&sight.frame, &sight.reference, &skeleton, false, port).await
     }

@@ -119,8 +119,8 @@ impl Tracker<'_> {
             identical || (settled && !piece.ever_disturbed)
         };
         let tests = |(own, piece): (usize, &Piece)| {
-            let is_solved =
-                self.skeleton.trusts_hints() || piece.is_confirmed && piece.is_witness();
+            let is_solved = self.skeleton.trusts_hints()
+                || piece.is_confirmed && piece.is_exact() && piece.is_witness();
             let is_known = piece.census.visible < 1.0 || is_unmoved(piece) || is_solved;
             if is_known {
                 Vec::new()
@@ -129,7 +129,9 @@ impl Tracker<'_> {
             }
         };
         let tests = Vec::from_iter(self.pieces.iter().enumerate().map(tests));
-        let mut sums = self.port.probe(tests.concat()).await.into_iter();
+        let counts = Vec::from_iter(tests.iter().map(Vec::len));
+        let probes = tests.into_iter().flatten().collect();
+        let mut sums = self.port.probe(probes).await.into_iter();
         let mut all = Vec::with_capacity(self.pieces.len());
         for (own, piece) in self.pieces.iter().enumerate() {
             let unmoved = Motion {
@@ -137,7 +139,7 @@ impl Tracker<'_> {
                 factor: DVec2::X,
                 uncertainty: 0.0,
             };
-            let sums = Vec::from_iter(sums.by_ref().take(tests[own].len()));
+            let sums = Vec::from_iter(sums.by_ref().take(counts[own]));
             let (motion, fit) = match () {
                 () if !sums.is_empty() => self.judge(own, &sums),
                 () if piece.census.visible < 1.0 => (Err(Blank::Covered), piece.fit),

@@ -48,6 +48,12 @@ impl Fit {
             && self.visible >= 0.5 * visible
     }
 
+    /// Whether no other place could gain much, however little of it shows.
+    pub fn is_clean(&self) -> bool {
+        let has_no_speck = self.loss < 0.05 && self.bad * self.visible < 3.0;
+        has_no_speck && self.own - self.gain < 1.5 + 0.03 * self.own
+    }
+
     pub fn total_loss(&self) -> f64 {
         self.loss * self.visible
     }

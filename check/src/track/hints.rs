@@ -5,28 +5,38 @@ use rigfarm_shot::Space;
 
 use super::subject::{Subject, Warp};
 use super::{Census, Fit, Piece, Skeleton, Tracker, context};
+use crate::plane_map::PlaneMap;
 
 /// Maps whose entries differ by less than this are the same: 0.01 px at the edge of the largest frame.
 const SAME_MAP: f64 = 1e-6;
 
+/// A first guess at where the bones of one frame are.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Hints {
+    /// How each is displaced; empty if there is no guess.
+    pub displacements: Vec<PlaneMap>,
+    /// It comes from edits that explain the frame.
+    pub is_solved: bool,
+}
+
 impl Skeleton<'_> {
     /// No plane map fits a part that turns in depth, so its pixels cannot improve on a solved hint.
     pub(super) fn trusts_hints(&self) -> bool {
-        self.is_solved && self.scene.space == Space::Solid
+        self.hints.is_solved && self.scene.space == Space::Solid
     }
 
     /// Whether the solver's edits move all bones of a mesh alike. It then needs no sums for each triangle.
     pub(super) fn carries_whole(&self, mesh: &Sprite) -> bool {
-        let entries = |&bone: &usize| self.hints[bone].rows().into_iter().flatten();
+        let entries = |&bone: &usize| self.hints.displacements[bone].rows().into_iter().flatten();
         let are_alike = |pair: &[usize]| {
             let mut both = entries(&pair[0]).zip(entries(&pair[1]));
             both.all(|(a, b)| (a - b).abs() < SAME_MAP)
         };
-        self.is_solved && mesh.bones().windows(2).all(are_alike)
+        self.hints.is_solved && mesh.bones().windows(2).all(are_alike)
     }
 
     fn hinted(&self, subject: &Subject) -> Option<Warp> {
-        let hint = |&bone: &usize| self.hints.get(bone).copied();
+        let hint = |&bone: &usize| self.hints.displacements.get(bone).copied();
         subject.bones.iter().map(hint).collect()
     }
 }
@@ -44,7 +54,7 @@ impl Tracker<'_> {
         }
     }
 
-    /// Judges all pieces at once where the hints put them. Those that fit or are hidden need no look.
+    /// Judges all pieces at once where the hints put them. Those that leave no error or are hidden need no look.
     pub(super) async fn confirm(&mut self) {
         let stirred =
             Vec::from_iter((0..self.pieces.len()).filter(|&own| self.pieces[own].disturbed));
@@ -57,7 +67,7 @@ impl Tracker<'_> {
             self.pieces[own].fit = Fit::of(&sums);
         }
         for piece in &mut self.pieces {
-            piece.is_confirmed = piece.is_exact() || piece.is_faint();
+            piece.is_confirmed = piece.fit.is_clean() || piece.is_faint();
             piece.disturbed &= !piece.is_confirmed;
         }
     }

@@ -24,10 +24,10 @@ use rigfarm_shot::{Scene, Space};
 pub(crate) use attribute::Tracked;
 pub(crate) use census::Mark;
 pub(crate) use climb::Fit;
+pub(crate) use hints::Hints;
 pub use subject::shares;
 
 use crate::lockstep::Port;
-use crate::plane_map::PlaneMap;
 use census::Census;
 use climb::Climber;
 use subject::{Subject, Warp, bounds};
@@ -43,10 +43,7 @@ pub(crate) struct Skeleton<'a> {
     pub scene: &'a Scene,
     /// Each bone's origin, in pixels.
     pub joints: Vec<DVec2>,
-    /// A first guess at how each bone is displaced; may be empty.
-    pub hints: &'a [PlaneMap],
-    /// The hints are from edits that explain the frame.
-    pub is_solved: bool,
+    pub hints: &'a Hints,
 }
 
 /// A part, and what is known of it so far.
@@ -179,7 +176,7 @@ pub(crate) async fn track(
         tracker.take_hints();
     }
     if !identical && !skeleton.trusts_hints() {
-        if skeleton.is_solved {
+        if skeleton.hints.is_solved {
             tracker.confirm().await;
             tracker.let_bend().await;
         }

@@ -27,7 +27,7 @@ impl Tracker<'_> {
             .iter()
             .enumerate()
             .rev()
-            .filter(|(_, piece)| piece.is_in_doubt())
+            .filter(|(_, piece)| piece.is_in_doubt() && !piece.is_confirmed)
         {
             let Some(seed) = seeds(self.skeleton, &self.pieces, own, |other| {
                 !other.is_in_doubt()

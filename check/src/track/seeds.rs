@@ -27,6 +27,15 @@ impl Skeleton<'_> {
     }
 }
 
+/// A part that has been found, as it stands to a subject.
+struct Relative {
+    /// Between their nearest bones.
+    distance: usize,
+    gain: f64,
+    /// For each bone of the subject; see [`nearest`].
+    nearest: Vec<Option<(usize, PlaneMap)>>,
+}
+
 /// Warps for one piece, likeliest first, from the relatives that it `trusts`. "No movement" is not among them.
 pub(super) fn seeds(
     skeleton: &Skeleton<'_>,
@@ -35,35 +44,26 @@ pub(super) fn seeds(
     trusts: impl Fn(&Piece) -> bool,
 ) -> Vec<Warp> {
     let subject = &pieces[own].subject;
-    let relatives: Vec<&Piece> = pieces
+    let witnesses = pieces
         .iter()
         .enumerate()
-        .filter(|(at, piece)| *at != own && piece.is_witness() && trusts(piece))
-        .map(|(_, piece)| piece)
-        .collect();
-    let mut ranked: Vec<(usize, &Piece)> = relatives
-        .iter()
-        .filter_map(|&relative| {
-            Some((
-                subject
-                    .bones
-                    .iter()
-                    .filter_map(|&bone| nearest(skeleton, relative, bone))
-                    .map(|found| found.0)
-                    .min()?,
-                relative,
-            ))
+        .filter(|(at, piece)| *at != own && piece.is_witness() && trusts(piece));
+    let relative = |(_, piece): (usize, &Piece)| {
+        let of_bone = |&bone: &usize| nearest(skeleton, piece, bone);
+        let nearest = Vec::from_iter(subject.bones.iter().map(of_bone));
+        Some(Relative {
+            distance: nearest.iter().flatten().map(|found| found.0).min()?,
+            gain: piece.fit.gain,
+            nearest,
         })
-        .collect();
-    ranked.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.fit.gain.total_cmp(&a.1.fit.gain)));
-    let from = |relatives: &mut dyn Iterator<Item = &Piece>| {
-        blend(skeleton, subject, &relatives.collect::<Vec<_>>())
     };
-    let pooled = from(&mut ranked.iter().map(|&(_, relative)| relative));
+    let mut ranked = Vec::from_iter(witnesses.filter_map(relative));
+    ranked.sort_by(|a, b| a.distance.cmp(&b.distance).then(b.gain.total_cmp(&a.gain)));
+    let pooled = blend(subject, &ranked);
     let singly = ranked
-        .iter()
+        .chunks(1)
         .take(RELATIVES)
-        .filter_map(|&(_, relative)| from(&mut [relative].into_iter()));
+        .filter_map(|one| blend(subject, one));
     let mut seeds: Vec<Warp> = Vec::new();
     for seed in pooled.into_iter().chain(singly) {
         if seeds
@@ -84,14 +84,14 @@ fn nearest(skeleton: &Skeleton<'_>, relative: &Piece, bone: usize) -> Option<(us
 }
 
 /// Each bone follows the nearest bone of any relative; one with none follows the best matched of the others.
-fn blend(skeleton: &Skeleton<'_>, subject: &Subject, relatives: &[&Piece]) -> Option<Warp> {
-    let of_bone = |&bone: &usize| {
-        relatives
+fn blend(subject: &Subject, relatives: &[Relative]) -> Option<Warp> {
+    let of_bone = |bone: usize| {
+        let nearest = relatives
             .iter()
-            .filter_map(|relative| nearest(skeleton, relative, bone))
-            .min_by_key(|found| found.0)
+            .filter_map(|relative| relative.nearest[bone]);
+        nearest.min_by_key(|found| found.0)
     };
-    let found: Vec<_> = subject.bones.iter().map(of_bone).collect();
+    let found = Vec::from_iter((0..subject.bones.len()).map(of_bone));
     let fallback = *found.iter().flatten().min_by_key(|found| found.0)?;
     // A relative's scale is its own, and mostly noise.
     let unscaled = |(found, &centre): (&Option<(usize, PlaneMap)>, &glam::DVec2)| {

@@ -28,7 +28,7 @@ impl Tracker<'_> {
         let piece = &self.pieces[own];
         let is_rigid =
             piece.subject.cells == Cells::One && self.skeleton.scene.space == Space::Flat;
-        if !is_rigid || piece.census.visible < LEAST_PX || piece.is_exact() {
+        if !is_rigid || piece.census.visible < LEAST_PX || piece.is_exact() || piece.is_confirmed {
             return;
         }
         let climber = self.climber(own);

@@ -146,7 +146,7 @@ impl HeldFrame {
     }
 }
 
-fn moved(local: Local, by: &Movement) -> Local {
+pub(crate) fn moved(local: Local, by: &Movement) -> Local {
     Local {
         x: local.x + by.shift[0],
         y: local.y + by.shift[1],

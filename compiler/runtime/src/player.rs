@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use rigfarm_shot::{
-    self as shot, EditablePose, Frames, Marker, Page, Playback, Pose, PoseSource, Scene, Shot,
+    self as shot, Edit, EditablePose, Frames, Marker, Page, Playback, Pose, PoseSource, Scene, Shot,
 };
-use rigfarm_spine::{AnimationId, Atlas, AtlasPage, SkeletonData, Timeline};
+use rigfarm_spine::{AnimationId, Atlas, AtlasPage, BoneId, SkeletonData, Timeline};
 
 use crate::apply::Mix;
-use crate::held_frame::HeldFrame;
+use crate::held_frame::{HeldFrame, moved};
 use crate::{
     Drawable, Fired, Mixer, Physics, Playlist, Rig, RuntimeError, Skeleton, SkinSet, Take,
 };
@@ -66,6 +66,28 @@ impl Player {
 
     /// Poses the next frame.
     pub fn next_frame(&mut self) {
+        let (elapsed, physics) = self.animate();
+        self.skeleton.update(elapsed, physics);
+    }
+
+    /// The same, with some bones moved for as long as the constraints run.
+    fn next_frame_with(&mut self, edits: &[Edit]) {
+        let (elapsed, physics) = self.animate();
+        let mut unedited = Vec::new();
+        for edit in edits {
+            if let Edit::Bone { bone, by } = *edit {
+                let local = self.skeleton.local_mut(BoneId(bone));
+                unedited.push((bone, std::mem::replace(local, moved(*local, &by))));
+            }
+        }
+        self.skeleton.update(elapsed, physics);
+        for (bone, local) in unedited.into_iter().rev() {
+            *self.skeleton.local_mut(BoneId(bone)) = local;
+        }
+    }
+
+    /// Applies the timelines for the next frame, and says how its constraints are to run.
+    fn animate(&mut self) -> (f64, Physics) {
         let before = self.clock;
         let clock = *self
             .clock
@@ -100,12 +122,10 @@ impl Player {
                 mixer.apply(&mut self.skeleton);
             }
         }
-        let (elapsed, physics) = if before.is_some() {
-            (self.step, Physics::Update)
-        } else {
-            (0.0, Physics::Reset)
-        };
-        self.skeleton.update(elapsed, physics);
+        match before {
+            Some(_) => (self.step, Physics::Update),
+            None => (0.0, Physics::Reset),
+        }
     }
 
     /// The skeleton as the last frame left it.
@@ -157,6 +177,7 @@ impl PoseSource for Source {
         Box::new(Stream {
             drawable: &self.drawable,
             player: Player::new(&self.drawable.skin_set, take, fps, offset),
+            edits: Vec::new(),
         })
     }
 }
@@ -164,20 +185,26 @@ impl PoseSource for Source {
 struct Stream<'a> {
     drawable: &'a Drawable,
     player: Player,
+    /// What the springs feel.
+    edits: Vec<Edit>,
 }
 
 impl Frames for Stream<'_> {
     fn next_into(&mut self, pose: &mut Pose) {
-        self.player.next_frame();
+        self.player.next_frame_with(&self.edits);
         self.drawable.draw(&self.player.skeleton, pose);
     }
 
     fn skip(&mut self) {
-        self.player.next_frame();
+        self.player.next_frame_with(&self.edits);
     }
 
     fn markers(&self, also: &[(&str, &str)]) -> Vec<Marker> {
         self.player.skeleton.markers(also)
+    }
+
+    fn swing_as_if(&mut self, edits: &[Edit]) {
+        self.edits = edits.to_vec();
     }
 
     fn editable(&self) -> Option<Arc<dyn EditablePose>> {

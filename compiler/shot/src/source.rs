@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{EditablePose, Marker, Pose};
+use crate::{Edit, EditablePose, Marker, Pose};
 
 /// One animation that a source can play.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -67,6 +67,10 @@ pub trait Frames: Send {
     fn markers(&self, _also: &[(&str, &str)]) -> Vec<Marker> {
         Vec::new()
     }
+
+    /// From the next frame on, springs swing as if these edits were made. Its [editable](Self::editable) frames
+    /// then give the edited rig's own poses, when they are given the same edits.
+    fn swing_as_if(&mut self, _edits: &[Edit]) {}
 
     /// The latest frame, held to be posed again. `None` from a source that is not a rig.
     fn editable(&self) -> Option<Arc<dyn EditablePose>> {

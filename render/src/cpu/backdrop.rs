@@ -63,7 +63,7 @@ impl Layout {
 
     /// A plane whose body the caller must write.
     pub fn plane(&self) -> Plane {
-        Plane::new(self.length(), self.body())
+        Plane::new(self.length())
     }
 }
 

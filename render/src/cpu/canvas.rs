@@ -272,42 +272,39 @@ impl Canvas {
         }
     }
 
-    /// A plane by rows. Each row of blocks is put together in the cache, so the result is written only once.
+    /// A plane by rows.
     pub fn rows(&self, plane: &[Block]) -> Vec<Rgba> {
         let Grid { rect, across } = self.grid;
-        let blank = [plane[0].0[0]; BLOCK_SIDE];
-        let mut rows = Vec::with_capacity(rect.area());
-        let mut band = vec![blank; BLOCK_SIDE * across];
-        let mut inked = 0..0;
-        for row in 0..rect.height().div_ceil(BLOCK_SIDE) {
-            let entries = &self.entries[row * across..][..across];
-            let is_blank = |run: &&[u32]| run.iter().fold(0, |any, entry| any | entry) == 0;
-            let first = 8 * entries.chunks(8).take_while(is_blank).count();
-            let end = across.saturating_sub(8 * entries.rchunks(8).take_while(is_blank).count());
-            // What the row above inked is written too, which blanks it again.
-            let stale = std::mem::replace(&mut inked, first..end);
-            let (upper, lower) = band.split_at_mut(2 * across);
-            let (line_0, line_1) = upper.split_at_mut(across);
-            let (line_2, line_3) = lower.split_at_mut(across);
-            for column in if stale.is_empty() {
-                first..end
-            } else {
-                stale.start.min(first)..stale.end.max(end)
-            } {
-                [
-                    line_0[column],
-                    line_1[column],
-                    line_2[column],
-                    line_3[column],
-                ] = bytemuck::cast(plane[entries[column] as usize].0);
-            }
-            for line in 0..BLOCK_SIDE.min(rect.height() - BLOCK_SIDE * row) {
-                rows.extend_from_slice(bytemuck::cast_slice(
-                    &band[line * across..].as_flattened()[..rect.width()],
-                ));
+        let width = rect.width();
+        let mut pixels = Vec::with_capacity(rect.area());
+        for (row, entries) in (0..rect.height())
+            .step_by(BLOCK_SIDE)
+            .zip(self.entries.chunks(across.max(1)))
+        {
+            // Each band is blanked just before it is filled, while it is in the cache.
+            let start = pixels.len();
+            let height = BLOCK_SIDE.min(rect.height() - row);
+            pixels.resize(start + width * height, plane[0].0[0].to_ne_bytes());
+            let band = &mut pixels[start..];
+            for (column, &entry) in entries.iter().enumerate().filter(|one| *one.1 != 0) {
+                let left = BLOCK_SIDE * column;
+                let runs: &[[Rgba; BLOCK_SIDE]; BLOCK_SIDE] =
+                    bytemuck::cast_ref(&plane[entry as usize].0);
+                if height == BLOCK_SIDE && left + BLOCK_SIDE <= width {
+                    for (line, run) in runs.iter().enumerate() {
+                        band[line * width + left..][..BLOCK_SIDE].copy_from_slice(run);
+                    }
+                } else {
+                    for (line, run) in band.chunks_mut(width).zip(runs) {
+                        line[left..]
+                            .iter_mut()
+                            .zip(run)
+                            .for_each(|(to, from)| *to = *from);
+                    }
+                }
             }
         }
-        rows
+        pixels
     }
 
     pub fn to_image(&self) -> Image {

@@ -51,6 +51,8 @@ mod stats;
 mod sweep;
 mod texture;
 
+use std::sync::Arc;
+
 use fearless_simd::Level;
 use rayon::prelude::*;
 
@@ -58,7 +60,7 @@ use crate::job::{
     Frame, FrameDigest, FrameStats, Probe, ProbeSums, Score, ScoreJob, Sprite, StatsJob,
 };
 use crate::rules::layer::Tags;
-use crate::{Backend, BackendInfo, Image, Rect, RenderError, Rgba};
+use crate::{Backend, BackendInfo, Image, Rect, RenderError, Rgba, locked};
 pub(crate) use backdrop::Kept;
 use canvas::{Canvas, Planes};
 pub(crate) use skin::bounds;
@@ -266,6 +268,22 @@ impl Backend for Cpu {
     }
 
     fn probe(&self, probes: &[Probe]) -> Result<Vec<ProbeSums>, RenderError> {
-        Ok(spread(probes, |one| one.projected(self.probe_one(one))))
+        let mut jobs = Vec::with_capacity(probes.len());
+        for run in probes.chunk_by(|a, b| Arc::ptr_eq(&a.context, &b.context)) {
+            let is_spent = Arc::strong_count(&run[0].context) == run.len();
+            jobs.extend(
+                (1..)
+                    .zip(run)
+                    .map(|(count, probe)| (probe, is_spent && count == run.len())),
+            );
+        }
+        Ok(spread(&jobs, |&(probe, is_last)| {
+            let sums = self.probe_one(probe);
+            // Nobody can ask about this context again, so the next one gets its planes while they are in the cache.
+            if is_last {
+                *locked(&probe.context.drawn) = None;
+            }
+            probe.projected(sums)
+        }))
     }
 }

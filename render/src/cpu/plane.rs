@@ -1,7 +1,7 @@
 //! Planes of 16-bit levels. A probe makes a dozen, so each thread reuses them and does not clear what will be written.
 
 use std::cell::RefCell;
-use std::ops::{Deref, DerefMut, Range};
+use std::ops::{Deref, DerefMut};
 
 /// A thread keeps this many planes at most, of this many levels each: 12 MB in all.
 const MOST_IDLE: usize = 48;
@@ -16,15 +16,14 @@ thread_local! {
 pub(super) struct Plane(Vec<u16>);
 
 impl Plane {
-    /// It has `length` levels or more. Those are 0 outside `body`, and anything inside, which the caller must write.
-    pub fn new(length: usize, body: Range<usize>) -> Self {
-        let mut levels = IDLE.with_borrow_mut(Vec::pop).unwrap_or_default();
-        if levels.len() < length {
-            return Self(vec![0; length]);
-        }
-        levels[..body.start].fill(0);
-        levels[body.end..length].fill(0);
-        Self(levels)
+    /// It has `length` levels or more, with any values. The caller must write all that a sum will read.
+    pub fn new(length: usize) -> Self {
+        let levels = IDLE.with_borrow_mut(Vec::pop).unwrap_or_default();
+        Self(if levels.len() < length {
+            vec![0; length]
+        } else {
+            levels
+        })
     }
 }
 
@@ -55,16 +54,5 @@ impl DerefMut for Plane {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [u16] {
         &mut self.0
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_reused_plane_has_a_clear_border() {
-        Plane::new(12, 2..10).fill(7);
-        assert_eq!(Plane::new(8, 3..6)[..8], [0, 0, 0, 7, 7, 7, 0, 0]);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rigfarm_shot::{EditablePose, Frames, Playback, Pose, Shot, frame_count};
+use rigfarm_shot::{Edit, EditablePose, Frames, Playback, Pose, Shot, frame_count};
 
 use crate::RenderError;
 
@@ -20,6 +20,8 @@ pub struct Poses<'a> {
     /// The parts that `pose` has lost.
     left_out: Vec<usize>,
     count: usize,
+    /// See [`Frames::swing_as_if`].
+    edits: Vec<Edit>,
 }
 
 impl<'a> Poses<'a> {
@@ -57,7 +59,14 @@ impl<'a> Poses<'a> {
             pose: Pose::default(),
             left_out: Vec::new(),
             count,
+            edits: Vec::new(),
         })
+    }
+
+    /// See [`Frames::swing_as_if`].
+    pub fn swing_as_if(&mut self, edits: &[Edit]) {
+        self.edits = edits.to_vec();
+        self.stream.swing_as_if(edits);
     }
 
     /// How many frames cover the animation.
@@ -78,6 +87,7 @@ impl<'a> Poses<'a> {
     pub fn at(&mut self, index: usize) -> &Pose {
         if index + 1 < self.next {
             self.stream = self.shot.source().play(self.playback);
+            self.stream.swing_as_if(&self.edits);
             self.next = 0;
         }
         if index >= self.next {

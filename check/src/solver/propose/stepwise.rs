@@ -99,8 +99,10 @@ impl<'a> Regression<'a> {
         let mut blocks = Vec::<Block>::new();
         for (survey, (misses, columns)) in surveys.iter().zip(linearised) {
             if is_keyed || blocks.is_empty() {
+                let marks = surveys.iter().map(|survey| survey.marks.len());
+                let rows = 2 * if is_keyed { misses.len() } else { marks.sum() };
                 blocks.push(Block {
-                    slopes: vec![Vec::new(); columns.len()],
+                    slopes: columns.iter().map(|_| Vec::with_capacity(rows)).collect(),
                     ..Block::default()
                 });
             }
@@ -110,12 +112,13 @@ impl<'a> Regression<'a> {
                 slopes,
                 ..
             } = &mut blocks[last];
+            let roots = Vec::from_iter(survey.marks.iter().map(|mark| mark.weight.sqrt()));
             for (rows, values) in slopes.iter_mut().zip(columns).chain([(rows, misses)]) {
                 rows.extend(
                     values
                         .iter()
-                        .zip(&survey.marks)
-                        .flat_map(|(value, mark)| (value * mark.weight.sqrt()).to_array()),
+                        .zip(&roots)
+                        .flat_map(|(value, root)| (value * root).to_array()),
                 );
             }
         }
