@@ -246,11 +246,8 @@ fn header(session: &Session<'_>, compared: &[Compared<'_>]) -> Report {
         options.scope == Scope::PerShot && options.viewport.is_none() && folder.sets.len() > 1;
     let sidecar = folder.sidecar.as_ref();
     let mut notes = folder.notes.clone();
-    if let Some(skin) = options
-        .skin
-        .as_ref()
-        .filter(|_| sidecar.is_none_or(|sidecar| sidecar.skin.is_none()))
-    {
+    let reference_skin = session.references.recorded_skin();
+    if let (Some(skin), None) = (&options.skin, reference_skin) {
         notes.push(format!(
             "the candidate wears {skin:?}, and the frames record no skin"
         ));
@@ -273,7 +270,7 @@ fn header(session: &Session<'_>, compared: &[Compared<'_>]) -> Report {
         frames_dir: folder.root.display().to_string(),
         frames_root: folder.root.display().to_string(),
         skin: options.skin.clone(),
-        reference_skin: sidecar.and_then(|sidecar| sidecar.skin.clone()),
+        reference_skin: reference_skin.map(str::to_owned),
         blend: session.blending(),
         framing_scope: options.scope,
         framing: (!apart).then(|| lead.framed.source.into()),

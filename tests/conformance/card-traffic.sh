@@ -4,6 +4,7 @@
 set -euo pipefail
 bin=$(realpath "$1")
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+mock=$root/tests/oracles/mock-card/mock-card
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
@@ -13,7 +14,7 @@ on_card() {
   local settings=()
   while [[ $1 != -- ]]; do settings+=("$1") && shift; done
   rm -rf out
-  env "${settings[@]}" "$root/tests/oracles/mock-card/mock-card" "$bin" "${@:2}" --out out >/dev/null 2>log
+  env "${settings[@]}" "$mock" "$bin" "${@:2}" --out out >/dev/null 2>log
 }
 count() { grep -Eo "\"$1\":[0-9]+" log | cut -d : -f 2; }
 require() { (($1)) || { echo "FAIL $2: $(<log)" >&2 && exit 1; }; }
@@ -35,6 +36,19 @@ require "$(count submits) <= 12" "candidates do not share submissions"
 "$bin" regress one --max 128 --baseline baseline --accept --out accepted >/dev/null
 on_card -- regress one --max 128 --baseline baseline --redraw --backend gpu
 require "$(count down) < 100 * $frames" "pictures come back to be hashed"
+
+cp -r one turned
+node -p 'const fox = JSON.parse(fs.readFileSync(0));
+  fox.bones.find((bone) => bone.name == "head").rotation += 12;
+  JSON.stringify(fox)' <one/skeleton.json >turned/skeleton.json
+"$bin" render one --animation walk --max 128 --no-sheets --out walk >/dev/null
+for threads in 1 16; do
+  # Without --out, whose pictures would have to come back.
+  "$mock" "$bin" check turned --frames walk --backend gpu --threads $threads >/dev/null 2>log
+  require "$(count submits) <= 200" "a check of one fault takes many narrow steps"
+  # One map of its errors is over 30 kB, and it has 13 frames.
+  require "$(count down) < 300000" "a check reads back more than sums"
+done
 
 on_card MOCK_CARDS=2 -- batch one --frames frames
 require "$(count devices || echo 0) == 0" "auto starts a card for a short job"

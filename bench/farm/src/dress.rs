@@ -20,10 +20,10 @@ pub fn dress_for(
     let animations = Vec::from_iter(spine.data().animations.iter().map(|one| one.name.as_str()));
     let named = frames.named_skin(spine.path(), &animations, &spine.skins())?;
     // The settings choose a skin only where the frames do not say that they show another.
-    if let Some(sidecar) = &frames.folder().sidecar {
+    if frames.folder().sidecar.is_some() {
         options
             .skin
-            .take_if(|skin| sidecar.skin.as_ref() != Some(skin));
+            .take_if(|skin| frames.recorded_skin() != Some(skin));
     }
     let is_named = named.is_some();
     options.skin = named.or(options.skin);

@@ -87,7 +87,7 @@ pub struct SlotReport {
     pub scale: Option<f64>,
     /// The rows `[a, b, x]` and `[c, d, y]` of the map that best takes its visible pixels to their place in the reference.
     pub affine: Option<[[f64; 3]; 2]>,
-    /// The drift's standard error, in px.
+    /// The drift's standard error, in px. It is 0 for a part that fits exactly where it is, or where the findings put it.
     pub uncertainty: Option<f64>,
     /// The share of what it draws that the reference bears out at its best place, 0 to 1.
     pub confidence: Option<f64>,

@@ -9,11 +9,11 @@ use super::displacement::displacements;
 use super::heat::Stain;
 use super::keys::fit_keys;
 use super::moment::{Moment, Timetable};
-use super::standing::Standing;
+use super::standing::{Sight, Standing};
 use super::term::{Subject, Term, edits_in};
 use crate::CheckError;
 use crate::lockstep::{self, Port};
-use crate::track::Hints;
+use crate::track::{Hints, Trust};
 
 /// Moments that are mended together: at most this many, and of about this many pixels.
 const MOMENTS_AT_ONCE: usize = 128;
@@ -22,6 +22,8 @@ const PIXELS_AT_ONCE: usize = 1 << 25;
 const MOST_STAINS: usize = 3;
 /// Edits explain a moment if they leave under this share of its heat.
 const EXPLAINED: f64 = 0.1;
+/// They settle it if they leave under this share, and no stain.
+const SETTLED: f64 = 0.02;
 
 /// What makes one finding.
 pub(super) struct Cause {
@@ -155,9 +157,16 @@ async fn mend(
     let leaves_under =
         |share: f64| !standing.edits.is_empty() && standing.heat() < share * first_heat;
     let views = moment.views.iter().filter(|_| leaves_under(1.0));
+    let trust = match () {
+        () if leaves_under(SETTLED) && !standing.sights.iter().any(Sight::is_stained) => {
+            Trust::Settled
+        }
+        () if leaves_under(EXPLAINED) => Trust::Solved,
+        () => Trust::Guess,
+    };
     let hints = views.map(|view| Hints {
         displacements: displacements(standing.scene(), &first, &standing.pose, &view.camera),
-        is_solved: leaves_under(EXPLAINED),
+        trust,
     });
     let stains = standing.sights.iter().map(|sight| {
         (

@@ -15,14 +15,32 @@ const SAME_MAP: f64 = 1e-6;
 pub(crate) struct Hints {
     /// How each is displaced; empty if there is no guess.
     pub displacements: Vec<PlaneMap>,
-    /// It comes from edits that explain the frame.
-    pub is_solved: bool,
+    /// How far it can be believed.
+    pub trust: Trust,
+}
+
+/// In rising order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Trust {
+    /// It is only a place to start from.
+    #[default]
+    Guess,
+    /// It comes from edits that explain the frame, though some part may still be off.
+    Solved,
+    /// They leave nothing that moving a part could mend. One that does not fit has other looks.
+    Settled,
+}
+
+impl Hints {
+    pub fn is_solved(&self) -> bool {
+        self.trust >= Trust::Solved
+    }
 }
 
 impl Skeleton<'_> {
     /// No plane map fits a part that turns in depth, so its pixels cannot improve on a solved hint.
     pub(super) fn trusts_hints(&self) -> bool {
-        self.hints.is_solved && self.scene.space == Space::Solid
+        self.hints.is_solved() && self.scene.space == Space::Solid
     }
 
     /// Whether the solver's edits move all bones of a mesh alike. It then needs no sums for each triangle.
@@ -32,7 +50,7 @@ impl Skeleton<'_> {
             let mut both = entries(&pair[0]).zip(entries(&pair[1]));
             both.all(|(a, b)| (a - b).abs() < SAME_MAP)
         };
-        self.hints.is_solved && mesh.bones().windows(2).all(are_alike)
+        self.hints.is_solved() && mesh.bones().windows(2).all(are_alike)
     }
 
     fn hinted(&self, subject: &Subject) -> Option<Warp> {
@@ -66,8 +84,9 @@ impl Tracker<'_> {
         for (own, sums) in stirred.into_iter().zip(sums) {
             self.pieces[own].fit = Fit::of(&sums);
         }
+        let is_settled = self.skeleton.hints.trust == Trust::Settled;
         for piece in &mut self.pieces {
-            piece.is_confirmed = piece.fit.is_clean() || piece.is_faint();
+            piece.is_confirmed = is_settled || piece.fit.is_clean() || piece.is_faint();
             piece.disturbed &= !piece.is_confirmed;
         }
     }

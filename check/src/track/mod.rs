@@ -24,7 +24,7 @@ use rigfarm_shot::{Scene, Space};
 pub(crate) use attribute::Tracked;
 pub(crate) use census::Mark;
 pub(crate) use climb::Fit;
-pub(crate) use hints::Hints;
+pub(crate) use hints::{Hints, Trust};
 pub use subject::shares;
 
 use crate::lockstep::Port;
@@ -176,7 +176,7 @@ pub(crate) async fn track(
         tracker.take_hints();
     }
     if !identical && !skeleton.trusts_hints() {
-        if skeleton.hints.is_solved {
+        if skeleton.hints.is_solved() {
             tracker.confirm().await;
             tracker.let_bend().await;
         }

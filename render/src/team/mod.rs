@@ -136,7 +136,7 @@ impl Team {
         &self,
         kernel: Kernel,
         jobs: &[J],
-        frame_of: impl Fn(&J) -> &Frame,
+        pixels: u64,
         trial: impl FnOnce() -> Trial,
         call: impl Fn(&dyn Backend, &[J]) -> Result<Vec<T>, RenderError> + Sync,
     ) -> Result<Vec<T>, RenderError> {
@@ -147,8 +147,7 @@ impl Team {
         if jobs.is_empty() {
             return on_cpu(jobs);
         }
-        let pixels = jobs.iter().map(|job| frame_of(job).rect.area() as u64);
-        self.start_trial(kernel, pixels.sum(), trial);
+        self.start_trial(kernel, pixels, trial);
         let Some(seat) = self.seat(kernel) else {
             return on_cpu(jobs);
         };
@@ -171,6 +170,13 @@ impl Team {
         let (first, second) = rayon::join(on_card, || on_cpu(rest));
         Ok(first?.into_iter().chain(second?).collect())
     }
+}
+
+fn pixels_of<'a>(frames: impl IntoIterator<Item = &'a Frame>) -> u64 {
+    frames
+        .into_iter()
+        .map(|frame| frame.rect.area() as u64)
+        .sum()
 }
 
 impl Backend for Team {
@@ -211,7 +217,7 @@ impl Backend for Team {
         self.share(
             Kernel::Draw,
             frames,
-            |frame| frame,
+            pixels_of(frames),
             trial,
             |backend, frames| backend.draw(frames),
         )
@@ -222,7 +228,7 @@ impl Backend for Team {
         self.share(
             Kernel::Digest,
             frames,
-            |frame| frame,
+            pixels_of(frames),
             trial,
             |backend, frames| backend.digest(frames),
         )
@@ -233,7 +239,7 @@ impl Backend for Team {
         self.share(
             Kernel::Score,
             jobs,
-            |job| job.frame,
+            pixels_of(jobs.iter().map(|job| job.frame)),
             trial,
             |backend, jobs| backend.score(jobs),
         )

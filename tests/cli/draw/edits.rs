@@ -104,7 +104,6 @@ fn a_wrong_speed_gets_a_key_for_each_frame() {
     }
 }
 
-/// No spring hangs from the arms. One that did would swing otherwise once the edit was made.
 #[test]
 fn the_mae_that_a_finding_promises_is_what_its_edit_leaves() {
     let fixture = Fixture::new();
@@ -125,6 +124,35 @@ fn the_mae_that_a_finding_promises_is_what_its_edit_leaves() {
     assert!(
         mae > 1.0 && (mae - first.mae_left.unwrap()).abs() < 0.01,
         "{mae}: {first:#?}"
+    );
+}
+
+#[test]
+fn springs_swing_anew_with_an_edit_of_the_setup_pose() {
+    let fixture = Fixture::new();
+    let limp = |fox: &mut Value| {
+        let spring = json!({
+            "type": "physics", "name": "limp", "bone": "forearm-near",
+            "rotate": 1, "inertia": 0.9, "strength": 30, "gravity": 20,
+        });
+        list(&mut fox["constraints"]).push(spring);
+    };
+    redraw(&fixture, limp);
+    let turned = |degrees: f64| {
+        move |fox: &mut Value| {
+            limp(fox);
+            add(
+                &mut named(&mut fox["bones"], "arm-near")["rotation"],
+                degrees,
+            );
+        }
+    };
+    let (findings, _) = check(&fixture, turned(25.0));
+    let found = only(&findings, FindingCode::BoneSetup);
+    let (_, mae) = check(&fixture, turned(25.0 + found.fix.rotation_deg.unwrap()));
+    assert!(
+        mae < 0.2 && (mae - found.mae_left.unwrap()).abs() < 0.01,
+        "{mae}: {found:#?}"
     );
 }
 

@@ -1,17 +1,20 @@
-//! One turn or one shift that explains nearly everything. That is the commonest fault, and a few wide steps find it.
+//! One turn, shift or scale that explains nearly everything. That is the commonest fault, and a few wide steps find it.
 
 use super::scan::{LEAST_HEAT, best_moves, best_starts, shifts, spread};
 use super::suspects;
 use crate::CheckError;
 use crate::solver::board::Board;
 use crate::solver::pixels::Trial;
-use crate::solver::term::{Knob, Subject, TURN, Term};
+use crate::solver::term::{Knob, SIZE, STRETCH, Subject, TURN, Term};
 
 /// Turns tried, in degrees. A fit closes the gaps.
 const TURNS: [f64; 9] = [0.0, 4.0, -4.0, 9.0, -9.0, 16.0, -16.0, 26.0, -26.0];
-/// Of the suspected bones, so many are also shifted, by these px in eight directions.
-const BONES_SHIFTED: usize = 3;
+/// Of the suspected bones, so many are also shifted and scaled.
+const LIKELIEST: usize = 3;
+/// Shifts tried in eight directions, in px.
 const SHIFTS_PX: [f64; 2] = [2.5, 6.0];
+/// Logarithms of the scales tried along each axis.
+const SCALES: [f64; 2] = [0.2, -0.2];
 /// Starts that are fitted.
 const STARTS_FITTED: usize = 4;
 /// The share of the hottest moment's heat that the move may leave. A neighbour's move that mimics it leaves more.
@@ -30,12 +33,26 @@ pub(in crate::solver) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckEr
     let turned = bones.clone().chain(placement).map(|subject| {
         Vec::from(TURNS.map(|angle| Term::still(subject, TURN).with(Knob::Turn(2), angle)))
     });
-    let shifted = bones.take(BONES_SHIFTED).chain(placement);
+    let likeliest = bones.take(LIKELIEST).chain(placement);
+    let shifted = likeliest
+        .clone()
+        .map(|subject| shifts(hottest, subject, &SHIFTS_PX));
     let families = turned
-        .chain(shifted.map(|subject| shifts(hottest, subject, &SHIFTS_PX)))
+        .chain(shifted)
+        .chain(likeliest.flat_map(scalings))
         .map(|family| family.into_iter().map(|term| vec![term]).collect());
     let starts = best_starts(board, hottest, &Vec::from_iter(families), STARTS_FITTED)?;
     let mut moves = best_moves(board, hottest, &starts)?;
     moves.retain(|one| hottest.with_keys(&one.terms).heat() <= MOST_LEFT * hottest.heat());
     spread(board, moves)
+}
+
+/// Two families: even scales, and stretches.
+fn scalings(subject: Subject) -> [Vec<Term>; 2] {
+    let scaled = |knobs: &[Knob]| {
+        let still = Term::still(subject, knobs);
+        let of_knob = |&knob: &Knob| SCALES.map(|amount| still.clone().with(knob, amount));
+        knobs.iter().flat_map(of_knob).collect()
+    };
+    [scaled(SIZE), scaled(STRETCH)]
 }

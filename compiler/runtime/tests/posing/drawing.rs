@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use rigfarm_runtime::{Cue, Drawable, Mixer, Physics, Rig, RuntimeError, Skeleton, SkinSet, shot};
-use rigfarm_shot::{Page, Playback, Pose, Scene};
+use rigfarm_shot::{Edit, Movement, Page, Playback, Pose, Scene};
 use rigfarm_spine::{AnimationId, Atlas, AtlasPage, BoneId, SlotId};
 
 use crate::{assert_near, rig};
@@ -165,6 +165,40 @@ fn skipped_frames_still_drive_physics() {
         poses[0].bones[0].origin()[0] < 49.0 && poses[2].bones[0].origin()[0] == 50.0,
         "the spring lags only once it has run"
     );
+}
+
+#[test]
+fn springs_that_feel_an_edit_give_the_poses_of_the_edited_rig() {
+    let pendulum = |degrees: f64| {
+        let body = format!(
+            r#""bones":[{{"name":"root","rotation":{degrees}}},{{"name":"bob","parent":"root","x":30,"length":20}}],
+            "constraints":[{{"type":"physics","name":"sway","bone":"bob","rotate":1,"gravity":10}}],
+            "animations":{{"go":{{"bones":{{"root":{{"translatex":[{{}},{{"time":1,"value":100}}]}}}}}}}}"#
+        );
+        let atlas = Atlas::parse(ATLAS, "").unwrap();
+        shot(Arc::clone(rig("4.3", &body).data()), &atlas, None, blank).unwrap()
+    };
+    let by = Movement {
+        turn: [0.0, 0.0, 40.0],
+        ..Movement::NONE
+    };
+    let edits = [Edit::Bone { bone: 0, by }];
+    let sixth = |degrees: f64, felt: &[Edit], made: &[Edit]| {
+        let shot = pendulum(degrees);
+        let mut frames = shot.source().play(Playback {
+            animation: Some(0),
+            fps: 8.0,
+            offset: 0.0,
+        });
+        frames.swing_as_if(felt);
+        (0..6).for_each(|_| frames.skip());
+        let mut pose = Pose::default();
+        frames.editable().unwrap().pose(made, &mut pose);
+        pose
+    };
+    let edited = sixth(50.0, &[], &[]);
+    assert_eq!(sixth(10.0, &edits, &edits), edited);
+    assert_ne!(sixth(10.0, &[], &edits), edited);
 }
 
 #[test]
