@@ -109,12 +109,14 @@ fn compare(
     })
 }
 
-/// Tracking is slow where much has moved, and never fits a turn in depth. A delay needs the tracker's vote first.
+/// Tracking is slow where much has moved, slower than the solver on a single fault, and never fits a turn in depth. A delay needs the tracker's vote first.
 fn is_solved_first(space: Space, compared: &[Compared<'_>]) -> bool {
     let is_on_time = compared.iter().all(|set| set.delay == 0.0);
     let mae = mean(compared.iter().map(|set| set.sampled_mae));
     let frames: usize = compared.iter().map(|set| set.frame_set.compared).sum();
-    let is_slow_to_track = mae >= MUCH_MOVED_MAE || mae > 0.0 && frames >= MANY_FRAMES;
+    let is_local = compared.iter().all(|set| set.framed.is_local);
+    let is_slow_to_track =
+        mae >= MUCH_MOVED_MAE || mae > 0.0 && (frames >= MANY_FRAMES || is_local);
     space == Space::Solid || is_on_time && is_slow_to_track
 }
 

@@ -28,9 +28,12 @@ pub(super) fn select(mut board: Board<'_>) -> Result<Board<'_>, CheckError> {
     let first_error = board.error();
     let first_heat = board.heat();
     let is_huge = board.scene().parts.len() > super::MANY_PARTS;
-    let lone = best_proven(&board, propose::lone::trials(&board)?, 0.0)?;
-    if let Some(proven) = lone.filter(|proven| proven.is_conclusive) {
-        board = tidied(proven.board)?;
+    for wave in propose::lone::waves(&board) {
+        let best = best_proven(&board, wave(&board)?, 0.0)?;
+        if let Some(proven) = best.filter(|proven| proven.is_conclusive) {
+            board = tidied(proven.board)?;
+            break;
+        }
     }
     for _ in 0..if is_huge { FEW_ROUNDS } else { MOST_ROUNDS } {
         let is_faint = board.heat() < FAINT * first_heat && !board.is_stained();

@@ -1,7 +1,7 @@
-//! One turn, shift or scale that explains nearly everything. That is the commonest fault, and a few wide steps find it.
+//! One edit that explains nearly everything. That is the commonest case, and a few wide steps find it without the tracker.
 
 use super::scan::{LEAST_HEAT, best_moves, best_starts, shifts, spread};
-use super::suspects;
+use super::{Wave, looks, suspects};
 use crate::CheckError;
 use crate::solver::board::Board;
 use crate::solver::pixels::Trial;
@@ -20,12 +20,28 @@ const STARTS_FITTED: usize = 4;
 /// The share of the hottest moment's heat that the move may leave. A neighbour's move that mimics it leaves more.
 const MOST_LEFT: f64 = 0.03;
 
+/// A change of looks is tried only if so many parts show this share of the heat.
+const FEW_PARTS: usize = 3;
+const LOCAL: f64 = 0.8;
+
 /// None if the tracker has been over the frames already, since its proposals then come free.
-pub(in crate::solver) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
+pub(in crate::solver) fn waves(board: &Board<'_>) -> &'static [Wave] {
     let hottest = board.hottest_first()[0];
     if !hottest.is_flat() || hottest.moment.spots.is_some() || hottest.heat() < LEAST_HEAT {
-        return Ok(Vec::new());
+        return &[];
     }
+    let mut heats = vec![0.0; board.scene().parts.len()];
+    hottest.sights[0].heat.add_by_owner(&mut heats);
+    heats.sort_by(|a, b| b.total_cmp(a));
+    match heats.iter().take(FEW_PARTS).sum::<f64>() >= LOCAL * hottest.heat() {
+        true => &[moves, looks],
+        false => &[moves],
+    }
+}
+
+/// A turn, a shift or a scale.
+fn moves(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
+    let hottest = board.hottest_first()[0];
     let parts = suspects::hot_or_stained(hottest);
     let bones = suspects::bones(hottest, &[], &parts);
     let bones = bones.into_iter().map(Subject::Bone);
