@@ -135,7 +135,7 @@ fn springs_swing_anew_with_an_edit_of_the_setup_pose() {
             "type": "physics", "name": "limp", "bone": "forearm-near",
             "rotate": 1, "inertia": 0.9, "strength": 30, "gravity": 20,
         });
-        list(&mut fox["constraints"]).push(spring);
+        fox["constraints"].as_array_mut().unwrap().push(spring);
     };
     redraw(&fixture, limp);
     let turned = |degrees: f64| {
