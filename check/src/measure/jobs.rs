@@ -9,7 +9,7 @@ use super::FrameJob;
 use crate::CheckError;
 use crate::plane_map::PlaneMap;
 use crate::session::{FrameSet, Session};
-use crate::track::{Hints, Trust};
+use crate::track::Hints;
 
 pub(crate) struct JobMaker<'a> {
     session: &'a Session<'a>,
@@ -111,7 +111,7 @@ impl<'a> JobMaker<'a> {
                     .zip(&delayed)
                     .map(|(now, then)| displacement(now, then))
                     .collect(),
-                trust: Trust::Guess,
+                ..Hints::default()
             },
             frame,
             reference,

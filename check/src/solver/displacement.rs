@@ -1,26 +1,58 @@
 //! How edits displace each bone in the picture, which tells the tracker where to find each part.
 
+use std::collections::BTreeMap;
+
 use glam::DVec2;
 use rigfarm_render::Camera;
-use rigfarm_shot::{Affine, Pose, Scene, Space};
+use rigfarm_shot::{Affine, Draw, Pose, Scene, Space};
 
 use crate::plane_map::PlaneMap;
+use crate::track::{Hints, Trust};
 
 /// Vertices of a solid mesh that stand for all of it, at most.
 const MOST_VERTICES: usize = 64;
 
-/// For each bone, the map of the pixels from one pose to another.
-pub(super) fn displacements(
+/// The maps of the pixels from one pose to another.
+pub(super) fn hints(scene: &Scene, from: &Pose, to: &Pose, camera: &Camera, trust: Trust) -> Hints {
+    let projection = camera.projection();
+    let (displacements, reshaped) = match scene.space {
+        Space::Flat => (
+            of_bones(from, to, &projection),
+            of_shapes(scene, from, to, &projection),
+        ),
+        Space::Solid => (of_surfaces(scene, from, to, &projection), BTreeMap::new()),
+    };
+    Hints {
+        displacements,
+        reshaped,
+        trust,
+    }
+}
+
+/// For each part whose vertices move within their bones, as a placement moves them, the map that best follows them.
+fn of_shapes(
     scene: &Scene,
     from: &Pose,
     to: &Pose,
-    camera: &Camera,
-) -> Vec<PlaneMap> {
-    let projection = camera.projection();
-    match scene.space {
-        Space::Flat => of_bones(from, to, &projection),
-        Space::Solid => of_surfaces(scene, from, to, &projection),
-    }
+    projection: &Affine,
+) -> BTreeMap<usize, PlaneMap> {
+    let displacement = |later: &Draw| {
+        let earlier = from.draws.iter().find(|draw| draw.mesh == later.mesh)?;
+        let mesh = &scene.meshes[later.mesh];
+        let has_moved = |at: usize| {
+            from.shaped_position(mesh, earlier.shape, at)
+                != to.shaped_position(mesh, later.shape, at)
+        };
+        (0..mesh.influences.len()).find(|&at| has_moved(at))?;
+        let pixel = |world| DVec2::from_slice(&projection.point(world));
+        let ends = from
+            .world_vertices(mesh, earlier.shape)
+            .zip(to.world_vertices(mesh, later.shape));
+        let pairs = Vec::from_iter(ends.map(|(from, to)| (pixel(from), pixel(to), 1.0)));
+        Some((later.part, PlaneMap::fit_affine(&pairs)))
+    };
+    let shaped = to.draws.iter().filter(|_| from.shapes != to.shapes);
+    shaped.filter_map(displacement).collect()
 }
 
 /// A bone that is scaled to nothing stays where it is.

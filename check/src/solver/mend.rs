@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rigfarm_render::Score;
 use rigfarm_shot::{Affine, BoneKeys, Edit, Movement, Pose};
 
-use super::displacement::displacements;
+use super::displacement::hints;
 use super::heat::Stain;
 use super::keys::fit_keys;
 use super::moment::{Moment, Timetable};
@@ -164,9 +164,14 @@ async fn mend(
         () if leaves_under(EXPLAINED) => Trust::Solved,
         () => Trust::Guess,
     };
-    let hints = views.map(|view| Hints {
-        displacements: displacements(standing.scene(), &first, &standing.pose, &view.camera),
-        trust,
+    let hints = views.map(|view| {
+        hints(
+            standing.scene(),
+            &first,
+            &standing.pose,
+            &view.camera,
+            trust,
+        )
     });
     let stains = standing.sights.iter().map(|sight| {
         (

@@ -1,5 +1,7 @@
 //! Starting from where a delay or the solver's edits put each part.
 
+use std::collections::BTreeMap;
+
 use rigfarm_render::{Probe, Sprite, Want};
 use rigfarm_shot::Space;
 
@@ -15,6 +17,8 @@ const SAME_MAP: f64 = 1e-6;
 pub(crate) struct Hints {
     /// How each is displaced; empty if there is no guess.
     pub displacements: Vec<PlaneMap>,
+    /// By part, for those that move otherwise than with their bones.
+    pub reshaped: BTreeMap<usize, PlaneMap>,
     /// How far it can be believed.
     pub trust: Trust,
 }
@@ -53,7 +57,19 @@ impl Skeleton<'_> {
         self.hints.is_solved() && mesh.bones().windows(2).all(are_alike)
     }
 
+    /// Whether the edits leave no doubt of where a subject is, and its hint puts it just there.
+    fn settles(&self, subject: &Subject) -> bool {
+        let sprite = &subject.sprites[0];
+        let follows_bones = subject.bones == sprite.bones() || self.carries_whole(sprite);
+        self.hints.trust == Trust::Settled
+            && follows_bones
+            && !self.hints.reshaped.contains_key(&subject.part)
+    }
+
     fn hinted(&self, subject: &Subject) -> Option<Warp> {
+        if let Some(&map) = self.hints.reshaped.get(&subject.part) {
+            return Some(subject.uniform(map));
+        }
         let hint = |&bone: &usize| self.hints.displacements.get(bone).copied();
         subject.bones.iter().map(hint).collect()
     }
@@ -84,9 +100,9 @@ impl Tracker<'_> {
         for (own, sums) in stirred.into_iter().zip(sums) {
             self.pieces[own].fit = Fit::of(&sums);
         }
-        let is_settled = self.skeleton.hints.trust == Trust::Settled;
         for piece in &mut self.pieces {
-            piece.is_confirmed = is_settled || piece.fit.is_clean() || piece.is_faint();
+            piece.is_confirmed =
+                self.skeleton.settles(&piece.subject) || piece.fit.is_clean() || piece.is_faint();
             piece.disturbed &= !piece.is_confirmed;
         }
     }

@@ -119,7 +119,7 @@ impl Subject {
                 };
                 let only = match sprites[0].bones() {
                     [only] => *only,
-                    [first, ..] if Self::can_bend(scene, &sprites[0]) => *first,
+                    [first, ..] if !may_bend && scene.space == Space::Flat => *first,
                     _ => scene.parts[part].bone,
                 };
                 (
