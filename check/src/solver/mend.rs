@@ -22,8 +22,8 @@ const PIXELS_AT_ONCE: usize = 1 << 25;
 const MOST_STAINS: usize = 3;
 /// Edits explain a moment if they leave under this share of its heat.
 const EXPLAINED: f64 = 0.1;
-/// They settle it if they leave under this share, and no stain.
-const SETTLED: f64 = 0.02;
+/// Nothing has moved in it if edits of looks alone leave under this share, and no stain.
+const STILL: f64 = 0.02;
 
 /// What makes one finding.
 pub(super) struct Cause {
@@ -157,10 +157,11 @@ async fn mend(
     let leaves_under =
         |share: f64| !standing.edits.is_empty() && standing.heat() < share * first_heat;
     let views = moment.views.iter().filter(|_| leaves_under(1.0));
+    let mut terms = constants.iter().chain(&keys);
+    let moves_nothing = terms.all(|term| term.movement().is_none());
+    let is_stained = standing.sights.iter().any(Sight::is_stained);
     let trust = match () {
-        () if leaves_under(SETTLED) && !standing.sights.iter().any(Sight::is_stained) => {
-            Trust::Settled
-        }
+        () if moves_nothing && !is_stained && leaves_under(STILL) => Trust::Still,
         () if leaves_under(EXPLAINED) => Trust::Solved,
         () => Trust::Guess,
     };

@@ -31,8 +31,8 @@ pub(crate) enum Trust {
     Guess,
     /// It comes from edits that explain the frame, though some part may still be off.
     Solved,
-    /// They leave nothing that moving a part could mend. One that does not fit has other looks.
-    Settled,
+    /// They move nothing, and leave nothing that a move could mend. A part that does not fit has other looks.
+    Still,
 }
 
 impl Hints {
@@ -55,15 +55,6 @@ impl Skeleton<'_> {
             both.all(|(a, b)| (a - b).abs() < SAME_MAP)
         };
         self.hints.is_solved() && mesh.bones().windows(2).all(are_alike)
-    }
-
-    /// Whether the edits leave no doubt of where a subject is, and its hint puts it just there.
-    fn settles(&self, subject: &Subject) -> bool {
-        let sprite = &subject.sprites[0];
-        let follows_bones = subject.bones == sprite.bones() || self.carries_whole(sprite);
-        self.hints.trust == Trust::Settled
-            && follows_bones
-            && !self.hints.reshaped.contains_key(&subject.part)
     }
 
     fn hinted(&self, subject: &Subject) -> Option<Warp> {
@@ -100,9 +91,9 @@ impl Tracker<'_> {
         for (own, sums) in stirred.into_iter().zip(sums) {
             self.pieces[own].fit = Fit::of(&sums);
         }
+        let is_still = self.skeleton.hints.trust == Trust::Still;
         for piece in &mut self.pieces {
-            piece.is_confirmed =
-                self.skeleton.settles(&piece.subject) || piece.fit.is_clean() || piece.is_faint();
+            piece.is_confirmed = is_still || piece.fit.is_clean() || piece.is_faint();
             piece.disturbed &= !piece.is_confirmed;
         }
     }
