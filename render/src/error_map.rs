@@ -1,6 +1,6 @@
 //! Each pixel's error and owner, for the steps that look at pictures.
 //!
-//! These are drawn on the host whatever the back end. Reading one back from a card would cost about as much.
+//! These are drawn on the host whatever the back end. Reading one back from a card should cost about as much.
 
 use crate::job::{Frame, Reference, Score};
 use crate::{Cpu, Image, Rect};
