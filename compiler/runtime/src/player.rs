@@ -66,8 +66,7 @@ impl Player {
 
     /// Poses the next frame.
     pub fn next_frame(&mut self) {
-        let (elapsed, physics) = self.animate();
-        self.skeleton.update(elapsed, physics);
+        self.next_frame_with(&[]);
     }
 
     /// The same, with some bones moved for as long as the constraints run.

@@ -544,7 +544,8 @@ fn a_flow_gives_the_step_of_its_own_field() {
     ];
     let [whole, along]: [_; 2] = Oracle.probe(&probes).unwrap().try_into().unwrap();
     assert_eq!(whole.origin[1], 10);
-    let (cell, unit) = (whole.cells[0], i64::from(along.flow_unit));
+    let cell = whole.cells[0];
+    let unit = i64::from(along.flow_unit);
     let slope = unit / 8;
     let expected = [
         cell[18] * unit,
