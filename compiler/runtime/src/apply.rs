@@ -119,6 +119,7 @@ impl<'a> Moment<'a> {
         }
     }
 
+    #[inline]
     pub fn value(&self, channel: usize) -> Option<f64> {
         self.key.map(|key| self.keys.value(key, channel, self.time))
     }
@@ -229,7 +230,7 @@ impl Target<'_> {
                         .image()
                         .map_or(1, |image| image.frame_count());
                     let frame = |key: usize| {
-                        sequence_frame(keys[key].value, time - at.keys.times[key], count)
+                        sequence_frame(keys[key].value, time - at.keys.time(key), count)
                     };
                     target.state.slots[slot].frame = key.map(frame);
                 });

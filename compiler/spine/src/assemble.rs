@@ -185,6 +185,11 @@ impl Curve {
 
     /// Makes the span that starts at `key` a Bezier, with one set of handles for each channel.
     pub(crate) fn set_bezier(&mut self, key: usize, handles: impl IntoIterator<Item = [f64; 4]>) {
+        if self.handles.is_empty() {
+            // Most curves that have one Bezier span have no other kind.
+            let spans = self.spans.capacity().saturating_sub(key + 1);
+            self.handles.reserve(spans * self.channels);
+        }
         self.spans[key] = Span::Bezier(self.handles.len());
         self.handles.extend(handles);
     }

@@ -47,7 +47,7 @@ fn transposed([x, y, depth]: &[[i32; 4]; 3]) -> [[i32; LANES]; 4] {
 
 #[inline(always)]
 fn add_up(sprite: &Sprite, columns: &[[[i32; LANES]; 4]], sums: &mut [[i64; LANES]]) {
-    let links = sprite.geometry.links.iter().zip(&sprite.locals.positions);
+    let links = sprite.geometry.links.iter().zip(&sprite.locals().positions);
     let mut sum = [0i64; LANES];
     for ((link, &local), kept) in links.zip(sums) {
         let [a, b, c, shift] = columns[link.matrix as usize];

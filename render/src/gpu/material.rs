@@ -44,6 +44,7 @@ pub(super) struct Coat {
 }
 
 impl Coat {
+    #[inline(always)]
     pub fn new(item: DrawItem<'_>, is_deep: bool, tag: u32, tags: Tags) -> Self {
         let paint = &item.sprite.paint;
         let cutoff = paint.surface.and_then(|surface| surface.cutoff);
@@ -70,6 +71,7 @@ impl Coat {
     }
 }
 
+#[inline(always)]
 fn flags(DrawItem { sprite, is_fan, .. }: DrawItem<'_>, is_deep: bool, tags: Tags) -> u32 {
     let surface = sprite.paint.surface;
     let mode = match sprite.paint.blend {

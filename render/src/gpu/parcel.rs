@@ -4,6 +4,7 @@
 
 use std::mem::offset_of;
 use std::ops::Range;
+use std::ptr;
 use std::sync::Arc;
 
 use bytemuck::Pod;
@@ -110,11 +111,10 @@ impl<'a> Packer<'a> {
 
     /// An empty parcel takes any piece.
     pub fn has_room(&self, piece: &Piece<'a>) -> bool {
-        let mut pages = Vec::from_iter(piece.sprites().map(|sprite| &sprite.geometry.page));
-        pages.dedup_by(|a, b| Arc::ptr_eq(a, b));
-        pages.retain(|page| !self.parcel.pages.contains_key(page.digest()));
+        let pages = piece.canvases.iter().flat_map(|canvas| &canvas.pages);
+        let new = pages.filter(|page| !self.parcel.pages.contains_key(page.digest()));
         let more = Cost {
-            texels: pages.iter().map(|page| page.texels().len()).sum(),
+            texels: new.map(|page| page.texels().len()).sum(),
             ..piece.cost
         };
         self.parcel.inputs.is_empty() || (self.parcel.cost + more).suits_a_wave(self.limits)
@@ -307,7 +307,8 @@ impl<'a> Packer<'a> {
             self.push(&sprite.normal_matrices);
         } else {
             for &[[a, b, _, x], [c, d, _, y], _] in &sprite.matrices {
-                self.push(&[a, b, x, c, d, y]);
+                let words: [u32; 6] = bytemuck::cast([a, b, x, c, d, y]);
+                self.parcel.inputs.extend(words);
             }
         }
         start
@@ -343,13 +344,13 @@ impl<'a> Packer<'a> {
         if sprite.is_at_rest() {
             return NONE;
         }
-        let locals = &sprite.locals;
-        if let Some(&offset) = self.shapes.get(&Arc::as_ptr(locals)) {
+        let locals = sprite.locals();
+        if let Some(&offset) = self.shapes.get(&ptr::from_ref(locals)) {
             return offset;
         }
         let offset = self.push(&locals.positions);
         self.push(&locals.normals);
-        self.shapes.insert(Arc::as_ptr(locals), offset);
+        self.shapes.insert(ptr::from_ref(locals), offset);
         offset
     }
 

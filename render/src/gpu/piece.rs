@@ -1,10 +1,13 @@
 //! Cutting a job into bands of rows that fit the adapter's limits.
 
+use std::ptr;
 use std::sync::Arc;
 
 use rigfarm_shaders::{
     self as shaders, CONTRAST_PLANES, MAXIMA, PLANE_CLIP, PROBE_SUMS, STATS_SUMS, SUMMARY_TRIANGLES,
 };
+use rigfarm_shot::Page;
+use smallvec::SmallVec;
 
 use super::cost::{Cost, Limits, RECORD_WORDS};
 use super::jobs::Job;
@@ -40,6 +43,8 @@ pub(super) struct Canvas<'a> {
     planes: u32,
     pub vertices: usize,
     pub triangles: usize,
+    /// One for each run of entries that have the same.
+    pub pages: SmallVec<[&'a Page; 2]>,
 }
 
 impl<'a> Canvas<'a> {
@@ -83,16 +88,25 @@ impl<'a> Canvas<'a> {
 
     /// A canvas that keeps no pixel.
     pub fn of_items(entries: Vec<DrawItem<'a>>, rect: Rect) -> Self {
-        let sprites = || entries.iter().map(|entry| entry.sprite);
-        Self {
-            vertices: sprites().map(Sprite::vertex_count).sum(),
-            triangles: sprites().map(|sprite| sprite.triangles().len()).sum(),
-            entries,
+        let mut canvas = Self {
+            entries: Vec::new(),
             rect,
             background: [0; 4],
             tags: Tags::Parts,
             planes: 0,
+            vertices: 0,
+            triangles: 0,
+            pages: SmallVec::new(),
+        };
+        for DrawItem { sprite, .. } in &entries {
+            canvas.vertices += sprite.vertex_count();
+            canvas.triangles += sprite.triangles().len();
+            let page = &*sprite.geometry.page;
+            if !canvas.pages.last().is_some_and(|&last| ptr::eq(last, page)) {
+                canvas.pages.push(page);
+            }
         }
+        Self { entries, ..canvas }
     }
 
     pub fn summaries(&self) -> usize {
@@ -231,13 +245,6 @@ impl<'a> Piece<'a> {
             canvases,
             slice,
         }
-    }
-
-    pub fn sprites(&self) -> impl Iterator<Item = &'a Sprite> + '_ {
-        self.canvases
-            .iter()
-            .flat_map(|canvas| &canvas.entries)
-            .map(|entry| entry.sprite)
     }
 
     fn is_bindable(&self, limits: &Limits) -> bool {

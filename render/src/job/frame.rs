@@ -6,10 +6,9 @@ use rigfarm_shot::{
     Affine, Blend, Clip, Cull, Draw, Filters, Mesh, Opacity, Pose, Scene, Shape, Shot, Space,
     convex_hull,
 };
-use smallvec::SmallVec;
 
 use super::geometry::NORMAL_ONE;
-use super::sprite::{ENTRY_LIMITS, TRANSLATION_ONE};
+use super::sprite::{ENTRY_LIMITS, Matrices, TRANSLATION_ONE};
 use super::{
     Geometry, Locals, Mask, Paint, Sprite, Surface, layering, round, to_byte, to_premultiplied,
 };
@@ -393,66 +392,61 @@ impl PoseInView<'_> {
         paint: Paint,
         sprites: &'s mut Vec<Sprite>,
     ) -> Result<Option<&'s mut Sprite>, Refusal> {
-        let locals = match shape {
-            Shape::Rest => geometry.rest.clone(),
-            _ => Locals::new(
-                mesh,
-                &geometry.links,
-                geometry.bones.len(),
-                self.pose,
-                shape,
-            )
-            .ok_or(Refusal::NotFinite)?
-            .into(),
-        };
-        let mut matrices = SmallVec::from_elem([[0; 4]; 3], geometry.bones.len());
-        let Range {
-            is_representable,
-            is_near,
-        } = match self.normal_matrices {
-            Some(_) => self.quantise::<3>(&geometry, &locals, &mut matrices),
-            None => self.quantise::<2>(&geometry, &locals, &mut matrices),
-        };
-        let is_cleared = is_representable && is_near;
-        if !is_cleared && !self.judge_far_mesh(mesh, shape, is_representable)? {
-            return Ok(None);
-        }
-        let normal_matrices = match &self.normal_matrices {
-            Some(all) if !locals.normals.is_empty() => {
-                geometry.bones.iter().map(|&bone| all[bone]).collect()
+        let shaped = match shape {
+            Shape::Rest => None,
+            _ => {
+                let bones = geometry.bones.len();
+                let locals = Locals::new(mesh, &geometry.links, bones, self.pose, shape);
+                Some(Arc::new(locals.ok_or(Refusal::NotFinite)?))
             }
-            _ => Vec::new(),
         };
         sprites.push(Sprite {
             part: 0,
             mesh: 0,
             geometry,
-            locals,
-            matrices,
-            normal_matrices,
+            shaped,
+            matrices: Matrices::new(),
+            normal_matrices: Vec::new(),
             stamp: paint.surface.map(|_| Arc::default()),
             paint,
             mask: None,
             bounds: OnceLock::new(),
             twin: OnceLock::new(),
         });
+        let last = sprites.len() - 1;
+        let sprite = &mut sprites[last];
+        let Range {
+            is_representable,
+            is_near,
+        } = match self.normal_matrices {
+            Some(_) => self.quantise::<3>(sprite),
+            None => self.quantise::<2>(sprite),
+        };
+        if let Some(all) = &self.normal_matrices
+            && !sprite.locals().normals.is_empty()
+        {
+            sprite.normal_matrices = sprite.bones().iter().map(|&bone| all[bone]).collect();
+        }
+        let is_cleared = is_representable && is_near;
+        if !is_cleared && !self.judge_far_mesh(mesh, shape, is_representable)? {
+            sprites.pop();
+            return Ok(None);
+        }
         Ok(sprites.last_mut())
     }
 
-    /// Fills the first `AXES` rows of each bone's matrix.
+    /// Adds each bone's matrix, with its first `AXES` rows filled.
     #[inline(always)]
-    fn quantise<const AXES: usize>(
-        &self,
-        geometry: &Geometry,
-        locals: &Locals,
-        matrices: &mut [[[i32; 4]; 3]],
-    ) -> Range {
+    fn quantise<const AXES: usize>(&self, sprite: &mut Sprite) -> Range {
+        let geometry = &*sprite.geometry;
+        let locals = sprite.shaped.as_ref().unwrap_or(&geometry.rest);
+        sprite.matrices.reserve_exact(geometry.bones.len());
         let mut range = Range {
             is_representable: true,
             is_near: true,
         };
-        let bones = geometry.bones.iter().zip(&locals.scales);
-        for (matrix, (&bone, &(largest, unit))) in matrices.iter_mut().zip(bones) {
+        for (&bone, &(largest, unit)) in geometry.bones.iter().zip(&locals.scales) {
+            let mut matrix = [[0; 4]; 3];
             let rows = self.bones[bone].0;
             for axis in 0..AXES {
                 let [a, b, c, shift] = rows[axis];
@@ -466,6 +460,7 @@ impl PoseInView<'_> {
                 range.is_near &= farthest * geometry.heaviest < GUARD_BAND;
                 matrix[axis] = [round(row[0]), round(row[1]), round(row[2]), round(row[3])];
             }
+            sprite.matrices.push(matrix);
         }
         range
     }

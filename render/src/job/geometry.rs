@@ -3,6 +3,7 @@
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use bytemuck::{Pod, Zeroable};
+use glam::DVec3;
 use rigfarm_shot::{Mesh, Opacity, Page, Pose, Scene, Shape};
 
 use super::overdraw::LocalBox;
@@ -214,33 +215,26 @@ impl Locals {
         pose: &Pose,
         shape: Shape,
     ) -> Option<Self> {
-        let shaped: Vec<[f64; 3]> = (0..links.len())
-            .map(|at| pose.shaped_position(mesh, shape, at))
-            .collect();
-        if !shaped
-            .as_flattened()
-            .iter()
-            .all(|value| value.abs() < 1e100)
-        {
-            return None;
-        }
-        let mut scales = vec![(0.0, 0.0); bones];
-        for (link, position) in links.iter().zip(&shaped) {
+        let shaped = |at: usize| DVec3::from(pose.shaped_position(mesh, shape, at));
+        let mut scales = vec![(0.0_f64, 0.0); bones];
+        for (at, link) in links.iter().enumerate() {
+            let sizes = shaped(at).abs();
+            if !sizes.cmplt(DVec3::splat(1e100)).all() {
+                return None;
+            }
             let largest = &mut scales[link.matrix as usize].0;
-            *largest = position
-                .iter()
-                .fold(*largest, |most: f64, value| most.max(value.abs()));
+            *largest = sizes.max(DVec3::splat(*largest)).max_element();
         }
         for (largest, matrix_unit) in &mut scales {
             // The largest power of two not above the coordinate is 2^(25 − k).
             let power = f64::from_bits(largest.max(1e-100).to_bits() & 0x7FF0_0000_0000_0000);
             *matrix_unit = power * f64::from(1 << 15);
         }
-        let quantise = |(link, position): (&Link, &[f64; 3])| {
+        let quantise = |(at, link): (usize, &Link)| {
             let unit = (1u64 << 40) as f64 / scales[link.matrix as usize].1;
-            position.map(|value| round(value * unit))
+            (shaped(at) * unit).to_array().map(round)
         };
-        let positions = links.iter().zip(&shaped).map(quantise).collect();
+        let positions = links.iter().enumerate().map(quantise).collect();
         let normals = (0..mesh.normals.len())
             .map(|at| shaped_normal(mesh, pose, shape, at))
             .collect();

@@ -5,6 +5,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use glam::DVec2;
 use rigfarm_files::work::{self, OverLimit};
 
 use super::sprite::TRANSLATION_ONE;
@@ -21,7 +22,7 @@ const ROUNDING: f64 = 1.5;
 /// A matrix entry times a local position has this many units to the pixel.
 const PRODUCT_ONE: f64 = (1u64 << 40) as f64;
 
-/// The centre of a box of local positions, and its reach from there along each axis.
+/// The centre of a box of local positions, and its reach from there along each axis, in px for a matrix entry of 1.
 pub(super) type LocalBox = [[f64; 3]; 2];
 
 impl Frame {
@@ -163,34 +164,25 @@ impl Sprite {
 fn reach(sprite: &Sprite) -> Option<Rect> {
     let lightest = sprite.geometry.lightest?;
     let heaviest = sprite.geometry.heaviest;
-    let boxes = sprite
-        .locals
-        .boxes
-        .get_or_init(|| local_boxes(sprite, &sprite.locals));
-    let mut low = [f64::INFINITY; 2];
-    let mut high = [f64::NEG_INFINITY; 2];
-    for (matrix, [centre, reach]) in sprite.matrices.iter().zip(boxes) {
-        for axis in 0..2 {
-            let [a, b, c, shift] = matrix[axis].map(f64::from);
-            let middle = (a * centre[0] + b * centre[1] + c * centre[2]) / PRODUCT_ONE
-                + shift / TRANSLATION_ONE;
-            let spread =
-                (a.abs() * reach[0] + b.abs() * reach[1] + c.abs() * reach[2]) / PRODUCT_ONE;
-            low[axis] = low[axis].min(middle - spread);
-            high[axis] = high[axis].max(middle + spread);
-        }
+    let locals = sprite.locals();
+    let boxes = locals.boxes.get_or_init(|| local_boxes(sprite, locals));
+    let mut low = DVec2::INFINITY;
+    let mut high = DVec2::NEG_INFINITY;
+    for ([xs, ys, _], [centre, reach]) in sprite.matrices.iter().zip(boxes) {
+        let column = |at: usize| DVec2::new(xs[at].into(), ys[at].into());
+        let [a, b, c, shift] = [column(0), column(1), column(2), column(3)];
+        let middle = a * centre[0] + b * centre[1] + c * centre[2] + shift / TRANSLATION_ONE;
+        let spread = a.abs() * reach[0] + b.abs() * reach[1] + c.abs() * reach[2];
+        low = low.min(middle - spread);
+        high = high.max(middle + spread);
     }
     // So far out, the kernels' sums may wrap round into the frame.
-    if !low
-        .iter()
-        .chain(&high)
-        .all(|end| end.abs() < f64::from(i16::MAX))
-    {
+    if low.abs().max(high.abs()).max_element() >= f64::from(i16::MAX) {
         return None;
     }
-    let [left, top] = low.map(|end| round((end * lightest).min(end * heaviest) - ROUNDING));
-    let [right, bottom] = high.map(|end| round((end * lightest).max(end * heaviest) + ROUNDING));
-    Some(Rect::pixel(left, top).join(Rect::pixel(right, bottom)))
+    let low = (low * lightest).min(low * heaviest) - ROUNDING;
+    let high = (high * lightest).max(high * heaviest) + ROUNDING;
+    Some(Rect::pixel(round(low.x), round(low.y)).join(Rect::pixel(round(high.x), round(high.y))))
 }
 
 /// For each of a sprite's bones, the box about the positions that it carries.
@@ -205,10 +197,8 @@ fn local_boxes(sprite: &Sprite, locals: &Locals) -> Vec<LocalBox> {
     }
     let to_box = |[low, high]: [[i32; 3]; 2]| {
         let centre = [0, 1, 2].map(|axis| f64::midpoint(low[axis].into(), high[axis].into()));
-        [
-            centre,
-            [0, 1, 2].map(|axis| f64::from(high[axis]) - centre[axis]),
-        ]
+        let reach = [0, 1, 2].map(|axis| f64::from(high[axis]) - centre[axis]);
+        [centre, reach].map(|vector| vector.map(|length| length / PRODUCT_ONE))
     };
     corners.into_iter().map(to_box).collect()
 }

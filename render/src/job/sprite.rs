@@ -20,6 +20,9 @@ pub(super) const ENTRY_LIMITS: [f64; 4] = [
     536_870_912.0,
 ];
 
+/// For each bone, rows for x, y and depth: three entries scaled to suit the locals, then a translation in Q12 px.
+pub(crate) type Matrices = SmallVec<[[[i32; 4]; 3]; 4]>;
+
 /// How a sprite's texels become colour. Both colours are premultiplied by the tint's alpha.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Paint {
@@ -55,9 +58,9 @@ pub struct Sprite {
     pub(crate) part: usize,
     pub(crate) mesh: usize,
     pub(crate) geometry: Arc<Geometry>,
-    pub(crate) locals: Arc<Locals>,
-    /// Rows for x, y and depth: three entries scaled to suit the locals, then a translation in Q12 px.
-    pub(crate) matrices: SmallVec<[[[i32; 4]; 3]; 1]>,
+    /// `None` at rest.
+    pub(super) shaped: Option<Arc<Locals>>,
+    pub(crate) matrices: Matrices,
     /// Bone space to view space for normals, Q14; empty for an unlit mesh.
     pub(crate) normal_matrices: Vec<[[i32; 3]; 3]>,
     pub(crate) paint: Paint,
@@ -121,7 +124,7 @@ impl Sprite {
         links.map(|at| {
             let link = self.geometry.links[at];
             let placed = self.matrices[link.matrix as usize]
-                .map(|row| skin::place(row, self.locals.positions[at]));
+                .map(|row| skin::place(row, self.locals().positions[at]));
             Anchor {
                 bone: link.matrix as usize,
                 weight: f64::from(link.weight) / f64::from(1 << 24),
@@ -143,7 +146,12 @@ impl Sprite {
 
     #[inline]
     pub(crate) fn is_at_rest(&self) -> bool {
-        Arc::ptr_eq(&self.locals, &self.geometry.rest)
+        self.shaped.is_none()
+    }
+
+    #[inline]
+    pub(crate) fn locals(&self) -> &Locals {
+        self.shaped.as_deref().unwrap_or(&self.geometry.rest)
     }
 
     /// What hides all that this hides, and shows nothing. `None` unless it is solid and opaque.
@@ -185,9 +193,9 @@ impl Sprite {
 
     /// Whether it is the same mesh in the same place and paint, and so gives the same pixels.
     pub fn draws_as(&self, other: &Self) -> bool {
-        let is_shaped_alike = Arc::ptr_eq(&self.locals, &other.locals)
-            || self.locals.positions == other.locals.positions
-                && self.locals.normals == other.locals.normals;
+        let is_shaped_alike = std::ptr::eq(self.locals(), other.locals())
+            || self.locals().positions == other.locals().positions
+                && self.locals().normals == other.locals().normals;
         let is_clipped_alike = || match (&self.mask, &other.mask) {
             (Some(a), Some(b)) => a.inverse == b.inverse && a.fan.draws_as(&b.fan),
             (a, b) => a.is_none() && b.is_none(),
@@ -253,7 +261,7 @@ impl Sprite {
             part: self.part,
             mesh: self.mesh,
             geometry: self.geometry.clone(),
-            locals: self.locals.clone(),
+            shaped: self.shaped.clone(),
             matrices,
             normal_matrices: self.normal_matrices.clone(),
             paint: self.paint,

@@ -31,7 +31,7 @@ fn coordinates<const N: usize>(sprite: &Sprite, vertex: usize) -> [i32; N] {
     let mut sums = [0i64; N];
     for (link, &local) in sprite.geometry.links[range.clone()]
         .iter()
-        .zip(&sprite.locals.positions[range])
+        .zip(&sprite.locals().positions[range])
     {
         for (sum, &row) in sums.iter_mut().zip(&sprite.matrices[link.matrix as usize]) {
             *sum = sum.wrapping_add(i64::from(link.weight) * i64::from(place(row, local)));
@@ -89,7 +89,7 @@ pub(crate) fn facing(sprite: &Sprite, vertex: usize) -> i32 {
             .iter_mut()
             .zip(&sprite.normal_matrices[link.matrix as usize])
         {
-            let turned = dot(row, sprite.locals.normals[at]) >> 14;
+            let turned = dot(row, sprite.locals().normals[at]) >> 14;
             *sum = sum.wrapping_add(turned.wrapping_mul(link.weight >> 14) >> 10);
         }
     }

@@ -7,11 +7,28 @@ use super::Solver;
 use crate::math::{DEGREES, EPSILON, RADIANS, angle, scaled, unit, wrap_upwards};
 use crate::rules::Recovery;
 
-fn axes(local: &Local, rotation: f64) -> DMat2 {
-    DMat2::from_cols(
-        unit((rotation + local.shear_x) * RADIANS) * local.scale_x,
-        unit((rotation + 90.0 + local.shear_y) * RADIANS) * local.scale_y,
-    )
+/// The directions that a bone's axes last had. Most bones turn in few frames, and a sine is slow.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct LastAxes {
+    degrees: [f64; 2],
+    directions: [DVec2; 2],
+}
+
+impl LastAxes {
+    pub const NONE: Self = Self {
+        degrees: [f64::NAN; 2],
+        directions: [DVec2::NAN; 2],
+    };
+
+    fn of(&mut self, local: &Local, rotation: f64) -> DMat2 {
+        let degrees = [rotation + local.shear_x, rotation + 90.0 + local.shear_y];
+        if degrees.map(f64::to_bits) != self.degrees.map(f64::to_bits) {
+            self.degrees = degrees;
+            self.directions = degrees.map(|degrees| unit(degrees * RADIANS));
+        }
+        let [x_axis, y_axis] = self.directions;
+        DMat2::from_cols(x_axis * local.scale_x, y_axis * local.scale_y)
+    }
 }
 
 fn degrees(vector: DVec2) -> f64 {
@@ -19,8 +36,8 @@ fn degrees(vector: DVec2) -> f64 {
 }
 
 impl Solver<'_> {
-    pub(super) fn local_to_world(&self, bone: BoneId) -> DAffine2 {
-        let local = &self.world.pose.bones[bone];
+    pub(super) fn local_to_world(&mut self, bone: BoneId) -> DAffine2 {
+        let local = self.world.pose.bones[bone];
         let parent = self.parent_transform(bone);
         let scale = self.world.scale;
         let inherit = if self.data.bones[bone].parent.is_some() {
@@ -29,16 +46,19 @@ impl Solver<'_> {
             Inherit::Normal
         };
         let matrix2 = match inherit {
-            Inherit::Normal => parent.matrix2 * axes(local, local.rotation),
-            Inherit::OnlyTranslation => scaled(axes(local, local.rotation), scale),
+            Inherit::Normal => parent.matrix2 * self.world.axes[bone].of(&local, local.rotation),
+            Inherit::OnlyTranslation => {
+                scaled(self.world.axes[bone].of(&local, local.rotation), scale)
+            }
             Inherit::NoRotationOrReflection => {
                 let (frame, turned) = self.unrotated_frame(parent.matrix2);
-                scaled(frame * axes(local, local.rotation - turned), scale)
+                let axes = self.world.axes[bone].of(&local, local.rotation - turned);
+                scaled(frame * axes, scale)
             }
-            Inherit::NoScale | Inherit::NoScaleOrReflection => scaled(
-                self.unscaled_frame(parent.matrix2, local.rotation, inherit) * axes(local, 0.0),
-                scale,
-            ),
+            Inherit::NoScale | Inherit::NoScaleOrReflection => {
+                let frame = self.unscaled_frame(parent.matrix2, local.rotation, inherit);
+                scaled(frame * self.world.axes[bone].of(&local, 0.0), scale)
+            }
         };
         DAffine2 {
             matrix2,

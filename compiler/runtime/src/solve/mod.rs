@@ -9,6 +9,7 @@ mod transform;
 use glam::{DAffine2, DMat2, DVec2};
 use rigfarm_spine::{BoneId, ConstraintId, ConstraintKind, SkeletonData, Slider, SlotId, Vertices};
 
+use self::bones::LastAxes;
 pub use self::physics::{Physics, Springs};
 use crate::SkinSet;
 use crate::apply::{Base, Mix, Target};
@@ -42,6 +43,7 @@ pub struct World {
     pub springs: Vec<Springs>,
     pub places: Vec<usize>,
     standings: Vec<Validity>,
+    axes: Vec<LastAxes>,
     pending: Vec<BoneId>,
     path: path::Scratch,
 }
@@ -57,6 +59,7 @@ impl World {
             springs: vec![Springs::at_rest(0.0); setup.constraints.len()],
             places: Vec::new(),
             standings: vec![Validity::Stale; setup.bones.len()],
+            axes: vec![LastAxes::NONE; setup.bones.len()],
             pending: Vec::new(),
             path: path::Scratch::default(),
         }

@@ -170,12 +170,16 @@ impl Springs {
         } else {
             length -= self.scale.lag * back;
         }
-        let mut direction = unit(heading + self.angle.at(back) * gain);
+        let force = model.force;
+        // Only stretching, wind and gravity read it.
+        let mut direction = match model.scales() || force != DVec2::ZERO {
+            true => unit(heading + self.angle.at(back) * gain),
+            false => DVec2::X,
+        };
         if model.scales() && length > 0.0 {
             self.scale.offset += model.inertia * drag.dot(direction) / length;
         }
         let before = [self.angle.offset, self.scale.offset];
-        let force = model.force;
         for step in 1..=steps {
             if model.scales() {
                 self.scale
@@ -185,7 +189,6 @@ impl Springs {
                 let torque = -(force.x * direction.y + force.y * direction.x) * model.length
                     / model.reference_scale;
                 self.angle.step(torque, model);
-                // Only wind and gravity read it, in the next step.
                 if step < steps && force != DVec2::ZERO {
                     direction = unit(heading + self.angle.offset * gain);
                 }

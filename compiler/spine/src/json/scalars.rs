@@ -7,6 +7,7 @@ use std::ops::Deref;
 
 use serde::Deserialize;
 use serde::de::{Deserializer, Error, MapAccess, SeqAccess, Unexpected, Visitor};
+use smallvec::SmallVec;
 
 use crate::Color;
 
@@ -129,7 +130,7 @@ pub enum Easing {
     Linear,
     Stepped,
     /// Absolute control points, four numbers for each channel.
-    Points(Vec<f64>),
+    Points(SmallVec<[f64; 8]>),
     /// 3.8's first control number; the key's `c2`, `c3` and `c4` are the rest.
     Unit(f64),
 }
@@ -169,7 +170,7 @@ impl<'de> Deserialize<'de> for Easing {
             }
 
             fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Easing, A::Error> {
-                let mut numbers = Vec::with_capacity(8);
+                let mut numbers = SmallVec::new();
                 while let Some(number) = list.next_element()? {
                     numbers.push(number);
                 }
