@@ -137,8 +137,10 @@ constants! {
     MAXIMA: u32 = 4;
     /// Words of one cell of a step: 24 wide sums.
     CELL_WORDS: u32 = 48;
-    /// Words of one cell of a coverage probe: six wide sums of visibility, and three of alpha.
-    COVERAGE_WORDS: u32 = 18;
+    /// Words of the three wide sums of alpha that a coverage probe's list starts with.
+    ALPHA_WORDS: u32 = 6;
+    /// Words of each cell that follows: six wide sums of visibility.
+    COVERAGE_WORDS: u32 = 12;
     /// Words of a [`crate::Field`].
     FIELD_WORDS: u32 = (size_of::<crate::Field>() / 4) as u32;
     /// Left and top edges are stored as this minus the edge, so that all four are maxima from 0.

@@ -49,9 +49,9 @@ impl Census {
     pub fn new(subject: &Subject, sums: &ProbeSums) -> Self {
         let origin = DVec2::from(sums.origin.map(f64::from)) + 0.5;
         let total = |at: usize| sums.cells.iter().map(|cell| cell[at]).sum::<i64>() as f64;
-        let middle =
-            |start: usize| DVec2::new(total(start + 1), total(start + 2)) / total(start).max(1.0);
-        let (mass, centre) = (total(0).max(1.0), middle(0));
+        let mass = total(0).max(1.0);
+        let centre = DVec2::new(total(1), total(2)) / mass;
+        let [alpha, alpha_by_x, alpha_by_y] = sums.alpha.map(|sum| sum as f64);
         // A pixel's own extent keeps a part of one pixel from having no spread.
         let spread = (total(3) + total(5)) / mass - centre.length_squared() + 1e-6;
         let (mut weights, mut points) =
@@ -103,8 +103,8 @@ impl Census {
             });
         Self {
             footprint: Footprint {
-                pixels: total(18) / 255.0,
-                centre: origin + middle(18),
+                pixels: alpha / 255.0,
+                centre: origin + DVec2::new(alpha_by_x, alpha_by_y) / alpha.max(1.0),
                 ink: sums.ink,
             },
             visible: total(0) / 255.0,

@@ -74,7 +74,8 @@ impl Cpu {
             color: split(simd, &layout, &subject.color, layout.width),
             through: split(simd, &layout, &subject.through, layout.width),
         });
-        if let Want::Coverage(_) = probe.want {
+        let is_coverage = matches!(probe.want, Want::Coverage(_));
+        if is_coverage {
             sums.ink = dispatch!(self.level, simd => ink(simd, probe.area, &planes));
         } else if probe.want == Want::Color {
             dispatch!(self.level, simd => color(simd, probe.area, (&around, &backdrop), &planes, &mut sums));
@@ -87,6 +88,12 @@ impl Cpu {
             return sums;
         }
         dispatch!(self.level, simd => gather(simd, probe, &backdrop, &contrast, &subject.tag, &mut sums));
+        // Alpha was gathered as each cell's fourth quantity.
+        for cell in sums.cells.iter_mut().filter(|_| is_coverage) {
+            for (total, own) in sums.alpha.iter_mut().zip(&mut cell[18..]) {
+                *total += std::mem::take(own);
+            }
+        }
         sums
     }
 }

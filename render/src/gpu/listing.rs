@@ -1,6 +1,6 @@
 //! What follows the totals in a probe's results.
 
-use rigfarm_shaders::{self as shaders, CELL_WORDS, COVERAGE_WORDS, FIELD_WORDS};
+use rigfarm_shaders::{self as shaders, ALPHA_WORDS, CELL_WORDS, COVERAGE_WORDS, FIELD_WORDS};
 
 use crate::job::{CELL_SUMS, Field, Flow, Probe, ProbeSums, Want};
 
@@ -53,7 +53,7 @@ impl<'a> Listing<'a> {
         match self {
             Self::Nothing => 0,
             Self::Cells => probe.cell_count() * CELL_WORDS as usize,
-            Self::Coverage => probe.cell_count() * COVERAGE_WORDS as usize,
+            Self::Coverage => ALPHA_WORDS as usize + probe.cell_count() * COVERAGE_WORDS as usize,
             Self::Color => COLOR_WORDS,
             Self::Sweep => probe.offset_count(),
             Self::Normal(..) => 2 * probe.normal_length(),
@@ -71,10 +71,11 @@ impl<'a> Listing<'a> {
                 probe.project(flow, &cells, &mut sums.normal);
             }
             (Self::Coverage, _) => {
-                let packed = words.chunks(COVERAGE_WORDS as usize);
+                let (alpha, cells) = words.split_at(ALPHA_WORDS as usize);
+                add_sums(&mut sums.alpha, alpha);
+                let packed = cells.chunks(COVERAGE_WORDS as usize);
                 for (cell, words) in sums.cells.iter_mut().zip(packed) {
-                    let (major, minor) = cell.split_at_mut(18);
-                    add_sums(major[..6].iter_mut().chain(minor), words);
+                    add_sums(cell, words);
                 }
             }
             (Self::Color, _) => add_sums(sums.color.as_flattened_mut(), words),

@@ -316,13 +316,15 @@ pub struct ProbeSums {
     ///
     /// In a step they are `w·gx·gx`, `w·gx·gy`, `w·gy·gy`, `w·gx·r` and `w·gy·r`, summed over RGB, where `g` is the
     /// gradient of `d`, `w = 100/(100 + |r|²)`, and colours are in quarter levels. Moving the subject by δ adds `g·δ`
-    /// to `r`. In a coverage probe the first is `v`, the fourth is the subject's alpha, and the others are 0.
+    /// to `r`. In a coverage probe the first is `v`, and the others are 0.
     pub cells: Vec<[i64; CELL_SUMS]>,
     /// With a flow, a row for each unknown `k`: `Σ w·jₖ·r`, and then `Σ w·jₖ·jₗ` for `l` from 0 to `k`. Here `jₖ` is `g`
     /// times how that unknown moves the pixel.
     pub normal: Vec<i64>,
     /// A move of 1 px in those.
     pub flow_unit: i32,
+    /// In a coverage probe, the subject's alpha times 1, x and y.
+    pub alpha: [i64; 3],
     /// In a coverage probe, the box of the pixels where the subject has alpha.
     pub ink: Rect,
     /// In a colour probe, `Σ c·(reference − P)` and `Σ c²` over the pixels with `v ≥ 128`, unblurred. For the first three

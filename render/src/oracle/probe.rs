@@ -113,7 +113,11 @@ pub(crate) fn probe(probe: &Probe) -> ProbeSums {
                 if alpha > 0 {
                     sums.ink = sums.ink.join(Rect::pixel(x, y));
                 }
-                (cells, [visible, 0, 0, i32::from(alpha), 0])
+                let factors = [1, x - sums.origin[0], y - sums.origin[1]];
+                for (sum, factor) in sums.alpha.iter_mut().zip(factors) {
+                    *sum += i64::from(alpha) * i64::from(factor);
+                }
+                (cells, [visible, 0, 0, 0, 0])
             }
             Want::Color => {
                 add_color(&mut sums, &around, &subject, x, y);

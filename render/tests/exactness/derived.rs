@@ -510,6 +510,8 @@ fn a_shifted_square_scores_its_two_strips() {
         f64::from(coverage.origin[0]) + coverage.cells[0][1] as f64 / coverage.visible as f64,
         8.5
     );
+    // Nothing covers it, so all of its alpha shows.
+    assert_eq!(coverage.alpha, coverage.cells[0][..3]);
 }
 
 /// A flow that is affine in x and y can be worked out from the moments of the one cell that holds all pixels.

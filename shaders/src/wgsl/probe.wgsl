@@ -32,16 +32,16 @@ fn flush_quantity(probe: Probe, word: u32, count: u32, first: vec2<i32>, plain: 
     }
 }
 
-// A coverage probe has one quantity of each kind.
+// A coverage probe has one quantity of each kind, and its cells share the minor one.
 fn flush(probe: Probe, cell: u32, first: vec2<i32>, moments: Moments) {
     let is_step = probe.want == WANT_STEP;
     let majors = select(1u, 3u, is_step);
-    let word = select(COVERAGE_WORDS, CELL_WORDS, is_step) * cell;
+    let word = select(ALPHA_WORDS + COVERAGE_WORDS * cell, CELL_WORDS * cell, is_step);
     for (var index = 0u; index < majors; index++) {
         flush_quantity(probe, word + 12u * index, 6u, first, moments.major[0][index], moments.major[1][index], moments.major[2][index]);
     }
     for (var index = 0u; index < select(1u, 2u, is_step); index++) {
-        flush_quantity(probe, word + 12u * majors + 6u * index, 3u, first, moments.minor[0][index], moments.minor[1][index], 0);
+        flush_quantity(probe, select(0u, word + 36u + 6u * index, is_step), 3u, first, moments.minor[0][index], moments.minor[1][index], 0);
     }
 }
 
