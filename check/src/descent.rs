@@ -1,9 +1,11 @@
-//! The damped Gauss-Newton routine that fits every amount, to landmarks or to pixels.
+//! The damped Gauss-Newton routine that fits every amount: of an edit, of a drift and of a viewport.
 
 use crate::normal::Normal;
 
 /// A step that gains less than this share of what the steps before it did ends a fit.
 const SETTLED_GAIN: f64 = 0.001;
+/// So do this many that gain nothing.
+const MOST_FAILURES: usize = 3;
 /// Steps are lengthened up to this many times while they succeed: blur and robust weights make them fall short.
 const LONGEST_STRIDE: f64 = 4.0;
 
@@ -16,6 +18,16 @@ pub struct Evaluation {
     pub normal: Normal,
     /// For each unknown, the farthest that a unit of it moves anything, in px.
     pub reach: Vec<f64>,
+}
+
+impl Evaluation {
+    /// One with no step to take from it.
+    pub fn of(gain: f64) -> Self {
+        Self {
+            gain,
+            ..Self::default()
+        }
+    }
 }
 
 /// How a fit steps.
@@ -107,7 +119,7 @@ pub async fn descend(
         } else {
             failures += 1;
             stride = if length > 1.2 { 1.0 } else { 0.4 * length };
-            if failures == 3 {
+            if failures == MOST_FAILURES {
                 break;
             }
         }

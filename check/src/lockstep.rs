@@ -6,6 +6,7 @@
 
 use std::cell::RefCell;
 use std::future::poll_fn;
+use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
 use rayon::prelude::*;
@@ -41,7 +42,7 @@ impl StatsRequest {
     }
 }
 
-/// Requests of one kind on their way out, and their answers on the way back.
+/// One step's requests of one kind, and the answers to those of the step before.
 struct RequestQueue<R, A> {
     requests: RefCell<Vec<R>>,
     answers: RefCell<Vec<A>>,
@@ -56,47 +57,36 @@ impl<R, A> Default for RequestQueue<R, A> {
     }
 }
 
-impl<R, A> RequestQueue<R, A> {
+impl<R, A: Default> RequestQueue<R, A> {
     async fn ask(&self, requests: Vec<R>) -> Vec<A> {
-        let mut waiting = !requests.is_empty();
-        self.requests.replace(requests);
-        poll_fn(|_| {
-            if std::mem::take(&mut waiting) {
-                Poll::Pending
-            } else {
-                Poll::Ready(())
-            }
-        })
-        .await;
-        self.answers.take()
+        if requests.is_empty() {
+            return Vec::new();
+        }
+        let first = self.requests.borrow().len();
+        let own = first..first + requests.len();
+        self.requests.borrow_mut().extend(requests);
+        let mut polls = [Poll::Pending].into_iter();
+        poll_fn(|_| polls.next().unwrap_or(Poll::Ready(()))).await;
+        Vec::from_iter(
+            self.answers.borrow_mut()[own]
+                .iter_mut()
+                .map(std::mem::take),
+        )
     }
 
-    fn serve<'a>(
-        trays: impl Iterator<Item = &'a Self> + Clone,
+    fn serve(
+        &self,
         kernel: impl FnOnce(&[R]) -> Result<Vec<A>, RenderError>,
-    ) -> Result<(), RenderError>
-    where
-        Self: 'a,
-    {
-        let counts: Vec<usize> = trays
-            .clone()
-            .map(|tray| tray.requests.borrow().len())
-            .collect();
-        let requests: Vec<R> = trays
-            .clone()
-            .flat_map(|tray| tray.requests.take())
-            .collect();
+    ) -> Result<(), RenderError> {
+        let requests = self.requests.take();
         if !requests.is_empty() {
-            let mut answers = kernel(&requests)?.into_iter();
-            trays.zip(counts).for_each(|(tray, count)| {
-                *tray.answers.borrow_mut() = answers.by_ref().take(count).collect()
-            });
+            self.answers.replace(kernel(&requests)?);
         }
         Ok(())
     }
 }
 
-/// One frame's way to the back end.
+/// The way to the back end.
 #[derive(Default)]
 pub struct Port {
     probes: RequestQueue<Probe, ProbeSums>,
@@ -162,35 +152,39 @@ fn run_group<J, T>(
     jobs: &[J],
     work: &impl AsyncFn(&J, &Port) -> T,
 ) -> Result<Vec<T>, RenderError> {
-    let ports: Vec<Port> = jobs.iter().map(|_| Port::default()).collect();
-    let mut tasks: Vec<_> = jobs
-        .iter()
-        .zip(&ports)
-        .map(|(job, port)| (Box::pin(work(job, port)), None))
-        .collect();
+    let port = Port::default();
+    let mut all = pin!(together(jobs.iter().map(|job| work(job, &port))));
     loop {
-        for (task, result) in tasks.iter_mut().filter(|(_, result)| result.is_none()) {
-            if let Poll::Ready(value) = task.as_mut().poll(&mut Context::from_waker(Waker::noop()))
-            {
-                *result = Some(value);
-            }
+        if let Poll::Ready(results) = all.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            return Ok(results);
         }
-        if tasks.iter().all(|(_, result)| result.is_some()) {
-            return Ok(tasks.into_iter().filter_map(|(_, result)| result).collect());
-        }
-        RequestQueue::serve(ports.iter().map(|port| &port.probes), |probes| {
-            backend.probe(probes)
+        port.probes.serve(|probes| backend.probe(probes))?;
+        port.scores.serve(|pairs| {
+            let pairs = pairs.iter();
+            let jobs = pairs.map(|(frame, reference)| ScoreJob { frame, reference });
+            backend.score(&Vec::from_iter(jobs))
         })?;
-        RequestQueue::serve(ports.iter().map(|port| &port.scores), |pairs| {
-            backend.score(
-                &pairs
-                    .iter()
-                    .map(|(frame, reference)| ScoreJob { frame, reference })
-                    .collect::<Vec<_>>(),
-            )
-        })?;
-        RequestQueue::serve(ports.iter().map(|port| &port.stats_jobs), |requests| {
-            backend.stats(&requests.iter().map(StatsRequest::job).collect::<Vec<_>>())
+        port.stats_jobs.serve(|requests| {
+            backend.stats(&Vec::from_iter(requests.iter().map(StatsRequest::job)))
         })?;
     }
+}
+
+/// The results of some work whose steps go to the back end together.
+pub(crate) async fn together<F: Future>(work: impl Iterator<Item = F>) -> Vec<F::Output> {
+    let mut tasks = Vec::from_iter(work.map(|task| (Box::pin(task), Poll::Pending)));
+    poll_fn(|context| {
+        for (task, result) in tasks.iter_mut().filter(|task| task.1.is_pending()) {
+            *result = task.as_mut().poll(context);
+        }
+        if tasks.iter().any(|task| task.1.is_pending()) {
+            return Poll::Pending;
+        }
+        let ready = tasks.drain(..).filter_map(|task| match task.1 {
+            Poll::Ready(result) => Some(result),
+            Poll::Pending => None,
+        });
+        Poll::Ready(ready.collect())
+    })
+    .await
 }

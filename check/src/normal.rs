@@ -55,6 +55,26 @@ impl Normal {
         }
     }
 
+    /// Of probes with one cell that all move alike. The unknowns are the first `count` of: a shift in x and in y, then a
+    /// growth, a turn and the two parts of a skew, all about `centre`.
+    pub(crate) fn of_affine<'a>(
+        probes: impl IntoIterator<Item = &'a ProbeSums>,
+        centre: DVec2,
+        count: usize,
+    ) -> Self {
+        let mut normal = Self::new(count);
+        for sums in probes {
+            let lever = DVec2::from(sums.origin.map(f64::from)) + 0.5 - centre;
+            let x = DVec3::new(lever.x, 1.0, 0.0);
+            let y = DVec3::new(lever.y, 0.0, 1.0);
+            let shifts = [[DVec3::X, DVec3::ZERO], [DVec3::ZERO, DVec3::X]];
+            let fields = shifts.into_iter().chain([[x, y], [-y, x], [x, -y], [y, x]]);
+            let fields = fields.map(Field).enumerate().take(count);
+            normal.add_cell(&sums.cells[0], &Vec::from_iter(fields));
+        }
+        normal
+    }
+
     /// One entry of the matrix.
     #[inline]
     pub fn entry(&self, row: usize, column: usize) -> f64 {

@@ -1,6 +1,7 @@
 //! Affine maps of the pixel plane. A [`DVec2`] doubles as a complex number: `a.rotate(b)` is their product.
 
-use glam::{DMat2, DVec2};
+use glam::{DMat2, DVec2, IVec2};
+use rigfarm_render::Rect;
 use rigfarm_shot::Affine;
 
 /// `p ↦ factor·p + skew·conj(p) + shift`. With no skew it is a similarity, as nearly all are.
@@ -13,6 +14,10 @@ pub(crate) struct PlaneMap {
 
 pub(crate) fn conjugate(value: DVec2) -> DVec2 {
     DVec2::new(value.x, -value.y)
+}
+
+pub(crate) fn middle(rect: Rect) -> DVec2 {
+    IVec2::new(rect.left + rect.right, rect.top + rect.bottom).as_dvec2() / 2.0
 }
 
 /// The angle of a complex factor in degrees, counter-clockwise as the eye sees it: y is down.

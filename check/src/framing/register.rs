@@ -8,12 +8,19 @@ use rigfarm_render::{
 
 use super::content::Profile;
 use crate::CheckError;
-use crate::normal::{Field, Normal};
+use crate::descent::{Evaluation, Objective, Pace, descend};
+use crate::lockstep::{self, Port};
+use crate::normal::Normal;
+use crate::plane_map::middle;
 use crate::session::{Sample, Session, whole_frame};
 
-const MAX_STEPS: usize = 24;
-/// Steps that move the content less than this, in px, end a level.
+/// Steps of one level, at most.
+const MOST_STEPS: usize = 24;
+/// A step that moves the content less than this, in its level's px, ends the finest level, or another.
 const SETTLED_PX: f64 = 0.002;
+const COARSE_SETTLED_PX: f64 = 0.05;
+/// The most that one step adds to the logarithm of the scale.
+const LONGEST_GROWTH: f64 = 0.2;
 /// The coarsest level keeps at least this many pixels across the content.
 const COARSEST_PX: usize = 24;
 
@@ -33,12 +40,16 @@ pub(super) struct Found {
     pub settled: bool,
 }
 
-/// A viewport that has been tried at one level.
-struct Attempt {
-    viewport: Viewport,
-    gain: i64,
-    /// Shift in x and y, and growth about the content's middle, in that level's pixels.
-    step: Vec<f64>,
+/// An objective over a shift in x and y, and a growth about the content's middle, in one level's pixels.
+struct Level<'a> {
+    registrar: &'a Registrar<'a>,
+    references: &'a [Reference],
+    port: &'a Port,
+    start: Viewport,
+    by: f64,
+    middle: DVec2,
+    reach: f64,
+    attempts: usize,
 }
 
 impl Registrar<'_> {
@@ -91,9 +102,9 @@ impl Registrar<'_> {
                 steps: 0,
                 settled: false,
             };
-            levels
-                .iter()
-                .try_for_each(|(by, references)| self.descend(&mut found, *by, references))?;
+            for (by, references) in levels {
+                found = self.descend(found, *by, references)?;
+            }
             found.mae = self.mae(found.viewport)?;
             best = Some(found)
                 .filter(|found| best.is_none_or(|best| found.mae < best.mae))
@@ -169,101 +180,83 @@ impl Registrar<'_> {
         .ok()
     }
 
-    /// Gauss-Newton steps on references that are shrunk `by` times.
+    /// Fits the viewport to references that are shrunk `by` times.
     fn descend(
         &self,
-        found: &mut Found,
+        found: Found,
         by: u32,
         references: &[Reference],
-    ) -> Result<(), CheckError> {
+    ) -> Result<Found, CheckError> {
         let content = self.content();
-        let by = f64::from(by);
-        let middle = DVec2::new(
-            f64::from(content.left + content.right),
-            f64::from(content.top + content.bottom),
-        ) / 2.0;
-        let reach = content.width().max(content.height()) as f64 / 2.0;
-        let Some(mut best) = self.attempt(found.viewport, by, middle / by, references)? else {
-            return Ok(());
+        let pace = Pace {
+            most_steps: MOST_STEPS,
+            settled_px: if by > 1 {
+                COARSE_SETTLED_PX
+            } else {
+                SETTLED_PX
+            },
+            ..Pace::PIXELS
         };
-        let mut length = 1.5;
-        let tolerance = if by > 1.0 { 0.05 * by } else { SETTLED_PX };
-        found.settled = false;
-        for _ in 0..MAX_STEPS {
-            let shift = DVec2::new(best.step[0], best.step[1]) * by * length;
-            let growth = (best.step[2] * length).clamp(-0.2, 0.2);
-            found.settled = shift.length() + growth.abs() * reach < tolerance || length < 0.2;
-            if found.settled {
-                break;
-            }
-            let DVec2 { x: dx, y: dy } = shift - middle * growth;
-            found.steps += 1;
-            match self.attempt(
-                best.viewport.refitted(1.0 + growth, dx, dy),
-                by,
-                middle / by,
+        let by = f64::from(by);
+        let backend = self.session.renderer.backend;
+        let fitted = lockstep::run(backend, &[found], async |found, port| {
+            let mut level = Level {
+                registrar: self,
                 references,
-            )? {
-                Some(next) if next.gain > best.gain => {
-                    let onwards = next.step[0] * best.step[0]
-                        + next.step[1] * best.step[1]
-                        + next.step[2] * best.step[2] * reach * reach
-                        > 0.0;
-                    best = next;
-                    length = if onwards {
-                        (length * 1.5).min(4.0)
-                    } else {
-                        1.0
-                    };
-                }
-                _ => length = if length > 1.0 { 0.6 } else { length / 2.0 },
+                port,
+                start: found.viewport,
+                by,
+                middle: middle(content) / by,
+                reach: content.width().max(content.height()) as f64 / 2.0 / by,
+                attempts: 0,
+            };
+            let (amounts, _) = descend(&mut level, vec![0.0; 3], pace).await;
+            Found {
+                viewport: level.viewport(&amounts),
+                steps: found.steps + level.attempts - 1,
+                settled: level.attempts <= MOST_STEPS,
+                ..*found
             }
-        }
-        found.viewport = best.viewport;
-        Ok(())
+        })?;
+        Ok(fitted[0])
+    }
+}
+
+impl Level<'_> {
+    fn viewport(&self, amounts: &[f64]) -> Viewport {
+        let scale = libm::exp(amounts[2]);
+        let shift = (DVec2::from_slice(amounts) + self.middle * (1.0 - scale)) * self.by;
+        self.start.refitted(scale, shift.x, shift.y)
+    }
+}
+
+impl Objective for Level<'_> {
+    fn longest_step(&self, unknown: usize) -> f64 {
+        [f64::INFINITY, f64::INFINITY, LONGEST_GROWTH][unknown]
     }
 
-    fn attempt(
-        &self,
-        viewport: Viewport,
-        by: f64,
-        middle: DVec2,
-        references: &[Reference],
-    ) -> Result<Option<Attempt>, CheckError> {
-        let Some(rect) = references.first().map(Reference::rect) else {
-            return Ok(None);
-        };
-        let small = viewport.resized(1.0 / by, rect.width() as u32, rect.height() as u32);
-        let Ok(frames) = self.session.frames(self.samples, &self.camera(small)) else {
-            return Ok(None);
+    async fn evaluate(&mut self, amounts: &[f64], _: f64) -> Evaluation {
+        self.attempts += 1;
+        let Registrar {
+            session, samples, ..
+        } = self.registrar;
+        let rect = self
+            .references
+            .first()
+            .map_or(Rect::default(), Reference::rect);
+        let viewport = self.viewport(amounts);
+        let small = viewport.resized(1.0 / self.by, rect.width() as u32, rect.height() as u32);
+        let Ok(frames) = session.frames(samples, &self.registrar.camera(small)) else {
+            return Evaluation::of(f64::NEG_INFINITY);
         };
         let probe = |(frame, reference)| whole_frame(frame, reference, Want::Step(Cells::One));
-        let sums = self.session.renderer.backend.probe(
-            &frames
-                .into_iter()
-                .zip(references)
-                .map(probe)
-                .collect::<Vec<_>>(),
-        )?;
-        let mut normal = Normal::new(3);
-        for sums in &sums {
-            let lever = DVec2::from(sums.origin.map(f64::from)) + 0.5 - middle;
-            let growth = Field([DVec3::new(lever.x, 1.0, 0.0), DVec3::new(lever.y, 0.0, 1.0)]);
-            normal.add_cell(
-                &sums.cells[0],
-                &[
-                    (0, Field([DVec3::X, DVec3::ZERO])),
-                    (1, Field([DVec3::ZERO, DVec3::X])),
-                    (2, growth),
-                ],
-            );
+        let probes = frames.into_iter().zip(self.references).map(probe);
+        let sums = self.port.probe(probes.collect()).await;
+        Evaluation {
+            gain: sums.iter().map(|sums| sums.gain as f64).sum(),
+            normal: Normal::of_affine(&sums, self.middle + DVec2::from_slice(amounts), 3),
+            reach: vec![1.0, 1.0, self.reach],
         }
-        let step = normal.step(|unknown| if unknown < 2 { 0.05 } else { 10.0 });
-        Ok(Some(Attempt {
-            viewport,
-            gain: sums.iter().map(|sums| sums.gain).sum(),
-            step,
-        }))
     }
 }
 

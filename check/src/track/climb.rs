@@ -4,12 +4,30 @@ use std::sync::Arc;
 
 use rigfarm_render::{Context, LOSS_UNIT, Probe, ProbeSums, Want};
 
-use super::subject::{Subject, Warp, damping};
+use super::subject::{Subject, UNKNOWNS, Warp};
+use crate::descent::{Evaluation, Objective, Pace, descend};
 use crate::lockstep::Port;
+use crate::normal::Normal;
 
-const MAX_STEPS: usize = 10;
+/// The cost of moving a vertex by 1 px in a noisy match.
+const DAMPING: f64 = 0.015;
+/// The most that one step turns, in radians, or adds to the logarithm of a scale.
+const LONGEST_TURN: f64 = 0.5;
+/// A climb ends at a step that gains under this share of what is left to gain, plus so many loss units in a noisy match.
+const SLIGHT_RISE: f64 = 0.002;
+const LEAST_RISE: f64 = 0.02;
+/// It has reached a known peak once no vertex is this far from there, in px.
+const KNOWN_PX: f64 = 0.6;
 /// A step that moves no vertex this far, in px, is not worth trying, unless the match is very clean.
 const SETTLED_PX: f64 = 0.02;
+
+/// Fewer bad pixels than this are an edge's rounding.
+const SPECK_PX: f64 = 3.0;
+/// A clean match has a mean loss under this, which is about two levels...
+const CLEAN_LOSS: f64 = 0.05;
+/// ...and falls short of an exact one by under so many loss units, plus this share.
+const UNGAINED: f64 = 1.5;
+const UNGAINED_SHARE: f64 = 0.03;
 
 /// How well a subject matches, in loss units and pixels.
 #[derive(Clone, Copy, Debug, Default)]
@@ -43,15 +61,15 @@ impl Fit {
         // one hides a wrong tip in any mean.
         self.loss < 0.02
             && self.total_loss() < 0.004 * self.own
-            && self.bad * self.visible < 3.0
+            && self.bad * self.visible < SPECK_PX
             && self.gain > 0.9 * self.own
             && self.visible >= 0.5 * visible
     }
 
     /// Whether no other place could gain much, however little of it shows.
     pub fn is_clean(&self) -> bool {
-        let has_no_speck = self.loss < 0.05 && self.bad * self.visible < 3.0;
-        has_no_speck && self.own - self.gain < 1.5 + 0.03 * self.own
+        let has_no_speck = self.loss < CLEAN_LOSS && self.bad * self.visible < SPECK_PX;
+        has_no_speck && self.own - self.gain < UNGAINED + UNGAINED_SHARE * self.own
     }
 
     pub fn total_loss(&self) -> f64 {
@@ -125,56 +143,92 @@ impl Climber<'_> {
         self.try_with(warps, Want::Totals).await
     }
 
-    /// Scores warps, with the sums for a step from each.
-    pub async fn examine(&self, warps: Vec<Warp>) -> Vec<Trial> {
-        self.try_with(warps, Want::Step(self.subject.cells)).await
+    /// Scores a warp, with the sums for a step from it.
+    pub async fn examine(&self, warp: Warp) -> Trial {
+        let want = Want::Step(self.subject.cells);
+        self.try_with(vec![warp], want).await.remove(0)
     }
 
     /// Steps uphill from an examined trial. It gives up once it comes near a peak that is already `known`.
-    pub async fn climb(&self, mut best: Trial, known: &[Trial]) -> Trial {
-        // Blurred differences understate slopes, so a full step falls short.
-        let mut length = 1.5;
-        for _ in 0..MAX_STEPS {
-            if known.iter().any(|peak| {
-                peak.score >= best.score && self.subject.distance(&peak.warp, &best.warp) < 0.6
-            }) {
-                break;
-            }
-            let step = self
-                .subject
-                .normal(&best.warp, &best.sums, self.noise)
-                .step(|unknown| self.noise * damping(unknown));
-            let mut improved = None;
-            for attempt in [length, 0.6] {
-                let warp = self.subject.stepped(&best.warp, &step, attempt);
-                if self.subject.distance(&warp, &best.warp)
-                    >= SETTLED_PX * (10.0 * self.noise).clamp(0.25, 1.0)
-                {
-                    improved = self
-                        .examine(vec![warp])
-                        .await
-                        .pop()
-                        .filter(|trial| trial.score > best.score);
-                }
-                length = 1.0;
-                if improved.is_some() {
-                    length = if attempt < 1.0 { 1.0 } else { attempt };
-                    break;
-                }
-            }
-            let Some(next) = improved else { break };
-            // Far from the peak the robust weights shorten every step; near it they do not.
-            length = if next.fit.loss > 0.3 {
-                (length * 1.5).min(3.0)
-            } else {
-                1.0
-            };
-            let rise = next.score - best.score;
-            best = next;
-            if rise < 0.002 * (best.fit.own - best.fit.gain) + 0.02 * self.noise {
-                break;
-            }
+    pub async fn climb(&self, start: Trial, known: &[Trial]) -> Trial {
+        self.ascend(start, known, false).await
+    }
+
+    /// The same for a rigid subject, which may also be skewed.
+    pub async fn stretch(&self, start: Trial) -> Trial {
+        self.ascend(start, &[], true).await
+    }
+
+    async fn ascend(&self, start: Trial, known: &[Trial], skews: bool) -> Trial {
+        let pace = Pace {
+            settled_px: SETTLED_PX * (10.0 * self.noise).clamp(0.25, 1.0),
+            damping: DAMPING * self.noise,
+            ..Pace::PIXELS
+        };
+        let mut ascent = Ascent {
+            climber: self,
+            start: start.warp.clone(),
+            best: start,
+            known,
+            reach: self.subject.reach(skews),
+        };
+        let none = vec![0.0; ascent.reach.len()];
+        descend(&mut ascent, none, pace).await;
+        ascent.best
+    }
+}
+
+/// An objective over what is added to each unknown of a warp.
+struct Ascent<'a> {
+    climber: &'a Climber<'a>,
+    start: Warp,
+    best: Trial,
+    known: &'a [Trial],
+    reach: Vec<f64>,
+}
+
+impl Objective for Ascent<'_> {
+    fn longest_step(&self, unknown: usize) -> f64 {
+        let is_shift = unknown % UNKNOWNS < 2 && unknown < UNKNOWNS * self.start.len();
+        if is_shift {
+            f64::INFINITY
+        } else {
+            LONGEST_TURN
         }
-        best
+    }
+
+    async fn evaluate(&mut self, amounts: &[f64], to_beat: f64) -> Evaluation {
+        let Climber { subject, noise, .. } = *self.climber;
+        let mut is_over = false;
+        if to_beat.is_finite() {
+            let trial = self
+                .climber
+                .examine(subject.stepped(&self.start, amounts))
+                .await;
+            if trial.score <= to_beat {
+                return Evaluation::of(trial.score);
+            }
+            is_over = trial.score - to_beat
+                < SLIGHT_RISE * (trial.fit.own - trial.fit.gain) + LEAST_RISE * noise;
+            self.best = trial;
+        }
+        let Trial {
+            warp, score, sums, ..
+        } = &self.best;
+        let is_known =
+            |peak: &Trial| peak.score >= *score && subject.distance(&peak.warp, warp) < KNOWN_PX;
+        if is_over || self.known.iter().any(is_known) {
+            return Evaluation::of(*score);
+        }
+        Evaluation {
+            gain: *score,
+            normal: match amounts.len() == UNKNOWNS * warp.len() {
+                true => subject.normal(warp, sums, noise),
+                false => {
+                    Normal::of_affine([sums], warp[0].apply(subject.centres[0]), amounts.len())
+                }
+            },
+            reach: self.reach.clone(),
+        }
     }
 }

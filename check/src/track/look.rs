@@ -2,10 +2,10 @@
 
 use super::climb::{Climber, Fit, Trial};
 use super::subject::{Warp, is_still};
-use super::{FAINT_PX, Piece, ROUNDS, Tracker, search, seeds};
+use super::{FAINT_PX, FIRST_SEARCH_ROUND, Piece, ROUNDS, Tracker, search, seeds};
+use crate::lockstep::together;
 
-/// Searching waits until steps and seeds have placed what they can.
-const FIRST_SEARCH_ROUND: usize = 2;
+/// Searches for one part, at most.
 const MAX_SEARCHES: usize = 2;
 /// A part is searched for if more than this share of it fits badly.
 const BAD_SHARE: f64 = 0.2;
@@ -27,7 +27,30 @@ struct Look<'a> {
     searched: bool,
 }
 
+/// What one look found.
+struct Seen {
+    best: Trial,
+    others: Vec<Trial>,
+    /// The seeds that it stepped from.
+    tried: Vec<Warp>,
+    searched: bool,
+}
+
 impl Piece {
+    /// Takes note of a look, and gives its best peak.
+    fn remember(&mut self, seen: Seen) -> Trial {
+        let best = seen.best;
+        let is_rival = |peak: &Trial| peak.fit.gain > 0.5 * best.fit.gain && peak.warp != best.warp;
+        let rivals = seen.others.into_iter().filter(is_rival);
+        self.rivals.extend(rivals.map(|peak| peak.warp));
+        self.tried.extend(seen.tried);
+        self.searches += usize::from(seen.searched);
+        // A cleaner match deserves another look, with less weight on assumptions.
+        self.disturbed =
+            best.fit.noise() < 0.5 * self.fit.noise() && !best.fit.is_exact(self.census.visible);
+        best
+    }
+
     fn has_tried(&self, warp: &Warp) -> bool {
         self.tried
             .iter()
@@ -51,12 +74,19 @@ impl Piece {
 }
 
 impl Tracker<'_> {
-    /// Improves one piece's estimate, if there is anything new to go on.
-    pub(super) async fn look(&mut self, own: usize, round: usize) {
-        let piece = &self.pieces[own];
-        if piece.is_confirmed && !piece.disturbed {
-            return;
+    /// Improves the estimates of some pieces.
+    pub(super) async fn look(&mut self, turn: &[usize], round: usize) {
+        let all = together(turn.iter().map(|&own| self.look_at(own, round))).await;
+        let mut best = Vec::new();
+        for (&own, seen) in turn.iter().zip(all) {
+            best.push(seen.map(|seen| self.pieces[own].remember(seen)));
         }
+        self.adopt(turn, best);
+    }
+
+    /// `None` if there is nothing new to go on.
+    async fn look_at(&self, own: usize, round: usize) -> Option<Seen> {
+        let piece = &self.pieces[own];
         let all_still = self.pieces.iter().all(|piece| is_still(&piece.warp));
         let seeds = if all_still {
             Vec::new()
@@ -85,7 +115,7 @@ impl Tracker<'_> {
             || !fresh.is_empty()
             || (round == 0 && !piece.is_exact()))
         {
-            return;
+            return None;
         }
 
         let mut look = Look {
@@ -98,28 +128,12 @@ impl Tracker<'_> {
             searched: false,
         };
         look.explore(&fresh).await;
-        let best = look.peaks.swap_remove(look.best());
-        let Look {
-            peaks,
-            searched,
-            climber: Climber { noise, .. },
-            ..
-        } = look;
-        let piece = &mut self.pieces[own];
-        piece.rivals.extend(
-            peaks
-                .into_iter()
-                .filter(|peak| peak.fit.gain > 0.5 * best.fit.gain && peak.warp != best.warp)
-                .map(|peak| peak.warp),
-        );
-        piece.tried.extend(fresh);
-        piece.searches += usize::from(searched);
-        // A cleaner match deserves another look, with less weight on assumptions.
-        (piece.fit, piece.disturbed) = (
-            best.fit,
-            best.fit.noise() < 0.5 * noise && !best.fit.is_exact(piece.census.visible),
-        );
-        self.place(own, best.warp);
+        Some(Seen {
+            best: look.peaks.swap_remove(look.best()),
+            others: look.peaks,
+            tried: fresh,
+            searched: look.searched,
+        })
     }
 
     fn usual_loss(&self) -> f64 {
@@ -151,11 +165,7 @@ impl Look<'_> {
             self.peaks[0].score += STILLNESS + 0.5;
             return;
         }
-        let current = self
-            .climber
-            .examine(vec![piece.warp.clone()])
-            .await
-            .remove(0);
+        let current = self.climber.examine(piece.warp.clone()).await;
         if current.fit.is_exact(piece.census.visible) {
             let nearly_still =
                 !is_still(&piece.warp) && piece.subject.distance(&piece.warp, &still) < 1.0;
@@ -263,7 +273,7 @@ impl Look<'_> {
             {
                 return;
             }
-            let trial = self.climber.examine(vec![start]).await.remove(0);
+            let trial = self.climber.examine(start).await;
             self.peaks
                 .push(self.climber.climb(trial, &self.peaks).await);
         }

@@ -1,6 +1,7 @@
 //! Slot drift: each part is moved until the redrawn picture matches the reference.
 //!
-//! Parts are taken front to back, in rounds, each seeing the others' latest estimates. A part is stepped from its own
+//! Parts are taken front to back, in rounds, each seeing the others' latest estimates. Those that do not overlap move
+//! at once. A part is stepped from its own
 //! estimate and from its relatives', and searched for if it still fits badly.
 
 mod attribute;
@@ -27,12 +28,17 @@ pub(crate) use climb::Fit;
 pub(crate) use hints::{Hints, Trust};
 pub use subject::shares;
 
-use crate::lockstep::Port;
+use crate::lockstep::{Port, together};
 use census::Census;
-use climb::Climber;
+use climb::{Climber, Trial};
 use subject::{Subject, Warp, bounds};
 
+/// Turns that each part gets, at most.
 const ROUNDS: usize = 6;
+/// Searching waits until steps and seeds have placed what they can.
+const FIRST_SEARCH_ROUND: usize = 2;
+/// Small parts start again once the searches are over, and early enough to settle.
+const REGROUP_ROUND: usize = 4;
 /// Once when steps and a search have done what they can, and again when the neighbours have had their turn.
 const STRETCH_ROUNDS: [usize; 2] = [2, 4];
 /// A part that shows fewer pixels than this cannot be placed by its own.
@@ -180,17 +186,7 @@ pub(crate) async fn track(
             tracker.confirm().await;
             tracker.let_bend().await;
         }
-        for round in 0..ROUNDS {
-            if round == ROUNDS - 2 {
-                tracker.regroup().await;
-            }
-            for own in (0..tracker.pieces.len()).rev() {
-                tracker.look(own, round).await;
-                if STRETCH_ROUNDS.contains(&round) {
-                    tracker.stretch(own).await;
-                }
-            }
-        }
+        tracker.rounds().await;
         tracker.polish().await;
     }
     tracker.attribute(identical).await
@@ -252,6 +248,24 @@ impl<'a> Tracker<'a> {
         }
     }
 
+    async fn rounds(&mut self) {
+        let is_near = self.skeleton.hints.trust >= Trust::Near;
+        for round in 0..if is_near { FIRST_SEARCH_ROUND } else { ROUNDS } {
+            if round == REGROUP_ROUND {
+                self.regroup().await;
+            }
+            let is_open =
+                |&own: &usize| !self.pieces[own].is_confirmed || self.pieces[own].disturbed;
+            for turn in &self.turns((0..self.pieces.len()).rev().filter(is_open)) {
+                self.look(turn, round).await;
+                if STRETCH_ROUNDS.contains(&round) {
+                    let better = together(turn.iter().map(|&own| self.stretched(own))).await;
+                    self.adopt(turn, better);
+                }
+            }
+        }
+    }
+
     fn climber(&self, own: usize) -> Climber<'_> {
         let context = context(
             self.pieces.iter().map(|piece| &piece.sprites),
@@ -264,6 +278,33 @@ impl<'a> Tracker<'a> {
             context,
             port: self.port,
             noise: self.pieces[own].fit.noise(),
+        }
+    }
+
+    /// Some pieces in groups that move at once. None comes before or with an earlier one that it overlaps.
+    fn turns(&self, order: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
+        let areas = Vec::from_iter(self.pieces.iter().map(|piece| bounds(&piece.sprites)));
+        let mut turns: Vec<Vec<usize>> = Vec::new();
+        for own in order {
+            let is_in_the_way = |&other: &usize| areas[other].touches(areas[own]);
+            let blocked = turns
+                .iter()
+                .rposition(|turn| turn.iter().any(is_in_the_way));
+            match turns.get_mut(blocked.map_or(0, |last| last + 1)) {
+                Some(turn) => turn.push(own),
+                None => turns.push(vec![own]),
+            }
+        }
+        turns
+    }
+
+    /// Moves those of some pieces that have a better place.
+    fn adopt(&mut self, turn: &[usize], better: Vec<Option<Trial>>) {
+        for (&own, trial) in turn.iter().zip(better) {
+            if let Some(Trial { fit, warp, .. }) = trial {
+                self.pieces[own].fit = fit;
+                self.place(own, warp);
+            }
         }
     }
 

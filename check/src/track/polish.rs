@@ -2,10 +2,11 @@
 
 use rigfarm_shot::Space;
 
-use super::climb::Climber;
+use super::Tracker;
+use super::climb::{Climber, Trial};
 use super::seeds::seeds;
 use super::subject::{Warp, bounds, is_still};
-use super::{Piece, Tracker};
+use crate::lockstep::together;
 
 /// A part that shows more pixels than this has its turn right by the time it fits.
 const SMALL_PX: f64 = 300.0;
@@ -35,18 +36,14 @@ impl Tracker<'_> {
         order.sort_by(|&a, &b| self.pieces[b].fit.gain.total_cmp(&self.pieces[a].fit.gain));
         for _ in 0..PASSES {
             let mut swept = Vec::new();
-            for &own in &order {
-                let before = self.pieces[own].warp.clone();
-                self.polish_one(own).await;
-                let Piece {
-                    subject,
-                    warp,
-                    sprites,
-                    ..
-                } = &self.pieces[own];
-                swept.extend(
-                    (subject.distance(&before, warp) > STIRRED_PX).then(|| bounds(sprites)),
-                );
+            for turn in &self.turns(order.iter().copied()) {
+                let best = together(turn.iter().map(|&own| self.polished(own))).await;
+                for (&own, best) in turn.iter().zip(&best) {
+                    let piece = &self.pieces[own];
+                    let is_stirred = piece.subject.distance(&piece.warp, &best.warp) > STIRRED_PX;
+                    swept.extend(is_stirred.then(|| bounds(&piece.sprites)));
+                }
+                self.adopt(turn, best.into_iter().map(Some).collect());
             }
             order.retain(|&own| {
                 swept
@@ -56,16 +53,14 @@ impl Tracker<'_> {
         }
     }
 
-    async fn polish_one(&mut self, own: usize) {
-        let (piece, climber) = (
-            &self.pieces[own],
-            Climber {
-                noise: 0.01,
-                ..self.climber(own)
-            },
-        );
-        let start = climber.examine(vec![piece.warp.clone()]).await.remove(0);
-        let mut best = climber.climb(start, &[]).await;
+    async fn polished(&self, own: usize) -> Trial {
+        let piece = &self.pieces[own];
+        let climber = Climber {
+            noise: 0.01,
+            ..self.climber(own)
+        };
+        let start = climber.examine(piece.warp.clone()).await;
+        let best = climber.climb(start, &[]).await;
         let mut guesses: Vec<Warp> = seeds(self.skeleton, &self.pieces, own, |other| {
             other.fit.gain > 0.5 * piece.fit.gain
         });
@@ -78,10 +73,8 @@ impl Tracker<'_> {
             .await
             .into_iter()
             .filter(|guess| guess.fit.gain >= least);
-        best = likely
+        likely
             .max_by(|a, b| a.fit.gain.total_cmp(&b.fit.gain))
-            .unwrap_or(best);
-        self.pieces[own].fit = best.fit;
-        self.place(own, best.warp);
+            .unwrap_or(best)
     }
 }

@@ -76,10 +76,7 @@ impl Tracker<'_> {
             .for_each(|(own, seed)| self.place(*own, seed.clone()));
         for &(own, _) in members.iter().chain(members) {
             let climber = self.climber(own);
-            let start = climber
-                .examine(vec![self.pieces[own].warp.clone()])
-                .await
-                .remove(0);
+            let start = climber.examine(self.pieces[own].warp.clone()).await;
             let peak = climber.climb(start, &[]).await;
             self.pieces[own].fit = peak.fit;
             self.place(own, peak.warp);

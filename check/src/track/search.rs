@@ -7,6 +7,7 @@ use super::Skeleton;
 use super::census::Census;
 use super::climb::{Climber, Trial};
 use super::subject::Warp;
+use crate::lockstep::together;
 use crate::plane_map::PlaneMap;
 
 /// Samples that a sweep judges each offset by.
@@ -97,8 +98,7 @@ pub(super) async fn bend(
     spacing: u8,
 ) -> Vec<Warp> {
     let subject = climber.subject;
-    let mut trials = Vec::new();
-    for (root, &bone) in subject.bones.iter().enumerate() {
+    let best_of = async |(root, &bone): (usize, &usize)| {
         let below: Vec<bool> = subject
             .bones
             .iter()
@@ -126,14 +126,11 @@ pub(super) async fn bend(
             .chain(shifts)
             .map(bent)
             .filter(|warp: &Warp| subject.distance(warp, &from.warp) > 1.5);
-        trials.extend(
-            climber
-                .judge(warps.collect())
-                .await
-                .into_iter()
-                .max_by(|a, b| a.score.total_cmp(&b.score)),
-        );
-    }
+        let trials = climber.judge(warps.collect()).await.into_iter();
+        trials.max_by(|a, b| a.score.total_cmp(&b.score))
+    };
+    let best = together(subject.bones.iter().enumerate().map(best_of)).await;
+    let mut trials = Vec::from_iter(best.into_iter().flatten());
     trials.sort_by(|a, b| b.score.total_cmp(&a.score));
     trials
         .into_iter()

@@ -15,6 +15,8 @@ const SCALE_STIFFNESS: f64 = 300.0;
 const SKIN_STIFFNESS: f64 = 0.05;
 /// A mesh with more bones than this moves as one piece.
 const MAX_BONES: usize = 48;
+/// A turn is damped as if it moved something at least this far from its centre, in px.
+const LEAST_LEVER_PX: f64 = 8.0;
 /// Unknowns of each bone: shift in x and y, growth, and turn.
 pub(super) const UNKNOWNS: usize = 4;
 
@@ -308,21 +310,30 @@ impl Subject {
         normal
     }
 
-    /// A warp after `length` times a solved step.
-    pub fn stepped(&self, warp: &[PlaneMap], step: &[f64], length: f64) -> Warp {
-        let advance = |((map, centre), change): ((&PlaneMap, &DVec2), &[f64; UNKNOWNS])| {
-            let [x, y, growth, turn] = change.map(|value| value * length);
-            map.then(PlaneMap::about(
-                map.apply(*centre),
-                DVec2::new(growth, turn).clamp_length_max(0.5),
-                DVec2::new(x, y),
-            ))
-        };
-        warp.iter()
-            .zip(&self.centres)
-            .zip(step.as_chunks().0)
-            .map(advance)
-            .collect()
+    /// A warp with some amounts added to its unknowns. Any two after those are a skew.
+    pub fn stepped(&self, warp: &[PlaneMap], amounts: &[f64]) -> Warp {
+        let (by_bone, skew) = amounts.as_chunks::<UNKNOWNS>();
+        let skew = skew.try_into().map_or(DVec2::ZERO, DVec2::from_array);
+        let advance =
+            |((map, &centre), &[x, y, growth, turn]): ((&PlaneMap, &DVec2), &[f64; UNKNOWNS])| {
+                let centre = map.apply(centre);
+                let moved = PlaneMap::about(centre, DVec2::new(growth, turn), DVec2::new(x, y));
+                map.then(PlaneMap::skewing(centre, skew)).then(moved)
+            };
+        let bones = warp.iter().zip(&self.centres);
+        bones.zip(by_bone).map(advance).collect()
+    }
+
+    /// For each unknown, the farthest that a unit of it moves a vertex, in px.
+    pub fn reach(&self, skews: bool) -> Vec<f64> {
+        let mut levers = vec![LEAST_LEVER_PX; self.bones.len()];
+        for tie in self.vertices.iter().flatten() {
+            let lever = tie.point.distance(self.centres[tie.bone]) * tie.weight.abs();
+            levers[tie.bone] = lever.max(levers[tie.bone]);
+        }
+        let mut reach = Vec::from_iter(levers.iter().flat_map(|&lever| [1.0, 1.0, lever, lever]));
+        reach.extend(skews.then_some([levers[0]; 2]).iter().flatten());
+        reach
     }
 }
 

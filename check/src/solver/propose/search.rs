@@ -10,7 +10,7 @@ use rigfarm_shot::Edit;
 use super::suspects::movers;
 use crate::CheckError;
 use crate::lockstep::Port;
-use crate::plane_map::{PlaneMap, degrees};
+use crate::plane_map::{PlaneMap, degrees, middle};
 use crate::report::worst;
 use crate::solver::board::Board;
 use crate::solver::landmarks::{self, Survey};
@@ -159,13 +159,6 @@ fn quarries(standing: &Standing<'_>, part: usize) -> Vec<Quarry> {
         .take(MOST_CHOICES)
         .filter_map(quarry)
         .collect()
-}
-
-fn middle(rect: Rect) -> DVec2 {
-    DVec2::new(
-        (rect.left + rect.right).into(),
-        (rect.top + rect.bottom).into(),
-    ) / 2.0
 }
 
 /// The map that takes a sprite to where it gains most, and how much more that is than what its slot gains now.
