@@ -8,8 +8,7 @@ use rigfarm_shot::{Shot, Space};
 use crate::framing::{self, content};
 use crate::lateness::parts_refute_delay;
 use crate::measure::chains::Chains;
-use crate::measure::sets::{Compared, each_frame, prepare};
-use crate::measure::sheet::Opened;
+use crate::measure::sets::{Compared, measure, prepare};
 use crate::measure::{Measurer, summary};
 use crate::report::{CandidateFiles, Poser, REPORT_SPEC, Report, Run, SetReport};
 use crate::session::{FrameSet, Session, mean};
@@ -62,17 +61,20 @@ fn compare(
     let chains = Chains::new(shot.scene());
     let mut compared = prepare(&session, &frame_sets, &framings)?;
     let edge_level = content::edge_level(&session, &frame_sets)?;
-    let is_solved_first = is_solved_first(shot.scene().space, &compared);
-    let measurer = Measurer {
+    let mut measurer = Measurer {
         scene: shot.scene(),
         chains: &chains,
         edge_level,
-        is_before_solver: wants_findings && !is_solved_first,
+        is_before_solver: wants_findings,
     };
-    let solution = if is_solved_first {
+    if shot.scene().space == Space::Flat {
+        test_delays(&session, &measurer, &mut compared)?;
+    }
+    let solution = if is_solved_first(shot.scene().space, &compared) {
+        measurer.is_before_solver = false;
         solve_then_measure(&session, &measurer, &mut compared)?
     } else {
-        measure_flat(&session, &measurer, &mut compared)?;
+        measure(&session, &measurer, &mut compared)?;
         let solved = wants_findings.then(|| solver::solve(&session, &compared));
         solved.transpose()?.unwrap_or_default()
     };
@@ -109,7 +111,8 @@ fn compare(
     })
 }
 
-/// Tracking is slow where much has moved, slower than the solver on a single fault, and never fits a turn in depth. A delay needs the tracker's vote first.
+/// Tracking is slow where much has moved, slower than the solver on a single fault, and never fits a turn in depth.
+/// But the solver's hints start from a late pose, and not from the one that is measured.
 fn is_solved_first(space: Space, compared: &[Compared<'_>]) -> bool {
     let is_on_time = compared.iter().all(|set| set.delay == 0.0);
     let mae = mean(compared.iter().map(|set| set.sampled_mae));
@@ -120,17 +123,19 @@ fn is_solved_first(space: Space, compared: &[Compared<'_>]) -> bool {
     space == Space::Solid || is_on_time && is_slow_to_track
 }
 
-fn measure_flat(
+/// Measures the sets that seem late, and takes back each delay that their parts refute.
+fn test_delays(
     session: &Session<'_>,
     measurer: &Measurer<'_>,
     compared: &mut [Compared<'_>],
 ) -> Result<(), CheckError> {
-    measure(session, measurer, compared)?;
-    for set in compared.iter_mut() {
+    let mut late = Vec::from_iter(compared.iter_mut().filter(|set| set.delay != 0.0));
+    measure(session, measurer, late.iter_mut().map(|set| &mut **set))?;
+    for set in late {
         if parts_refute_delay(set.frames.iter().flat_map(|frame| &frame.drifts)) {
-            // The search for each part started where the delay put it.
             set.delay = 0.0;
-            measure(session, measurer, std::slice::from_mut(set))?;
+            // The search for each part started where the delay put it.
+            set.frames.clear();
         }
     }
     Ok(())
@@ -148,27 +153,6 @@ fn solve_then_measure(
     }
     measure(session, measurer, compared)?;
     Ok(solution)
-}
-
-/// Fills in each set's frames and tiles.
-fn measure(
-    session: &Session<'_>,
-    measurer: &Measurer<'_>,
-    compared: &mut [Compared<'_>],
-) -> Result<(), CheckError> {
-    let mut measured = each_frame(session, compared, async |job, port| {
-        measurer.measure(job, port).await
-    })?;
-    for set in compared {
-        let tiles = if let Opened::Sheet(sheet) = &set.sheet {
-            sheet.grid.tiles
-        } else {
-            0
-        };
-        set.frames = measured.by_ref().take(set.frame_set.compared).collect();
-        set.tiles = measured.by_ref().take(tiles).collect();
-    }
-    Ok(())
 }
 
 fn blank_set(files: &rigfarm_render::frames::SetFiles) -> SetReport {

@@ -41,7 +41,7 @@ pub(crate) fn parts_refute_delay<'a>(seen: impl Iterator<Item = &'a (usize, Drif
 pub(crate) fn drifts(job: &FrameJob, parts: &[Tracked]) -> Vec<(usize, Drift)> {
     let placed = parts
         .iter()
-        .filter(|part| !part.marks.is_empty() && !job.hints.displacements.is_empty());
+        .filter(|part| !part.marks.is_empty() && job.is_late);
     placed
         .map(|part| (part.part, drift(job, &part.marks)))
         .collect()

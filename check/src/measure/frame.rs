@@ -36,6 +36,8 @@ pub(crate) struct FrameJob {
     pub bones: Vec<Affine>,
     /// From a known delay, or the solver's edits.
     pub hints: Hints,
+    /// A delay is suspected.
+    pub is_late: bool,
     /// The parts that the pose lists, whether or not they draw.
     pub listed: Vec<usize>,
     /// The label of a sheet's tile; `None` for a whole frame.
@@ -169,11 +171,7 @@ impl Measurer<'_> {
             .frame_delta
             == 0;
         let mut parts = judged.track(self.scene, is_identical, port).await;
-        let mut spots = if self.is_before_solver {
-            solver::spots(&parts)
-        } else {
-            Vec::new()
-        };
+        let spots = self.is_before_solver.then(|| solver::spots(&parts));
         let coverage = match picture.filter(|_| score.frame_delta > 0) {
             Some(picture) => coverage(job, &picture, &mut parts, score.reference_pixels),
             None => Coverage {
@@ -211,15 +209,10 @@ impl Measurer<'_> {
             .content_box()
             .zip(reference_box);
         let attribution = self.chains.attribute(&map, reference, &parts);
-        let heat = match self.is_before_solver {
-            true => Heat::of(sharp_map.unwrap_or(map)),
-            false => Heat::default(),
-        };
-        if heat.total == 0.0 {
-            spots = Vec::new();
-        }
+        let heat = spots.is_some().then(|| Heat::of(sharp_map.unwrap_or(map)));
+        let heat = heat.unwrap_or_default();
         Measured {
-            spots,
+            spots: spots.filter(|_| heat.total > 0.0).unwrap_or_default(),
             report,
             boxes,
             attribution,

@@ -1,15 +1,12 @@
 //! Posing the frames of one set, in order, for measuring.
 
-use glam::DVec2;
 use rigfarm_render::frames::{Poses, Renderer};
 use rigfarm_render::{Camera, Frame, Rect, Reference};
-use rigfarm_shot::{Affine, Pose};
 
 use super::FrameJob;
 use crate::CheckError;
-use crate::plane_map::PlaneMap;
 use crate::session::{FrameSet, Session};
-use crate::track::Hints;
+use crate::track::{Hints, Trust};
 
 pub(crate) struct JobMaker<'a> {
     session: &'a Session<'a>,
@@ -73,18 +70,14 @@ impl<'a> JobMaker<'a> {
             .frame(pose, camera)
             .map_err(|error| error.in_frame(name, index))?;
         crate::limits::admit(self.session.renderer.shot, &frame)?;
-        let in_pixels = |pose: &Pose| -> Vec<Affine> {
-            pose.bones
-                .iter()
-                .map(|bone| projection.after(bone))
-                .collect()
-        };
-        let bones = in_pixels(pose);
-        let delayed = self
+        let bones = Vec::from_iter(pose.bones.iter().map(|bone| projection.after(bone)));
+        let scene = self.session.renderer.shot.scene();
+        let hints = self
             .delayed
             .as_mut()
-            .map(|poses| in_pixels(poses.at(index)))
-            .unwrap_or_default();
+            .map_or_else(Hints::default, |delayed| {
+                Hints::between(scene, pose, delayed.at(index), camera, Trust::Guess)
+            });
         let retextured = self
             .retextured
             .as_mut()
@@ -105,14 +98,8 @@ impl<'a> JobMaker<'a> {
                 .and_then(|fine| self.session.renderer.frame(pose, &fine).ok()),
             previous: previous.map(|(_, frame, reference)| (frame, reference)),
             retextured: retextured.transpose()?,
-            hints: Hints {
-                displacements: bones
-                    .iter()
-                    .zip(&delayed)
-                    .map(|(now, then)| displacement(now, then))
-                    .collect(),
-                ..Hints::default()
-            },
+            hints,
+            is_late: self.delayed.is_some(),
             frame,
             reference,
             bones,
@@ -122,18 +109,4 @@ impl<'a> JobMaker<'a> {
             is_lossy: self.is_lossy,
         })
     }
-}
-
-/// The similarity that best takes one bone's origin and axes to another's.
-fn displacement(from: &Affine, to: &Affine) -> PlaneMap {
-    let flat = |bone: &Affine, point| DVec2::from_slice(&bone.point(point));
-    let axes = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
-    let pairs: Vec<_> = axes
-        .into_iter()
-        .flat_map(|axis| [axis, axis.map(|value: f64| -value)])
-        .map(|at| (flat(from, at), flat(to, at)))
-        .collect();
-    Some(PlaneMap::fit(&pairs))
-        .filter(|map| map.factor.is_finite() && map.shift.is_finite())
-        .unwrap_or(PlaneMap::IDENTITY)
 }

@@ -6,7 +6,7 @@ use rigfarm_render::Camera;
 
 use super::chains::Chains;
 use super::sheet::{self, Opened};
-use super::{FrameJob, JobMaker, Measured, Queue, sharpen, summary};
+use super::{FrameJob, JobMaker, Measured, Measurer, sharpen, summary};
 use crate::CheckError;
 use crate::framing::Framed;
 use crate::lockstep::{self, Port};
@@ -17,6 +17,9 @@ use crate::track::Hints;
 
 /// Frames decoded at a time.
 const DECODE_AHEAD: usize = 32;
+/// Frames that are measured together: at most this many, and of about this many pixels.
+const FRAMES_AT_ONCE: usize = 256;
+const PIXELS_AT_ONCE: usize = 1 << 26;
 
 /// One set that can be compared, and all that was measured in it.
 pub(crate) struct Compared<'a> {
@@ -64,21 +67,52 @@ pub(crate) fn prepare<'a>(
         .collect()
 }
 
-/// The results of some work on each set's frames, and then on its tiles.
-pub(crate) fn each_frame<T: Send>(
+/// Fills in the frames and tiles of each set that has none.
+pub(crate) fn measure<'s, 'a: 's>(
     session: &Session<'_>,
-    compared: &[Compared<'_>],
-    work: impl AsyncFn(&FrameJob, &Port) -> T + Sync,
-) -> Result<std::vec::IntoIter<T>, CheckError> {
-    let mut queue = Queue::new(session.renderer.backend, work);
-    for set @ Compared {
-        frame_set,
-        framed,
-        delay,
-        sheet,
-        ..
-    } in compared
-    {
+    measurer: &Measurer<'_>,
+    sets: impl IntoIterator<Item = &'s mut Compared<'a>>,
+) -> Result<(), CheckError> {
+    let compared = Vec::from_iter(sets.into_iter().filter(|set| set.frames.is_empty()));
+    let run = |jobs: Vec<FrameJob>| {
+        let measure = async |job: &FrameJob, port: &Port| measurer.measure(job, port).await;
+        lockstep::run(session.renderer.backend, &jobs, measure)
+    };
+    let mut measured = Vec::new();
+    let mut waiting = Vec::new();
+    let mut pixels = 0;
+    each_job(session, &compared, |job| {
+        pixels += job.frame.rect().area();
+        waiting.push(job);
+        if waiting.len() >= FRAMES_AT_ONCE || pixels >= PIXELS_AT_ONCE {
+            measured.extend(run(std::mem::take(&mut waiting))?);
+            pixels = 0;
+        }
+        Ok(())
+    })?;
+    let mut measured = measured.into_iter().chain(run(waiting)?);
+    for set in compared {
+        set.frames = measured.by_ref().take(set.frame_set.compared).collect();
+        if let Opened::Sheet(sheet) = &set.sheet {
+            set.tiles = measured.by_ref().take(sheet.grid.tiles).collect();
+        }
+    }
+    Ok(())
+}
+
+/// Gives each set's frames, and then its tiles.
+fn each_job(
+    session: &Session<'_>,
+    compared: &[&mut Compared<'_>],
+    mut push: impl FnMut(FrameJob) -> Result<(), CheckError>,
+) -> Result<(), CheckError> {
+    for set in compared {
+        let Compared {
+            frame_set,
+            framed,
+            delay,
+            ..
+        } = &**set;
         let camera = frame_set.camera(framed.viewport);
         let mut maker = JobMaker::new(session, frame_set, camera, set.fine, *delay)?;
         for positions in Vec::from_iter(0..frame_set.compared).chunks(DECODE_AHEAD) {
@@ -91,18 +125,16 @@ pub(crate) fn each_frame<T: Send>(
                 if let Some(hints) = set.hints.get(&position) {
                     job.hints.clone_from(hints);
                 }
-                queue.push(job)?;
+                push(job)?;
             }
         }
-        if let Opened::Sheet(sheet) = sheet {
+        if let Opened::Sheet(sheet) = &set.sheet {
             let camera = sheet.grid.camera(&camera);
             let maker = JobMaker::new(session, frame_set, camera, None, *delay)?;
-            sheet.enqueue(maker, session.renderer.style.background, |job| {
-                queue.push(job)
-            })?;
+            sheet.enqueue(maker, session.renderer.style.background, &mut push)?;
         }
     }
-    Ok(queue.finish()?.into_iter())
+    Ok(())
 }
 
 impl Compared<'_> {

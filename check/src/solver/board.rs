@@ -22,6 +22,7 @@ const FEW_CAUSES: usize = 4;
 /// Fewer moments than this pay as so many would, or a lone frame could not afford a second unknown.
 const FEW_MOMENTS: usize = 4;
 
+#[derive(Clone)]
 pub(super) struct Board<'a> {
     pub backend: &'a dyn Backend,
     pub terms: Vec<Term>,

@@ -9,7 +9,7 @@ use crate::measure::patches::patches;
 use crate::report::worst;
 
 /// A mean delta over 3×3 pixels that is this small is noise: 3 levels a channel.
-const NOISE: u32 = 9;
+const NOISE: u16 = 9;
 /// A pixel is far off if its delta is this many times the upper quartile, which filtering and aliasing account for...
 const ABOVE_NOISE: u32 = 2;
 /// ...within these limits: 8 and 53 levels a channel.
@@ -91,8 +91,8 @@ impl Stain {
     }
 }
 
-fn above_noise(level: u16) -> f64 {
-    f64::from(u32::from(level).saturating_sub(NOISE))
+fn above_noise(level: u16) -> u16 {
+    level.saturating_sub(NOISE)
 }
 
 /// Whole rows and no branches, so that the compiler takes several pixels at a time. Nine deltas fit 15 bits.
@@ -140,7 +140,7 @@ impl Heat {
             0 => vec![0; entries.len()],
             _ => levels(&entries, area.width()),
         };
-        let excess = |&level: &u16| u64::from(u32::from(level).saturating_sub(NOISE));
+        let excess = |&level: &u16| u64::from(above_noise(level));
         Self {
             area,
             error: score.frame_delta as f64,
@@ -164,7 +164,7 @@ impl Heat {
         let pixels = rect.meet(self.area).pixels().map(|(x, y)| self.at(x, y));
         pixels.fold((0.0, 0.0), |(heat, error), (entry, level)| {
             (
-                heat + above_noise(level),
+                heat + f64::from(above_noise(level)),
                 error + f64::from(ErrorMap::delta(entry)),
             )
         })
@@ -174,7 +174,7 @@ impl Heat {
     pub(super) fn add_by_owner(&self, heats: &mut [f64]) {
         for (&entry, &level) in self.map.iter().zip(&self.levels) {
             if let Some(owner) = ErrorMap::owner(entry) {
-                heats[owner] += above_noise(level);
+                heats[owner] += f64::from(above_noise(level));
             }
         }
     }
@@ -193,7 +193,7 @@ impl Heat {
     /// Adds what became of the pixels that differ in `after`. Noise is left out, unless the change may be as slight as
     /// that.
     pub(super) fn add_relief(&self, after: &Self, is_slight: bool, reliefs: &mut Reliefs) {
-        let counted = if is_slight { f64::from } else { above_noise };
+        let counted = |level| f64::from(if is_slight { level } else { above_noise(level) });
         for (x, y) in self.area.join(after.area).pixels() {
             let (old, old_level) = self.at(x, y);
             let (new, new_level) = after.at(x, y);

@@ -1,45 +1,129 @@
-//! One moment's keys, for the subjects that the samples showed to need them.
+//! Every moment's keys, for the subjects that the samples showed to need them.
 
-use rigfarm_shot::Edit;
+use std::collections::BTreeSet;
+
+use rigfarm_shot::{Edit, Scene};
 
 use super::board::pays;
 use super::landmarks::{self, Survey};
 use super::mend::Cause;
+use super::moment::Moment;
 use super::pixels::{self, Trial};
 use super::propose::scan::{best_of, turns};
 use super::propose::{shown, tint};
 use super::standing::{Sight, Standing};
-use super::term::{Subject, Term};
+use super::term::{Subject, Term, edits_in, merged};
+use super::timetable::{Correction, Timetable};
 use super::window::savings;
+use crate::CheckError;
 use crate::lockstep::Port;
 use crate::report::worst;
 
-/// Steps from the neighbours' keys are enough if they leave under this share of the heat. If not, the tracker is asked.
+/// Steps from the neighbours' keys are enough if they leave under this share of the heat. If not, others are tried.
 const ENOUGH: f64 = 0.1;
+/// Keys that swing springs are fitted again to the swing that they give, this often at most.
+const MOST_SWINGS: usize = 4;
 
-/// `standing` has the `constants` made. `neighbours` are the nearest samples of its animation, before and after.
-pub(super) async fn fit_keys(
-    standing: &Standing<'_>,
-    constants: &[Term],
+/// The causes' edits in every moment. Their own terms hold the keys of the `samples`.
+pub(super) fn correction(
+    timetable: &Timetable<'_>,
     causes: &[Cause],
+    samples: &BTreeSet<usize>,
+) -> Result<Correction, CheckError> {
+    let (keyed, constant): (Vec<&Cause>, _) = causes.iter().partition(|cause| cause.is_keyed());
+    let mut correction = Correction {
+        constants: Vec::from_iter(constant.iter().map(|cause| cause.terms[0].clone())),
+        keys: Vec::new(),
+    };
+    if keyed.is_empty() {
+        return Ok(correction);
+    }
+    correction.keys = timetable.each(&correction, async |moment, port| {
+        let animation = timetable.set_of(moment.number).frame_set.animation;
+        let is_akin = |sample: &usize| timetable.set_of(*sample).frame_set.animation == animation;
+        let before = samples.range(..=moment.number).next_back();
+        let after = samples.range(moment.number..).next();
+        let neighbours = [before, after].map(|sample| sample.copied().filter(is_akin));
+        fit_keys(moment, &correction.constants, &keyed, neighbours, port).await
+    })?;
+    if !sways(&keyed, timetable.scene()) {
+        return Ok(correction);
+    }
+    for _ in 0..MOST_SWINGS {
+        let keys = timetable.each(&correction, async |moment, port| {
+            refit_keys(moment, &correction, &keyed, port).await
+        })?;
+        if keys == correction.keys {
+            break;
+        }
+        correction.keys = keys;
+    }
+    Ok(correction)
+}
+
+fn sways(causes: &[&Cause], scene: &Scene) -> bool {
+    causes.iter().any(|cause| cause.terms[0].sways(scene))
+}
+
+/// A key that moves nothing, with every amount that any of the cause's has.
+fn still_key(cause: &Cause, moment: usize) -> Term {
+    let mut term = cause.terms[0].times(0.0).at(Some(moment));
+    cause.terms.iter().for_each(|key| term.widen(&key.knobs));
+    term
+}
+
+async fn refit_keys(
+    moment: &Moment<'_>,
+    correction: &Correction,
+    keyed: &[&Cause],
+    port: &Port,
+) -> Vec<Term> {
+    let keys = correction.keys_of(moment.number).iter().cloned();
+    let (looks, moves): (Vec<Term>, Vec<Term>) = keys.partition(|key| key.knobs.is_empty());
+    let kept = [&correction.constants[..], &looks].concat();
+    let standing = Standing::new(moment, edits_in(&kept, moment.number));
+    if standing.heat() == 0.0 {
+        return looks;
+    }
+    let moving = keyed
+        .iter()
+        .filter(|cause| !cause.terms[0].knobs.is_empty());
+    let stills = Vec::from_iter(moving.map(|cause| still_key(cause, moment.number)));
+    let start = merged(stills.iter().chain(&moves));
+    [
+        paying(pixels::fit(&[&standing], &kept, start, port).await),
+        looks,
+    ]
+    .concat()
+}
+
+fn paying(Trial { terms, saving }: Trial) -> Vec<Term> {
+    if pays(&terms, saving) {
+        terms
+    } else {
+        Vec::new()
+    }
+}
+
+/// `neighbours` are the nearest samples of its animation, before and after.
+async fn fit_keys(
+    moment: &Moment<'_>,
+    constants: &[Term],
+    keyed: &[&Cause],
     neighbours: [Option<usize>; 2],
     port: &Port,
 ) -> Vec<Term> {
-    let number = standing.moment.number;
-    let keyed = Vec::from_iter(causes.iter().filter(|cause| cause.is_keyed()));
+    let number = moment.number;
     if neighbours[0] == Some(number) {
-        return keyed
-            .iter()
-            .flat_map(|cause| &cause.terms)
-            .filter(|key| key.holds_in(number))
-            .cloned()
-            .collect();
+        let keys = keyed.iter().flat_map(|cause| &cause.terms);
+        return keys.filter(|key| key.holds_in(number)).cloned().collect();
     }
-    if standing.error() == 0.0 || keyed.is_empty() {
+    let standing = &Standing::new(moment, edits_in(constants, number));
+    if standing.error() == 0.0 {
         return Vec::new();
     }
     let (looks, moves): (Vec<&Cause>, Vec<&Cause>) = keyed
-        .into_iter()
+        .iter()
         .partition(|cause| cause.terms[0].knobs.is_empty());
     let mut keys = Vec::new();
     if !moves.is_empty() && standing.heat() > 0.0 {
@@ -50,7 +134,7 @@ pub(super) async fn fit_keys(
         let now = if keys.is_empty() {
             standing
         } else {
-            moved = standing.with_keys(&keys);
+            moved = standing.with_terms(&keys);
             &moved
         };
         keys.extend(
@@ -73,8 +157,7 @@ async fn fit_moves(
     // The keys of the two neighbours, mixed in these shares.
     let mixed = |shares: [f64; 2]| {
         let key = |cause: &&Cause| {
-            let mut term = cause.terms[0].times(0.0).at(Some(number));
-            cause.terms.iter().for_each(|key| term.widen(&key.knobs));
+            let mut term = still_key(cause, number);
             for (neighbour, share) in neighbours.into_iter().zip(shares) {
                 let key = cause.terms.iter().find(|key| key.moment == neighbour);
                 key.into_iter()
@@ -102,28 +185,31 @@ async fn fit_moves(
         .unwrap_or_default()
         .terms;
     let mut best = pixels::fit(&[standing], constants, start, port).await;
-    let left = standing.with_keys(&best.terms);
-    if left.heat() > ENOUGH * standing.heat() && left.sights.iter().any(Sight::is_stained) {
-        let mut starts = Vec::from_iter(scans(&starts[0]));
-        let survey = Survey::of_tracker(standing, port).await;
-        starts.push(
-            landmarks::fit(&[&survey], constants, mixed([0.0; 2]))
-                .await
-                .0,
-        );
-        let start = best_of(standing, &starts, port)
-            .await
-            .unwrap_or_default()
-            .terms;
-        let other = pixels::fit(&[standing], constants, start, port).await;
-        best = std::cmp::max_by(best, other, |a, b| a.saving.total_cmp(&b.saving));
+    for is_tracked in [false, true] {
+        let left = standing.with_terms(&best.terms);
+        let is_enough =
+            left.heat() <= ENOUGH * standing.heat() || !left.sights.iter().any(Sight::is_stained);
+        // Until the springs have felt the keys, what is left is no sign that the tracker is needed.
+        if is_enough || is_tracked && sways(causes, standing.scene()) {
+            break;
+        }
+        let others = match is_tracked {
+            false => Vec::from_iter(scans(&starts[0])),
+            true => {
+                let survey = Survey::of_tracker(standing, port).await;
+                vec![
+                    landmarks::fit(&[&survey], constants, starts[0].clone())
+                        .await
+                        .0,
+                ]
+            }
+        };
+        if let Some(start) = best_of(standing, &others, port).await {
+            let other = pixels::fit(&[standing], constants, start.terms, port).await;
+            best = std::cmp::max_by(best, other, |a, b| a.saving.total_cmp(&b.saving));
+        }
     }
-    let Trial { terms, saving } = best;
-    if pays(&terms, saving) {
-        terms
-    } else {
-        Vec::new()
-    }
+    paying(best)
 }
 
 /// For a lone cause, its turns all round.

@@ -1,23 +1,16 @@
-//! Making the chosen edits in every moment: fitting its own keys, and measuring what each edit leaves.
-
-use std::collections::BTreeSet;
+//! Making the chosen edits in every moment, and measuring what each leaves.
 
 use rigfarm_render::Score;
 use rigfarm_shot::{Affine, BoneKeys, Edit, Movement, Pose};
 
-use super::displacement::hints;
 use super::heat::Stain;
-use super::keys::fit_keys;
-use super::moment::{Moment, Timetable};
+use super::moment::{Moment, posed};
 use super::standing::{Sight, Standing};
 use super::term::{Subject, Term, edits_in};
-use crate::CheckError;
-use crate::lockstep::{self, Port};
+use super::timetable::Correction;
+use crate::lockstep::Port;
 use crate::track::{Hints, Trust};
 
-/// Moments that are mended together: at most this many, and of about this many pixels.
-const MOMENTS_AT_ONCE: usize = 128;
-const PIXELS_AT_ONCE: usize = 1 << 25;
 /// Stains kept from one frame, at most.
 const MOST_STAINS: usize = 3;
 /// Edits explain a moment if they leave under this share of its heat.
@@ -73,6 +66,11 @@ impl Cause {
 }
 
 impl Mended {
+    pub fn is_stained(&self) -> bool {
+        let mut stains = self.stains.iter().flat_map(|view| &view.0);
+        stains.any(Stain::is_plain)
+    }
+
     /// Summed over the views, with the first so many causes' edits made.
     pub fn mae_after(&self, made: usize) -> f64 {
         made.checked_sub(1)
@@ -80,93 +78,36 @@ impl Mended {
     }
 }
 
-pub(super) fn each_moment<T: Send>(
-    timetable: &Timetable<'_>,
-    swaying: Vec<Edit>,
-    work: impl AsyncFn(&Moment<'_>, &Port) -> T + Sync,
-) -> Result<Vec<T>, CheckError> {
-    let pixels = |entry: &super::moment::Entry| {
-        entry
-            .frames
-            .iter()
-            .map(|frame| timetable.sets[frame.0].framed.viewport.rect().area())
-            .sum()
-    };
-    let largest: usize = timetable.entries.iter().map(pixels).max().unwrap_or(1);
-    let mut loader = timetable.loader(swaying);
-    let mut results = Vec::new();
-    for numbers in Vec::from_iter(0..timetable.entries.len())
-        .chunks((PIXELS_AT_ONCE / largest).clamp(1, MOMENTS_AT_ONCE))
-    {
-        results.extend(lockstep::run(
-            timetable.session.renderer.backend,
-            &loader.load(numbers)?,
-            &work,
-        )?);
-    }
-    Ok(results)
-}
-
-/// `heats` has each moment's before any edit.
-pub(super) fn mend_all(
-    timetable: &Timetable<'_>,
-    causes: &[Cause],
-    samples: &BTreeSet<usize>,
-    heats: &[f64],
-) -> Result<Vec<Mended>, CheckError> {
-    let swaying = timetable.swaying(causes.iter().map(|cause| &cause.terms[0]));
-    each_moment(timetable, swaying, async |moment, port| {
-        let animation = timetable.set_of(moment.number).frame_set.animation;
-        let is_akin = |sample: &&usize| timetable.set_of(**sample).frame_set.animation == animation;
-        let before = samples.range(..=moment.number).next_back().filter(is_akin);
-        let after = samples.range(moment.number..).next().filter(is_akin);
-        mend(
-            moment,
-            causes,
-            [before.copied(), after.copied()],
-            heats[moment.number],
-            port,
-        )
-        .await
-    })
-}
-
-async fn mend(
+/// `first_heat` is the moment's before any edit.
+pub(super) async fn mend(
     moment: &Moment<'_>,
     causes: &[Cause],
-    neighbours: [Option<usize>; 2],
+    correction: &Correction,
     first_heat: f64,
     port: &Port,
 ) -> Mended {
-    let constants = causes
-        .iter()
-        .filter(|cause| !cause.is_keyed())
-        .map(|cause| cause.terms[0].clone());
-    let constants = Vec::from_iter(constants);
-    let mut standing = Standing::new(moment, edits_in(&constants, moment.number));
-    let keys = fit_keys(&standing, &constants, causes, neighbours, port).await;
-    if !keys.is_empty() {
-        standing = standing.with_keys(&keys);
-    }
+    let made = [&correction.constants, correction.keys_of(moment.number)].concat();
+    let standing = Standing::new(moment, edits_in(&made, moment.number));
     let terms = causes.iter().map(|cause| {
         let own = |term: &&Term| term.cause() == cause.terms[0].cause();
-        constants.iter().chain(&keys).find(own).cloned()
+        made.iter().find(own).cloned()
     });
-    let first = moment.pose(&[]);
+    let first = posed(&*moment.unedited, &[]);
     let (maes, effects) = effects(&standing, &first, causes, terms.collect(), port).await;
-    let leaves_under =
-        |share: f64| !standing.edits.is_empty() && standing.heat() < share * first_heat;
+    let is_changed = standing.pose != first;
+    let leaves_under = |share: f64| is_changed && standing.heat() < share * first_heat;
     let views = moment.views.iter().filter(|_| leaves_under(1.0));
-    let mut terms = constants.iter().chain(&keys);
-    let moves_nothing = terms.all(|term| term.movement().is_none());
+    let moves_nothing =
+        standing.pose.bones == first.bones && made.iter().all(|term| term.movement().is_none());
     let is_stained = standing.sights.iter().any(Sight::is_stained);
     let trust = match () {
         () if moves_nothing && !is_stained && leaves_under(STILL) => Trust::Still,
+        () if !is_stained && leaves_under(EXPLAINED) => Trust::Near,
         () if leaves_under(EXPLAINED) => Trust::Solved,
         () => Trust::Guess,
     };
     let hints = views.map(|view| {
-        hints(
+        Hints::between(
             standing.scene(),
             &first,
             &standing.pose,
@@ -203,19 +144,27 @@ async fn effects(
     let mut frames = vec![standing.frames(first)];
     let mut made = Vec::new();
     let mut effects = Vec::new();
+    let mut rig = &*moment.unedited;
+    // For each cause, which of the frames has its edit and all earlier ones.
+    let mut drawn = Vec::new();
     for (cause, term) in causes.iter().zip(terms) {
-        let mut shows = false;
-        if let Some(term) = &term {
-            made.push(term.clone());
-            // Constants come before keys, as a rig's setup pose comes before its animations.
-            made.sort_by_key(|term| term.moment.is_some());
-            let edited = standing.frames(&moment.pose(&edits_in(&made, moment.number)));
-            shows = !frames[frames.len() - 1]
-                .iter()
-                .zip(&edited)
-                .all(|(old, new)| old.draws_as(new));
-            frames.extend(shows.then_some(edited));
+        // Springs remember the keys of earlier moments, even where there is none.
+        let sways = cause.terms[0].sways(scene);
+        if sways {
+            rig = &*moment.rig;
         }
+        made.extend(term.clone());
+        // Constants come before keys, as a rig's setup pose comes before its animations.
+        made.sort_by_key(|term| term.moment.is_some());
+        let mut shows = false;
+        if sways || term.is_some() {
+            let edited = standing.frames(&posed(rig, &edits_in(&made, moment.number)));
+            let mut pairs = frames[frames.len() - 1].iter().zip(&edited);
+            let differs = !pairs.all(|(old, new)| old.draws_as(new));
+            frames.extend(differs.then_some(edited));
+            shows = differs && term.is_some();
+        }
+        drawn.push(frames.len() - 1);
         let by = term
             .as_ref()
             .and_then(Term::movement)
@@ -247,9 +196,7 @@ async fn effects(
         maes.iter_mut().zip(&own).for_each(|(sum, mae)| *sum += mae);
         firsts.push(own[0]);
     }
-    let mut drawn = 0;
-    for effect in &mut effects {
-        drawn += usize::from(effect.shows);
+    for (effect, drawn) in effects.iter_mut().zip(drawn) {
         effect.mae = maes[drawn];
     }
     (firsts, effects)

@@ -6,7 +6,6 @@
 mod amounts;
 mod board;
 mod clip;
-mod displacement;
 mod finding;
 mod heat;
 mod keys;
@@ -21,6 +20,7 @@ mod select;
 mod slopes;
 mod standing;
 mod term;
+mod timetable;
 mod window;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -37,10 +37,10 @@ use crate::session::{Session, spread};
 use crate::track::Hints;
 use board::Board;
 use finding::leftover::Misfits;
-use heat::Stain;
 use mend::{Cause, Mended};
-use moment::{FrameId, Timetable};
+use select::Lone;
 use term::Subject;
+use timetable::{Correction, FrameId, Timetable};
 
 /// The moments are cut into this many runs. Each gives two samples: its middle and its worst.
 const FLAT_RUNS: usize = 4;
@@ -69,10 +69,15 @@ pub(crate) struct Solution {
     causes: Vec<Cause>,
     /// One for each moment; none if every frame is identical.
     moments: Vec<Mended>,
+    correction: Correction,
     misfits: Misfits,
 }
 
 impl Solution {
+    fn heat(&self) -> f64 {
+        self.moments.iter().map(|moment| moment.heat).sum()
+    }
+
     /// For each frame that the edits help with.
     pub fn hints(&self, session: &Session<'_>, sets: &[Compared<'_>]) -> BTreeMap<FrameId, Hints> {
         let entries = Timetable::new(session, sets).entries;
@@ -95,23 +100,16 @@ pub(crate) fn solve(session: &Session<'_>, sets: &[Compared<'_>]) -> Result<Solu
     for _ in 0..MOST_CHOICES {
         let solution = solve_on(&timetable, &samples, &heats)?;
         let outliers = outliers(&solution.moments, &samples, &heats);
-        let left = |solution: &Solution| {
-            solution
-                .moments
-                .iter()
-                .map(|moment| moment.heat)
-                .sum::<f64>()
-        };
-        best = Some(
-            best.filter(|best| left(best) <= left(&solution))
-                .unwrap_or(solution),
-        );
+        let earlier = best.filter(|best| best.heat() <= solution.heat());
+        best = Some(earlier.unwrap_or(solution));
         if outliers.is_empty() {
             break;
         }
         samples.extend(outliers);
     }
-    Ok(best.unwrap_or_default())
+    let best = best.unwrap_or_default();
+    let misfits = Misfits::of(&timetable, &best, &samples)?;
+    Ok(Solution { misfits, ..best })
 }
 
 fn solve_on(
@@ -121,21 +119,73 @@ fn solve_on(
 ) -> Result<Solution, CheckError> {
     let backend = timetable.session.renderer.backend;
     let numbers = Vec::from_iter(samples.iter().copied());
-    let moments = timetable.loader(Vec::new()).load(&numbers)?;
-    let swung;
-    let mut board = select::select(Board::new(backend, &moments, Vec::new())?)?;
-    let swaying = timetable.swaying(&board.terms);
-    if !swaying.is_empty() {
-        swung = timetable.loader(swaying).load(&numbers)?;
-        board = select::settled(Board::new(backend, &swung, board.terms)?)?;
-    }
-    if board.is_stained() && !board.terms.is_empty() {
-        // Without its clip a rig gains by hiding or shrinking one slot after another, none of which is at fault.
-        let unedited = board.with([])?;
-        if clip::unclipped(&unedited).is_some() {
-            board = unedited;
+    let none = Correction::default();
+    let moments = timetable.moments(&numbers, &none)?;
+    let unedited = Board::new(backend, &moments, Vec::new())?;
+    let mut start = None;
+    match select::lone(&unedited)? {
+        Some(Lone::Conclusive(board)) => start = Some(board),
+        Some(Lone::Swaying(board)) => {
+            let solution = conclude(timetable, board, samples, heats)?;
+            if solution.heat() <= select::LONE_LEFT * heats.iter().sum::<f64>() {
+                return Ok(solution);
+            }
         }
+        None => {}
     }
+    let mut board = select::select(&unedited, start)?;
+    // Without its clip a rig gains by hiding or shrinking one slot after another, none of which is at fault.
+    if board.is_stained() && !board.terms.is_empty() && clip::unclipped(&unedited).is_some() {
+        board = unedited;
+    }
+    conclude(timetable, board, samples, heats)
+}
+
+/// Takes the edits of the samples to all moments.
+fn conclude(
+    timetable: &Timetable<'_>,
+    board: Board<'_>,
+    samples: &BTreeSet<usize>,
+    heats: &[f64],
+) -> Result<Solution, CheckError> {
+    let constants = board.terms.iter().filter(|term| term.moment.is_none());
+    let felt = Correction {
+        constants: constants.cloned().collect(),
+        keys: Vec::new(),
+    };
+    let mut causes = if felt.constants.iter().any(|term| term.sways(board.scene())) {
+        let swung = timetable.moments(&Vec::from_iter(samples.iter().copied()), &felt)?;
+        causes(&select::settled(Board::new(
+            board.backend,
+            &swung,
+            board.terms,
+        )?)?)?
+    } else {
+        causes(&board)?
+    };
+    loop {
+        let correction = keys::correction(timetable, &causes, samples)?;
+        let moments = timetable.each(&correction, async |moment, port| {
+            mend::mend(moment, &causes, &correction, heats[moment.number], port).await
+        })?;
+        // Edits that the samples bore out can still do more harm than good elsewhere.
+        let mae = |made: usize| -> f64 { moments.iter().map(|one| one.mae_after(made)).sum() };
+        let cuts = (0..=causes.len()).rev();
+        let best = cuts.min_by(|&a, &b| mae(a).total_cmp(&mae(b))).unwrap_or(0);
+        if best == causes.len() {
+            return Ok(Solution {
+                causes,
+                moments,
+                correction,
+                misfits: Misfits::default(),
+            });
+        }
+        causes.truncate(best);
+    }
+}
+
+/// The board's terms as causes, most valuable first.
+fn causes(board: &Board<'_>) -> Result<Vec<Cause>, CheckError> {
     let mut worths = Vec::from_iter(board.worths()?);
     worths.sort_by(|a, b| b.1.total_cmp(&a.1));
     let least = worths
@@ -153,7 +203,7 @@ fn solve_on(
             earlier.next().unwrap_or_default(),
         ) && is_keyed)
     });
-    let mut causes = board.each(&worths, async |&(cause, worth), _| {
+    board.each(&worths, async |&(cause, worth), _| {
         let terms = Vec::from_iter(
             board
                 .terms
@@ -161,39 +211,17 @@ fn solve_on(
                 .filter(|term| term.cause() == cause)
                 .cloned(),
         );
-        let lookalikes = lookalikes::of(&board, &terms).await;
+        let lookalikes = lookalikes::of(board, &terms).await;
         Cause {
             terms,
             worth,
             lookalikes,
         }
-    })?;
-    let misfits = Misfits::of(&board)?;
-    loop {
-        let moments = mend::mend_all(timetable, &causes, samples, heats)?;
-        // Edits that the samples bore out can still do more harm than good elsewhere.
-        let mae = |made: usize| {
-            moments
-                .iter()
-                .map(|moment| moment.mae_after(made))
-                .sum::<f64>()
-        };
-        let best = (0..causes.len()).rev().fold(causes.len(), |best, made| {
-            if mae(made) < mae(best) { made } else { best }
-        });
-        if best == causes.len() {
-            return Ok(Solution {
-                causes,
-                moments,
-                misfits,
-            });
-        }
-        causes.truncate(best);
-    }
+    })
 }
 
-/// Whether a bone hangs on a spring, below one of some bones that are edited. Keys are fitted with springs as they
-/// stand, so what is still off there will be otherwise once they have swung anew.
+/// Whether a bone hangs on a spring, below one of some bones that are edited. Keys are chosen with springs as they
+/// stand, and those magnify what a fit leaves, so what is still off there says little.
 fn swings_after(scene: &Scene, bone: usize, edited: &[Subject]) -> bool {
     let mut lineage = scene.lineage(bone);
     let is_edited = |above: usize| edited.contains(&Subject::Bone(above));
@@ -204,7 +232,7 @@ fn swings_after(scene: &Scene, bone: usize, edited: &[Subject]) -> bool {
 fn heats(timetable: &Timetable<'_>) -> Result<Vec<f64>, CheckError> {
     let blend = |(heat, error): (f64, f64)| heat + ERROR_WEIGHT * error;
     if timetable.sets.iter().any(|set| set.frames.is_empty()) {
-        return mend::each_moment(timetable, Vec::new(), async |moment, _| {
+        return timetable.each(&Correction::default(), async |moment, _| {
             let standing = standing::Standing::new(moment, Vec::new());
             blend((standing.heat(), standing.error()))
         });
@@ -241,13 +269,7 @@ fn outliers(moments: &[Mended], samples: &BTreeSet<usize>, heats: &[f64]) -> Vec
     let is_outlier = |&at: &usize| {
         moments[at].heat > (OUTLIER * usual + OUTLIER_HEAT).max(OUTLIER_SHARE * heats[at])
     };
-    let is_stained = |&at: &usize| {
-        moments[at]
-            .stains
-            .iter()
-            .flat_map(|view| &view.0)
-            .any(Stain::is_plain)
-    };
+    let is_stained = |&at: &usize| moments[at].is_stained();
     let mut outliers = Vec::from_iter((0..moments.len()).filter(is_outlier).filter(is_stained));
     outliers.sort_by(|&a, &b| moments[b].heat.total_cmp(&moments[a].heat));
     outliers.truncate(NEW_SAMPLES);

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use super::board::{Board, pays};
 use super::pixels::{self, Trial};
 use super::proof::{Proof, proof};
-use super::propose;
-use super::term::Term;
+use super::propose::scan::LEAST_HEAT;
+use super::propose::{self, Wave};
+use super::term::{Knob, Term};
 use crate::CheckError;
 
 /// Rounds of one search, at most. One proposal can hold any number of edits.
@@ -22,25 +23,54 @@ const LEAST_PROGRESS: f64 = 0.05;
 const MOST_REDRAWN: usize = 3;
 /// An edit that leaves under this share of all the heat has no rival worth looking for.
 const CONCLUSIVE: f64 = 0.08;
+/// One that is found without the tracker must leave under this share. A neighbour's move that mimics it leaves more.
+pub(super) const LONE_LEFT: f64 = 0.03;
+/// Or this share, if springs would swing otherwise with it. Whether they account for that is seen later.
+const LONE_LEFT_SWAYING: f64 = 0.6;
 
-/// The board with all the edits that pay.
-pub(super) fn select(mut board: Board<'_>) -> Result<Board<'_>, CheckError> {
-    let first_error = board.error();
-    let first_heat = board.heat();
-    let is_huge = board.scene().parts.len() > super::MANY_PARTS;
-    for wave in propose::lone::waves(&board) {
-        let best = best_proven(&board, wave(&board)?, 0.0)?;
-        if let Some(proven) = best.filter(|proven| proven.is_conclusive) {
-            board = tidied(proven.board)?;
-            break;
-        }
+/// One edit that explains nearly everything, or may once the springs have felt it.
+pub(super) enum Lone<'a> {
+    Conclusive(Board<'a>),
+    Swaying(Board<'a>),
+}
+
+/// That is the commonest case, and the waves that need no tracker find it in a few wide steps.
+pub(super) fn lone<'a>(board: &Board<'a>) -> Result<Option<Lone<'a>>, CheckError> {
+    let hottest = board.hottest_first()[0];
+    // Where the tracker has been over the frames already, its proposals come free.
+    if !hottest.is_flat() || hottest.moment.spots.is_some() || hottest.heat() < LEAST_HEAT {
+        return Ok(None);
     }
+    let best = round(board, &propose::UNTRACKED)?;
+    let Some(best) = best.filter(|best| !is_intricate(&best.terms)) else {
+        return Ok(None);
+    };
+    let left = best.heat() / board.heat();
+    let sways = best.terms.iter().any(|term| term.sways(board.scene()));
+    Ok(match sways {
+        false if left <= LONE_LEFT => Some(Lone::Conclusive(tidied(best)?)),
+        true if left <= LONE_LEFT_SWAYING => Some(Lone::Swaying(tidied(best)?)),
+        _ => None,
+    })
+}
+
+/// All the edits that pay, given the board with none, and perhaps one with a first.
+pub(super) fn select<'a>(
+    unedited: &Board<'a>,
+    start: Option<Board<'a>>,
+) -> Result<Board<'a>, CheckError> {
+    let first_error = unedited.error();
+    let first_heat = unedited.heat();
+    let is_huge = unedited.scene().parts.len() > super::MANY_PARTS;
+    let mut board = start.unwrap_or_else(|| unedited.clone());
     for _ in 0..if is_huge { FEW_ROUNDS } else { MOST_ROUNDS } {
         let is_faint = board.heat() < FAINT * first_heat && !board.is_stained();
         if board.error() <= SETTLED * first_error || is_faint {
             break;
         }
-        let Some(next) = round(&board)? else { break };
+        let Some(next) = round(&board, &propose::WAVES)? else {
+            break;
+        };
         let next = tidied(next)?;
         let is_stalled = board.heat() - next.heat() < LEAST_PROGRESS * first_heat;
         board = next;
@@ -57,13 +87,20 @@ struct Proven<'a> {
     /// With the trial's terms made.
     board: Board<'a>,
     is_conclusive: bool,
-    /// It moves one thing in several ways, as can mimic a plain change of looks.
     is_intricate: bool,
 }
 
-fn round<'a>(board: &Board<'a>) -> Result<Option<Board<'a>>, CheckError> {
+/// Whether they move one thing in several ways, as can mimic a change of looks or the turn of a parent.
+fn is_intricate(terms: &[Term]) -> bool {
+    let [Term { knobs, .. }] = terms else {
+        return false;
+    };
+    knobs.len() > 2 || matches!(knobs[..], [Knob::Turn(_), Knob::Shift(_)])
+}
+
+fn round<'a>(board: &Board<'a>, waves: &[Wave]) -> Result<Option<Board<'a>>, CheckError> {
     let mut best: Option<Proven<'a>> = None;
-    for (at, wave) in propose::WAVES.into_iter().enumerate() {
+    for (at, wave) in waves.iter().enumerate() {
         let to_beat = best.as_ref().map_or(0.0, |best| best.merit);
         best = best_proven(board, wave(board)?, to_beat)?.or(best);
         if best
@@ -98,7 +135,7 @@ fn best_proven<'a>(
             return Ok(Some(Proven {
                 merit: board.merit(trial),
                 is_conclusive: proof == Proof::PutRight && next.heat() <= CONCLUSIVE * board.heat(),
-                is_intricate: matches!(&trial.terms[..], [only] if only.knobs.len() > 2),
+                is_intricate: is_intricate(&trial.terms),
                 board: next,
             }));
         }

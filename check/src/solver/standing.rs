@@ -15,6 +15,7 @@ use crate::track::{Hints, Skeleton, Tracked, track};
 /// A stain's error counts this many times beside heat, which another renderer's edges also give.
 const STAIN_WEIGHT: f64 = 4.0;
 
+#[derive(Clone)]
 pub(super) struct Standing<'a> {
     pub moment: &'a Moment<'a>,
     pub edits: Vec<Edit>,
@@ -23,6 +24,7 @@ pub(super) struct Standing<'a> {
     pub sights: Vec<Sight>,
 }
 
+#[derive(Clone)]
 pub(super) struct Sight {
     pub frame: Frame,
     /// The frame's, to be shared by probes.
@@ -91,10 +93,9 @@ impl<'a> Standing<'a> {
         }
     }
 
-    /// The same moment with some keys made too.
-    pub fn with_keys(&self, keys: &[Term]) -> Self {
-        let edits = self.edits_and(keys.iter().map(|key| key.edit));
-        self.with_edits(edits)
+    /// The same moment with some more terms made.
+    pub fn with_terms(&self, terms: &[Term]) -> Self {
+        self.with_edits(self.edits_and(terms.iter().map(|term| term.edit)))
     }
 
     pub fn scene(&self) -> &'a Scene {

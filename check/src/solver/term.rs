@@ -1,6 +1,6 @@
 //! An edit with the amounts of it that may be fitted, and where it holds.
 
-use rigfarm_shot::{Affine, Edit, Movement, Pose, Scene};
+use rigfarm_shot::{Affine, Bone, Edit, Movement, Pose, Scene};
 
 /// One amount of a [`Movement`]. Axes are 0 for x, 1 for y and 2 for z.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -143,6 +143,18 @@ impl Term {
     /// No rig can key where an attachment sits in its bone.
     pub fn can_be_keyed(&self) -> bool {
         !matches!(self.edit, Edit::Placement { .. })
+    }
+
+    /// Whether it can change how springs swing: through the bones above them, or by a constraint.
+    pub fn sways(&self, scene: &Scene) -> bool {
+        let Edit::Bone { bone, .. } = self.edit else {
+            return false;
+        };
+        let passes_it_on = |(at, below): (usize, &Bone)| {
+            (below.is_sprung || below.steers.is_some()) && scene.lineage(at).any(|up| up == bone)
+        };
+        scene.bones.iter().any(|one| one.is_sprung)
+            && scene.bones.iter().enumerate().any(passes_it_on)
     }
 
     pub fn movement(&self) -> Option<Movement> {

@@ -7,6 +7,7 @@
 mod attribute;
 mod census;
 mod climb;
+mod displacement;
 mod hints;
 mod look;
 mod polish;

@@ -20,8 +20,6 @@ pub struct Poses<'a> {
     /// The parts that `pose` has lost.
     left_out: Vec<usize>,
     count: usize,
-    /// See [`Frames::swing_as_if`].
-    edits: Vec<Edit>,
 }
 
 impl<'a> Poses<'a> {
@@ -59,13 +57,11 @@ impl<'a> Poses<'a> {
             pose: Pose::default(),
             left_out: Vec::new(),
             count,
-            edits: Vec::new(),
         })
     }
 
-    /// See [`Frames::swing_as_if`].
+    /// See [`Frames::swing_as_if`]. Going back forgets the edits.
     pub fn swing_as_if(&mut self, edits: &[Edit]) {
-        self.edits = edits.to_vec();
         self.stream.swing_as_if(edits);
     }
 
@@ -87,7 +83,6 @@ impl<'a> Poses<'a> {
     pub fn at(&mut self, index: usize) -> &Pose {
         if index + 1 < self.next {
             self.stream = self.shot.source().play(self.playback);
-            self.stream.swing_as_if(&self.edits);
             self.next = 0;
         }
         if index >= self.next {

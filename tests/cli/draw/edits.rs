@@ -127,16 +127,44 @@ fn the_mae_that_a_finding_promises_is_what_its_edit_leaves() {
     );
 }
 
+/// Hangs the near forearm on a spring.
+fn limp(fox: &mut Value) {
+    let spring = json!({
+        "type": "physics", "name": "limp", "bone": "forearm-near",
+        "rotate": 1, "inertia": 0.9, "strength": 30, "gravity": 20,
+    });
+    fox["constraints"].as_array_mut().unwrap().push(spring);
+}
+
+#[test]
+fn springs_swing_anew_with_the_keys_of_a_finding() {
+    let fixture = Fixture::new();
+    redraw(&fixture, limp);
+    let keyed = |keys: Value| {
+        move |fox: &mut Value| {
+            limp(fox);
+            fox["animations"]["walk"]["bones"]["arm-near"]["rotate"] = keys;
+        }
+    };
+    let wrong =
+        json!([{ "value": 10 }, { "time": 0.3, "value": -45 }, { "time": 0.7, "value": 40 }]);
+    let (findings, before) = check(&fixture, keyed(wrong));
+    let found = only(&findings, FindingCode::BoneKey);
+    assert_eq!(found.bone.as_deref(), Some("arm-near"));
+    let keys =
+        found.fix.keys.iter().map(
+            |key| json!({ "time": key.time, "value": key.values.as_ref().unwrap().rotation[0] }),
+        );
+    let (_, after) = check(&fixture, keyed(keys.collect()));
+    assert!(
+        after < 0.02 * before && (after - found.mae_left.unwrap()).abs() < 0.01,
+        "{before} to {after}: {found:#?}"
+    );
+}
+
 #[test]
 fn springs_swing_anew_with_an_edit_of_the_setup_pose() {
     let fixture = Fixture::new();
-    let limp = |fox: &mut Value| {
-        let spring = json!({
-            "type": "physics", "name": "limp", "bone": "forearm-near",
-            "rotate": 1, "inertia": 0.9, "strength": 30, "gravity": 20,
-        });
-        fox["constraints"].as_array_mut().unwrap().push(spring);
-    };
     redraw(&fixture, limp);
     let turned = |degrees: f64| {
         move |fox: &mut Value| {

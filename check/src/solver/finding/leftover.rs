@@ -11,7 +11,8 @@ use crate::solver::board::Board;
 use crate::solver::clip::{Unclipped, unclipped};
 use crate::solver::heat::Stain;
 use crate::solver::mend::Cause;
-use crate::solver::swings_after;
+use crate::solver::timetable::Timetable;
+use crate::solver::{Solution, swings_after};
 
 /// A stain is laid on a part that matches nowhere if this share of it is on that part.
 const ON_MISFIT: f64 = 0.7;
@@ -49,7 +50,21 @@ enum Blame {
 }
 
 impl Misfits {
-    pub fn of(board: &Board<'_>) -> Result<Self, CheckError> {
+    pub fn of(
+        timetable: &Timetable<'_>,
+        solution: &Solution,
+        samples: &BTreeSet<usize>,
+    ) -> Result<Self, CheckError> {
+        let stained = samples.iter().copied();
+        let stained = Vec::from_iter(stained.filter(|&at| solution.moments[at].is_stained()));
+        if stained.is_empty() {
+            return Ok(Self::default());
+        }
+        let correction = &solution.correction;
+        let keys = stained.iter().flat_map(|&at| correction.keys_of(at));
+        let terms = correction.constants.iter().chain(keys).cloned().collect();
+        let moments = timetable.moments(&stained, correction)?;
+        let board = &Board::new(timetable.session.renderer.backend, &moments, terms)?;
         let mut misfits = Self {
             unclipped: unclipped(board),
             ..Self::default()

@@ -9,7 +9,7 @@ mod words;
 use rigfarm_shot::{Scene, Space};
 
 use super::Solution;
-use super::moment::{FrameId, Timetable};
+use super::timetable::{FrameId, Timetable};
 use crate::measure::sets::Compared;
 use crate::report::{Finding, FindingCode, SetReport, Span};
 use crate::session::Session;

@@ -1,6 +1,5 @@
 //! Where edits come from. Each wave gives trials that have been fitted and drawn.
 
-pub(super) mod lone;
 mod order;
 pub(super) mod scan;
 mod search;
@@ -18,6 +17,9 @@ pub(super) type Wave = fn(&Board<'_>) -> Result<Vec<Trial>, CheckError>;
 
 /// Cheapest first. Later ones are left out once an edit is conclusive.
 pub(super) const WAVES: [Wave; 3] = [tracked::trials, looks, scan::trials];
+
+/// Those that take only a few steps, however many parts have moved.
+pub(super) const UNTRACKED: [Wave; 2] = [looks, scan::trials];
 
 /// Edits that move nothing.
 fn looks(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {

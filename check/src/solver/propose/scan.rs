@@ -18,7 +18,7 @@ use crate::solver::term::{
 use crate::solver::window::savings;
 
 /// Heat that makes a scan worth its time: some ten pixels that are plainly wrong.
-pub(super) const LEAST_HEAT: f64 = 150.0;
+pub(in crate::solver) const LEAST_HEAT: f64 = 150.0;
 /// Turns tried either way, in degrees. They are closer where most faults are, and a fit closes the gaps.
 const TURNS: [f64; 17] = [
     5.0, 10.0, 16.0, 23.0, 31.0, 40.0, 50.0, 60.0, 72.0, 84.0, 96.0, 110.0, 124.0, 138.0, 152.0,
@@ -66,7 +66,7 @@ pub(super) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
 }
 
 /// Fits some starts in one moment, and keeps the few that do best.
-pub(super) fn best_moves(
+fn best_moves(
     board: &Board<'_>,
     hottest: &Standing<'_>,
     starts: &[Trial],
@@ -91,7 +91,7 @@ pub(super) fn best_moves(
 }
 
 /// Fits moves of one moment to all, as constants and as keys.
-pub(super) fn spread(board: &Board<'_>, moves: Vec<Trial>) -> Result<Vec<Trial>, CheckError> {
+fn spread(board: &Board<'_>, moves: Vec<Trial>) -> Result<Vec<Trial>, CheckError> {
     let mut proposals = Vec::new();
     for Trial { terms, .. } in moves {
         if board.standings.len() > 1 && terms.iter().all(Term::can_be_keyed) {
@@ -109,7 +109,7 @@ pub(super) fn spread(board: &Board<'_>, moves: Vec<Trial>) -> Result<Vec<Trial>,
 }
 
 /// The best start of each family, for the `most` families that have the best.
-pub(super) fn best_starts(
+fn best_starts(
     board: &Board<'_>,
     standing: &Standing<'_>,
     families: &[Vec<Vec<Term>>],
@@ -213,7 +213,7 @@ fn families(standing: &Standing<'_>, kept: &[Term], parts: &[usize]) -> Vec<Vec<
                 .chain([[-1.0, 1.0], [1.0, -1.0]].map(|scale| mirrored(subject, scale)))
                 .collect(),
         );
-        families.push(shifts(standing, subject, &SHIFTS_PX));
+        families.push(shifts(standing, subject));
         if let Subject::Bone(_) = subject {
             families.push(
                 [SHEAR_X, SHEAR_Y]
@@ -263,12 +263,12 @@ fn mirrored(subject: Subject, scale: [f64; 2]) -> Term {
     term
 }
 
-pub(super) fn shifts(standing: &Standing<'_>, subject: Subject, lengths_px: &[f64]) -> Vec<Term> {
+fn shifts(standing: &Standing<'_>, subject: Subject) -> Vec<Term> {
     let space = subject.space(standing.scene(), &standing.pose);
     let projection = Projection::new(&standing.moment.views[0].camera.projection().after(&space));
     let px_a_unit = projection.vector(DVec3::X).length().max(1e-3);
     let mut terms = vec![Term::still(subject, SHIFT)];
-    for (px, eighth) in lengths_px
+    for (px, eighth) in SHIFTS_PX
         .iter()
         .flat_map(|&px| (0..8).map(move |eighth| (px, eighth)))
     {

@@ -71,7 +71,7 @@ fn in_the_way(board: &Board<'_>, standing: &Standing<'_>) -> Result<Vec<usize>, 
         .collect())
 }
 
-pub(super) fn hot_or_stained(standing: &Standing<'_>) -> Vec<usize> {
+fn hot_or_stained(standing: &Standing<'_>) -> Vec<usize> {
     let mut parts = Vec::from_iter(standing.hot_parts().into_iter().take(HOT_PARTS));
     let sight = &standing.sights[0];
     if let Some(stain) = sight.stains().first().filter(|_| standing.is_flat()) {

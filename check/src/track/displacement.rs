@@ -1,4 +1,4 @@
-//! How edits displace each bone in the picture, which tells the tracker where to find each part.
+//! How edits or a delay displace each bone in the picture, which tells the tracker where to find each part.
 
 use std::collections::BTreeMap;
 
@@ -6,26 +6,28 @@ use glam::DVec2;
 use rigfarm_render::Camera;
 use rigfarm_shot::{Affine, Draw, Pose, Scene, Space};
 
+use super::{Hints, Trust};
 use crate::plane_map::PlaneMap;
-use crate::track::{Hints, Trust};
 
 /// Vertices of a solid mesh that stand for all of it, at most.
 const MOST_VERTICES: usize = 64;
 
-/// The maps of the pixels from one pose to another.
-pub(super) fn hints(scene: &Scene, from: &Pose, to: &Pose, camera: &Camera, trust: Trust) -> Hints {
-    let projection = camera.projection();
-    let (displacements, reshaped) = match scene.space {
-        Space::Flat => (
-            of_bones(from, to, &projection),
-            of_shapes(scene, from, to, &projection),
-        ),
-        Space::Solid => (of_surfaces(scene, from, to, &projection), BTreeMap::new()),
-    };
-    Hints {
-        displacements,
-        reshaped,
-        trust,
+impl Hints {
+    /// The maps of the pixels from one pose to another.
+    pub fn between(scene: &Scene, from: &Pose, to: &Pose, camera: &Camera, trust: Trust) -> Self {
+        let projection = camera.projection();
+        let (displacements, reshaped) = match scene.space {
+            Space::Flat => (
+                of_bones(from, to, &projection),
+                of_shapes(scene, from, to, &projection),
+            ),
+            Space::Solid => (of_surfaces(scene, from, to, &projection), BTreeMap::new()),
+        };
+        Self {
+            displacements,
+            reshaped,
+            trust,
+        }
     }
 }
 
