@@ -8,7 +8,7 @@ use super::board::pays;
 use super::landmarks::{self, Survey};
 use super::mend::Cause;
 use super::moment::Moment;
-use super::pixels::{self, Trial};
+use super::pixels;
 use super::propose::scan::{best_of, turns};
 use super::propose::{shown, tint};
 use super::standing::{Sight, Standing};
@@ -23,6 +23,8 @@ use crate::report::worst;
 const ENOUGH: f64 = 0.1;
 /// Keys that swing springs are fitted again to the swing that they give, this often at most.
 const MOST_SWINGS: usize = 4;
+/// A key that turns a bone by more degrees than this, where most do not, may only hide a part whose spring is off.
+const FAR_TURN: f64 = 90.0;
 
 /// The causes' edits in every moment. Their own terms hold the keys of the `samples`.
 pub(super) fn correction(
@@ -38,20 +40,27 @@ pub(super) fn correction(
     if keyed.is_empty() {
         return Ok(correction);
     }
+    let sways = sways(&keyed, timetable.scene());
+    let mut samples = samples.clone();
+    samples.retain(|&sample| !(sways && keyed.iter().any(|cause| is_astray(cause, sample))));
+    let animation = |moment: usize| timetable.set_of(moment).frame_set.animation;
+    let akin = |moment: usize, others: [Option<usize>; 2]| {
+        others.map(|other| other.filter(|&other| animation(other) == animation(moment)))
+    };
     correction.keys = timetable.each(&correction, async |moment, port| {
-        let animation = timetable.set_of(moment.number).frame_set.animation;
-        let is_akin = |sample: &usize| timetable.set_of(*sample).frame_set.animation == animation;
-        let before = samples.range(..=moment.number).next_back();
-        let after = samples.range(moment.number..).next();
-        let neighbours = [before, after].map(|sample| sample.copied().filter(is_akin));
+        let before = samples.range(..=moment.number).next_back().copied();
+        let after = samples.range(moment.number..).next().copied();
+        let neighbours = akin(moment.number, [before, after]);
         fit_keys(moment, &correction.constants, &keyed, neighbours, port).await
     })?;
-    if !sways(&keyed, timetable.scene()) {
+    if !sways {
         return Ok(correction);
     }
     for _ in 0..MOST_SWINGS {
         let keys = timetable.each(&correction, async |moment, port| {
-            refit_keys(moment, &correction, &keyed, port).await
+            let after = Some(moment.number + 1).filter(|&next| next < correction.keys.len());
+            let neighbours = akin(moment.number, [moment.number.checked_sub(1), after]);
+            refit_keys(moment, &correction, &keyed, neighbours, port).await
         })?;
         if keys == correction.keys {
             break;
@@ -65,17 +74,55 @@ fn sways(causes: &[&Cause], scene: &Scene) -> bool {
     causes.iter().any(|cause| cause.terms[0].sways(scene))
 }
 
-/// A key that moves nothing, with every amount that any of the cause's has.
-fn still_key(cause: &Cause, moment: usize) -> Term {
-    let mut term = cause.terms[0].times(0.0).at(Some(moment));
-    cause.terms.iter().for_each(|key| term.widen(&key.knobs));
-    term
+fn is_astray(cause: &Cause, moment: usize) -> bool {
+    let is_far = |key: &&Term| {
+        let mut turns = key.movement().into_iter().flat_map(|by| by.turn);
+        turns.any(|degrees| degrees.abs() > FAR_TURN)
+    };
+    let far = Vec::from_iter(cause.terms.iter().filter(is_far));
+    2 * far.len() <= cause.terms.len() && far.iter().any(|key| key.holds_in(moment))
 }
 
+/// Where a fit of a moment's keys may start: from none, and from mixes of two neighbours' `known` keys.
+fn starts(
+    causes: &[&Cause],
+    moment: usize,
+    neighbours: [Option<usize>; 2],
+    known: &[&Term],
+) -> Vec<Vec<Term>> {
+    let along = match neighbours {
+        [Some(before), Some(after)] => (moment - before) as f64 / (after - before) as f64,
+        _ => 0.5,
+    };
+    let mix = |cause: &Cause, shares: [f64; 2]| {
+        let mut term = cause.terms[0].times(0.0).at(Some(moment));
+        cause.terms.iter().for_each(|key| term.widen(&key.knobs));
+        for (neighbour, share) in neighbours.into_iter().zip(shares) {
+            let is_wanted = |key: &&&Term| key.moment == neighbour && key.cause() == term.cause();
+            if let Some(key) = known.iter().find(is_wanted) {
+                term.absorb(&key.times(share));
+            }
+        }
+        term
+    };
+    let mixes = [
+        [0.0, 0.0],
+        [1.0 - along, along],
+        [1.0, 0.0],
+        [0.0, 1.0],
+        [0.5, 0.0],
+        [0.0, 0.5],
+    ];
+    let start = |shares| Vec::from_iter(causes.iter().map(|cause| mix(cause, shares)));
+    mixes.into_iter().map(start).collect()
+}
+
+/// A spring that swung wrongly may have misled a key, so the next moments' keys are tried beside its own.
 async fn refit_keys(
     moment: &Moment<'_>,
     correction: &Correction,
     keyed: &[&Cause],
+    neighbours: [Option<usize>; 2],
     port: &Port,
 ) -> Vec<Term> {
     let keys = correction.keys_of(moment.number).iter().cloned();
@@ -85,24 +132,14 @@ async fn refit_keys(
     if standing.heat() == 0.0 {
         return looks;
     }
-    let moving = keyed
-        .iter()
-        .filter(|cause| !cause.terms[0].knobs.is_empty());
-    let stills = Vec::from_iter(moving.map(|cause| still_key(cause, moment.number)));
-    let start = merged(stills.iter().chain(&moves));
-    [
-        paying(pixels::fit(&[&standing], &kept, start, port).await),
-        looks,
-    ]
-    .concat()
-}
-
-fn paying(Trial { terms, saving }: Trial) -> Vec<Term> {
-    if pays(&terms, saving) {
-        terms
-    } else {
-        Vec::new()
-    }
+    let mut moving = keyed.to_vec();
+    moving.retain(|cause| !cause.terms[0].knobs.is_empty());
+    let known = neighbours.into_iter().flatten();
+    let known = Vec::from_iter(known.flat_map(|other| correction.keys_of(other)));
+    let mut starts = starts(&moving, moment.number, neighbours, &known);
+    starts.push(merged(starts[0].iter().chain(&moves)));
+    let moves = fit_moves(&standing, &kept, &moving, &starts, port).await;
+    [moves, looks].concat()
 }
 
 /// `neighbours` are the nearest samples of its animation, before and after.
@@ -127,7 +164,9 @@ async fn fit_keys(
         .partition(|cause| cause.terms[0].knobs.is_empty());
     let mut keys = Vec::new();
     if !moves.is_empty() && standing.heat() > 0.0 {
-        keys = fit_moves(standing, constants, &moves, neighbours, port).await;
+        let known = Vec::from_iter(moves.iter().flat_map(|cause| &cause.terms));
+        let starts = starts(&moves, number, neighbours, &known);
+        keys = fit_moves(standing, constants, &moves, &starts, port).await;
     }
     for cause in looks {
         let moved;
@@ -146,51 +185,27 @@ async fn fit_keys(
     keys
 }
 
+/// The first of the `starts` moves nothing.
 async fn fit_moves(
     standing: &Standing<'_>,
     constants: &[Term],
     causes: &[&Cause],
-    neighbours: [Option<usize>; 2],
+    starts: &[Vec<Term>],
     port: &Port,
 ) -> Vec<Term> {
-    let number = standing.moment.number;
-    // The keys of the two neighbours, mixed in these shares.
-    let mixed = |shares: [f64; 2]| {
-        let key = |cause: &&Cause| {
-            let mut term = still_key(cause, number);
-            for (neighbour, share) in neighbours.into_iter().zip(shares) {
-                let key = cause.terms.iter().find(|key| key.moment == neighbour);
-                key.into_iter()
-                    .for_each(|key| term.absorb(&key.times(share)));
-            }
-            term
-        };
-        Vec::from_iter(causes.iter().map(key))
-    };
-    let along = match neighbours {
-        [Some(before), Some(after)] => (number - before) as f64 / (after - before) as f64,
-        _ => 0.5,
-    };
-    let starts = [
-        [0.0, 0.0],
-        [1.0 - along, along],
-        [1.0, 0.0],
-        [0.0, 1.0],
-        [0.5, 0.0],
-        [0.0, 0.5],
-    ]
-    .map(mixed);
-    let start = best_of(standing, &starts, port)
+    let start = best_of(standing, starts, port)
         .await
         .unwrap_or_default()
         .terms;
     let mut best = pixels::fit(&[standing], constants, start, port).await;
+    let is_enough = |terms: &[Term]| {
+        let left = standing.with_terms(terms);
+        left.heat() <= ENOUGH * standing.heat() || !left.sights.iter().any(Sight::is_stained)
+    };
+    // Until the springs have felt the keys, what is left says little: it calls for no tracker, nor for a far leap.
+    let sways = sways(causes, standing.scene());
     for is_tracked in [false, true] {
-        let left = standing.with_terms(&best.terms);
-        let is_enough =
-            left.heat() <= ENOUGH * standing.heat() || !left.sights.iter().any(Sight::is_stained);
-        // Until the springs have felt the keys, what is left is no sign that the tracker is needed.
-        if is_enough || is_tracked && sways(causes, standing.scene()) {
+        if is_tracked && sways || is_enough(&best.terms) {
             break;
         }
         let others = match is_tracked {
@@ -206,10 +221,16 @@ async fn fit_moves(
         };
         if let Some(start) = best_of(standing, &others, port).await {
             let other = pixels::fit(&[standing], constants, start.terms, port).await;
-            best = std::cmp::max_by(best, other, |a, b| a.saving.total_cmp(&b.saving));
+            if other.saving >= best.saving && (!sways || is_enough(&other.terms)) {
+                best = other;
+            }
         }
     }
-    paying(best)
+    if pays(&best.terms, best.saving) {
+        best.terms
+    } else {
+        Vec::new()
+    }
 }
 
 /// For a lone cause, its turns all round.

@@ -202,6 +202,8 @@ impl Playhead<'_> {
             Some((last, poses)) if is_akin(last) => (Some(last), poses),
             _ => (None, timetable.session.poses(&set.frame_set, set.delay)?),
         };
+        // A key acts on the springs of its own frame too, while an edit of the setup pose has always been there.
+        let mut keyable = None;
         if let Some(felt) = self.felt {
             let unplayed = (last.map_or(0, |last| last + 1)..=number).filter(|&at| is_akin(at));
             let mut from = last;
@@ -211,13 +213,16 @@ impl Playhead<'_> {
                 for index in start..=end {
                     let along = (index + 1 - start) as f64 / (end + 1 - start) as f64;
                     poses.swing_as_if(&felt.between(from.unwrap_or(to), to, along));
+                    if !felt.keys.is_empty() && to == number && index == end {
+                        keyable = poses.next_editable();
+                    }
                     poses.at(index);
                 }
                 from = Some(to);
             }
         }
         let pose = poses.at(timetable.entries[number].index).clone();
-        let rig = poses.editable();
+        let rig = keyable.or_else(|| poses.editable());
         self.reached = Some((number, poses));
         Ok(rig.unwrap_or_else(|| Arc::new(Unchangeable(pose))))
     }

@@ -17,6 +17,8 @@ pub(crate) struct HeldFrame {
     pub drawable: Drawable,
     /// The one animation that posed it, and the time.
     pub playing: Option<(AnimationId, f64)>,
+    /// The seconds that are yet to pass for its springs, and how they then run.
+    pub step: (f64, Physics),
 }
 
 impl EditablePose for HeldFrame {
@@ -45,7 +47,8 @@ impl EditablePose for HeldFrame {
                 Edit::Placement { .. } | Edit::Tint { .. } => {}
             }
         }
-        skeleton.update(0.0, Physics::Pose);
+        let (elapsed, physics) = self.step;
+        skeleton.update(elapsed, physics);
         self.drawable.draw(&skeleton, pose);
         let Pose { draws, shapes, .. } = pose;
         for draw in draws {

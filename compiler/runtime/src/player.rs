@@ -207,10 +207,22 @@ impl Frames for Stream<'_> {
     }
 
     fn editable(&self) -> Option<Arc<dyn EditablePose>> {
-        Some(Arc::new(HeldFrame {
-            skeleton: self.player.skeleton.clone(),
+        Some(self.hold(self.player.clone(), (0.0, Physics::Pose)))
+    }
+
+    fn next_editable(&self) -> Option<Arc<dyn EditablePose>> {
+        let mut player = self.player.clone();
+        let step = player.animate();
+        Some(self.hold(player, step))
+    }
+}
+
+impl Stream<'_> {
+    fn hold(&self, player: Player, step: (f64, Physics)) -> Arc<dyn EditablePose> {
+        Arc::new(HeldFrame {
+            skeleton: player.skeleton,
             drawable: self.drawable.clone(),
-            playing: match self.player.driver {
+            playing: match player.driver {
                 Driver::Single {
                     animation,
                     previous,
@@ -218,7 +230,8 @@ impl Frames for Stream<'_> {
                 } => Some((animation, previous)),
                 Driver::Mixed(_) => None,
             },
-        }))
+            step,
+        })
     }
 }
 

@@ -76,6 +76,12 @@ pub trait Frames: Send {
     fn editable(&self) -> Option<Arc<dyn EditablePose>> {
         None
     }
+
+    /// The next frame, held before its springs move. They answer to its edits as to keys on that frame alone.
+    /// `None` from a source without springs.
+    fn next_editable(&self) -> Option<Arc<dyn EditablePose>> {
+        None
+    }
 }
 
 /// How many frames cover `duration` seconds, both ends included.

@@ -103,4 +103,9 @@ impl<'a> Poses<'a> {
     pub fn editable(&self) -> Option<Arc<dyn EditablePose>> {
         self.stream.editable()
     }
+
+    /// The frame after that; see [`Frames::next_editable`].
+    pub fn next_editable(&self) -> Option<Arc<dyn EditablePose>> {
+        self.stream.next_editable()
+    }
 }

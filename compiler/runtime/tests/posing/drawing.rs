@@ -199,6 +199,21 @@ fn springs_that_feel_an_edit_give_the_poses_of_the_edited_rig() {
     let edited = sixth(50.0, &[], &[]);
     assert_eq!(sixth(10.0, &edits, &edits), edited);
     assert_ne!(sixth(10.0, &[], &edits), edited);
+
+    // An edit that begins on the sixth frame kicks the spring in that very frame.
+    let shot = pendulum(10.0);
+    let mut frames = shot.source().play(Playback {
+        animation: Some(0),
+        fps: 8.0,
+        offset: 0.0,
+    });
+    (0..5).for_each(|_| frames.skip());
+    let [mut foreseen, mut played] = [Pose::default(), Pose::default()];
+    frames.next_editable().unwrap().pose(&edits, &mut foreseen);
+    frames.swing_as_if(&edits);
+    frames.next_into(&mut played);
+    assert_eq!(foreseen, played);
+    assert_ne!(foreseen, sixth(10.0, &[], &edits));
 }
 
 #[test]
