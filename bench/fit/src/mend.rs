@@ -197,14 +197,15 @@ impl<'a> Studio<'a> {
             let Some(at) = take.animation else { continue };
             let own = data.animations[at].duration();
             if own != f64::from(take.duration as f32) {
-                end_at(&mut cut.animations[at], take.duration);
+                end_at(cut.animation_mut(at), take.duration);
                 if own > 0.0 && take.duration > 0.0 {
-                    stretched.animations[at]
+                    stretched
+                        .animation_mut(at)
                         .timelines
                         .iter_mut()
                         .for_each(|timeline| timeline.stretch(take.duration / own));
                 }
-                end_at(&mut stretched.animations[at], take.duration);
+                end_at(stretched.animation_mut(at), take.duration);
             }
         }
         if cut == *data {
@@ -247,11 +248,11 @@ impl<'a> Studio<'a> {
                     .filter(|one| is_sprung(one))
                     .cloned(),
             );
-            let timelines = &mut loose.animations[at].timelines;
+            let timelines = &mut loose.animation_mut(at).timelines;
             if timelines.iter().filter(|one| is_sprung(one)).ne(&own) {
                 timelines.retain(|one| !is_sprung(one));
                 timelines.extend(own);
-                end_at(&mut loose.animations[at], take.duration);
+                end_at(loose.animation_mut(at), take.duration);
             }
         }
         let mut best = (mean_mae(&self.survey(&fitted)?.1), fitted);

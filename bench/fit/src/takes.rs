@@ -99,10 +99,11 @@ fn animation_named(data: &mut SkeletonData, name: String) -> usize {
         .iter()
         .position(|one| one.name == name)
         .unwrap_or_else(|| {
-            data.animations.push(Animation {
+            let empty = Animation {
                 name,
                 ..Animation::default()
-            });
+            };
+            data.animations.push(empty.into());
             data.animations.len() - 1
         })
 }

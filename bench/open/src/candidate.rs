@@ -15,6 +15,7 @@ use crate::names::{Stem, has_model_name};
 use crate::opened::Opened;
 use crate::options::Options;
 use crate::pages::PageCache;
+use crate::precedents::Precedents;
 use crate::spine::SpineRig;
 
 /// A rig that has been read, with no image decoded yet.
@@ -44,12 +45,13 @@ impl Candidate {
         path: &Path,
         fence: &Fence,
         art: &Arc<ArtIndex>,
+        precedents: &Precedents,
     ) -> Result<Self, OpenError> {
         let bytes = fence.read_bytes(path)?;
         if bytes.starts_with(b"glTF") {
             return Self::parse_gltf(&bytes, path, fence);
         }
-        let not_spine = match SpineRig::parse(&bytes, path) {
+        let not_spine = match SpineRig::parse_after(&bytes, path, precedents) {
             Ok(rig) => return Ok(Self::Spine(rig.in_project(art).within(fence)?)),
             Err(error) => error,
         };

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use rigfarm_files::Hashed;
+
 /// What a file is to its rig.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -33,6 +35,15 @@ impl InputFile {
             role,
             size: bytes.len(),
             hash: blake3::hash(bytes).into(),
+        }
+    }
+
+    pub(crate) fn of_hashed(path: &Path, role: Role, content: &Hashed) -> Self {
+        Self {
+            path: path.to_owned(),
+            role,
+            size: content.bytes.len(),
+            hash: content.hash,
         }
     }
 

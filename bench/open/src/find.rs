@@ -16,6 +16,7 @@ use crate::found::{FoundRig, Surroundings};
 use crate::names::{BUILT, RIG_SPEC, Stem, entries, file_name, folder_of, has_model_name, slashed};
 use crate::options::Options;
 use crate::pattern::Pattern;
+use crate::precedents::Precedents;
 use crate::root::{Root, SETTINGS_FILE};
 use crate::settings::SettingsFile;
 use crate::walk::{Met, Walk};
@@ -35,6 +36,8 @@ pub struct Finder {
     pub avoided: Vec<PathBuf>,
     /// What the rigs are read through. Behind a fence, any `.json` that does not parse counts as a broken rig.
     pub fence: Fence,
+    /// What the rigs that it finds lend to each other.
+    pub precedents: Precedents,
 }
 
 /// The rigs in a folder and all below it.
@@ -172,7 +175,7 @@ impl Finder {
         Arc::new(Surroundings::new(
             ArtIndex::new(root, self.walk()),
             settings,
-            &self.fence,
+            self,
         ))
     }
 }

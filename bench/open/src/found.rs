@@ -11,9 +11,11 @@ use crate::art::{Art, ArtIndex};
 use crate::bodies::BodyIndex;
 use crate::candidate::Candidate;
 use crate::error::{OpenError, quoted};
+use crate::find::Finder;
 use crate::gltf::{ModelFile, ModelRig};
 use crate::names::{file_name, has_model_name, slashed};
 use crate::options::Options;
+use crate::precedents::Precedents;
 use crate::settings::{Settings, SettingsFile};
 use crate::specs::specs_at;
 
@@ -25,13 +27,14 @@ pub(crate) struct Surroundings {
     /// The settings, or the file and why it is refused.
     settings: Result<SettingsFile, (PathBuf, String)>,
     fence: Fence,
+    precedents: Precedents,
 }
 
 impl Surroundings {
     pub fn new(
         art: ArtIndex,
         settings: Option<(PathBuf, Result<SettingsFile, String>)>,
-        fence: &Fence,
+        finder: &Finder,
     ) -> Self {
         let settings = match settings {
             Some((path, read)) => read.map_err(|problem| (path, problem)),
@@ -41,7 +44,8 @@ impl Surroundings {
             art: Arc::new(art),
             bodies: BodyIndex::default(),
             settings,
-            fence: fence.clone(),
+            fence: finder.fence.clone(),
+            precedents: finder.precedents.clone(),
         }
     }
 
@@ -170,6 +174,7 @@ impl FoundRig {
             &self.path,
             &self.surroundings.fence.renewed(),
             &self.surroundings.art,
+            &self.surroundings.precedents,
         )
     }
 

@@ -17,6 +17,7 @@ use crate::names::{file_name, folder_of};
 use crate::opened::Opened;
 use crate::options::Options;
 use crate::pages::PageCache;
+use crate::precedents::Precedents;
 use crate::root::Root;
 use crate::walk::Walk;
 
@@ -56,8 +57,15 @@ impl SpineRig {
     /// Reads a skeleton from the bytes of a JSON or binary file. `path` names it, and its art is looked for in and
     /// below that file's folder.
     pub fn parse(bytes: &[u8], path: &Path) -> Result<Self, OpenError> {
-        let data = SkeletonData::from_bytes(bytes, &path.display().to_string())?;
-        let rig = Rig::new(data).map_err(|error| OpenError::Runtime(path.to_owned(), error))?;
+        Self::parse_after(bytes, path, &Precedents::default())
+    }
+
+    pub(crate) fn parse_after(
+        bytes: &[u8],
+        path: &Path,
+        precedents: &Precedents,
+    ) -> Result<Self, OpenError> {
+        let rig = precedents.read(bytes, path)?;
         Ok(Self {
             file: InputFile::new(path, Role::Rig, bytes),
             bytes: bytes.into(),
@@ -390,10 +398,10 @@ impl SpineRig {
     ) -> Result<Arc<Page>, OpenError> {
         let name = &declared.name;
         let path = art.page_path(declared, &self.fence)?;
-        let bytes = self.fence.read_bytes(&path)?;
+        let content = self.fence.read_shared(&path)?;
         self.fence
-            .spend(work::IMAGE_PIXELS, Page::declared_pixels(&bytes))?;
-        let file = InputFile::new(&path, Role::Art, &bytes);
+            .spend(work::IMAGE_PIXELS, Page::declared_pixels(&content.bytes))?;
+        let file = InputFile::of_hashed(&path, Role::Art, &content);
         let decode = |pma| {
             let alpha = if pma {
                 Alpha::Premultiplied
@@ -401,7 +409,7 @@ impl SpineRig {
                 Alpha::Straight
             };
             cache
-                .decode(&bytes, file.hash, alpha)
+                .decode(&content.bytes, file.hash, alpha)
                 .map_err(|error| OpenError::Page(path.clone(), error))
         };
         let pma = self.stated_pma(declared, forced_pma);

@@ -1,10 +1,12 @@
 //! Which files a candidate that nobody has vetted may read, and how much work it has caused.
 
 use std::collections::{HashMap, HashSet};
+use std::fs::Metadata;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::read::into_text;
+use crate::shared::{Hashed, SharedFiles};
 use crate::work::{self, Limit};
 use crate::{FileError, Refusal, read_bytes};
 
@@ -123,6 +125,8 @@ pub struct Fence(Option<Arc<Enclosure>>);
 #[derive(Debug)]
 struct Enclosure {
     permissions: Arc<Permissions>,
+    /// Only what those let through.
+    shared: Arc<SharedFiles>,
     tally: Mutex<Tally>,
 }
 
@@ -137,12 +141,18 @@ impl Enclosure {
         self.tally.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn read_bytes(&self, path: &Path) -> Result<Vec<u8>, FileError> {
+    /// Admits a file and counts it, whether or not it will have to be read.
+    fn charge(&self, path: &Path) -> Result<Option<Metadata>, FileError> {
         self.spend(work::FILES, 1)?;
         self.permissions
             .admit(path)
             .map_err(|refusal| self.refuse(refusal))?;
-        self.spend(work::BYTES, path.metadata().map_or(0, |facts| facts.len()))?;
+        let facts = path.metadata().ok();
+        self.spend(work::BYTES, facts.as_ref().map_or(0, Metadata::len))?;
+        Ok(facts)
+    }
+
+    fn read_charged(&self, path: &Path) -> Result<Vec<u8>, FileError> {
         let bytes = read_bytes(path)?;
         if self.permissions.is_frame(&bytes) {
             return Err(self.refuse(Refusal::CopyOfFrame(path.to_owned())));
@@ -182,12 +192,13 @@ impl Tally {
 impl Fence {
     /// A fence for unvetted candidates.
     pub fn new(permissions: Permissions) -> Self {
-        Self::enclosing(Arc::new(permissions))
+        Self::enclosing(Arc::new(permissions), Arc::default())
     }
 
-    fn enclosing(permissions: Arc<Permissions>) -> Self {
+    fn enclosing(permissions: Arc<Permissions>, shared: Arc<SharedFiles>) -> Self {
         Self(Some(Arc::new(Enclosure {
             permissions,
+            shared,
             tally: Mutex::default(),
         })))
     }
@@ -195,7 +206,7 @@ impl Fence {
     /// The same fence with nothing counted yet: for another candidate, or for another pass over the same files.
     pub fn renewed(&self) -> Self {
         self.0.as_ref().map_or_else(Self::default, |enclosure| {
-            Self::enclosing(enclosure.permissions.clone())
+            Self::enclosing(enclosure.permissions.clone(), enclosure.shared.clone())
         })
     }
 
@@ -213,9 +224,21 @@ impl Fence {
 
     /// As [`read_bytes`], for a file that the candidate may read.
     pub fn read_bytes(&self, path: &Path) -> Result<Vec<u8>, FileError> {
-        self.0
-            .as_ref()
-            .map_or_else(|| read_bytes(path), |enclosure| enclosure.read_bytes(path))
+        let Some(enclosure) = &self.0 else {
+            return read_bytes(path);
+        };
+        enclosure.charge(path)?;
+        enclosure.read_charged(path)
+    }
+
+    /// The same with its hash, for a file that other candidates are likely to read too.
+    pub fn read_shared(&self, path: &Path) -> Result<Arc<Hashed>, FileError> {
+        let Some(enclosure) = &self.0 else {
+            return Ok(Arc::new(read_bytes(path)?.into()));
+        };
+        let facts = enclosure.charge(path)?;
+        let read = || enclosure.read_charged(path);
+        enclosure.shared.get(path, facts.as_ref(), read)
     }
 
     /// As [`crate::read_text`], likewise.
@@ -243,6 +266,29 @@ impl Fence {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_shared_file_is_read_once_until_it_changes_and_is_charged_each_time() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("page.png");
+        std::fs::write(&path, "old").unwrap();
+        let mut permissions = Permissions::default();
+        permissions.allow(folder.path());
+        let fence = Fence::new(permissions);
+        let first = fence.read_shared(&path).unwrap();
+        let again = fence.renewed().read_shared(&path).unwrap();
+        assert!(Arc::ptr_eq(&first, &again));
+
+        std::fs::write(&path, "new").unwrap();
+        let file = std::fs::File::options().write(true).open(&path).unwrap();
+        file.set_modified(std::time::UNIX_EPOCH).unwrap();
+        let changed = fence.renewed().read_shared(&path).unwrap();
+        assert_eq!(changed.hash, *blake3::hash(b"new").as_bytes());
+
+        let other = fence.renewed();
+        let reads = (0..=work::FILES.most).take_while(|_| other.read_shared(&path).is_ok());
+        assert_eq!(reads.count() as u64, work::FILES.most);
+    }
 
     #[test]
     fn a_missing_file_is_judged_by_where_it_would_be() {

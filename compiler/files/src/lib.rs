@@ -16,6 +16,7 @@ mod names;
 mod occupant;
 mod read;
 mod run;
+mod shared;
 mod text;
 pub mod work;
 mod write;
@@ -27,6 +28,7 @@ pub use kind::OutputKind;
 pub use names::{did_you_mean, find_file, fold_name, nearest, portable_name, printable};
 pub use read::{is_lfs_pointer, read_bytes, read_text};
 pub use run::{begin_run, resolve};
+pub use shared::Hashed;
 pub use text::{code_fence_hint, decode_text, strip_code_fence};
 pub use write::{claim_output, write_output, write_pieces, write_whole};
 

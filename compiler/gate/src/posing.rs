@@ -68,11 +68,12 @@ impl Loaded {
             value: SliderValue::Time,
             curve,
         }];
-        data.animations.push(Animation {
+        let scrubbing = Animation {
             name: "\0scrub".to_owned(),
             timelines,
             color: None,
-        });
+        };
+        data.animations.push(scrubbing.into());
         let scrub = AnimationId(data.animations.len() - 1);
         Some((Self::new(data).ok()?, scrub))
     }

@@ -31,7 +31,7 @@ pub struct Rig {
     pub(crate) follower_slots: Vec<Vec<SlotId>>,
     pub(crate) durations: Vec<f64>,
     /// Prepared when first played: a run often plays one animation of dozens.
-    prepared: Vec<OnceLock<PreparedAnimation>>,
+    prepared: Vec<Arc<OnceLock<PreparedAnimation>>>,
 }
 
 /// What playing an animation needs besides its data.
@@ -52,7 +52,11 @@ impl Rig {
     /// # Errors
     /// If it was built by hand and fails [`SkeletonData::validate`].
     pub fn new(data: impl Into<Arc<SkeletonData>>) -> Result<Arc<Self>, RuntimeError> {
-        let data: Arc<SkeletonData> = data.into();
+        Self::like(data.into(), None)
+    }
+
+    /// The same, sharing the work of preparing each animation that another rig's data shares.
+    pub fn like(data: Arc<SkeletonData>, other: Option<&Self>) -> Result<Arc<Self>, RuntimeError> {
         data.validate()?;
         let mut children = vec![Vec::new(); data.bones.len()];
         for (index, bone) in data.bones.iter().enumerate() {
@@ -82,6 +86,18 @@ impl Rig {
             }
             owners.push(owner);
         }
+        let other = other.filter(|other| {
+            (other.data.version, other.data.format) == (data.version, data.format)
+                && other.placeholders == placeholders
+        });
+        let prepared = data.animations.iter().enumerate().map(|(at, animation)| {
+            let is_shared = |other: &&Self| {
+                let theirs = other.data.animations.get(at);
+                theirs.is_some_and(|theirs| Arc::ptr_eq(theirs, animation))
+            };
+            let lender = other.filter(is_shared);
+            lender.map_or_else(Arc::default, |other| Arc::clone(&other.prepared[at]))
+        });
         Ok(Arc::new(Self {
             rules: Rules::of(data.version),
             children,
@@ -94,7 +110,7 @@ impl Rig {
                 .iter()
                 .map(|animation| animation.duration())
                 .collect(),
-            prepared: data.animations.iter().map(|_| OnceLock::new()).collect(),
+            prepared: prepared.collect(),
             data,
         }))
     }

@@ -98,7 +98,7 @@ impl SkeletonData {
                 )
             });
         }
-        self.animations.push(animation);
+        self.animations.push(Arc::new(animation));
     }
 }
 
@@ -115,6 +115,15 @@ pub(crate) fn pending_link(id: AttachmentId) -> Option<Link> {
 pub(crate) struct SkinIndex(HashMap<(SkinId, SlotId), HashMap<String, AttachmentId>>);
 
 impl SkinIndex {
+    pub fn of(data: &SkeletonData) -> Self {
+        let mut index = Self::default();
+        for (id, one) in data.attachments.iter().enumerate() {
+            let placeholders = index.0.entry((one.skin, one.slot)).or_default();
+            placeholders.insert(one.placeholder.clone(), AttachmentId(id));
+        }
+        index
+    }
+
     /// Adds an attachment to its skin, which must be in `data`.
     pub fn push(&mut self, data: &mut SkeletonData, attachment: Attachment) -> Result<()> {
         let id = AttachmentId(data.attachments.len());

@@ -24,12 +24,27 @@ mod write;
 
 pub use atlas::{Atlas, AtlasPage, AtlasRegion, RegionIndex};
 pub use error::{ErrorKind, SpineError, Warning};
+pub use json::precedent::{Precedent, Reading};
 pub use model::*;
 
 impl SkeletonData {
     /// Reads a JSON export. `file` names it in errors.
     pub fn from_json(text: &str, file: &str) -> Result<Self, SpineError> {
         json::read(text.trim_start_matches('\u{feff}')).map_err(|error| error.in_file(file))
+    }
+
+    /// Gives just what [`Self::from_bytes`] does, but sooner where the file repeats skins or animations of a precedent.
+    pub fn from_bytes_like(
+        bytes: &[u8],
+        file: &str,
+        precedent: Option<&Precedent>,
+    ) -> Result<Reading, SpineError> {
+        let quick = str::from_utf8(bytes).ok().and_then(|text| {
+            let text = text.trim_start_matches('\u{feff}');
+            let alike = precedent.and_then(|_| json::precedent::read(text, precedent));
+            alike.or_else(|| json::precedent::read(text, None))
+        });
+        quick.map_or_else(|| Ok((Self::from_bytes(bytes, file)?.into(), None)), Ok)
     }
 
     /// Reads a JSON export in UTF-8 or marked UTF-16, or a binary one: the content tells which. `file` names it in errors.

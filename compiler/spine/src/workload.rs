@@ -27,7 +27,7 @@ impl SkeletonData {
         let longest = self
             .animations
             .iter()
-            .map(Animation::duration)
+            .map(|animation| animation.duration())
             .fold(0.0, f64::max);
         work::SECONDS.check(longest.ceil() as u64)?;
         work::NAME_BYTES.check(self.names().map(String::len).max().unwrap_or(0) as u64)?;

@@ -170,6 +170,7 @@ impl BatchRequest {
             settings: self.settings.clone(),
             avoided: vec![out.to_owned()],
             fence: fence.clone(),
+            ..Finder::default()
         };
         let Candidates {
             named: candidates,

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rigfarm_check::{self as check, Lengths, References};
 use rigfarm_files::Permissions;
-use rigfarm_open::{Candidate, Finder, FoundRig, Opened, slashed};
+use rigfarm_open::{Candidate, Finder, FoundRig, Opened, Precedents, slashed};
 use rigfarm_render::Backend;
 use rigfarm_rig::Inputs;
 use rigfarm_shot::Shot;
@@ -45,6 +45,7 @@ pub struct Scorer {
     /// Allows nothing yet.
     forbidden: Permissions,
     pages: SharedPages,
+    precedents: Precedents,
 }
 
 /// Reads the entrants of one call. Files of one folder share its listing and its settings.
@@ -131,6 +132,7 @@ impl Scorer {
             timed: Mutex::default(),
             forbidden,
             pages: SharedPages::default(),
+            precedents: Precedents::default(),
         })
     }
 
@@ -227,6 +229,7 @@ impl Scorer {
             settings: self.request.settings.clone(),
             avoided: Vec::new(),
             fence: self.request.fence(self.forbidden.clone(), named, frames)?,
+            precedents: self.precedents.clone(),
         };
         Ok(Reader {
             finder,

@@ -1,6 +1,7 @@
 //! Finding every image in every frame, with a rig in which each has a bone of its own and may be anywhere.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{DAffine2, DVec2};
 use rigfarm_check::solving::{recorded_style, spread};
@@ -59,7 +60,7 @@ pub struct Finder<'a> {
     pub wardrobe: &'a Wardrobe,
     pub takes: &'a [Take],
     /// Empty ones, as long as the takes.
-    pub animations: &'a [Animation],
+    pub animations: &'a [Arc<Animation>],
 }
 
 pub fn flat_map(bone: &Affine) -> DAffine2 {
@@ -77,7 +78,7 @@ impl Flat {
         wardrobe: &Wardrobe,
         takes: &[Take],
         pictures: &[Picture],
-        animations: &[Animation],
+        animations: &[Arc<Animation>],
     ) -> Result<Self, FitError> {
         let finder = Finder {
             job,

@@ -37,7 +37,7 @@ pub fn assemble(job: Job<'_>, wardrobe: &Wardrobe, folder: &Path) -> Result<Fitt
     let takes = &takes(&job, wardrobe, &mut empty)?;
     for take in takes {
         if let Some(animation) = take.animation {
-            crate::keys::end_at(&mut empty.animations[animation], take.duration);
+            crate::keys::end_at(empty.animation_mut(animation), take.duration);
         }
     }
     let flat = Flat::find(job, wardrobe, takes, pictures, &empty.animations)?;

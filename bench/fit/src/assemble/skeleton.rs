@@ -1,5 +1,7 @@
 //! The skeletons of loose images: the flat one that they are searched for with, and the one that they make.
 
+use std::sync::Arc;
+
 use glam::{DAffine2, DVec2};
 use rigfarm_spine::{Animation, SkeletonData};
 use serde_json::{Map, Value, json};
@@ -51,7 +53,7 @@ pub fn flat(
     pictures: &[Picture],
     unit: f64,
     middle: DVec2,
-    animations: &[Animation],
+    animations: &[Arc<Animation>],
 ) -> Result<SkeletonData, FitError> {
     let names = || (0..pictures.len()).map(|at| at.to_string());
     let bones =

@@ -47,11 +47,11 @@ pub fn write(
         let Some(animation) = take.animation else {
             continue;
         };
-        let mut timelines = std::mem::take(&mut data.animations[animation].timelines);
+        let mut timelines = std::mem::take(&mut data.animation_mut(animation).timelines);
         bones::key(footage, at, learned, captures, strict, &mut timelines)?;
         slots.key(at, &data, &mut timelines);
-        data.animations[animation].timelines = timelines;
-        end_at(&mut data.animations[animation], take.duration);
+        data.animation_mut(animation).timelines = timelines;
+        end_at(data.animation_mut(animation), take.duration);
     }
     Ok(data)
 }

@@ -24,7 +24,7 @@ fn as_encoded(mut data: SkeletonData) -> SkeletonData {
     for timeline in data
         .animations
         .iter_mut()
-        .flat_map(|one| &mut one.timelines)
+        .flat_map(|one| &mut std::sync::Arc::make_mut(one).timelines)
     {
         let Timeline::Events { keys } = timeline else {
             continue;

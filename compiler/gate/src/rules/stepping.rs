@@ -106,6 +106,7 @@ fn step_all(loaded: &Loaded, skin: Option<&str>, steps: u32) -> Vec<String> {
     };
     data.animations
         .iter()
+        .map(AsRef::as_ref)
         .enumerate()
         .filter_map(play)
         .collect()

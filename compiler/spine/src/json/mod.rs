@@ -3,6 +3,8 @@
 mod animations;
 mod constraints;
 mod dialect;
+mod outline;
+pub(crate) mod precedent;
 mod raw;
 mod repeats;
 mod scalars;
@@ -45,26 +47,13 @@ pub(crate) fn read(text: &str) -> Result<SkeletonData> {
 
 fn read_without_repeats(text: &str) -> Result<SkeletonData> {
     let (version, document) = syntax::parse(text)?;
-    let mut reader = Reader {
-        source: Source(text),
-        dialect: Dialect::of(version),
-        data: SkeletonData::empty(version, Format::Json, header(&document.skeleton)),
-        bones: Names::new("bone"),
-        slots: Names::new("slot"),
-        constraints: [
-            "IK constraint",
-            "path constraint",
-            "transform constraint",
-            "physics constraint",
-            "slider",
-        ]
-        .map(Names::new),
-        skins: Names::new("skin"),
-        events: Names::new("event"),
-        animations: Names::new("animation"),
-        attachments: SkinIndex::default(),
-    };
-    reader.read(&document)?;
+    let mut reader = Reader::new(text, version, &document);
+    reader.read_setup(&document)?;
+    reader.read_skins(&document.skins)?;
+    reader.read_events(&document)?;
+    Source(text).each("animation", &document.animations, |name, animation| {
+        reader.read_animation(name, animation)
+    })?;
     Ok(reader.data)
 }
 
@@ -230,7 +219,30 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn read(&mut self, document: &raw::Document<'a>) -> Result<()> {
+    fn new(text: &'a str, version: Version, document: &raw::Document<'a>) -> Self {
+        Self {
+            source: Source(text),
+            dialect: Dialect::of(version),
+            data: SkeletonData::empty(version, Format::Json, header(&document.skeleton)),
+            bones: Names::new("bone"),
+            slots: Names::new("slot"),
+            constraints: [
+                "IK constraint",
+                "path constraint",
+                "transform constraint",
+                "physics constraint",
+                "slider",
+            ]
+            .map(Names::new),
+            skins: Names::new("skin"),
+            events: Names::new("event"),
+            animations: Names::new("animation"),
+            attachments: SkinIndex::default(),
+        }
+    }
+
+    /// Bones, slots and constraints, and the names of the animations.
+    fn read_setup(&mut self, document: &raw::Document<'a>) -> Result<()> {
         let source = self.source;
         at_most(document.bones.len(), MAX_BONES, "bones")?;
         at_most(document.slots.len(), MAX_SLOTS, "slots")?;
@@ -245,9 +257,11 @@ impl<'a> Reader<'a> {
         for (index, (name, _)) in document.animations.0.iter().enumerate() {
             source.within("animation", name, || self.animations.add(name, index))?;
         }
-        self.read_constraints(document)?;
-        self.read_skins(&document.skins)?;
-        source.each("event", &document.events, |name, event| {
+        self.read_constraints(document)
+    }
+
+    fn read_events(&mut self, document: &raw::Document<'a>) -> Result<()> {
+        self.source.each("event", &document.events, |name, event| {
             let silent = Payload {
                 volume: 1.0,
                 ..Payload::default()
@@ -259,9 +273,6 @@ impl<'a> Reader<'a> {
                 payload: payload(event, &silent),
             });
             self.events.add(name, self.data.events.len() - 1)
-        })?;
-        source.each("animation", &document.animations, |name, animation| {
-            self.read_animation(name, animation)
         })
     }
 

@@ -18,13 +18,12 @@ pub fn parse(text: &str) -> Result<(Version, Document<'_>)> {
         at_most(objects, MAX_JSON_OBJECTS, "JSON objects")?;
     }
     let document: Document = serde_json::from_str(text).map_err(|error| explain(text, &error))?;
-    Ok((
-        version(
-            document.skeleton.spine.as_deref(),
-            !document.bones.is_empty(),
-        )?,
-        document,
-    ))
+    Ok((version_of(&document)?, document))
+}
+
+pub fn version_of(document: &Document<'_>) -> Result<Version> {
+    let declared = document.skeleton.spine.as_deref();
+    version(declared, !document.bones.is_empty())
 }
 
 fn version(declared: Option<&str>, has_bones: bool) -> Result<Version> {

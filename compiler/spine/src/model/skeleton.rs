@@ -1,5 +1,7 @@
 //! The skeleton as a whole, with its bones, slots, skins and events.
 
+use std::sync::Arc;
+
 use super::*;
 use crate::Warning;
 
@@ -30,8 +32,8 @@ pub struct SkeletonData {
     pub attachments: Vec<Attachment>,
     /// What event keys refer to.
     pub events: Vec<Event>,
-    /// In file order.
-    pub animations: Vec<Animation>,
+    /// In file order. Skeletons that are much alike share them.
+    pub animations: Vec<Arc<Animation>>,
     /// What the reader passed over, as the official runtime does, though it is probably a mistake.
     pub warnings: Vec<Warning>,
 }
@@ -220,6 +222,11 @@ impl SkeletonData {
             .iter()
             .position(|animation| animation.name == name)
             .map(AnimationId)
+    }
+
+    /// The animation at an index, to be changed. One that is shared is copied first.
+    pub fn animation_mut(&mut self, index: usize) -> &mut Animation {
+        Arc::make_mut(&mut self.animations[index])
     }
 
     /// The constraint of this type with this name.

@@ -3,3 +3,4 @@
 mod atlas;
 mod binary;
 mod json;
+mod precedent;
