@@ -1,5 +1,6 @@
 //! The quick measure: pixel error alone, for ranking many candidates.
 
+use rigfarm_render::frames::Poses;
 use rigfarm_render::{Backend, Image, Score};
 use rigfarm_shot::Shot;
 
@@ -156,30 +157,33 @@ fn frame_sums(
     frame_sets: &[FrameSet<'_>],
     framings: &[Framed],
 ) -> Result<Vec<Score>, CheckError> {
-    let mut sums = Vec::new();
-    let mut frames = Vec::new();
-    let mut references = Vec::new();
+    let renderer = &session.renderer;
+    let of_set = |(at, set): (usize, &FrameSet<'_>)| (0..set.compared).map(move |one| (at, one));
+    let all = Vec::from_iter(frame_sets.iter().enumerate().flat_map(of_set));
+    let mut sums = Vec::with_capacity(all.len());
     let mut drew = false;
-    let ahead = session.renderer.backend.info().frames_ahead();
-    for (at, (frame_set, framed)) in frame_sets.iter().zip(framings).enumerate() {
-        let mut poses = session.poses(frame_set, 0.0)?;
-        for positions in Vec::from_iter(0..frame_set.compared).chunks(ahead) {
-            references.extend(session.references.load_all(frame_set.set, positions)?);
-            frames.extend(session.renderer.frames(
-                &mut poses,
-                &frame_set.camera(framed.viewport),
-                &frame_set.indices(positions),
-            )?);
-            if frames.len() >= ahead
-                || (at + 1 == frame_sets.len()
-                    && positions.last() == Some(&(frame_set.compared - 1)))
-            {
-                drew |= frames.iter().any(|frame| !frame.sprites.is_empty());
-                sums.extend(session.scores(&frames, references.iter())?);
-                frames.clear();
-                references.clear();
-            }
+    let mut playing: Option<(usize, Poses<'_>)> = None;
+    for places in all.chunks(renderer.backend.info().frames_ahead()) {
+        let mut references = Vec::with_capacity(places.len());
+        for own in places.chunk_by(|a, b| a.0 == b.0) {
+            let positions = Vec::from_iter(own.iter().map(|place| place.1));
+            let set = frame_sets[own[0].0].set;
+            references.extend(session.references.load_all(set, &positions)?);
         }
+        let mut make = |place: usize| {
+            let (at, position) = places[place];
+            let set = &frame_sets[at];
+            playing.take_if(|playing| playing.0 != at);
+            let (_, poses) = match &mut playing {
+                Some(playing) => playing,
+                none => none.insert((at, session.poses(set, 0.0)?)),
+            };
+            let camera = set.camera(framings[at].viewport);
+            let frame = renderer.frame_at(poses, &camera, set.files.frames[position].0)?;
+            drew |= !frame.sprites.is_empty();
+            Ok(frame)
+        };
+        sums.extend(renderer.backend.score_as_made(&references, &mut make)?);
     }
     if drew {
         Ok(sums)

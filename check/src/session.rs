@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use rigfarm_render::frames::{FrameFolder, Poses, Rate, Renderer, SetFiles, Sidecar, USUAL_RATES};
 use rigfarm_render::{
-    Backend, Camera, Context, Frame, Probe, Reference, Score, ScoreJob, Style, Viewport, Want,
+    Backend, Camera, Context, Frame, Probe, Reference, RenderError, Score, ScoreJob, Style,
+    Viewport, Want,
 };
 use rigfarm_shot::{Pose, Shot};
 
@@ -173,13 +174,9 @@ impl<'a> Session<'a> {
         })
     }
 
-    pub fn poses(&self, frame_set: &FrameSet<'_>, offset: f64) -> Result<Poses<'a>, CheckError> {
-        Ok(Poses::new(
-            self.renderer.shot,
-            frame_set.animation,
-            frame_set.files.fps,
-            offset,
-        )?)
+    pub fn poses(&self, frame_set: &FrameSet<'_>, offset: f64) -> Result<Poses<'a>, RenderError> {
+        let shot = self.renderer.shot;
+        Poses::new(shot, frame_set.animation, frame_set.files.fps, offset)
     }
 
     /// Decodes and poses the frames at some ascending positions.

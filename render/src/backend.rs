@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use rayon::prelude::*;
 
 use crate::job::{Frame, FrameDigest, FrameStats, Probe, ProbeSums, Score, ScoreJob, StatsJob};
-use crate::{Image, RenderError, StageTimes};
+use crate::{Image, Reference, RenderError, StageTimes};
 
 /// Five integer kernels, each over a list of jobs. Exact back ends give equal results however the lists are split.
 /// Several threads may call at once.
@@ -21,6 +21,15 @@ pub trait Backend: Send + Sync {
     }
     /// Draws frames and totals their error, storing no picture. Its cost follows what is drawn, not the frame's size.
     fn score(&self, jobs: &[ScoreJob<'_>]) -> Result<Vec<Score>, RenderError>;
+    /// The same for frames that are yet to be made, one for each reference. A card packs each as it comes, which
+    /// spares the host most of its memory traffic.
+    fn score_as_made(
+        &self,
+        references: &[Reference],
+        make: &mut MakeFrame<'_>,
+    ) -> Result<Vec<Score>, RenderError> {
+        make_then_score(self, references, make)
+    }
     /// Draws frames and takes every whole-frame sum.
     fn stats(&self, jobs: &[StatsJob<'_>]) -> Result<Vec<FrameStats>, RenderError>;
     /// Tries parts in new places.
@@ -37,6 +46,21 @@ pub trait Backend: Send + Sync {
     fn stage_times(&self) -> StageTimes {
         StageTimes::default()
     }
+}
+
+/// Makes the frame at an index. Indices ascend, but start again if a card fails.
+pub type MakeFrame<'a> = dyn FnMut(usize) -> Result<Frame, RenderError> + 'a;
+
+pub(crate) fn make_then_score(
+    backend: &(impl Backend + ?Sized),
+    references: &[Reference],
+    make: &mut MakeFrame<'_>,
+) -> Result<Vec<Score>, RenderError> {
+    let frames = (0..references.len()).map(make);
+    let frames = frames.collect::<Result<Vec<_>, _>>()?;
+    let pairs = frames.iter().zip(references);
+    let jobs = pairs.map(|(frame, reference)| ScoreJob { frame, reference });
+    backend.score(&Vec::from_iter(jobs))
 }
 
 pub(crate) fn digest_on_host(

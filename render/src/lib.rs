@@ -40,7 +40,7 @@ pub mod self_test;
 mod stoppable;
 mod team;
 
-pub use backend::{Attendance, Backend, BackendInfo};
+pub use backend::{Attendance, Backend, BackendInfo, MakeFrame};
 pub use camera::{Camera, View, Viewport};
 pub use choice::{Choice, Chosen};
 pub use cpu::Cpu;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::job::{Frame, FrameDigest, FrameStats, Probe, ProbeSums, Score, ScoreJob, StatsJob};
-use crate::{Backend, BackendInfo, Image, RenderError, StageTimes};
+use crate::{Backend, BackendInfo, Image, MakeFrame, Reference, RenderError, StageTimes};
 
 /// A back end that fails with [`RenderError::Stopped`] once a flag is set.
 pub struct Stoppable {
@@ -46,6 +46,14 @@ impl Backend for Stoppable {
 
     fn score(&self, jobs: &[ScoreJob<'_>]) -> Result<Vec<Score>, RenderError> {
         self.running()?.score(jobs)
+    }
+
+    fn score_as_made(
+        &self,
+        references: &[Reference],
+        make: &mut MakeFrame<'_>,
+    ) -> Result<Vec<Score>, RenderError> {
+        self.running()?.score_as_made(references, make)
     }
 
     fn stats(&self, jobs: &[StatsJob<'_>]) -> Result<Vec<FrameStats>, RenderError> {

@@ -1,8 +1,7 @@
 //! Slot drift: each part is moved until the redrawn picture matches the reference.
 //!
 //! Parts are taken front to back, in rounds, each seeing the others' latest estimates. Those that do not overlap move
-//! at once. A part is stepped from its own
-//! estimate and from its relatives', and searched for if it still fits badly.
+//! at once. A part is stepped from its own estimate and from its relatives', and searched for if it still fits badly.
 
 mod attribute;
 mod census;

@@ -72,7 +72,7 @@ impl Affine {
 
     /// Whether no entry is infinite or NaN.
     pub fn is_finite(&self) -> bool {
-        self.0.as_flattened().iter().all(|value| value.is_finite())
+        crate::pose::all_finite(self.0.as_flattened())
     }
 }
 

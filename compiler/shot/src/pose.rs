@@ -79,13 +79,25 @@ impl Draw {
         }
     }
 
-    fn has_finite_colours(&self) -> bool {
-        all_finite(&self.tint) && all_finite(&self.dark)
+    /// Whether its texels show as they are, as most do.
+    #[inline]
+    pub fn is_untinted(&self) -> bool {
+        (self.tint == [1.0; 4]) & (self.dark == [0.0; 3])
+    }
+
+    /// Whether it can be painted.
+    #[inline]
+    pub fn has_finite_colours(&self) -> bool {
+        all_finite(&self.tint) & all_finite(&self.dark)
     }
 }
 
-fn all_finite(numbers: &[f64]) -> bool {
-    numbers.iter().all(|number| number.is_finite())
+/// Only a finite number times 0 is 0. With no early exit, the loop is vectorised.
+#[inline]
+pub(crate) fn all_finite(numbers: &[f64]) -> bool {
+    numbers
+        .iter()
+        .fold(true, |all, one| all & (one * 0.0 == 0.0))
 }
 
 /// A polygon that limits where draws show.

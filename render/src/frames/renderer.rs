@@ -37,7 +37,7 @@ impl<'a> Renderer<'a> {
 
     /// Converts one pose.
     pub fn frame(&self, pose: &Pose, camera: &Camera) -> Result<Frame, RenderError> {
-        let frame = self.builder.frame(pose, camera, self.style)?;
+        let mut frame = self.builder.frame(pose, camera, self.style)?;
         if self.shot.is_unvetted() {
             frame.check_workload()?;
         }
@@ -51,14 +51,19 @@ impl<'a> Renderer<'a> {
         camera: &Camera,
         indices: &[usize],
     ) -> Result<Vec<Frame>, RenderError> {
-        let name = poses.name();
-        indices
-            .iter()
-            .map(|&index| {
-                self.frame(poses.at(index), camera)
-                    .map_err(|error| error.in_frame(name, index))
-            })
-            .collect()
+        let frame = |&index: &usize| self.frame_at(poses, camera, index);
+        indices.iter().map(frame).collect()
+    }
+
+    /// Converts the pose at one index. An error names the frame.
+    pub fn frame_at(
+        &self,
+        poses: &mut Poses<'_>,
+        camera: &Camera,
+        index: usize,
+    ) -> Result<Frame, RenderError> {
+        self.frame(poses.at(index), camera)
+            .map_err(|error| error.in_frame(poses.name(), index))
     }
 
     /// Draws frames of a take, whose indices should ascend. Each picture goes to `keep`, on any thread, and what that

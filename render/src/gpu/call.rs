@@ -1,18 +1,19 @@
 //! One call to a device: its jobs are cut, packed and queued, and no answer is given until its shaders have been tested.
 
-use std::collections::BTreeSet;
 use std::panic::resume_unwind;
+use std::sync::mpsc::Receiver;
 
-use super::jobs::{Hashing, Job};
+use super::jobs::{Hashing, Job, merge_score};
 use super::material::Features;
-use super::parcel::Packer;
+use super::parcel::{Packer, Placed};
+use super::queue::Reply;
 use super::{Gpu, locked, piece};
 use crate::backend::digest_on_host;
 use crate::job::{
     Frame, FrameDigest, FrameStats, Kernel, Probe, ProbeSums, Score, ScoreJob, StatsJob,
 };
 use crate::self_test::{self, SceneSpec};
-use crate::{Backend, BackendInfo, Image, RenderError};
+use crate::{Backend, BackendInfo, Image, MakeFrame, Reference, RenderError};
 
 pub(super) struct Call<'a> {
     pub gpu: &'a Gpu,
@@ -22,46 +23,93 @@ pub(super) struct Call<'a> {
 
 impl Call<'_> {
     fn run<J: Job>(&self, jobs: &[J]) -> Result<Vec<J::Output>, RenderError> {
-        let Gpu { device, queue, .. } = self.gpu;
-        let limits = &device.limits;
         let mut outputs = jobs.iter().map(J::blank).collect::<Result<Vec<_>, _>>()?;
-        let features = self
-            .tested
-            .unwrap_or_else(|| Features::of(jobs.iter().flat_map(J::sprites)));
-        let is_urgent = self.tested.is_some();
-        let mut ordered = Vec::new();
-        let mut packer = Packer::new(limits, features);
-        let mut placed = Vec::new();
+        let mut orders = Orders::new(self);
         for (index, job) in jobs.iter().enumerate() {
-            for piece in piece::cut(job, features.solid, limits)? {
-                if !packer.has_room(&piece) {
-                    let full = std::mem::replace(&mut packer, Packer::new(limits, features));
-                    let replied = queue.order(full.parcel, false, is_urgent);
-                    ordered.push((replied, std::mem::take(&mut placed)));
-                }
-                placed.push((index, packer.add(piece)));
-            }
+            orders.add(index, job)?;
         }
-        if !placed.is_empty() {
-            ordered.push((queue.order(packer.parcel, true, is_urgent), placed));
-        }
-        let mut bank_shifts = BTreeSet::new();
-        for (replied, placed) in ordered {
-            let lost = |_| device.connection.health.fail("an answer was lost");
-            let answer = replied.recv().map_err(lost)??;
-            bank_shifts.insert(answer.bank_shift);
-            for (job, place) in placed {
-                jobs[job].merge(
-                    &mut outputs[job],
-                    &place,
-                    &answer.words[place.words.clone()],
-                );
-            }
-        }
-        for bank_shift in bank_shifts.into_iter().filter(|_| self.tested.is_none()) {
-            self.gpu.prove(J::KERNEL, features, bank_shift)?;
-        }
+        orders.answer(J::KERNEL, |index, place, words| {
+            jobs[index].merge(&mut outputs[index], place, words);
+        })?;
         Ok(outputs)
+    }
+}
+
+/// The parcels of one call. Each is queued when it is full, and keeps nothing of its jobs.
+struct Orders<'a> {
+    call: &'a Call<'a>,
+    /// What the jobs so far need.
+    features: Features,
+    packer: Packer<'a>,
+    /// The pieces in the packer, each with its job's index.
+    placed: Vec<(usize, Placed)>,
+    queued: Vec<Queued>,
+}
+
+struct Queued {
+    reply: Receiver<Reply>,
+    features: Features,
+    placed: Vec<(usize, Placed)>,
+}
+
+impl<'a> Orders<'a> {
+    fn new(call: &'a Call<'a>) -> Self {
+        let features = call.tested.unwrap_or_default();
+        Self {
+            call,
+            features,
+            packer: Packer::new(&call.gpu.device.limits, features),
+            placed: Vec::new(),
+            queued: Vec::new(),
+        }
+    }
+
+    fn add(&mut self, index: usize, job: &impl Job) -> Result<(), RenderError> {
+        if self.call.tested.is_none() {
+            self.features = self.features.and(job.sprites());
+        }
+        for piece in piece::cut(job, self.features.solid, &self.call.gpu.device.limits)? {
+            if !self.packer.has_room(&piece) {
+                self.queue(false);
+            }
+            self.packer.parcel.features = self.features;
+            self.placed.push((index, self.packer.add(piece)));
+        }
+        Ok(())
+    }
+
+    fn queue(&mut self, is_last: bool) {
+        let Gpu { device, queue, .. } = self.call.gpu;
+        let empty = Packer::new(&device.limits, self.features);
+        let parcel = std::mem::replace(&mut self.packer, empty).parcel;
+        self.queued.push(Queued {
+            features: parcel.features,
+            reply: queue.order(parcel, is_last, self.call.tested.is_some()),
+            placed: std::mem::take(&mut self.placed),
+        });
+    }
+
+    /// Waits, and gives `merge` the words of each piece. They count only if this succeeds.
+    fn answer(
+        mut self,
+        kernel: Kernel,
+        mut merge: impl FnMut(usize, &Placed, &[u32]),
+    ) -> Result<(), RenderError> {
+        if !self.placed.is_empty() {
+            self.queue(true);
+        }
+        let Call { gpu, tested } = self.call;
+        let mut shaders = Vec::new();
+        for queued in self.queued {
+            let lost = |_| gpu.connection().health.fail("an answer was lost");
+            let answer = queued.reply.recv().map_err(lost)??;
+            shaders.push((queued.features, answer.bank_shift));
+            for (index, place) in queued.placed {
+                merge(index, &place, &answer.words[place.words.clone()]);
+            }
+        }
+        let mut unproven = shaders.into_iter().filter(|_| tested.is_none());
+        unproven.try_for_each(|(features, bank_shift)| gpu.prove(kernel, features, bank_shift))
     }
 }
 
@@ -130,6 +178,28 @@ impl Backend for Call<'_> {
 
     fn score(&self, jobs: &[ScoreJob<'_>]) -> Result<Vec<Score>, RenderError> {
         self.run(jobs)
+    }
+
+    fn score_as_made(
+        &self,
+        references: &[Reference],
+        make: &mut MakeFrame<'_>,
+    ) -> Result<Vec<Score>, RenderError> {
+        let mut orders = Orders::new(self);
+        let mut scores = Vec::with_capacity(references.len());
+        for (index, reference) in references.iter().enumerate() {
+            let frame = &make(index)?;
+            let job = ScoreJob { frame, reference };
+            scores.push(job.blank()?);
+            orders.add(index, &job)?;
+            if index == 1 {
+                orders.packer.expect(references.len() / 2);
+            }
+        }
+        orders.answer(Kernel::Score, |index, _, words| {
+            merge_score(&mut scores[index], words);
+        })?;
+        Ok(scores)
     }
 
     fn stats(&self, jobs: &[StatsJob<'_>]) -> Result<Vec<FrameStats>, RenderError> {

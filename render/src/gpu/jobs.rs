@@ -145,9 +145,13 @@ impl Job for ScoreJob<'_> {
     }
 
     fn merge(&self, score: &mut Score, _: &Placed, words: &[u32]) {
-        for row in words.as_chunks().0 {
-            *score = score.changed_by(row.map(|change| i64::from(change as i32)));
-        }
+        merge_score(score, words);
+    }
+}
+
+pub(super) fn merge_score(score: &mut Score, words: &[u32]) {
+    for row in words.as_chunks().0 {
+        *score = score.changed_by(row.map(|change| i64::from(change as i32)));
     }
 }
 

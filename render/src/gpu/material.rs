@@ -17,8 +17,9 @@ pub(super) struct Features {
 }
 
 impl Features {
-    pub fn of<'a>(sprites: impl Iterator<Item = &'a Sprite>) -> Self {
-        sprites.fold(Self::default(), |all, sprite| Self {
+    /// With those that some sprites need.
+    pub fn and<'a>(self, sprites: impl Iterator<Item = &'a Sprite>) -> Self {
+        sprites.fold(self, |all, sprite| Self {
             solid: all.solid || sprite.paint.surface.is_some(),
             repeats: all.repeats || sprite.geometry.repeat != [false; 2],
             nearest: all.nearest || sprite.paint.filters != Filters::LINEAR,

@@ -33,7 +33,7 @@ pub(crate) use device::buffer;
 use crate::job::{
     Frame, FrameDigest, FrameStats, Kernel, Probe, ProbeSums, Score, ScoreJob, StatsJob,
 };
-use crate::{Backend, BackendInfo, Image, RenderError, StageTimes, locked};
+use crate::{Backend, BackendInfo, Image, MakeFrame, Reference, RenderError, StageTimes, locked};
 use call::Call;
 use connection::SHORT_PATIENCE;
 use device::Device;
@@ -125,6 +125,14 @@ impl Backend for Gpu {
 
     fn score(&self, jobs: &[ScoreJob<'_>]) -> Result<Vec<Score>, RenderError> {
         self.call().score(jobs)
+    }
+
+    fn score_as_made(
+        &self,
+        references: &[Reference],
+        make: &mut MakeFrame<'_>,
+    ) -> Result<Vec<Score>, RenderError> {
+        self.call().score_as_made(references, make)
     }
 
     fn stats(&self, jobs: &[StatsJob<'_>]) -> Result<Vec<FrameStats>, RenderError> {

@@ -4,13 +4,13 @@
 
 use std::mem::offset_of;
 use std::ops::Range;
-use std::ptr;
 use std::sync::Arc;
 
 use bytemuck::Pod;
 use foldhash::HashMap;
 use rigfarm_shaders::{self as shaders, GROUP, NONE, RUN, Stage};
 use rigfarm_shot::Page;
+use smallvec::SmallVec;
 
 use super::cost::{Cost, Limits};
 use super::listing::{Listing, field_records};
@@ -52,7 +52,7 @@ pub(super) enum Space {
 /// Something kept on the device, and the input words that must be told where it is.
 pub(super) struct Wanted<T> {
     pub item: T,
-    pub pointers: Vec<usize>,
+    pub pointers: SmallVec<[usize; 2]>,
 }
 
 #[derive(Default)]
@@ -85,9 +85,9 @@ impl Parcel {
 pub(super) struct Packer<'a> {
     limits: &'a Limits,
     pub parcel: Parcel,
-    /// What is already in the inputs, by its address: the pieces outlive the packer, so no address is reused.
-    materials: HashMap<(*const Geometry, Coat), u32>,
-    shapes: HashMap<*const Locals, u32>,
+    /// What is already in the inputs, by its address. Each is kept alive, so that no address is reused.
+    materials: HashMap<(*const Geometry, Coat), (u32, Arc<Geometry>)>,
+    shapes: HashMap<*const Locals, (u32, Arc<Locals>)>,
 }
 
 /// A canvas in the parcel: its record, and its first plane.
@@ -110,7 +110,7 @@ impl<'a> Packer<'a> {
     }
 
     /// An empty parcel takes any piece.
-    pub fn has_room(&self, piece: &Piece<'a>) -> bool {
+    pub fn has_room(&self, piece: &Piece<'_>) -> bool {
         let pages = piece.canvases.iter().flat_map(|canvas| &canvas.pages);
         let new = pages.filter(|page| !self.parcel.pages.contains_key(page.digest()));
         let more = Cost {
@@ -118,6 +118,13 @@ impl<'a> Packer<'a> {
             ..piece.cost
         };
         self.parcel.inputs.is_empty() || (self.parcel.cost + more).suits_a_wave(self.limits)
+    }
+
+    /// Makes room for so many times what it holds, since growing copies it all.
+    pub fn expect(&mut self, times: usize) {
+        let Parcel { inputs, held, .. } = &mut self.parcel;
+        inputs.reserve((inputs.len() * times).min(self.limits.usual_words()));
+        held.reserve(2 * times);
     }
 
     /// Appends values to the inputs, and returns their offset.
@@ -155,7 +162,7 @@ impl<'a> Packer<'a> {
         start as u32
     }
 
-    pub fn add(&mut self, piece: Piece<'a>) -> Placed {
+    pub fn add(&mut self, piece: Piece<'_>) -> Placed {
         let before = self.parcel.cost;
         let results = before.results as u32;
         let reference = piece.slice.map_or(NONE, |slice| self.add_slice(slice));
@@ -199,7 +206,7 @@ impl<'a> Packer<'a> {
             cost.resident += item.words();
             Wanted {
                 item,
-                pointers: Vec::new(),
+                pointers: SmallVec::new(),
             }
         });
         wanted.pointers.push(pointer);
@@ -212,7 +219,7 @@ impl<'a> Packer<'a> {
         record
     }
 
-    fn add_canvas(&mut self, canvas: &Canvas<'a>, reference: u32, results: u32) -> Added {
+    fn add_canvas(&mut self, canvas: &Canvas<'_>, reference: u32, results: u32) -> Added {
         use shaders::Canvas as Record;
         let rect = canvas.rect;
         let plane_count = canvas.plane_count(self.limits);
@@ -265,12 +272,12 @@ impl<'a> Packer<'a> {
     }
 
     /// Adds a canvas that is only to be skinned.
-    pub fn add_vertices(&mut self, canvas: &Canvas<'a>) {
+    pub fn add_vertices(&mut self, canvas: &Canvas<'_>) {
         self.add_canvas(canvas, NONE, NONE);
     }
 
     /// Returns the offset of the first.
-    fn add_draws(&mut self, canvas: &Canvas<'a>) -> u32 {
+    fn add_draws(&mut self, canvas: &Canvas<'_>) -> u32 {
         let mut draws = Vec::with_capacity(canvas.entries.len());
         let mut first_vertex = 0;
         let mut first_triangle = 0;
@@ -314,10 +321,10 @@ impl<'a> Packer<'a> {
         start
     }
 
-    fn add_material(&mut self, sprite: &'a Sprite, coat: Coat) -> u32 {
+    fn add_material(&mut self, sprite: &Sprite, coat: Coat) -> u32 {
         let geometry = &sprite.geometry;
         let key = (Arc::as_ptr(geometry), coat);
-        if let Some(&record) = self.materials.get(&key) {
+        if let Some(&(record, _)) = self.materials.get(&key) {
             return record;
         }
         let record = self.push(&[coat.on(geometry)]);
@@ -331,26 +338,26 @@ impl<'a> Packer<'a> {
             cost.texels += geometry.page.texels().len();
             Wanted {
                 item: geometry.page.clone(),
-                pointers: Vec::new(),
+                pointers: SmallVec::new(),
             }
         });
         page.pointers
             .push(word(offset_of!(shaders::Material, page)));
-        self.materials.insert(key, record);
+        self.materials.insert(key, (record, geometry.clone()));
         record
     }
 
-    fn add_shape(&mut self, sprite: &'a Sprite) -> u32 {
-        if sprite.is_at_rest() {
+    fn add_shape(&mut self, sprite: &Sprite) -> u32 {
+        let Some(locals) = &sprite.shaped else {
             return NONE;
-        }
-        let locals = sprite.locals();
-        if let Some(&offset) = self.shapes.get(&ptr::from_ref(locals)) {
+        };
+        let key = Arc::as_ptr(locals);
+        if let Some(&(offset, _)) = self.shapes.get(&key) {
             return offset;
         }
         let offset = self.push(&locals.positions);
         self.push(&locals.normals);
-        self.shapes.insert(ptr::from_ref(locals), offset);
+        self.shapes.insert(key, (offset, locals.clone()));
         offset
     }
 

@@ -22,7 +22,7 @@ impl Gpu {
     ) -> Result<wgpu::Buffer, RenderError> {
         let device = &*self.device;
         let connection = self.connection();
-        let features = Features::of(sprites.iter().copied());
+        let features = Features::default().and(sprites.iter().copied());
         let items = sprites.iter().map(|&sprite| DrawItem {
             sprite,
             is_fan: false,

@@ -151,10 +151,52 @@ struct PoseInView<'a> {
     pose: &'a Pose,
     rect: Rect,
     projection: Affine,
-    /// Each bone's space to pixels.
-    bones: Vec<Affine>,
+    bones: Vec<BoneInView>,
     /// In a solid scene, each bone's map for normals; `None` in a flat one.
     normal_matrices: Option<Vec<[[i32; 3]; 3]>>,
+}
+
+/// A bone's space to pixels, with the work done that all its meshes would repeat.
+struct BoneInView {
+    /// Rows for x, y and depth. What a flat scene lacks is 0.
+    linear: [[f64; 3]; 3],
+    /// Q12 px.
+    shift: [i32; 3],
+    /// No entry of `linear` is larger. Infinite if one is not finite, or the shift does not fit its format.
+    largest: f64,
+    /// Along any axis, in px: how far a local unit goes at most, and how far the origin lies.
+    stretch: f64,
+    distance: f64,
+}
+
+impl BoneInView {
+    #[inline(always)]
+    fn new<const AXES: usize>(to_pixels: Affine) -> Self {
+        let mut bone = Self {
+            linear: [[0.0; 3]; 3],
+            shift: [0; 3],
+            largest: 0.0,
+            stretch: 0.0,
+            distance: 0.0,
+        };
+        let larger = |a: f64, b: f64| if a > b { a } else { b };
+        let mut fits = true;
+        for (axis, row) in to_pixels.0[..AXES].iter().enumerate() {
+            let shift = row[3] * TRANSLATION_ONE;
+            let sizes = row[..AXES].iter().map(|entry| entry.abs());
+            let stretch: f64 = sizes.clone().sum();
+            fits &= shift.abs() <= ENTRY_LIMITS[3] && !stretch.is_nan();
+            bone.linear[axis][..AXES].copy_from_slice(&row[..AXES]);
+            bone.shift[axis] = round(shift);
+            bone.largest = sizes.fold(bone.largest, larger);
+            bone.stretch = larger(bone.stretch, stretch);
+            bone.distance = larger(bone.distance, row[3].abs());
+        }
+        if !fits {
+            bone.largest = f64::INFINITY;
+        }
+        bone
+    }
 }
 
 /// What a quick bound says of a mesh's place.
@@ -195,12 +237,16 @@ impl FrameBuilder {
             let in_view = pose.bones.iter().map(|bone| view.after(bone));
             in_view.map(|bone| normal_matrix(&bone)).collect()
         };
+        let to_pixels = pose.bones.iter().map(|bone| projection.after(bone));
         let in_view = PoseInView {
             builder: self,
             pose,
             rect,
             projection,
-            bones: Vec::from_iter(pose.bones.iter().map(|bone| projection.after(bone))),
+            bones: match self.scene.space {
+                Space::Flat => to_pixels.map(BoneInView::new::<2>).collect(),
+                Space::Solid => to_pixels.map(BoneInView::new::<3>).collect(),
+            },
             normal_matrices: (self.scene.space == Space::Solid).then(normal_matrices),
         };
         let mut masks = vec![None; pose.clips.len()];
@@ -283,12 +329,7 @@ impl PoseInView<'_> {
         masks: &mut [Option<Arc<Mask>>],
         sprites: &mut Vec<Sprite>,
     ) -> Result<(), Refusal> {
-        if !draw
-            .tint
-            .iter()
-            .chain(&draw.dark)
-            .all(|value| value.is_finite())
-        {
+        if !draw.has_finite_colours() {
             return Err(Refusal::NotFinite);
         }
         let mesh = &self.builder.scene.meshes[draw.mesh];
@@ -333,9 +374,15 @@ impl PoseInView<'_> {
         } else {
             a
         };
-        let [dark_r, dark_g, dark_b, _] = to_premultiplied([dark_r, dark_g, dark_b, alpha]);
+        let (tint, [dark_r, dark_g, dark_b, _]) = match draw.is_untinted() {
+            true => ([u8::MAX; 4], [0; 4]),
+            false => (
+                to_premultiplied([r, g, b, alpha]),
+                to_premultiplied([dark_r, dark_g, dark_b, alpha]),
+            ),
+        };
         Paint {
-            tint: to_premultiplied([r, g, b, alpha]),
+            tint,
             dark: [dark_r, dark_g, dark_b, 0],
             blend: match mesh.opacity {
                 Opacity::Glow => Blend::Screen,
@@ -400,7 +447,7 @@ impl PoseInView<'_> {
                 Some(Arc::new(locals.ok_or(Refusal::NotFinite)?))
             }
         };
-        sprites.push(Sprite {
+        let blank = || Sprite {
             part: 0,
             mesh: 0,
             geometry,
@@ -411,8 +458,10 @@ impl PoseInView<'_> {
             paint,
             mask: None,
             bounds: OnceLock::new(),
+            reach: None,
             twin: OnceLock::new(),
-        });
+        };
+        sprites.extend(std::iter::once_with(blank));
         let last = sprites.len() - 1;
         let sprite = &mut sprites[last];
         let Range {
@@ -446,19 +495,16 @@ impl PoseInView<'_> {
             is_near: true,
         };
         for (&bone, &(largest, unit)) in geometry.bones.iter().zip(&locals.scales) {
+            let bone = &self.bones[bone];
+            let farthest = bone.stretch * largest + bone.distance;
+            range.is_representable &= bone.largest * unit <= ENTRY_LIMITS[0];
+            range.is_near &= farthest * geometry.heaviest < GUARD_BAND;
             let mut matrix = [[0; 4]; 3];
-            let rows = self.bones[bone].0;
-            for axis in 0..AXES {
-                let [a, b, c, shift] = rows[axis];
-                // Flat meshes have no z, so that column takes no part in the bounds.
-                let c = if AXES == 3 { c } else { 0.0 };
-                let row = [a * unit, b * unit, c * unit, shift * TRANSLATION_ONE];
-                for (value, limit) in row.iter().zip(ENTRY_LIMITS) {
-                    range.is_representable &= value.abs() <= limit;
+            for (axis, row) in matrix[..AXES].iter_mut().enumerate() {
+                for (entry, value) in row.iter_mut().zip(&bone.linear[axis][..AXES]) {
+                    *entry = round(value * unit);
                 }
-                let farthest = (a.abs() + b.abs() + c.abs()) * largest + shift.abs();
-                range.is_near &= farthest * geometry.heaviest < GUARD_BAND;
-                matrix[axis] = [round(row[0]), round(row[1]), round(row[2]), round(row[3])];
+                row[3] = bone.shift[axis];
             }
             sprite.matrices.push(matrix);
         }

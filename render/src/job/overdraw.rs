@@ -27,7 +27,7 @@ pub(super) type LocalBox = [[f64; 3]; 2];
 
 impl Frame {
     /// Fails if the frame has more meshes, triangles or overdraw than an unvetted candidate may.
-    pub(crate) fn check_workload(&self) -> Result<(), OverLimit> {
+    pub(crate) fn check_workload(&mut self) -> Result<(), OverLimit> {
         work::DRAWS.check(self.sprites.len() as u64)?;
         let triangles = self.rasterised().map(triangle_count).sum();
         work::TRIANGLES.check(triangles)?;
@@ -37,19 +37,23 @@ impl Frame {
             return Ok(());
         }
         // A region is two triangles, so even the whole frame is a close enough bound for it.
+        for sprite in self
+            .sprites
+            .iter_mut()
+            .filter(|one| triangle_count(one) > 2)
+        {
+            sprite.reach = reach(sprite);
+        }
         let reach = |sprite: &Sprite| match triangle_count(sprite) {
             ..=2 => self.rect,
             _ => sprite.loose_bounds(self.rect),
         };
         let at_most = |sprite: &Sprite| triangle_count(sprite) * reach(sprite).area() as u64;
-        let mut bounded: Vec<(u64, &Sprite)> = self
-            .rasterised()
-            .map(|sprite| (at_most(sprite), sprite))
-            .collect();
-        let mut total: u64 = bounded.iter().map(|(pixels, _)| pixels).sum();
+        let mut total: u64 = self.rasterised().map(at_most).sum();
         if total <= allowed {
             return Ok(());
         }
+        let mut bounded = Vec::from_iter(self.rasterised().map(|one| (at_most(one), one)));
         bounded.sort_unstable_by_key(|&(pixels, _)| Reverse(pixels));
         for (pixels, sprite) in bounded {
             total = total - pixels + boxed_pixels(sprite, self.rect);
@@ -152,7 +156,7 @@ impl Sprite {
 
     /// A rectangle that holds every vertex, if one can be had without skinning.
     pub(super) fn reach(&self) -> Option<Rect> {
-        let known = self.bounds.get().copied();
+        let known = self.bounds.get().copied().or(self.reach);
         known.or_else(|| reach(self))
     }
 }

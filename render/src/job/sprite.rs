@@ -59,13 +59,15 @@ pub struct Sprite {
     pub(crate) mesh: usize,
     pub(crate) geometry: Arc<Geometry>,
     /// `None` at rest.
-    pub(super) shaped: Option<Arc<Locals>>,
+    pub(crate) shaped: Option<Arc<Locals>>,
     pub(crate) matrices: Matrices,
     /// Bone space to view space for normals, Q14; empty for an unlit mesh.
     pub(crate) normal_matrices: Vec<[[i32; 3]; 3]>,
     pub(crate) paint: Paint,
     pub(crate) mask: Option<Arc<Mask>>,
     pub(super) bounds: OnceLock<Rect>,
+    /// Looser bounds, if the check of its workload has found them.
+    pub(super) reach: Option<Rect>,
     /// Its occluder, made once for all the contexts that it is in.
     pub(super) twin: OnceLock<Option<Arc<Sprite>>>,
     /// A solid sprite's pixels, once the `cpu` back end has kept them. Its clones and its occluder share them.
@@ -267,6 +269,7 @@ impl Sprite {
             paint: self.paint,
             mask: self.mask.clone(),
             bounds: OnceLock::new(),
+            reach: None,
             stamp: self.blank_stamp(),
             twin: OnceLock::new(),
         })

@@ -15,10 +15,14 @@ use std::time::Duration;
 use self::card::{Card, Seat};
 pub(crate) use self::outlook::Outlook;
 use self::trial::Trial;
+use crate::backend::make_then_score;
 use crate::job::{
     Frame, FrameDigest, FrameStats, Kernel, Probe, ProbeSums, Score, ScoreJob, StatsJob,
 };
-use crate::{Attendance, Backend, BackendInfo, Cpu, Image, RenderError, StageTimes, locked};
+use crate::{
+    Attendance, Backend, BackendInfo, Cpu, Image, MakeFrame, Reference, RenderError, StageTimes,
+    locked,
+};
 
 /// Fewer frames than this do not repay a round trip.
 const LEAST_FRAMES: usize = 8;
@@ -243,6 +247,19 @@ impl Backend for Team {
             trial,
             |backend, jobs| backend.score(jobs),
         )
+    }
+
+    fn score_as_made(
+        &self,
+        references: &[Reference],
+        make: &mut MakeFrame<'_>,
+    ) -> Result<Vec<Score>, RenderError> {
+        // Only a caller that is one of many gives a card all of its frames.
+        let is_whole = Attendance::is_held() && references.len() >= LEAST_FRAMES;
+        let seat = is_whole.then(|| self.seat(Kernel::Score)).flatten();
+        let on_card = |card: &dyn Backend| card.score_as_made(references, make);
+        seat.and_then(|seat| seat.run(references.len(), on_card))
+            .unwrap_or_else(|| make_then_score(self, references, make))
     }
 
     fn stats(&self, jobs: &[StatsJob<'_>]) -> Result<Vec<FrameStats>, RenderError> {

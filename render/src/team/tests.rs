@@ -134,6 +134,27 @@ fn a_failed_card_is_dropped_and_named_once() {
 }
 
 #[test]
+fn frames_that_a_card_failed_on_are_made_again() {
+    // It does the first call, which comes with its trial, and the second.
+    let (team, _, warnings) = team(Start::Asked, stand(TRIAL_CALLS + 2, lost));
+    let _pooled = Attendance::of(&team);
+    let frame = SceneSpec::default().frames().unwrap().remove(0);
+    let blank = Oracle.draw(&[frame.with_sprites(Vec::new())]).unwrap();
+    let references = vec![Reference::new(&blank[0], frame.background); LEAST_FRAMES];
+    let expected = Oracle.score_as_made(&references, &mut |_| Ok(frame.clone()));
+    for passes in [1, 1, 2, 1] {
+        let mut made = 0;
+        let scores = team.score_as_made(&references, &mut |_| {
+            made += 1;
+            Ok(frame.clone())
+        });
+        assert_eq!(&scores.unwrap(), expected.as_ref().unwrap());
+        assert_eq!(made, passes * LEAST_FRAMES);
+    }
+    assert_eq!(locked(&warnings).len(), 1);
+}
+
+#[test]
 fn a_card_that_is_too_small_for_one_call_is_offered_the_next() {
     let (team, card, warnings) = team(
         Start::Asked,

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use libtest_mimic::{Arguments, Failed, Trial};
 use rigfarm_render::self_test::{SceneSpec, thorough};
-use rigfarm_render::{Adapter, Backend, Cpu, Gpu, GpuTuning, RenderError};
+use rigfarm_render::{Adapter, Backend, Cpu, Gpu, GpuTuning, Oracle, Reference, RenderError};
 
 /// Flat and solid scenes in turn, of sizes that leave partial blocks and tiles.
 fn recipes(count: u64) -> impl Iterator<Item = SceneSpec> {
@@ -73,6 +73,30 @@ fn gpu_matches_with_the_hardware_tile() -> Result<(), Failed> {
         })?,
         recipes(9),
     )?)
+}
+
+/// Each scene is freed before the next is made, so meshes come to lie at one address. Later ones need other shaders.
+fn gpu_scores_frames_as_they_are_made() -> Result<(), Failed> {
+    let recipes = Vec::from_iter(recipes(12));
+    let mut make = |at: usize| Ok(recipes[at].frames()?.remove(0));
+    let mut references = Vec::new();
+    for recipe in &recipes {
+        let next = recipe.frames()?.remove(1);
+        let background = Oracle.draw(&[next.with_sprites(Vec::new())])?[0].pixels()[0];
+        references.push(Reference::new(&Oracle.draw(&[next])?[0], background));
+    }
+    let expected = Oracle.score_as_made(&references, &mut make)?;
+    for binding_bytes in [None, Some(1 << 18)] {
+        let gpu = open(GpuTuning {
+            binding_bytes,
+            ..GpuTuning::default()
+        })?;
+        let mut failing = |at: usize| (at < 9).then(|| make(at)).ok_or(RenderError::Stopped)?;
+        let failed = gpu.score_as_made(&references, &mut failing);
+        assert!(matches!(failed, Err(RenderError::Stopped)), "{failed:?}");
+        assert_eq!(gpu.score_as_made(&references, &mut make)?, expected);
+    }
+    Ok(())
 }
 
 /// With 256 KiB a binding these need bands, sliced references, texel banks, several batches and several passes.
@@ -247,7 +271,11 @@ type Test = fn() -> Result<(), Failed>;
 
 fn main() {
     let skip_gpu = std::env::var_os("RIGFARM_REQUIRE_GPU").is_none() && Adapter::all().is_empty();
-    let on_gpu: [(&str, Test); 12] = [
+    let on_gpu: [(&str, Test); 13] = [
+        (
+            "scores_frames_as_they_are_made",
+            gpu_scores_frames_as_they_are_made,
+        ),
         ("matches_on_random_scenes", gpu_matches_on_random_scenes),
         (
             "matches_with_the_hardware_tile",
