@@ -1,13 +1,18 @@
 //! Work that no command of rigfarm does alone. It runs in a process of its own, so that all of its cost is counted.
 
+use std::fs;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use rigfarm_open::{Options, PageCache, Role, open};
+use rigfarm_farm::{BackendPool, BatchRequest, Job};
+use rigfarm_open::{Options, PageCache, open};
 use rigfarm_render::frames::{Plan, Renderer};
-use rigfarm_render::{Adapter, Backend, Choice, GpuTuning, Style};
-use rigfarm_speed::{Outcome, Workload, pose_all};
-
+use rigfarm_render::{
+    Adapter, Backend, Choice, Cpu, FrameBuilder, GpuTuning, Reference, ScoreJob, Style,
+};
+use rigfarm_speed::Outcome;
 use rigfarm_speed::process::SOFTWARE_ADAPTER;
+use serde_json::Value;
 
 /// The first argument of such a process.
 pub const WORD: &str = "--child";
@@ -21,8 +26,14 @@ pub enum Work {
         longest: u32,
         candidates: Vec<PathBuf>,
     },
-    /// Loads, poses, packs and uploads every frame of each candidate, laid out as for a hardware GPU. No shader runs.
-    Host { candidates: Vec<PathBuf> },
+    /// All of a `batch` on a GPU, with work laid out as for a hardware one, except that no shader runs.
+    Host {
+        candidates: PathBuf,
+        frames: PathBuf,
+        out: PathBuf,
+        /// The rig that the frames are of.
+        rig: PathBuf,
+    },
 }
 
 impl Work {
@@ -60,7 +71,12 @@ impl Work {
                     }
                 }
             }
-            Self::Host { candidates } => {
+            Self::Host {
+                candidates,
+                frames: references,
+                out,
+                rig,
+            } => {
                 let tuning = GpuTuning {
                     tile: Some([16, 16]),
                     ..GpuTuning::default()
@@ -69,25 +85,26 @@ impl Work {
                     .first()
                     .ok_or("there is no adapter")?
                     .open(tuning)?;
-                let workload = Workload::new(&candidates[0], 256)?;
-                gpu.score(&workload.jobs(&workload.frames[..1]))?;
+                // A rehearsal runs no self-test, so one real frame comes first.
+                let shot = open(&rig, &Options::default(), &PageCache::default())?.shot;
+                let take = &Plan::default().takes(&shot)?[0];
+                let pose = shot.source().setup();
+                let frame =
+                    &FrameBuilder::new(&shot).frame(&pose, &take.camera, Style::default())?;
+                let picture = Cpu::default().draw(std::slice::from_ref(frame))?.remove(0);
+                let reference = &Reference::new(&picture, Style::default().background);
+                gpu.score(&[ScoreJob { frame, reference }])?;
                 gpu.rehearse();
-                // As `batch` does, find the atlas once for the whole folder.
-                let first = open(&candidates[0], &Options::default(), &workload.pages)?;
-                let options = Options {
-                    atlases: first
-                        .files_as(Role::Atlas)
-                        .map(|file| file.path.clone())
-                        .collect(),
-                    ..Options::default()
+                let request = BatchRequest {
+                    paths: vec![candidates],
+                    frames: references,
+                    ..BatchRequest::default()
                 };
-                for path in &candidates {
-                    let posed = pose_all(
-                        &open(path, &options, &workload.pages)?.shot,
-                        &workload.takes,
-                    )?;
-                    gpu.score(&workload.jobs(&posed))?;
-                    frames += posed.len();
+                let backends = BackendPool::of(Arc::new(gpu));
+                Job::from(request.prepare(&out)?).run(&backends, None, &out, &())?;
+                for line in fs::read_to_string(out.join("results.jsonl"))?.lines() {
+                    let scored = serde_json::from_str::<Value>(line)?["frames"].as_u64();
+                    frames += scored.ok_or(line)? as usize;
                 }
             }
         }

@@ -247,10 +247,12 @@ impl Bench {
     }
 
     fn host_against_cpu(&self, rig: &Path) -> Outcome<Ratio> {
-        let paths = candidates(rig, 1000, &self.new_path())?;
-        let cost = run(self.child("host")?.args(paths))?;
+        let frames = self.frames(rig, "")?;
+        let mut host = self.child("host")?;
+        host.args([&self.crowd(rig, 1000)?, &frames, &self.new_path(), rig]);
+        let cost = run(&mut host)?;
         let host = cost.stdout.trim().parse::<f64>()? / cost.cpu;
-        let whole = self.batch_rate(rig, 200, &self.frames(rig, "")?)?;
+        let whole = self.batch_rate(rig, 1000, &frames)?;
         Ok((format!("{host:.0} / {whole:.0}"), host / whole))
     }
 
