@@ -22,7 +22,9 @@ use crate::report::worst;
 /// Steps from the neighbours' keys are enough if they leave under this share of the heat. If not, others are tried.
 const ENOUGH: f64 = 0.1;
 /// Keys that swing springs are fitted again to the swing that they give, this often at most.
-const MOST_SWINGS: usize = 4;
+const MOST_SWINGS: usize = 6;
+/// A swing is worth repeating in the same way if it leaves under this share of the heat.
+pub(super) const QUICK_SWING: f64 = 0.5;
 /// A key that turns a bone by more degrees than this, where most do not, may only hide a part whose spring is off.
 const FAR_TURN: f64 = 90.0;
 
@@ -35,7 +37,7 @@ pub(super) fn correction(
     let (keyed, constant): (Vec<&Cause>, _) = causes.iter().partition(|cause| cause.is_keyed());
     let mut correction = Correction {
         constants: Vec::from_iter(constant.iter().map(|cause| cause.terms[0].clone())),
-        keys: Vec::new(),
+        ..Correction::default()
     };
     if keyed.is_empty() {
         return Ok(correction);
@@ -43,31 +45,73 @@ pub(super) fn correction(
     let sways = sways(&keyed, timetable.scene());
     let mut samples = samples.clone();
     samples.retain(|&sample| !(sways && keyed.iter().any(|cause| is_astray(cause, sample))));
-    let animation = |moment: usize| timetable.set_of(moment).frame_set.animation;
-    let akin = |moment: usize, others: [Option<usize>; 2]| {
-        others.map(|other| other.filter(|&other| animation(other) == animation(moment)))
-    };
     correction.keys = timetable.each(&correction, async |moment, port| {
         let before = samples.range(..=moment.number).next_back().copied();
         let after = samples.range(moment.number..).next().copied();
-        let neighbours = akin(moment.number, [before, after]);
+        let neighbours = akin(timetable, moment.number, [before, after]);
         fit_keys(moment, &correction.constants, &keyed, neighbours, port).await
     })?;
-    if !sways {
-        return Ok(correction);
+    match sways {
+        true => swung(timetable, correction, &keyed),
+        false => Ok(correction),
     }
+}
+
+/// Those of some moments that are of a moment's animation.
+fn akin(
+    timetable: &Timetable<'_>,
+    moment: usize,
+    others: [Option<usize>; 2],
+) -> [Option<usize>; 2] {
+    let animation = |moment: usize| timetable.set_of(moment).frame_set.animation;
+    let is_akin =
+        |&other: &usize| other < timetable.entries.len() && animation(other) == animation(moment);
+    others.map(|other| other.filter(is_akin))
+}
+
+/// Fits all keys again to the swing that they give, while that gains.
+///
+/// Carrying springs rigidly suits errors that last. A key's kick suits brief ones, but can overshoot, so it comes second.
+fn swung(
+    timetable: &Timetable<'_>,
+    mut correction: Correction,
+    keyed: &[&Cause],
+) -> Result<Correction, CheckError> {
+    let mut best = (f64::INFINITY, Correction::default());
     for _ in 0..MOST_SWINGS {
-        let keys = timetable.each(&correction, async |moment, port| {
-            let after = Some(moment.number + 1).filter(|&next| next < correction.keys.len());
-            let neighbours = akin(moment.number, [moment.number.checked_sub(1), after]);
-            refit_keys(moment, &correction, &keyed, neighbours, port).await
+        let refits = timetable.each(&correction, async |moment, port| {
+            let number = moment.number;
+            let neighbours = akin(timetable, number, [number.checked_sub(1), Some(number + 1)]);
+            let made = [&correction.constants, correction.keys_of(number)].concat();
+            let heat = Standing::new(moment, edits_in(&made, number)).heat();
+            let keys = refit_keys(moment, &correction, keyed, neighbours, port).await;
+            (heat, keys)
         })?;
-        if keys == correction.keys {
+        let heat: f64 = refits.iter().map(|refit| refit.0).sum();
+        let next = Correction {
+            constants: correction.constants.clone(),
+            keys: refits.into_iter().map(|refit| refit.1).collect(),
+            kicks: correction.kicks || heat > QUICK_SWING * best.0,
+        };
+        if heat < best.0 {
+            best = (heat, std::mem::replace(&mut correction, next));
+        } else if correction.kicks {
+            break;
+        } else {
+            correction = Correction {
+                kicks: true,
+                ..best.1.clone()
+            };
+            best.0 = best.0.next_up();
+        }
+        if heat == 0.0 {
             break;
         }
-        correction.keys = keys;
     }
-    Ok(correction)
+    Ok(Correction {
+        kicks: false,
+        ..best.1
+    })
 }
 
 fn sways(causes: &[&Cause], scene: &Scene) -> bool {

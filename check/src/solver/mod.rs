@@ -59,6 +59,8 @@ const OUTLIER_HEAT: f64 = 300.0;
 const OUTLIER_SHARE: f64 = 0.3;
 /// A cause that is worth less than this share of the greatest is left for the next check.
 const MINOR: f64 = 0.002;
+/// Edits of the setup pose are fitted again to the swing that they give, this often at most.
+const MOST_SWINGS: usize = 3;
 /// Where there is no heat, error tells moments apart: a slight tint has only that.
 const ERROR_WEIGHT: f64 = 1e-3;
 
@@ -126,9 +128,12 @@ fn solve_on(
     match select::lone(&unedited)? {
         Some(Lone::Conclusive(board)) => start = Some(board),
         Some(Lone::Swaying(board)) => {
-            let solution = conclude(timetable, board, samples, heats)?;
-            if solution.heat() <= select::LONE_LEFT * heats.iter().sum::<f64>() {
-                return Ok(solution);
+            // Until the springs have felt it, even an edit of the setup pose seems to need keys.
+            for board in select::held_steady(&board)?.into_iter().chain([board]) {
+                let solution = conclude(timetable, &board, samples, heats)?;
+                if solution.heat() <= select::LONE_LEFT * heats.iter().sum::<f64>() {
+                    return Ok(solution);
+                }
             }
         }
         None => {}
@@ -138,31 +143,17 @@ fn solve_on(
     if board.is_stained() && !board.terms.is_empty() && clip::unclipped(&unedited).is_some() {
         board = unedited;
     }
-    conclude(timetable, board, samples, heats)
+    conclude(timetable, &board, samples, heats)
 }
 
 /// Takes the edits of the samples to all moments.
 fn conclude(
     timetable: &Timetable<'_>,
-    board: Board<'_>,
+    board: &Board<'_>,
     samples: &BTreeSet<usize>,
     heats: &[f64],
 ) -> Result<Solution, CheckError> {
-    let constants = board.terms.iter().filter(|term| term.moment.is_none());
-    let felt = Correction {
-        constants: constants.cloned().collect(),
-        keys: Vec::new(),
-    };
-    let mut causes = if felt.constants.iter().any(|term| term.sways(board.scene())) {
-        let swung = timetable.moments(&Vec::from_iter(samples.iter().copied()), &felt)?;
-        causes(&select::settled(Board::new(
-            board.backend,
-            &swung,
-            board.terms,
-        )?)?)?
-    } else {
-        causes(&board)?
-    };
+    let mut causes = swung_causes(timetable, board, samples, MOST_SWINGS)?;
     loop {
         let correction = keys::correction(timetable, &causes, samples)?;
         let moments = timetable.each(&correction, async |moment, port| {
@@ -181,6 +172,31 @@ fn conclude(
             });
         }
         causes.truncate(best);
+    }
+}
+
+/// The causes, once the edits of the setup pose have been fitted again to the swing that they give.
+fn swung_causes(
+    timetable: &Timetable<'_>,
+    board: &Board<'_>,
+    samples: &BTreeSet<usize>,
+    swings: usize,
+) -> Result<Vec<Cause>, CheckError> {
+    let constants = board.terms.iter().filter(|term| term.moment.is_none());
+    let felt = Correction {
+        constants: constants.cloned().collect(),
+        ..Correction::default()
+    };
+    if swings == 0 || !felt.constants.iter().any(|term| term.sways(board.scene())) {
+        return causes(board);
+    }
+    let moments = timetable.moments(&Vec::from_iter(samples.iter().copied()), &felt)?;
+    let swung = Board::new(board.backend, &moments, board.terms.clone())?;
+    let heat = swung.heat();
+    let settled = select::settled(swung)?;
+    match settled.heat() < keys::QUICK_SWING * heat {
+        true => swung_causes(timetable, &settled, samples, swings - 1),
+        false => causes(&settled),
     }
 }
 

@@ -194,7 +194,7 @@ fn steadied(board: Board<'_>) -> Result<Board<'_>, CheckError> {
             .into_iter()
             .map(|cause| split(&board.terms, |term| term.cause() == cause)),
     );
-    splits.retain(|(keys, _)| 2 * keys.len() > board.standings.len() && is_steady(keys));
+    splits.retain(|(keys, _)| is_steady(&board, keys));
     if splits.is_empty() {
         return Ok(board);
     }
@@ -223,8 +223,21 @@ fn steadied(board: Board<'_>) -> Result<Board<'_>, CheckError> {
     }
 }
 
-/// Whether keys are alike enough for one constant to be worth trying: on its largest amount, all agree within half.
-fn is_steady(keys: &[Term]) -> bool {
+/// One constant in place of a lone cause's keys, if they are steady.
+pub(super) fn held_steady<'a>(board: &Board<'a>) -> Result<Option<Board<'a>>, CheckError> {
+    let keys = &board.terms;
+    let is_key = |term: &Term| term.cause() == (keys[0].subject(), true);
+    let constant = || board.with(&[keys[keys.len() / 2].at(None)]);
+    (keys.iter().all(is_key) && is_steady(board, keys))
+        .then(constant)
+        .transpose()
+}
+
+/// Whether one constant is worth trying: most moments have a key, and on some amount all agree within half.
+fn is_steady(board: &Board<'_>, keys: &[Term]) -> bool {
+    if 2 * keys.len() <= board.standings.len() {
+        return false;
+    }
     let middle = &keys[keys.len() / 2];
     let agrees = |&knob: &_| {
         keys.iter().all(|key| {

@@ -40,6 +40,8 @@ pub(super) struct Correction {
     pub constants: Vec<Term>,
     /// By moment; empty while they are not known.
     pub keys: Vec<Vec<Term>>,
+    /// Whether other edits of a moment kick its springs, as keys do. If not, they carry them rigidly.
+    pub kicks: bool,
 }
 
 /// Plays the animations forwards.
@@ -202,7 +204,6 @@ impl Playhead<'_> {
             Some((last, poses)) if is_akin(last) => (Some(last), poses),
             _ => (None, timetable.session.poses(&set.frame_set, set.delay)?),
         };
-        // A key acts on the springs of its own frame too, while an edit of the setup pose has always been there.
         let mut keyable = None;
         if let Some(felt) = self.felt {
             let unplayed = (last.map_or(0, |last| last + 1)..=number).filter(|&at| is_akin(at));
@@ -213,7 +214,7 @@ impl Playhead<'_> {
                 for index in start..=end {
                     let along = (index + 1 - start) as f64 / (end + 1 - start) as f64;
                     poses.swing_as_if(&felt.between(from.unwrap_or(to), to, along));
-                    if !felt.keys.is_empty() && to == number && index == end {
+                    if felt.kicks && to == number && index == end {
                         keyable = poses.next_editable();
                     }
                     poses.at(index);

@@ -185,6 +185,27 @@ fn springs_swing_anew_with_an_edit_of_the_setup_pose() {
 }
 
 #[test]
+fn a_turn_of_a_sprung_bone_itself_is_an_edit_of_the_setup_pose() {
+    let fixture = Fixture::new();
+    redraw(&fixture, limp);
+    for degrees in [-30.0, 18.0] {
+        let (findings, _) = check(&fixture, |fox| {
+            limp(fox);
+            add(
+                &mut named(&mut fox["bones"], "forearm-near")["rotation"],
+                degrees,
+            );
+        });
+        let found = only(&findings, FindingCode::BoneSetup);
+        let left = found.fix.rotation_deg.unwrap() + degrees;
+        assert!(
+            found.bone.as_deref() == Some("forearm-near") && left.abs() < 0.5,
+            "{found:#?}"
+        );
+    }
+}
+
+#[test]
 fn shear_and_a_mirror_image_have_their_amounts() {
     let fixture = Fixture::new();
     let (findings, _) = check(&fixture, |fox| {
