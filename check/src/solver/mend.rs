@@ -5,7 +5,6 @@ use rigfarm_shot::{Affine, BoneKeys, Edit, Movement, Pose};
 
 use super::heat::Stain;
 use super::moment::{Moment, posed};
-use super::select::LONE_LEFT;
 use super::standing::{Sight, Standing};
 use super::term::{Subject, Term, edits_in};
 use super::timetable::Correction;
@@ -16,6 +15,8 @@ use crate::track::{Hints, Trust};
 const MOST_STAINS: usize = 3;
 /// Edits explain a moment if they leave under this share of its heat.
 const EXPLAINED: f64 = 0.1;
+/// Nothing has moved in it if edits of looks alone leave under this share, and no stain.
+const STILL: f64 = 0.02;
 
 /// What makes one finding.
 pub(super) struct Cause {
@@ -99,10 +100,8 @@ pub(super) async fn mend(
     let moves_nothing =
         standing.pose.bones == first.bones && made.iter().all(|term| term.movement().is_none());
     let is_stained = standing.sights.iter().any(Sight::is_stained);
-    // Several moves can stand in for one another, and leave small parts off.
-    let is_plain = moves_nothing || causes.len() == 1;
     let trust = match () {
-        () if is_plain && !is_stained && leaves_under(LONE_LEFT) => Trust::Exact,
+        () if moves_nothing && !is_stained && leaves_under(STILL) => Trust::Still,
         () if !is_stained && leaves_under(EXPLAINED) => Trust::Near,
         () if leaves_under(EXPLAINED) => Trust::Solved,
         () => Trust::Guess,

@@ -60,7 +60,7 @@ const OUTLIER_SHARE: f64 = 0.3;
 /// A cause that is worth less than this share of the greatest is left for the next check.
 const MINOR: f64 = 0.002;
 /// Edits of the setup pose are fitted again to the swing that they give, this often at most.
-const MOST_SWINGS: usize = 3;
+const MOST_SWINGS: usize = 5;
 /// Where there is no heat, error tells moments apart: a slight tint has only that.
 const ERROR_WEIGHT: f64 = 1e-3;
 
@@ -78,6 +78,20 @@ pub(crate) struct Solution {
 impl Solution {
     fn heat(&self) -> f64 {
         self.moments.iter().map(|moment| moment.heat).sum()
+    }
+
+    fn is_keyed(&self) -> bool {
+        self.causes.iter().any(Cause::is_keyed)
+    }
+
+    fn is_stained(&self) -> bool {
+        self.moments.iter().any(Mended::is_stained)
+    }
+
+    /// An earlier one stays unless this leaves less heat.
+    fn or_better(self, earlier: Option<Self>) -> Self {
+        let earlier = earlier.filter(|earlier| earlier.heat() <= self.heat());
+        earlier.unwrap_or(self)
     }
 
     /// For each frame that the edits help with.
@@ -102,8 +116,7 @@ pub(crate) fn solve(session: &Session<'_>, sets: &[Compared<'_>]) -> Result<Solu
     for _ in 0..MOST_CHOICES {
         let solution = solve_on(&timetable, &samples, &heats)?;
         let outliers = outliers(&solution.moments, &samples, &heats);
-        let earlier = best.filter(|best| best.heat() <= solution.heat());
-        best = Some(earlier.unwrap_or(solution));
+        best = Some(solution.or_better(best));
         if outliers.is_empty() {
             break;
         }
@@ -125,25 +138,40 @@ fn solve_on(
     let moments = timetable.moments(&numbers, &none)?;
     let unedited = Board::new(backend, &moments, Vec::new())?;
     let mut start = None;
+    let mut swung: Option<Solution> = None;
     match select::lone(&unedited)? {
         Some(Lone::Conclusive(board)) => start = Some(board),
-        Some(Lone::Swaying(board)) => {
-            // Until the springs have felt it, even an edit of the setup pose seems to need keys.
-            for board in select::held_steady(&board)?.into_iter().chain([board]) {
-                let solution = conclude(timetable, &board, samples, heats)?;
-                if solution.heat() <= select::LONE_LEFT * heats.iter().sum::<f64>() {
-                    return Ok(solution);
-                }
-            }
-        }
+        Some(Lone::Swaying(board)) => swung = swung_alone(timetable, board, samples, heats)?,
         None => {}
+    }
+    // Keys leave springs a little off, but a constant's stains are another fault's.
+    let is_whole = |one: &mut Solution| one.is_keyed() || !one.is_stained();
+    if let Some(solution) = swung.take_if(is_whole) {
+        return Ok(solution);
     }
     let mut board = select::select(&unedited, start)?;
     // Without its clip a rig gains by hiding or shrinking one slot after another, none of which is at fault.
     if board.is_stained() && !board.terms.is_empty() && clip::unclipped(&unedited).is_some() {
         board = unedited;
     }
-    conclude(timetable, &board, samples, heats)
+    Ok(conclude(timetable, &board, samples, heats)?.or_better(swung))
+}
+
+/// One edit that swings springs, if it explains nearly everything once they have felt it.
+fn swung_alone(
+    timetable: &Timetable<'_>,
+    board: Board<'_>,
+    samples: &BTreeSet<usize>,
+    heats: &[f64],
+) -> Result<Option<Solution>, CheckError> {
+    // Until then, even an edit of the setup pose seems to need keys.
+    for board in select::held_steady(&board)?.into_iter().chain([board]) {
+        let solution = conclude(timetable, &board, samples, heats)?;
+        if solution.heat() <= select::LONE_LEFT * heats.iter().sum::<f64>() {
+            return Ok(Some(solution));
+        }
+    }
+    Ok(None)
 }
 
 /// Takes the edits of the samples to all moments.

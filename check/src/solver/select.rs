@@ -1,6 +1,7 @@
 //! Choosing edits: in each round the best proposal that the pictures bear out, then a tidying of all so far.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use super::board::{Board, pays};
 use super::pixels::{self, Trial};
@@ -27,6 +28,10 @@ const CONCLUSIVE: f64 = 0.08;
 pub(super) const LONE_LEFT: f64 = 0.03;
 /// Or this share, if springs would swing otherwise with it. Whether they account for that is seen later.
 const LONE_LEFT_SWAYING: f64 = 0.6;
+/// Keys may stand for one constant if they are within these ratios of the middle one.
+const STEADY_KEYS: RangeInclusive<f64> = 0.5..=1.5;
+/// Springs that have not felt the constant scatter them, so then they need only have one sign.
+const SWAYING_KEYS: RangeInclusive<f64> = 0.0..=f64::MAX;
 
 /// One edit that explains nearly everything, or may once the springs have felt it.
 pub(super) enum Lone<'a> {
@@ -194,7 +199,7 @@ fn steadied(board: Board<'_>) -> Result<Board<'_>, CheckError> {
             .into_iter()
             .map(|cause| split(&board.terms, |term| term.cause() == cause)),
     );
-    splits.retain(|(keys, _)| is_steady(&board, keys));
+    splits.retain(|(keys, _)| is_steady(&board, keys, STEADY_KEYS));
     if splits.is_empty() {
         return Ok(board);
     }
@@ -223,26 +228,27 @@ fn steadied(board: Board<'_>) -> Result<Board<'_>, CheckError> {
     }
 }
 
-/// One constant in place of a lone cause's keys, if they are steady.
+/// One constant in place of a lone cause's keys, if most moments have one and all lean the same way.
 pub(super) fn held_steady<'a>(board: &Board<'a>) -> Result<Option<Board<'a>>, CheckError> {
     let keys = &board.terms;
     let is_key = |term: &Term| term.cause() == (keys[0].subject(), true);
     let constant = || board.with(&[keys[keys.len() / 2].at(None)]);
-    (keys.iter().all(is_key) && is_steady(board, keys))
+    (keys.iter().all(is_key) && is_steady(board, keys, SWAYING_KEYS))
         .then(constant)
         .transpose()
 }
 
-/// Whether one constant is worth trying: most moments have a key, and on some amount all agree within half.
-fn is_steady(board: &Board<'_>, keys: &[Term]) -> bool {
+/// Whether one constant is worth trying: most moments have a key, and on some amount all are within a `ratio` of one.
+fn is_steady(board: &Board<'_>, keys: &[Term], ratio: RangeInclusive<f64>) -> bool {
     if 2 * keys.len() <= board.standings.len() {
         return false;
     }
     let middle = &keys[keys.len() / 2];
     let agrees = |&knob: &_| {
-        keys.iter().all(|key| {
-            (key.amount(knob) - middle.amount(knob)).abs() < 0.5 * middle.amount(knob).abs()
-        })
+        let mut ratios = keys
+            .iter()
+            .map(|key| key.amount(knob) / middle.amount(knob));
+        ratios.all(|own| ratio.contains(&own))
     };
     middle.knobs.is_empty() || middle.knobs.iter().any(agrees)
 }

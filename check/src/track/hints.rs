@@ -33,8 +33,8 @@ pub(crate) enum Trust {
     Solved,
     /// Nothing is left plainly wrong, so no part is far off.
     Near,
-    /// They are one edit, or move nothing, and leave nothing that a move could mend. A part that does not fit has other looks.
-    Exact,
+    /// They move nothing, and leave nothing that a move could mend. A part that does not fit has other looks.
+    Still,
 }
 
 impl Hints {
@@ -93,9 +93,9 @@ impl Tracker<'_> {
         for (own, sums) in stirred.into_iter().zip(sums) {
             self.pieces[own].fit = Fit::of(&sums);
         }
-        let is_exact = self.skeleton.hints.trust == Trust::Exact;
+        let is_still = self.skeleton.hints.trust == Trust::Still;
         for piece in &mut self.pieces {
-            piece.is_confirmed = is_exact || piece.fit.is_clean() || piece.is_faint();
+            piece.is_confirmed = is_still || piece.fit.is_clean() || piece.is_faint();
             piece.disturbed &= !piece.is_confirmed;
         }
     }

@@ -336,6 +336,9 @@ fn a_limb_beyond_the_trackers_reach_has_its_drift_and_hides_no_other() {
             assert!((drift - wanted).abs() < 0.2, "{name}: {drift} for {wanted}");
         }
     }
+    let findings = list(&report["findings"]);
+    let codes = Vec::from_iter(findings.iter().map(|one| &one["code"]));
+    assert_eq!(codes, ["bone-setup", "slot-placement"]);
 }
 
 #[test]

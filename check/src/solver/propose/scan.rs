@@ -8,8 +8,10 @@ use rigfarm_shot::{Edit, Movement};
 use super::{search, suspects};
 use crate::CheckError;
 use crate::lockstep::Port;
+use crate::report::worst;
 use crate::solver::board::Board;
 use crate::solver::pixels::{self, Trial};
+use crate::solver::select::LONE_LEFT;
 use crate::solver::slopes::Projection;
 use crate::solver::standing::Standing;
 use crate::solver::term::{
@@ -49,31 +51,20 @@ pub(super) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
     } else {
         SOLID_STARTS_FITTED
     };
-    let mut starts = best_starts(
-        board,
-        hottest,
-        &families(hottest, &board.terms, &parts),
-        most,
-    )?;
-    // A find is only roughly placed, so as yet it may save less than shrinking the part away does.
-    starts.extend(best_starts(
-        board,
-        hottest,
-        &search::families(board, hottest, &parts)?,
-        FINDS_FITTED,
-    )?);
-    spread(board, best_moves(board, hottest, &starts)?)
+    let scanned = families(hottest, &board.terms, &parts);
+    let mut moves = fitted(board, hottest, &scanned, most)?;
+    let puts_right =
+        |one: &Trial| hottest.with_terms(&one.terms).heat() <= LONE_LEFT * hottest.heat();
+    if !worst(&moves, |one| one.saving).is_some_and(puts_right) {
+        // A find is only roughly placed, so as yet it may save less than shrinking the part away does.
+        let finds = search::families(board, hottest, &parts)?;
+        moves.extend(fitted(board, hottest, &finds, FINDS_FITTED)?);
+    }
+    spread(board, best_moves(board, moves))
 }
 
-/// Fits some starts in one moment, and keeps the few that do best.
-fn best_moves(
-    board: &Board<'_>,
-    hottest: &Standing<'_>,
-    starts: &[Trial],
-) -> Result<Vec<Trial>, CheckError> {
-    let mut moves = board.each(starts, async |start, port| {
-        pixels::fit(&[hottest], &board.terms, start.terms.clone(), port).await
-    })?;
+/// The few that do best.
+fn best_moves(board: &Board<'_>, mut moves: Vec<Trial>) -> Vec<Trial> {
     moves.retain(|one| board.merit(one) > 0.0);
     moves.sort_by(|a, b| board.merit(b).total_cmp(&board.merit(a)));
     // Several starts may end at one move.
@@ -87,7 +78,7 @@ fn best_moves(
     let least = moves.first().map_or(0.0, |best| RIVAL_SHARE * best.saving);
     moves.retain(|one| one.saving >= least);
     moves.truncate(MOVES_SPREAD);
-    Ok(moves)
+    moves
 }
 
 /// Fits moves of one moment to all, as constants and as keys.
@@ -108,8 +99,8 @@ fn spread(board: &Board<'_>, moves: Vec<Trial>) -> Result<Vec<Trial>, CheckError
     board.fit(proposals)
 }
 
-/// The best start of each family, for the `most` families that have the best.
-fn best_starts(
+/// Fits in one moment the best start of each family, for the `most` families that have the best.
+fn fitted(
     board: &Board<'_>,
     standing: &Standing<'_>,
     families: &[Vec<Vec<Term>>],
@@ -121,7 +112,9 @@ fn best_starts(
     let mut starts = Vec::from_iter(starts.into_iter().flatten());
     starts.sort_by(|a, b| board.merit(b).total_cmp(&board.merit(a)));
     starts.truncate(most);
-    Ok(starts)
+    board.each(&starts, async |start, port| {
+        pixels::fit(&[standing], &board.terms, start.terms.clone(), port).await
+    })
 }
 
 /// The best of some starts, each of which is a list of terms.
