@@ -37,6 +37,16 @@ pub enum RenderError {
     /// A size, rate or other setting is out of bounds.
     #[error("{0}")]
     BadRequest(String),
+    /// An animation was asked for that the rig does not have.
+    #[error("there is no animation {name:?} among {names:?}{hint}")]
+    UnknownAnimation {
+        /// What was asked for.
+        name: String,
+        /// What there is.
+        names: Vec<String>,
+        /// The nearest name as a question, or nothing.
+        hint: String,
+    },
     /// A file is not what a frame set holds.
     #[error("{}: {problem}", path.display())]
     BadFrames {
@@ -93,6 +103,7 @@ impl RenderError {
             Self::PoseMismatch => "pose-mismatch",
             Self::NothingToDraw => "nothing-to-draw",
             Self::BadRequest(_) => "usage",
+            Self::UnknownAnimation { .. } => "unknown-animation",
             Self::BadFrames { .. } => "frames-refused",
             Self::InFrame { source, .. } => source.code(),
             Self::NoAdapter(_) => "no-adapter",
@@ -111,7 +122,7 @@ impl RenderError {
                 Fault::Machine
             }
             Self::File(error) if error.is_machine_fault() => Fault::Machine,
-            Self::File(_) | Self::BadRequest(_) => Fault::Usage,
+            Self::File(_) | Self::BadRequest(_) | Self::UnknownAnimation { .. } => Fault::Usage,
             _ => Fault::Content,
         }
     }

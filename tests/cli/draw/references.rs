@@ -141,6 +141,7 @@ fn each_unusable_request_says_why() {
             "did you mean \"satchel\"",
         ),
         ("render fox --animation wlak", 2, "did you mean \"walk\""),
+        ("render fox --animation wlak", 2, "[unknown-animation]"),
     ] {
         let refusal = fixture.run(line).exits(code).stderr;
         assert!(refusal.contains(words), "{line}: {refusal}");
