@@ -371,7 +371,8 @@ impl Run<'_> {
             ..Default::default()
         };
         let references = self.references.only(&fitted.sets);
-        let verdict = rigfarm_check::verdict(backend, &fitted.shot, &references, &measuring)?;
+        let report = rigfarm_check::check(backend, &fitted.shot, &references, &measuring)?;
+        let verdict = rigfarm_check::judge(&report, &thresholds);
         let sets = glimpse(
             backend,
             &fitted.shot,

@@ -11,14 +11,8 @@ use crate::measure::chains::Chains;
 use crate::measure::sets::{Compared, measure, prepare};
 use crate::measure::{Measurer, summary};
 use crate::report::{CandidateFiles, Poser, REPORT_SPEC, Report, Run, SetReport};
-use crate::session::{FrameSet, Session, mean};
-use crate::solver::{self, Solution};
-use crate::{CheckError, Options, References, Scope, Verdict, judge};
-
-/// From this MAE on, finding the edits first saves more tracking than it costs.
-const MUCH_MOVED_MAE: f64 = 2.0;
-/// So it does for any error from this many frames on, since the solver tracks only about eight.
-const MANY_FRAMES: usize = 64;
+use crate::session::{FrameSet, Session};
+use crate::{CheckError, Options, References, Scope, solver};
 
 /// Measures a candidate against reference frames, and says what is wrong.
 ///
@@ -30,27 +24,6 @@ pub fn check(
     references: &References,
     options: &Options,
 ) -> Result<Report, CheckError> {
-    compare(backend, shot, references, options, true)
-}
-
-/// The verdict on that report. It is quicker for a rig that is nearly right, since no clause reads the findings.
-pub fn verdict(
-    backend: &dyn Backend,
-    shot: &Shot,
-    references: &References,
-    options: &Options,
-) -> Result<Verdict, CheckError> {
-    let report = compare(backend, shot, references, options, false)?;
-    Ok(judge(&report, &options.thresholds))
-}
-
-fn compare(
-    backend: &dyn Backend,
-    shot: &Shot,
-    references: &References,
-    options: &Options,
-    wants_findings: bool,
-) -> Result<Report, CheckError> {
     let started = Instant::now();
     let kept = references.kept_if_few();
     let references = kept.as_ref().unwrap_or(references);
@@ -61,23 +34,20 @@ fn compare(
     let chains = Chains::new(shot.scene());
     let mut compared = prepare(&session, &frame_sets, &framings)?;
     let edge_level = content::edge_level(&session, &frame_sets)?;
-    let mut measurer = Measurer {
+    let measurer = Measurer {
         scene: shot.scene(),
         chains: &chains,
         edge_level,
-        is_before_solver: wants_findings,
     };
     if shot.scene().space == Space::Flat {
         test_delays(&session, &measurer, &mut compared)?;
     }
-    let solution = if is_solved_first(shot.scene().space, &compared) {
-        measurer.is_before_solver = false;
-        solve_then_measure(&session, &measurer, &mut compared)?
-    } else {
-        measure(&session, &measurer, &mut compared)?;
-        let solved = wants_findings.then(|| solver::solve(&session, &compared));
-        solved.transpose()?.unwrap_or_default()
-    };
+    // Wherever the edits help with a frame, its parts start from where those put them.
+    let solution = solver::solve(&session, &compared)?;
+    for ((set, position), hints) in solution.hints(&session, &compared) {
+        compared[set].hints.insert(position, hints);
+    }
+    measure(&session, &measurer, &mut compared)?;
     if compared
         .iter()
         .flat_map(|set| set.frames.iter().chain(&set.tiles))
@@ -111,18 +81,6 @@ fn compare(
     })
 }
 
-/// Tracking is slow where much has moved, slower than the solver on a single fault, and never fits a turn in depth.
-/// But the solver's hints start from a late pose, and not from the one that is measured.
-fn is_solved_first(space: Space, compared: &[Compared<'_>]) -> bool {
-    let is_on_time = compared.iter().all(|set| set.delay == 0.0);
-    let mae = mean(compared.iter().map(|set| set.sampled_mae));
-    let frames: usize = compared.iter().map(|set| set.frame_set.compared).sum();
-    let is_local = compared.iter().all(|set| set.framed.is_local);
-    let is_slow_to_track =
-        mae >= MUCH_MOVED_MAE || mae > 0.0 && (frames >= MANY_FRAMES || is_local);
-    space == Space::Solid || is_on_time && is_slow_to_track
-}
-
 /// Measures the sets that seem late, and takes back each delay that their parts refute.
 fn test_delays(
     session: &Session<'_>,
@@ -139,20 +97,6 @@ fn test_delays(
         }
     }
     Ok(())
-}
-
-/// Wherever the edits help with a frame, its parts start from where those put them.
-fn solve_then_measure(
-    session: &Session<'_>,
-    measurer: &Measurer<'_>,
-    compared: &mut [Compared<'_>],
-) -> Result<Solution, CheckError> {
-    let solution = solver::solve(session, compared)?;
-    for ((set, position), hints) in solution.hints(session, compared) {
-        compared[set].hints.insert(position, hints);
-    }
-    measure(session, measurer, compared)?;
-    Ok(solution)
 }
 
 fn blank_set(files: &rigfarm_render::frames::SetFiles) -> SetReport {

@@ -27,7 +27,7 @@ mod solver;
 mod timing;
 mod track;
 
-pub use compare::{check, verdict};
+pub use compare::check;
 pub use error::CheckError;
 pub use gate::{Clause, LENGTH_SLACK, Outcome, Thresholds, Verdict, judge};
 pub use options::{Blending, Options, Scope};

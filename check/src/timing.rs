@@ -114,23 +114,15 @@ fn least(tried: Vec<(f64, f64)>, best: (f64, f64)) -> (f64, f64) {
     })
 }
 
-/// What a few frames of a set show.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Timing {
-    /// The delay that explains much of the error, or else 0. In seconds, and positive when the candidate is late.
-    pub delay: f64,
-    /// Their mean MAE with no delay; 0 for a still.
-    pub mae: f64,
-}
-
-pub(crate) async fn find_timing(
+/// The delay that explains much of the error, or else 0. In seconds, and positive when the candidate is late.
+pub(crate) async fn find_delay(
     session: &Session<'_>,
     frame_set: &FrameSet<'_>,
     camera: &Camera,
     port: &Port,
-) -> Result<Timing, CheckError> {
+) -> Result<f64, CheckError> {
     if frame_set.animation.is_none() || frame_set.compared < 2 {
-        return Ok(Timing::default());
+        return Ok(0.0);
     }
     let is_flat = session.renderer.shot.scene().space == Space::Flat;
     let positions = spread(
@@ -146,7 +138,7 @@ pub(crate) async fn find_timing(
         port,
     };
     let Some(on_time) = scan.maes([0.0]).await?.pop().filter(|&(_, mae)| mae > 0.0) else {
-        return Ok(Timing::default());
+        return Ok(0.0);
     };
     let halves = (-REACH..=REACH).filter(|&half| half != 0);
     let mut coarse = scan.maes(halves.map(|half| f64::from(half) / 2.0)).await?;
@@ -174,13 +166,8 @@ pub(crate) async fn find_timing(
     } else {
         BETTER
     };
-    let delay = if left < bar {
-        offset / frame_set.files.fps
-    } else {
-        0.0
-    };
-    Ok(Timing {
-        delay,
-        mae: on_time.1,
+    Ok(match left < bar {
+        true => offset / frame_set.files.fps,
+        false => 0.0,
     })
 }

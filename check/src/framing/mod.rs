@@ -28,8 +28,6 @@ pub(crate) struct Framed {
     pub settled: bool,
     /// If a declared box was set aside: the content fit in it, and the share of its MAE that the new box removes.
     pub declined: Option<(Option<ContentFit>, f64)>,
-    /// In the sampled frames half the parts have no error at all, so the fault is likely a single one.
-    pub is_local: bool,
 }
 
 impl Framed {
@@ -40,7 +38,6 @@ impl Framed {
             steps: 0,
             settled: true,
             declined: None,
-            is_local: false,
         }
     }
 }
@@ -172,7 +169,6 @@ fn frame_group(session: &Session<'_>, frame_sets: &[FrameSet<'_>]) -> Result<Fra
         steps: found.steps,
         settled: found.settled,
         declined,
-        is_local: false,
     };
     let Some(declared) = lead.files.viewport else {
         // A pose that cannot be drawn at any scale is named now, rather than taken for a blank one.
@@ -191,10 +187,7 @@ fn frame_group(session: &Session<'_>, frame_sets: &[FrameSet<'_>]) -> Result<Fra
     let camera = lead.camera(declared);
     let mae = registrar.mae(declared)?;
     if mae == 0.0 {
-        return Ok(Framed {
-            is_local: true,
-            ..kept
-        });
+        return Ok(kept);
     }
     let coincide = if mae.is_finite() {
         ExactFit::of(session, &samples, &camera)?
@@ -202,10 +195,7 @@ fn frame_group(session: &Session<'_>, frame_sets: &[FrameSet<'_>]) -> Result<Fra
         ExactFit::default()
     };
     if coincide.is_decisive {
-        return Ok(Framed {
-            is_local: coincide.is_local,
-            ..kept
-        });
+        return Ok(kept);
     }
     // One large part that is wrong can pull the box away from many small ones that are right.
     let loses_parts = |viewport| -> Result<bool, CheckError> {
@@ -231,8 +221,6 @@ struct ExactFit {
     parts: usize,
     /// They are a third of the parts, or half the ink: the box is right, and the rest are wrong.
     is_decisive: bool,
-    /// See [`Framed::is_local`].
-    is_local: bool,
 }
 
 impl ExactFit {
@@ -266,7 +254,6 @@ impl ExactFit {
         Ok(Self {
             parts: exact.len(),
             is_decisive,
-            is_local: 2 * exact.iter().filter(|fit| fit.loss == 0.0).count() >= shown.len(),
         })
     }
 }

@@ -16,7 +16,6 @@ use crate::lateness::{self, Drift};
 use crate::lockstep::{Port, StatsRequest};
 use crate::plane_map::degrees;
 use crate::report::{Blob, ContentBox, FrameReport, SlotReport, TextureFloor, worst};
-use crate::solver::{self, Heat, Spot};
 use crate::track::{Hints, Skeleton, Tracked, track};
 
 /// What a frame's measures need, made ready on the calling thread.
@@ -52,10 +51,6 @@ pub(crate) struct Measured {
     pub report: FrameReport,
     pub boxes: Option<(ContentBox, ContentBox)>,
     pub attribution: Attribution,
-    /// For the solver: its [`Heat::total`] and [`Heat::error`].
-    pub heat: (f64, f64),
-    /// For the solver; none unless there is heat.
-    pub spots: Vec<Spot>,
     /// For testing a delay.
     pub drifts: Vec<(usize, Drift)>,
 }
@@ -161,17 +156,12 @@ impl Measurer<'_> {
         let judged = job.sharpened();
         let score = stats.score;
         let rect = frame.rect();
-        let sharp_map = job
-            .fine
-            .as_ref()
-            .map(|_| ErrorMap::new(frame, &judged.reference));
-        let is_identical = sharp_map
-            .as_ref()
-            .map_or(score, |map| map.score)
-            .frame_delta
-            == 0;
+        let sharp_score = match job.fine {
+            Some(_) => ErrorMap::new(frame, &judged.reference).score,
+            None => score,
+        };
+        let is_identical = sharp_score.frame_delta == 0;
         let mut parts = judged.track(self.scene, is_identical, port).await;
-        let spots = self.is_before_solver.then(|| solver::spots(&parts));
         let coverage = match picture.filter(|_| score.frame_delta > 0) {
             Some(picture) => coverage(job, &picture, &mut parts, score.reference_pixels),
             None => Coverage {
@@ -209,14 +199,10 @@ impl Measurer<'_> {
             .content_box()
             .zip(reference_box);
         let attribution = self.chains.attribute(&map, reference, &parts);
-        let heat = spots.is_some().then(|| Heat::of(sharp_map.unwrap_or(map)));
-        let heat = heat.unwrap_or_default();
         Measured {
-            spots: spots.filter(|_| heat.total > 0.0).unwrap_or_default(),
             report,
             boxes,
             attribution,
-            heat: (heat.total, heat.error),
             drifts: lateness::drifts(job, &parts),
         }
     }

@@ -24,6 +24,4 @@ pub(crate) struct Measurer<'a> {
     pub scene: &'a Scene,
     pub chains: &'a Chains,
     pub edge_level: u8,
-    /// The solver is yet to run, and will want each frame's heat and spots.
-    pub is_before_solver: bool,
 }

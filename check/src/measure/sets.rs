@@ -12,7 +12,7 @@ use crate::framing::Framed;
 use crate::lockstep::{self, Port};
 use crate::report::SetReport;
 use crate::session::{FrameSet, Session};
-use crate::timing::{Timing, find_timing};
+use crate::timing::find_delay;
 use crate::track::Hints;
 
 /// Frames decoded at a time.
@@ -27,8 +27,6 @@ pub(crate) struct Compared<'a> {
     pub framed: Framed,
     /// In seconds; positive when the candidate is late.
     pub delay: f64,
-    /// See [`Timing::mae`].
-    pub sampled_mae: f64,
     /// The camera enlarged, if the frames are antialiased.
     pub fine: Option<Camera>,
     /// By position, from the solver.
@@ -46,14 +44,13 @@ pub(crate) fn prepare<'a>(
 ) -> Result<Vec<Compared<'a>>, CheckError> {
     let one = async |&(&frame_set, &framed): &(&FrameSet<'a>, &Framed), port: &Port| {
         let camera = frame_set.camera(framed.viewport);
-        let Timing { delay, mae } = find_timing(session, &frame_set, &camera, port).await?;
+        let delay = find_delay(session, &frame_set, &camera, port).await?;
         let fine = sharpen::camera_for(session, &frame_set, &camera)?;
         let sheet = sheet::open(session, &frame_set, &camera)?;
         Ok(Compared {
             frame_set,
             framed,
             delay,
-            sampled_mae: mae,
             fine,
             hints: BTreeMap::new(),
             sheet,

@@ -11,7 +11,6 @@ use super::term::{Term, edits_in, unknowns};
 use crate::descent::{Evaluation, Pace};
 use crate::lockstep::Port;
 use crate::normal::Normal;
-use crate::track::Tracked;
 
 /// A drift this uncertain, in px, counts half.
 const HALF_WEIGHT_UNCERTAINTY: f64 = 0.08;
@@ -30,44 +29,6 @@ pub(super) struct Landmark {
     pub weight: f64,
 }
 
-/// A point of a part, and where the tracker finds it in the reference. Both are in px.
-#[derive(Clone, Copy)]
-pub(crate) struct Spot {
-    part: usize,
-    point: DVec2,
-    target: DVec2,
-    weight: f64,
-}
-
-/// The spots of the parts that were placed, part by part.
-pub(crate) fn spots(parts: &[Tracked]) -> Vec<Spot> {
-    let mut placed = Vec::from_iter(parts.iter().filter(|part| !part.marks.is_empty()));
-    if placed.iter().map(|part| part.marks.len()).sum::<usize>() > MOST_MARKS {
-        placed.sort_by(|a, b| b.visible.total_cmp(&a.visible));
-    }
-    let mut spots = Vec::new();
-    for part in placed {
-        if spots.len() >= MOST_MARKS {
-            break;
-        }
-        let doubt = part
-            .motion
-            .map_or(0.0, |motion| motion.uncertainty / HALF_WEIGHT_UNCERTAINTY);
-        // The square root keeps one large part from outvoting all the small ones.
-        let weight = part.visible.sqrt() / (1.0 + doubt * doubt);
-        spots.extend(part.marks.iter().map(|mark| {
-            let point: DVec2 = mark.ties.iter().map(|tie| tie.point * tie.weight).sum();
-            Spot {
-                part: part.part,
-                point,
-                target: point + mark.shift,
-                weight: weight * mark.share,
-            }
-        }));
-    }
-    spots
-}
-
 /// The landmarks of one moment.
 pub(super) struct Survey<'a> {
     pub moment: &'a Moment<'a>,
@@ -82,22 +43,25 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// Of where the tracker finds the parts. The measures have tracked a moment that has no edits already.
+    /// Of where the tracker finds the parts.
     pub async fn of_tracker(standing: &Standing<'a>, port: &Port) -> Self {
-        let tracked;
-        let spots = match standing.moment.spots.filter(|_| standing.edits.is_empty()) {
-            Some(measured) => measured,
-            None => {
-                tracked = spots(&standing.tracked(port).await);
-                &tracked
-            }
-        };
+        let mut parts = standing.tracked(port).await;
+        if parts.iter().map(|part| part.marks.len()).sum::<usize>() > MOST_MARKS {
+            parts.sort_by(|a, b| b.visible.total_cmp(&a.visible));
+        }
         let mut survey = Self::new(standing.moment);
-        for own in spots.chunk_by(|a, b| a.part == b.part) {
-            let points = own
-                .iter()
-                .map(|spot| (spot.point, spot.target, spot.weight));
-            survey.add(&standing.pose, own[0].part, points);
+        for part in parts {
+            let Some(motion) = part.motion.ok().filter(|_| survey.marks.len() < MOST_MARKS) else {
+                continue;
+            };
+            let doubt = motion.uncertainty / HALF_WEIGHT_UNCERTAINTY;
+            // The square root keeps one large part from outvoting all the small ones.
+            let weight = part.visible.sqrt() / (1.0 + doubt * doubt);
+            let spots = part.marks.iter().map(|mark| {
+                let point: DVec2 = mark.ties.iter().map(|tie| tie.point * tie.weight).sum();
+                (point, point + mark.shift, weight * mark.share)
+            });
+            survey.add(&standing.pose, part.part, spots);
         }
         survey
     }

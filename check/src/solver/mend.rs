@@ -102,7 +102,8 @@ pub(super) async fn mend(
     let is_stained = standing.sights.iter().any(Sight::is_stained);
     let trust = match () {
         () if moves_nothing && !is_stained && leaves_under(STILL) => Trust::Still,
-        () if !is_stained && leaves_under(EXPLAINED) => Trust::Near,
+        // Several moves can stand in for one another, and leave small parts off.
+        () if causes.len() == 1 && !is_stained && leaves_under(EXPLAINED) => Trust::Near,
         () if leaves_under(EXPLAINED) => Trust::Solved,
         () => Trust::Guess,
     };

@@ -26,8 +26,6 @@ mod window;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use finding::findings;
-pub(crate) use heat::Heat;
-pub(crate) use landmarks::{Spot, spots};
 use rigfarm_shot::{Scene, Space};
 
 use crate::CheckError;
@@ -104,11 +102,11 @@ impl Solution {
     }
 }
 
-/// Sets that have been measured say how hot each of their frames is. Others are drawn to find out.
 pub(crate) fn solve(session: &Session<'_>, sets: &[Compared<'_>]) -> Result<Solution, CheckError> {
     let timetable = Timetable::new(session, sets);
     let heats = heats(&timetable)?;
-    if heats.iter().all(|&heat| heat == 0.0) {
+    let is_on_time = sets.iter().all(|set| set.delay == 0.0);
+    if is_on_time && heats.iter().all(|&heat| heat == 0.0) {
         return Ok(Solution::default());
     }
     let mut samples = first_samples(&heats, runs(session.renderer.shot.scene()));
@@ -272,21 +270,12 @@ fn swings_after(scene: &Scene, bone: usize, edited: &[Subject]) -> bool {
     lineage.any(|above| scene.bones[above].is_sprung) && scene.lineage(bone).any(is_edited)
 }
 
-/// For each moment, 0 if it is identical to the reference. A late one is taken to be as hot as it was measured.
+/// For each moment, 0 if it is identical to the reference.
 fn heats(timetable: &Timetable<'_>) -> Result<Vec<f64>, CheckError> {
-    let blend = |(heat, error): (f64, f64)| heat + ERROR_WEIGHT * error;
-    if timetable.sets.iter().any(|set| set.frames.is_empty()) {
-        return timetable.each(&Correction::default(), async |moment, _| {
-            let standing = standing::Standing::new(moment, Vec::new());
-            blend((standing.heat(), standing.error()))
-        });
-    }
-    let measured = |&(set, position): &FrameId| blend(timetable.sets[set].frames[position].heat);
-    Ok(timetable
-        .entries
-        .iter()
-        .map(|entry| entry.frames.iter().map(measured).sum())
-        .collect())
+    timetable.each(&Correction::default(), async |moment, _| {
+        let standing = standing::Standing::new(moment, Vec::new());
+        standing.heat() + ERROR_WEIGHT * standing.error()
+    })
 }
 
 fn runs(scene: &Scene) -> usize {

@@ -6,8 +6,6 @@ use rigfarm_render::frames::Renderer;
 use rigfarm_render::{Camera, Frame, Reference};
 use rigfarm_shot::{Edit, EditablePose, Pose};
 
-use super::Spot;
-
 /// One reference frame, and the camera that it was taken with.
 pub(super) struct View {
     pub camera: Camera,
@@ -24,8 +22,6 @@ pub(super) struct Moment<'a> {
     /// With its springs as they are.
     pub unedited: Arc<dyn EditablePose>,
     pub views: Vec<View>,
-    /// What the tracker found in its first view, if that was measured in this very pose.
-    pub spots: Option<&'a [Spot]>,
 }
 
 pub(super) fn posed(rig: &dyn EditablePose, edits: &[Edit]) -> Pose {

@@ -42,8 +42,7 @@ pub(super) enum Lone<'a> {
 /// That is the commonest case, and the waves that need no tracker find it in a few wide steps.
 pub(super) fn lone<'a>(board: &Board<'a>) -> Result<Option<Lone<'a>>, CheckError> {
     let hottest = board.hottest_first()[0];
-    // Where the tracker has been over the frames already, its proposals come free.
-    if !hottest.is_flat() || hottest.moment.spots.is_some() || hottest.heat() < LEAST_HEAT {
+    if !hottest.is_flat() || hottest.heat() < LEAST_HEAT {
         return Ok(None);
     }
     let best = round(board, &propose::UNTRACKED)?;

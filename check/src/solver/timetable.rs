@@ -169,8 +169,6 @@ impl<'a> Timetable<'a> {
         let mut moments = Vec::new();
         for &number in numbers {
             let frames = &self.entries[number].frames;
-            let set = self.set_of(number);
-            let measured = set.frames.get(frames[0].1).filter(|_| set.delay == 0.0);
             let unedited = playheads[0].hold(number)?;
             moments.push(Moment {
                 number,
@@ -181,7 +179,6 @@ impl<'a> Timetable<'a> {
                 },
                 unedited,
                 views: frames.iter().map(view).collect(),
-                spots: measured.map(|frame| &frame.spots[..]),
             });
         }
         Ok(moments)

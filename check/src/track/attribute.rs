@@ -9,7 +9,7 @@ use super::census::{Footprint, Mark};
 use super::climb::Fit;
 use super::seeds::seeds;
 use super::subject::{Warp, is_still};
-use super::{Piece, Tracker};
+use super::{Piece, Tracker, Trust};
 use crate::plane_map::PlaneMap;
 
 /// Warps whose drifts are farther apart than this, in px, are different answers.
@@ -253,6 +253,7 @@ impl Tracker<'_> {
             subject,
             census,
             warp,
+            is_confirmed,
             ..
         } = &self.pieces[own];
         let (drift, factor) = census.motion(subject, warp);
@@ -263,6 +264,8 @@ impl Tracker<'_> {
             .iter()
             .any(|rival| fit.is_rivalled_by(&Fit::of(rival)));
         let is_stray = uncertainty > STRAY_UNCERTAINTY && self.is_alone(own, drift);
+        // One edit that explains the frame draws on all frames, so it places what a part's own pixels cannot.
+        let is_vouched = *is_confirmed && self.skeleton.hints.trust == Trust::Near;
         let is_slight = drift.length() < SLIGHT_PX
             && factor.distance(DVec2::X) * census.visible.sqrt() < SLIGHT_PX;
         let motion = match () {
@@ -281,6 +284,11 @@ impl Tracker<'_> {
             () if fit.own < 0.5 => Err(Blank::Featureless),
             () if !fit.is_good() => Err(Blank::PoorMatch),
             () if is_rivalled => Err(Blank::LookAlike),
+            () if is_vouched && !is_still(warp) => Ok(Motion {
+                drift,
+                factor,
+                uncertainty: 0.0,
+            }),
             () if uncertainty >= MAX_UNCERTAINTY || is_stray => Err(Blank::Featureless),
             // A slight move that is within two standard errors of none is the reference's rounding.
             () if drift.length() < 2.0 * uncertainty && is_slight => Ok(Motion {

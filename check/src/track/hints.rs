@@ -31,7 +31,7 @@ pub(crate) enum Trust {
     Guess,
     /// It comes from edits that explain the frame, though some part may still be off.
     Solved,
-    /// Nothing is left plainly wrong, so no part is far off.
+    /// They are one edit, and nothing is left plainly wrong, so no part is far off.
     Near,
     /// They move nothing, and leave nothing that a move could mend. A part that does not fit has other looks.
     Still,

@@ -293,12 +293,15 @@ fn a_late_animation_is_one_finding() {
     fixture
         .run("render fox/changed.json --animation walk --max 128 --no-sheets --out frames")
         .exits(0);
-    let report = fixture.check(wave(0.11));
-    assert!((number(&report["animations"][0]["timeOffset"]) - 0.11).abs() < 0.005);
-    assert_eq!(
-        Vec::from_iter(list(&report["findings"]).iter().map(|one| &one["code"])),
-        ["timing"]
-    );
+    // The second is a frame and a half, so that nothing at all is left once it is undone.
+    for delay in [0.11, 0.125] {
+        let report = fixture.check(wave(delay));
+        assert!((number(&report["animations"][0]["timeOffset"]) - delay).abs() < 0.005);
+        assert_eq!(
+            Vec::from_iter(list(&report["findings"]).iter().map(|one| &one["code"])),
+            ["timing"]
+        );
+    }
 }
 
 /// At 180° a second, a head that is 15° behind looks one frame late. The arms, which keep time, say that it is not.

@@ -365,3 +365,31 @@ fn a_speck_is_a_finding_only_if_it_is_more_than_an_edges_rounding() {
     let (findings, mae) = check(&fixture, add_speck);
     assert!(mae > 0.0 && findings.is_empty(), "{mae}: {findings:#?}");
 }
+
+/// A plain bar that slides along itself changes only at its ends, which is too little for its own pixels to place it.
+#[test]
+fn a_featureless_part_has_the_drift_that_its_finding_gives() {
+    let fixture = Fixture::new();
+    let bar = |fox: &mut Value| {
+        let mut bar = attachment(fox, "satchel").clone();
+        add(&mut bar["x"], -160.0);
+        bar["scaleX"] = json!(0.1);
+        bar["rotation"] = json!(0);
+        bar["color"] = json!("00000030");
+        fox["skins"][0]["attachments"]["bar"] = json!({"satchel": bar});
+        let slot = json!({"name": "bar", "bone": "hips", "attachment": "satchel"});
+        fox["slots"].as_array_mut().unwrap().push(slot);
+    };
+    redraw(&fixture, bar);
+    let report = fixture.check(|fox| {
+        bar(fox);
+        let moved = &mut fox["skins"][0]["attachments"]["bar"]["satchel"];
+        add(&mut moved["y"], 8.0);
+    });
+    assert_eq!(report["findings"][0]["slot"], "bar");
+    let wanted = 8.0 * number(&report["viewport"]["scale"]);
+    for frame in list(&report["animations"][0]["frames"]) {
+        let drift = number(&frame["worstDrift"]);
+        assert!((drift - wanted).abs() < 0.3, "{drift} for {wanted}");
+    }
+}
