@@ -38,15 +38,8 @@ pub enum RenderError {
     #[error("{0}")]
     BadRequest(String),
     /// An animation was asked for that the rig does not have.
-    #[error("there is no animation {name:?} among {names:?}{hint}")]
-    UnknownAnimation {
-        /// What was asked for.
-        name: String,
-        /// What there is.
-        names: Vec<String>,
-        /// The nearest name as a question, or nothing.
-        hint: String,
-    },
+    #[error("{0}")]
+    UnknownAnimation(String),
     /// A file is not what a frame set holds.
     #[error("{}: {problem}", path.display())]
     BadFrames {
@@ -103,7 +96,7 @@ impl RenderError {
             Self::PoseMismatch => "pose-mismatch",
             Self::NothingToDraw => "nothing-to-draw",
             Self::BadRequest(_) => "usage",
-            Self::UnknownAnimation { .. } => "unknown-animation",
+            Self::UnknownAnimation(_) => "unknown-animation",
             Self::BadFrames { .. } => "frames-refused",
             Self::InFrame { source, .. } => source.code(),
             Self::NoAdapter(_) => "no-adapter",
@@ -122,7 +115,7 @@ impl RenderError {
                 Fault::Machine
             }
             Self::File(error) if error.is_machine_fault() => Fault::Machine,
-            Self::File(_) | Self::BadRequest(_) | Self::UnknownAnimation { .. } => Fault::Usage,
+            Self::File(_) | Self::BadRequest(_) | Self::UnknownAnimation(_) => Fault::Usage,
             _ => Fault::Content,
         }
     }

@@ -138,12 +138,11 @@ impl Plan {
         }
         let find = |name: &String| {
             shot.choose_animation(name).map(Some).ok_or_else(|| {
-                let names = all.iter().map(|one| &one.name);
-                RenderError::UnknownAnimation {
-                    name: name.clone(),
-                    hint: did_you_mean(name, names.clone().map(String::as_str)),
-                    names: names.cloned().collect(),
-                }
+                let names: Vec<&str> = all.iter().map(|one| one.name.as_str()).collect();
+                let hint = did_you_mean(name, names.iter().copied());
+                RenderError::UnknownAnimation(format!(
+                    "there is no animation {name:?} among {names:?}{hint}"
+                ))
             })
         };
         self.animations.iter().map(find).collect()
