@@ -3,10 +3,9 @@
 use std::time::Instant;
 
 use rigfarm_render::{Backend, RASTER_RULES};
-use rigfarm_shot::{Shot, Space};
+use rigfarm_shot::Shot;
 
 use crate::framing::{self, content};
-use crate::lateness::parts_refute_delay;
 use crate::measure::chains::Chains;
 use crate::measure::sets::{Compared, measure, prepare};
 use crate::measure::{Measurer, summary};
@@ -39,13 +38,10 @@ pub fn check(
         chains: &chains,
         edge_level,
     };
-    if shot.scene().space == Space::Flat {
-        test_delays(&session, &measurer, &mut compared)?;
-    }
     // Wherever the edits help with a frame, its parts start from where those put them.
     let solution = solver::solve(&session, &compared)?;
-    for ((set, position), hints) in solution.hints(&session, &compared) {
-        compared[set].hints.insert(position, hints);
+    for ((set, position), guide) in solution.guides(&session, &compared) {
+        compared[set].guides.insert(position, guide);
     }
     measure(&session, &measurer, &mut compared)?;
     if compared
@@ -79,24 +75,6 @@ pub fn check(
         run,
         ..report
     })
-}
-
-/// Measures the sets that seem late, and takes back each delay that their parts refute.
-fn test_delays(
-    session: &Session<'_>,
-    measurer: &Measurer<'_>,
-    compared: &mut [Compared<'_>],
-) -> Result<(), CheckError> {
-    let mut late = Vec::from_iter(compared.iter_mut().filter(|set| set.delay != 0.0));
-    measure(session, measurer, late.iter_mut().map(|set| &mut **set))?;
-    for set in late {
-        if parts_refute_delay(set.frames.iter().flat_map(|frame| &frame.drifts)) {
-            set.delay = 0.0;
-            // The search for each part started where the delay put it.
-            set.frames.clear();
-        }
-    }
-    Ok(())
 }
 
 fn blank_set(files: &rigfarm_render::frames::SetFiles) -> SetReport {

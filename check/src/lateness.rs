@@ -1,91 +1,89 @@
 //! Whether the parts bear out a delay that the pixels suggest.
 //!
-//! A large part that turns or slides steadily looks the same late as misplaced, and can outweigh all the rest. But a
-//! misplaced part is off by the same in every frame, and a late one by more when it is quicker.
+//! A large part that is misplaced can outweigh all the rest. If it turns or slides steadily it looks late, but the delay
+//! then spoils parts that were right. If it only flashes, a delay can gain by hiding it.
 
 use std::collections::BTreeMap;
 
-use glam::DVec2;
+use rigfarm_render::{Frame, Reference};
+use rigfarm_shot::Scene;
 
-use crate::measure::FrameJob;
-use crate::plane_map::conjugate;
-use crate::track::{Mark, Tracked};
+use crate::lockstep::{Port, together};
+use crate::track::fits;
 
-/// A part has a say if the delay would move it this unevenly, in px rms over the frames. Less may be read as no drift.
-const LEAST_UNEVENNESS: f64 = 0.3;
-/// With fewer frames than this, chance decides.
+/// A part fits worse if its mean loss is this many times as great...
+const PLAINLY: f64 = 2.0;
+/// ...and over this, which is about two levels.
+const LEAST_LOSS: f64 = 0.05;
+/// One that shows in fewer frames than this may have been right by chance.
 const LEAST_FRAMES: usize = 3;
+/// A true delay seldom spoils a part, while a false one also mends the neighbours of the part at fault. So one
+/// that is spoilt answers this many that are mended.
+const ANSWERS: usize = 3;
+/// A delay that mends no part may not take this share of their loss out of sight.
+const MOST_HIDDEN: f64 = 0.25;
 
-/// One part's drift in one frame, along the axes of its bone, in px.
+/// One part, summed over the frames in which it shows plainly.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Drift {
-    /// As the delay would have it.
-    expected: DVec2,
-    measured: DVec2,
+struct Tally {
+    loss: f64,
+    pixels: f64,
+    frames: usize,
 }
 
-/// True if most of the parts that can tell a delay from a fixed fault say that there is none.
-pub(crate) fn parts_refute_delay<'a>(seen: impl Iterator<Item = &'a (usize, Drift)>) -> bool {
-    let mut drifts = BTreeMap::<usize, Vec<Drift>>::new();
-    for &(part, drift) in seen {
-        drifts.entry(part).or_default().push(drift);
+impl Tally {
+    /// False unless both show.
+    fn is_worse_than(self, other: Self) -> bool {
+        let bar = || LEAST_LOSS.max(PLAINLY * other.loss / other.pixels);
+        other.pixels > 0.0 && self.loss > bar() * self.pixels
     }
-    let (late, on_time): (Vec<bool>, Vec<bool>) = drifts
-        .values()
-        .filter_map(|own| is_late(own))
-        .partition(|&late| late);
-    on_time.len() > late.len()
-}
 
-/// The drift of each part that was placed in a flat frame; none unless a delay is suspected.
-pub(crate) fn drifts(job: &FrameJob, parts: &[Tracked]) -> Vec<(usize, Drift)> {
-    let placed = parts
-        .iter()
-        .filter(|part| !part.marks.is_empty() && job.is_late);
-    placed
-        .map(|part| (part.part, drift(job, &part.marks)))
-        .collect()
-}
-
-fn drift(job: &FrameJob, marks: &[Mark]) -> Drift {
-    let mut drift = Drift::default();
-    for mark in marks {
-        let Some(main) = mark
-            .ties
-            .iter()
-            .max_by(|a, b| a.weight.total_cmp(&b.weight))
-        else {
-            continue;
-        };
-        let [from, to] = [[0.0; 3], [1.0, 0.0, 0.0]]
-            .map(|at| DVec2::from_slice(&job.bones[main.bone].point(at)));
-        let to_bone = conjugate((to - from).normalize_or_zero()) * mark.share;
-        let expected: DVec2 = mark
-            .ties
-            .iter()
-            .map(|tie| {
-                (job.hints.displacements[tie.bone].apply(tie.point) - tie.point) * tie.weight
-            })
-            .sum();
-        drift.expected += to_bone.rotate(expected);
-        drift.measured += to_bone.rotate(mark.shift);
+    /// The loss of the pixels that no longer show in another.
+    fn hidden_in(self, other: Self) -> f64 {
+        self.loss * (1.0 - other.pixels / self.pixels).max(0.0)
     }
-    drift
 }
 
-/// Whether a part's drift varies as the delay says, by at least half as much. `None` if the delay says it hardly varies.
-fn is_late(drifts: &[Drift]) -> Option<bool> {
-    let count = drifts.len() as f64;
-    let steady = drifts.iter().map(|drift| drift.expected).sum::<DVec2>() / count;
-    let expected: f64 = drifts
-        .iter()
-        .map(|drift| drift.expected.distance_squared(steady))
-        .sum();
-    let measured: f64 = drifts
-        .iter()
-        .map(|drift| drift.measured.dot(drift.expected - steady))
-        .sum();
-    let can_tell =
-        drifts.len() >= LEAST_FRAMES && expected >= count * LEAST_UNEVENNESS * LEAST_UNEVENNESS;
-    can_tell.then_some(measured > 0.5 * expected)
+/// The two lists of frames pair with the same references.
+pub(crate) async fn parts_refute_delay(
+    on_time: &[Frame],
+    delayed: &[Frame],
+    references: &[Reference],
+    scene: &Scene,
+    port: &Port,
+) -> bool {
+    let sides = [on_time, delayed].map(|frames| tallies(frames, references, scene, port));
+    let sides = together(sides.into_iter()).await;
+    let (mut spoilt, mut mended) = (0, 0);
+    let (mut hidden, mut loss) = (0.0, 0.0);
+    for (part, &before) in &sides[0] {
+        let after = sides[1].get(part).copied().unwrap_or_default();
+        spoilt += usize::from(before.frames >= LEAST_FRAMES && after.is_worse_than(before));
+        mended += usize::from(before.is_worse_than(after));
+        hidden += before.hidden_in(after);
+        loss += before.loss;
+    }
+    match mended {
+        0 => spoilt > 0 || hidden > MOST_HIDDEN * loss,
+        _ => ANSWERS * spoilt >= mended,
+    }
+}
+
+/// By part.
+async fn tallies(
+    frames: &[Frame],
+    references: &[Reference],
+    scene: &Scene,
+    port: &Port,
+) -> BTreeMap<usize, Tally> {
+    let pairs = frames.iter().zip(references);
+    let all = together(pairs.map(|(frame, reference)| fits(frame, reference, scene, port))).await;
+    let mut tallies = BTreeMap::<usize, Tally>::new();
+    for (part, fit) in all.into_iter().flatten() {
+        let tally = tallies.entry(part).or_default();
+        tally.loss += fit.total_loss();
+        tally.pixels += fit.visible;
+        tally.frames += 1;
+    }
+    tallies
 }

@@ -1,9 +1,10 @@
 //! Whether a whole set is early or late.
 
-use rigfarm_render::{Camera, Reference, Score, Want};
+use rigfarm_render::{Camera, Frame, Reference, Score, Want};
 use rigfarm_shot::Space;
 
 use crate::CheckError;
+use crate::lateness::parts_refute_delay;
 use crate::lockstep::Port;
 use crate::session::{FrameSet, Session, mean, spread, whole_frame};
 
@@ -31,47 +32,39 @@ struct Scan<'a> {
 }
 
 impl Scan<'_> {
+    /// The samples, drawn some frames later.
+    fn frames(&self, offset: f64) -> Result<Vec<Frame>, CheckError> {
+        let seconds = offset / self.frame_set.files.fps;
+        let mut poses = self.session.poses(self.frame_set, seconds)?;
+        let renderer = &self.session.renderer;
+        Ok(renderer.frames(&mut poses, self.camera, &self.indices)?)
+    }
+
     /// The mean MAE at each offset, in frames. An offset whose poses cannot be drawn is left out.
-    async fn maes(
-        &self,
-        offsets: impl IntoIterator<Item = f64>,
-    ) -> Result<Vec<(f64, f64)>, CheckError> {
+    async fn maes(&self, offsets: impl IntoIterator<Item = f64>) -> Vec<(f64, f64)> {
         let mut drawable = Vec::new();
         let mut frames = Vec::new();
         for offset in offsets {
-            let mut poses = self
-                .session
-                .poses(self.frame_set, offset / self.frame_set.files.fps)?;
-            if let Ok(shifted) =
-                self.session
-                    .renderer
-                    .frames(&mut poses, self.camera, &self.indices)
-            {
+            if let Ok(shifted) = self.frames(offset) {
                 drawable.push(offset);
                 frames.extend(shifted);
             }
         }
         let scores = self.port.score(frames, &self.references).await;
-        Ok(drawable
+        drawable
             .into_iter()
             .zip(
                 scores
                     .chunks(self.indices.len())
                     .map(|scores| mean(scores.iter().map(Score::mae))),
             )
-            .collect())
+            .collect()
     }
 
     /// The blurred loss at an offset. Another renderer's rounding and antialiasing can drown the MAE, but not this.
     async fn misfit(&self, offset: f64) -> Result<f64, CheckError> {
-        let mut poses = self
-            .session
-            .poses(self.frame_set, offset / self.frame_set.files.fps)?;
-        let frames = self
-            .session
-            .renderer
-            .frames(&mut poses, self.camera, &self.indices)?;
-        let probes: Vec<_> = frames
+        let probes: Vec<_> = self
+            .frames(offset)?
             .into_iter()
             .zip(&self.references)
             .map(|(frame, wanted)| whole_frame(frame, wanted, Want::Totals))
@@ -81,11 +74,7 @@ impl Scan<'_> {
     }
 
     /// Halves the spacing about each of some offsets down to 1/256 of a frame, unless it stays above the MAE `on_time`.
-    async fn refine(
-        &self,
-        mut valleys: Vec<(f64, f64)>,
-        on_time: f64,
-    ) -> Result<Vec<(f64, f64)>, CheckError> {
+    async fn refine(&self, mut valleys: Vec<(f64, f64)>, on_time: f64) -> Vec<(f64, f64)> {
         for halvings in 2..=8 {
             let spacing = 1.0 / f64::from(1 << halvings);
             valleys.retain(|valley| spacing >= LEAST_OFFSET || valley.1 <= on_time);
@@ -93,13 +82,13 @@ impl Scan<'_> {
             let is_open = |valley: &(f64, f64)| valley.0 != 0.0 || spacing >= LEAST_OFFSET;
             let offsets =
                 Vec::from_iter(valleys.iter().filter(|one| is_open(one)).flat_map(beside));
-            let tried = self.maes(offsets).await?;
+            let tried = self.maes(offsets).await;
             for valley in valleys.iter_mut().filter(|one| is_open(one)) {
                 let own = tried.iter().filter(|one| beside(valley).contains(&one.0));
                 *valley = least(own.copied().collect(), *valley);
             }
         }
-        Ok(valleys)
+        valleys
     }
 }
 
@@ -124,7 +113,8 @@ pub(crate) async fn find_delay(
     if frame_set.animation.is_none() || frame_set.compared < 2 {
         return Ok(0.0);
     }
-    let is_flat = session.renderer.shot.scene().space == Space::Flat;
+    let scene = session.renderer.shot.scene();
+    let is_flat = scene.space == Space::Flat;
     let positions = spread(
         frame_set.compared,
         if is_flat { SAMPLES } else { SOLID_SAMPLES },
@@ -137,11 +127,11 @@ pub(crate) async fn find_delay(
         references: session.references.load_all(frame_set.set, &positions)?,
         port,
     };
-    let Some(on_time) = scan.maes([0.0]).await?.pop().filter(|&(_, mae)| mae > 0.0) else {
+    let Some(on_time) = scan.maes([0.0]).await.pop().filter(|&(_, mae)| mae > 0.0) else {
         return Ok(0.0);
     };
     let halves = (-REACH..=REACH).filter(|&half| half != 0);
-    let mut coarse = scan.maes(halves.map(|half| f64::from(half) / 2.0)).await?;
+    let mut coarse = scan.maes(halves.map(|half| f64::from(half) / 2.0)).await;
     coarse.insert(coarse.partition_point(|one| one.0 < 0.0), on_time);
     // A quick cycle has several valleys, and the true one may be the narrowest.
     let is_valley = |&at: &usize| {
@@ -155,7 +145,7 @@ pub(crate) async fn find_delay(
         .collect();
     valleys.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.abs().total_cmp(&b.0.abs())));
     valleys.truncate(MOST_VALLEYS);
-    let (offset, mae) = least(scan.refine(valleys, on_time.1).await?, on_time);
+    let (offset, mae) = least(scan.refine(valleys, on_time.1).await, on_time);
     let mut left = mae / on_time.1;
     if left >= BETTER && offset.abs() >= 0.25 {
         left = scan.misfit(offset).await? / scan.misfit(0.0).await?.max(1.0);
@@ -166,8 +156,14 @@ pub(crate) async fn find_delay(
     } else {
         BETTER
     };
-    Ok(match left < bar {
-        true => offset / frame_set.files.fps,
-        false => 0.0,
-    })
+    if left >= bar {
+        return Ok(0.0);
+    }
+    if is_flat {
+        let (before, after) = (scan.frames(0.0)?, scan.frames(offset)?);
+        if parts_refute_delay(&before, &after, &scan.references, scene, port).await {
+            return Ok(0.0);
+        }
+    }
+    Ok(offset / frame_set.files.fps)
 }

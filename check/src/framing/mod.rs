@@ -1,6 +1,7 @@
 //! Choosing the viewport that each set is measured in, and how blend modes are drawn.
 
 pub(crate) mod content;
+mod part_fits;
 mod register;
 
 use rigfarm_render::{BACKGROUND_TOLERANCE, Backend, Camera, StatsJob, Style, Viewport};
@@ -8,8 +9,9 @@ use rigfarm_shot::{Blend, Shot};
 
 use crate::report::{ContentFit, Source};
 use crate::session::{FrameSet, Sample, Session, spread};
-use crate::{Blending, CheckError, Options, References, Scope, limits, lockstep, track};
+use crate::{Blending, CheckError, Options, References, Scope};
 use content::Profile;
+use part_fits::PartFits;
 use register::Registrar;
 
 /// Frames that a box is fitted on.
@@ -189,21 +191,20 @@ fn frame_group(session: &Session<'_>, frame_sets: &[FrameSet<'_>]) -> Result<Fra
     if mae == 0.0 {
         return Ok(kept);
     }
-    let coincide = if mae.is_finite() {
-        ExactFit::of(session, &samples, &camera)?
-    } else {
-        ExactFit::default()
+    let in_declared = match mae.is_finite() {
+        true => PartFits::of(session, &samples, &camera)?,
+        false => PartFits::default(),
     };
-    if coincide.is_decisive {
+    if in_declared.is_decisive() {
         return Ok(kept);
     }
-    // One large part that is wrong can pull the box away from many small ones that are right.
-    let loses_parts = |viewport| -> Result<bool, CheckError> {
-        Ok(coincide.parts >= 2 * samples.len()
-            && coincide.parts > 2 * ExactFit::of(session, &samples, &lead.camera(viewport))?.parts)
+    // A bone that carries most of the ink can pull the box away from the few parts that are right.
+    let loses_a_part = |viewport| -> Result<bool, CheckError> {
+        let in_other = PartFits::of(session, &samples, &lead.camera(viewport))?;
+        Ok(in_declared.spoilt_in(&in_other) >= samples.len())
     };
     Ok(match registrar.register(Some(declared))? {
-        Some(found) if found.mae < BETTER * mae && !loses_parts(found.viewport)? => derived(
+        Some(found) if found.mae < BETTER * mae && !loses_a_part(found.viewport)? => derived(
             found,
             Some((
                 content_fit(session, &samples, &camera)?,
@@ -212,50 +213,6 @@ fn frame_group(session: &Session<'_>, frame_sets: &[FrameSet<'_>]) -> Result<Fra
         ),
         _ => kept,
     })
-}
-
-/// The parts that fit exactly in a box, which they do not do by chance.
-#[derive(Default)]
-struct ExactFit {
-    /// Over all the samples.
-    parts: usize,
-    /// They are a third of the parts, or half the ink: the box is right, and the rest are wrong.
-    is_decisive: bool,
-}
-
-impl ExactFit {
-    fn of(session: &Session<'_>, samples: &[Sample], camera: &Camera) -> Result<Self, CheckError> {
-        let jobs: Vec<_> = session
-            .frames(samples, camera)?
-            .into_iter()
-            .zip(samples)
-            .collect();
-        jobs.iter()
-            .try_for_each(|(frame, _)| limits::admit(session.renderer.shot, frame))?;
-        let scene = session.renderer.shot.scene();
-        let fits = lockstep::run(
-            session.renderer.backend,
-            &jobs,
-            async |(frame, sample), port| track::fits(frame, &sample.reference, scene, port).await,
-        )?;
-        let shown: Vec<_> = fits
-            .into_iter()
-            .flatten()
-            .filter(|fit| fit.visible >= 16.0 && fit.own > 10.0)
-            .collect();
-        let exact: Vec<_> = shown
-            .iter()
-            .filter(|fit| fit.is_exact(fit.visible))
-            .collect();
-        let exact_ink = exact.iter().map(|fit| fit.visible).sum::<f64>();
-        let ink = shown.iter().map(|fit| fit.visible).sum::<f64>();
-        let is_decisive =
-            !exact.is_empty() && (3 * exact.len() >= shown.len() || 2.0 * exact_ink >= ink);
-        Ok(Self {
-            parts: exact.len(),
-            is_decisive,
-        })
-    }
 }
 
 fn content_fit(

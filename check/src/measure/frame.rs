@@ -1,10 +1,12 @@
 //! Everything that is measured in one frame.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use glam::DVec2;
-use rigfarm_render::{Backend, Cpu, ErrorMap, Frame, FrameStats, Image, Rect, Reference};
-use rigfarm_shot::{Affine, Scene};
+use rigfarm_render::{Backend, Camera, Cpu, ErrorMap, Frame, FrameStats, Image, Rect, Reference};
+use rigfarm_shot::{Pose, Scene};
 
 use super::Measurer;
 use super::chains::Attribution;
@@ -12,11 +14,10 @@ use super::change::change;
 use super::sharpen::sharpened;
 use super::unexplained::{Coverage, coverage};
 use crate::framing::content::Profile;
-use crate::lateness::{self, Drift};
 use crate::lockstep::{Port, StatsRequest};
 use crate::plane_map::degrees;
 use crate::report::{Blob, ContentBox, FrameReport, SlotReport, TextureFloor, worst};
-use crate::track::{Hints, Skeleton, Tracked, track};
+use crate::track::{Guide, Hints, Skeleton, Tracked, track};
 
 /// What a frame's measures need, made ready on the calling thread.
 #[derive(Clone)]
@@ -31,14 +32,11 @@ pub(crate) struct FrameJob {
     pub previous: Option<(Frame, Reference)>,
     /// The same pose with other texels.
     pub retextured: Option<Frame>,
-    /// Each bone's space to pixels.
-    pub bones: Vec<Affine>,
-    /// From a known delay, or the solver's edits.
-    pub hints: Hints,
-    /// A delay is suspected.
-    pub is_late: bool,
-    /// The parts that the pose lists, whether or not they draw.
-    pub listed: Vec<usize>,
+    /// What `frame` shows, and how it is seen.
+    pub pose: Arc<Pose>,
+    pub camera: Camera,
+    /// From a delay, or the solver's edits.
+    pub guide: Option<Guide>,
     /// The label of a sheet's tile; `None` for a whole frame.
     pub label: Option<Rect>,
     /// How far a part may be moved to explain the reference, in px of this frame.
@@ -51,8 +49,6 @@ pub(crate) struct Measured {
     pub report: FrameReport,
     pub boxes: Option<(ContentBox, ContentBox)>,
     pub attribution: Attribution,
-    /// For testing a delay.
-    pub drifts: Vec<(usize, Drift)>,
 }
 
 /// A tile smaller than this on its longer side has too few pixels to a part for drift.
@@ -109,16 +105,19 @@ impl FrameJob {
         if self.label.is_some() && rect.width().max(rect.height()) < LEAST_TRACKED_TILE {
             return Vec::new();
         }
+        let projection = self.camera.projection();
         let joints = self
+            .pose
             .bones
             .iter()
-            .map(Affine::origin)
-            .map(|[x, y, _]| DVec2::new(x, y))
-            .collect();
+            .map(|bone| projection.after(bone).origin());
+        let hints = self.guide.as_ref().map_or_else(Hints::default, |guide| {
+            Hints::towards(guide, &self.pose, scene, &self.camera)
+        });
         let skeleton = Skeleton {
             scene,
-            joints,
-            hints: &self.hints,
+            joints: joints.map(|[x, y, _]| DVec2::new(x, y)).collect(),
+            hints: &hints,
         };
         track(&self.frame, &self.reference, &skeleton, is_identical, port).await
     }
@@ -169,7 +168,7 @@ impl Measurer<'_> {
                 unexplained: None,
             },
         };
-        let slots = slot_reports(self.scene, &job.listed, &parts);
+        let slots = slot_reports(self.scene, &job.pose, &parts);
         let report = FrameReport {
             index: job.index,
             file: job.file.clone(),
@@ -203,7 +202,6 @@ impl Measurer<'_> {
             report,
             boxes,
             attribution,
-            drifts: lateness::drifts(job, &parts),
         }
     }
 }
@@ -219,7 +217,9 @@ fn texture_floor(stats: &FrameStats) -> TextureFloor {
     }
 }
 
-fn slot_reports(scene: &Scene, listed: &[usize], parts: &[Tracked]) -> Vec<SlotReport> {
+/// One for each part that the pose lists, whether or not it draws.
+fn slot_reports(scene: &Scene, pose: &Pose, parts: &[Tracked]) -> Vec<SlotReport> {
+    let listed = BTreeSet::from_iter(pose.draws.iter().map(|draw| draw.part));
     let report = |&part: &usize| {
         let unmeasured = SlotReport {
             slot: scene.parts[part].name.clone(),

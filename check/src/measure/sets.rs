@@ -1,6 +1,7 @@
 //! The sets that are compared, and going through all their frames and tiles.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rigfarm_render::Camera;
 
@@ -13,7 +14,7 @@ use crate::lockstep::{self, Port};
 use crate::report::SetReport;
 use crate::session::{FrameSet, Session};
 use crate::timing::find_delay;
-use crate::track::Hints;
+use crate::track::{Guide, Trust};
 
 /// Frames decoded at a time.
 const DECODE_AHEAD: usize = 32;
@@ -30,7 +31,7 @@ pub(crate) struct Compared<'a> {
     /// The camera enlarged, if the frames are antialiased.
     pub fine: Option<Camera>,
     /// By position, from the solver.
-    pub hints: BTreeMap<usize, Hints>,
+    pub guides: BTreeMap<usize, Guide>,
     pub sheet: Opened,
     pub frames: Vec<Measured>,
     pub tiles: Vec<Measured>,
@@ -52,7 +53,7 @@ pub(crate) fn prepare<'a>(
             framed,
             delay,
             fine,
-            hints: BTreeMap::new(),
+            guides: BTreeMap::new(),
             sheet,
             frames: Vec::new(),
             tiles: Vec::new(),
@@ -64,13 +65,12 @@ pub(crate) fn prepare<'a>(
         .collect()
 }
 
-/// Fills in the frames and tiles of each set that has none.
-pub(crate) fn measure<'s, 'a: 's>(
+/// Fills in the frames and tiles of each set.
+pub(crate) fn measure(
     session: &Session<'_>,
     measurer: &Measurer<'_>,
-    sets: impl IntoIterator<Item = &'s mut Compared<'a>>,
+    compared: &mut [Compared<'_>],
 ) -> Result<(), CheckError> {
-    let compared = Vec::from_iter(sets.into_iter().filter(|set| set.frames.is_empty()));
     let run = |jobs: Vec<FrameJob>| {
         let measure = async |job: &FrameJob, port: &Port| measurer.measure(job, port).await;
         lockstep::run(session.renderer.backend, &jobs, measure)
@@ -78,7 +78,7 @@ pub(crate) fn measure<'s, 'a: 's>(
     let mut measured = Vec::new();
     let mut waiting = Vec::new();
     let mut pixels = 0;
-    each_job(session, &compared, |job| {
+    each_job(session, compared, |job| {
         pixels += job.frame.rect().area();
         waiting.push(job);
         if waiting.len() >= FRAMES_AT_ONCE || pixels >= PIXELS_AT_ONCE {
@@ -100,18 +100,13 @@ pub(crate) fn measure<'s, 'a: 's>(
 /// Gives each set's frames, and then its tiles.
 fn each_job(
     session: &Session<'_>,
-    compared: &[&mut Compared<'_>],
+    compared: &[Compared<'_>],
     mut push: impl FnMut(FrameJob) -> Result<(), CheckError>,
 ) -> Result<(), CheckError> {
     for set in compared {
-        let Compared {
-            frame_set,
-            framed,
-            delay,
-            ..
-        } = &**set;
-        let camera = frame_set.camera(framed.viewport);
-        let mut maker = JobMaker::new(session, frame_set, camera, set.fine, *delay)?;
+        let frame_set = &set.frame_set;
+        let camera = frame_set.camera(set.framed.viewport);
+        let mut maker = JobMaker::new(session, frame_set, camera, set.fine)?;
         for positions in Vec::from_iter(0..frame_set.compared).chunks(DECODE_AHEAD) {
             for (&position, reference) in positions
                 .iter()
@@ -119,16 +114,22 @@ fn each_job(
             {
                 let (index, path) = &frame_set.files.frames[position];
                 let mut job = maker.job(*index, path.display().to_string(), reference, None)?;
-                if let Some(hints) = set.hints.get(&position) {
-                    job.hints.clone_from(hints);
-                }
+                job.guide = set.guides.get(&position).cloned();
                 push(job)?;
             }
         }
         if let Opened::Sheet(sheet) = &set.sheet {
             let camera = sheet.grid.camera(&camera);
-            let maker = JobMaker::new(session, frame_set, camera, None, *delay)?;
-            sheet.enqueue(maker, session.renderer.style.background, &mut push)?;
+            let maker = JobMaker::new(session, frame_set, camera, None)?;
+            // The solver sees no tiles, so only a delay guides them.
+            let mut delayed = session.poses(frame_set, set.delay)?;
+            sheet.enqueue(maker, session.renderer.style.background, |mut job| {
+                job.guide = (set.delay != 0.0).then(|| Guide {
+                    pose: Arc::new(delayed.at(job.index).clone()),
+                    trust: Trust::Guess,
+                });
+                push(job)
+            })?;
         }
     }
     Ok(())

@@ -1,5 +1,7 @@
 //! Making the chosen edits in every moment, and measuring what each leaves.
 
+use std::sync::Arc;
+
 use rigfarm_render::Score;
 use rigfarm_shot::{Affine, BoneKeys, Edit, Movement, Pose};
 
@@ -9,7 +11,7 @@ use super::standing::{Sight, Standing};
 use super::term::{Subject, Term, edits_in};
 use super::timetable::Correction;
 use crate::lockstep::Port;
-use crate::track::{Hints, Trust};
+use crate::track::{Guide, Trust};
 
 /// Stains kept from one frame, at most.
 const MOST_STAINS: usize = 3;
@@ -51,8 +53,8 @@ pub(super) struct Mended {
     /// What all the edits leave: heat, and for each view, the largest stains and the sum of the deltas.
     pub heat: f64,
     pub stains: Vec<(Vec<Stain>, f64)>,
-    /// For each view, if the edits help.
-    pub hints: Vec<Hints>,
+    /// If a delay or the edits help.
+    pub guide: Option<Guide>,
 }
 
 impl Cause {
@@ -78,7 +80,7 @@ impl Mended {
     }
 }
 
-/// `first_heat` is the moment's before any edit.
+/// `first_heat` is the moment's before any edit but a delay.
 pub(super) async fn mend(
     moment: &Moment<'_>,
     causes: &[Cause],
@@ -96,25 +98,22 @@ pub(super) async fn mend(
     let (maes, effects) = effects(&standing, &first, causes, terms.collect(), port).await;
     let is_changed = standing.pose != first;
     let leaves_under = |share: f64| is_changed && standing.heat() < share * first_heat;
-    let views = moment.views.iter().filter(|_| leaves_under(1.0));
-    let moves_nothing =
-        standing.pose.bones == first.bones && made.iter().all(|term| term.movement().is_none());
+    let has_moved = moment.is_retimed
+        || standing.pose.bones != first.bones
+        || made.iter().any(|term| term.movement().is_some());
     let is_stained = standing.sights.iter().any(Sight::is_stained);
+    let is_explained = leaves_under(EXPLAINED) || moment.is_retimed && !is_stained;
+    let is_lone = causes.len() + usize::from(moment.is_retimed) == 1;
     let trust = match () {
-        () if moves_nothing && !is_stained && leaves_under(STILL) => Trust::Still,
+        () if !has_moved && !is_stained && leaves_under(STILL) => Trust::Still,
         // Several moves can stand in for one another, and leave small parts off.
-        () if causes.len() == 1 && !is_stained && leaves_under(EXPLAINED) => Trust::Near,
-        () if leaves_under(EXPLAINED) => Trust::Solved,
+        () if is_lone && !is_stained && is_explained => Trust::Near,
+        () if is_explained => Trust::Solved,
         () => Trust::Guess,
     };
-    let hints = views.map(|view| {
-        Hints::between(
-            standing.scene(),
-            &first,
-            &standing.pose,
-            &view.camera,
-            trust,
-        )
+    let guide = (moment.is_retimed || leaves_under(1.0)).then(|| Guide {
+        pose: Arc::new(standing.pose.clone()),
+        trust,
     });
     let stains = standing.sights.iter().map(|sight| {
         (
@@ -127,7 +126,7 @@ pub(super) async fn mend(
         effects,
         heat: standing.heat(),
         stains: stains.collect(),
-        hints: hints.collect(),
+        guide,
     }
 }
 

@@ -23,7 +23,7 @@ mod term;
 mod timetable;
 mod window;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 pub(crate) use finding::findings;
 use rigfarm_shot::{Scene, Space};
@@ -32,7 +32,7 @@ use crate::CheckError;
 use crate::measure::sets::Compared;
 use crate::report::worst;
 use crate::session::{Session, spread};
-use crate::track::Hints;
+use crate::track::Guide;
 use board::Board;
 use finding::leftover::Misfits;
 use mend::{Cause, Mended};
@@ -92,12 +92,17 @@ impl Solution {
         earlier.unwrap_or(self)
     }
 
-    /// For each frame that the edits help with.
-    pub fn hints(&self, session: &Session<'_>, sets: &[Compared<'_>]) -> BTreeMap<FrameId, Hints> {
+    /// For each frame that a delay or the edits help with.
+    pub fn guides(&self, session: &Session<'_>, sets: &[Compared<'_>]) -> Vec<(FrameId, Guide)> {
         let entries = Timetable::new(session, sets).entries;
         let frames = entries.into_iter().zip(&self.moments);
         frames
-            .flat_map(|(entry, mended)| entry.frames.into_iter().zip(mended.hints.clone()))
+            .flat_map(|(entry, mended)| {
+                entry
+                    .frames
+                    .into_iter()
+                    .zip(mended.guide.iter().cycle().cloned())
+            })
             .collect()
     }
 }

@@ -16,6 +16,8 @@ pub(super) struct View {
 
 pub(super) struct Moment<'a> {
     pub number: usize,
+    /// It is posed earlier or later than the candidate shows it.
+    pub is_retimed: bool,
     pub renderer: &'a Renderer<'a>,
     /// With its springs as the edits that were known when it was loaded would swing them.
     pub rig: Arc<dyn EditablePose>,

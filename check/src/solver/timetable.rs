@@ -172,6 +172,7 @@ impl<'a> Timetable<'a> {
             let unedited = playheads[0].hold(number)?;
             moments.push(Moment {
                 number,
+                is_retimed: self.set_of(number).delay != 0.0,
                 renderer: &self.session.renderer,
                 rig: match playheads.get_mut(1) {
                     Some(swinging) => swinging.hold(number)?,

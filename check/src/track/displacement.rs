@@ -6,15 +6,16 @@ use glam::DVec2;
 use rigfarm_render::Camera;
 use rigfarm_shot::{Affine, Draw, Pose, Scene, Space};
 
-use super::{Hints, Trust};
+use super::{Guide, Hints};
 use crate::plane_map::PlaneMap;
 
 /// Vertices of a solid mesh that stand for all of it, at most.
 const MOST_VERTICES: usize = 64;
 
 impl Hints {
-    /// The maps of the pixels from one pose to another.
-    pub fn between(scene: &Scene, from: &Pose, to: &Pose, camera: &Camera, trust: Trust) -> Self {
+    /// The maps of the pixels from one pose to a guide's.
+    pub fn towards(guide: &Guide, from: &Pose, scene: &Scene, camera: &Camera) -> Self {
+        let to = &guide.pose;
         let projection = camera.projection();
         let (displacements, reshaped) = match scene.space {
             Space::Flat => (
@@ -26,7 +27,7 @@ impl Hints {
         Self {
             displacements,
             reshaped,
-            trust,
+            trust: guide.trust,
         }
     }
 }

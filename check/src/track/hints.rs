@@ -1,9 +1,10 @@
 //! Starting from where a delay or the solver's edits put each part.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rigfarm_render::{Probe, Sprite, Want};
-use rigfarm_shot::Space;
+use rigfarm_shot::{Pose, Space};
 
 use super::subject::{Subject, Warp};
 use super::{Census, Fit, Piece, Skeleton, Tracker, context};
@@ -11,6 +12,13 @@ use crate::plane_map::PlaneMap;
 
 /// Maps whose entries differ by less than this are the same: 0.01 px at the edge of the largest frame.
 const SAME_MAP: f64 = 1e-6;
+
+/// The pose that a reference is thought to show.
+#[derive(Clone)]
+pub(crate) struct Guide {
+    pub pose: Arc<Pose>,
+    pub trust: Trust,
+}
 
 /// A first guess at where the bones of one frame are.
 #[derive(Clone, Debug, Default)]

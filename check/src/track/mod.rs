@@ -23,9 +23,8 @@ use rigfarm_render::{Cells, Context, Frame, Probe, ProbeSums, Reference, Sprite,
 use rigfarm_shot::{Scene, Space};
 
 pub(crate) use attribute::Tracked;
-pub(crate) use census::Mark;
 pub(crate) use climb::Fit;
-pub(crate) use hints::{Hints, Trust};
+pub(crate) use hints::{Guide, Hints, Trust};
 pub use subject::shares;
 
 use crate::lockstep::{Port, together};
@@ -43,6 +42,9 @@ const REGROUP_ROUND: usize = 4;
 const STRETCH_ROUNDS: [usize; 2] = [2, 4];
 /// A part that shows fewer pixels than this cannot be placed by its own.
 const FAINT_PX: f64 = 3.0;
+/// With this many, and this much to gain in loss units, it does not fit by chance.
+const PLAIN_PX: f64 = 16.0;
+const PLAIN_GAIN: f64 = 10.0;
 
 /// The candidate's bones in one frame.
 pub(crate) struct Skeleton<'a> {
@@ -192,19 +194,19 @@ pub(crate) async fn track(
     tracker.attribute(identical).await
 }
 
-/// How well each part fits where it is, and how many pixels it shows.
+/// Each part that shows plainly, and how well it fits where it is.
 pub(crate) async fn fits(
     frame: &Frame,
     reference: &Reference,
     scene: &Scene,
     port: &Port,
-) -> Vec<Fit> {
+) -> Vec<(usize, Fit)> {
     let subjects = subjects(frame, scene, |_| false);
-    port.probe(first_probes(&subjects, scene, reference, |_| Want::Totals))
-        .await
-        .iter()
-        .map(Fit::of)
-        .collect()
+    let probes = first_probes(&subjects, scene, reference, |_| Want::Totals);
+    let sums = port.probe(probes).await;
+    let parts = subjects.iter().map(|subject| subject.part);
+    let shows = |(_, fit): &(usize, Fit)| fit.visible >= PLAIN_PX && fit.own > PLAIN_GAIN;
+    parts.zip(sums.iter().map(Fit::of)).filter(shows).collect()
 }
 
 fn first_probes(

@@ -335,6 +335,51 @@ fn a_turned_bone_that_spins_steadily_is_not_called_late() {
     );
 }
 
+/// A few frames later the letter is gone, and its error with it.
+#[test]
+fn a_misplaced_flash_is_not_called_late() {
+    let fixture = Fixture::new();
+    let flash = |fox: &mut Value| {
+        let keys = json!([{"name": "letter"}, {"time": 0.2}, {"time": 0.5}]);
+        fox["animations"]["walk"] = json!({"slots": {"letter": {"attachment": keys}}});
+        fox["constraints"] = json!([]);
+        named(&mut fox["bones"], "letter")["scaleX"] = json!(2);
+        named(&mut fox["bones"], "letter")["scaleY"] = json!(2);
+    };
+    fixture.change(flash);
+    fixture
+        .run("render fox/changed.json --animation walk --max 128 --no-sheets --out frames")
+        .exits(0);
+    let report = fixture.check(|fox| {
+        flash(fox);
+        add(&mut named(&mut fox["bones"], "letter")["y"], 60.0);
+    });
+    assert_eq!(number(&report["animations"][0]["timeOffset"]), 0.0);
+    only_finding(&report, "bone-setup", "letter");
+}
+
+/// The letter stays where it was, so the rig as a whole has not moved.
+#[test]
+fn a_bone_that_carries_all_but_one_part_is_not_called_the_whole_rig() {
+    let fixture = Fixture::new();
+    let drop_letter = |fox: &mut Value| {
+        fox["constraints"] = json!([]);
+        let letter = named(&mut fox["bones"], "letter");
+        letter["parent"] = json!("root");
+        letter["x"] = json!(200);
+        letter["y"] = json!(200);
+    };
+    fixture.change(drop_letter);
+    fixture
+        .run("render fox/changed.json --animation walk --stride 3 --no-sheets --out frames")
+        .exits(0);
+    let report = fixture.check(|fox| {
+        drop_letter(fox);
+        add(&mut named(&mut fox["bones"], "hips")["x"], 12.0);
+    });
+    only_finding(&report, "bone-setup", "hips");
+}
+
 #[test]
 fn a_slot_that_is_far_off_is_found() {
     let found = finding("slot-placement", "letter", |fox| {
