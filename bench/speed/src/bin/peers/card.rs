@@ -29,6 +29,16 @@ fn counts(command: &mut Command) -> Outcome<Counts> {
     Ok(serde_json::from_str(counts)?)
 }
 
+/// The bone of the first slot from the middle on that no IK drives, since that would undo a turn.
+fn free_bone(skeleton: &Value) -> Option<&Value> {
+    let constraints = skeleton["constraints"].as_array().into_iter().flatten();
+    let iks = constraints.filter(|one| one["type"] == "ik");
+    let driven = Vec::from_iter(iks.filter_map(|ik| ik["bones"].as_array()).flatten());
+    let slots = skeleton["slots"].as_array()?;
+    let mut bones = slots[slots.len() / 2..].iter().map(|slot| &slot["bone"]);
+    bones.find(|bone| !driven.contains(bone))
+}
+
 impl Bench {
     fn on_card(&self, subcommand: &str, input: &Path) -> Command {
         let mut command = Command::new(self.checkout.join("tests/oracles/mock-card/mock-card"));
@@ -52,13 +62,14 @@ impl Bench {
         Ok(folder)
     }
 
-    /// Copies of a rig in which the bone of the middle slot is turned by 8°, 9° and so on.
+    /// Copies of a rig in which one bone is turned by 8°, 9° and so on.
     pub fn with_one_fault(&self, rig: &Path, count: usize) -> Outcome<Vec<PathBuf>> {
         let paths = candidates(rig, count, &self.new_path())?;
         for (degrees, path) in (8..).zip(&paths) {
             let mut skeleton: Value = serde_json::from_slice(&fs::read(rig)?)?;
-            let slots = skeleton["slots"].as_array().ok_or("it has no slots")?;
-            let name = slots[slots.len() / 2]["bone"].clone();
+            let name = free_bone(&skeleton)
+                .ok_or("no slot has a free bone")?
+                .clone();
             let bones = skeleton["bones"].as_array_mut().ok_or("it has no bones")?;
             for bone in bones.iter_mut().filter(|bone| bone["name"] == name) {
                 bone["rotation"] =
