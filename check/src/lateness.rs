@@ -3,9 +3,9 @@
 //! A large part that is misplaced can outweigh all the rest. If it turns or slides steadily it looks late, but the delay
 //! then spoils parts that were right. If it only flashes, a delay can gain by hiding it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use rigfarm_render::{Frame, Reference};
+use rigfarm_render::{Frame, Reference, Sprite};
 use rigfarm_shot::Scene;
 
 use crate::lockstep::{Port, together};
@@ -17,8 +17,8 @@ const PLAINLY: f64 = 2.0;
 const LEAST_LOSS: f64 = 0.05;
 /// One that shows in fewer frames than this may have been right by chance.
 const LEAST_FRAMES: usize = 3;
-/// A true delay seldom spoils a part, while a false one also mends the neighbours of the part at fault. So one
-/// that is spoilt answers this many that are mended.
+/// A true delay seldom spoils a part, while a false one mends all that hang from the bone at fault. So one that is spoilt
+/// answers this many that are mended.
 const ANSWERS: usize = 3;
 /// A delay that mends no part may not take this share of their loss out of sight.
 const MOST_HIDDEN: f64 = 0.25;
@@ -55,18 +55,29 @@ pub(crate) async fn parts_refute_delay(
     let sides = [on_time, delayed].map(|frames| tallies(frames, references, scene, port));
     let sides = together(sides.into_iter()).await;
     let (mut spoilt, mut mended) = (0, 0);
-    let (mut hidden, mut loss) = (0.0, 0.0);
-    for (part, &before) in &sides[0] {
+    let mut hidden = 0.0;
+    let changed = changed_parts(on_time, delayed);
+    // A part that stands still fits better or worse only as its neighbours do.
+    for (part, &before) in sides[0].iter().filter(|one| changed.contains(one.0)) {
         let after = sides[1].get(part).copied().unwrap_or_default();
         spoilt += usize::from(before.frames >= LEAST_FRAMES && after.is_worse_than(before));
         mended += usize::from(before.is_worse_than(after));
         hidden += before.hidden_in(after);
-        loss += before.loss;
     }
+    let loss: f64 = sides[0].values().map(|tally| tally.loss).sum();
     match mended {
         0 => spoilt > 0 || hidden > MOST_HIDDEN * loss,
         _ => ANSWERS * spoilt >= mended,
     }
+}
+
+/// Those that the delay draws otherwise in some frame.
+fn changed_parts(on_time: &[Frame], delayed: &[Frame]) -> BTreeSet<usize> {
+    let changed = on_time.iter().zip(delayed).flat_map(|(before, after)| {
+        let is_gone = |old: &&Sprite| !after.sprites.iter().any(|new| new.draws_as(old));
+        before.sprites.iter().filter(is_gone)
+    });
+    changed.map(Sprite::part).collect()
 }
 
 /// By part.
