@@ -62,7 +62,6 @@ impl<'a> JobMaker<'a> {
             .renderer
             .frame(pose, camera)
             .map_err(|error| error.in_frame(name, index))?;
-        crate::limits::admit(self.session.renderer.shot, &frame)?;
         let retextured = self
             .retextured
             .as_mut()

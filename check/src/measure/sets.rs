@@ -10,6 +10,7 @@ use super::sheet::{self, Opened};
 use super::{FrameJob, JobMaker, Measured, Measurer, sharpen, summary};
 use crate::CheckError;
 use crate::framing::Framed;
+use crate::limits::admit_set;
 use crate::lockstep::{self, Port};
 use crate::report::SetReport;
 use crate::session::{FrameSet, Session};
@@ -43,6 +44,9 @@ pub(crate) fn prepare<'a>(
     frame_sets: &[FrameSet<'a>],
     framings: &[Framed],
 ) -> Result<Vec<Compared<'a>>, CheckError> {
+    for (frame_set, framed) in frame_sets.iter().zip(framings) {
+        admit_set(session, frame_set, &frame_set.camera(framed.viewport))?;
+    }
     let one = async |&(&frame_set, &framed): &(&FrameSet<'a>, &Framed), port: &Port| {
         let camera = frame_set.camera(framed.viewport);
         let delay = find_delay(session, &frame_set, &camera, port).await?;
