@@ -7,6 +7,7 @@ use rigfarm_shot::{Edit, Scene};
 
 use super::moment::Moment;
 use super::pixels::{self, Trial};
+use super::propose::Proposed;
 use super::standing::{Sight, Standing};
 use super::term::{Subject, Term, edits_in, merged};
 use super::window::savings;
@@ -28,6 +29,7 @@ pub(super) struct Board<'a> {
     pub terms: Vec<Term>,
     /// At least one.
     pub standings: Vec<Standing<'a>>,
+    pub proposed: Proposed,
 }
 
 impl<'a> Board<'a> {
@@ -43,6 +45,7 @@ impl<'a> Board<'a> {
             backend,
             standings: lockstep::run(backend, &Vec::from_iter(moments), stand)?,
             terms,
+            proposed: Proposed::default(),
         })
     }
 
@@ -56,6 +59,7 @@ impl<'a> Board<'a> {
             backend: self.backend,
             terms,
             standings,
+            proposed: Proposed::default(),
         })
     }
 

@@ -104,9 +104,9 @@ fn is_intricate(terms: &[Term]) -> bool {
 
 fn round<'a>(board: &Board<'a>, waves: &[Wave]) -> Result<Option<Board<'a>>, CheckError> {
     let mut best: Option<Proven<'a>> = None;
-    for (at, wave) in waves.iter().enumerate() {
+    for (at, &wave) in waves.iter().enumerate() {
         let to_beat = best.as_ref().map_or(0.0, |best| best.merit);
-        best = best_proven(board, wave(board)?, to_beat)?.or(best);
+        best = best_proven(board, propose::trials(board, wave)?, to_beat)?.or(best);
         if best
             .as_ref()
             .is_some_and(|best| best.is_conclusive && !(best.is_intricate && at == 0))

@@ -9,17 +9,42 @@ mod suspects;
 pub(super) mod tint;
 mod tracked;
 
+use std::sync::OnceLock;
+
 use super::board::Board;
 use super::pixels::Trial;
 use crate::CheckError;
 
-pub(super) type Wave = fn(&Board<'_>) -> Result<Vec<Trial>, CheckError>;
+/// One way of proposing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wave {
+    Tracked,
+    Looks,
+    Scan,
+}
 
 /// Cheapest first. Later ones are left out once an edit is conclusive.
-pub(super) const WAVES: [Wave; 3] = [tracked::trials, looks, scan::trials];
+pub(super) const WAVES: [Wave; 3] = [Wave::Tracked, Wave::Looks, Wave::Scan];
 
 /// Those that take only a few steps, however many parts have moved.
-pub(super) const UNTRACKED: [Wave; 2] = [looks, scan::trials];
+pub(super) const UNTRACKED: [Wave; 2] = [Wave::Looks, Wave::Scan];
+
+/// What each wave has proposed for one board.
+pub(super) type Proposed = [OnceLock<Vec<Trial>>; WAVES.len()];
+
+/// A wave is run once for a board, however often it is asked.
+pub(super) fn trials(board: &Board<'_>, wave: Wave) -> Result<Vec<Trial>, CheckError> {
+    let known = &board.proposed[wave as usize];
+    if let Some(trials) = known.get() {
+        return Ok(trials.clone());
+    }
+    let trials = match wave {
+        Wave::Tracked => tracked::trials(board),
+        Wave::Looks => looks(board),
+        Wave::Scan => scan::trials(board),
+    }?;
+    Ok(known.get_or_init(|| trials).clone())
+}
 
 /// Edits that move nothing.
 fn looks(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
