@@ -65,6 +65,13 @@ impl Fixture {
         fs::write(self.path("fox/changed.json"), skeleton.to_string()).unwrap();
     }
 
+    /// Draws the walk of a changed fox into `frames`.
+    fn redraw(&self, flags: &str, change: impl FnOnce(&mut Value)) {
+        self.change(change);
+        let line = "render fox/changed.json --animation walk --no-sheets --out frames";
+        self.run(&format!("{line} {flags}")).exits(0);
+    }
+
     /// The report on a changed fox.
     fn check(&self, change: impl FnOnce(&mut Value)) -> Value {
         self.change(change);

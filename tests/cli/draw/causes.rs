@@ -103,12 +103,7 @@ fn a_fault_behind_a_constraint_is_laid_on_its_target() {
 /// The report on a fox with a `fault`, against frames drawn with some `flags`. Both sides have the `shared` change.
 fn against(shared: fn(&mut Value), flags: &str, fault: impl FnOnce(&mut Value)) -> Value {
     let fixture = Fixture::new();
-    fixture.change(shared);
-    fixture
-        .run(&format!(
-            "render fox/changed.json --animation walk --stride 3 --no-sheets --out frames {flags}"
-        ))
-        .exits(0);
+    fixture.redraw(&format!("--stride 3 {flags}"), shared);
     fixture.check(|fox| {
         shared(fox);
         fault(fox);
@@ -289,10 +284,7 @@ fn a_late_animation_is_one_finding() {
             fox["constraints"] = json!([]);
         }
     };
-    fixture.change(wave(0.0));
-    fixture
-        .run("render fox/changed.json --animation walk --max 128 --no-sheets --out frames")
-        .exits(0);
+    fixture.redraw("--max 128", wave(0.0));
     // The second is a frame and a half, so that nothing at all is left once it is undone.
     for delay in [0.11, 0.125] {
         let report = fixture.check(wave(delay));
@@ -315,10 +307,7 @@ fn a_turned_bone_that_spins_steadily_is_not_called_late() {
             json!({"bones": {"head": head, "arm-far": sway, "arm-near": sway}});
         fox["constraints"] = json!([]);
     };
-    fixture.change(spin);
-    fixture
-        .run("render fox/changed.json --animation walk --max 128 --no-sheets --out frames")
-        .exits(0);
+    fixture.redraw("--max 128", spin);
     let report = fixture.check(|fox| {
         spin(fox);
         add(&mut named(&mut fox["bones"], "head")["rotation"], -15.0);
@@ -346,10 +335,7 @@ fn a_misplaced_flash_is_not_called_late() {
         named(&mut fox["bones"], "letter")["scaleX"] = json!(2);
         named(&mut fox["bones"], "letter")["scaleY"] = json!(2);
     };
-    fixture.change(flash);
-    fixture
-        .run("render fox/changed.json --animation walk --max 128 --no-sheets --out frames")
-        .exits(0);
+    fixture.redraw("--max 128", flash);
     let report = fixture.check(|fox| {
         flash(fox);
         add(&mut named(&mut fox["bones"], "letter")["y"], 60.0);
@@ -369,10 +355,7 @@ fn a_bone_that_carries_all_but_one_part_is_not_called_the_whole_rig() {
         letter["x"] = json!(200);
         letter["y"] = json!(200);
     };
-    fixture.change(drop_letter);
-    fixture
-        .run("render fox/changed.json --animation walk --stride 3 --no-sheets --out frames")
-        .exits(0);
+    fixture.redraw("--stride 3", drop_letter);
     let report = fixture.check(|fox| {
         drop_letter(fox);
         add(&mut named(&mut fox["bones"], "hips")["x"], 12.0);

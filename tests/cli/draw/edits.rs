@@ -16,10 +16,7 @@ fn check(fixture: &Fixture, change: impl FnOnce(&mut Value)) -> (Vec<Finding>, f
 
 /// Frames of the whole walk of a changed fox.
 fn redraw(fixture: &Fixture, change: impl FnOnce(&mut Value)) {
-    fixture.change(change);
-    fixture
-        .run("render fox/changed.json --animation walk --max 192 --no-sheets --out frames")
-        .exits(0);
+    fixture.redraw("--max 192", change);
 }
 
 #[track_caller]
