@@ -18,6 +18,8 @@ pub struct Evaluation {
     pub normal: Normal,
     /// For each unknown, the farthest that a unit of it moves anything, in px.
     pub reach: Vec<f64>,
+    /// A step from here that promises less than this is not tried, unless it is the first.
+    pub least_rise: f64,
 }
 
 impl Evaluation {
@@ -122,6 +124,11 @@ pub async fn descend(
             if failures == MOST_FAILURES {
                 break;
             }
+        }
+        let slopes = step.iter().zip(&best.normal.gradient);
+        let promise: f64 = slopes.map(|(amount, slope)| -amount * slope).sum();
+        if promise * stride.min(1.0) < best.least_rise {
+            break;
         }
     }
     (amounts, best)

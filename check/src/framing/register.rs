@@ -256,6 +256,7 @@ impl Objective for Level<'_> {
             gain: sums.iter().map(|sums| sums.gain as f64).sum(),
             normal: Normal::of_affine(&sums, self.middle + DVec2::from_slice(amounts), 3),
             reach: vec![1.0, 1.0, self.reach],
+            least_rise: 0.0,
         }
     }
 }

@@ -194,9 +194,9 @@ impl Objective for Landmarks<'_> {
     async fn evaluate(&mut self, terms: &[Term]) -> Evaluation {
         let count = unknowns(terms).len();
         let mut evaluation = Evaluation {
-            gain: 0.0,
             normal: Normal::new(count),
             reach: vec![0.0; count],
+            ..Evaluation::default()
         };
         let mut slopes = Vec::new();
         for survey in self.surveys {

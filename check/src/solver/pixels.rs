@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rigfarm_render::{Flow, Moves};
+use rigfarm_render::{Flow, LOSS_UNIT, Moves};
 use rigfarm_shot::Pose;
 
 use super::amounts::{self, Objective};
@@ -16,6 +16,8 @@ use crate::normal::Normal;
 
 /// Slopes are found again once an amount has moved something this far, in px, since they last were.
 const STALE_PX: f64 = 3.0;
+/// A fit ends before a step that promises under this share of what is left to gain: the rest is another fault's.
+const SLIGHT_RISE: f64 = 0.002;
 
 /// Terms that were drawn, and what they save of the loss.
 #[derive(Clone, Debug, Default)]
@@ -135,10 +137,15 @@ impl Objective for Pixels<'_> {
         for outcome in &outcomes {
             normal.add_projected(&outcome.sums, &self.reach);
         }
+        let left: i64 = outcomes
+            .iter()
+            .map(|one| one.sums.own - one.sums.gain)
+            .sum();
         Evaluation {
             gain: outcomes.iter().map(|outcome| outcome.saving).sum(),
             normal,
             reach: self.reach.clone(),
+            least_rise: SLIGHT_RISE * left as f64 / LOSS_UNIT as f64,
         }
     }
 }

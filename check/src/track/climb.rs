@@ -199,7 +199,6 @@ impl Objective for Ascent<'_> {
 
     async fn evaluate(&mut self, amounts: &[f64], to_beat: f64) -> Evaluation {
         let Climber { subject, noise, .. } = *self.climber;
-        let mut is_over = false;
         if to_beat.is_finite() {
             let trial = self
                 .climber
@@ -208,16 +207,18 @@ impl Objective for Ascent<'_> {
             if trial.score <= to_beat {
                 return Evaluation::of(trial.score);
             }
-            is_over = trial.score - to_beat
-                < SLIGHT_RISE * (trial.fit.own - trial.fit.gain) + LEAST_RISE * noise;
             self.best = trial;
         }
         let Trial {
-            warp, score, sums, ..
+            warp,
+            fit,
+            score,
+            sums,
         } = &self.best;
         let is_known =
             |peak: &Trial| peak.score >= *score && subject.distance(&peak.warp, warp) < KNOWN_PX;
-        if is_over || self.known.iter().any(is_known) {
+        let least_rise = SLIGHT_RISE * (fit.own - fit.gain) + LEAST_RISE * noise;
+        if score - to_beat < least_rise || self.known.iter().any(is_known) {
             return Evaluation::of(*score);
         }
         Evaluation {
@@ -229,6 +230,7 @@ impl Objective for Ascent<'_> {
                 }
             },
             reach: self.reach.clone(),
+            least_rise: 0.0,
         }
     }
 }

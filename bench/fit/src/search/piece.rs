@@ -283,6 +283,7 @@ impl Objective for Placing<'_> {
             gain,
             normal,
             reach,
+            least_rise: 0.0,
         }
     }
 }

@@ -117,6 +117,7 @@ impl Objective for Fitting<'_> {
             gain,
             normal,
             reach,
+            least_rise: 0.0,
         }
     }
 }
