@@ -1,5 +1,6 @@
 //! Where edits come from. Each wave gives trials that have been fitted and drawn.
 
+pub(super) mod families;
 mod order;
 pub(super) mod scan;
 mod search;
