@@ -54,7 +54,8 @@ pub(crate) async fn parts_refute_delay(
 ) -> bool {
     let sides = [on_time, delayed].map(|frames| tallies(frames, references, scene, port));
     let sides = together(sides.into_iter()).await;
-    let (mut spoilt, mut mended) = (0, 0);
+    let mut spoilt = 0;
+    let mut mended = 0;
     let mut hidden = 0.0;
     let changed = changed_parts(on_time, delayed);
     // A part that stands still fits better or worse only as its neighbours do.

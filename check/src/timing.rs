@@ -1,5 +1,8 @@
 //! Whether a whole set is early or late.
 
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
 use rigfarm_render::{Camera, Frame, Reference, Score, Want};
 use rigfarm_shot::Space;
 
@@ -21,6 +24,24 @@ const LEAST_OFFSET: f64 = 1.0 / 16.0;
 /// An offset is reported only if it cuts the MAE below this share. True delays cut it under 0.1, and other faults
 /// leave it over 0.9.
 const BETTER: f64 = 0.7;
+/// Halvings of a frame by which a valley is chosen, and then those after which a delay leaves next to no error.
+const CHOOSING: RangeInclusive<u32> = 2..=8;
+const SHARPENING: RangeInclusive<u32> = 9..=12;
+/// A key that is within this many frames of one may be reached on either side of it.
+const NUDGE: f64 = 1.0 / 1024.0;
+/// It was reached on the other if a nudge cuts that frame's MAE below this share.
+const NUDGED_LEFT: f64 = 0.5;
+/// Frames that are tried with a nudge in one step.
+const NUDGED_AT_ONCE: usize = 128;
+
+/// How late a set is. It is on time by default.
+#[derive(Debug, Default)]
+pub(crate) struct Delay {
+    /// Positive when the candidate is late.
+    pub seconds: f64,
+    /// By index, for frames that need a hair more or less. Rounding decides on which side of a stepped key they fall.
+    pub nudged: BTreeMap<usize, f64>,
+}
 
 struct Scan<'a> {
     session: &'a Session<'a>,
@@ -31,7 +52,24 @@ struct Scan<'a> {
     port: &'a Port,
 }
 
-impl Scan<'_> {
+impl<'a> Scan<'a> {
+    fn new(
+        session: &'a Session<'a>,
+        frame_set: &'a FrameSet<'a>,
+        camera: &'a Camera,
+        positions: &[usize],
+        port: &'a Port,
+    ) -> Result<Self, CheckError> {
+        Ok(Self {
+            session,
+            frame_set,
+            camera,
+            indices: frame_set.indices(positions),
+            references: session.references.load_all(frame_set.set, positions)?,
+            port,
+        })
+    }
+
     /// The samples, drawn some frames later.
     fn frames(&self, offset: f64) -> Result<Vec<Frame>, CheckError> {
         let seconds = offset / self.frame_set.files.fps;
@@ -73,9 +111,14 @@ impl Scan<'_> {
         Ok(sums.iter().map(|sums| sums.misfit as f64).sum())
     }
 
-    /// Halves the spacing about each of some offsets down to 1/256 of a frame, unless it stays above the MAE `on_time`.
-    async fn refine(&self, mut valleys: Vec<(f64, f64)>, on_time: f64) -> Vec<(f64, f64)> {
-        for halvings in 2..=8 {
+    /// Halves the spacing about each of some offsets, unless it stays above the MAE `on_time`.
+    async fn refine(
+        &self,
+        mut valleys: Vec<(f64, f64)>,
+        on_time: f64,
+        halvings: RangeInclusive<u32>,
+    ) -> Vec<(f64, f64)> {
+        for halvings in halvings {
             let spacing = 1.0 / f64::from(1 << halvings);
             valleys.retain(|valley| spacing >= LEAST_OFFSET || valley.1 <= on_time);
             let beside = |valley: &(f64, f64)| [valley.0 - spacing, valley.0 + spacing];
@@ -90,6 +133,22 @@ impl Scan<'_> {
         }
         valleys
     }
+
+    /// The samples that match far better a nudge away from an offset, each with its own delay in seconds.
+    async fn nudged(&self, offset: f64) -> Vec<(usize, f64)> {
+        let offsets = [offset, offset - NUDGE, offset + NUDGE];
+        let frames: Result<Vec<_>, _> = offsets.iter().map(|&one| self.frames(one)).collect();
+        let frames = frames.unwrap_or_default().concat();
+        let scores = self.port.score(frames, &self.references).await;
+        let nudged = |(at, &index): (usize, &usize)| {
+            let own = scores.iter().skip(at).step_by(self.indices.len());
+            let tried = Vec::from_iter(offsets.into_iter().zip(own.map(Score::mae)));
+            let plain = *tried.first()?;
+            let (offset, mae) = least(tried, plain);
+            (mae < NUDGED_LEFT * plain.1).then(|| (index, offset / self.frame_set.files.fps))
+        };
+        self.indices.iter().enumerate().filter_map(nudged).collect()
+    }
 }
 
 /// The offset with the least MAE; of equals, the nearest to 0.
@@ -103,15 +162,15 @@ fn least(tried: Vec<(f64, f64)>, best: (f64, f64)) -> (f64, f64) {
     })
 }
 
-/// The delay that explains much of the error, or else 0. In seconds, and positive when the candidate is late.
+/// The delay that explains much of the error, if there is one.
 pub(crate) async fn find_delay(
     session: &Session<'_>,
     frame_set: &FrameSet<'_>,
     camera: &Camera,
     port: &Port,
-) -> Result<f64, CheckError> {
+) -> Result<Delay, CheckError> {
     if frame_set.animation.is_none() || frame_set.compared < 2 {
-        return Ok(0.0);
+        return Ok(Delay::default());
     }
     let scene = session.renderer.shot.scene();
     let is_flat = scene.space == Space::Flat;
@@ -119,16 +178,9 @@ pub(crate) async fn find_delay(
         frame_set.compared,
         if is_flat { SAMPLES } else { SOLID_SAMPLES },
     );
-    let scan = Scan {
-        session,
-        frame_set,
-        camera,
-        indices: frame_set.indices(&positions),
-        references: session.references.load_all(frame_set.set, &positions)?,
-        port,
-    };
+    let scan = Scan::new(session, frame_set, camera, &positions, port)?;
     let Some(on_time) = scan.maes([0.0]).await.pop().filter(|&(_, mae)| mae > 0.0) else {
-        return Ok(0.0);
+        return Ok(Delay::default());
     };
     let halves = (-REACH..=REACH).filter(|&half| half != 0);
     let mut coarse = scan.maes(halves.map(|half| f64::from(half) / 2.0)).await;
@@ -145,7 +197,7 @@ pub(crate) async fn find_delay(
         .collect();
     valleys.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.abs().total_cmp(&b.0.abs())));
     valleys.truncate(MOST_VALLEYS);
-    let (offset, mae) = least(scan.refine(valleys, on_time.1).await, on_time);
+    let (offset, mae) = least(scan.refine(valleys, on_time.1, CHOOSING).await, on_time);
     let mut left = mae / on_time.1;
     if left >= BETTER && offset.abs() >= 0.25 {
         left = scan.misfit(offset).await? / scan.misfit(0.0).await?.max(1.0);
@@ -157,13 +209,25 @@ pub(crate) async fn find_delay(
         BETTER
     };
     if left >= bar {
-        return Ok(0.0);
+        return Ok(Delay::default());
     }
     if is_flat {
-        let (before, after) = (scan.frames(0.0)?, scan.frames(offset)?);
+        let before = scan.frames(0.0)?;
+        let after = scan.frames(offset)?;
         if parts_refute_delay(&before, &after, &scan.references, scene, port).await {
-            return Ok(0.0);
+            return Ok(Delay::default());
         }
     }
-    Ok(offset / frame_set.files.fps)
+    let (offset, _) = scan
+        .refine(vec![(offset, mae)], f64::INFINITY, SHARPENING)
+        .await[0];
+    let mut nudged = BTreeMap::new();
+    for positions in Vec::from_iter(0..frame_set.compared).chunks(NUDGED_AT_ONCE) {
+        let scan = Scan::new(session, frame_set, camera, positions, port)?;
+        nudged.extend(scan.nudged(offset).await);
+    }
+    Ok(Delay {
+        seconds: offset / frame_set.files.fps,
+        nudged,
+    })
 }

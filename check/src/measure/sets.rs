@@ -14,7 +14,7 @@ use crate::limits::admit_set;
 use crate::lockstep::{self, Port};
 use crate::report::SetReport;
 use crate::session::{FrameSet, Session};
-use crate::timing::find_delay;
+use crate::timing::{Delay, find_delay};
 use crate::track::{Guide, Trust};
 
 /// Frames decoded at a time.
@@ -29,6 +29,8 @@ pub(crate) struct Compared<'a> {
     pub framed: Framed,
     /// In seconds; positive when the candidate is late.
     pub delay: f64,
+    /// See [`Delay::nudged`].
+    pub nudged: BTreeMap<usize, f64>,
     /// The camera enlarged, if the frames are antialiased.
     pub fine: Option<Camera>,
     /// By position, from the solver.
@@ -49,13 +51,14 @@ pub(crate) fn prepare<'a>(
     }
     let one = async |&(&frame_set, &framed): &(&FrameSet<'a>, &Framed), port: &Port| {
         let camera = frame_set.camera(framed.viewport);
-        let delay = find_delay(session, &frame_set, &camera, port).await?;
+        let Delay { seconds, nudged } = find_delay(session, &frame_set, &camera, port).await?;
         let fine = sharpen::camera_for(session, &frame_set, &camera)?;
         let sheet = sheet::open(session, &frame_set, &camera)?;
         Ok(Compared {
             frame_set,
             framed,
-            delay,
+            delay: seconds,
+            nudged,
             fine,
             guides: BTreeMap::new(),
             sheet,

@@ -23,10 +23,6 @@ use crate::report::worst;
 
 /// Steps from the neighbours' keys are enough if they leave under this share of the heat. If not, others are tried.
 const ENOUGH: f64 = 0.1;
-/// Keys that swing springs are fitted again to the swing that they give, this often at most.
-const MOST_SWINGS: usize = 6;
-/// A swing is worth repeating in the same way if it leaves under this share of the heat.
-pub(super) const QUICK_SWING: f64 = 0.5;
 /// A key that turns a bone by more degrees than this, where most do not, may only hide a part whose spring is off.
 const FAR_TURN: f64 = 90.0;
 
@@ -37,26 +33,33 @@ pub(super) fn correction(
     samples: &BTreeSet<usize>,
 ) -> Result<Correction, CheckError> {
     let (keyed, constant): (Vec<&Cause>, _) = causes.iter().partition(|cause| cause.is_keyed());
-    let mut correction = Correction {
-        constants: Vec::from_iter(constant.iter().map(|cause| cause.terms[0].clone())),
-        ..Correction::default()
+    let constants = Vec::from_iter(constant.iter().map(|cause| cause.terms[0].clone()));
+    let unkeyed = Correction {
+        constants,
+        keys: Vec::new(),
     };
     if keyed.is_empty() {
-        return Ok(correction);
+        return Ok(unkeyed);
     }
     let sways = sways(&keyed, timetable.scene());
     let mut samples = samples.clone();
     samples.retain(|&sample| !(sways && keyed.iter().any(|cause| is_astray(cause, sample))));
-    correction.keys = timetable.each(&correction, async |moment, port| {
+    let keys = timetable.each(&unkeyed, async |moment, port| {
         let before = samples.range(..=moment.number).next_back().copied();
         let after = samples.range(moment.number..).next().copied();
         let neighbours = akin(timetable, moment.number, [before, after]);
-        fit_keys(moment, &correction.constants, &keyed, neighbours, port).await
+        fit_keys(moment, &unkeyed.constants, &keyed, neighbours, port).await
     })?;
-    match sways {
-        true => swung(timetable, correction, &keyed),
-        false => Ok(correction),
+    if !sways {
+        return Ok(Correction { keys, ..unkeyed });
     }
+    swing::settled(timetable, &keyed, unkeyed, keys, |felt| {
+        timetable.each(felt, async |moment, port| {
+            let number = moment.number;
+            let neighbours = akin(timetable, number, [number.checked_sub(1), Some(number + 1)]);
+            refit_keys(moment, felt, &keyed, neighbours, port).await
+        })
+    })
 }
 
 /// Those of some moments that are of a moment's animation.
@@ -69,51 +72,6 @@ fn akin(
     let is_akin =
         |&other: &usize| other < timetable.entries.len() && animation(other) == animation(moment);
     others.map(|other| other.filter(is_akin))
-}
-
-/// Fits all keys again to the swing that they give, while that gains.
-///
-/// Carrying springs rigidly suits errors that last. A key's kick suits brief ones, but can overshoot, so it comes second.
-fn swung(
-    timetable: &Timetable<'_>,
-    mut correction: Correction,
-    keyed: &[&Cause],
-) -> Result<Correction, CheckError> {
-    let mut best = (f64::INFINITY, Correction::default());
-    for _ in 0..MOST_SWINGS {
-        let refits = timetable.each(&correction, async |moment, port| {
-            let number = moment.number;
-            let neighbours = akin(timetable, number, [number.checked_sub(1), Some(number + 1)]);
-            let made = [&correction.constants, correction.keys_of(number)].concat();
-            let heat = Standing::new(moment, edits_in(&made, number)).heat();
-            let keys = refit_keys(moment, &correction, keyed, neighbours, port).await;
-            (heat, keys)
-        })?;
-        let heat: f64 = refits.iter().map(|refit| refit.0).sum();
-        let next = Correction {
-            constants: correction.constants.clone(),
-            keys: refits.into_iter().map(|refit| refit.1).collect(),
-            kicks: correction.kicks || heat > QUICK_SWING * best.0,
-        };
-        if heat < best.0 {
-            best = (heat, std::mem::replace(&mut correction, next));
-        } else if correction.kicks {
-            break;
-        } else {
-            correction = Correction {
-                kicks: true,
-                ..best.1.clone()
-            };
-            best.0 = best.0.next_up();
-        }
-        if heat == 0.0 {
-            break;
-        }
-    }
-    Ok(Correction {
-        kicks: false,
-        ..best.1
-    })
 }
 
 fn sways(causes: &[&Cause], scene: &Scene) -> bool {
@@ -141,8 +99,7 @@ fn starts(
         _ => 0.5,
     };
     let mix = |cause: &Cause, shares: [f64; 2]| {
-        let mut term = cause.terms[0].times(0.0).at(Some(moment));
-        cause.terms.iter().for_each(|key| term.widen(&key.knobs));
+        let mut term = cause.still_key(moment);
         for (neighbour, share) in neighbours.into_iter().zip(shares) {
             let is_wanted = |key: &&&Term| key.moment == neighbour && key.cause() == term.cause();
             if let Some(key) = known.iter().find(is_wanted) {
@@ -239,17 +196,17 @@ async fn fit_moves(
     starts: &[Vec<Term>],
     port: &Port,
 ) -> Vec<Term> {
-    let start = best_of(standing, starts, port)
-        .await
-        .unwrap_or_default()
-        .terms;
-    let mut best = pixels::fit(&[standing], constants, start, port).await;
+    let fit = async |starts: &[Vec<Term>]| {
+        let start = best_of(standing, starts, port).await?;
+        Some(pixels::fit(&[standing], constants, start.terms, port).await)
+    };
     let is_enough = |terms: &[Term]| {
         let left = standing.with_terms(terms);
         left.heat() <= ENOUGH * standing.heat() || !left.sights.iter().any(Sight::is_stained)
     };
     // Until the springs have felt the keys, what is left says little: it calls for no tracker, nor for a far leap.
     let sways = sways(causes, standing.scene());
+    let mut best = fit(starts).await.unwrap_or_default();
     for is_tracked in [false, true] {
         if is_tracked && sways || is_enough(&best.terms) {
             break;
@@ -258,19 +215,13 @@ async fn fit_moves(
             false => Vec::from_iter(scans(&starts[0])),
             true => {
                 let survey = Survey::of_tracker(standing, port).await;
-                vec![
-                    landmarks::fit(&[&survey], constants, starts[0].clone())
-                        .await
-                        .0,
-                ]
+                let (keys, _) = landmarks::fit(&[&survey], constants, starts[0].clone()).await;
+                vec![keys]
             }
         };
-        if let Some(start) = best_of(standing, &others, port).await {
-            let other = pixels::fit(&[standing], constants, start.terms, port).await;
-            if other.saving >= best.saving && (!sways || is_enough(&other.terms)) {
-                best = other;
-            }
-        }
+        let is_better =
+            |other: &Trial| other.saving >= best.saving && (!sways || is_enough(&other.terms));
+        best = fit(&others).await.filter(is_better).unwrap_or(best);
     }
     if pays(&best.terms, best.saving) {
         best.terms

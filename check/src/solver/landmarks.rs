@@ -1,7 +1,7 @@
 //! Points of meshes whose places in the reference are known. Fitting to them needs no drawing, and reaches any distance.
 
 use glam::{DVec2, DVec3};
-use rigfarm_shot::{Draw, Pose, Scene};
+use rigfarm_shot::{Blend, Draw, Pose, Scene};
 
 use super::amounts::{self, Objective};
 use super::moment::Moment;
@@ -11,6 +11,7 @@ use super::term::{Term, edits_in, unknowns};
 use crate::descent::{Evaluation, Pace};
 use crate::lockstep::Port;
 use crate::normal::Normal;
+use crate::session::spread;
 
 /// A drift this uncertain, in px, counts half.
 const HALF_WEIGHT_UNCERTAINTY: f64 = 0.08;
@@ -18,7 +19,11 @@ const HALF_WEIGHT_UNCERTAINTY: f64 = 0.08;
 const MOST_MARKS: usize = 1536;
 /// A miss counts by its square up to this many px, and by its length beyond: the tracker is sometimes wrong.
 const NEAR_PX: f64 = 1.0;
+/// A part is seen if it is uppermost in this many pixels, or blends with what is. It then gets this many points at most.
+const SEEN_PX: usize = 3;
+const MOST_POINTS: usize = 7;
 
+#[derive(Clone)]
 pub(super) struct Landmark {
     pub part: usize,
     pub mesh: usize,
@@ -62,6 +67,37 @@ impl<'a> Survey<'a> {
                 (point, point + mark.shift, weight * mark.share)
             });
             survey.add(&standing.pose, part.part, spots);
+        }
+        survey
+    }
+
+    /// Some points of each part, where it is seen, to be kept where they are.
+    pub fn of_seen(standing: &Standing<'a>) -> Self {
+        let mut survey = Self::new(standing.moment);
+        let projection = survey.projection();
+        let heat = &standing.sights[0].heat;
+        let mut seen = heat.pixels_by_owner(standing.scene().parts.len());
+        let draws = &standing.pose.draws;
+        let is_blended = draws.iter().any(|draw| draw.blend != Blend::Normal);
+        for draw in draws {
+            let mut points = std::mem::take(&mut seen[draw.part]);
+            if points.len() < SEEN_PX {
+                // What lies under a glow is not uppermost anywhere.
+                let corners = vertices(standing.scene(), &standing.pose, draw).into_iter();
+                points = Vec::from_iter(
+                    corners
+                        .filter(|_| is_blended)
+                        .map(|world| projection.point(world)),
+                );
+            }
+            let some = spread(points.len(), MOST_POINTS)
+                .into_iter()
+                .map(|at| points[at]);
+            survey.add(
+                &standing.pose,
+                draw.part,
+                some.map(|point| (point, point, 1.0)),
+            );
         }
         survey
     }
@@ -166,13 +202,13 @@ impl<'a> Survey<'a> {
     /// What some misses cost, in weighted px².
     pub fn cost(&self, misses: &[DVec2]) -> f64 {
         let cost = |(mark, miss): (&Landmark, &DVec2)| {
-            2.0 * mark.weight * NEAR_PX * NEAR_PX * (spread(*miss) - 1.0)
+            2.0 * mark.weight * NEAR_PX * NEAR_PX * (softened(*miss) - 1.0)
         };
         self.marks.iter().zip(misses).map(cost).sum()
     }
 }
 
-fn spread(miss: DVec2) -> f64 {
+fn softened(miss: DVec2) -> f64 {
     (1.0 + miss.length_squared() / (NEAR_PX * NEAR_PX)).sqrt()
 }
 
@@ -213,7 +249,7 @@ impl Objective for Landmarks<'_> {
                 );
                 evaluation
                     .normal
-                    .add_penalty(mark.weight / spread(miss), miss, &slopes);
+                    .add_penalty(mark.weight / softened(miss), miss, &slopes);
                 for &(unknown, slope) in &slopes {
                     evaluation.reach[unknown] = evaluation.reach[unknown].max(slope.length());
                 }

@@ -3,26 +3,19 @@
 use std::collections::BTreeSet;
 
 use glam::DVec2;
-use rigfarm_shot::Blend;
 
 use super::board::Board;
 use super::landmarks::{self, Survey};
-use super::slopes::{Projection, vertices};
-use super::standing::Standing;
 use super::term::{Subject, Term, edits_in};
-use crate::session::spread;
 
-/// Moments that are looked at, and points of each part in them, at most.
+/// Moments that are looked at, at most.
 const MOST_MOMENTS: usize = 4;
-const MOST_POINTS: usize = 7;
 /// With more causes than this, none is certain enough for its twins to matter.
 const MOST_CAUSES: usize = 8;
 /// Relatives this many bones up or down are tried.
 const KINSHIP: usize = 3;
 /// A twin leaves under this share of what the misses cost.
 const ALIKE: f64 = 0.02;
-/// A part is seen if it is uppermost in this many pixels, or blends with what is.
-const SEEN_PX: usize = 3;
 
 /// `terms` are one cause's.
 pub(super) async fn of(board: &Board<'_>, terms: &[Term]) -> Vec<Subject> {
@@ -42,7 +35,7 @@ pub(super) async fn of(board: &Board<'_>, terms: &[Term]) -> Vec<Subject> {
         .standings_of(own.moment)
         .into_iter()
         .take(MOST_MOMENTS);
-    let surveys = Vec::from_iter(holding.map(survey));
+    let surveys = Vec::from_iter(holding.map(Survey::of_seen));
     let surveys = Vec::from_iter(&surveys);
     let mut cost = 0.0;
     let mut moved = BTreeSet::new();
@@ -84,35 +77,4 @@ pub(super) async fn of(board: &Board<'_>, terms: &[Term]) -> Vec<Subject> {
         }
     }
     twins
-}
-
-/// Some points of each part, where it is seen, to be kept where they are.
-fn survey<'a>(standing: &Standing<'a>) -> Survey<'a> {
-    let mut survey = Survey::new(standing.moment);
-    let projection = Projection::new(&standing.moment.views[0].camera.projection());
-    let heat = &standing.sights[0].heat;
-    let mut seen = heat.pixels_by_owner(standing.scene().parts.len());
-    let draws = &standing.pose.draws;
-    let is_blended = draws.iter().any(|draw| draw.blend != Blend::Normal);
-    for draw in draws {
-        let mut points = std::mem::take(&mut seen[draw.part]);
-        if points.len() < SEEN_PX {
-            // What lies under a glow is not uppermost anywhere.
-            let corners = vertices(standing.scene(), &standing.pose, draw).into_iter();
-            points = Vec::from_iter(
-                corners
-                    .filter(|_| is_blended)
-                    .map(|world| projection.point(world)),
-            );
-        }
-        let some = spread(points.len(), MOST_POINTS)
-            .into_iter()
-            .map(|at| points[at]);
-        survey.add(
-            &standing.pose,
-            draw.part,
-            some.map(|point| (point, point, 1.0)),
-        );
-    }
-    survey
 }

@@ -65,6 +65,13 @@ impl Cause {
     pub fn is_keyed(&self) -> bool {
         self.terms[0].moment.is_some()
     }
+
+    /// A key that has all its knobs, and as yet no amounts.
+    pub fn still_key(&self, moment: usize) -> Term {
+        let mut term = self.terms[0].times(0.0).at(Some(moment));
+        self.terms.iter().for_each(|key| term.widen(&key.knobs));
+        term
+    }
 }
 
 impl Mended {

@@ -19,6 +19,7 @@ mod propose;
 mod select;
 mod slopes;
 mod standing;
+mod swing;
 mod term;
 mod timetable;
 mod window;
@@ -38,7 +39,7 @@ use finding::leftover::Misfits;
 use mend::{Cause, Mended};
 use select::Lone;
 use term::Subject;
-use timetable::{Correction, FrameId, Timetable};
+use timetable::{Correction, Entry, FrameId, Timetable};
 
 /// The moments are cut into this many runs. Each gives two samples: its middle and its worst.
 const FLAT_RUNS: usize = 4;
@@ -57,8 +58,6 @@ const OUTLIER_HEAT: f64 = 300.0;
 const OUTLIER_SHARE: f64 = 0.3;
 /// A cause that is worth less than this share of the greatest is left for the next check.
 const MINOR: f64 = 0.002;
-/// Edits of the setup pose are fitted again to the swing that they give, this often at most.
-const MOST_SWINGS: usize = 5;
 /// Where there is no heat, error tells moments apart: a slight tint has only that.
 const ERROR_WEIGHT: f64 = 1e-3;
 
@@ -96,14 +95,11 @@ impl Solution {
     pub fn guides(&self, session: &Session<'_>, sets: &[Compared<'_>]) -> Vec<(FrameId, Guide)> {
         let entries = Timetable::new(session, sets).entries;
         let frames = entries.into_iter().zip(&self.moments);
-        frames
-            .flat_map(|(entry, mended)| {
-                entry
-                    .frames
-                    .into_iter()
-                    .zip(mended.guide.iter().cycle().cloned())
-            })
-            .collect()
+        let guided = frames.filter_map(|(entry, mended)| Some((entry, mended.guide.as_ref()?)));
+        let each_view = |(entry, guide): (Entry, &Guide)| {
+            Vec::from_iter(entry.frames.iter().map(|&frame| (frame, guide.clone())))
+        };
+        guided.flat_map(each_view).collect()
     }
 }
 
@@ -184,7 +180,7 @@ fn conclude(
     samples: &BTreeSet<usize>,
     heats: &[f64],
 ) -> Result<Solution, CheckError> {
-    let mut causes = swung_causes(timetable, board, samples, MOST_SWINGS)?;
+    let mut causes = swung_causes(timetable, board, samples, swing::MOST_SWINGS)?;
     loop {
         let correction = keys::correction(timetable, &causes, samples)?;
         let moments = timetable.each(&correction, async |moment, port| {
@@ -225,7 +221,7 @@ fn swung_causes(
     let swung = Board::new(board.backend, &moments, board.terms.clone())?;
     let heat = swung.heat();
     let settled = select::settled(swung)?;
-    match settled.heat() < keys::QUICK_SWING * heat {
+    match settled.heat() < swing::QUICK_SWING * heat {
         true => swung_causes(timetable, &settled, samples, swings - 1),
         false => causes(&settled),
     }

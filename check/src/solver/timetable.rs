@@ -40,17 +40,13 @@ pub(super) struct Correction {
     pub constants: Vec<Term>,
     /// By moment; empty while they are not known.
     pub keys: Vec<Vec<Term>>,
-    /// Whether other edits of a moment kick its springs, as keys do. If not, they carry them rigidly.
-    pub kicks: bool,
 }
 
-/// Plays the animations forwards.
+/// Plays the animations forwards. Given a correction, its springs feel that and its frames get their nudges.
 struct Playhead<'a> {
     timetable: &'a Timetable<'a>,
-    /// What the springs feel.
-    felt: Option<&'a Correction>,
-    /// The last moment that was reached, and its animation's poses.
-    reached: Option<(usize, Poses<'a>)>,
+    /// The last moment that was reached, its delay, and its animation's poses.
+    reached: Option<(usize, f64, Poses<'a>)>,
 }
 
 impl Correction {
@@ -105,15 +101,25 @@ impl<'a> Timetable<'a> {
     pub fn moments(
         &'a self,
         numbers: &[usize],
-        felt: &'a Correction,
+        felt: &Correction,
     ) -> Result<Vec<Moment<'a>>, CheckError> {
-        self.load(numbers, &mut self.playheads(felt))
+        self.load(numbers, &mut self.playheads(), felt)
     }
 
     /// The results of some work on each moment.
     pub fn each<T: Send>(
         &'a self,
-        felt: &'a Correction,
+        felt: &Correction,
+        work: impl AsyncFn(&Moment<'_>, &Port) -> T + Sync,
+    ) -> Result<Vec<T>, CheckError> {
+        self.each_of(&Vec::from_iter(0..self.entries.len()), felt, work)
+    }
+
+    /// The same for some ascending moments.
+    pub fn each_of<T: Send>(
+        &'a self,
+        numbers: &[usize],
+        felt: &Correction,
         work: impl AsyncFn(&Moment<'_>, &Port) -> T + Sync,
     ) -> Result<Vec<T>, CheckError> {
         let area = |frame: &FrameId| self.sets[frame.0].framed.viewport.rect().area();
@@ -121,34 +127,52 @@ impl<'a> Timetable<'a> {
         let largest: usize = self.entries.iter().map(pixels).max().unwrap_or(1);
         let at_once = (PIXELS_AT_ONCE / largest).clamp(1, MOMENTS_AT_ONCE);
         let backend = self.session.renderer.backend;
-        let mut playheads = self.playheads(felt);
+        let mut playheads = self.playheads();
         let mut results = Vec::new();
-        for numbers in Vec::from_iter(0..self.entries.len()).chunks(at_once) {
-            let moments = self.load(numbers, &mut playheads)?;
+        for numbers in numbers.chunks(at_once) {
+            let moments = self.load(numbers, &mut playheads, felt)?;
             results.extend(lockstep::run(backend, &moments, &work)?);
         }
         Ok(results)
     }
 
-    /// One for the rig as it is, and another if its springs would swing otherwise.
-    fn playheads(&'a self, felt: &'a Correction) -> Vec<Playhead<'a>> {
-        let mut terms = felt.constants.iter().chain(felt.keys.iter().flatten());
-        let sways = terms.any(|term| term.sways(self.scene()));
-        let playhead = |felt| Playhead {
-            timetable: self,
-            felt,
-            reached: None,
-        };
-        let mut playheads = vec![playhead(None)];
-        playheads.extend(sways.then(|| playhead(Some(felt))));
-        playheads
+    /// Gives some ascending moments new keys, one after another. The springs of each have felt all earlier keys, and
+    /// edits kick them as keys do.
+    pub fn rekeyed(
+        &'a self,
+        mut correction: Correction,
+        numbers: &[usize],
+        rekey: impl Fn(&Moment<'_>, &Correction) -> Result<Vec<Term>, CheckError>,
+    ) -> Result<Correction, CheckError> {
+        let mut playheads = self.playheads();
+        let mut swinging = Playhead::new(self);
+        for &number in numbers {
+            let mut moment = self
+                .load(&[number], &mut playheads, &Correction::default())?
+                .remove(0);
+            let poses = swinging.approach(number, Some(&correction))?;
+            moment.rig = poses.next_editable().unwrap_or(moment.rig);
+            correction.keys[number] = rekey(&moment, &correction)?;
+            poses.swing_as_if(&correction.between(number, number, 1.0));
+            poses.at(self.entries[number].index);
+        }
+        Ok(correction)
+    }
+
+    /// One for the rig as it is, and one for it with a correction.
+    fn playheads(&'a self) -> [Playhead<'a>; 2] {
+        [Playhead::new(self), Playhead::new(self)]
     }
 
     fn load(
         &'a self,
         numbers: &[usize],
-        playheads: &mut [Playhead<'a>],
+        [plain, swinging]: &mut [Playhead<'a>; 2],
+        felt: &Correction,
     ) -> Result<Vec<Moment<'a>>, CheckError> {
+        let mut terms = felt.constants.iter().chain(felt.keys.iter().flatten());
+        let differs = terms.any(|term| term.sways(self.scene()))
+            || self.sets.iter().any(|set| !set.nudged.is_empty());
         let frames = numbers.iter().flat_map(|&at| &self.entries[at].frames);
         let mut frames = Vec::from_iter(frames.copied());
         frames.sort_unstable();
@@ -169,14 +193,14 @@ impl<'a> Timetable<'a> {
         let mut moments = Vec::new();
         for &number in numbers {
             let frames = &self.entries[number].frames;
-            let unedited = playheads[0].hold(number)?;
+            let unedited = plain.hold(number, None)?;
             moments.push(Moment {
                 number,
                 is_retimed: self.set_of(number).delay != 0.0,
                 renderer: &self.session.renderer,
-                rig: match playheads.get_mut(1) {
-                    Some(swinging) => swinging.hold(number)?,
-                    None => unedited.clone(),
+                rig: match differs {
+                    true => swinging.hold(number, Some(felt))?,
+                    false => unedited.clone(),
                 },
                 unedited,
                 views: frames.iter().map(view).collect(),
@@ -192,38 +216,60 @@ fn playback(set: &Compared<'_>) -> (Option<usize>, u64, u64) {
     (set.frame_set.animation, fps.to_bits(), set.delay.to_bits())
 }
 
-impl Playhead<'_> {
-    /// A late or early animation is posed at the time that the reference shows.
-    fn hold(&mut self, number: usize) -> Result<Arc<dyn EditablePose>, CheckError> {
+impl<'a> Playhead<'a> {
+    fn new(timetable: &'a Timetable<'a>) -> Self {
+        Self {
+            timetable,
+            reached: None,
+        }
+    }
+
+    fn hold(
+        &mut self,
+        number: usize,
+        felt: Option<&Correction>,
+    ) -> Result<Arc<dyn EditablePose>, CheckError> {
+        let index = self.timetable.entries[number].index;
+        let poses = self.approach(number, felt)?;
+        let pose = poses.at(index).clone();
+        Ok(poses
+            .editable()
+            .unwrap_or_else(|| Arc::new(Unchangeable(pose))))
+    }
+
+    /// Plays all that a moment's springs must feel first. Its caller plays the moment's own frame. A late or early
+    /// animation is posed at the time that the reference shows.
+    fn approach(
+        &mut self,
+        number: usize,
+        felt: Option<&Correction>,
+    ) -> Result<&mut Poses<'a>, CheckError> {
         let timetable = self.timetable;
         let set = timetable.set_of(number);
         let is_akin = |other: usize| playback(timetable.set_of(other)) == playback(set);
-        let (last, mut poses) = match self.reached.take() {
-            Some((last, poses)) if is_akin(last) => (Some(last), poses),
-            _ => (None, timetable.session.poses(&set.frame_set, set.delay)?),
+        let own_index = timetable.entries[number].index;
+        let delay = felt
+            .and(set.nudged.get(&own_index))
+            .map_or(set.delay, |&delay| delay);
+        let (mut from, mut poses) = match self.reached.take() {
+            Some((last, own, poses)) if is_akin(last) && own == delay => (Some(last), poses),
+            _ => (None, timetable.session.poses(&set.frame_set, delay)?),
         };
-        let mut keyable = None;
-        if let Some(felt) = self.felt {
-            let unplayed = (last.map_or(0, |last| last + 1)..=number).filter(|&at| is_akin(at));
-            let mut from = last;
-            for to in unplayed {
+        if let Some(felt) = felt {
+            for to in (from.map_or(0, |last| last + 1)..=number).filter(|&at| is_akin(at)) {
                 let start = from.map_or(0, |from| timetable.entries[from].index + 1);
                 let end = timetable.entries[to].index;
                 for index in start..=end {
                     let along = (index + 1 - start) as f64 / (end + 1 - start) as f64;
                     poses.swing_as_if(&felt.between(from.unwrap_or(to), to, along));
-                    if felt.kicks && to == number && index == end {
-                        keyable = poses.next_editable();
+                    if index < own_index {
+                        poses.at(index);
                     }
-                    poses.at(index);
                 }
                 from = Some(to);
             }
         }
-        let pose = poses.at(timetable.entries[number].index).clone();
-        let rig = keyable.or_else(|| poses.editable());
-        self.reached = Some((number, poses));
-        Ok(rig.unwrap_or_else(|| Arc::new(Unchangeable(pose))))
+        Ok(&mut self.reached.insert((number, delay, poses)).2)
     }
 }
 

@@ -288,7 +288,7 @@ fn a_late_animation_is_one_finding() {
     // The second is a frame and a half, so that nothing at all is left once it is undone.
     for delay in [0.11, 0.125] {
         let report = fixture.check(wave(delay));
-        assert!((number(&report["animations"][0]["timeOffset"]) - delay).abs() < 0.005);
+        assert!((number(&report["animations"][0]["timeOffset"]) - delay).abs() < 1e-4);
         assert_eq!(
             Vec::from_iter(list(&report["findings"]).iter().map(|one| &one["code"])),
             ["timing"]

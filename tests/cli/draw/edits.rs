@@ -133,30 +133,45 @@ fn limp(fox: &mut Value) {
     fox["constraints"].as_array_mut().unwrap().push(spring);
 }
 
-#[test]
-fn springs_swing_anew_with_the_keys_of_a_finding() {
-    let fixture = Fixture::new();
-    redraw(&fixture, limp);
+/// The one finding on a limp fox with `wrong` keys for a bone has keys that leave what it promises, which is little.
+#[track_caller]
+fn assert_keys_mend(fixture: &Fixture, bone: &str, wrong: Value) {
     let keyed = |keys: Value| {
         move |fox: &mut Value| {
             limp(fox);
-            fox["animations"]["walk"]["bones"]["arm-near"]["rotate"] = keys;
+            fox["animations"]["walk"]["bones"][bone]["rotate"] = keys;
         }
     };
-    let wrong =
-        json!([{ "value": 10 }, { "time": 0.3, "value": -45 }, { "time": 0.7, "value": 40 }]);
-    let (findings, before) = check(&fixture, keyed(wrong));
+    let (findings, before) = check(fixture, keyed(wrong));
     let found = only(&findings, FindingCode::BoneKey);
-    assert_eq!(found.bone.as_deref(), Some("arm-near"));
+    assert_eq!(found.bone.as_deref(), Some(bone));
     let keys =
         found.fix.keys.iter().map(
             |key| json!({ "time": key.time, "value": key.values.as_ref().unwrap().rotation[0] }),
         );
-    let (_, after) = check(&fixture, keyed(keys.collect()));
+    let (_, after) = check(fixture, keyed(keys.collect()));
     assert!(
         after < 0.02 * before && (after - found.mae_left.unwrap()).abs() < 0.01,
         "{before} to {after}: {found:#?}"
     );
+}
+
+#[test]
+fn springs_swing_anew_with_the_keys_of_a_finding() {
+    let fixture = Fixture::new();
+    redraw(&fixture, limp);
+    let wrong =
+        json!([{ "value": 10 }, { "time": 0.3, "value": -45 }, { "time": 0.7, "value": 40 }]);
+    assert_keys_mend(&fixture, "arm-near", wrong);
+}
+
+#[test]
+fn wrong_keys_on_a_sprung_bone_itself_are_mended() {
+    let fixture = Fixture::new();
+    redraw(&fixture, limp);
+    let wrong =
+        json!([{ "value": 10 }, { "time": 0.3, "value": -25 }, { "time": 0.7, "value": 30 }]);
+    assert_keys_mend(&fixture, "forearm-near", wrong);
 }
 
 #[test]
