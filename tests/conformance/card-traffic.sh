@@ -50,6 +50,22 @@ for threads in 1 16; do
   require "$(count down) < 300000" "a check reads back more than sums"
 done
 
+# These keys fall on frames, where a delay's rounding decides on which side of them a frame is posed.
+blinking() {
+  mkdir "$2" && cp -r one/. "$2"
+  node -p 'const fox = JSON.parse(fs.readFileSync(0));
+    const late = (keys) => keys.map((key) => ({ ...key, time: key.time + Number(process.argv[1]) }));
+    const rotate = [...late([{ time: 0 }, { time: 0.4, value: 70 }, { time: 0.8 }]), { time: 1 }];
+    const attachment = late([{ time: 0.1666666 }, { time: 0.3333334, name: "satchel" }, { time: 0.6666668 }]);
+    fox.animations.walk = { bones: { "arm-far": { rotate } }, slots: { satchel: { attachment } } };
+    JSON.stringify({ ...fox, constraints: [] })' "$1" <one/skeleton.json >"$2/skeleton.json"
+}
+blinking 0 timely
+blinking 0.12 late
+"$bin" render timely --animation walk --max 128 --no-sheets --out blinks >/dev/null
+"$mock" "$bin" check late --frames blinks --backend gpu >/dev/null 2>log
+require "$(count submits) <= 60" "a late animation is searched for further faults"
+
 on_card MOCK_CARDS=2 -- batch one --frames frames
 require "$(count devices || echo 0) == 0" "auto starts a card for a short job"
 on_card MOCK_CARDS=2 SLURM_JOB_ID=1 SLURM_JOB_GPUS=1 -- batch many --frames frames --threads 2

@@ -111,9 +111,10 @@ impl FrameJob {
             .bones
             .iter()
             .map(|bone| projection.after(bone).origin());
-        let hints = self.guide.as_ref().map_or_else(Hints::default, |guide| {
-            Hints::towards(guide, &self.pose, scene, &self.camera)
-        });
+        let hints = match &self.guide {
+            Some(guide) => Hints::towards(guide, &self.pose, scene, &self.camera),
+            None => Hints::still(scene),
+        };
         let skeleton = Skeleton {
             scene,
             joints: joints.map(|[x, y, _]| DVec2::new(x, y)).collect(),

@@ -19,6 +19,8 @@ const MOST_STAINS: usize = 3;
 const EXPLAINED: f64 = 0.1;
 /// Nothing has moved in it if edits of looks alone leave under this share, and no stain.
 const STILL: f64 = 0.02;
+/// A move or a delay leaves nothing to mend under this heat: two pixels that are plainly wrong.
+const SPECK_HEAT: f64 = 30.0;
 
 /// What makes one finding.
 pub(super) struct Cause {
@@ -110,13 +112,15 @@ pub(super) async fn mend(
         || made.iter().any(|term| term.movement().is_some());
     let is_stained = standing.sights.iter().any(Sight::is_stained);
     let is_explained = leaves_under(EXPLAINED) || moment.is_retimed && !is_stained;
+    // Several moves can stand in for one another, and leave small parts off.
     let is_lone = causes.len() + usize::from(moment.is_retimed) == 1;
     let trust = match () {
-        () if !has_moved && !is_stained && leaves_under(STILL) => Trust::Still,
-        // Several moves can stand in for one another, and leave small parts off.
-        () if is_lone && !is_stained && is_explained => Trust::Near,
-        () if is_explained => Trust::Solved,
-        () => Trust::Guess,
+        () if !is_explained => Trust::Guess,
+        () if is_stained => Trust::Solved,
+        () if !has_moved && leaves_under(STILL) => Trust::Whole,
+        () if is_lone && standing.heat() < SPECK_HEAT => Trust::Whole,
+        () if is_lone => Trust::Near,
+        () => Trust::Solved,
     };
     let guide = (moment.is_retimed || leaves_under(1.0)).then(|| Guide {
         pose: Arc::new(standing.pose.clone()),

@@ -119,7 +119,7 @@ impl Tracker<'_> {
             identical || (settled && !piece.ever_disturbed)
         };
         let tests = |(own, piece): (usize, &Piece)| {
-            let is_solved = self.skeleton.trusts_hints()
+            let is_solved = self.skeleton.is_certain_of(piece)
                 || piece.is_confirmed && piece.is_exact() && piece.is_witness();
             let is_known = piece.census.visible < 1.0 || is_unmoved(piece) || is_solved;
             if is_known {
@@ -213,6 +213,12 @@ impl Tracker<'_> {
             .is_none_or(|guess| census.motion(subject, guess).0.distance(drift) > STRAY_PX)
     }
 
+    /// One edit that explains the frame draws on all frames, so it places what a part's own pixels cannot.
+    fn is_vouched(&self, own: usize) -> bool {
+        let piece = &self.pieces[own];
+        piece.is_confirmed && self.skeleton.hints.trust >= Trust::Near && !is_still(&piece.warp)
+    }
+
     /// Probes of an estimate among the final ones of all the others, and then of its rivals.
     fn tests(&self, own: usize) -> Vec<Probe> {
         let Piece {
@@ -238,7 +244,11 @@ impl Tracker<'_> {
             }
         }
         let climber = self.climber(own);
-        let mut probes = vec![climber.probe(warp, Want::Step(subject.cells))];
+        let want = match self.is_vouched(own) {
+            true => Want::Totals,
+            false => Want::Step(subject.cells),
+        };
+        let mut probes = vec![climber.probe(warp, want)];
         probes.extend(
             rivals
                 .iter()
@@ -253,7 +263,6 @@ impl Tracker<'_> {
             subject,
             census,
             warp,
-            is_confirmed,
             ..
         } = &self.pieces[own];
         let (drift, factor) = census.motion(subject, warp);
@@ -264,8 +273,6 @@ impl Tracker<'_> {
             .iter()
             .any(|rival| fit.is_rivalled_by(&Fit::of(rival)));
         let is_stray = uncertainty > STRAY_UNCERTAINTY && self.is_alone(own, drift);
-        // One edit that explains the frame draws on all frames, so it places what a part's own pixels cannot.
-        let is_vouched = *is_confirmed && self.skeleton.hints.trust == Trust::Near;
         let is_slight = drift.length() < SLIGHT_PX
             && factor.distance(DVec2::X) * census.visible.sqrt() < SLIGHT_PX;
         let motion = match () {
@@ -284,7 +291,7 @@ impl Tracker<'_> {
             () if fit.own < 0.5 => Err(Blank::Featureless),
             () if !fit.is_good() => Err(Blank::PoorMatch),
             () if is_rivalled => Err(Blank::LookAlike),
-            () if is_vouched && !is_still(warp) => Ok(Motion {
+            () if self.is_vouched(own) => Ok(Motion {
                 drift,
                 factor,
                 uncertainty: 0.0,

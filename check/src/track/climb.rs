@@ -28,6 +28,8 @@ const CLEAN_LOSS: f64 = 0.05;
 /// ...and falls short of an exact one by under so many loss units, plus this share.
 const UNGAINED: f64 = 1.5;
 const UNGAINED_SHARE: f64 = 0.03;
+/// A part is pale if its pixels differ from what they cover by a mean loss under this, which is about 13 levels.
+const PALE_LOSS: f64 = 1.0;
 
 /// How well a subject matches, in loss units and pixels.
 #[derive(Clone, Copy, Debug, Default)]
@@ -70,6 +72,10 @@ impl Fit {
     pub fn is_clean(&self) -> bool {
         let has_no_speck = self.loss < CLEAN_LOSS && self.bad * self.visible < SPECK_PX;
         has_no_speck && self.own - self.gain < UNGAINED + UNGAINED_SHARE * self.own
+    }
+
+    pub fn is_pale(&self) -> bool {
+        self.own < PALE_LOSS * self.visible
     }
 
     pub fn total_loss(&self) -> f64 {

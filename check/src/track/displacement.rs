@@ -6,13 +6,21 @@ use glam::DVec2;
 use rigfarm_render::Camera;
 use rigfarm_shot::{Affine, Draw, Pose, Scene, Space};
 
-use super::{Guide, Hints};
+use super::{Guide, Hints, Trust};
 use crate::plane_map::PlaneMap;
 
 /// Vertices of a solid mesh that stand for all of it, at most.
 const MOST_VERTICES: usize = 64;
 
 impl Hints {
+    /// The guess that nothing has moved.
+    pub fn still(scene: &Scene) -> Self {
+        Self {
+            displacements: vec![PlaneMap::IDENTITY; scene.bones.len()],
+            ..Self::default()
+        }
+    }
+
     /// The maps of the pixels from one pose to a guide's.
     pub fn towards(guide: &Guide, from: &Pose, scene: &Scene, camera: &Camera) -> Self {
         let to = &guide.pose;
@@ -24,11 +32,26 @@ impl Hints {
             ),
             Space::Solid => (of_surfaces(scene, from, to, &projection), BTreeMap::new()),
         };
-        Self {
+        let hints = Self {
             displacements,
             reshaped,
             trust: guide.trust,
-        }
+            ..Self::default()
+        };
+        let is_certain = |draw: &&Draw| {
+            let looks_alike = |later: &Draw| later.mesh == draw.mesh && later.tint == draw.tint;
+            let vertices = scene.meshes[draw.mesh].vertex_count();
+            hints.trust == Trust::Whole
+                && !hints.is_rough(draw.part, vertices)
+                && to.draws.iter().any(looks_alike)
+        };
+        let certain = from
+            .draws
+            .iter()
+            .filter(is_certain)
+            .map(|draw| draw.part)
+            .collect();
+        Self { certain, ..hints }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Starting from where a delay or the solver's edits put each part.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rigfarm_render::{Probe, Sprite, Want};
@@ -12,6 +12,8 @@ use crate::plane_map::PlaneMap;
 
 /// Maps whose entries differ by less than this are the same: 0.01 px at the edge of the largest frame.
 const SAME_MAP: f64 = 1e-6;
+/// A region has this many vertices, and cannot be deformed.
+pub(crate) const CORNERS: usize = 4;
 
 /// The pose that a reference is thought to show.
 #[derive(Clone)]
@@ -27,6 +29,8 @@ pub(crate) struct Hints {
     pub displacements: Vec<PlaneMap>,
     /// By part, for those that move otherwise than with their bones.
     pub reshaped: BTreeMap<usize, PlaneMap>,
+    /// The parts that it places for certain: it is whole, they keep their looks, and their maps are exact.
+    pub certain: BTreeSet<usize>,
     /// How far it can be believed.
     pub trust: Trust,
 }
@@ -41,13 +45,18 @@ pub(crate) enum Trust {
     Solved,
     /// They are one edit, and nothing is left plainly wrong, so no part is far off.
     Near,
-    /// They move nothing, and leave nothing that a move could mend. A part that does not fit has other looks.
-    Still,
+    /// They leave nothing that a move could mend. A part that does not fit has other looks, or its neighbour has.
+    Whole,
 }
 
 impl Hints {
     pub fn is_solved(&self) -> bool {
         self.trust >= Trust::Solved
+    }
+
+    /// One map follows a deformed mesh only roughly.
+    pub(super) fn is_rough(&self, part: usize, vertices: usize) -> bool {
+        vertices > CORNERS && self.reshaped.contains_key(&part)
     }
 }
 
@@ -57,14 +66,18 @@ impl Skeleton<'_> {
         self.hints.is_solved() && self.scene.space == Space::Solid
     }
 
-    /// Whether the solver's edits move all bones of a mesh alike. It then needs no sums for each triangle.
+    pub(super) fn is_certain_of(&self, piece: &Piece) -> bool {
+        self.trusts_hints() || self.hints.certain.contains(&piece.subject.part)
+    }
+
+    /// Whether the hints move all bones of a mesh alike. If it fits so, it needs no sums for each triangle.
     pub(super) fn carries_whole(&self, mesh: &Sprite) -> bool {
         let entries = |&bone: &usize| self.hints.displacements[bone].rows().into_iter().flatten();
         let are_alike = |pair: &[usize]| {
             let mut both = entries(&pair[0]).zip(entries(&pair[1]));
             both.all(|(a, b)| (a - b).abs() < SAME_MAP)
         };
-        self.hints.is_solved() && mesh.bones().windows(2).all(are_alike)
+        !self.hints.displacements.is_empty() && mesh.bones().windows(2).all(are_alike)
     }
 
     fn hinted(&self, subject: &Subject) -> Option<Warp> {
@@ -81,7 +94,8 @@ impl Tracker<'_> {
         for own in 0..self.pieces.len() {
             let piece = &self.pieces[own];
             let hinted = self.skeleton.hinted(&piece.subject);
-            if let Some(warp) = hinted.filter(|_| self.skeleton.trusts_hints() || !piece.is_exact())
+            if let Some(warp) =
+                hinted.filter(|_| self.skeleton.is_certain_of(piece) || !piece.is_exact())
             {
                 self.place(own, warp);
                 self.pieces[own].disturbed = true;
@@ -91,8 +105,10 @@ impl Tracker<'_> {
 
     /// Judges all pieces at once where the hints put them. Those that leave no error or are hidden need no look.
     pub(super) async fn confirm(&mut self) {
+        let hints = self.skeleton.hints;
+        let is_stirred = |piece: &Piece| piece.disturbed && !self.skeleton.is_certain_of(piece);
         let stirred =
-            Vec::from_iter((0..self.pieces.len()).filter(|&own| self.pieces[own].disturbed));
+            Vec::from_iter((0..self.pieces.len()).filter(|&own| is_stirred(&self.pieces[own])));
         let probe = |&own: &usize| {
             self.climber(own)
                 .probe(&self.pieces[own].warp, Want::Totals)
@@ -101,9 +117,14 @@ impl Tracker<'_> {
         for (own, sums) in stirred.into_iter().zip(sums) {
             self.pieces[own].fit = Fit::of(&sums);
         }
-        let is_still = self.skeleton.hints.trust == Trust::Still;
         for piece in &mut self.pieces {
-            piece.is_confirmed = is_still || piece.fit.is_clean() || piece.is_faint();
+            let is_rough =
+                hints.is_rough(piece.subject.part, piece.subject.sprites[0].vertex_count());
+            let is_known = hints.trust == Trust::Whole && !is_rough;
+            // A pale part fits cleanly a pixel off, so no edit pays for it, and among several its own may be missing.
+            let may_stray = hints.trust == Trust::Solved && piece.fit.is_pale();
+            let is_borne_out = piece.fit.is_clean() && !may_stray;
+            piece.is_confirmed = is_known || is_borne_out || piece.is_faint();
             piece.disturbed &= !piece.is_confirmed;
         }
     }
@@ -112,14 +133,10 @@ impl Tracker<'_> {
     pub(super) async fn let_bend(&mut self) {
         let scene = self.skeleton.scene;
         let needs_it = |&own: &usize| {
-            let Piece {
-                subject,
-                is_confirmed,
-                ..
-            } = &self.pieces[own];
-            !is_confirmed
-                && subject.bones.len() == 1
-                && Subject::can_bend(scene, &subject.sprites[0])
+            let piece = &self.pieces[own];
+            let fits = piece.is_confirmed || piece.is_exact();
+            let is_rigid = piece.subject.bones.len() == 1;
+            !fits && is_rigid && Subject::can_bend(scene, &piece.subject.sprites[0])
         };
         let bent = |own: usize| {
             (

@@ -24,7 +24,7 @@ use rigfarm_shot::{Scene, Space};
 
 pub(crate) use attribute::Tracked;
 pub(crate) use climb::Fit;
-pub(crate) use hints::{Guide, Hints, Trust};
+pub(crate) use hints::{CORNERS, Guide, Hints, Trust};
 pub use subject::shares;
 
 use crate::lockstep::{Port, together};
@@ -186,8 +186,8 @@ pub(crate) async fn track(
     if !identical && !skeleton.trusts_hints() {
         if skeleton.hints.is_solved() {
             tracker.confirm().await;
-            tracker.let_bend().await;
         }
+        tracker.let_bend().await;
         tracker.rounds().await;
         tracker.polish().await;
     }

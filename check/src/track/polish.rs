@@ -1,4 +1,4 @@
-//! A last look at small parts. A degree's turn hardly moves their pixels, so they seem to fit long before they do.
+//! A last look at small and pale parts. A slight move hardly changes their pixels, so they seem to fit long before they do.
 
 use rigfarm_shot::Space;
 
@@ -8,7 +8,9 @@ use super::seeds::seeds;
 use super::subject::{Warp, bounds, is_still};
 use crate::lockstep::together;
 
-/// A part that shows more pixels than this has its turn right by the time it fits.
+/// A part that shows fewer pixels than this has no turn to find.
+const LEAST_PX: f64 = 8.0;
+/// One that shows more than this has its turn right by the time it fits, unless it is pale.
 const SMALL_PX: f64 = 300.0;
 /// A relative's place is tried if it puts no vertex farther away than this, in px.
 const NEAR_PX: f64 = 1.5;
@@ -27,7 +29,8 @@ impl Tracker<'_> {
         }
         let needs_it = |&own: &usize| {
             let piece = &self.pieces[own];
-            (8.0..SMALL_PX).contains(&piece.census.visible)
+            piece.census.visible >= LEAST_PX
+                && (piece.census.visible < SMALL_PX || piece.fit.is_pale())
                 && !is_still(&piece.warp)
                 && !piece.is_confirmed
                 && piece.fit.loss < CLEAN_LOSS

@@ -405,3 +405,37 @@ fn a_featureless_part_has_the_drift_that_its_finding_gives() {
         assert!((drift - wanted).abs() < 0.3, "{drift} for {wanted}");
     }
 }
+
+/// Four levels off the background, it gains too little for an edit of its own, and fits cleanly where the head's puts it.
+#[test]
+fn a_pale_part_has_its_own_drift_beside_other_faults() {
+    let fixture = Fixture::new();
+    let haze = |fox: &mut Value| {
+        let mut copy = attachment(fox, "head").clone();
+        add(&mut copy["y"], 170.0);
+        copy["scaleX"] = json!(0.5);
+        copy["scaleY"] = json!(0.5);
+        fox["skins"][0]["attachments"]["haze"] = json!({"head": copy});
+        let slot = json!({"name": "haze", "bone": "head", "attachment": "head", "color": "e4e4e4ff", "dark": "e4e4e4"});
+        fox["slots"].as_array_mut().unwrap().push(slot);
+    };
+    fixture.redraw("--stride 3", haze);
+    let report = fixture.check(|fox| {
+        haze(fox);
+        add(&mut named(&mut fox["bones"], "arm-far")["rotation"], 20.0);
+        add(&mut named(&mut fox["bones"], "head")["x"], 6.0);
+        add(
+            &mut fox["skins"][0]["attachments"]["haze"]["head"]["x"],
+            1.5,
+        );
+    });
+    // The head is turned only a few degrees from its parent, so the two shifts add up.
+    let wanted = 7.5 * fixture.scale();
+    for frame in list(&report["animations"][0]["frames"]) {
+        let slot = list(&frame["slots"])
+            .iter()
+            .find(|one| one["slot"] == "haze");
+        let drift = number(&slot.unwrap()["drift"]);
+        assert!((drift - wanted).abs() < 0.1, "{drift} for {wanted}");
+    }
+}

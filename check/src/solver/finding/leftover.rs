@@ -13,6 +13,7 @@ use crate::solver::heat::Stain;
 use crate::solver::mend::Cause;
 use crate::solver::timetable::Timetable;
 use crate::solver::{Solution, swings_after};
+use crate::track::CORNERS;
 
 /// A stain is laid on a part that matches nowhere if this share of it is on that part.
 const ON_MISFIT: f64 = 0.7;
@@ -26,8 +27,6 @@ const WITH_RIM: f64 = 2.0;
 const OUT_OF_SHAPE_PX: f64 = 1.0;
 /// The unexplained pixels of a frame that are told of by themselves: two patches of the least size.
 const LEAST_SLIVER_PX: u64 = 16;
-/// A region has this many vertices, and cannot be deformed.
-const CORNERS: usize = 4;
 
 /// What the tracker makes of the samples once all edits are made.
 #[derive(Default)]
