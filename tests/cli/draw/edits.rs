@@ -439,3 +439,30 @@ fn a_pale_part_has_its_own_drift_beside_other_faults() {
         assert!((drift - wanted).abs() < 0.1, "{drift} for {wanted}");
     }
 }
+
+#[test]
+fn one_wrong_attachment_is_mended_without_the_others_of_its_slot() {
+    let fixture = Fixture::new();
+    let swap = |fox: &mut Value| {
+        let mut other = attachment(fox, "head").clone();
+        other["path"] = json!("head");
+        fox["skins"][0]["attachments"]["satchel"]["parcel"] = other;
+        let keys = json!([{"time": 0.7, "name": "parcel"}]);
+        fox["animations"]["walk"]["slots"]["satchel"] = json!({"attachment": keys});
+    };
+    redraw(&fixture, swap);
+    for (name, scale) in [("satchel", 1.3), ("parcel", 0.8)] {
+        let (findings, _) = check(&fixture, |fox| {
+            swap(fox);
+            let wrong = &mut fox["skins"][0]["attachments"]["satchel"][name];
+            wrong["scaleX"] = json!(scale);
+            wrong["scaleY"] = json!(scale);
+        });
+        let fix = &only(&findings, FindingCode::SlotPlacement).fix;
+        let left = fix.scale.unwrap() * scale;
+        assert!(
+            fix.attachments == [name] && (left - 1.0).abs() < 0.01,
+            "{findings:#?}"
+        );
+    }
+}

@@ -2,6 +2,8 @@
 //!
 //! In the hottest moment, whatever can move the hottest parts is tried all round. The best are then fitted.
 
+use rigfarm_shot::Edit;
+
 use super::families::{Family, families};
 use super::{search, suspects};
 use crate::CheckError;
@@ -56,7 +58,7 @@ pub(super) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
         })?;
         moves.extend(fitted(board, hottest, starts, FINDS_FITTED)?);
     }
-    spread(board, best_moves(board, moves))
+    spread(board, hottest, best_moves(board, moves))
 }
 
 /// The few that do best.
@@ -78,7 +80,11 @@ fn best_moves(board: &Board<'_>, mut moves: Vec<Trial>) -> Vec<Trial> {
 }
 
 /// Fits moves of one moment to all, as constants and as keys.
-fn spread(board: &Board<'_>, moves: Vec<Trial>) -> Result<Vec<Trial>, CheckError> {
+fn spread(
+    board: &Board<'_>,
+    hottest: &Standing<'_>,
+    moves: Vec<Trial>,
+) -> Result<Vec<Trial>, CheckError> {
     let mut proposals = Vec::new();
     for Trial { terms, .. } in moves {
         if board.standings.len() > 1 && terms.iter().all(Term::can_be_keyed) {
@@ -90,9 +96,47 @@ fn spread(board: &Board<'_>, moves: Vec<Trial>) -> Result<Vec<Trial>, CheckError
                 && keys.iter().all(|key| terms.contains(&key.at(None)));
             proposals.extend((!is_steady).then_some(keys));
         }
+        proposals.extend(of_one_attachment(board, hottest, &terms));
         proposals.push(terms);
     }
     board.fit(proposals)
+}
+
+/// A slot's move for just the attachment that it shows in one moment, if it shows another elsewhere.
+fn of_one_attachment(
+    board: &Board<'_>,
+    standing: &Standing<'_>,
+    terms: &[Term],
+) -> Option<Vec<Term>> {
+    let [
+        term @ Term {
+            edit: Edit::Placement { part, by, .. },
+            ..
+        },
+    ] = terms
+    else {
+        return None;
+    };
+    let shown = |one: &Standing<'_>| {
+        one.pose
+            .draws
+            .iter()
+            .find(|draw| draw.part == *part)
+            .map(|draw| draw.mesh)
+    };
+    let mesh = shown(standing)?;
+    let edit = Edit::Placement {
+        part: *part,
+        mesh: Some(mesh),
+        by: *by,
+    };
+    let mut meshes = board.standings.iter().filter_map(shown);
+    meshes.any(|other| other != mesh).then(|| {
+        vec![Term {
+            edit,
+            ..term.clone()
+        }]
+    })
 }
 
 /// The best start of each family. Its far ones are left out if its subject is plainly near its place already.
