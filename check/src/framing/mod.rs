@@ -199,9 +199,9 @@ fn frame_group(session: &Session<'_>, frame_sets: &[FrameSet<'_>]) -> Result<Fra
         return Ok(kept);
     }
     // A bone that carries most of the ink can pull the box away from the few parts that are right.
-    let loses_a_part = |viewport| -> Result<bool, CheckError> {
-        let in_other = PartFits::of(session, &samples, &lead.camera(viewport))?;
-        Ok(in_declared.spoilt_in(&in_other) >= samples.len())
+    let loses_a_part = |viewport| {
+        let in_other = || PartFits::of(session, &samples, &lead.camera(viewport));
+        in_declared.are_spoilt_in(samples.len(), in_other)
     };
     Ok(match registrar.register(Some(declared))? {
         Some(found) if found.mae < BETTER * mae && !loses_a_part(found.viewport)? => derived(

@@ -46,9 +46,17 @@ impl PartFits {
         count > 0 && (3 * count >= self.0.len() || 2.0 * exact_ink >= ink)
     }
 
-    /// How many that are exact here are plainly off in another box, over all the samples.
-    pub fn spoilt_in(&self, other: &Self) -> usize {
+    /// Whether at least so many that are exact here are plainly off in another box, over all the samples.
+    pub fn are_spoilt_in(
+        &self,
+        least: usize,
+        other: impl FnOnce() -> Result<Self, CheckError>,
+    ) -> Result<bool, CheckError> {
+        if self.exact().count() < least {
+            return Ok(false);
+        }
+        let other = other()?;
         let there = self.exact().filter_map(|(key, _)| other.0.get(key));
-        there.filter(|fit| !fit.is_clean()).count()
+        Ok(there.filter(|fit| !fit.is_clean()).count() >= least)
     }
 }
