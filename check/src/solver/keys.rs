@@ -68,10 +68,7 @@ fn akin(
     moment: usize,
     others: [Option<usize>; 2],
 ) -> [Option<usize>; 2] {
-    let animation = |moment: usize| timetable.set_of(moment).frame_set.animation;
-    let is_akin =
-        |&other: &usize| other < timetable.entries.len() && animation(other) == animation(moment);
-    others.map(|other| other.filter(is_akin))
+    others.map(|other| other.filter(|&other| timetable.are_akin(moment, other)))
 }
 
 fn sways(causes: &[&Cause], scene: &Scene) -> bool {

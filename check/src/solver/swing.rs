@@ -40,13 +40,8 @@ pub(super) fn settled(
     let mut least = f64::INFINITY;
     for swing in 1..=MOST_SWINGS {
         let replayed = replayed(timetable, keyed, &felt, &keys)?;
-        let mut best = heated(
-            timetable,
-            Correction {
-                constants: felt.constants.clone(),
-                keys,
-            },
-        )?;
+        let constants = felt.constants.clone();
+        let mut best = heated(timetable, Correction { constants, keys })?;
         if let Some(replayed) = replayed {
             let other = heated(timetable, replayed)?;
             best = if other.0 < best.0 { other } else { best };
@@ -71,21 +66,15 @@ fn heated(
     correction: Correction,
 ) -> Result<(f64, Correction), CheckError> {
     let heats = timetable.each(&correction, async |moment, _| {
-        standing(
-            moment,
-            &correction.constants,
-            correction.keys_of(moment.number),
-        )
-        .heat()
+        let keys = correction.keys_of(moment.number);
+        standing(moment, &correction.constants, keys).heat()
     })?;
     Ok((heats.iter().sum(), correction))
 }
 
 fn standing<'a>(moment: &'a Moment<'a>, constants: &[Term], keys: &[Term]) -> Standing<'a> {
-    Standing::new(
-        moment,
-        edits_in(constants.iter().chain(keys), moment.number),
-    )
+    let edits = edits_in(constants.iter().chain(keys), moment.number);
+    Standing::new(moment, edits)
 }
 
 /// Keys whose own swing puts the parts where `keys` do with the swing that was `felt`. `None` if no cause needs that.
@@ -107,17 +96,13 @@ fn replayed(
     let constants = &felt.constants;
     // A key that is hidden from sight still kicks, so a gap between others is filled.
     let is_near_keys = |number: usize| {
-        keys[number.saturating_sub(GAP)..=number]
-            .iter()
-            .flatten()
-            .any(is_free)
+        let mut near = number.saturating_sub(GAP)..=number;
+        near.any(|other| timetable.are_akin(number, other) && keys[other].iter().any(is_free))
     };
     let numbers = Vec::from_iter((0..keys.len()).filter(|&number| is_near_keys(number)));
     let marks = timetable.each_of(&numbers, felt, async |moment, _| {
-        (
-            moment.number,
-            Survey::of_seen(&standing(moment, constants, &keys[moment.number])).marks,
-        )
+        let fitted = standing(moment, constants, &keys[moment.number]);
+        (moment.number, Survey::of_seen(&fitted).marks)
     })?;
     let marks = BTreeMap::from_iter(marks);
     let rekey = |moment: &Moment<'_>, correction: &Correction| {
@@ -133,12 +118,8 @@ fn replayed(
         }
         let stills = Vec::from_iter(free.iter().map(|cause| cause.still_key(number)));
         let kept = [&constants[..], &others].concat();
-        let moves = fitted(
-            moment,
-            &marks[&number],
-            &kept,
-            merged(stills.iter().chain(&moves)),
-        )?;
+        let start = merged(stills.iter().chain(&moves));
+        let moves = fitted(moment, &marks[&number], &kept, start)?;
         Ok([moves, others].concat())
     };
     let start = Correction {

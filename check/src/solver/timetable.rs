@@ -93,6 +93,12 @@ impl<'a> Timetable<'a> {
         &self.sets[self.entries[moment].frames[0].0]
     }
 
+    /// Whether two moments are of one animation.
+    pub fn are_akin(&self, moment: usize, other: usize) -> bool {
+        let animation = |moment: usize| self.set_of(moment).frame_set.animation;
+        other < self.entries.len() && animation(other) == animation(moment)
+    }
+
     pub fn scene(&self) -> &'a Scene {
         self.session.renderer.shot.scene()
     }
