@@ -234,8 +234,8 @@ fn the_full_check_refuses_too_many_parts_and_too_deep_a_tree_even_of_a_trusted_r
     ] {
         farm.write("tries/large.json", rig);
         // A pinned box needs no framing, which would else be the first to refuse.
-        for flags in ["", "--viewport 0,0,16,16"] {
-            let ran = farm.run(&format!("check tries/large.json --frames frames {flags}"));
+        for flags in ["", " --viewport 0,0,16,16"] {
+            let ran = farm.run(&format!("check tries/large.json --frames frames{flags}"));
             let ran = ran.exits(1);
             assert!(
                 ran.stderr.contains("error[work-limit]") && ran.stderr.contains(expected),
