@@ -16,7 +16,7 @@ use crate::CheckError;
 use crate::lockstep;
 
 /// Edits are fitted again to the swing that they give, this often at most...
-pub(super) const MOST_SWINGS: usize = 5;
+pub(super) const MOST_SWINGS: usize = 8;
 /// ...and only while that leaves under this share of the heat.
 pub(super) const QUICK_SWING: f64 = 0.5;
 /// Or this share, for the keys of a lone cause, which are quick to fit and can be exact.
