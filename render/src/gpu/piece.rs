@@ -17,7 +17,7 @@ use crate::job::{Mask, Probe, Reference, Sprite, StatsJob, Want};
 use crate::rules::layer::Tags;
 use crate::{Rect, RenderError, Rgba};
 
-/// Mesa 22 ends an invocation's loops after 65,535 iterations, and one triangle may loop over every tile.
+/// Mesa 22 ends an invocation's loops after 65,535 iterations, and one of the setup stage may make as many as there are tiles.
 const MAX_CANVAS_TILES: usize = 32_768;
 /// In pixels painted: setting up a triangle, projecting a field, measuring a pixel, and trying one sample of a sweep at one offset.
 const TRIANGLE_WORK: usize = 24;

@@ -9,6 +9,29 @@ struct Interpolator {
     shift: u32,
 }
 
+// The tiles round a triangle.
+struct Footprint {
+    edge_0: Edge,
+    edge_1: Edge,
+    edge_2: Edge,
+    corner: vec2<u32>,
+    // Words from one tile's masks to those of the next, across and down.
+    tile_strides: vec2<u32>,
+    across: u32,
+    tiles: u32,
+    // Where its canvas's masks start in the bins, and how many summaries head each tile's.
+    masks: u32,
+    summaries: u32,
+    // Its number in the canvas.
+    triangle: u32,
+}
+
+// A triangle with more tiles is binned by the whole workgroup. One invocation would keep the next stage waiting.
+const FEW_TILES = 16u;
+
+var<workgroup> large: array<Footprint, GROUP>;
+var<workgroup> large_count: atomic<u32>;
+
 fn make_edge(start: vec2<i32>, end: vec2<i32>) -> Edge {
     let a = start.y - end.y;
     let b = end.x - start.x;
@@ -96,19 +119,23 @@ fn reaches(edge: Edge, tile: vec2<u32>) -> bool {
     return edge_at(edge, vec2<i32>(tile * TILE + select(vec2(0u), TILE - 1u, edge.xy > vec2(0)))) >= 0;
 }
 
-// Sets a triangle's bit in a tile. Nothing is read back, so a large triangle does not wait for memory at each tile.
-fn mark(canvas: Canvas, tile: vec2<u32>, triangle: u32) {
-    let start = dispatch.masks + canvas.tiles + (tile.y * tiles_across(canvas) + tile.x) * canvas.tile_words;
-    let word = triangle / 32u;
-    atomicOr(&bins[start + word / 32u], 1u << (word & 31u));
-    atomicOr(&bins[start + canvas.summaries + word], 1u << (triangle & 31u));
+// Sets a triangle's bit in every `stride`th of its tiles. Nothing is read back, so no tile waits for memory.
+fn mark(footprint: Footprint, first: u32, stride: u32) {
+    let word = footprint.triangle / 32u;
+    for (var index = first; index < footprint.tiles; index += stride) {
+        let tile = footprint.corner + vec2(index % footprint.across, index / footprint.across);
+        if reaches(footprint.edge_0, tile) && reaches(footprint.edge_1, tile) && reaches(footprint.edge_2, tile) {
+            let start = footprint.masks + dot(tile, footprint.tile_strides);
+            atomicOr(&bins[start + word / 32u], 1u << (word & 31u));
+            atomicOr(&bins[start + footprint.summaries + word], 1u << (footprint.triangle & 31u));
+        }
+    }
 }
 
-@compute @workgroup_size(GROUP)
-fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let task = find_task(id);
+// Stores a triangle's record. One that shows no pixel has no tiles.
+fn set_up(task: Task) -> Footprint {
     if task.record == NONE {
-        return;
+        return Footprint();
     }
     let canvas = read_canvas(task.record);
     let draw = find_draw(canvas, 1u, task.index);
@@ -126,7 +153,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     // With y down, a triangle that the eye sees counter-clockwise has a negative area.
     let back_facing = negative == ((material.flags & DRAW_MIRRORED) != 0u);
     if (area.x | area.y) == 0u || any(first > last) || (back_facing && (material.flags & DRAW_CULL) != 0u) {
-        return;
+        return Footprint();
     }
     if negative {
         area = wide_sub(Wide(), area);
@@ -151,13 +178,24 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         store_solid_planes(record, first_vertex, material, corners, back_facing, by);
     }
 
-    let first_tile = vec2<u32>(first) / TILE;
-    let last_tile = vec2<u32>(last) / TILE;
-    var tile = first_tile;
-    while tile.y <= last_tile.y {
-        if reaches(edge_0, tile) && reaches(edge_1, tile) && reaches(edge_2, tile) {
-            mark(canvas, tile, task.index);
-        }
-        tile = select(vec2(first_tile.x, tile.y + 1u), vec2(tile.x + 1u, tile.y), tile.x < last_tile.x);
+    let corner = vec2<u32>(first) / TILE;
+    let size = vec2<u32>(last) / TILE - corner + 1u;
+    let tile_strides = vec2(1u, tiles_across(canvas)) * canvas.tile_words;
+    let masks = dispatch.masks + canvas.tiles;
+    return Footprint(edge_0, edge_1, edge_2, corner, tile_strides, size.x, size.x * size.y, masks, canvas.summaries, task.index);
+}
+
+@compute @workgroup_size(GROUP)
+fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    let own = set_up(find_task(id));
+    if own.tiles > FEW_TILES {
+        large[atomicAdd(&large_count, 1u)] = own;
+    } else {
+        mark(own, 0u, 1u);
+    }
+    workgroupBarrier();
+    let count = atomicLoad(&large_count);
+    for (var at = 0u; at < count; at++) {
+        mark(large[at], lane, GROUP);
     }
 }
