@@ -1,10 +1,13 @@
 // Fine rasterising: one workgroup for each listed tile, with a column of four pixels in each invocation's registers.
 //
 // Mesa 22 silently ends an invocation's loops after 65,535 iterations in all. So a canvas with many triangles takes
-// several passes, and keeps its pixels in the scratch in between.
+// several passes, and keeps its pixels in the scratch in between. Loops test last, because lavapipe runs a body to its end,
+// masked, after a `break` at its start.
 
 const ROWS = vec4(0u, 1u, 2u, 3u);
 const SIGN = Column(0x80000000u);
+// Whether a tile has so many columns that most triangles miss most of them.
+const SIFTS = TILE.x * TILE.y >= 128u;
 
 // The column's top pixel, from the canvas's corner.
 var<private> pixel: vec2<u32>;
@@ -46,8 +49,12 @@ fn is_magnified(record: u32) -> bool {
     return max(dot(steps.xy, steps.xy), dot(steps.zw, steps.zw)) <= 256u * 256u;
 }
 
+fn coverage(record: u32) -> vec4<bool> {
+    return (covers(record, 0u) | covers(record, 1u) | covers(record, 2u)) >= vec4(0);
+}
+
 fn paint(record: u32, keep_through: bool) {
-    var shown = (covers(record, 0u) | covers(record, 1u) | covers(record, 2u)) >= vec4(0);
+    var shown = coverage(record);
     if !any(shown) {
         return;
     }
@@ -135,6 +142,43 @@ fn score(canvas: Canvas) {
     }
 }
 
+// The triangle of the lowest bit in a mask word, whose first is number `first` of the wave.
+fn lowest_record(first: u32, bits: u32) -> u32 {
+    return dispatch.triangles + TRIANGLE_WORDS * (first + firstTrailingBit(bits));
+}
+
+// Those of a mask word's triangles, at least one, that cover some pixel of this column.
+fn covering(first: u32, marks: u32) -> u32 {
+    var found = 0u;
+    var bits = marks;
+    loop {
+        let lowest = bits & (0u - bits);
+        found |= select(0u, lowest, any(coverage(lowest_record(first, bits))));
+        bits ^= lowest;
+        continuing {
+            break if bits == 0u;
+        }
+    }
+    return found;
+}
+
+// Neighbouring triangles seldom overlap. So if each column takes only its own, a warp paints many of them at once.
+fn paint_word(first: u32, marks: u32, keep_through: bool) {
+    var bits = marks;
+    if SIFTS {
+        bits = covering(first, marks);
+    }
+    if bits != 0u {
+        loop {
+            paint(lowest_record(first, bits), keep_through);
+            bits &= bits - 1u;
+            continuing {
+                break if bits == 0u;
+            }
+        }
+    }
+}
+
 // A place in a tile's masks: the next summary to read, the words left in the last one, and the triangles left in a word.
 struct Cursor {
     summary: u32,
@@ -184,12 +228,10 @@ fn draw_column(canvas: Canvas, tile: vec2<u32>) {
     let end_summary = min(first_summary + dispatch.pass_summaries, canvas.summaries);
     var cursor = Cursor(first_summary, 0u, 0u, 0u);
     if seek(&cursor, summaries, canvas.summaries, end_summary) {
-        // The test comes last because lavapipe runs a loop's body to its end, masked, after a `break` at its start.
         loop {
-            let triangle = canvas.first_triangle + 32u * cursor.word + firstTrailingBit(cursor.bits);
-            paint(dispatch.triangles + TRIANGLE_WORDS * triangle, canvas.plane_count > PLANE_THROUGH);
+            paint_word(canvas.first_triangle + 32u * cursor.word, cursor.bits, canvas.plane_count > PLANE_THROUGH);
             continuing {
-                cursor.bits &= cursor.bits - 1u;
+                cursor.bits = 0u;
                 break if !seek(&cursor, summaries, canvas.summaries, end_summary);
             }
         }
