@@ -24,11 +24,12 @@ pub(super) struct Wave {
 
 #[derive(Default)]
 pub(super) struct Plan {
-    pub inputs: Vec<u32>,
+    /// The inputs are those of each parcel, and then these.
+    tables: Vec<u32>,
+    tables_start: usize,
     pub waves: Vec<Wave>,
     pub dispatches: Vec<(Stage, Dispatch)>,
-    /// For each parcel: where its inputs start, and where its answer lies.
-    pub starts: Vec<usize>,
+    /// Where each parcel's answer lies.
     pub answers: Vec<Range<usize>>,
 }
 
@@ -40,11 +41,10 @@ impl Wave {
             && (self.cost + parcel.cost).fits_scratch(limits.usual_words())
     }
 
-    fn add(&mut self, parcel: &Parcel, inputs: &mut Vec<u32>) {
-        let start = inputs.len();
-        inputs.extend_from_slice(&parcel.inputs);
+    /// The parcel's inputs will lie at `start`.
+    fn add(&mut self, parcel: &mut Parcel, start: usize) {
         for &(word, space) in &parcel.offsets {
-            inputs[start + word] += match space {
+            parcel.inputs[word] += match space {
                 Space::Inputs => start,
                 Space::Planes => self.cost.planes,
                 Space::Results => self.cost.results,
@@ -66,10 +66,9 @@ impl Wave {
 }
 
 impl Plan {
-    pub fn new(parcels: &[Parcel], limits: &Limits) -> Self {
+    /// Moves the parcels' offsets to where their work will lie.
+    pub fn new(parcels: &mut [Parcel], limits: &Limits) -> Self {
         let mut plan = Self::default();
-        plan.inputs
-            .reserve(parcels.iter().map(|parcel| parcel.cost.inputs).sum());
         let mut waves: Vec<Wave> = Vec::new();
         for parcel in parcels {
             let answered = plan.answer_words();
@@ -80,22 +79,44 @@ impl Plan {
                 answer: answered..answered,
                 ..Wave::default()
             });
-            plan.starts.push(plan.inputs.len());
-            wave.add(parcel, &mut plan.inputs);
+            wave.add(parcel, plan.tables_start);
+            plan.tables_start += parcel.inputs.len();
             plan.answers.push(answered..wave.answer.end);
             waves.push(wave);
         }
-        let losses = plan.inputs.len() as u32;
+        let losses = plan.input_words() as u32;
         if waves
             .iter()
             .any(|wave| wave.tables[Stage::Contrast as usize].passes > 0)
         {
-            plan.inputs.extend_from_slice(&LOSS_TABLE);
+            plan.tables.extend_from_slice(&LOSS_TABLE);
         }
         for wave in &mut waves {
             plan.add_dispatches(wave, losses, limits);
         }
         Self { waves, ..plan }
+    }
+
+    pub fn input_words(&self) -> usize {
+        self.tables_start + self.tables.len()
+    }
+
+    /// Copies all inputs to the start of a buffer. That is most of the submitting thread's work, so it is done only once.
+    pub fn upload(&self, parcels: &[Parcel], queue: &wgpu::Queue, buffer: &wgpu::Buffer) {
+        let size = wgpu::BufferSize::new(4 * self.input_words() as u64);
+        // The device's health hears of a refusal.
+        let Some(mut staging) = size.and_then(|size| queue.write_buffer_with(buffer, 0, size))
+        else {
+            return;
+        };
+        let lists = parcels.iter().map(|parcel| &parcel.inputs);
+        let mut start = 0;
+        for words in lists.chain([&self.tables]) {
+            let bytes: &[u8] = bytemuck::cast_slice(words);
+            let end = start + bytes.len();
+            staging.slice(start..end).copy_from_slice(bytes);
+            start = end;
+        }
     }
 
     pub fn answer_words(&self) -> usize {
@@ -106,7 +127,7 @@ impl Plan {
         let first = self.dispatches.len();
         for (stage, table) in Stage::ALL.into_iter().zip(&wave.tables) {
             let dispatch = Dispatch {
-                table: self.inputs.len() as u32,
+                table: self.input_words() as u32,
                 entries: table.entries.len() as u32,
                 invocations: table.invocations,
                 pass_number: 0,
@@ -117,7 +138,7 @@ impl Plan {
                 masks: wave.cost.masks_start() as u32,
                 losses,
             };
-            self.inputs.extend_from_slice(table.entries.as_flattened());
+            self.tables.extend_from_slice(table.entries.as_flattened());
             // The fine stage is given its work on the device.
             if table.invocations > 0 || stage == Stage::Fine {
                 let pass = |pass_number| {

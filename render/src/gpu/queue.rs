@@ -150,14 +150,16 @@ impl Shared {
         let device = &*self.device;
         let mut workspace = Workspace::new(device);
         while let Some(orders) = self.gather() {
-            let (parcels, replies): (Vec<_>, Vec<_>) = orders
+            let (mut parcels, replies): (Vec<_>, Vec<_>) = orders
                 .into_iter()
                 .map(|order| (order.parcel, order.reply))
                 .unzip();
             let mut readback = locked(&self.state).spare.pop().unwrap_or_default();
             let is_rehearsal = locked(&self.state).is_rehearsal;
             let health = &device.connection.health;
-            match health.guard(|| workspace.submit(device, &parcels, &mut readback, is_rehearsal)) {
+            match health
+                .guard(|| workspace.submit(device, &mut parcels, &mut readback, is_rehearsal))
+            {
                 // The reader outlives this thread.
                 Ok(submission) => drop(to_reader.send(Sent {
                     submission,

@@ -31,17 +31,18 @@ impl Gpu {
         let canvas = Canvas::of_items(items.collect(), Rect::default());
         let mut packer = Packer::new(&device.limits, features);
         packer.add_vertices(&canvas);
-        let mut plan = Plan::new(std::slice::from_ref(&packer.parcel), &device.limits);
+        let mut parcel = packer.parcel;
+        let plan = Plan::new(std::slice::from_mut(&mut parcel), &device.limits);
         let mut meshes = Vec::new();
-        for mesh in packer.parcel.held.values() {
+        for mesh in parcel.held.values() {
             let offset = meshes.len() as u32 / 4;
             mesh.pointers
                 .iter()
-                .for_each(|&at| plan.inputs[at] = offset);
+                .for_each(|&at| parcel.inputs[at] = offset);
             meshes.extend(mesh.item.upload().parts.concat());
         }
         let words = VERTEX_WORDS as usize * canvas.vertices.max(1);
-        if words.max(plan.inputs.len()).max(meshes.len() / 4) > device.limits.binding_words {
+        if words.max(plan.input_words()).max(meshes.len() / 4) > device.limits.binding_words {
             return Err(RenderError::OverAdapterLimit("vertices"));
         }
         let vertices = buffer(&connection.device, words, Usage::STORAGE | Usage::VERTEX);
@@ -55,7 +56,12 @@ impl Gpu {
             filled
         };
         let uniforms = filled(bytemuck::bytes_of(uniform), Usage::UNIFORM);
-        let inputs = filled(bytemuck::cast_slice(&plan.inputs), Usage::STORAGE);
+        let inputs = buffer(
+            &connection.device,
+            plan.input_words(),
+            Usage::STORAGE | Usage::COPY_DST,
+        );
+        plan.upload(&[parcel], &connection.queue, &inputs);
         let meshes = filled(&meshes, Usage::STORAGE);
         let no_bins = buffer(&connection.device, 1, Usage::STORAGE);
         let bindings = device.bind(&uniforms, &[&inputs, &vertices, &no_bins, &meshes]);

@@ -111,8 +111,7 @@ impl Workspace {
         &mut self,
         device: &Device,
         recording: &mut Recording<'_>,
-        parcels: &[Parcel],
-        plan: &mut Plan,
+        parcels: &mut [Parcel],
     ) -> Result<(), RenderError> {
         let pages = HashMap::from_iter(parcels.iter().flat_map(|parcel| &parcel.pages));
         let pages = Vec::from_iter(pages.into_iter().map(|(&key, page)| Upload {
@@ -125,37 +124,35 @@ impl Workspace {
         let held = HashMap::from_iter(parcels.iter().flat_map(|parcel| &parcel.held));
         let held = Vec::from_iter(held.into_values().map(|one| one.item.upload()));
         self.resident.place(&device.connection, recording, &held)?;
-        for (parcel, &start) in parcels.iter().zip(&plan.starts) {
+        for parcel in parcels {
             let pages = parcel.pages.iter();
             let pages = pages.map(|(key, page)| (&page.pointers, self.texels.offset(key)));
             let held = parcel.held.iter();
             let held = held.map(|(key, one)| (&one.pointers, self.resident.offset(key)));
             for (pointers, offset) in pages.chain(held) {
-                pointers
-                    .iter()
-                    .for_each(|at| plan.inputs[start + at] = offset);
+                pointers.iter().for_each(|&at| parcel.inputs[at] = offset);
             }
         }
         Ok(())
     }
 
-    fn bind<'a>(&mut self, device: &'a Device, plan: &'a Plan) -> Bound<'a> {
+    fn bind<'a>(&mut self, device: &'a Device, plan: &'a Plan, parcels: &[Parcel]) -> Bound<'a> {
         let mut uniform_words = vec![[0u32; UNIFORM_WORDS]; plan.dispatches.len()];
         for (words, (_, dispatch)) in uniform_words.iter_mut().zip(&plan.dispatches) {
             words[..size_of::<Dispatch>() / 4].copy_from_slice(bytemuck::cast_slice(&[*dispatch]));
         }
-        let filled = |buffer: &mut Growing, words: &[u32], usage: Usage| {
-            let buffer = buffer.at_least(device, words.len(), usage | Usage::COPY_DST);
-            let queue = &device.connection.queue;
-            queue.write_buffer(&buffer, 0, bytemuck::cast_slice(words));
-            buffer
-        };
-        let uniforms = filled(
-            &mut self.uniforms,
-            uniform_words.as_flattened(),
-            Usage::UNIFORM,
+        let queue = &device.connection.queue;
+        let uniform_words = uniform_words.as_flattened();
+        let uniforms = self.uniforms.at_least(
+            device,
+            uniform_words.len(),
+            Usage::UNIFORM | Usage::COPY_DST,
         );
-        let inputs = filled(&mut self.inputs, &plan.inputs, Usage::STORAGE);
+        queue.write_buffer(&uniforms, 0, bytemuck::cast_slice(uniform_words));
+        let inputs =
+            self.inputs
+                .at_least(device, plan.input_words(), Usage::STORAGE | Usage::COPY_DST);
+        plan.upload(parcels, queue, &inputs);
         let worked_on = Usage::STORAGE | Usage::COPY_DST | Usage::COPY_SRC;
         let most = |words: fn(&Wave) -> usize| plan.waves.iter().map(words).max().unwrap_or(0);
         let scratch = self
@@ -194,14 +191,14 @@ impl Workspace {
     pub fn submit(
         &mut self,
         device: &Device,
-        parcels: &[Parcel],
+        parcels: &mut [Parcel],
         readback: &mut Growing,
         is_rehearsal: bool,
     ) -> Result<Submission, RenderError> {
-        let mut plan = Plan::new(parcels, &device.limits);
+        let plan = Plan::new(parcels, &device.limits);
         let mut recording = device.connection.record();
-        self.make_resident(device, &mut recording, parcels, &mut plan)?;
-        let mut bound = self.bind(device, &plan);
+        self.make_resident(device, &mut recording, parcels)?;
+        let mut bound = self.bind(device, &plan, parcels);
         let ticks_start = plan.answer_words().next_multiple_of(2);
         let readback = readback.at_least(
             device,
