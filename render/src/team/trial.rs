@@ -9,12 +9,14 @@ use crate::{Backend, Cpu, RenderError};
 /// A trial repeats its frames until it has this many, or this many pixels. With fewer it would time only the round trip,
 /// which takes milliseconds while every core is busy.
 const FRAMES: usize = 512;
-const PIXELS: usize = 1 << 26;
+const PIXELS: usize = 1 << 28;
 /// Pictures that come back take 4 bytes a pixel.
 const DRAWN_PIXELS: usize = 1 << 24;
 /// A card is first timed on one in this many of them, and then on as many as it would do in these seconds.
-const FIRST_PART: usize = 8;
-const SECONDS: f64 = 0.1;
+const FIRST_PART: usize = 32;
+const SECONDS: f64 = 0.05;
+/// Its best pace of so many counts: a call with more frames than any before also uploads references and grows buffers.
+pub(super) const TIMED_CALLS: usize = 4;
 /// Frames that a core is timed on, at most.
 const CORE_FRAMES: usize = 32;
 
@@ -69,13 +71,13 @@ impl Trial {
         let all = 0..self.frames.len();
         // The first call builds and tests the pipelines, and uploads the pages.
         self.seconds(card, 0..1)?;
-        let pace = |count: usize| {
-            let seconds = self.seconds(card, 0..count);
-            seconds.map(|seconds| count as f64 / seconds.max(1e-9))
-        };
-        let first_pace = pace(all.len().div_ceil(FIRST_PART))?;
-        let affordable = (first_pace * SECONDS) as usize;
-        let card_pace = first_pace.max(pace(affordable.clamp(1, all.len()))?);
+        let mut count = all.len().div_ceil(FIRST_PART);
+        let mut card_pace: f64 = 0.0;
+        for _ in 0..TIMED_CALLS {
+            let seconds = self.seconds(card, 0..count)?;
+            card_pace = card_pace.max(count as f64 / seconds.max(1e-9));
+            count = ((card_pace * SECONDS) as usize).clamp(1, all.len());
+        }
         // A lone frame stays on this thread.
         let one_by_one = all
             .take(CORE_FRAMES)
