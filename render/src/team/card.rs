@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use super::Warn;
 use super::trial::Trial;
-use crate::job::Kernel;
-use crate::{Backend, BackendInfo, RenderError, StageTimes};
+use crate::job::{Kernel, Score};
+use crate::{Backend, BackendInfo, MakeFrame, Reference, RenderError, StageTimes};
 
 /// Callers that may wait for a card, for each core that it is worth. So when the list of work ends, the card holds no
 /// more than a core would do of this many items.
@@ -18,7 +18,9 @@ pub(super) struct Card {
     warn: Warn,
     /// By kernel: how many cores it is worth, and whether it gets that work.
     speeds: [OnceLock<(f64, bool)>; Kernel::COUNT],
+    /// Callers whose frames it will do, and those of them that have no more to make, and so leave their cores idle.
     seated: AtomicUsize,
+    waiting: AtomicUsize,
     expected: AtomicUsize,
     frames: AtomicU64,
     /// Set once it has failed. It gets no more work.
@@ -32,6 +34,7 @@ pub(super) struct Seat<'a> {
     card: &'a Card,
     /// In cores.
     pub speed: f64,
+    is_waiting: bool,
 }
 
 impl Card {
@@ -42,6 +45,7 @@ impl Card {
             warn,
             speeds: Default::default(),
             seated: AtomicUsize::new(0),
+            waiting: AtomicUsize::new(0),
             expected: AtomicUsize::new(0),
             frames: AtomicU64::new(0),
             failed: OnceLock::new(),
@@ -82,15 +86,22 @@ impl Card {
         self.frames.load(Ordering::Relaxed)
     }
 
-    /// It has one seat, and as many more as there are `spare_callers`.
+    /// Feeding a card does more than drawing, so there is a seat until more than the `spare_callers` are waiting for it.
     pub fn seat(&self, kernel: Kernel, spare_callers: usize) -> Option<Seat<'_>> {
         let speed = self.speed(kernel);
-        let seats = 1 + spare_callers.min(self.waiting_callers());
-        let take = |seated: usize| (speed > 0.0 && seated < seats).then_some(seated + 1);
+        if speed == 0.0 || self.waiting.load(Ordering::Relaxed) > spare_callers {
+            return None;
+        }
+        let seats = 1 + (CALLERS_A_CORE * speed).ceil() as usize;
+        let take = |seated: usize| (seated < seats).then_some(seated + 1);
         self.seated
             .fetch_update(Ordering::Relaxed, Ordering::Relaxed, take)
             .ok()?;
-        Some(Seat { card: self, speed })
+        Some(Seat {
+            card: self,
+            speed,
+            is_waiting: false,
+        })
     }
 
     /// Says how many callers it should gather for a submission.
@@ -115,6 +126,16 @@ impl Card {
         };
         let BackendInfo { name, device, .. } = &self.info;
         format!("{name}: {device}, {} frames{remark}", self.frames())
+    }
+
+    fn counted<T>(
+        &self,
+        frames: usize,
+        call: impl FnOnce(&dyn Backend) -> Result<T, RenderError>,
+    ) -> Option<Result<T, RenderError>> {
+        let outcome = self.guarded(call)?;
+        self.frames.fetch_add(frames as u64, Ordering::Relaxed);
+        Some(outcome)
     }
 
     /// `None` if the card cannot do it. An error is the caller's own.
@@ -153,18 +174,43 @@ impl Card {
 impl Seat<'_> {
     /// Has the card do so many frames. `None` if it cannot.
     pub fn run<T>(
-        self,
+        mut self,
         frames: usize,
         call: impl FnOnce(&dyn Backend) -> Result<T, RenderError>,
     ) -> Option<Result<T, RenderError>> {
-        let outcome = self.card.guarded(call)?;
-        self.card.frames.fetch_add(frames as u64, Ordering::Relaxed);
-        Some(outcome)
+        self.start_waiting();
+        self.card.counted(frames, call)
+    }
+
+    /// The same for frames that are yet to be made.
+    pub fn score_as_made(
+        mut self,
+        references: &[Reference],
+        make: &mut MakeFrame<'_>,
+    ) -> Option<Result<Vec<Score>, RenderError>> {
+        let card = self.card;
+        let mut make = |index| {
+            if index + 1 == references.len() {
+                self.start_waiting();
+            }
+            make(index)
+        };
+        card.counted(references.len(), |backend| {
+            backend.score_as_made(references, &mut make)
+        })
+    }
+
+    fn start_waiting(&mut self) {
+        if !std::mem::replace(&mut self.is_waiting, true) {
+            self.card.waiting.fetch_add(1, Ordering::Relaxed);
+        }
     }
 }
 
 impl Drop for Seat<'_> {
     fn drop(&mut self) {
+        let waited = usize::from(self.is_waiting);
+        self.card.waiting.fetch_sub(waited, Ordering::Relaxed);
         self.card.seated.fetch_sub(1, Ordering::Relaxed);
     }
 }

@@ -257,8 +257,7 @@ impl Backend for Team {
         // Only a caller that is one of many gives a card all of its frames.
         let is_whole = Attendance::is_held() && references.len() >= LEAST_FRAMES;
         let seat = is_whole.then(|| self.seat(Kernel::Score)).flatten();
-        let on_card = |card: &dyn Backend| card.score_as_made(references, make);
-        seat.and_then(|seat| seat.run(references.len(), on_card))
+        seat.and_then(|seat| seat.score_as_made(references, make))
             .unwrap_or_else(|| make_then_score(self, references, make))
     }
 

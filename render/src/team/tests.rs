@@ -4,8 +4,8 @@ use super::*;
 use crate::Oracle;
 use crate::self_test::{SceneSpec, thorough};
 
-/// A trial warms a card up, and times it twice.
-const TRIAL_CALLS: usize = 3;
+/// A trial warms a card up before it times it.
+const TRIAL_CALLS: usize = 1 + trial::TIMED_CALLS;
 
 /// A card that draws as the oracle does, after a pause, until its trouble starts.
 struct Stand {
@@ -152,6 +152,27 @@ fn frames_that_a_card_failed_on_are_made_again() {
         assert_eq!(made, passes * LEAST_FRAMES);
     }
     assert_eq!(locked(&warnings).len(), 1);
+}
+
+#[test]
+fn a_caller_stays_on_the_cpu_only_once_the_spare_ones_wait_for_the_card() {
+    let (team, _, _) = team(Start::Asked, stand(usize::MAX, lost));
+    let frame = Frame::blank(crate::Rect::sized(4, 4), [0; 4]);
+    let blank = Oracle.draw(std::slice::from_ref(&frame)).unwrap();
+    let references = vec![Reference::new(&blank[0], frame.background); LEAST_FRAMES];
+    let _pooled = Attendance::of(&team);
+    let mut has_room = Vec::new();
+    let mut make = |_| {
+        has_room.push(team.seat(Kernel::Score).is_some());
+        Ok(frame.clone())
+    };
+    // The first call holds the trial.
+    team.score_as_made(&references, &mut make).unwrap();
+    team.score_as_made(&references, &mut make).unwrap();
+    // No caller is spare here, so a core idles as soon as this one comes to its last frame.
+    let (last, earlier) = has_room[LEAST_FRAMES..].split_last().unwrap();
+    assert!(earlier.iter().all(|&has_room| has_room) && !last);
+    assert!(team.seat(Kernel::Score).is_some());
 }
 
 #[test]
