@@ -21,8 +21,8 @@ struct Look<'a> {
     piece: &'a Piece,
     climber: Climber<'a>,
     seeds: Vec<Warp>,
-    /// The median loss of the frame's parts, if a search is allowed now.
-    search_above: Option<f64>,
+    /// Those of them that have not been stepped from.
+    fresh: Vec<Warp>,
     peaks: Vec<Trial>,
     searched: bool,
 }
@@ -45,9 +45,9 @@ impl Piece {
         self.rivals.extend(rivals.map(|peak| peak.warp));
         self.tried.extend(seen.tried);
         self.searches += usize::from(seen.searched);
-        // A cleaner match deserves another look, with less weight on assumptions.
-        self.disturbed =
-            best.fit.noise() < 0.5 * self.fit.noise() && !best.fit.is_exact(self.census.visible);
+        // A cleaner match deserves another look, with less weight on assumptions. So does one that has ceased to fit.
+        let has_changed = best.fit.noise() < 0.5 * self.fit.noise() || self.is_exact();
+        self.disturbed = has_changed && !best.fit.is_exact(self.census.visible);
         best
     }
 
@@ -77,6 +77,19 @@ impl Tracker<'_> {
     /// Improves the estimates of some pieces.
     pub(super) async fn look(&mut self, turn: &[usize], round: usize) {
         let all = together(turn.iter().map(|&own| self.look_at(own, round))).await;
+        self.take_note(turn, all);
+    }
+
+    /// Asks all pieces that fit or are hidden whether they still do, and whether a relative's place would do as well.
+    pub(super) async fn glance(&mut self) {
+        let is_settled = |piece: &Piece| piece.is_open() && (piece.is_exact() || piece.is_faint());
+        let settled =
+            Vec::from_iter((0..self.pieces.len()).filter(|&own| is_settled(&self.pieces[own])));
+        let all = together(settled.iter().map(|&own| self.glance_at(own))).await;
+        self.take_note(&settled, all);
+    }
+
+    fn take_note(&mut self, turn: &[usize], all: Vec<Option<Seen>>) {
         let mut best = Vec::new();
         for (&own, seen) in turn.iter().zip(all) {
             best.push(seen.map(|seen| self.pieces[own].remember(seen)));
@@ -87,53 +100,55 @@ impl Tracker<'_> {
     /// `None` if there is nothing new to go on.
     async fn look_at(&self, own: usize, round: usize) -> Option<Seen> {
         let piece = &self.pieces[own];
-        let all_still = self.pieces.iter().all(|piece| is_still(&piece.warp));
-        let seeds = if all_still {
-            Vec::new()
-        } else {
-            seeds::seeds(self.skeleton, &self.pieces, own, |_| true)
-        };
-        let is_fresh = |seed: &&Warp| {
-            piece.subject.distance(seed, &piece.warp) > SAME_PX && !piece.has_tried(seed)
-        };
-        // A part that fits is asked only whether its nearest relative's place would fit as well.
-        let fresh: Vec<Warp> = seeds
-            .iter()
-            .take(if piece.is_exact() { 1 } else { usize::MAX })
-            .filter(is_fresh)
-            .cloned()
-            .collect();
+        let (seeds, fresh) = self.guesses(own);
         let may_search = (FIRST_SEARCH_ROUND..ROUNDS - 1).contains(&round)
             && piece.searches < MAX_SEARCHES
             && piece.census.visible >= FAINT_PX;
-        let search_above = (may_search && !piece.is_exact()).then(|| self.usual_loss());
+        let search_above = may_search.then(|| self.usual_loss());
         let wants_search = search_above.is_some_and(|usual| {
             piece.is_lost(&piece.fit, usual) || piece.is_bent(&piece.fit, usual)
         });
-        if !(piece.disturbed
-            || wants_search
-            || !fresh.is_empty()
-            || (round == 0 && !piece.is_exact()))
-        {
+        let is_due = !piece.is_faint() && (piece.disturbed || wants_search || round == 0);
+        if !is_due && fresh.is_empty() {
             return None;
         }
+        let mut look = Look::new(self, own, seeds, fresh);
+        match piece.is_faint() {
+            true => look.follow().await,
+            false => look.explore(search_above).await,
+        }
+        Some(look.seen())
+    }
 
-        let mut look = Look {
-            tracker: self,
-            piece,
-            climber: self.climber(own),
-            seeds,
-            search_above,
-            peaks: Vec::new(),
-            searched: false,
+    async fn glance_at(&self, own: usize) -> Option<Seen> {
+        let piece = &self.pieces[own];
+        let (seeds, fresh) = self.guesses(own);
+        if !piece.disturbed && fresh.is_empty() {
+            return None;
+        }
+        let mut look = Look::new(self, own, seeds, fresh);
+        if piece.is_faint() {
+            look.follow().await;
+        } else {
+            let current = look.climber.judge(vec![piece.warp.clone()]).await.remove(0);
+            look.hold(current).await;
+        }
+        Some(look.seen())
+    }
+
+    /// A piece's seeds, and those of them that are new. One that fits is offered only its nearest relative's place.
+    fn guesses(&self, own: usize) -> (Vec<Warp>, Vec<Warp>) {
+        if self.pieces.iter().all(|piece| is_still(&piece.warp)) {
+            return Default::default();
+        }
+        let piece = &self.pieces[own];
+        let seeds = seeds::seeds(self.skeleton, &self.pieces, own, |_| true);
+        let is_fresh = |seed: &&Warp| {
+            piece.subject.distance(seed, &piece.warp) > SAME_PX && !piece.has_tried(seed)
         };
-        look.explore(&fresh).await;
-        Some(Seen {
-            best: look.peaks.swap_remove(look.best()),
-            others: look.peaks,
-            tried: fresh,
-            searched: look.searched,
-        })
+        let offered = if piece.is_exact() { 1 } else { usize::MAX };
+        let fresh = Vec::from_iter(seeds.iter().take(offered).filter(is_fresh).cloned());
+        (seeds, fresh)
     }
 
     fn usual_loss(&self) -> f64 {
@@ -151,37 +166,63 @@ impl Tracker<'_> {
     }
 }
 
-impl Look<'_> {
-    /// Fills `peaks`, with at least one.
-    async fn explore(&mut self, fresh: &[Warp]) {
-        let (piece, still) = (self.piece, self.piece.subject.still());
-        let likeliest = self.seeds.first().unwrap_or(&still).clone();
-        if piece.is_faint() {
-            // A hidden part follows its relatives, so that it stays hidden.
-            self.peaks = self
-                .climber
-                .judge(vec![likeliest, piece.warp.clone()])
-                .await;
-            self.peaks[0].score += STILLNESS + 0.5;
-            return;
+impl<'a> Look<'a> {
+    fn new(tracker: &'a Tracker<'a>, own: usize, seeds: Vec<Warp>, fresh: Vec<Warp>) -> Self {
+        Self {
+            tracker,
+            piece: &tracker.pieces[own],
+            climber: tracker.climber(own),
+            seeds,
+            fresh,
+            peaks: Vec::new(),
+            searched: false,
         }
+    }
+
+    /// There must be some peak.
+    fn seen(mut self) -> Seen {
+        Seen {
+            best: self.peaks.swap_remove(self.best()),
+            others: self.peaks,
+            tried: self.fresh,
+            searched: self.searched,
+        }
+    }
+
+    fn likeliest(&self) -> Warp {
+        let nearest = self.seeds.first().cloned();
+        nearest.unwrap_or_else(|| self.piece.subject.still())
+    }
+
+    /// A hidden part follows its relatives, so that it stays hidden.
+    async fn follow(&mut self) {
+        let warps = vec![self.likeliest(), self.piece.warp.clone()];
+        self.peaks = self.climber.judge(warps).await;
+        self.peaks[0].score += STILLNESS + 0.5;
+    }
+
+    /// A place that fits is held against a relative's, and against not moving. One that no longer does needs a full look.
+    async fn hold(&mut self, current: Trial) {
+        let Piece { subject, warp, .. } = self.piece;
+        if current.fit.is_exact(self.piece.census.visible) {
+            let still = subject.still();
+            let is_nearly_still = !is_still(warp) && subject.distance(warp, &still) < 1.0;
+            let others = self.fresh.first().cloned().into_iter();
+            let others = others.chain(is_nearly_still.then_some(still));
+            self.peaks = self.climber.judge(others.collect()).await;
+        } else {
+            self.fresh.clear();
+        }
+        self.peaks.push(current);
+    }
+
+    /// `search_above` is the median loss of the frame's parts, if a search is allowed now.
+    async fn explore(&mut self, search_above: Option<f64>) {
+        let piece = self.piece;
+        let still = piece.subject.still();
         let current = self.climber.examine(piece.warp.clone()).await;
         if current.fit.is_exact(piece.census.visible) {
-            let nearly_still =
-                !is_still(&piece.warp) && piece.subject.distance(&piece.warp, &still) < 1.0;
-            self.peaks = self
-                .climber
-                .judge(
-                    fresh
-                        .iter()
-                        .take(1)
-                        .cloned()
-                        .chain(nearly_still.then_some(still))
-                        .collect(),
-                )
-                .await;
-            self.peaks.push(current);
-            return;
+            return self.hold(current).await;
         }
         self.peaks.push(self.climber.climb(current, &[]).await);
         let is_far = |warp: &Warp| piece.subject.distance(warp, &self.peaks[0].warp) > SAME_PX;
@@ -200,20 +241,17 @@ impl Look<'_> {
         starts.retain(|start| {
             start.warp != piece.warp
                 && is_far(&start.warp)
-                && (start.score > self.peaks[0].score || fresh.contains(&start.warp))
+                && (start.score > self.peaks[0].score || self.fresh.contains(&start.warp))
         });
         self.climb_from(starts.into_iter().take(2).map(|start| start.warp).collect())
             .await;
-        if let Some(usual) = self.search_above {
-            self.search(
-                usual,
-                if piece.searches == 0 {
-                    &likeliest
-                } else {
-                    &still
-                },
-            )
-            .await;
+        if let Some(usual) = search_above {
+            let base = if piece.searches == 0 {
+                self.likeliest()
+            } else {
+                still
+            };
+            self.search(usual, &base).await;
         }
         self.peaks.push(unmoved);
     }

@@ -2,6 +2,7 @@
 //!
 //! Parts are taken front to back, in rounds, each seeing the others' latest estimates. Those that do not overlap move
 //! at once. A part is stepped from its own estimate and from its relatives', and searched for if it still fits badly.
+//! Those that fit or are hidden seldom move, so one glance at them all ends a round.
 
 mod attribute;
 mod census;
@@ -95,6 +96,10 @@ impl Piece {
 
     fn is_exact(&self) -> bool {
         self.fit.is_exact(self.census.visible)
+    }
+
+    fn is_open(&self) -> bool {
+        !self.is_confirmed || self.disturbed
     }
 
     /// Whether it shows too little to be placed by its own pixels, both in the candidate and at its estimate.
@@ -256,8 +261,7 @@ impl<'a> Tracker<'a> {
             if round == REGROUP_ROUND {
                 self.regroup().await;
             }
-            let is_open =
-                |&own: &usize| !self.pieces[own].is_confirmed || self.pieces[own].disturbed;
+            let is_open = |&own: &usize| self.pieces[own].is_open() && !self.pieces[own].is_exact();
             for turn in &self.turns((0..self.pieces.len()).rev().filter(is_open)) {
                 self.look(turn, round).await;
                 if STRETCH_ROUNDS.contains(&round) {
@@ -265,6 +269,7 @@ impl<'a> Tracker<'a> {
                     self.adopt(turn, better);
                 }
             }
+            self.glance().await;
         }
     }
 
