@@ -4,7 +4,7 @@
 //! within its envelope. Fine detail makes envelopes wide, so the pictures are also compared blurred, where detail
 //! cancels and a wrong colour does not.
 
-use rigfarm_render::Rgba;
+use rigfarm_render::{Rect, Rgba};
 
 /// Levels by which a channel may leave its envelope.
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +27,7 @@ impl Tolerance {
 }
 
 /// Pixels that the blur reaches on each side.
-pub(super) const BLUR_RADIUS: usize = 2;
+const BLUR_RADIUS: usize = 2;
 /// Bytes a pixel. The fourth is carried along and never judged.
 const CHANNELS: usize = 4;
 
@@ -65,6 +65,34 @@ impl Envelopes {
                         .excludes(&other.blurred, pixel, tolerance.blurred));
         }
     }
+}
+
+/// Holds each pixel of `area` that two pictures of it may disagree on, and all that its envelopes reach. It may be empty.
+pub(super) fn disputed(
+    pictures: [&[Rgba]; 2],
+    area: Rect,
+    reach: usize,
+    tolerance: Tolerance,
+) -> Rect {
+    let differs = |(own, other): (&Rgba, &Rgba)| {
+        let step = |channel: usize| own[channel].abs_diff(other[channel]);
+        step(0).max(step(1)).max(step(2)) > tolerance.blurred
+    };
+    let flags = Vec::from_iter(pictures[0].iter().zip(pictures[1]).map(differs));
+    let span = |(y, flags): (i32, &[bool])| {
+        let first = flags.iter().position(|&flag| flag)?;
+        let last = flags.iter().rposition(|&flag| flag)?;
+        let [first, last] = [first, last].map(|x| Rect::pixel(area.left + x as i32, y));
+        Some(first.join(last))
+    };
+    let rows = area.rows().zip(flags.chunks(area.width().max(1)));
+    with_envelopes(rows.filter_map(span), reach).meet(area)
+}
+
+/// Holds some rectangles, and the pixels that their envelopes reach.
+pub(super) fn with_envelopes(rects: impl Iterator<Item = Rect>, reach: usize) -> Rect {
+    let grown = |all: Rect| all.grown((reach + BLUR_RADIUS) as i32);
+    rects.reduce(Rect::join).map(grown).unwrap_or_default()
 }
 
 impl Envelope {
@@ -119,7 +147,7 @@ fn over_squares<T: Copy>(
     radius: usize,
     fold: impl Fn(T, T) -> T + Copy,
 ) -> Vec<T> {
-    let row = width * CHANNELS;
+    let row = width.max(1) * CHANNELS;
     let mut across = values.to_vec();
     for (folded, values) in across.chunks_mut(row).zip(values.chunks(row)) {
         fold_line(folded, values, CHANNELS, radius, fold);

@@ -6,7 +6,7 @@
 use rigfarm_render::{BACKGROUND_TOLERANCE, Frame, Image, Rect, Rgba};
 
 use super::FrameJob;
-use super::envelope::{BLUR_RADIUS, Envelopes, Tolerance};
+use super::envelope::{Envelopes, Tolerance, disputed, with_envelopes};
 use super::patches::{Patch, patches};
 use super::sharpen::samples_a_side;
 use crate::report::Unexplained;
@@ -64,9 +64,9 @@ pub(super) fn coverage(
         .join(undone.bounds())
         .join(job.reference.bounds());
     let area = drawn.grown(MARGIN_PX).meet(job.frame.rect());
-    let mut picture = job.unlabelled(picture.cropped(area), area);
+    let own = job.unlabelled(picture.cropped(area), area);
     let wanted = job.reference.pixels(area);
-    let candidate_ink = ink_pixels(picture.pixels(), &wanted, job.reference.background());
+    let candidate_ink = ink_pixels(own.pixels(), &wanted, job.reference.background());
     let untracked_drift = if parts.is_empty() {
         job.allowed_drift.ceil() as usize
     } else {
@@ -80,7 +80,9 @@ pub(super) fn coverage(
     } else {
         Tolerance::LOSSLESS
     };
-    let mut residual = Residual::new(&wanted, area, reach, tolerance);
+    let area = disputed([own.pixels(), &wanted], area, reach, tolerance);
+    let mut picture = job.unlabelled(picture.cropped(area), area);
+    let mut residual = Residual::new(&job.reference.pixels(area), area, reach, tolerance);
     residual.explain_by(&picture);
     let mut suspects = Vec::from_iter(parts.iter_mut().filter(|part| is_suspect(part, job)));
 
@@ -128,17 +130,8 @@ impl Residual {
             .iter()
             .filter(|part| self.bears_out(part))
             .flat_map(|part| places(part));
-        let doubts = self
-            .patches
-            .iter()
-            .map(|patch| patch.bounds)
-            .chain(of_suspects)
-            .reduce(Rect::join);
-        doubts.map_or(Rect::default(), |doubts| {
-            doubts
-                .grown((self.reach + BLUR_RADIUS) as i32)
-                .meet(self.area)
-        })
+        let of_patches = self.patches.iter().map(|patch| patch.bounds);
+        with_envelopes(of_patches.chain(of_suspects), self.reach).meet(self.area)
     }
 
     /// Whether enough is left at a part's places.
