@@ -7,13 +7,13 @@ use std::array::from_fn;
 use std::sync::{Arc, PoisonError};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{i16x16, i32x16, u16x32, u32x16};
+use fearless_simd::{i16x16, i32x16, u16x32, u32x4, u32x16};
 
 use super::Cpu;
-use super::canvas::Planes;
+use super::canvas::{Canvas, Planes};
 use super::lanes::rescale;
 use super::plane::Plane;
-use crate::job::{Context, LOSS_TABLE};
+use crate::job::{BLOCK_SIDE, Block, Context, LOSS_TABLE};
 use crate::rules::probe::{Surroundings, within};
 use crate::{Rect, Rgba};
 
@@ -174,16 +174,64 @@ pub(super) fn split<S: Simd>(
                 &last
             });
             let [first, second]: [[u16; LANES]; 2] = bytemuck::cast(*whole);
-            let (red_green, blue_alpha) =
-                u16x32::load_array(simd, first).deinterleave(u16x32::load_array(simd, second));
-            let at = layout.start + row * width + run * LANES;
-            (red_green & 255).store_slice(&mut planes[0][at..at + LANES]);
-            (red_green >> 8).store_slice(&mut planes[1][at..at + LANES]);
-            (blue_alpha & 255).store_slice(&mut planes[2][at..at + LANES]);
-            (blue_alpha >> 8).store_slice(&mut planes[3][at..at + LANES]);
+            let halves = [
+                u16x32::load_array(simd, first),
+                u16x32::load_array(simd, second),
+            ];
+            store_channels(
+                halves,
+                &mut planes,
+                layout.start + row * width + run * LANES,
+            );
         }
     }
     planes
+}
+
+/// The same for one plane of a canvas, whose rectangle is the layout's.
+#[inline(always)]
+pub(super) fn split_blocks<S: Simd>(
+    simd: S,
+    layout: &Layout,
+    canvas: &Canvas,
+    blocks: &[Block],
+) -> [Plane; 4] {
+    const RUN: usize = LANES / BLOCK_SIDE;
+    let mut planes: [Plane; 4] = from_fn(|_| layout.plane());
+    let height = layout.rect.height();
+    let bands = canvas.entries.chunks(canvas.grid.across);
+    for (top, entries) in (0..height).step_by(BLOCK_SIDE).zip(bands) {
+        // From the right, since the last run of a row spills into the start of the next.
+        for (run, entries) in entries.chunks(RUN).enumerate().rev() {
+            let own: [&Block; RUN] = from_fn(|at| &blocks[*entries.get(at).unwrap_or(&0) as usize]);
+            for line in 0..BLOCK_SIDE.min(height - top) {
+                let halves = [lines(simd, &own[..4], line), lines(simd, &own[4..], line)];
+                let at = layout.start + (top + line) * layout.width + run * LANES;
+                store_channels(halves, &mut planes, at);
+            }
+        }
+    }
+    planes
+}
+
+/// One line of four blocks that lie side by side.
+#[inline(always)]
+fn lines<S: Simd>(simd: S, blocks: &[&Block], line: usize) -> u16x32<S> {
+    let a = u32x4::load_array(simd, blocks[0].0.as_chunks().0[line]);
+    let b = u32x4::load_array(simd, blocks[1].0.as_chunks().0[line]);
+    let c = u32x4::load_array(simd, blocks[2].0.as_chunks().0[line]);
+    let d = u32x4::load_array(simd, blocks[3].0.as_chunks().0[line]);
+    a.combine(b).combine(c.combine(d)).bitcast()
+}
+
+/// Each vector has 16 pixels.
+#[inline(always)]
+fn store_channels<S: Simd>([first, second]: [u16x32<S>; 2], planes: &mut [Plane; 4], at: usize) {
+    let (red_green, blue_alpha) = first.deinterleave(second);
+    (red_green & 255).store_slice(&mut planes[0][at..at + LANES]);
+    (red_green >> 8).store_slice(&mut planes[1][at..at + LANES]);
+    (blue_alpha & 255).store_slice(&mut planes[2][at..at + LANES]);
+    (blue_alpha >> 8).store_slice(&mut planes[3][at..at + LANES]);
 }
 
 impl Backdrop {

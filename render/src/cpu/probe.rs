@@ -8,9 +8,9 @@ use fearless_simd::{i16x16, i32x16, mask32x16, u16x32, u32x16};
 use super::Cpu;
 use super::backdrop::{
     Backdrop, LANES, Layout, dot, levels, look_up, loss_indices, over, quarters, signed, smooth,
-    split, widen,
+    split_blocks, widen,
 };
-use super::canvas::Planes;
+use super::canvas::{Canvas, Planes};
 use super::coverage::{Subject, color, ink};
 use super::losses;
 use super::plane::Plane;
@@ -38,41 +38,28 @@ impl Cpu {
         });
         let tags = (probe.cells() == Some(Cells::Triangles)).then_some(Tags::Triangles);
         let sprites = Vec::from_iter(probe.subject.iter().map(|sprite| &**sprite));
-        let subject = self.drawn(
-            &sprites,
-            layout.rect,
-            [0; 4],
-            Planes {
-                tags,
-                through: true,
-                stamps: true,
-            },
-            |canvas| {
-                let mut tag = if tags.is_some() {
-                    vec![0; layout.length()]
-                } else {
-                    Vec::new()
-                };
-                if let Some(body) = tag.get_mut(layout.body()) {
-                    bytemuck::cast_slice_mut(body).copy_from_slice(&canvas.rows(&canvas.tag));
-                }
-                // Unlike the colours, these tags lie as in a plane.
-                Layer {
-                    rect: layout.rect,
-                    color: canvas.rows(&canvas.color),
-                    through: canvas.rows(&canvas.through),
-                    tag,
-                }
-            },
-        );
+        let wanted = Planes {
+            tags,
+            through: true,
+            stamps: true,
+        };
         if let Want::Sweep(offsets) = probe.want {
+            let subject = self.drawn(&sprites, layout.rect, [0; 4], wanted, |canvas| Layer {
+                rect: layout.rect,
+                color: canvas.rows(&canvas.color),
+                through: canvas.rows(&canvas.through),
+                tag: Vec::new(),
+            });
             sums.sweep = dispatch!(self.level, simd => sweep(simd, &offsets, probe.area, &backdrop, &subject));
             return sums;
         }
-        let planes = dispatch!(self.level, simd => Subject {
-            layout,
-            color: split(simd, &layout, &subject.color, layout.width),
-            through: split(simd, &layout, &subject.through, layout.width),
+        let (planes, tags) = self.drawn(&sprites, layout.rect, [0; 4], wanted, |canvas| {
+            let planes = dispatch!(self.level, simd => Subject {
+                layout,
+                color: split_blocks(simd, &layout, canvas, &canvas.color),
+                through: split_blocks(simd, &layout, canvas, &canvas.through),
+            });
+            (planes, tag_plane(&layout, canvas))
         });
         let is_coverage = matches!(probe.want, Want::Coverage(_));
         if is_coverage {
@@ -87,7 +74,7 @@ impl Cpu {
             sums.gain = dispatch!(self.level, simd => gain(simd, probe.area, &backdrop, &contrast));
             return sums;
         }
-        dispatch!(self.level, simd => gather(simd, probe, &backdrop, &contrast, &subject.tag, &mut sums));
+        dispatch!(self.level, simd => gather(simd, probe, &backdrop, &contrast, &tags, &mut sums));
         // Alpha was gathered as each cell's fourth quantity.
         for cell in sums.cells.iter_mut().filter(|_| is_coverage) {
             for (total, own) in sums.alpha.iter_mut().zip(&mut cell[18..]) {
@@ -96,6 +83,16 @@ impl Cpu {
         }
         sums
     }
+}
+
+/// A canvas's tags as they lie in a plane; empty if it has none.
+fn tag_plane(layout: &Layout, canvas: &Canvas) -> Vec<u32> {
+    if canvas.planes.tags.is_none() {
+        return Vec::new();
+    }
+    let mut tags = vec![0; layout.length()];
+    bytemuck::cast_slice_mut(&mut tags[layout.body()]).copy_from_slice(&canvas.rows(&canvas.tag));
+    tags
 }
 
 /// What the subject changes, blurred from top to bottom but not yet from side to side. Each array is by channel.
