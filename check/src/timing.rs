@@ -15,6 +15,8 @@ use crate::session::{FrameSet, Session, mean, spread, whole_frame};
 const SAMPLES: usize = 10;
 /// A solid frame costs many times as much to draw.
 const SOLID_SAMPLES: usize = 3;
+/// Offsets are looked for on so many of them, the worst. All then choose among those that are found.
+const SCOUTS: usize = 3;
 /// The scan reaches this many half frames each way.
 const REACH: i32 = 6;
 /// Its lowest valleys, which are then searched finely.
@@ -111,6 +113,38 @@ impl<'a> Scan<'a> {
         Ok(sums.iter().map(|sums| sums.misfit as f64).sum())
     }
 
+    /// The same on the few samples that have the highest of some MAEs, and their mean.
+    fn scouts(&self, maes: &[f64]) -> (Self, f64) {
+        let mut worst = Vec::from_iter(0..maes.len());
+        worst.sort_by(|&a, &b| maes[b].total_cmp(&maes[a]));
+        worst.truncate(SCOUTS);
+        worst.sort_unstable();
+        let references = worst.iter().map(|&at| self.references[at].clone());
+        let scouts = Self {
+            indices: worst.iter().map(|&at| self.indices[at]).collect(),
+            references: references.collect(),
+            ..*self
+        };
+        (scouts, mean(worst.iter().map(|&at| maes[at])))
+    }
+
+    /// The offsets, other than 0, at the floors of the lowest valleys. `on_time` is the MAE at 0.
+    async fn valleys(&self, on_time: f64) -> Vec<f64> {
+        let halves = (-REACH..=REACH).filter(|&half| half != 0);
+        let mut coarse = self.maes(halves.map(|half| f64::from(half) / 2.0)).await;
+        coarse.insert(coarse.partition_point(|one| one.0 < 0.0), (0.0, on_time));
+        // A quick cycle has several valleys, and the true one may be the narrowest.
+        let is_valley = |&at: &usize| {
+            let near = &coarse[at.saturating_sub(1)..coarse.len().min(at + 2)];
+            near.iter().all(|near| near.1 >= coarse[at].1)
+        };
+        let mut valleys = Vec::from_iter((0..coarse.len()).filter(is_valley).map(|at| coarse[at]));
+        valleys.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.abs().total_cmp(&b.0.abs())));
+        valleys.truncate(MOST_VALLEYS);
+        let floors = self.refine(valleys, on_time, CHOOSING).await.into_iter();
+        Vec::from_iter(floors.map(|floor| floor.0).filter(|&offset| offset != 0.0))
+    }
+
     /// Halves the spacing about each of some offsets, unless it stays above the MAE `on_time`.
     async fn refine(
         &self,
@@ -179,25 +213,17 @@ pub(crate) async fn find_delay(
         if is_flat { SAMPLES } else { SOLID_SAMPLES },
     );
     let scan = Scan::new(session, frame_set, camera, &positions, port)?;
-    let Some(on_time) = scan.maes([0.0]).await.pop().filter(|&(_, mae)| mae > 0.0) else {
+    // A pose that cannot be drawn is reported when it is measured.
+    let before = scan.frames(0.0).unwrap_or_default();
+    let scores = port.score(before.clone(), &scan.references).await;
+    let maes = Vec::from_iter(scores.iter().map(Score::mae));
+    if maes.iter().all(|&mae| mae == 0.0) {
         return Ok(Delay::default());
-    };
-    let halves = (-REACH..=REACH).filter(|&half| half != 0);
-    let mut coarse = scan.maes(halves.map(|half| f64::from(half) / 2.0)).await;
-    coarse.insert(coarse.partition_point(|one| one.0 < 0.0), on_time);
-    // A quick cycle has several valleys, and the true one may be the narrowest.
-    let is_valley = |&at: &usize| {
-        coarse[at.saturating_sub(1)..coarse.len().min(at + 2)]
-            .iter()
-            .all(|near| near.1 >= coarse[at].1)
-    };
-    let mut valleys: Vec<(f64, f64)> = (0..coarse.len())
-        .filter(is_valley)
-        .map(|at| coarse[at])
-        .collect();
-    valleys.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.abs().total_cmp(&b.0.abs())));
-    valleys.truncate(MOST_VALLEYS);
-    let (offset, mae) = least(scan.refine(valleys, on_time.1, CHOOSING).await, on_time);
+    }
+    let on_time = (0.0, mean(maes.iter().copied()));
+    let (scouts, worst_mae) = scan.scouts(&maes);
+    let valleys = scouts.valleys(worst_mae).await;
+    let (offset, mae) = least(scan.maes(valleys).await, on_time);
     let mut left = mae / on_time.1;
     if left >= BETTER && offset.abs() >= 0.25 {
         left = scan.misfit(offset).await? / scan.misfit(0.0).await?.max(1.0);
@@ -212,7 +238,6 @@ pub(crate) async fn find_delay(
         return Ok(Delay::default());
     }
     if is_flat {
-        let before = scan.frames(0.0)?;
         let after = scan.frames(offset)?;
         if parts_refute_delay(&before, &after, &scan.references, scene, port).await {
             return Ok(Delay::default());
