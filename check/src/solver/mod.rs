@@ -58,6 +58,8 @@ const OUTLIER_HEAT: f64 = 300.0;
 const OUTLIER_SHARE: f64 = 0.3;
 /// A cause that is worth less than this share of the greatest is left for the next check.
 const MINOR: f64 = 0.002;
+/// Keys on a spring explain a fault alone if they leave under this share of the heat: what it felt between frames is unknown.
+const SWUNG_KEYS_LEFT: f64 = 0.1;
 /// Where there is no heat, error tells moments apart: a slight tint has only that.
 const ERROR_WEIGHT: f64 = 1e-3;
 
@@ -166,7 +168,11 @@ fn swung_alone(
     // Until then, even an edit of the setup pose seems to need keys.
     for board in select::held_steady(&board)?.into_iter().chain([board]) {
         let solution = conclude(timetable, &board, samples, heats)?;
-        if solution.heat() <= select::LONE_LEFT * heats.iter().sum::<f64>() {
+        let most_left = match solution.is_keyed() {
+            true => SWUNG_KEYS_LEFT,
+            false => select::LONE_LEFT,
+        };
+        if solution.heat() <= most_left * heats.iter().sum::<f64>() {
             return Ok(Some(solution));
         }
     }
