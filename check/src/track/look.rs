@@ -13,6 +13,8 @@ const BAD_SHARE: f64 = 0.2;
 const STILLNESS: f64 = 3.0;
 /// A part this large, in px, that matches nothing near it is looked for far away.
 const DISTINCTIVE_PX: f64 = 100.0;
+/// An exact match that gains this much, in loss units, is no chance.
+const SURE_GAIN: f64 = 50.0;
 /// Warps that put no vertex this far apart, in px, are the same guess.
 const SAME_PX: f64 = 0.5;
 
@@ -301,20 +303,19 @@ impl<'a> Look<'a> {
         }
     }
 
-    /// Climbs from each start in turn, until some peak is exact.
+    /// Climbs from all starts at once, unless some peak is exact already.
     async fn climb_from(&mut self, starts: Vec<Warp>) {
-        for start in starts {
-            if self
-                .peaks
-                .iter()
-                .any(|peak| peak.fit.is_exact(self.piece.census.visible) && peak.fit.gain > 50.0)
-            {
-                return;
-            }
-            let trial = self.climber.examine(start).await;
-            self.peaks
-                .push(self.climber.climb(trial, &self.peaks).await);
+        let visible = self.piece.census.visible;
+        let is_final = |peak: &Trial| peak.fit.is_exact(visible) && peak.fit.gain > SURE_GAIN;
+        if self.peaks.iter().any(is_final) {
+            return;
         }
+        let climb = async |start: Warp| {
+            let trial = self.climber.examine(start).await;
+            self.climber.climb(trial, &self.peaks).await
+        };
+        let peaks = together(starts.into_iter().map(climb)).await;
+        self.peaks.extend(peaks);
     }
 
     /// The peak to keep: its score counts, and so do nearness to a seed and not having moved.
