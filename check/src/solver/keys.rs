@@ -133,7 +133,7 @@ async fn refit_keys(
         return looks;
     }
     let mut moving = keyed.to_vec();
-    moving.retain(|cause| !cause.terms[0].knobs.is_empty());
+    moving.retain(|cause| cause.is_move());
     let known = neighbours.into_iter().flatten();
     let known = Vec::from_iter(known.flat_map(|other| correction.keys_of(other)));
     let mut starts = starts(&moving, moment.number, neighbours, &known);
@@ -159,9 +159,8 @@ async fn fit_keys(
     if standing.error() == 0.0 {
         return Vec::new();
     }
-    let (looks, moves): (Vec<&Cause>, Vec<&Cause>) = keyed
-        .iter()
-        .partition(|cause| cause.terms[0].knobs.is_empty());
+    let (moves, looks): (Vec<&Cause>, Vec<&Cause>) =
+        keyed.iter().partition(|cause| cause.is_move());
     let mut keys = Vec::new();
     if !moves.is_empty() && standing.heat() > 0.0 {
         let known = Vec::from_iter(moves.iter().flat_map(|cause| &cause.terms));

@@ -68,6 +68,11 @@ impl Cause {
         self.terms[0].moment.is_some()
     }
 
+    /// Whether it moves something, where others change looks.
+    pub fn is_move(&self) -> bool {
+        !self.terms[0].knobs.is_empty()
+    }
+
     /// A key that has all its knobs, and as yet no amounts.
     pub fn still_key(&self, moment: usize) -> Term {
         let mut term = self.terms[0].times(0.0).at(Some(moment));
@@ -113,7 +118,11 @@ pub(super) async fn mend(
     let is_stained = standing.sights.iter().any(Sight::is_stained);
     let is_explained = leaves_under(EXPLAINED) || moment.is_retimed && !is_stained;
     // Several moves can stand in for one another, and leave small parts off.
-    let is_lone = causes.len() + usize::from(moment.is_retimed) == 1;
+    let moves = causes.iter().filter(|cause| cause.is_move()).count();
+    let is_lone = match moves + usize::from(moment.is_retimed) {
+        0 => causes.len() == 1,
+        moves => moves == 1,
+    };
     let trust = match () {
         () if !is_explained => Trust::Guess,
         () if is_stained => Trust::Solved,
