@@ -84,9 +84,11 @@ impl Tracker<'_> {
 
     /// Asks all pieces that fit or are hidden whether they still do, and whether a relative's place would do as well.
     pub(super) async fn glance(&mut self) {
-        let is_settled = |piece: &Piece| piece.is_open() && (piece.is_exact() || piece.is_faint());
-        let settled =
-            Vec::from_iter((0..self.pieces.len()).filter(|&own| is_settled(&self.pieces[own])));
+        let is_settled = |&own: &usize| {
+            let piece = &self.pieces[own];
+            self.is_open(own) && (piece.is_exact() || piece.is_faint())
+        };
+        let settled = Vec::from_iter((0..self.pieces.len()).filter(is_settled));
         let all = together(settled.iter().map(|&own| self.glance_at(own))).await;
         self.take_note(&settled, all);
     }

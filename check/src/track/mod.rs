@@ -98,10 +98,6 @@ impl Piece {
         self.fit.is_exact(self.census.visible)
     }
 
-    fn is_open(&self) -> bool {
-        !self.is_confirmed || self.disturbed
-    }
-
     /// Whether it shows too little to be placed by its own pixels, both in the candidate and at its estimate.
     fn is_faint(&self) -> bool {
         self.census.visible.max(self.fit.visible) < FAINT_PX
@@ -261,7 +257,7 @@ impl<'a> Tracker<'a> {
             if round == REGROUP_ROUND {
                 self.regroup().await;
             }
-            let is_open = |&own: &usize| self.pieces[own].is_open() && !self.pieces[own].is_exact();
+            let is_open = |&own: &usize| self.is_open(own) && !self.pieces[own].is_exact();
             for turn in &self.turns((0..self.pieces.len()).rev().filter(is_open)) {
                 self.look(turn, round).await;
                 if STRETCH_ROUNDS.contains(&round) {
@@ -271,6 +267,12 @@ impl<'a> Tracker<'a> {
             }
             self.glance().await;
         }
+    }
+
+    /// Whether a piece may still be moved.
+    fn is_open(&self, own: usize) -> bool {
+        let piece = &self.pieces[own];
+        !self.skeleton.is_certain_of(piece) && (!piece.is_confirmed || piece.disturbed)
     }
 
     fn climber(&self, own: usize) -> Climber<'_> {
@@ -290,6 +292,10 @@ impl<'a> Tracker<'a> {
 
     /// Some pieces in groups that move at once. None comes before or with an earlier one that it overlaps.
     fn turns(&self, order: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
+        // Parts that are all but in place hardly change what their neighbours see.
+        if self.skeleton.hints.trust >= Trust::Near {
+            return vec![order.collect()];
+        }
         let areas = Vec::from_iter(self.pieces.iter().map(|piece| bounds(&piece.sprites)));
         let mut turns: Vec<Vec<usize>> = Vec::new();
         for own in order {
