@@ -106,6 +106,12 @@ impl<'a> Standing<'a> {
         self.scene().space == Space::Flat
     }
 
+    /// What a part shows, if anything.
+    pub fn mesh_of(&self, part: usize) -> Option<usize> {
+        let draw = self.pose.draws.iter().find(|draw| draw.part == part);
+        draw.map(|draw| draw.mesh)
+    }
+
     pub fn heat(&self) -> f64 {
         self.sights.iter().map(|sight| sight.heat.total).sum()
     }

@@ -25,11 +25,29 @@ const SHIFTS_PX: [f64; 3] = [3.0, 7.0, 12.0];
 
 /// The starts for one way of moving one subject.
 pub(super) struct Family {
-    /// No move, and the slightest.
-    pub near: Vec<Vec<Term>>,
-    pub far: Vec<Vec<Term>>,
+    /// The slightest moves, and perhaps none.
+    pub near: Vec<Term>,
+    pub far: Vec<Term>,
     /// It moves the first suspect, which may be symmetric and so seem to be in place when it is far off.
     pub is_likeliest: bool,
+}
+
+impl Family {
+    /// The `moves` by each of some rising amounts.
+    fn of(amounts: &[f64], moves: impl Fn(f64) -> Vec<Term>) -> Self {
+        Self {
+            near: moves(amounts[0]),
+            far: amounts[1..].iter().copied().flat_map(moves).collect(),
+            is_likeliest: false,
+        }
+    }
+
+    /// A fit from no move at all may find one that is slighter than any start.
+    fn with_still(mut self) -> Self {
+        let still = Term::still(self.near[0].subject(), &self.near[0].knobs);
+        self.near.insert(0, still);
+        self
+    }
 }
 
 pub(super) fn families(standing: &Standing<'_>, kept: &[Term], parts: &[usize]) -> Vec<Family> {
@@ -42,74 +60,70 @@ pub(super) fn families(standing: &Standing<'_>, kept: &[Term], parts: &[usize]) 
         bones.first().copied().map(Subject::Bone),
         placements.clone().next(),
     ];
-    let family = |(slight, starts): (usize, Vec<Term>)| {
-        let is_likeliest = likeliest.contains(&Some(starts[0].subject()));
-        let mut near = Vec::from_iter(starts.into_iter().map(|term| vec![term]));
-        let far = near.split_off(slight);
-        Family {
-            near,
-            far,
-            is_likeliest,
-        }
-    };
-    let pivots = suspects::pivots(standing)
-        .into_iter()
-        .filter(|bone| !bones.contains(bone));
-    let pivoted = pivots.map(|bone| (2, turns(&Term::still(Subject::Bone(bone), TURN))));
-    let subjects = bones.iter().copied().map(Subject::Bone).chain(placements);
-    let moved = subjects.flat_map(|subject| ways(standing, subject));
-    pivoted.chain(moved).map(family).collect()
+    let pivots = suspects::pivots(standing).into_iter();
+    let pivots = pivots.filter(|bone| !bones.contains(bone));
+    let pivoted = pivots.map(|bone| turned(&Term::still(Subject::Bone(bone), TURN)));
+    let mut families = Vec::from_iter(pivoted);
+    for subject in bones.iter().copied().map(Subject::Bone).chain(placements) {
+        families.extend(ways(standing, subject).into_iter().map(|family| Family {
+            is_likeliest: likeliest.contains(&Some(subject)),
+            ..family
+        }));
+    }
+    families
 }
 
-/// Each way of moving a subject: how many of its starts are slight, and all of them.
-fn ways(standing: &Standing<'_>, subject: Subject) -> Vec<(usize, Vec<Term>)> {
-    let from_still = |knobs, moves: Vec<Term>| [vec![Term::still(subject, knobs)], moves].concat();
-    let turned = |knobs| from_still(knobs, turns(&Term::still(subject, knobs)));
+/// Each way of moving a subject.
+fn ways(standing: &Standing<'_>, subject: Subject) -> Vec<Family> {
+    let still = |knobs| Term::still(subject, knobs);
     if !standing.is_flat() {
-        return vec![(7, turned(TURN_3D)), (1, from_still(SHIFT_3D, Vec::new()))];
+        let unshifted = Family::of(&[0.0], |_| vec![still(SHIFT_3D)]);
+        return vec![turned(&still(TURN_3D)).with_still(), unshifted];
     }
-    let scaled = |knobs| both_ways(&Term::still(subject, knobs), knobs, &SCALES.map(libm::log));
+    let scaled = |knobs| {
+        Family::of(&SCALES, |scale| {
+            both_ways(&still(knobs), knobs, libm::log(scale))
+        })
+    };
+    let mut stretched = scaled(STRETCH);
     let mirrors = [[-1.0, 1.0], [1.0, -1.0]].map(|scale| mirrored(subject, scale));
-    let mut ways = vec![
-        (3, turned(TURN)),
-        (3, from_still(SIZE, scaled(SIZE))),
-        (
-            5,
-            from_still(STRETCH, [scaled(STRETCH), mirrors.into()].concat()),
-        ),
-        (1 + DIRECTIONS, from_still(SHIFT, shifts(standing, subject))),
+    stretched.far.extend(mirrors);
+    let ways = [
+        turned(&still(TURN)),
+        scaled(SIZE),
+        stretched,
+        shifted(standing, subject),
     ];
+    let mut ways = Vec::from(ways.map(Family::with_still));
     if let Subject::Bone(_) = subject {
-        let shear = |degrees| {
-            [SHEAR_X, SHEAR_Y]
-                .map(|knobs| both_ways(&Term::still(subject, knobs), knobs, &[degrees]))
-                .concat()
-        };
-        ways.push((4, SHEARS.map(shear).concat()));
+        ways.push(Family::of(&SHEARS, |degrees| {
+            let sheared = |knobs| both_ways(&still(knobs), knobs, degrees);
+            [SHEAR_X, SHEAR_Y].map(sheared).concat()
+        }));
     }
     ways
 }
 
-/// A term with each amount on each knob, either way.
-fn both_ways(still: &Term, knobs: &[Knob], amounts: &[f64]) -> Vec<Term> {
-    let amounts = amounts.iter().flat_map(|&amount| [amount, -amount]);
+/// A term with an amount on each knob in turn, either way.
+fn both_ways(still: &Term, knobs: &[Knob], amount: f64) -> Vec<Term> {
     let on_each = |amount| {
-        knobs
-            .iter()
-            .map(move |&knob| still.clone().with(knob, amount))
+        let knobs = knobs.iter();
+        knobs.map(move |&knob| still.clone().with(knob, amount))
     };
-    amounts.flat_map(on_each).collect()
+    [amount, -amount].into_iter().flat_map(on_each).collect()
 }
 
 /// A term turned all round, about each axis that it can be.
 pub(in crate::solver) fn turns(still: &Term) -> Vec<Term> {
+    let Family { near, far, .. } = turned(still);
+    [near, far].concat()
+}
+
+fn turned(still: &Term) -> Family {
     let mut axes = still.knobs.clone();
     axes.retain(|knob| matches!(knob, Knob::Turn(_)));
-    both_ways(
-        still,
-        &axes,
-        if axes.len() > 1 { &TURNS_3D } else { &TURNS },
-    )
+    let angles: &[f64] = if axes.len() > 1 { &TURNS_3D } else { &TURNS };
+    Family::of(angles, |degrees| both_ways(still, &axes, degrees))
 }
 
 fn mirrored(subject: Subject, scale: [f64; 2]) -> Term {
@@ -120,7 +134,7 @@ fn mirrored(subject: Subject, scale: [f64; 2]) -> Term {
     term
 }
 
-fn shifts(standing: &Standing<'_>, subject: Subject) -> Vec<Term> {
+fn shifted(standing: &Standing<'_>, subject: Subject) -> Family {
     let space = subject.space(standing.scene(), &standing.pose);
     let projection = Projection::new(&standing.moment.views[0].camera.projection().after(&space));
     let px_a_unit = projection.vector(DVec3::X).length().max(1e-3);
@@ -131,6 +145,6 @@ fn shifts(standing: &Standing<'_>, subject: Subject) -> Vec<Term> {
             .with(Knob::Shift(0), units * cos)
             .with(Knob::Shift(1), units * sin)
     };
-    let ring = |px| (0..DIRECTIONS).map(move |direction| shift(px, direction));
-    SHIFTS_PX.into_iter().flat_map(ring).collect()
+    let ring = |px| Vec::from_iter((0..DIRECTIONS).map(|direction| shift(px, direction)));
+    Family::of(&SHIFTS_PX, ring)
 }

@@ -117,13 +117,7 @@ fn of_one_attachment(
     else {
         return None;
     };
-    let shown = |one: &Standing<'_>| {
-        one.pose
-            .draws
-            .iter()
-            .find(|draw| draw.part == *part)
-            .map(|draw| draw.mesh)
-    };
+    let shown = |one: &Standing<'_>| one.mesh_of(*part);
     let mesh = shown(standing)?;
     let edit = Edit::Placement {
         part: *part,
@@ -146,11 +140,12 @@ fn scanned_starts(
     families: &[Family],
 ) -> Result<Vec<Option<Trial>>, CheckError> {
     let plain_harm = ANCHORED * standing.heat() / HEAT_A_LOSS;
+    let singly = |starts: &[Term]| Vec::from_iter(starts.iter().map(|term| vec![term.clone()]));
     board.each(families, async |family, port| {
-        let mut trials = tried(standing, &family.near, port).await;
+        let mut trials = tried(standing, &singly(&family.near), port).await;
         let mut moved = trials.iter().filter(|trial| trial.terms[0].size() > 0.0);
         if family.is_likeliest || !moved.all(|trial| trial.saving < -plain_harm) {
-            trials.extend(tried(standing, &family.far, port).await);
+            trials.extend(tried(standing, &singly(&family.far), port).await);
         }
         first_best(trials)
     })

@@ -128,12 +128,7 @@ fn distance(standing: &Standing<'_>, sprite: &Sprite, pixel: DVec2) -> f64 {
 
 fn quarries(standing: &Standing<'_>, part: usize) -> Vec<Quarry> {
     let moment = standing.moment;
-    let current = standing
-        .pose
-        .draws
-        .iter()
-        .find(|draw| draw.part == part)
-        .map(|draw| draw.mesh);
+    let current = standing.mesh_of(part);
     let others = standing.scene().parts[part]
         .choices
         .iter()
