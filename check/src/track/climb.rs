@@ -160,6 +160,11 @@ impl Climber<'_> {
         self.ascend(start, known, false).await
     }
 
+    /// The same from a warp.
+    pub async fn climb_from(&self, start: Warp, known: &[Trial]) -> Trial {
+        self.climb(self.examine(start).await, known).await
+    }
+
     /// The same for a rigid subject, which may also be skewed.
     pub async fn stretch(&self, start: Trial) -> Trial {
         self.ascend(start, &[], true).await

@@ -312,10 +312,7 @@ impl<'a> Look<'a> {
         if self.peaks.iter().any(is_final) {
             return;
         }
-        let climb = async |start: Warp| {
-            let trial = self.climber.examine(start).await;
-            self.climber.climb(trial, &self.peaks).await
-        };
+        let climb = |start| self.climber.climb_from(start, &self.peaks);
         let peaks = together(starts.into_iter().map(climb)).await;
         self.peaks.extend(peaks);
     }

@@ -62,8 +62,7 @@ impl Tracker<'_> {
             noise: 0.01,
             ..self.climber(own)
         };
-        let start = climber.examine(piece.warp.clone()).await;
-        let best = climber.climb(start, &[]).await;
+        let best = climber.climb_from(piece.warp.clone(), &[]).await;
         let mut guesses: Vec<Warp> = seeds(self.skeleton, &self.pieces, own, |other| {
             other.fit.gain > 0.5 * piece.fit.gain
         });

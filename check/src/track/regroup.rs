@@ -2,9 +2,11 @@
 
 use rigfarm_render::{Context, Probe, Rect, Want};
 
+use super::climb::Trial;
 use super::seeds::seeds;
 use super::subject::{Warp, bounds};
 use super::{Piece, Tracker};
+use crate::lockstep::together;
 
 /// A part is in doubt if it shows fewer pixels than this, and leaves this share of its contrast unexplained.
 const SMALL_PX: f64 = 120.0;
@@ -74,12 +76,10 @@ impl Tracker<'_> {
         members
             .iter()
             .for_each(|(own, seed)| self.place(*own, seed.clone()));
-        for &(own, _) in members.iter().chain(members) {
-            let climber = self.climber(own);
-            let start = climber.examine(self.pieces[own].warp.clone()).await;
-            let peak = climber.climb(start, &[]).await;
-            self.pieces[own].fit = peak.fit;
-            self.place(own, peak.warp);
+        let twice = members.iter().chain(members).map(|member| member.0);
+        for turn in &self.turns(twice) {
+            let peaks = together(turn.iter().map(|&own| self.climbed(own))).await;
+            self.adopt(turn, peaks.into_iter().map(Some).collect());
         }
         let sums = self.port.probe(vec![before, self.whole_picture()]).await;
         if sums[0].gain > sums[1].gain {
@@ -88,6 +88,11 @@ impl Tracker<'_> {
                 self.place(own, warp);
             }
         }
+    }
+
+    async fn climbed(&self, own: usize) -> Trial {
+        let warp = self.pieces[own].warp.clone();
+        self.climber(own).climb_from(warp, &[]).await
     }
 
     fn whole_picture(&self) -> Probe {
