@@ -20,7 +20,7 @@ use crate::track::{Guide, Trust};
 /// Frames decoded at a time.
 const DECODE_AHEAD: usize = 32;
 /// Frames that are measured together: at most this many, and of about this many pixels.
-const FRAMES_AT_ONCE: usize = 256;
+const FRAMES_AT_ONCE: usize = 512;
 const PIXELS_AT_ONCE: usize = 1 << 26;
 
 /// One set that can be compared, and all that was measured in it.

@@ -110,7 +110,7 @@ impl Backend for Gpu {
             device: self.description.clone(),
             exact: true,
             batch_frames: 256,
-            step_frames: 256,
+            step_frames: 512,
             waiting_callers: WAITING_CALLERS,
         }
     }
