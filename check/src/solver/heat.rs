@@ -170,6 +170,15 @@ impl Heat {
         })
     }
 
+    /// Holds all the heat.
+    pub(super) fn bounds(&self) -> Rect {
+        let pixels = self.area.pixels().zip(&self.levels);
+        let hot = pixels.filter(|&(_, &level)| above_noise(level) > 0);
+        hot.fold(Rect::default(), |all, ((x, y), _)| {
+            all.join(Rect::pixel(x, y))
+        })
+    }
+
     /// Adds to each part the heat where it is uppermost.
     pub(super) fn add_by_owner(&self, heats: &mut [f64]) {
         for (&entry, &level) in self.map.iter().zip(&self.levels) {

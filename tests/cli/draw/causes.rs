@@ -137,6 +137,27 @@ fn what_is_missing_beneath_a_glow_is_not_laid_on_the_glow() {
     );
 }
 
+/// A line leaves no stain, and the glow over it owns all of its heat.
+#[test]
+fn a_thin_part_beneath_a_glow_is_named() {
+    let whisker = |fox: &mut Value| {
+        let bone = json!({"name": "whisker", "parent": "head", "x": 40, "scaleY": 0.03});
+        fox["bones"].as_array_mut().unwrap().push(bone);
+        fox["skins"][0]["attachments"]["whisker"] =
+            json!({"letter": attachment(fox, "letter").clone()});
+        let slot = json!({"name": "whisker", "bone": "whisker", "attachment": "letter", "color": "000000ff"});
+        fox["slots"].as_array_mut().unwrap().push(slot);
+        glow(fox);
+    };
+    let report = against(whisker, "", |fox| {
+        add(&mut named(&mut fox["bones"], "whisker")["y"], 12.0)
+    });
+    let found = only_finding(&report, "bone-setup", "whisker");
+    // Its pixels say little of a slide along it.
+    let y = number(&found["fix"]["shift"][1]);
+    assert!((y + 12.0).abs() < 0.5, "{found}");
+}
+
 #[test]
 fn a_translucent_slot_that_shows_nothing_is_named() {
     let faint = |fox: &mut Value| named(&mut fox["slots"], "satchel")["color"] = json!("ffffff60");

@@ -74,10 +74,12 @@ fn in_the_way(board: &Board<'_>, standing: &Standing<'_>) -> Result<Vec<usize>, 
 fn hot_or_stained(standing: &Standing<'_>) -> Vec<usize> {
     let mut parts = Vec::from_iter(standing.hot_parts().into_iter().take(HOT_PARTS));
     let sight = &standing.sights[0];
-    if let Some(stain) = sight.stains().first().filter(|_| standing.is_flat()) {
+    if standing.is_flat() {
+        // A thin part leaves no stain, and what lies under it takes the blame for its heat.
+        let stained = sight.stains().first().map(|stain| stain.bounds);
+        let wrong = stained.unwrap_or_else(|| sight.heat.bounds());
         let overlap = |sprite: &Sprite| {
-            sprite.bounds().meet(stain.bounds).area() as f64
-                / sprite.bounds().join(stain.bounds).area() as f64
+            sprite.bounds().meet(wrong).area() as f64 / sprite.bounds().join(wrong).area() as f64
         };
         let mut under = Vec::from_iter(
             sight
