@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 /// A job that has run this long is taken to go on, whatever was said of its size.
 const LONG_RUN: Duration = Duration::from_secs(4);
-/// Starting a card and trying it takes about a second, and the end of a job waits for that.
-const LONG_REST: Duration = Duration::from_secs(2);
+/// Starting a card and trying it takes about half a second, and the end of a job waits for that.
+const LONG_REST: Duration = Duration::from_secs(1);
 /// The first calls say little of a job's pace.
-const SETTLING: Duration = Duration::from_millis(200);
+const SETTLING: Duration = Duration::from_millis(100);
 
 /// How much of a job has been done, and how fast.
 pub(crate) struct Outlook {
@@ -58,8 +58,8 @@ mod tests {
     #[test]
     fn a_job_is_long_by_what_its_pace_leaves_or_by_how_long_it_has_run() {
         let after = |millis, done, left| is_long(Duration::from_millis(millis), done, left);
-        assert!(after(250, 1, 9), "2.25 s are left");
-        assert!(!after(250, 1, 7), "1.75 s are left");
+        assert!(after(125, 1, 9), "1.125 s are left");
+        assert!(!after(125, 1, 7), "0.875 s are left");
         assert!(!after(10, 1, 1000), "its pace is not known yet");
         assert!(!after(3900, 9, 0) && after(4000, 9, 0));
     }
