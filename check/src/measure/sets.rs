@@ -27,10 +27,7 @@ const PIXELS_AT_ONCE: usize = 1 << 26;
 pub(crate) struct Compared<'a> {
     pub frame_set: FrameSet<'a>,
     pub framed: Framed,
-    /// In seconds; positive when the candidate is late.
-    pub delay: f64,
-    /// See [`Delay::nudged`].
-    pub nudged: BTreeMap<usize, f64>,
+    pub delay: Delay,
     /// The camera enlarged, if the frames are antialiased.
     pub fine: Option<Camera>,
     /// By position, from the solver.
@@ -51,14 +48,13 @@ pub(crate) fn prepare<'a>(
     }
     let one = async |&(&frame_set, &framed): &(&FrameSet<'a>, &Framed), port: &Port| {
         let camera = frame_set.camera(framed.viewport);
-        let Delay { seconds, nudged } = find_delay(session, &frame_set, &camera, port).await?;
+        let delay = find_delay(session, &frame_set, &camera, port).await?;
         let fine = sharpen::camera_for(session, &frame_set, &camera)?;
         let sheet = sheet::open(session, &frame_set, &camera)?;
         Ok(Compared {
             frame_set,
             framed,
-            delay: seconds,
-            nudged,
+            delay,
             fine,
             guides: BTreeMap::new(),
             sheet,
@@ -129,9 +125,9 @@ fn each_job(
             let camera = sheet.grid.camera(&camera);
             let maker = JobMaker::new(session, frame_set, camera, None)?;
             // The solver sees no tiles, so only a delay guides them.
-            let mut delayed = session.poses(frame_set, set.delay)?;
+            let mut delayed = session.poses(frame_set, set.delay.seconds)?;
             sheet.enqueue(maker, session.renderer.style.background, |mut job| {
-                job.guide = (set.delay != 0.0).then(|| Guide {
+                job.guide = (set.delay.seconds != 0.0).then(|| Guide {
                     pose: Arc::new(delayed.at(job.index).clone()),
                     trust: Trust::Guess,
                 });
@@ -150,7 +146,7 @@ impl Compared<'_> {
             summary::framing(&self.framed, self.frame_set.files.viewport, &boxes);
         set.viewport = Some(self.framed.viewport);
         set.framing = Some(self.framed.source.into());
-        set.time_offset = self.delay;
+        set.time_offset = self.delay.seconds;
         match &self.sheet {
             Opened::NotNeeded => {}
             Opened::Refused(reason) => {

@@ -53,12 +53,19 @@ pub(super) fn correction(
     if !sways {
         return Ok(Correction { keys, ..unkeyed });
     }
-    swing::settled(timetable, &keyed, unkeyed, keys, |felt| {
-        timetable.each(felt, async |moment, port| {
+    // Springs start afresh in each animation, so those without a key are done.
+    let swung = timetable.animations_with(|number| !keys[number].is_empty());
+    swing::settled(timetable, &swung, &keyed, unkeyed, keys, |felt| {
+        let refitted = timetable.each_of(&swung, felt, async |moment, port| {
             let number = moment.number;
             let neighbours = akin(timetable, number, [number.checked_sub(1), Some(number + 1)]);
             refit_keys(moment, felt, &keyed, neighbours, port).await
-        })
+        })?;
+        let mut keys = felt.keys.clone();
+        for (&number, own) in swung.iter().zip(refitted) {
+            keys[number] = own;
+        }
+        Ok(keys)
     })
 }
 

@@ -108,7 +108,7 @@ impl Solution {
 pub(crate) fn solve(session: &Session<'_>, sets: &[Compared<'_>]) -> Result<Solution, CheckError> {
     let timetable = Timetable::new(session, sets);
     let heats = heats(&timetable)?;
-    let is_on_time = sets.iter().all(|set| set.delay == 0.0);
+    let is_on_time = sets.iter().all(|set| set.delay.seconds == 0.0);
     if is_on_time && heats.iter().all(|&heat| heat == 0.0) {
         return Ok(Solution::default());
     }

@@ -25,8 +25,10 @@ const LONE_SWING: f64 = 0.9;
 const GAP: usize = 2;
 
 /// The best correction, from `keys` that were fitted with springs that had `felt` another. `refit` fits them anew.
+/// Only the moments that are `swung` can change.
 pub(super) fn settled(
     timetable: &Timetable<'_>,
+    swung: &[usize],
     keyed: &[&Cause],
     mut felt: Correction,
     mut keys: Vec<Vec<Term>>,
@@ -41,9 +43,9 @@ pub(super) fn settled(
     for swing in 1..=MOST_SWINGS {
         let replayed = replayed(timetable, keyed, &felt, &keys)?;
         let constants = felt.constants.clone();
-        let mut best = heated(timetable, Correction { constants, keys })?;
+        let mut best = heated(timetable, swung, Correction { constants, keys })?;
         if let Some(replayed) = replayed {
-            let other = heated(timetable, replayed)?;
+            let other = heated(timetable, swung, replayed)?;
             best = if other.0 < best.0 { other } else { best };
         }
         let (heat, next) = best;
@@ -60,12 +62,13 @@ pub(super) fn settled(
     Ok(felt)
 }
 
-/// A correction, and first the heat that it leaves in all moments.
+/// A correction, and first the heat that it leaves in some moments.
 fn heated(
     timetable: &Timetable<'_>,
+    numbers: &[usize],
     correction: Correction,
 ) -> Result<(f64, Correction), CheckError> {
-    let heats = timetable.each(&correction, async |moment, _| {
+    let heats = timetable.each_of(numbers, &correction, async |moment, _| {
         let keys = correction.keys_of(moment.number);
         standing(moment, &correction.constants, keys).heat()
     })?;

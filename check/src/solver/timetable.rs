@@ -99,6 +99,14 @@ impl<'a> Timetable<'a> {
         other < self.entries.len() && animation(other) == animation(moment)
     }
 
+    /// All moments of each animation that has some moment `with` something.
+    pub fn animations_with(&self, with: impl Fn(usize) -> bool) -> Vec<usize> {
+        let all = Vec::from_iter(0..self.entries.len());
+        let animations = all.chunk_by(|&a, &b| self.are_akin(a, b));
+        let chosen = animations.filter(|moments| moments.iter().copied().any(&with));
+        chosen.flatten().copied().collect()
+    }
+
     pub fn scene(&self) -> &'a Scene {
         self.session.renderer.shot.scene()
     }
@@ -178,7 +186,7 @@ impl<'a> Timetable<'a> {
     ) -> Result<Vec<Moment<'a>>, CheckError> {
         let mut terms = felt.constants.iter().chain(felt.keys.iter().flatten());
         let differs = terms.any(|term| term.sways(self.scene()))
-            || self.sets.iter().any(|set| !set.nudged.is_empty());
+            || self.sets.iter().any(|set| !set.delay.nudged.is_empty());
         let frames = numbers.iter().flat_map(|&at| &self.entries[at].frames);
         let mut frames = Vec::from_iter(frames.copied());
         frames.sort_unstable();
@@ -202,7 +210,7 @@ impl<'a> Timetable<'a> {
             let unedited = plain.hold(number, None)?;
             moments.push(Moment {
                 number,
-                is_retimed: self.set_of(number).delay != 0.0,
+                is_retimed: self.set_of(number).delay.seconds != 0.0,
                 renderer: &self.session.renderer,
                 rig: match differs {
                     true => swinging.hold(number, Some(felt))?,
@@ -219,7 +227,11 @@ impl<'a> Timetable<'a> {
 /// What sets that show the same instants have in common.
 fn playback(set: &Compared<'_>) -> (Option<usize>, u64, u64) {
     let fps = set.frame_set.files.fps;
-    (set.frame_set.animation, fps.to_bits(), set.delay.to_bits())
+    (
+        set.frame_set.animation,
+        fps.to_bits(),
+        set.delay.seconds.to_bits(),
+    )
 }
 
 impl<'a> Playhead<'a> {
@@ -252,17 +264,17 @@ impl<'a> Playhead<'a> {
     ) -> Result<&mut Poses<'a>, CheckError> {
         let timetable = self.timetable;
         let set = timetable.set_of(number);
-        let is_akin = |other: usize| playback(timetable.set_of(other)) == playback(set);
+        let plays_alike = |other: usize| playback(timetable.set_of(other)) == playback(set);
         let own_index = timetable.entries[number].index;
         let delay = felt
-            .and(set.nudged.get(&own_index))
-            .map_or(set.delay, |&delay| delay);
+            .and(set.delay.nudged.get(&own_index))
+            .map_or(set.delay.seconds, |&delay| delay);
         let (mut from, mut poses) = match self.reached.take() {
-            Some((last, own, poses)) if is_akin(last) && own == delay => (Some(last), poses),
+            Some((last, own, poses)) if plays_alike(last) && own == delay => (Some(last), poses),
             _ => (None, timetable.session.poses(&set.frame_set, delay)?),
         };
         if let Some(felt) = felt {
-            for to in (from.map_or(0, |last| last + 1)..=number).filter(|&at| is_akin(at)) {
+            for to in (from.map_or(0, |last| last + 1)..=number).filter(|&at| plays_alike(at)) {
                 let start = from.map_or(0, |from| timetable.entries[from].index + 1);
                 let end = timetable.entries[to].index;
                 for index in start..=end {

@@ -60,7 +60,7 @@ pub(super) fn timing(case: &Case<'_>) -> Vec<Finding> {
             .frames
             .iter()
             .zip(&mended.maes)
-            .filter(|(frame, _)| sets[frame.0].delay != 0.0)
+            .filter(|(frame, _)| sets[frame.0].delay.seconds != 0.0)
         {
             let saved = sets[frame.0].frames[frame.1].report.mae - on_time;
             late.entry(sets[frame.0].frame_set.animation)
@@ -77,8 +77,12 @@ pub(super) fn timing(case: &Case<'_>) -> Vec<Finding> {
     let finding = |(saved, shows): (f64, Vec<(super::FrameId, f64)>)| {
         let set = &sets[shows[0].0.0];
         let files = set.frame_set.files;
-        let seconds = set.delay.abs();
-        let side = if set.delay > 0.0 { "late" } else { "early" };
+        let seconds = set.delay.seconds.abs();
+        let side = if set.delay.seconds > 0.0 {
+            "late"
+        } else {
+            "early"
+        };
         let mut finding = case.finding(FindingCode::Timing, shows);
         finding.message = format!(
             "{:?} is {seconds:.3} s {side}: {:.1} frames at {} fps",
@@ -86,7 +90,7 @@ pub(super) fn timing(case: &Case<'_>) -> Vec<Finding> {
             seconds * files.fps,
             files.fps
         );
-        finding.fix.seconds = Some(-set.delay);
+        finding.fix.seconds = Some(-set.delay.seconds);
         finding.fix.animation = case.animation(set);
         left -= saved;
         finding.mae_left = Some(left.max(0.0) / case.frames);
@@ -97,7 +101,7 @@ pub(super) fn timing(case: &Case<'_>) -> Vec<Finding> {
 
 pub(super) fn lengths(sets: &[Compared<'_>]) -> Vec<Finding> {
     let differs = |set: &&Compared<'_>| {
-        set.frame_set.candidate_frames != set.frame_set.files.sampled && set.delay == 0.0
+        set.frame_set.candidate_frames != set.frame_set.files.sampled && set.delay.seconds == 0.0
     };
     let finding = |set: &Compared<'_>| {
         let files = set.frame_set.files;
