@@ -15,7 +15,7 @@ use crate::session::{FrameSet, Session, mean, spread, whole_frame};
 const SAMPLES: usize = 10;
 /// A solid frame costs many times as much to draw.
 const SOLID_SAMPLES: usize = 3;
-/// Offsets are looked for on so many of them, the worst. All then choose among those that are found.
+/// Most sets are on time, so an offset is first looked for on just so many of them, the worst.
 const SCOUTS: usize = 3;
 /// The scan reaches this many half frames each way.
 const REACH: i32 = 6;
@@ -23,6 +23,8 @@ const REACH: i32 = 6;
 const MOST_VALLEYS: usize = 3;
 /// An offset is not looked for nearer to 0 than this many frames.
 const LEAST_OFFSET: f64 = 1.0 / 16.0;
+/// From this many frames on, an offset that the MAE hardly favours is judged by the blurred loss.
+const PLAIN_OFFSET: f64 = 0.25;
 /// An offset is reported only if it cuts the MAE below this share. True delays cut it under 0.1, and other faults
 /// leave it over 0.9.
 const BETTER: f64 = 0.7;
@@ -113,8 +115,8 @@ impl<'a> Scan<'a> {
         Ok(sums.iter().map(|sums| sums.misfit as f64).sum())
     }
 
-    /// The same on the few samples that have the highest of some MAEs, and their mean.
-    fn scouts(&self, maes: &[f64]) -> (Self, f64) {
+    /// Whether some offset helps the samples that are worst by their `maes` on time.
+    async fn may_be_late(&self, maes: &[f64]) -> bool {
         let mut worst = Vec::from_iter(0..maes.len());
         worst.sort_by(|&a, &b| maes[b].total_cmp(&maes[a]));
         worst.truncate(SCOUTS);
@@ -125,11 +127,13 @@ impl<'a> Scan<'a> {
             references: references.collect(),
             ..*self
         };
-        (scouts, mean(worst.iter().map(|&at| maes[at])))
+        let on_time = mean(worst.iter().map(|&at| maes[at]));
+        let (offset, mae) = scouts.best_offset(on_time).await;
+        offset.abs() >= PLAIN_OFFSET || mae < BETTER * on_time
     }
 
-    /// The offsets, other than 0, at the floors of the lowest valleys. `on_time` is the MAE at 0.
-    async fn valleys(&self, on_time: f64) -> Vec<f64> {
+    /// The floor of the lowest valley, and its MAE. `on_time` is the MAE at 0.
+    async fn best_offset(&self, on_time: f64) -> (f64, f64) {
         let halves = (-REACH..=REACH).filter(|&half| half != 0);
         let mut coarse = self.maes(halves.map(|half| f64::from(half) / 2.0)).await;
         coarse.insert(coarse.partition_point(|one| one.0 < 0.0), (0.0, on_time));
@@ -141,8 +145,8 @@ impl<'a> Scan<'a> {
         let mut valleys = Vec::from_iter((0..coarse.len()).filter(is_valley).map(|at| coarse[at]));
         valleys.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.abs().total_cmp(&b.0.abs())));
         valleys.truncate(MOST_VALLEYS);
-        let floors = self.refine(valleys, on_time, CHOOSING).await.into_iter();
-        Vec::from_iter(floors.map(|floor| floor.0).filter(|&offset| offset != 0.0))
+        let floors = self.refine(valleys, on_time, CHOOSING).await;
+        least(floors, (0.0, on_time))
     }
 
     /// Halves the spacing about each of some offsets, unless it stays above the MAE `on_time`.
@@ -217,15 +221,13 @@ pub(crate) async fn find_delay(
     let before = scan.frames(0.0).unwrap_or_default();
     let scores = port.score(before.clone(), &scan.references).await;
     let maes = Vec::from_iter(scores.iter().map(Score::mae));
-    if maes.iter().all(|&mae| mae == 0.0) {
+    let on_time = mean(maes.iter().copied());
+    if on_time == 0.0 || maes.len() > SCOUTS && !scan.may_be_late(&maes).await {
         return Ok(Delay::default());
     }
-    let on_time = (0.0, mean(maes.iter().copied()));
-    let (scouts, worst_mae) = scan.scouts(&maes);
-    let valleys = scouts.valleys(worst_mae).await;
-    let (offset, mae) = least(scan.maes(valleys).await, on_time);
-    let mut left = mae / on_time.1;
-    if left >= BETTER && offset.abs() >= 0.25 {
+    let (offset, mae) = scan.best_offset(on_time).await;
+    let mut left = mae / on_time;
+    if left >= BETTER && offset.abs() >= PLAIN_OFFSET {
         left = scan.misfit(offset).await? / scan.misfit(0.0).await?.max(1.0);
     }
     // A part that is a little off along its own path looks a little late, but that leaves much unexplained.
