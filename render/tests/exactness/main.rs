@@ -4,6 +4,7 @@
 
 mod derived;
 mod raster;
+mod sketch;
 
 use std::sync::{Barrier, Condvar, Mutex};
 use std::time::Duration;
