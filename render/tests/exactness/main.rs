@@ -134,7 +134,6 @@ fn gpu_matches_when_forced_to_split() -> Result<(), Failed> {
 
 /// Mesa 22 ends an invocation's loops after 65,535 iterations, without a word.
 fn gpu_matches_past_the_loop_limit() -> Result<(), Failed> {
-    let gpu = open(GpuTuning::default())?;
     let one_tile = |solid| {
         SceneSpec {
             size: [4, 4],
@@ -145,9 +144,22 @@ fn gpu_matches_past_the_loop_limit() -> Result<(), Failed> {
         }
         .frames()
     };
-    let many_tiles = [derived::filling_triangle(2048)];
-    for frames in [&one_tile(false)?[..1], &one_tile(true)?[..1], &many_tiles] {
-        assert_eq!(gpu.draw(frames)?, Cpu::default().draw(frames)?);
+    let frames = [
+        one_tile(false)?.remove(0),
+        one_tile(true)?.remove(0),
+        derived::filling_triangle(2048),
+        // Each triangle of a whole workgroup is large.
+        derived::veils(128, 40),
+    ];
+    // Only the hardware's tile sifts its triangles.
+    for tile in [None, Some([16, 16])] {
+        let gpu = open(GpuTuning {
+            tile,
+            ..GpuTuning::default()
+        })?;
+        for frame in frames.chunks(1) {
+            assert_eq!(gpu.draw(frame)?, Cpu::default().draw(frame)?);
+        }
     }
     Ok(())
 }
