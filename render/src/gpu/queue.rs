@@ -21,7 +21,7 @@ const AMPLE_PIECES: usize = 2560;
 /// An idle device waits this long after one call for the next. A caller may be busy for long, or wait for another's lock.
 const LINGER: Duration = Duration::from_millis(50);
 /// Submissions that have been sent and not yet read. A fast card ends one sooner than this queue's threads get a busy core.
-const IN_FLIGHT: usize = 8;
+const IN_FLIGHT: usize = 4;
 
 /// The words that a parcel gave.
 pub(super) struct Answer {
