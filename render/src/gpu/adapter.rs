@@ -141,6 +141,7 @@ mesa-vulkan-drivers.";
             binding_words,
             pass_summaries,
             tile: tile.map(|side| side as usize),
+            is_discrete: self.is_discrete(),
         };
         let device = Device::open(&self.adapter, limits, tuning.timestamps)?;
         Gpu::new(device, self.describe())

@@ -15,8 +15,10 @@ pub(super) const BANKS: usize = 4;
 pub(super) const RECORD_WORDS: usize = 32;
 /// The work list is dispatched in at most 65,535 rows.
 const MOST_TILES: usize = 65_535 * shaders::GROUPS_ACROSS as usize;
-/// No buffer of a wave or a submission grows past this many words, unless one piece needs it.
+/// No buffer of a parcel or a submission grows past this many words, unless one piece needs it.
 const USUAL_WORDS: usize = 1 << 24;
+/// The scratch of a card with its own memory does. A dense model would else have too few tiles in a wave to fill it.
+const ROOMY_WORDS: usize = 1 << 26;
 /// The work of one submission, in pixels painted. Windows resets a card that is busy with one for 2 s. A weak integrated
 /// card that paints 5·10⁸ pixels a second takes a quarter of that.
 const MOST_WORK: usize = 1 << 28;
@@ -27,6 +29,7 @@ pub(super) struct Limits {
     pub binding_words: usize,
     pub pass_summaries: usize,
     pub tile: [usize; 2],
+    pub is_discrete: bool,
 }
 
 /// Sizes are in words.
@@ -121,5 +124,13 @@ impl Cost {
 impl Limits {
     pub fn usual_words(&self) -> usize {
         self.binding_words.min(USUAL_WORDS)
+    }
+
+    /// The scratch that the parcels of one wave may take together.
+    pub fn wave_words(&self) -> usize {
+        match self.is_discrete {
+            true => self.binding_words.min(ROOMY_WORDS),
+            false => self.usual_words(),
+        }
     }
 }

@@ -38,7 +38,7 @@ impl Wave {
     fn has_room(&self, parcel: &Parcel, limits: &Limits) -> bool {
         self.features == parcel.features
             && self.reads_planes == parcel.reads_planes
-            && (self.cost + parcel.cost).fits_scratch(limits.usual_words())
+            && (self.cost + parcel.cost).fits_scratch(limits.wave_words())
     }
 
     /// The parcel's inputs will lie at `start`.
