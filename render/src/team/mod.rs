@@ -54,8 +54,9 @@ struct Roster {
 pub(crate) struct Team {
     cpu: Cpu,
     cores: usize,
-    /// Frames that the CPU has done.
+    /// Frames that the CPU has done, and probes, which it always does.
     frames: AtomicU64,
+    probes: AtomicU64,
     start: Start,
     roster: Arc<Roster>,
     callers: Mutex<usize>,
@@ -88,6 +89,7 @@ impl Team {
             cpu: Cpu::default(),
             cores: rayon::current_num_threads(),
             frames: AtomicU64::new(0),
+            probes: AtomicU64::new(0),
             roster: Arc::new(Roster {
                 open,
                 cards: OnceLock::new(),
@@ -123,6 +125,12 @@ impl Team {
             drop(std::thread::Builder::new().spawn(hold));
             Some(Mutex::new(ended))
         });
+    }
+
+    /// Whether the job has had more probes than frames. Its callers then seldom wait, so more of them would only crowd the cores.
+    fn is_searching(&self) -> bool {
+        let on_cards: u64 = self.roster.cards().iter().map(Card::frames).sum();
+        self.probes.load(Ordering::Relaxed) > self.frames.load(Ordering::Relaxed) + on_cards
     }
 
     /// Callers beyond one for each core are there to wait for the cards. The fastest card that has room takes the call.
@@ -201,7 +209,10 @@ impl Backend for Team {
             batch_frames: working()
                 .map(Card::batch_frames)
                 .fold(cpu.batch_frames, usize::max),
-            waiting_callers: working().map(Card::waiting_callers).sum(),
+            waiting_callers: match self.is_searching() {
+                true => 0,
+                false => working().map(Card::waiting_callers).sum(),
+            },
             ..cpu
         }
     }
@@ -266,6 +277,8 @@ impl Backend for Team {
     }
 
     fn probe(&self, probes: &[Probe]) -> Result<Vec<ProbeSums>, RenderError> {
+        self.probes
+            .fetch_add(probes.len() as u64, Ordering::Relaxed);
         self.cpu.probe(probes)
     }
 

@@ -176,6 +176,21 @@ fn a_caller_stays_on_the_cpu_only_once_the_spare_ones_wait_for_the_card() {
 }
 
 #[test]
+fn a_job_of_searches_gets_no_more_callers_than_cores() {
+    let (team, _, _) = team(Start::Asked, stand(usize::MAX, lost));
+    let frame = Frame::blank(crate::Rect::sized(4, 4), [0; 4]);
+    let blank = team.draw(std::slice::from_ref(&frame)).unwrap();
+    assert!(team.info().waiting_callers > 0);
+    let reference = Reference::new(&blank[0], frame.background);
+    let context = crate::Context::new(Vec::new(), Vec::new(), reference);
+    let probe = Probe::new(&context, Vec::new(), crate::Want::Gain);
+    team.probe(&[probe.clone(), probe]).unwrap();
+    assert_eq!(team.info().waiting_callers, 0);
+    team.draw(&[frame]).unwrap();
+    assert!(team.info().waiting_callers > 0);
+}
+
+#[test]
 fn a_card_that_is_too_small_for_one_call_is_offered_the_next() {
     let (team, card, warnings) = team(
         Start::Asked,
