@@ -121,7 +121,7 @@ pub fn check(
         let checking = Checking::dress(rig, &references, options, session)?;
         let play_as = options.play_as.as_deref();
         let references = references.timed([checking.shot()], play_as, Lengths::UnderTest)?;
-        let chosen = session.open(references.pixels())?;
+        let chosen = session.open_for_search()?;
         let report = checking.run(&*chosen.backend, Arc::new(references), frames)?;
         session.finish(&chosen);
         Ok(report)

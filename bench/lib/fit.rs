@@ -277,7 +277,7 @@ impl Run<'_> {
         } = self;
         self.refuse_misuse(input)?;
         let folder = OutputFolder::begin(self.out, "fit")?;
-        let chosen = session.open(references.pixels())?;
+        let chosen = session.open_for_search()?;
         let usual = Edits {
             setup: options.animations.is_empty(),
             ..Edits::ALL

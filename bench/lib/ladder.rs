@@ -10,9 +10,6 @@ use crate::error::Error;
 use crate::machine::Machine;
 use crate::source::{Source, Specs};
 
-/// About how many frame pixels an attempt at one rung compares, for choosing a back end.
-const PIXELS_AN_ATTEMPT: u64 = 2_000_000;
-
 /// A ladder of rungs.
 #[derive(Debug)]
 pub struct Ladder(ladder::Ladder);
@@ -121,7 +118,7 @@ impl Ladder {
         };
         options.machine.run(|session| {
             let rung = self.0.rung(rung)?;
-            let chosen = session.open(PIXELS_AN_ATTEMPT)?;
+            let chosen = session.open_for_search()?;
             let bench = self.0.bench(&*chosen.backend, rung, &attempt, &judging)?;
             session.finish(&chosen);
             Ok(bench)
@@ -135,7 +132,7 @@ impl Ladder {
     ) -> Result<T, Error> {
         options.machine.run(|session| {
             let rungs = self.0.select(&options.rungs)?;
-            let chosen = session.open(2 * PIXELS_AN_ATTEMPT * rungs.len() as u64)?;
+            let chosen = session.open_for_search()?;
             let result = job(&BackendPool::of(chosen.backend.clone()), &rungs)?;
             session.finish(&chosen);
             Ok(result)

@@ -128,6 +128,11 @@ impl Session<'_> {
         Ok(chosen)
     }
 
+    /// The same for a job of searches. Their steps stay on the CPU under `auto`, so no size speaks for a card.
+    pub fn open_for_search(&self) -> Result<Chosen, Error> {
+        self.open(0)
+    }
+
     /// A back end that heeds this job's flag.
     pub fn stoppable(&self, backend: &Arc<dyn render::Backend>) -> Arc<dyn render::Backend> {
         Stoppable::wrap(backend.clone(), self.machine.stop.as_ref())

@@ -84,7 +84,7 @@ fn place(
 ) -> Result<PoseReport, Error> {
     options.machine.run(|session| {
         let references = &References::of_picture(picture)?;
-        let chosen = session.open(references.pixels())?;
+        let chosen = session.open_for_search()?;
         let job = Job {
             backend: &*chosen.backend,
             references,

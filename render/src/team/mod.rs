@@ -105,7 +105,9 @@ impl Team {
 
     /// `pixels` are those of the call that is about to be made.
     fn start_trial(&self, kernel: Kernel, pixels: u64, trial: impl FnOnce() -> Trial) {
-        if matches!(&self.start, Start::IfLong(outlook) if !outlook.is_long_after(pixels)) {
+        if let Start::IfLong(outlook) = &self.start
+            && (!outlook.is_long_after(pixels) || self.is_searching())
+        {
             return;
         }
         self.trials[kernel as usize].get_or_init(|| {
@@ -127,7 +129,7 @@ impl Team {
         });
     }
 
-    /// Whether the job has had more probes than frames. Its callers then seldom wait, so more of them would only crowd the cores.
+    /// Whether the job has had more probes than frames. Then a card has little to do, and more callers would only crowd the cores.
     fn is_searching(&self) -> bool {
         let on_cards: u64 = self.roster.cards().iter().map(Card::frames).sum();
         self.probes.load(Ordering::Relaxed) > self.frames.load(Ordering::Relaxed) + on_cards

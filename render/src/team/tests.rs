@@ -175,16 +175,28 @@ fn a_caller_stays_on_the_cpu_only_once_the_spare_ones_wait_for_the_card() {
     assert!(team.seat(Kernel::Score).is_some());
 }
 
+fn search(team: &Team, steps: usize) {
+    let blank = Image::filled(4, 4, [0; 4]);
+    let context = crate::Context::new(Vec::new(), Vec::new(), Reference::new(&blank, [0; 4]));
+    let probe = Probe::new(&context, Vec::new(), crate::Want::Gain);
+    team.probe(&vec![probe; steps]).unwrap();
+}
+
+#[test]
+fn a_long_job_of_searches_opens_no_card() {
+    let (team, _, _) = team(Start::IfLong(Outlook::long()), stand(0, lost));
+    search(&team, 1);
+    team.draw(&SceneSpec::default().frames().unwrap()).unwrap();
+    assert!(team.trials.iter().all(|trial| trial.get().is_none()));
+}
+
 #[test]
 fn a_job_of_searches_gets_no_more_callers_than_cores() {
     let (team, _, _) = team(Start::Asked, stand(usize::MAX, lost));
     let frame = Frame::blank(crate::Rect::sized(4, 4), [0; 4]);
-    let blank = team.draw(std::slice::from_ref(&frame)).unwrap();
+    team.draw(std::slice::from_ref(&frame)).unwrap();
     assert!(team.info().waiting_callers > 0);
-    let reference = Reference::new(&blank[0], frame.background);
-    let context = crate::Context::new(Vec::new(), Vec::new(), reference);
-    let probe = Probe::new(&context, Vec::new(), crate::Want::Gain);
-    team.probe(&[probe.clone(), probe]).unwrap();
+    search(&team, 2);
     assert_eq!(team.info().waiting_callers, 0);
     team.draw(&[frame]).unwrap();
     assert!(team.info().waiting_callers > 0);
