@@ -58,7 +58,7 @@ const OUTLIER_HEAT: f64 = 300.0;
 const OUTLIER_SHARE: f64 = 0.3;
 /// A cause that is worth less than this share of the greatest is left for the next check.
 const MINOR: f64 = 0.002;
-/// Keys on a spring explain a fault alone if they leave under this share of the heat: what it felt between frames is unknown.
+/// Where nothing speaks for another fault, keys on a spring may leave this share of the heat: what it felt between frames is unknown.
 const SWUNG_KEYS_LEFT: f64 = 0.1;
 /// Where there is no heat, error tells moments apart: a slight tint has only that.
 const ERROR_WEIGHT: f64 = 1e-3;
@@ -168,7 +168,7 @@ fn swung_alone(
     // Until then, even an edit of the setup pose seems to need keys.
     for board in select::held_steady(&board)?.into_iter().chain([board]) {
         let solution = conclude(timetable, &board, samples, heats)?;
-        let most_left = match solution.is_keyed() {
+        let most_left = match holds_all_error(timetable, &solution.correction, heats) {
             true => SWUNG_KEYS_LEFT,
             false => select::LONE_LEFT,
         };
@@ -177,6 +177,13 @@ fn swung_alone(
         }
     }
     Ok(None)
+}
+
+/// Whether only animations with keys have any error, and some frame has none, as a wrong setup pose would not allow.
+fn holds_all_error(timetable: &Timetable<'_>, correction: &Correction, heats: &[f64]) -> bool {
+    let keyed = timetable.animations_with(|moment| !correction.keys_of(moment).is_empty());
+    let mut wrong = (0..heats.len()).filter(|&moment| heats[moment] > 0.0);
+    heats.contains(&0.0) && wrong.all(|moment| keyed.binary_search(&moment).is_ok())
 }
 
 /// Takes the edits of the samples to all moments.

@@ -77,7 +77,11 @@ pub(super) fn families(standing: &Standing<'_>, kept: &[Term], parts: &[usize]) 
 fn ways(standing: &Standing<'_>, subject: Subject) -> Vec<Family> {
     let still = |knobs| Term::still(subject, knobs);
     if !standing.is_flat() {
-        let unshifted = Family::of(&[0.0], |_| vec![still(SHIFT_3D)]);
+        let unshifted = Family {
+            near: vec![still(SHIFT_3D)],
+            far: Vec::new(),
+            is_likeliest: false,
+        };
         return vec![turned(&still(TURN_3D)).with_still(), unshifted];
     }
     let scaled = |knobs| {

@@ -75,7 +75,7 @@ fn hot_or_stained(standing: &Standing<'_>) -> Vec<usize> {
     let mut parts = Vec::from_iter(standing.hot_parts().into_iter().take(HOT_PARTS));
     let sight = &standing.sights[0];
     if standing.is_flat() {
-        // A thin part leaves no stain, and what lies under it takes the blame for its heat.
+        // A thin part leaves no stain, and its heat may go to what lies over or under it.
         let stained = sight.stains().first().map(|stain| stain.bounds);
         let wrong = stained.unwrap_or_else(|| sight.heat.bounds());
         let overlap = |sprite: &Sprite| {
