@@ -37,6 +37,11 @@ pub(super) struct Seat<'a> {
     is_waiting: bool,
 }
 
+/// `speed` is in cores.
+fn callers_for(speed: f64) -> usize {
+    (CALLERS_A_CORE * speed).ceil() as usize
+}
+
 impl Card {
     pub fn new(backend: Arc<dyn Backend>, warn: Warn) -> Self {
         Self {
@@ -74,8 +79,8 @@ impl Card {
 
     pub fn waiting_callers(&self) -> usize {
         let speeds = self.speeds.iter().map(|tried| self.working_speed(tried));
-        let wished = (CALLERS_A_CORE * speeds.fold(0.0, f64::max)).ceil();
-        self.info.waiting_callers.min(wished as usize)
+        let wished = callers_for(speeds.fold(0.0, f64::max));
+        self.info.waiting_callers.min(wished)
     }
 
     pub fn batch_frames(&self) -> usize {
@@ -92,7 +97,7 @@ impl Card {
         if speed == 0.0 || self.waiting.load(Ordering::Relaxed) > spare_callers {
             return None;
         }
-        let seats = 1 + (CALLERS_A_CORE * speed).ceil() as usize;
+        let seats = 1 + callers_for(speed);
         let take = |seated: usize| (seated < seats).then_some(seated + 1);
         self.seated
             .fetch_update(Ordering::Relaxed, Ordering::Relaxed, take)
