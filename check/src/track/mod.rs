@@ -257,8 +257,8 @@ impl<'a> Tracker<'a> {
             if round == REGROUP_ROUND {
                 self.regroup().await;
             }
-            let is_open = |&own: &usize| self.is_open(own) && !self.pieces[own].is_exact();
-            for turn in &self.turns((0..self.pieces.len()).rev().filter(is_open)) {
+            let needs_look = |&own: &usize| self.is_open(own) && !self.pieces[own].is_exact();
+            for turn in &self.turns((0..self.pieces.len()).rev().filter(needs_look)) {
                 self.look(turn, round).await;
                 if STRETCH_ROUNDS.contains(&round) {
                     let better = together(turn.iter().map(|&own| self.stretched(own))).await;

@@ -116,7 +116,7 @@ impl Cost {
             && self.work <= MOST_WORK
     }
 
-    pub fn suits_a_wave(self, limits: &Limits) -> bool {
+    pub fn suits_a_parcel(self, limits: &Limits) -> bool {
         self.suits_a_submission(limits) && self.fits_scratch(limits.usual_words())
     }
 }

@@ -88,7 +88,7 @@ impl Job for Frame {
     }
 }
 
-/// A frame that is drawn for its digest. It must suit a wave whole.
+/// A frame that is drawn for its digest. It must suit a parcel whole.
 pub(super) struct Hashing<'a>(pub &'a Frame);
 
 impl Job for Hashing<'_> {

@@ -117,7 +117,7 @@ impl<'a> Packer<'a> {
             texels: new.map(|page| page.texels().len()).sum(),
             ..piece.cost
         };
-        self.parcel.inputs.is_empty() || (self.parcel.cost + more).suits_a_wave(self.limits)
+        self.parcel.inputs.is_empty() || (self.parcel.cost + more).suits_a_parcel(self.limits)
     }
 
     /// Makes room for so many times what it holds, since growing copies it all.

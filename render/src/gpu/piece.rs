@@ -251,12 +251,12 @@ impl<'a> Piece<'a> {
         self.cost.is_bindable(limits) && self.canvases[0].tiles(limits) <= MAX_CANVAS_TILES
     }
 
-    pub fn suits_a_wave(&self, limits: &Limits) -> bool {
-        self.is_bindable(limits) && self.cost.suits_a_wave(limits)
+    pub fn suits_a_parcel(&self, limits: &Limits) -> bool {
+        self.is_bindable(limits) && self.cost.suits_a_parcel(limits)
     }
 }
 
-/// Halves a job's rows until each band suits a wave, which `is_solid` if any job of the call is.
+/// Halves a job's rows until each band suits a parcel, which `is_solid` if any job of the call is.
 pub(super) fn cut<'a>(
     job: &'a impl Job,
     is_solid: bool,
@@ -267,8 +267,8 @@ pub(super) fn cut<'a>(
     while let Some(band) = bands.pop() {
         let mut piece = job.piece(band, limits);
         piece.cost.is_solid |= is_solid;
-        // A mesh too large for an ordinary wave would be so in any band; thin ones only repeat its cost.
-        if piece.suits_a_wave(limits) || piece.is_bindable(limits) && band.height() <= 64 {
+        // A mesh too large for an ordinary parcel would be so in any band; thin ones only repeat its cost.
+        if piece.suits_a_parcel(limits) || piece.is_bindable(limits) && band.height() <= 64 {
             pieces.push(piece);
         } else if band.height() > 1 {
             let middle = band.top + band.height() as i32 / 2;
