@@ -8,6 +8,8 @@ const SETTLED_GAIN: f64 = 0.001;
 const MOST_FAILURES: usize = 3;
 /// Steps are lengthened up to this many times while they succeed: blur and robust weights make them fall short.
 const LONGEST_STRIDE: f64 = 4.0;
+/// Not so a step that moves nothing farther than this, in px. That near, the loss is as it expects.
+const NEAR_PX: f64 = 0.3;
 
 /// How well some amounts do, and how that changes with each.
 #[derive(Default)]
@@ -83,14 +85,16 @@ pub async fn descend(
 ) -> (Vec<f64>, Evaluation) {
     let mut best = objective.evaluate(&amounts, f64::NEG_INFINITY).await;
     let first_gain = best.gain;
-    let mut stride: f64 = if pace.is_understated { 1.5 } else { 1.0 };
     let mut failures = 0;
     let mut step = full_step(&best, pace);
+    let falls_short = |px: f64| pace.is_understated && px > NEAR_PX;
+    let mut stride: f64 = if falls_short(farthest(&step, &best)) {
+        1.5
+    } else {
+        1.0
+    };
     for _ in 0..pace.most_steps {
-        let moves = step.iter().zip(&best.reach);
-        let farthest = moves.fold(0.0, |most, (amount, reach)| {
-            f64::max(most, amount.abs() * reach)
-        });
+        let farthest = farthest(&step, &best);
         let allowed = (0..step.len()).map(|at| objective.longest_step(at) / step[at].abs());
         let length = allowed.fold(stride.min(pace.longest_step_px / farthest), f64::min);
         if !step.iter().all(|amount| amount.is_finite()) || length * farthest < pace.settled_px {
@@ -111,9 +115,7 @@ pub async fn descend(
                 break;
             }
             step = full_step(&best, pace);
-            // Within half a pixel the loss is as the step expects.
-            let is_far = pace.is_understated && failures == 0 && length * farthest > 0.3;
-            stride = if is_far {
+            stride = if failures == 0 && falls_short(length * farthest) {
                 (1.6 * stride).min(LONGEST_STRIDE)
             } else {
                 1.0
@@ -132,6 +134,14 @@ pub async fn descend(
         }
     }
     (amounts, best)
+}
+
+/// The most that one unknown of a step moves anything, in px.
+fn farthest(step: &[f64], evaluation: &Evaluation) -> f64 {
+    let moves = step.iter().zip(&evaluation.reach);
+    moves.fold(0.0, |most, (amount, reach)| {
+        f64::max(most, amount.abs() * reach)
+    })
 }
 
 fn full_step(evaluation: &Evaluation, pace: Pace) -> Vec<f64> {
