@@ -50,6 +50,13 @@ for threads in 1 16; do
   require "$(count down) < 300000" "a check reads back more than sums"
 done
 
+cp -r one repainted
+node -p 'const fox = JSON.parse(fs.readFileSync(0));
+  fox.skins[0].attachments.satchel.satchel.path = "letter";
+  JSON.stringify(fox)' <one/skeleton.json >repainted/skeleton.json
+"$mock" "$bin" check repainted --frames walk --backend gpu >/dev/null 2>log
+require "$(count submits) <= 200" "a slot with other art is searched for round after round"
+
 # These keys fall on frames, where a delay's rounding decides on which side of them a frame is posed.
 blinking() {
   mkdir "$2" && cp -r one/. "$2"

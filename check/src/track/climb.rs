@@ -92,6 +92,11 @@ impl Fit {
         rival.gain >= 0.8 * self.gain && self.gain - rival.gain < 0.7 * self.total_loss() + 0.5
     }
 
+    /// Whether it explains so little that the subject is plainly elsewhere, or has other art.
+    pub fn is_lost(&self) -> bool {
+        self.gain < 0.6 * self.own
+    }
+
     /// Whether it explains most of what it draws.
     pub fn is_good(&self) -> bool {
         self.gain > 0.8 * self.own

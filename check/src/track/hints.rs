@@ -80,7 +80,7 @@ impl Skeleton<'_> {
         !self.hints.displacements.is_empty() && mesh.bones().windows(2).all(are_alike)
     }
 
-    fn hinted(&self, subject: &Subject) -> Option<Warp> {
+    pub(super) fn hinted(&self, subject: &Subject) -> Option<Warp> {
         if let Some(&map) = self.hints.reshaped.get(&subject.part) {
             return Some(subject.uniform(map));
         }
@@ -117,7 +117,7 @@ impl Tracker<'_> {
         for (own, sums) in stirred.into_iter().zip(sums) {
             self.pieces[own].fit = Fit::of(&sums);
         }
-        for piece in &mut self.pieces {
+        for piece in self.pieces.iter_mut().filter(|_| hints.is_solved()) {
             let is_rough =
                 hints.is_rough(piece.subject.part, piece.subject.sprites[0].vertex_count());
             let is_known = hints.trust == Trust::Whole && !is_rough;

@@ -59,19 +59,18 @@ impl Piece {
             .any(|tried| self.subject.distance(tried, warp) <= SAME_PX)
     }
 
-    /// Whether a fit is bad outright, or far worse than the `usual` loss of its frame.
-    fn is_lost(&self, fit: &Fit, usual: f64) -> bool {
-        let stands_out = fit.bad > BAD_SHARE / 5.0 && fit.loss > 5.0 * usual + 0.1;
-        fit.bad > BAD_SHARE
-            || stands_out
-            || fit.gain < 0.6 * fit.own
-            || fit.visible < 0.3 * self.census.visible
+    /// Whether a fit is bad outright, or far worse than the `usual` loss of its frame, if that is given.
+    fn is_lost(&self, fit: &Fit, usual: Option<f64>) -> bool {
+        let stands_out = |usual: f64| {
+            fit.bad > BAD_SHARE || fit.bad > BAD_SHARE / 5.0 && fit.loss > 5.0 * usual + 0.1
+        };
+        fit.is_lost() || fit.visible < 0.3 * self.census.visible || usual.is_some_and(stands_out)
     }
 
-    /// A mesh can be right nearly everywhere and wrong at one end.
-    fn is_bent(&self, fit: &Fit, usual: f64) -> bool {
-        let least_share = BAD_SHARE / 10.0 * (usual / 0.05).min(1.0);
-        self.subject.bones.len() > 1 && fit.bad > least_share && fit.bad * fit.visible > 8.0
+    /// A mesh can be right nearly everywhere and wrong at one end. That too is judged only beside a `usual` loss.
+    fn is_bent(&self, fit: &Fit, usual: Option<f64>) -> bool {
+        let stands_out = |usual: f64| fit.bad > BAD_SHARE / 10.0 * (usual / 0.05).min(1.0);
+        self.subject.bones.len() > 1 && fit.bad * fit.visible > 8.0 && usual.is_some_and(stands_out)
     }
 }
 
@@ -108,10 +107,9 @@ impl Tracker<'_> {
         let may_search = (FIRST_SEARCH_ROUND..ROUNDS - 1).contains(&round)
             && piece.searches < MAX_SEARCHES
             && piece.census.visible >= FAINT_PX;
-        let search_above = may_search.then(|| self.usual_loss());
-        let wants_search = search_above.is_some_and(|usual| {
-            piece.is_lost(&piece.fit, usual) || piece.is_bent(&piece.fit, usual)
-        });
+        let usual = (may_search && !self.is_brief).then(|| self.usual_loss());
+        let wants_search =
+            may_search && (piece.is_lost(&piece.fit, usual) || piece.is_bent(&piece.fit, usual));
         let is_due = !piece.is_faint() && (piece.disturbed || wants_search || round == 0);
         if !is_due && fresh.is_empty() {
             return None;
@@ -119,7 +117,7 @@ impl Tracker<'_> {
         let mut look = Look::new(self, own, seeds, fresh);
         match piece.is_faint() {
             true => look.follow().await,
-            false => look.explore(search_above).await,
+            false => look.explore(may_search, usual).await,
         }
         Some(look.seen())
     }
@@ -220,8 +218,8 @@ impl<'a> Look<'a> {
         self.peaks.push(current);
     }
 
-    /// `search_above` is the median loss of the frame's parts, if a search is allowed now.
-    async fn explore(&mut self, search_above: Option<f64>) {
+    /// `usual` is the median loss of the frame's parts, unless the round is brief.
+    async fn explore(&mut self, may_search: bool, usual: Option<f64>) {
         let piece = self.piece;
         let still = piece.subject.still();
         let current = self.climber.examine(piece.warp.clone()).await;
@@ -249,7 +247,7 @@ impl<'a> Look<'a> {
         });
         self.climb_from(starts.into_iter().take(2).map(|start| start.warp).collect())
             .await;
-        if let Some(usual) = search_above {
+        if may_search {
             let base = if piece.searches == 0 {
                 self.likeliest()
             } else {
@@ -260,7 +258,7 @@ impl<'a> Look<'a> {
         self.peaks.push(unmoved);
     }
 
-    async fn search(&mut self, usual: f64, base: &Warp) {
+    async fn search(&mut self, usual: Option<f64>, base: &Warp) {
         let (frame, census) = (self.tracker.reference.rect(), &self.piece.census);
         let spacing = (frame.width().max(frame.height()) / 200).clamp(2, 8) as u8;
         if self.piece.is_lost(&self.peaks[self.best()].fit, usual) {

@@ -41,6 +41,11 @@ const FIRST_SEARCH_ROUND: usize = 2;
 const REGROUP_ROUND: usize = 4;
 /// Once when steps and a search have done what they can, and again when the neighbours have had their turn.
 const STRETCH_ROUNDS: [usize; 2] = [2, 4];
+/// Brief rounds come first where this share of the parts fits exactly. A rig that is loose all over has next to none.
+const RIGHT_SHARE: f64 = 0.33;
+/// They find a part if they move it this far, in px, to where its mean loss is under this, which is about three levels.
+const FAR_PX: f64 = 2.0;
+const SURE_LOSS: f64 = 0.1;
 /// A part that shows fewer pixels than this cannot be placed by its own.
 const FAINT_PX: f64 = 3.0;
 /// With this many, and this much to gain in loss units, it does not fit by chance.
@@ -103,6 +108,11 @@ impl Piece {
         self.census.visible.max(self.fit.visible) < FAINT_PX
     }
 
+    /// In px, at its estimate.
+    fn drift(&self) -> DVec2 {
+        self.census.motion(&self.subject, &self.warp).0
+    }
+
     /// Whether its estimate can guide its relatives.
     fn is_witness(&self) -> bool {
         self.fit.gain > 0.7 * self.fit.own && self.fit.gain > 15.0 && self.fit.visible >= 8.0
@@ -115,6 +125,8 @@ struct Tracker<'a> {
     port: &'a Port,
     /// Back to front.
     pieces: Vec<Piece>,
+    /// All parts move at once, only those that are plainly lost are searched for, and none is bent or stretched.
+    is_brief: bool,
 }
 
 /// A frame's parts, back to front. Solid parts are ordered by their mean depth.
@@ -185,11 +197,9 @@ pub(crate) async fn track(
         tracker.take_hints();
     }
     if !identical && !skeleton.trusts_hints() {
-        if skeleton.hints.is_solved() {
-            tracker.confirm().await;
-        }
+        tracker.confirm().await;
         tracker.let_bend().await;
-        tracker.rounds().await;
+        tracker.place_all().await;
         tracker.polish().await;
     }
     tracker.attribute(identical).await
@@ -248,19 +258,48 @@ impl<'a> Tracker<'a> {
             reference,
             port,
             pieces: subjects.into_iter().zip(sums).map(piece).collect(),
+            is_brief: false,
         }
     }
 
-    async fn rounds(&mut self) {
-        let is_near = self.skeleton.hints.trust >= Trust::Near;
-        for round in 0..if is_near { FIRST_SEARCH_ROUND } else { ROUNDS } {
+    /// Where many parts fit as they are, the rest may only have other art or lack a neighbour. So all rounds are
+    /// played only if two brief ones find a part far from where it was lost.
+    async fn place_all(&mut self) {
+        if self.skeleton.hints.trust >= Trust::Near {
+            self.is_brief = true;
+            return self.rounds(0..FIRST_SEARCH_ROUND).await;
+        }
+        if self.is_mostly_right() {
+            let lost = |piece: &Piece| piece.fit.is_lost().then(|| piece.drift());
+            let lost = Vec::from_iter(self.pieces.iter().map(lost));
+            self.is_brief = true;
+            self.rounds([0, FIRST_SEARCH_ROUND]).await;
+            let is_found = |(piece, lost_at): (&Piece, Option<DVec2>)| {
+                let is_far = lost_at.is_some_and(|at| at.distance(piece.drift()) > FAR_PX);
+                is_far && piece.is_witness() && piece.fit.loss < SURE_LOSS
+            };
+            self.is_brief = !self.pieces.iter().zip(lost).any(is_found);
+        }
+        if !self.is_brief {
+            self.rounds(0..ROUNDS).await;
+        }
+    }
+
+    fn is_mostly_right(&self) -> bool {
+        let shown = self.pieces.iter().filter(|piece| !piece.is_faint());
+        let right = shown.clone().filter(|piece| piece.is_exact()).count();
+        right as f64 >= RIGHT_SHARE * shown.count() as f64
+    }
+
+    async fn rounds(&mut self, rounds: impl IntoIterator<Item = usize>) {
+        for round in rounds {
             if round == REGROUP_ROUND {
                 self.regroup().await;
             }
             let needs_look = |&own: &usize| self.is_open(own) && !self.pieces[own].is_exact();
             for turn in &self.turns((0..self.pieces.len()).rev().filter(needs_look)) {
                 self.look(turn, round).await;
-                if STRETCH_ROUNDS.contains(&round) {
+                if STRETCH_ROUNDS.contains(&round) && !self.is_brief {
                     let better = together(turn.iter().map(|&own| self.stretched(own))).await;
                     self.adopt(turn, better);
                 }
@@ -293,7 +332,7 @@ impl<'a> Tracker<'a> {
     /// Some pieces in groups that move at once. None comes before or with an earlier one that it overlaps.
     fn turns(&self, order: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
         // Parts that are all but in place hardly change what their neighbours see.
-        if self.skeleton.hints.trust >= Trust::Near {
+        if self.is_brief {
             return vec![order.collect()];
         }
         let areas = Vec::from_iter(self.pieces.iter().map(|piece| bounds(&piece.sprites)));

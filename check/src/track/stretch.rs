@@ -35,7 +35,7 @@ impl Tracker<'_> {
         let start = climber.examine(piece.warp.clone()).await;
         let before = start.fit;
         let mut best = climber.stretch(start).await;
-        if best.fit.gain < 0.6 * best.fit.own && piece.census.visible >= 10.0 * LEAST_PX {
+        if best.fit.is_lost() && piece.census.visible >= 10.0 * LEAST_PX {
             // Steps reach a stretch of about a fifth. A part is squashed about its joint, or its middle.
             let joint = self.skeleton.joints[piece.subject.bones[0]];
             let pivots = [joint, piece.subject.centres[0]];
