@@ -71,11 +71,12 @@ impl<'a> Board<'a> {
         self.standings.iter().map(Standing::heat).sum()
     }
 
+    pub fn sights(&self) -> impl Iterator<Item = &Sight> {
+        self.standings.iter().flat_map(|standing| &standing.sights)
+    }
+
     pub fn is_stained(&self) -> bool {
-        self.standings
-            .iter()
-            .flat_map(|standing| &standing.sights)
-            .any(Sight::is_stained)
+        self.sights().any(Sight::is_stained)
     }
 
     pub fn error(&self) -> f64 {

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use rigfarm_render::Rect;
 use rigfarm_shot::Edit;
 
 use super::board::Board;
 use super::heat::{Relief, Reliefs};
 use super::pixels::Trial;
 use super::standing::Sight;
-use super::term::{Knob, Term};
+use super::term::{Knob, Subject, Term};
+use crate::report::worst;
 
 /// An edit is borne out if it leaves under this share of the error where it changes the picture, or where a part that
 /// it changes then shows. An edit that only trades one wrong picture for another leaves half or more.
@@ -30,8 +32,15 @@ const DRASTIC_SCALE: f64 = 0.8;
 const DRASTIC_TURN: f64 = 60.0;
 /// So is one with this many amounts.
 const DRASTIC_KNOBS: usize = 4;
-/// A tint that leaves this share of the error, and a stain on its part, only brings that nearer to what should cover it.
-const TINT_LEFT: f64 = 0.12;
+/// A tint, or a move of a part that had no such blame, may only bring it nearer to what should be there. It does if it
+/// leaves this share of the error, and a stain on the part.
+const DISGUISE_LEFT: f64 = 0.12;
+/// A part is taken out of sight if it then covers under this share of the error that it did.
+const HIDDEN: f64 = 0.5;
+/// That may only disguise other art. It does if this share of the heat that is left lies where the part stood, or
+/// within the blur's reach of that, in px.
+const CONFINED: f64 = 0.85;
+const BLUR_PX: i32 = 2;
 
 /// How the pictures bear out an edit.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,9 +60,19 @@ pub(super) fn proof(board: &Board<'_>, next: &Board<'_>, trial: &Trial) -> Proof
         .all(|term| matches!(term.edit, Edit::Tint { .. }));
     let (reliefs, changed) = compare(board, next, is_tint);
     let all = reliefs.all;
-    let is_disguise = is_tint && all.after > TINT_LEFT * all.before && is_stained(next, &changed);
+    let blame: f64 = changed
+        .iter()
+        .map(|&part| reliefs.by_old_owner[part].before)
+        .sum();
+    let is_unprompted = is_tint || blame < LEAST_BLAME * (all.before - all.after);
+    let is_disguise =
+        is_unprompted && all.after > DISGUISE_LEFT * all.before && is_stained(next, &changed);
     let is_rounding = reliefs.mended_px < LEAST_MENDED_PX;
-    if is_rounding || is_disguise || is_stand_in(next, trial, &reliefs, &changed) {
+    if is_rounding
+        || is_disguise
+        || is_stand_in(next, trial, &reliefs, &changed)
+        || is_cover_up(board, next, trial, &reliefs)
+    {
         return Proof::None;
     }
     // A move of many parts is held to account by those that it puts right, taken together.
@@ -65,6 +84,27 @@ pub(super) fn proof(board: &Board<'_>, next: &Board<'_>, trial: &Trial) -> Proof
         (true, false) => Proof::Uncovered,
         _ => Proof::None,
     }
+}
+
+/// Whether an edit takes some art out of sight, and the reference has something else just there.
+fn is_cover_up(board: &Board<'_>, next: &Board<'_>, trial: &Trial, reliefs: &Reliefs) -> bool {
+    let owners = reliefs.by_old_owner.iter().enumerate();
+    let Some((part, stood)) = worst(owners, |(_, relief)| relief.before - relief.after) else {
+        return false;
+    };
+    let is_swap = |term: &Term| term.subject() == Subject::Show(part);
+    let is_hidden = reliefs.by_new_owner[part].before < HIDDEN * stood.before;
+    if !is_hidden && !trial.terms.iter().any(is_swap) {
+        return false;
+    }
+    let left_there = |(old, new): (&Sight, &Sight)| {
+        let place = old.sprites.iter().filter(|sprite| sprite.part() == part);
+        let place = place.fold(Rect::default(), |all, sprite| all.join(sprite.bounds()));
+        new.heat.within(place.grown(BLUR_PX)).0
+    };
+    let left_there: f64 = board.sights().zip(next.sights()).map(left_there).sum();
+    let left = next.heat();
+    left > DISGUISE_LEFT * board.heat() && left_there > CONFINED * left && next.is_stained()
 }
 
 /// Whether the `changed` parts were right where they stood, and now only stand in for something that the rig lacks.
@@ -107,8 +147,8 @@ fn is_shifted(term: &Term) -> bool {
 
 /// Whether a plain stain lies on any of some parts.
 fn is_stained(board: &Board<'_>, parts: &BTreeSet<usize>) -> bool {
-    let sights = board.standings.iter().flat_map(|standing| &standing.sights);
-    let stains = sights
+    let stains = board
+        .sights()
         .flat_map(Sight::stains)
         .filter(|stain| stain.is_plain());
     stains
