@@ -6,6 +6,7 @@ mod exported;
 mod fit;
 mod framing;
 mod hero;
+mod leftovers;
 mod loose;
 mod measures;
 mod rates;

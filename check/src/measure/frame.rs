@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 use rigfarm_render::{Backend, Camera, Cpu, ErrorMap, Frame, FrameStats, Image, Rect, Reference};
-use rigfarm_shot::{Pose, Scene};
+use rigfarm_shot::{Blend, Pose, Scene};
 
 use super::Measurer;
 use super::chains::Attribution;
@@ -17,7 +17,7 @@ use crate::framing::content::Profile;
 use crate::lockstep::{Port, StatsRequest};
 use crate::plane_map::degrees;
 use crate::report::{Blob, ContentBox, FrameReport, SlotReport, TextureFloor, worst};
-use crate::track::{Guide, Hints, Skeleton, Tracked, track};
+use crate::track::{CORNERS, Guide, Hints, Skeleton, Tracked, track};
 
 /// What a frame's measures need, made ready on the calling thread.
 #[derive(Clone)]
@@ -49,10 +49,47 @@ pub(crate) struct Measured {
     pub report: FrameReport,
     pub boxes: Option<(ContentBox, ContentBox)>,
     pub attribution: Attribution,
+    /// For each part that covers what lies beneath it; empty if the frame is identical.
+    pub matches: Vec<(usize, Match)>,
+}
+
+/// How a part fits at its best place, in one frame or in many.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Match {
+    /// What it gains, and would if it were exactly right, in loss units.
+    pub gain: f64,
+    pub contrast: f64,
+    pub is_mesh: bool,
+    /// The contrast where it is a mesh that had to be moved in a way that no edit does.
+    pub bent: f64,
+}
+
+impl Match {
+    fn of(part: &Tracked) -> Option<(usize, Self)> {
+        let sprite = part.sprites.first()?;
+        let is_mesh = sprite.vertex_count() > CORNERS;
+        let is_bent = is_mesh && part.motion.is_ok() && part.off_hint > OUT_OF_SHAPE_PX;
+        let own = Self {
+            gain: part.fit.gain.max(0.0),
+            contrast: part.fit.own,
+            is_mesh,
+            bent: if is_bent { part.fit.own } else { 0.0 },
+        };
+        (sprite.blend() == Blend::Normal && own.contrast > 0.0).then_some((part.part, own))
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        self.gain += other.gain;
+        self.contrast += other.contrast;
+        self.is_mesh |= other.is_mesh;
+        self.bent += other.bent;
+    }
 }
 
 /// A tile smaller than this on its longer side has too few pixels to a part for drift.
 const LEAST_TRACKED_TILE: usize = 96;
+/// A mesh is out of shape if the tracker moves some of it this far from where the edits put it, in px.
+const OUT_OF_SHAPE_PX: f64 = 1.0;
 
 fn share(total: u64, pixels: u64) -> f64 {
     if pixels == 0 {
@@ -203,6 +240,11 @@ impl Measurer<'_> {
             report,
             boxes,
             attribution,
+            matches: parts
+                .iter()
+                .filter(|_| !is_identical)
+                .filter_map(Match::of)
+                .collect(),
         }
     }
 }

@@ -14,7 +14,7 @@ mod unexplained;
 
 use rigfarm_shot::Scene;
 
-pub(crate) use frame::{FrameJob, Measured};
+pub(crate) use frame::{FrameJob, Match, Measured};
 pub(crate) use jobs::JobMaker;
 
 use chains::Chains;

@@ -1,7 +1,8 @@
-//! Telling a missing clip. A clip cuts a run of the draw order, so each wrong pixel is right without that run.
+//! Telling a missing clip, or a wrong outline, by the wrong pixels that are right without a run of the draw order.
 //!
 //! These few small pictures are drawn on the CPU whatever the back end, as those of an antialiased reference are.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rigfarm_render::{Backend, Cpu, Frame, Image, Rect, Rgba};
@@ -19,6 +20,8 @@ const WRONG: u32 = 48;
 const CURED: u32 = 4;
 /// The share of the wrong pixels that must be cured. A part that is out of place gives up to a half.
 const CONVINCING: f64 = 0.8;
+/// This share shows that a part has another outline. Where something is missing on top of it, next to none are cured.
+const OVERREACH: f64 = 0.15;
 
 /// The slots that a clip should cut.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +36,22 @@ struct Stained {
     frame: Frame,
     /// For each wrong pixel: its index, the reference's colour, and its delta.
     wrong: Vec<(usize, Rgba, u32)>,
+}
+
+/// The parts that plainly reach over what the reference shows, of those that own the largest stains on a board.
+pub(super) fn overreaching(board: &Board<'_>) -> BTreeSet<usize> {
+    let overreaches = |sight: &Sight| {
+        let (part, _) = sight.stains().first()?.owner?;
+        let stained = Stained::new(sight)?;
+        let mut sprites = stained.frame.sprites.iter();
+        let at = sprites.position(|sprite| sprite.part() == part)?;
+        let cured = stained.cured_without(&(at..at + 1));
+        (cured as f64 >= OVERREACH * stained.wrong.len() as f64).then_some(part)
+    };
+    let hottest = board.hottest_first().into_iter().take(MOST_MOMENTS);
+    hottest
+        .filter_map(|standing| overreaches(&standing.sights[0]))
+        .collect()
 }
 
 /// The run of slots without which what is wrong on a board is right, if there is one.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rigfarm_render::Score;
+use rigfarm_render::{Score, Sprite};
 use rigfarm_shot::{Affine, BoneKeys, Edit, Movement, Pose};
 
 use super::heat::Stain;
@@ -47,6 +47,12 @@ pub(super) struct Effect {
     pub to_pixels: Affine,
 }
 
+/// A stain, and the parts whose boxes hold most of it.
+pub(super) struct Leftover {
+    pub stain: Stain,
+    pub holders: Vec<usize>,
+}
+
 pub(super) struct Mended {
     /// Before any edit but a delay, for each view.
     pub maes: Vec<f64>,
@@ -54,7 +60,7 @@ pub(super) struct Mended {
     pub effects: Vec<Effect>,
     /// What all the edits leave: heat, and for each view, the largest stains and the sum of the deltas.
     pub heat: f64,
-    pub stains: Vec<(Vec<Stain>, f64)>,
+    pub stains: Vec<(Vec<Leftover>, f64)>,
     /// If a delay or the edits help.
     pub guide: Option<Guide>,
 }
@@ -84,7 +90,7 @@ impl Cause {
 impl Mended {
     pub fn is_stained(&self) -> bool {
         let mut stains = self.stains.iter().flat_map(|view| &view.0);
-        stains.any(Stain::is_plain)
+        stains.any(|one| one.stain.is_plain())
     }
 
     /// Summed over the views, with the first so many causes' edits made.
@@ -135,12 +141,8 @@ pub(super) async fn mend(
         pose: Arc::new(standing.pose.clone()),
         trust,
     });
-    let stains = standing.sights.iter().map(|sight| {
-        (
-            sight.stains().iter().take(MOST_STAINS).cloned().collect(),
-            sight.heat.error,
-        )
-    });
+    let stains = standing.sights.iter();
+    let stains = stains.map(|sight| (leftovers(sight), sight.heat.error));
     Mended {
         maes,
         effects,
@@ -148,6 +150,26 @@ pub(super) async fn mend(
         stains: stains.collect(),
         guide,
     }
+}
+
+fn leftovers(sight: &Sight) -> Vec<Leftover> {
+    let leftover = |stain: &Stain| {
+        let holds = |sprite: &&Arc<Sprite>| {
+            let held = sprite.bounds().grown(1).meet(stain.bounds).area();
+            2 * held >= stain.bounds.area()
+        };
+        let holders = sight.sprites.iter().filter(holds);
+        Leftover {
+            stain: stain.clone(),
+            holders: holders.map(|sprite| sprite.part()).collect(),
+        }
+    };
+    sight
+        .stains()
+        .iter()
+        .take(MOST_STAINS)
+        .map(leftover)
+        .collect()
 }
 
 /// Each view's MAE with no edit, and what each cause's term then does, one after another.

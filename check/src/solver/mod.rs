@@ -35,7 +35,7 @@ use crate::report::worst;
 use crate::session::{Session, spread};
 use crate::track::Guide;
 use board::Board;
-use finding::leftover::Misfits;
+use finding::blame::Outlines;
 use mend::{Cause, Mended};
 use select::Lone;
 use term::Subject;
@@ -71,7 +71,7 @@ pub(crate) struct Solution {
     /// One for each moment; none if every frame is identical.
     moments: Vec<Mended>,
     correction: Correction,
-    misfits: Misfits,
+    outlines: Outlines,
 }
 
 impl Solution {
@@ -124,8 +124,8 @@ pub(crate) fn solve(session: &Session<'_>, sets: &[Compared<'_>]) -> Result<Solu
         samples.extend(outliers);
     }
     let best = best.unwrap_or_default();
-    let misfits = Misfits::of(&timetable, &best, &samples)?;
-    Ok(Solution { misfits, ..best })
+    let outlines = Outlines::of(&timetable, &best, &samples)?;
+    Ok(Solution { outlines, ..best })
 }
 
 fn solve_on(
@@ -208,7 +208,7 @@ fn conclude(
                 causes,
                 moments,
                 correction,
-                misfits: Misfits::default(),
+                outlines: Outlines::default(),
             });
         }
         causes.truncate(best);

@@ -85,6 +85,8 @@ pub(crate) struct Tracked {
     warp: Warp,
     /// The farthest that this moves what shows of it, in px.
     travel: f64,
+    /// The same from where the hints put it.
+    pub off_hint: f64,
     /// Empty if it is blank.
     pub marks: Vec<Mark>,
 }
@@ -185,7 +187,12 @@ impl Tracker<'_> {
                     &piece.subject.sprites
                 }
                 .clone(),
-                travel: piece.census.travel(&piece.subject, &warp),
+                travel: piece
+                    .census
+                    .travel(&piece.subject, &piece.subject.still(), &warp),
+                off_hint: self.skeleton.hinted(&piece.subject).map_or(0.0, |hinted| {
+                    piece.census.travel(&piece.subject, &hinted, &warp)
+                }),
                 warp,
                 marks: if motion.is_ok() {
                     piece.census.marks(&piece.subject, &piece.warp)

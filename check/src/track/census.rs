@@ -150,12 +150,14 @@ impl Census {
         PlaneMap::fit_affine(&Vec::from_iter(self.points.iter().map(pair)))
     }
 
-    /// The farthest that a warp moves any of the points that stand for what shows, in px.
-    pub fn travel(&self, subject: &Subject, warp: &[PlaneMap]) -> f64 {
-        let moved = subject.positions(warp);
+    /// The farthest that any of the points that stand for what shows lies between two warps, in px.
+    pub fn travel(&self, subject: &Subject, from: &[PlaneMap], to: &[PlaneMap]) -> f64 {
+        if from == to {
+            return 0.0;
+        }
+        let [from, to] = [from, to].map(|warp| subject.positions(warp));
         let distance = |&(triangle, corner_shares, _): &(usize, DVec3, f64)| {
-            let shifts = subject.triangles[triangle]
-                .map(|at| moved[at as usize] - subject.rest[at as usize]);
+            let shifts = subject.triangles[triangle].map(|at| to[at as usize] - from[at as usize]);
             shifts
                 .into_iter()
                 .zip(corner_shares.to_array())

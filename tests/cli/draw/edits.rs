@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{Fixture, add, attachment, list, named, number};
 
 /// The findings on a changed fox, and its mean MAE.
-fn check(fixture: &Fixture, change: impl FnOnce(&mut Value)) -> (Vec<Finding>, f64) {
+pub(super) fn check(fixture: &Fixture, change: impl FnOnce(&mut Value)) -> (Vec<Finding>, f64) {
     fixture.change(change);
     let rig = Rig::open(fixture.path("fox/changed.json")).unwrap();
     let report = rigfarm::check(&rig, fixture.path("frames"), &CheckOptions::default()).unwrap();
@@ -15,12 +15,12 @@ fn check(fixture: &Fixture, change: impl FnOnce(&mut Value)) -> (Vec<Finding>, f
 }
 
 /// Frames of the whole walk of a changed fox.
-fn redraw(fixture: &Fixture, change: impl FnOnce(&mut Value)) {
+pub(super) fn redraw(fixture: &Fixture, change: impl FnOnce(&mut Value)) {
     fixture.redraw("--max 192", change);
 }
 
 #[track_caller]
-fn only(findings: &[Finding], code: FindingCode) -> &Finding {
+pub(super) fn only(findings: &[Finding], code: FindingCode) -> &Finding {
     assert_eq!(
         Vec::from_iter(findings.iter().map(|one| one.code)),
         [code],
@@ -264,73 +264,6 @@ fn the_attachment_to_show_and_the_move_in_the_draw_order_are_fields() {
         [&order.beside, &order.slot]
     };
     assert_eq!(pair, ["satchel", "coat"]);
-}
-
-/// In the frames a clip cuts off the top of the fox's head.
-#[test]
-fn a_clip_that_the_rig_lacks_is_one_finding_with_the_slots_that_it_cuts() {
-    let fixture = Fixture::new();
-    redraw(&fixture, |fox| {
-        let outline = [-400, -400, 30, -400, 30, 400, -400, 400];
-        let clip =
-            json!({"type": "clipping", "end": "eyes", "vertexCount": 4, "vertices": outline});
-        fox["skins"][0]["attachments"]["window"] = json!({"window": clip});
-        let slots = fox["slots"].as_array_mut().unwrap();
-        let head = slots
-            .iter()
-            .position(|slot| slot["name"] == "head")
-            .unwrap();
-        slots.insert(
-            head,
-            json!({"name": "window", "bone": "head", "attachment": "window"}),
-        );
-    });
-    let (findings, _) = check(&fixture, |_| {});
-    let found = only(&findings, FindingCode::ClipMissing);
-    assert_eq!(found.slot.as_deref(), Some("head"), "{found:#?}");
-    assert!(
-        found.place.is_some() && found.fix == Default::default(),
-        "{found:#?}"
-    );
-}
-
-/// The satchel could be laid over the hole that its twin leaves, but it is right where it is.
-#[test]
-fn no_part_is_moved_to_stand_in_for_one_that_the_rig_lacks() {
-    let fixture = Fixture::new();
-    let twin = |fox: &mut Value| {
-        let mut copy = attachment(fox, "satchel").clone();
-        add(&mut copy["x"], -25.0);
-        fox["skins"][0]["attachments"]["twin"] = json!({"satchel": copy});
-        let bone = named(&mut fox["slots"], "satchel")["bone"].clone();
-        let slot = json!({"name": "twin", "bone": bone, "attachment": "satchel"});
-        fox["slots"].as_array_mut().unwrap().push(slot);
-    };
-    redraw(&fixture, twin);
-    let (findings, _) = check(&fixture, |_| {});
-    let is_missing = |one: &Finding| one.code == FindingCode::PartMissing && one.place.is_some();
-    assert!(
-        !findings.is_empty() && findings.iter().all(is_missing),
-        "{findings:#?}"
-    );
-}
-
-#[test]
-fn a_missing_line_one_pixel_wide_is_told_of() {
-    let fixture = Fixture::new();
-    redraw(&fixture, |fox| {
-        let mut line = attachment(fox, "satchel").clone();
-        add(&mut line["x"], -160.0);
-        line["scaleX"] = json!(0.04);
-        line["scaleY"] = json!(3);
-        line["color"] = json!("000000ff");
-        fox["skins"][0]["attachments"]["string"] = json!({"satchel": line});
-        let slot = json!({"name": "string", "bone": "hips", "attachment": "satchel"});
-        fox["slots"].as_array_mut().unwrap().push(slot);
-    });
-    let (findings, _) = check(&fixture, |_| {});
-    let found = only(&findings, FindingCode::PartMissing);
-    assert!(found.message.starts_with("something thin"), "{found:#?}");
 }
 
 #[test]

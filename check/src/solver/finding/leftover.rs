@@ -1,120 +1,19 @@
 //! What no edit explains, said plainly and with its place.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use rigfarm_shot::Blend;
-
+use super::blame::{Blame, Misfits};
 use super::{Case, FrameId};
-use crate::CheckError;
 use crate::report::{Finding, FindingCode, Place, worst};
-use crate::solver::board::Board;
-use crate::solver::clip::{Unclipped, unclipped};
+use crate::solver::clip::Unclipped;
 use crate::solver::heat::Stain;
 use crate::solver::mend::Cause;
-use crate::solver::timetable::Timetable;
-use crate::solver::{Solution, swings_after};
-use crate::track::CORNERS;
+use crate::solver::swings_after;
 
-/// A stain is laid on a part that matches nowhere if this share of it is on that part.
-const ON_MISFIT: f64 = 0.7;
-/// On a mesh that is out of shape, this share is enough: the rest is where the mesh should reach.
-const ON_MESH: f64 = 0.4;
-/// A stain where the reference is the lighter in this share is a missing glow, and not the fault of what lies beneath.
-const ALL_LIGHT: f64 = 0.99;
 /// A stain's rim is too thin to be in it, and holds about as much error again.
 const WITH_RIM: f64 = 2.0;
-/// A mesh is out of shape if the tracker would still move some of it this far, in px.
-const OUT_OF_SHAPE_PX: f64 = 1.0;
 /// The unexplained pixels of a frame that are told of by themselves: two patches of the least size.
 const LEAST_SLIVER_PX: u64 = 16;
-
-/// What the tracker makes of the samples once all edits are made.
-#[derive(Default)]
-pub(in crate::solver) struct Misfits {
-    /// Parts that cover what is beneath them, and match nowhere.
-    unplaced: BTreeSet<usize>,
-    /// Meshes that match only if they are moved in a way that no edit could.
-    misshapen: BTreeSet<usize>,
-    unclipped: Option<Unclipped>,
-}
-
-/// Why a stain is there.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Blame {
-    Unplaced(usize),
-    Misshapen(usize),
-    Unclipped(Unclipped),
-    /// What lies beneath a missing part changes as it moves, so it is known by its rank in its frame.
-    Missing(usize),
-}
-
-impl Misfits {
-    pub fn of(
-        timetable: &Timetable<'_>,
-        solution: &Solution,
-        samples: &BTreeSet<usize>,
-    ) -> Result<Self, CheckError> {
-        let stained = samples.iter().copied();
-        let stained = Vec::from_iter(stained.filter(|&at| solution.moments[at].is_stained()));
-        if stained.is_empty() {
-            return Ok(Self::default());
-        }
-        let correction = &solution.correction;
-        let keys = stained.iter().flat_map(|&at| correction.keys_of(at));
-        let terms = correction.constants.iter().chain(keys).cloned().collect();
-        let moments = timetable.moments(&stained, correction)?;
-        let board = &Board::new(timetable.session.renderer.backend, &moments, terms)?;
-        let mut misfits = Self {
-            unclipped: unclipped(board),
-            ..Self::default()
-        };
-        let mut stained = board.hottest_first();
-        stained.retain(|standing| standing.sights[0].is_stained() && misfits.unclipped.is_none());
-        for part in board
-            .each(&stained, async |standing, port| {
-                standing.tracked(port).await
-            })?
-            .into_iter()
-            .flatten()
-        {
-            let is_mesh = part
-                .sprites
-                .iter()
-                .any(|sprite| sprite.vertex_count() > CORNERS);
-            if part.misfit
-                && part
-                    .sprites
-                    .iter()
-                    .all(|sprite| sprite.blend() == Blend::Normal)
-            {
-                misfits.unplaced.insert(part.part);
-            }
-            if is_mesh
-                && part
-                    .marks
-                    .iter()
-                    .any(|mark| mark.shift.length() > OUT_OF_SHAPE_PX)
-            {
-                misfits.misshapen.insert(part.part);
-            }
-        }
-        Ok(misfits)
-    }
-
-    fn blame(&self, stain: &Stain) -> Option<Blame> {
-        if let Some(run) = self.unclipped {
-            return stain.owner.and(Some(Blame::Unclipped(run)));
-        }
-        let is_glow = stain.brightened >= ALL_LIGHT;
-        match stain.owner? {
-            (part, ON_MESH..) if self.misshapen.contains(&part) => Some(Blame::Misshapen(part)),
-            (part, ON_MISFIT..) if self.unplaced.contains(&part) && !is_glow => {
-                Some(Blame::Unplaced(part))
-            }
-            _ => None,
-        }
-    }
-}
 
 pub(super) fn findings(case: &Case<'_>) -> Vec<Finding> {
     let edited = Vec::from_iter(case.solution.causes.iter().map(Cause::subject));
@@ -122,18 +21,16 @@ pub(super) fn findings(case: &Case<'_>) -> Vec<Finding> {
     let has_springs = (0..case.scene.parts.len()).any(swings);
     let is_on_spring =
         |stain: &Stain| has_springs && stain.owner.is_none_or(|owner| swings(owner.0));
+    let misfits = Misfits::of(case);
     let mut blamed = BTreeMap::<Blame, Vec<(FrameId, &Stain, f64)>>::new();
     for (entry, mended) in case.timetable.entries.iter().zip(&case.solution.moments) {
         let mae = mended.mae_after(mended.effects.len()) / entry.frames.len() as f64;
         for (&frame, (stains, error)) in entry.frames.iter().zip(&mended.stains) {
             let mut rank = 0;
-            let stained = WITH_RIM * stains.iter().map(|stain| stain.error).sum::<f64>();
-            for stain in stains.iter().filter(|stain| !is_on_spring(stain)) {
-                let blame = case
-                    .solution
-                    .misfits
-                    .blame(stain)
-                    .unwrap_or(Blame::Missing(rank));
+            let stained = WITH_RIM * stains.iter().map(|one| one.stain.error).sum::<f64>();
+            for leftover in stains.iter().filter(|one| !is_on_spring(&one.stain)) {
+                let stain = &leftover.stain;
+                let blame = misfits.blame(leftover).unwrap_or(Blame::Missing(rank));
                 rank += usize::from(blame == Blame::Missing(rank));
                 blamed.entry(blame).or_default().push((
                     frame,
@@ -256,8 +153,9 @@ fn describe(case: &Case<'_>, blame: Blame, stains: &[(FrameId, &Stain, f64)]) ->
             let beside = beneath
                 .map(|part| format!(" on or beside {}", case.part(part)))
                 .unwrap_or_default();
+            let repainted = beneath.map_or("", |_| ", or the art differs there");
             format!(
-                "the reference shows something{beside} that no edit explains, {when} ({spot}): a part is missing, clipped away or far off"
+                "the reference shows something{beside} that no edit explains, {when} ({spot}): a part is missing, clipped away or far off{repainted}"
             )
         }
     };

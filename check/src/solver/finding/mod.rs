@@ -1,8 +1,9 @@
 //! From a solution to findings, in the author's terms.
 
+pub(super) mod blame;
 mod edit;
 mod fix;
-pub(super) mod leftover;
+mod leftover;
 mod whole;
 mod words;
 
