@@ -38,7 +38,7 @@ use board::Board;
 use finding::blame::Outlines;
 use mend::{Cause, Mended};
 use select::Lone;
-use term::Subject;
+use term::{Subject, Term};
 use timetable::{Correction, Entry, FrameId, Timetable};
 
 /// The moments are cut into this many runs. Each gives two samples: its middle and its worst.
@@ -50,6 +50,8 @@ const MANY_PARTS: usize = 400;
 /// Choices of edits, at most, and the moments that join the samples for each after the first.
 const MOST_CHOICES: usize = 3;
 const NEW_SAMPLES: usize = 2;
+/// With this many edits of the setup pose, what such a moment shows is one more fault, and no reason to doubt the rest.
+const MANY_CONSTANTS: usize = 4;
 /// A moment joins the samples if it is left this many times as hot as any of them...
 const OUTLIER: f64 = 3.0;
 /// ...and this much hotter still, which is some twenty pixels that are plainly wrong...
@@ -87,6 +89,12 @@ impl Solution {
         self.moments.iter().any(Mended::is_stained)
     }
 
+    /// Its edits of the setup pose, if they are so many that a new choice should start from them.
+    fn many_constants(&self) -> Option<Vec<Term>> {
+        let constants = &self.correction.constants;
+        (constants.len() >= MANY_CONSTANTS).then(|| constants.clone())
+    }
+
     /// An earlier one stays unless this leaves less heat.
     fn or_better(self, earlier: Option<Self>) -> Self {
         let earlier = earlier.filter(|earlier| earlier.heat() <= self.heat());
@@ -115,7 +123,10 @@ pub(crate) fn solve(session: &Session<'_>, sets: &[Compared<'_>]) -> Result<Solu
     let mut samples = first_samples(&heats, runs(session.renderer.shot.scene()));
     let mut best: Option<Solution> = None;
     for _ in 0..MOST_CHOICES {
-        let solution = solve_on(&timetable, &samples, &heats)?;
+        let solution = match best.as_ref().and_then(Solution::many_constants) {
+            Some(constants) => solve_from(&timetable, &samples, &heats, &constants)?,
+            None => solve_on(&timetable, &samples, &heats)?,
+        };
         let outliers = outliers(&solution.moments, &samples, &heats);
         best = Some(solution.or_better(best));
         if outliers.is_empty() {
@@ -156,6 +167,25 @@ fn solve_on(
         board = unedited;
     }
     Ok(conclude(timetable, &board, samples, heats)?.or_better(swung))
+}
+
+/// The same from edits that fewer samples bore out.
+fn solve_from(
+    timetable: &Timetable<'_>,
+    samples: &BTreeSet<usize>,
+    heats: &[f64],
+    constants: &[Term],
+) -> Result<Solution, CheckError> {
+    let numbers = Vec::from_iter(samples.iter().copied());
+    let moments = timetable.moments(&numbers, &Correction::default())?;
+    let unedited = Board::new(timetable.session.renderer.backend, &moments, Vec::new())?;
+    let start = select::settled(unedited.with(constants)?)?;
+    conclude(
+        timetable,
+        &select::select(&unedited, Some(start))?,
+        samples,
+        heats,
+    )
 }
 
 /// One edit that swings springs, if it explains nearly everything once they have felt it.
