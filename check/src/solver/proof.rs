@@ -97,14 +97,18 @@ fn is_cover_up(board: &Board<'_>, next: &Board<'_>, trial: &Trial, reliefs: &Rel
     if !is_hidden && !trial.terms.iter().any(is_swap) {
         return false;
     }
-    let left_there = |(old, new): (&Sight, &Sight)| {
-        let place = old.sprites.iter().filter(|sprite| sprite.part() == part);
-        let place = place.fold(Rect::default(), |all, sprite| all.join(sprite.bounds()));
-        new.heat.within(place.grown(BLUR_PX)).0
-    };
-    let left_there: f64 = board.sights().zip(next.sights()).map(left_there).sum();
+    let mut left_there = 0.0;
+    let mut is_small = true;
+    for (old, new) in board.sights().zip(next.sights()) {
+        let own = old.sprites.iter().filter(|sprite| sprite.part() == part);
+        let place = own.fold(Rect::default(), |all, sprite| all.join(sprite.bounds()));
+        left_there += new.heat.within(place.grown(BLUR_PX)).0;
+        is_small &= 2 * place.area() <= old.frame.bounds().area();
+    }
     let left = next.heat();
-    left > DISGUISE_LEFT * board.heat() && left_there > CONFINED * left && next.is_stained()
+    // Where the part is most of the picture, so is mere noise confined to it.
+    let is_confined = left_there > CONFINED * left && (is_small || next.is_stained());
+    is_confined && left > DISGUISE_LEFT * board.heat()
 }
 
 /// Whether the `changed` parts were right where they stood, and now only stand in for something that the rig lacks.

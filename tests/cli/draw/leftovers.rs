@@ -88,8 +88,8 @@ fn no_hidden_part_is_brought_out_to_fill_a_hole() {
         patch(fox, "stamp", 1, -120.0);
         let stamp = attachment(fox, "stamp");
         stamp["color"] = json!("000000ff");
-        stamp["width"] = json!(26);
-        stamp["height"] = json!(26);
+        stamp["width"] = json!(36);
+        stamp["height"] = json!(36);
     });
     let (findings, _) = check(&fixture, |fox| patch(fox, "lining", 0, 0.0));
     only(&findings, FindingCode::PartMissing);
