@@ -49,6 +49,21 @@ fn a_turn_of_any_size_is_one_finding_that_leaves_nothing() {
     }
 }
 
+/// All but its shadow goes with them, and the boots that it lifts keep even that from fitting exactly.
+#[test]
+fn raised_hips_are_not_taken_for_a_move_of_the_whole_rig() {
+    let fixture = Fixture::new();
+    let (findings, _) = check(&fixture, |fox| {
+        add(&mut named(&mut fox["bones"], "hips")["y"], 15.0)
+    });
+    let found = only(&findings, FindingCode::BoneSetup);
+    let [x, y] = found.fix.shift.unwrap();
+    assert!(
+        found.bone.as_deref() == Some("hips") && x.abs() < 0.3 && (y + 15.0).abs() < 0.3,
+        "{found:#?}"
+    );
+}
+
 #[test]
 fn a_turn_is_followed_through_each_way_of_inheriting() {
     let fixture = Fixture::new();
