@@ -173,6 +173,39 @@ fn the_allowed_drift_is_undone_and_no_more() {
 }
 
 #[test]
+fn a_part_that_is_far_off_behind_another_fails() {
+    let report = Task::of_squares(&[HEAD, BODY]).judge(|rig| {
+        let head = attachment(rig, "head", "white");
+        head["x"] = json!(40);
+        head["y"] = json!(40);
+    });
+    assert_eq!(report["findings"][0]["slot"], "head");
+    assert_unexplained(&report, "a hidden part");
+}
+
+/// What shows of the strap is at its joint, and so hardly moves.
+#[test]
+fn a_part_that_is_turned_nearly_out_of_sight_fails() {
+    let strap = |rig: &mut Value, degrees: f64| {
+        let bone =
+            json!({"name": "strap", "parent": "head", "x": 60, "y": -110, "rotation": degrees});
+        list(&mut rig["bones"]).push(bone);
+        list(&mut rig["slots"]).insert(
+            0,
+            json!({"name": "strap", "bone": "strap", "attachment": "satchel"}),
+        );
+        rig["skins"][0]["attachments"]["strap"] =
+            json!({"satchel": {"x": -55, "width": 130, "height": 45}});
+    };
+    let task = Task::of_rung("fox", FOX_WALK);
+    task.change(|rig| strap(rig, -15.0));
+    task.run(&format!("render rig/changed.json --out frames {FOX_WALK}"))
+        .exits(0);
+    let report = task.judge(|rig| strap(rig, -90.0));
+    assert_eq!(failed(&report), ["G8"]);
+}
+
+#[test]
 fn the_limit_on_what_is_unexplained_can_be_set() {
     let task = Task::of_squares(&[BODY, HEAD]);
     task.change(|rig| hide(rig, "head"));

@@ -9,7 +9,7 @@ use super::census::{Footprint, Mark};
 use super::climb::Fit;
 use super::seeds::seeds;
 use super::subject::{Warp, is_still};
-use super::{Piece, Tracker, Trust};
+use super::{PLAIN_GAIN, Piece, Tracker, Trust};
 use crate::plane_map::PlaneMap;
 
 /// Warps whose drifts are farther apart than this, in px, are different answers.
@@ -21,6 +21,8 @@ const STRAY_UNCERTAINTY: f64 = 0.12;
 const STRAY_PX: f64 = 3.0;
 /// A drift under this, in px, is slight if turn and growth add no more across what shows of the part.
 const SLIGHT_PX: f64 = 0.3;
+/// The share by which the move of any vertex counts. One in a clear corner may go twice as far as the art does.
+const HIDDEN_TRAVEL: f64 = 0.5;
 
 /// Why a part has no drift.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,9 +85,9 @@ pub(crate) struct Tracked {
     pub sprites: Vec<Arc<Sprite>>,
     /// What takes it there: one map for all its bones, or one for each.
     warp: Warp,
-    /// The farthest that this moves what shows of it, in px.
+    /// How far this moves it, in px; see [`travel`].
     travel: f64,
-    /// The same from where the hints put it.
+    /// The farthest that what shows of it then lies from where the hints put it, in px.
     pub off_hint: f64,
     /// Empty if it is blank.
     pub marks: Vec<Mark>,
@@ -144,7 +146,9 @@ impl Tracker<'_> {
             let sums = Vec::from_iter(sums.by_ref().take(counts[own]));
             let (motion, fit) = match () {
                 () if !sums.is_empty() => self.judge(own, &sums),
-                () if piece.census.visible < 1.0 => (Err(Blank::Covered), piece.fit),
+                () if piece.census.visible < 1.0 && !self.shows_through(piece) => {
+                    (Err(Blank::Covered), piece.fit)
+                }
                 () if is_unmoved(piece) => (Ok(unmoved), piece.fit),
                 () => {
                     let (drift, factor) = piece.census.motion(&piece.subject, &piece.warp);
@@ -187,9 +191,7 @@ impl Tracker<'_> {
                     &piece.subject.sprites
                 }
                 .clone(),
-                travel: piece
-                    .census
-                    .travel(&piece.subject, &piece.subject.still(), &warp),
+                travel: travel(piece, &warp),
                 off_hint: self.skeleton.hinted(&piece.subject).map_or(0.0, |hinted| {
                     piece.census.travel(&piece.subject, &hinted, &warp)
                 }),
@@ -202,6 +204,11 @@ impl Tracker<'_> {
             });
         }
         all
+    }
+
+    /// Whether a covered part still changes the picture, as it does beneath a glow, and the edits say where it is.
+    fn shows_through(&self, piece: &Piece) -> bool {
+        self.skeleton.hints.is_solved() && piece.fit.own > PLAIN_GAIN && !is_still(&piece.warp)
     }
 
     /// Whether a drift is far both from none and from what the part's surest relatives suggest.
@@ -318,6 +325,18 @@ impl Tracker<'_> {
         };
         (motion, fit)
     }
+}
+
+/// The farthest that a warp moves what shows of a part, in px. What is hidden may come into sight, so it counts too.
+fn travel(
+    Piece {
+        subject, census, ..
+    }: &Piece,
+    warp: &Warp,
+) -> f64 {
+    let still = subject.still();
+    let shown = census.travel(subject, &still, warp);
+    shown.max(HIDDEN_TRAVEL * subject.distance(&still, warp))
 }
 
 /// The mean loss of pixels that are about three levels out, as quantising a model leaves them. A part whose twin lies

@@ -95,6 +95,21 @@ impl Census {
                 )
             }));
         }
+        // No pixel of it counts as visible, so its vertices stand for it.
+        if points.is_empty() {
+            let count = subject.rest.len() as f64;
+            let middle = subject.rest.iter().sum::<DVec2>() / count;
+            let spread: f64 = subject
+                .rest
+                .iter()
+                .map(|at| at.distance_squared(middle))
+                .sum();
+            let weight = |&at: &DVec2| (1.0 / count, conjugate(at - middle) / (spread + 1e-6));
+            weights = subject.rest.iter().map(weight).collect();
+            let share = 1.0 / (3 * subject.triangles.len()) as f64;
+            let corners = |triangle| DVec3::AXES.map(|corner| (triangle, corner, share));
+            points.extend((0..subject.triangles.len()).flat_map(corners));
+        }
         let thinned = points
             .chunks(points.len().div_ceil(MESH_MARKS).max(1))
             .filter_map(|run| {

@@ -126,6 +126,19 @@ fn a_slot_that_is_off_beneath_a_glow_is_found_by_its_cure() {
 }
 
 #[test]
+fn a_slot_that_shows_only_through_a_glow_has_its_drift() {
+    let report = against(glow, "", |fox| {
+        add(
+            &mut fox["skins"][0]["attachments"]["eyes"]["eyes-open"]["x"],
+            12.0,
+        )
+    });
+    let drift = number(&report["animations"][0]["worstDrift"]);
+    let wanted = 12.0 * number(&report["viewport"]["scale"]);
+    assert!((drift - wanted).abs() < 0.2, "{drift} for {wanted}");
+}
+
+#[test]
 fn what_is_missing_beneath_a_glow_is_not_laid_on_the_glow() {
     let report = against(glow, "", |fox| {
         fox["skins"][0]["attachments"]["head"] = json!({})
