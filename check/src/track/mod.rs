@@ -125,7 +125,7 @@ struct Tracker<'a> {
     port: &'a Port,
     /// Back to front.
     pieces: Vec<Piece>,
-    /// All parts move at once, only those that are plainly lost are searched for, and none is bent or stretched.
+    /// All parts move at once, only those that are plainly lost are searched for, and no mesh is bent at its joints.
     is_brief: bool,
 }
 
@@ -299,7 +299,7 @@ impl<'a> Tracker<'a> {
             let needs_look = |&own: &usize| self.is_open(own) && !self.pieces[own].is_exact();
             for turn in &self.turns((0..self.pieces.len()).rev().filter(needs_look)) {
                 self.look(turn, round).await;
-                if STRETCH_ROUNDS.contains(&round) && !self.is_brief {
+                if STRETCH_ROUNDS.contains(&round) {
                     let better = together(turn.iter().map(|&own| self.stretched(own))).await;
                     self.adopt(turn, better);
                 }

@@ -31,6 +31,9 @@ impl Tracker<'_> {
         if !is_rigid || piece.census.visible < LEAST_PX || piece.is_exact() || piece.is_confirmed {
             return None;
         }
+        if self.is_brief && piece.fit.is_lost() {
+            return None;
+        }
         let climber = self.climber(own);
         let start = climber.examine(piece.warp.clone()).await;
         let before = start.fit;
