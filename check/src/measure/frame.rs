@@ -59,6 +59,9 @@ pub(crate) struct Match {
     /// What it gains, and would if it were exactly right, in loss units.
     pub gain: f64,
     pub contrast: f64,
+    /// The pixels where it shows, and those of them that are plainly wrong.
+    pub visible: f64,
+    pub wrong: f64,
     pub is_mesh: bool,
     /// The contrast where it is a mesh that had to be moved in a way that no edit does.
     pub bent: f64,
@@ -72,6 +75,8 @@ impl Match {
         let own = Self {
             gain: part.fit.gain.max(0.0),
             contrast: part.fit.own,
+            visible: part.fit.visible,
+            wrong: part.fit.bad * part.fit.visible,
             is_mesh,
             bent: if is_bent { part.fit.own } else { 0.0 },
         };
@@ -81,6 +86,8 @@ impl Match {
     pub fn add(&mut self, other: &Self) {
         self.gain += other.gain;
         self.contrast += other.contrast;
+        self.visible += other.visible;
+        self.wrong += other.wrong;
         self.is_mesh |= other.is_mesh;
         self.bent += other.bent;
     }

@@ -38,20 +38,21 @@ struct Stained {
     wrong: Vec<(usize, Rgba, u32)>,
 }
 
-/// The parts that plainly reach over what the reference shows, of those that own the largest stains on a board.
+/// The parts that plainly reach over what the reference shows, in the hottest moments of a board.
 pub(super) fn overreaching(board: &Board<'_>) -> BTreeSet<usize> {
-    let overreaches = |sight: &Sight| {
-        let (part, _) = sight.stains().first()?.owner?;
-        let stained = Stained::new(sight)?;
-        let mut sprites = stained.frame.sprites.iter();
-        let at = sprites.position(|sprite| sprite.part() == part)?;
-        let cured = stained.cured_without(&(at..at + 1));
-        (cured as f64 >= OVERREACH * stained.wrong.len() as f64).then_some(part)
-    };
     let hottest = board.hottest_first().into_iter().take(MOST_MOMENTS);
-    hottest
-        .filter_map(|standing| overreaches(&standing.sights[0]))
-        .collect()
+    let mut parts = BTreeSet::new();
+    for stained in hottest.filter_map(|standing| Stained::new(&standing.sights[0])) {
+        let least = OVERREACH * stained.wrong.len() as f64;
+        let sprites = stained.frame.sprites.iter().enumerate();
+        let near = sprites.filter(|(_, sprite)| sprite.bounds().touches(stained.frame.rect()));
+        for (at, sprite) in near.take(MOST_ENDS) {
+            if stained.cured_without(&(at..at + 1)) as f64 >= least {
+                parts.insert(sprite.part());
+            }
+        }
+    }
+    parts
 }
 
 /// The run of slots without which what is wrong on a board is right, if there is one.

@@ -14,7 +14,11 @@ use crate::solver::timetable::Timetable;
 
 /// A part matches nothing if, over all stained frames, its best places bear out under this share of what it draws.
 const UNPLACED: f64 = 0.5;
-/// Under this share a mesh is at fault if its outline is wrong too. Else something may only be missing on top of it.
+/// Something may only be missing on top of it, unless its outline is wrong, or this share of the stain is on it...
+const ON_MISFIT: f64 = 0.7;
+/// ...and this share of its own pixels is plainly wrong.
+const REPAINTED: f64 = 0.6;
+/// A mesh has another shape if it bears out under this share, and its outline is wrong.
 const IN_DOUBT: f64 = 0.75;
 /// Or if the tracker bends it in this share of those frames...
 const BENT: f64 = 0.25;
@@ -94,12 +98,17 @@ impl<'a> Misfits<'a> {
             let own = self.matches.get(&part)?;
             let share = own.gain / own.contrast;
             let overreaches = self.outlines.overreaching.contains(&part);
-            let is_glow = stain.brightened >= ALL_LIGHT && !overreaches;
+            let on_it = stain
+                .owner
+                .filter(|owner| owner.0 == part)
+                .map_or(0.0, |owner| owner.1);
+            let is_repainted = on_it >= ON_MISFIT
+                && own.wrong > REPAINTED * own.visible
+                && stain.brightened < ALL_LIGHT;
+            let is_bent = on_it >= ON_MESH && own.bent > BENT * own.contrast;
             let has_other_outline = own.is_mesh && overreaches && share < IN_DOUBT;
-            let is_on_it = matches!(stain.owner, Some((owner, ON_MESH..)) if owner == part);
-            let is_bent = is_on_it && own.bent > BENT * own.contrast;
             let blame = match () {
-                () if share < UNPLACED && !is_glow => Blame::Unplaced(part),
+                () if share < UNPLACED && (overreaches || is_repainted) => Blame::Unplaced(part),
                 () if is_bent || has_other_outline => Blame::Misshapen(part),
                 () => return None,
             };

@@ -144,7 +144,7 @@ fn describe(case: &Case<'_>, blame: Blame, stains: &[(FrameId, &Stain, f64)]) ->
                 format!("the slots from {:?} to {:?} show", name(first), name(last))
             };
             format!(
-                "{slots} where the reference has only what lies behind, {when} ({spot}): a clip is missing, or too wide"
+                "{slots} where the reference has only what lies behind, {when} ({spot}): a clip is missing or too wide, or something is far off"
             )
         }
         Blame::Missing(_) => {
