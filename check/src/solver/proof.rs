@@ -9,7 +9,7 @@ use super::board::Board;
 use super::heat::{Relief, Reliefs};
 use super::pixels::Trial;
 use super::standing::Sight;
-use super::term::{Knob, Subject, Term};
+use super::term::{Knob, SIZE, Subject, Term};
 use crate::report::worst;
 
 /// An edit is borne out if it leaves under this share of the error where it changes the picture, or where a part that
@@ -60,11 +60,10 @@ pub(super) fn proof(board: &Board<'_>, next: &Board<'_>, trial: &Trial) -> Proof
         .all(|term| matches!(term.edit, Edit::Tint { .. }));
     let (reliefs, changed) = compare(board, next, is_tint);
     let all = reliefs.all;
-    let blame: f64 = changed
-        .iter()
-        .map(|&part| reliefs.by_old_owner[part].before)
-        .sum();
-    let is_unprompted = is_tint || blame < LEAST_BLAME * (all.before - all.after);
+    let stood = changed.iter().map(|&part| reliefs.by_old_owner[part]);
+    // Springs that have not felt a move yet leave stains of their own.
+    let sways = trial.terms.iter().any(|term| term.sways(board.scene()));
+    let is_unprompted = is_tint || !sways && is_blameless(stood, trial, all);
     let is_disguise =
         is_unprompted && all.after > DISGUISE_LEFT * all.before && is_stained(next, &changed);
     let is_rounding = reliefs.mended_px < LEAST_MENDED_PX;
@@ -133,8 +132,20 @@ fn is_stand_in(
     } else {
         stood
     };
-    let blame: f64 = witnesses.iter().map(|relief| relief.before).sum();
-    terms.iter().all(|term| is_drastic(term)) && blame < LEAST_BLAME * mended
+    let is_drastic = terms.iter().all(|term| is_drastic(term));
+    is_drastic && is_blameless(witnesses.into_iter(), trial, reliefs.all)
+}
+
+/// Whether some pixels of the parts that a trial moves held little of the error that it mends in `all`.
+fn is_blameless(pixels: impl Iterator<Item = Relief>, trial: &Trial, all: Relief) -> bool {
+    // A part that is far too small has few pixels to be wrong in.
+    let is_growth = |term: &&Term| term.knobs == SIZE;
+    let sizes = trial.terms.iter().filter(is_growth);
+    let size = sizes
+        .map(|term| term.amount(Knob::Size))
+        .fold(0.0, f64::max);
+    let blame: f64 = pixels.map(|relief| relief.before).sum();
+    blame * libm::exp(2.0 * size) < LEAST_BLAME * (all.before - all.after)
 }
 
 /// The error that is added to those of some parts that had little.

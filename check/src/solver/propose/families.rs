@@ -18,10 +18,11 @@ const TURNS: [f64; 17] = [
 const TURNS_3D: [f64; 4] = [12.0, 32.0, 65.0, 125.0];
 const SHEARS: [f64; 2] = [10.0, 24.0];
 /// Scales tried, and their inverses.
-const SCALES: [f64; 5] = [1.15, 1.35, 1.6, 2.0, 3.0];
-/// Shifts tried in so many directions, in px.
-const DIRECTIONS: usize = 8;
-const SHIFTS_PX: [f64; 3] = [3.0, 7.0, 12.0];
+const SCALES: [f64; 7] = [1.15, 1.35, 1.6, 2.0, 2.6, 3.5, 5.0];
+/// Rings of shifts: each a distance in px, and its directions.
+const SHIFTS: [(f64, usize); 3] = [(3.0, 8), (7.0, 8), (12.0, 8)];
+/// Farther ones, about 8 px apart, for bones that a search cannot find by a whole part: those in meshes, and targets.
+const FAR_SHIFTS: [(f64, usize); 4] = [SHIFTS[0], (19.0, 16), (27.0, 20), (36.0, 28)];
 
 /// The starts for one way of moving one subject.
 pub(super) struct Family {
@@ -34,7 +35,7 @@ pub(super) struct Family {
 
 impl Family {
     /// The `moves` by each of some rising amounts.
-    fn of(amounts: &[f64], moves: impl Fn(f64) -> Vec<Term>) -> Self {
+    fn of<T: Copy>(amounts: &[T], moves: impl Fn(T) -> Vec<Term>) -> Self {
         Self {
             near: moves(amounts[0]),
             far: amounts[1..].iter().copied().flat_map(moves).collect(),
@@ -62,7 +63,9 @@ pub(super) fn families(standing: &Standing<'_>, kept: &[Term], parts: &[usize]) 
     ];
     let pivots = suspects::pivots(standing).into_iter();
     let pivots = pivots.filter(|bone| !bones.contains(bone));
-    let pivoted = pivots.map(|bone| turned(&Term::still(Subject::Bone(bone), TURN)));
+    let pivoted = pivots
+        .map(Subject::Bone)
+        .flat_map(|bone| [turned(&Term::still(bone, TURN)), scaled(bone, SIZE)]);
     let mut families = Vec::from_iter(pivoted);
     for subject in bones.iter().copied().map(Subject::Bone).chain(placements) {
         families.extend(ways(standing, subject).into_iter().map(|family| Family {
@@ -71,6 +74,20 @@ pub(super) fn families(standing: &Standing<'_>, kept: &[Term], parts: &[usize]) 
         }));
     }
     families
+}
+
+pub(super) fn far_shifts(standing: &Standing<'_>, kept: &[Term], parts: &[usize]) -> Vec<Family> {
+    let bones = suspects::bones(standing, kept, parts)
+        .into_iter()
+        .filter(|_| standing.is_flat());
+    bones
+        .map(|bone| shifted(standing, Subject::Bone(bone), &FAR_SHIFTS))
+        .collect()
+}
+
+fn scaled(subject: Subject, knobs: &[Knob]) -> Family {
+    let still = Term::still(subject, knobs);
+    Family::of(&SCALES, |scale| both_ways(&still, knobs, libm::log(scale)))
 }
 
 /// Each way of moving a subject.
@@ -84,19 +101,14 @@ fn ways(standing: &Standing<'_>, subject: Subject) -> Vec<Family> {
         };
         return vec![turned(&still(TURN_3D)).with_still(), unshifted];
     }
-    let scaled = |knobs| {
-        Family::of(&SCALES, |scale| {
-            both_ways(&still(knobs), knobs, libm::log(scale))
-        })
-    };
-    let mut stretched = scaled(STRETCH);
+    let mut stretched = scaled(subject, STRETCH);
     let mirrors = [[-1.0, 1.0], [1.0, -1.0]].map(|scale| mirrored(subject, scale));
     stretched.far.extend(mirrors);
     let ways = [
         turned(&still(TURN)),
-        scaled(SIZE),
+        scaled(subject, SIZE),
         stretched,
-        shifted(standing, subject),
+        shifted(standing, subject, &SHIFTS),
     ];
     let mut ways = Vec::from(ways.map(Family::with_still));
     if let Subject::Bone(_) = subject {
@@ -138,17 +150,19 @@ fn mirrored(subject: Subject, scale: [f64; 2]) -> Term {
     term
 }
 
-fn shifted(standing: &Standing<'_>, subject: Subject) -> Family {
+fn shifted(standing: &Standing<'_>, subject: Subject, rings: &[(f64, usize)]) -> Family {
     let space = subject.space(standing.scene(), &standing.pose);
     let projection = Projection::new(&standing.moment.views[0].camera.projection().after(&space));
     let px_a_unit = projection.vector(DVec3::X).length().max(1e-3);
-    let shift = |px: f64, direction: usize| {
-        let (sin, cos) = libm::sincos(std::f64::consts::TAU * direction as f64 / DIRECTIONS as f64);
+    let shift = |px: f64, revolutions: f64| {
+        let (sin, cos) = libm::sincos(std::f64::consts::TAU * revolutions);
         let units = px / px_a_unit;
         Term::still(subject, SHIFT)
             .with(Knob::Shift(0), units * cos)
             .with(Knob::Shift(1), units * sin)
     };
-    let ring = |px| Vec::from_iter((0..DIRECTIONS).map(|direction| shift(px, direction)));
-    Family::of(&SHIFTS_PX, ring)
+    let ring = |(px, directions): (f64, usize)| {
+        Vec::from_iter((0..directions).map(|at| shift(px, at as f64 / directions as f64)))
+    };
+    Family::of(rings, ring)
 }

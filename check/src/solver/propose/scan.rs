@@ -4,7 +4,7 @@
 
 use rigfarm_shot::Edit;
 
-use super::families::{Family, families};
+use super::families::{Family, families, far_shifts};
 use super::{search, suspects};
 use crate::CheckError;
 use crate::lockstep::Port;
@@ -24,7 +24,7 @@ const ANCHORED: f64 = 0.25;
 const HEAT_A_LOSS: f64 = 50.0;
 /// Starts that are fitted in the hottest moment, and of those, in all.
 const STARTS_FITTED: usize = 6;
-const FINDS_FITTED: usize = 3;
+const FINDS_FITTED: usize = 4;
 const SOLID_STARTS_FITTED: usize = 4;
 const MOVES_SPREAD: usize = 2;
 /// A move is fitted in all moments if it saves this share of what the best does.
@@ -53,9 +53,11 @@ pub(super) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
     if !worst(&moves, |one| one.saving).is_some_and(puts_right) {
         // A find is only roughly placed, so as yet it may save less than shrinking the part away does.
         let finds = search::families(board, hottest, &parts)?;
-        let starts = board.each(&finds, async |family, port| {
+        let mut starts = board.each(&finds, async |family, port| {
             best_of(hottest, family, port).await
         })?;
+        let far = far_shifts(hottest, &board.terms, &parts);
+        starts.extend(scanned_starts(board, hottest, &far)?);
         moves.extend(fitted(board, hottest, starts, FINDS_FITTED)?);
     }
     spread(board, hottest, best_moves(board, moves))
