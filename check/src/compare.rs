@@ -5,13 +5,18 @@ use std::time::Instant;
 use rigfarm_render::{Backend, RASTER_RULES};
 use rigfarm_shot::Shot;
 
-use crate::framing::{self, content};
+use crate::framing::{self, Framed, content};
 use crate::measure::chains::Chains;
 use crate::measure::sets::{Compared, measure, prepare};
 use crate::measure::{Measurer, summary};
 use crate::report::{CandidateFiles, Poser, REPORT_SPEC, Report, Run, SetReport};
 use crate::session::{FrameSet, Session};
 use crate::{CheckError, Options, References, Scope, solver};
+
+/// A fitted box that leaves under this share of the MAE has no rival worth looking for.
+const WELL_FRAMED: f64 = 0.03;
+/// An edit must leave under this share of what the box does. A move of the root leaves the same.
+const FAR_BETTER: f64 = 0.3;
 
 /// Measures a candidate against reference frames, and says what is wrong.
 ///
@@ -31,7 +36,10 @@ pub fn check(
     let frame_sets = comparable_sets(&session, &mut sets)?;
     let framings = framing::settle(&mut session, &frame_sets, true)?;
     let chains = Chains::new(shot.scene());
-    let mut compared = prepare(&session, &frame_sets, &framings)?;
+    let mut compared = match in_declared_boxes(&session, &frame_sets, &framings)? {
+        Some(compared) => compared,
+        None => prepare(&session, &frame_sets, &framings)?,
+    };
     let edge_level = content::edge_level(&session, &frame_sets)?;
     let measurer = Measurer {
         scene: shot.scene(),
@@ -75,6 +83,32 @@ pub fn check(
         run,
         ..report
     })
+}
+
+/// The sets in their declared boxes, if those were set aside though one edit does far better in them. A bone that carries
+/// most of the ink looks like a move of the whole rig.
+fn in_declared_boxes<'a>(
+    session: &Session<'_>,
+    frame_sets: &[FrameSet<'a>],
+    framings: &[Framed],
+) -> Result<Option<Vec<Compared<'a>>>, CheckError> {
+    let declined = framings.iter().filter_map(|framed| framed.declined);
+    let left = declined
+        .filter(|(fit, _)| fit.is_some())
+        .map(|(_, removed)| 1.0 - removed);
+    let Some(left) = left.reduce(f64::min).filter(|&left| left > WELL_FRAMED) else {
+        return Ok(None);
+    };
+    let declared = |(frame_set, &framed): (&FrameSet<'_>, &Framed)| {
+        Ok(framing::given(session, frame_set, true)?.unwrap_or(framed))
+    };
+    let declared: Result<Vec<_>, CheckError> =
+        frame_sets.iter().zip(framings).map(declared).collect();
+    // A rig that is far too large can be past the limits there.
+    let Ok(compared) = prepare(session, frame_sets, &declared?) else {
+        return Ok(None);
+    };
+    Ok((solver::left_by_one_edit(session, &compared)? < FAR_BETTER * left).then_some(compared))
 }
 
 fn blank_set(files: &rigfarm_render::frames::SetFiles) -> SetReport {

@@ -46,23 +46,17 @@ impl PartFits {
         count > 0 && (3 * count >= self.0.len() || 2.0 * exact_ink >= ink)
     }
 
-    /// Whether at least so many that fit here are plainly off in another box, over all the samples.
+    /// Whether at least so many that are exact here are plainly off in another box, over all the samples.
     pub fn are_spoilt_in(
         &self,
         least: usize,
         other: impl FnOnce() -> Result<Self, CheckError>,
     ) -> Result<bool, CheckError> {
-        let good = Vec::from_iter(self.0.iter().filter(|(_, fit)| fit.is_good()));
-        if good.len() < least {
+        if self.exact().count() < least {
             return Ok(false);
         }
         let other = other()?;
-        // What lies over a part can keep it from being exact even where it is right.
-        let is_spoilt = |(key, here): &(&(usize, usize), &Fit)| {
-            let is_off =
-                |there: &Fit| there.is_lost() || here.is_exact(here.visible) && !there.is_clean();
-            other.0.get(key).is_some_and(is_off)
-        };
-        Ok(good.into_iter().filter(is_spoilt).count() >= least)
+        let there = self.exact().filter_map(|(key, _)| other.0.get(key));
+        Ok(there.filter(|fit| !fit.is_clean()).count() >= least)
     }
 }

@@ -81,6 +81,16 @@ impl Solution {
         self.moments.iter().map(|moment| moment.heat).sum()
     }
 
+    fn share_left(&self) -> f64 {
+        let mae = |made: usize| {
+            self.moments
+                .iter()
+                .map(|one| one.mae_after(made))
+                .sum::<f64>()
+        };
+        mae(self.causes.len()) / mae(0)
+    }
+
     fn is_keyed(&self) -> bool {
         self.causes.iter().any(Cause::is_keyed)
     }
@@ -137,6 +147,28 @@ pub(crate) fn solve(session: &Session<'_>, sets: &[Compared<'_>]) -> Result<Solu
     let best = best.unwrap_or_default();
     let outlines = Outlines::of(&timetable, &best, &samples)?;
     Ok(Solution { outlines, ..best })
+}
+
+/// The share of the error that is left by one edit that explains nearly everything; 1 if there is none.
+pub(crate) fn left_by_one_edit(
+    session: &Session<'_>,
+    sets: &[Compared<'_>],
+) -> Result<f64, CheckError> {
+    let timetable = Timetable::new(session, sets);
+    let heats = heats(&timetable)?;
+    let samples = first_samples(&heats, runs(timetable.scene()));
+    let moments = timetable.moments(
+        &Vec::from_iter(samples.iter().copied()),
+        &Correction::default(),
+    )?;
+    let unedited = Board::new(session.renderer.backend, &moments, Vec::new())?;
+    Ok(match select::lone(&unedited)? {
+        Some(Lone::Conclusive(board)) => board.error() / unedited.error(),
+        Some(Lone::Swaying(board)) => {
+            swung_alone(&timetable, board, &samples, &heats)?.map_or(1.0, |one| one.share_left())
+        }
+        None => 1.0,
+    })
 }
 
 fn solve_on(

@@ -49,19 +49,64 @@ fn a_turn_of_any_size_is_one_finding_that_leaves_nothing() {
     }
 }
 
-/// All but its shadow goes with them, and the boots that it lifts keep even that from fitting exactly.
+/// All goes with them but the targets of the legs, so a box of another size and place matches most of the fox.
 #[test]
-fn raised_hips_are_not_taken_for_a_move_of_the_whole_rig() {
+fn a_fault_in_the_hips_is_not_taken_for_a_move_of_the_whole_rig() {
     let fixture = Fixture::new();
+    let unshadowed =
+        |fox: &mut Value| named(&mut fox["slots"], "shadow")["attachment"] = Value::Null;
+    fixture.redraw("--stride 3", unshadowed);
+    for (y, scale) in [(25.0, 1.0), (0.0, 1.1)] {
+        let (findings, _) = check(&fixture, |fox| {
+            unshadowed(fox);
+            let hips = named(&mut fox["bones"], "hips");
+            add(&mut hips["y"], y);
+            hips["scaleX"] = scale.into();
+            hips["scaleY"] = scale.into();
+        });
+        let found = only(&findings, FindingCode::BoneSetup);
+        let y_left = y + found.fix.shift.unwrap_or_default()[1];
+        let scale_left = scale * found.fix.scale.unwrap_or(1.0);
+        assert_eq!(found.bone.as_deref(), Some("hips"));
+        assert!(
+            y_left.abs() < 0.3 && (scale_left - 1.0).abs() < 0.003,
+            "{found:#?}"
+        );
+    }
+}
+
+fn without_springs(fox: &mut Value) {
+    let constraints = fox["constraints"].as_array_mut().unwrap();
+    constraints.retain(|constraint| constraint["type"] != "physics");
+}
+
+#[test]
+fn a_bone_that_pulls_a_mesh_far_out_is_named() {
+    let fixture = Fixture::new();
+    fixture.redraw("--stride 3", without_springs);
     let (findings, _) = check(&fixture, |fox| {
-        add(&mut named(&mut fox["bones"], "hips")["y"], 15.0)
+        without_springs(fox);
+        add(&mut named(&mut fox["bones"], "scarf-2")["y"], -80.0);
     });
     let found = only(&findings, FindingCode::BoneSetup);
     let [x, y] = found.fix.shift.unwrap();
-    assert!(
-        found.bone.as_deref() == Some("hips") && x.abs() < 0.3 && (y + 15.0).abs() < 0.3,
-        "{found:#?}"
-    );
+    assert_eq!(found.bone.as_deref(), Some("scarf-2"));
+    assert!(x.abs() < 0.5 && (y - 80.0).abs() < 0.5, "{found:#?}");
+}
+
+#[test]
+fn a_bone_of_a_fifth_of_its_size_is_named() {
+    let fixture = Fixture::new();
+    fixture.redraw("--stride 3", without_springs);
+    let (findings, _) = check(&fixture, |fox| {
+        without_springs(fox);
+        let torso = named(&mut fox["bones"], "torso");
+        torso["scaleX"] = json!(0.2);
+        torso["scaleY"] = json!(0.2);
+    });
+    let found = only(&findings, FindingCode::BoneSetup);
+    assert_eq!(found.bone.as_deref(), Some("torso"));
+    assert!((found.fix.scale.unwrap() - 5.0).abs() < 0.02, "{found:#?}");
 }
 
 #[test]
