@@ -4,6 +4,7 @@ use glam::DVec3;
 use rigfarm_shot::Edit;
 
 use super::suspects;
+use crate::solver::pixels::Trial;
 use crate::solver::slopes::Projection;
 use crate::solver::standing::Standing;
 use crate::solver::term::{
@@ -18,7 +19,8 @@ const TURNS: [f64; 17] = [
 const TURNS_3D: [f64; 4] = [12.0, 32.0, 65.0, 125.0];
 const SHEARS: [f64; 2] = [10.0, 24.0];
 /// Scales tried, and their inverses.
-const SCALES: [f64; 7] = [1.15, 1.35, 1.6, 2.0, 2.6, 3.5, 5.0];
+const SCALES: [f64; 5] = [1.15, 1.35, 1.6, 2.0, 3.0];
+const FAR_SCALES: [f64; 4] = [SCALES[0], 2.5, 3.8, 5.0];
 /// Rings of shifts: each a distance in px, and its directions.
 const SHIFTS: [(f64, usize); 3] = [(3.0, 8), (7.0, 8), (12.0, 8)];
 /// Farther ones, about 8 px apart, for bones that a search cannot find by a whole part: those in meshes, and targets.
@@ -43,6 +45,12 @@ impl Family {
         }
     }
 
+    /// Its start that moves nothing, if it has one.
+    pub fn still(&self) -> Option<Trial> {
+        let terms = vec![self.near[0].clone()];
+        (terms[0].size() == 0.0).then_some(Trial { terms, saving: 0.0 })
+    }
+
     /// A fit from no move at all may find one that is slighter than any start.
     fn with_still(mut self) -> Self {
         let still = Term::still(self.near[0].subject(), &self.near[0].knobs);
@@ -63,9 +71,7 @@ pub(super) fn families(standing: &Standing<'_>, kept: &[Term], parts: &[usize]) 
     ];
     let pivots = suspects::pivots(standing).into_iter();
     let pivots = pivots.filter(|bone| !bones.contains(bone));
-    let pivoted = pivots
-        .map(Subject::Bone)
-        .flat_map(|bone| [turned(&Term::still(bone, TURN)), scaled(bone, SIZE)]);
+    let pivoted = pivots.map(|bone| turned(&Term::still(Subject::Bone(bone), TURN)));
     let mut families = Vec::from_iter(pivoted);
     for subject in bones.iter().copied().map(Subject::Bone).chain(placements) {
         families.extend(ways(standing, subject).into_iter().map(|family| Family {
@@ -76,18 +82,24 @@ pub(super) fn families(standing: &Standing<'_>, kept: &[Term], parts: &[usize]) 
     families
 }
 
-pub(super) fn far_shifts(standing: &Standing<'_>, kept: &[Term], parts: &[usize]) -> Vec<Family> {
-    let bones = suspects::bones(standing, kept, parts)
-        .into_iter()
-        .filter(|_| standing.is_flat());
-    bones
-        .map(|bone| shifted(standing, Subject::Bone(bone), &FAR_SHIFTS))
-        .collect()
+/// Wider shifts and scales of the likeliest bones, where a plain stain calls for them.
+pub(super) fn far_families(standing: &Standing<'_>, kept: &[Term], parts: &[usize]) -> Vec<Family> {
+    if !standing.is_flat() || !standing.sights[0].is_stained() {
+        return Vec::new();
+    }
+    let bones = suspects::bones(standing, kept, parts).into_iter();
+    let ways = |bone| {
+        [
+            shifted(standing, bone, &FAR_SHIFTS),
+            scaled(bone, SIZE, &FAR_SCALES),
+        ]
+    };
+    bones.map(Subject::Bone).flat_map(ways).collect()
 }
 
-fn scaled(subject: Subject, knobs: &[Knob]) -> Family {
+fn scaled(subject: Subject, knobs: &[Knob], scales: &[f64]) -> Family {
     let still = Term::still(subject, knobs);
-    Family::of(&SCALES, |scale| both_ways(&still, knobs, libm::log(scale)))
+    Family::of(scales, |scale| both_ways(&still, knobs, libm::log(scale)))
 }
 
 /// Each way of moving a subject.
@@ -101,12 +113,12 @@ fn ways(standing: &Standing<'_>, subject: Subject) -> Vec<Family> {
         };
         return vec![turned(&still(TURN_3D)).with_still(), unshifted];
     }
-    let mut stretched = scaled(subject, STRETCH);
+    let mut stretched = scaled(subject, STRETCH, &SCALES);
     let mirrors = [[-1.0, 1.0], [1.0, -1.0]].map(|scale| mirrored(subject, scale));
     stretched.far.extend(mirrors);
     let ways = [
         turned(&still(TURN)),
-        scaled(subject, SIZE),
+        scaled(subject, SIZE, &SCALES),
         stretched,
         shifted(standing, subject, &SHIFTS),
     ];

@@ -4,10 +4,10 @@
 
 use rigfarm_shot::Edit;
 
-use super::families::{Family, families, far_shifts};
+use super::families::{Family, families, far_families};
 use super::{search, suspects};
 use crate::CheckError;
-use crate::lockstep::Port;
+use crate::lockstep::{Port, together};
 use crate::report::worst;
 use crate::solver::board::Board;
 use crate::solver::pixels::{self, Trial};
@@ -20,6 +20,8 @@ use crate::solver::window::savings;
 pub(in crate::solver) const LEAST_HEAT: f64 = 150.0;
 /// A subject is near its place if every slight move of one kind adds over this share to the moment's loss.
 const ANCHORED: f64 = 0.25;
+/// At this share it carries so much that is right that no other kind is tried, but for a fit from where it is.
+const PINNED: f64 = 1.0;
 /// The heat that goes with a unit of loss: 30 where pixels are 20 levels out, and 100 where they are 200 out.
 const HEAT_A_LOSS: f64 = 50.0;
 /// Starts that are fitted in the hottest moment, and of those, in all.
@@ -41,13 +43,8 @@ pub(super) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
     } else {
         SOLID_STARTS_FITTED
     };
-    let scanned = families(hottest, &board.terms, &parts);
-    let mut moves = fitted(
-        board,
-        hottest,
-        scanned_starts(board, hottest, &scanned)?,
-        most,
-    )?;
+    let near = families(hottest, &board.terms, &parts);
+    let mut moves = fitted(board, hottest, scanned_starts(board, hottest, &near)?, most)?;
     let puts_right =
         |one: &Trial| hottest.with_terms(&one.terms).heat() <= LONE_LEFT * hottest.heat();
     if !worst(&moves, |one| one.saving).is_some_and(puts_right) {
@@ -56,7 +53,7 @@ pub(super) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
         let mut starts = board.each(&finds, async |family, port| {
             best_of(hottest, family, port).await
         })?;
-        let far = far_shifts(hottest, &board.terms, &parts);
+        let far = far_families(hottest, &board.terms, &parts);
         starts.extend(scanned_starts(board, hottest, &far)?);
         moves.extend(fitted(board, hottest, starts, FINDS_FITTED)?);
     }
@@ -135,22 +132,38 @@ fn of_one_attachment(
     })
 }
 
-/// The best start of each family. Its far ones are left out if its subject is plainly near its place already.
+/// The best start of each family. Those of one subject lie together, and the first of them may rule out the rest.
 fn scanned_starts(
     board: &Board<'_>,
     standing: &Standing<'_>,
     families: &[Family],
 ) -> Result<Vec<Option<Trial>>, CheckError> {
-    let plain_harm = ANCHORED * standing.heat() / HEAT_A_LOSS;
+    let loss = standing.heat() / HEAT_A_LOSS;
+    let subjects = families.chunk_by(|a, b| a.near[0].subject() == b.near[0].subject());
+    let starts = board.each(&Vec::from_iter(subjects), async |families, port| {
+        let (first, harm) = scanned(standing, &families[0], port).await;
+        let is_pinned = harm > PINNED * loss && standing.is_flat() && !families[0].is_likeliest;
+        let start = async |family: &Family| match is_pinned {
+            true => family.still(),
+            false => scanned(standing, family, port).await.0,
+        };
+        [vec![first], together(families[1..].iter().map(start)).await].concat()
+    })?;
+    Ok(starts.concat())
+}
+
+/// A family's best start, and the least loss that a slight move adds. Far ones are left out if that is plain.
+async fn scanned(standing: &Standing<'_>, family: &Family, port: &Port) -> (Option<Trial>, f64) {
     let singly = |starts: &[Term]| Vec::from_iter(starts.iter().map(|term| vec![term.clone()]));
-    board.each(families, async |family, port| {
-        let mut trials = tried(standing, &singly(&family.near), port).await;
-        let mut moved = trials.iter().filter(|trial| trial.terms[0].size() > 0.0);
-        if family.is_likeliest || !moved.all(|trial| trial.saving < -plain_harm) {
-            trials.extend(tried(standing, &singly(&family.far), port).await);
-        }
-        first_best(trials)
-    })
+    let mut trials = tried(standing, &singly(&family.near), port).await;
+    let moved = trials.iter().filter(|trial| trial.terms[0].size() > 0.0);
+    let harm = moved
+        .map(|trial| -trial.saving)
+        .fold(f64::INFINITY, f64::min);
+    if family.is_likeliest || harm <= ANCHORED * standing.heat() / HEAT_A_LOSS {
+        trials.extend(tried(standing, &singly(&family.far), port).await);
+    }
+    (first_best(trials), harm)
 }
 
 /// Fits in one moment the `most` starts that have most merit.
