@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use rigfarm_render::{Context, LOSS_UNIT, Probe, ProbeSums, Want};
+use rigfarm_render::{Cells, Context, LOSS_UNIT, Probe, ProbeSums, Want};
 
-use super::subject::{Subject, UNKNOWNS, Warp};
+use super::subject::{Subject, UNKNOWNS, Warp, step_about};
 use crate::descent::{Evaluation, Objective, Pace, descend};
 use crate::lockstep::Port;
 use crate::normal::Normal;
@@ -120,6 +120,8 @@ pub(super) struct Climber<'a> {
     pub port: &'a Port,
     /// How much assumptions count against pixels; see [`Fit::noise`].
     pub noise: f64,
+    /// All bones of a mesh move alike, so it needs no sums for each triangle.
+    pub is_rigid: bool,
 }
 
 impl Climber<'_> {
@@ -156,13 +158,18 @@ impl Climber<'_> {
 
     /// Scores a warp, with the sums for a step from it.
     pub async fn examine(&self, warp: Warp) -> Trial {
-        let want = Want::Step(self.subject.cells);
+        let want = Want::Step(if self.is_rigid {
+            Cells::One
+        } else {
+            self.subject.cells
+        });
         self.try_with(vec![warp], want).await.remove(0)
     }
 
     /// Steps uphill from an examined trial. It gives up once it comes near a peak that is already `known`.
     pub async fn climb(&self, start: Trial, known: &[Trial]) -> Trial {
-        self.ascend(start, known, false).await
+        self.ascend(start, known, self.is_rigid.then_some(UNKNOWNS))
+            .await
     }
 
     /// The same from a warp.
@@ -172,10 +179,11 @@ impl Climber<'_> {
 
     /// The same for a rigid subject, which may also be skewed.
     pub async fn stretch(&self, start: Trial) -> Trial {
-        self.ascend(start, &[], true).await
+        self.ascend(start, &[], Some(UNKNOWNS + 2)).await
     }
 
-    async fn ascend(&self, start: Trial, known: &[Trial], skews: bool) -> Trial {
+    /// `shared` is the count of unknowns that all bones share, unless each has its own.
+    async fn ascend(&self, start: Trial, known: &[Trial], shared: Option<usize>) -> Trial {
         let pace = Pace {
             settled_px: SETTLED_PX * (10.0 * self.noise).clamp(0.25, 1.0),
             damping: DAMPING * self.noise,
@@ -186,7 +194,11 @@ impl Climber<'_> {
             start: start.warp.clone(),
             best: start,
             known,
-            reach: self.subject.reach(skews),
+            reach: shared.map_or_else(
+                || self.subject.reach(),
+                |count| self.subject.reach_as_one(count),
+            ),
+            is_shared: shared.is_some(),
         };
         let none = vec![0.0; ascent.reach.len()];
         descend(&mut ascent, none, pace).await;
@@ -201,11 +213,12 @@ struct Ascent<'a> {
     best: Trial,
     known: &'a [Trial],
     reach: Vec<f64>,
+    is_shared: bool,
 }
 
 impl Objective for Ascent<'_> {
     fn longest_step(&self, unknown: usize) -> f64 {
-        let is_shift = unknown % UNKNOWNS < 2 && unknown < UNKNOWNS * self.start.len();
+        let is_shift = unknown < 2 || !self.is_shared && unknown % UNKNOWNS < 2;
         if is_shift {
             f64::INFINITY
         } else {
@@ -216,10 +229,14 @@ impl Objective for Ascent<'_> {
     async fn evaluate(&mut self, amounts: &[f64], to_beat: f64) -> Evaluation {
         let Climber { subject, noise, .. } = *self.climber;
         if to_beat.is_finite() {
-            let trial = self
-                .climber
-                .examine(subject.stepped(&self.start, amounts))
-                .await;
+            let warp = match self.is_shared {
+                true => {
+                    let step = step_about(self.start[0].apply(subject.centres[0]), amounts);
+                    self.start.iter().map(|map| map.then(step)).collect()
+                }
+                false => subject.stepped(&self.start, amounts),
+            };
+            let trial = self.climber.examine(warp).await;
             if trial.score <= to_beat {
                 return Evaluation::of(trial.score);
             }
@@ -239,11 +256,9 @@ impl Objective for Ascent<'_> {
         }
         Evaluation {
             gain: *score,
-            normal: match amounts.len() == UNKNOWNS * warp.len() {
-                true => subject.normal(warp, sums, noise),
-                false => {
-                    Normal::of_affine([sums], warp[0].apply(subject.centres[0]), amounts.len())
-                }
+            normal: match self.is_shared {
+                true => Normal::of_affine([sums], warp[0].apply(subject.centres[0]), amounts.len()),
+                false => subject.normal(warp, sums, noise),
             },
             reach: self.reach.clone(),
             least_rise: 0.0,

@@ -262,12 +262,12 @@ impl<'a> Tracker<'a> {
         }
     }
 
-    /// Where many parts fit as they are, the rest may only have other art or lack a neighbour. So all rounds are
+    /// Near its hint, a part needs one step as a whole. Where many parts fit as they are, the rest may only have other art or lack a neighbour. So all rounds are
     /// played only if two brief ones find a part far from where it was lost.
     async fn place_all(&mut self) {
         if self.skeleton.hints.trust >= Trust::Near {
             self.is_brief = true;
-            return self.rounds(0..FIRST_SEARCH_ROUND).await;
+            return self.rounds([0]).await;
         }
         if self.is_mostly_right() {
             let lost = |piece: &Piece| piece.fit.is_lost().then(|| piece.drift());
@@ -326,6 +326,8 @@ impl<'a> Tracker<'a> {
             context,
             port: self.port,
             noise: self.pieces[own].fit.noise(),
+            is_rigid: self.skeleton.hints.trust >= Trust::Near
+                && self.pieces[own].subject.cells == Cells::Triangles,
         }
     }
 

@@ -310,31 +310,42 @@ impl Subject {
         normal
     }
 
-    /// A warp with some amounts added to its unknowns. Any two after those are a skew.
+    /// A warp with some amounts added to each bone's unknowns.
     pub fn stepped(&self, warp: &[PlaneMap], amounts: &[f64]) -> Warp {
-        let (by_bone, skew) = amounts.as_chunks::<UNKNOWNS>();
-        let skew = skew.try_into().map_or(DVec2::ZERO, DVec2::from_array);
-        let advance =
-            |((map, &centre), &[x, y, growth, turn]): ((&PlaneMap, &DVec2), &[f64; UNKNOWNS])| {
-                let centre = map.apply(centre);
-                let moved = PlaneMap::about(centre, DVec2::new(growth, turn), DVec2::new(x, y));
-                map.then(PlaneMap::skewing(centre, skew)).then(moved)
-            };
+        let advance = |((map, &centre), own): ((&PlaneMap, &DVec2), &[f64])| {
+            map.then(step_about(map.apply(centre), own))
+        };
         let bones = warp.iter().zip(&self.centres);
-        bones.zip(by_bone).map(advance).collect()
+        bones.zip(amounts.chunks(UNKNOWNS)).map(advance).collect()
     }
 
-    /// For each unknown, the farthest that a unit of it moves a vertex, in px.
-    pub fn reach(&self, skews: bool) -> Vec<f64> {
+    /// For each bone's unknowns, the farthest that a unit moves a vertex, in px.
+    pub fn reach(&self) -> Vec<f64> {
         let mut levers = vec![LEAST_LEVER_PX; self.bones.len()];
         for tie in self.vertices.iter().flatten() {
             let lever = tie.point.distance(self.centres[tie.bone]) * tie.weight.abs();
             levers[tie.bone] = lever.max(levers[tie.bone]);
         }
-        let mut reach = Vec::from_iter(levers.iter().flat_map(|&lever| [1.0, 1.0, lever, lever]));
-        reach.extend(skews.then_some([levers[0]; 2]).iter().flatten());
+        Vec::from_iter(levers.iter().flat_map(|&lever| [1.0, 1.0, lever, lever]))
+    }
+
+    /// The same for so many unknowns that move all bones alike, about the first one's centre.
+    pub fn reach_as_one(&self, unknowns: usize) -> Vec<f64> {
+        let levers = self.rest.iter().map(|at| at.distance(self.centres[0]));
+        let mut reach = vec![levers.fold(LEAST_LEVER_PX, f64::max); unknowns];
+        reach[..2].fill(1.0);
         reach
     }
+}
+
+/// The amounts are a shift, a growth and a turn, and then perhaps the two parts of a skew.
+pub(super) fn step_about(centre: DVec2, amounts: &[f64]) -> PlaneMap {
+    let pair = |at: usize| {
+        amounts
+            .get(at..at + 2)
+            .map_or(DVec2::ZERO, DVec2::from_slice)
+    };
+    PlaneMap::skewing(centre, pair(4)).then(PlaneMap::about(centre, pair(2), pair(0)))
 }
 
 pub(super) fn is_still(warp: &[PlaneMap]) -> bool {
