@@ -24,6 +24,8 @@ const ANCHORED: f64 = 0.25;
 const PINNED: f64 = 1.0;
 /// The heat that goes with a unit of loss: 30 where pixels are 20 levels out, and 100 where they are 200 out.
 const HEAT_A_LOSS: f64 = 50.0;
+/// A move that springs have yet to feel calls for no search if it leaves this share of the heat.
+const SWAYING_LEFT: f64 = 0.1;
 /// Starts that are fitted in the hottest moment, and of those, in all.
 const STARTS_FITTED: usize = 6;
 const FINDS_FITTED: usize = 4;
@@ -45,8 +47,11 @@ pub(super) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
     };
     let near = families(hottest, &board.terms, &parts);
     let mut moves = fitted(board, hottest, scanned_starts(board, hottest, &near)?, most)?;
-    let puts_right =
-        |one: &Trial| hottest.with_terms(&one.terms).heat() <= LONE_LEFT * hottest.heat();
+    let puts_right = |one: &Trial| {
+        let sways = one.terms.iter().any(|term| term.sways(board.scene()));
+        let most_left = if sways { SWAYING_LEFT } else { LONE_LEFT };
+        hottest.with_terms(&one.terms).heat() <= most_left * hottest.heat()
+    };
     if !worst(&moves, |one| one.saving).is_some_and(puts_right) {
         // A find is only roughly placed, so as yet it may save less than shrinking the part away does.
         let finds = search::families(board, hottest, &parts)?;
