@@ -37,8 +37,8 @@ const DRASTIC_KNOBS: usize = 4;
 const DISGUISE_LEFT: f64 = 0.12;
 /// A part is taken out of sight if it then covers under this share of the error that it did.
 const HIDDEN: f64 = 0.5;
-/// That may only disguise other art. It does if this share of the heat that is left lies where the part stood, or
-/// within the blur's reach of that, in px.
+/// That may only disguise other art. It does if it leaves as much, and this share of that lies where the part stood or
+/// within the blur's reach of it, in px.
 const CONFINED: f64 = 0.85;
 const BLUR_PX: i32 = 2;
 
@@ -63,7 +63,8 @@ pub(super) fn proof(board: &Board<'_>, next: &Board<'_>, trial: &Trial) -> Proof
     let stood = changed.iter().map(|&part| reliefs.by_old_owner[part]);
     // Springs that have not felt a move yet leave stains of their own.
     let sways = trial.terms.iter().any(|term| term.sways(board.scene()));
-    let is_unprompted = is_tint || !sways && is_blameless(stood, trial, all);
+    let moves = trial.terms.iter().any(|term| term.movement().is_some());
+    let is_unprompted = is_tint || moves && !sways && is_blameless(stood, trial, all);
     let is_disguise =
         is_unprompted && all.after > DISGUISE_LEFT * all.before && is_stained(next, &changed);
     let is_rounding = reliefs.mended_px < LEAST_MENDED_PX;
