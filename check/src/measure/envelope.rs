@@ -67,6 +67,12 @@ impl Envelopes {
     }
 }
 
+/// Whether red, green or blue does, by so many levels.
+pub(super) fn differ_by_over(own: Rgba, other: Rgba, levels: u8) -> bool {
+    let step = |channel: usize| own[channel].abs_diff(other[channel]);
+    step(0).max(step(1)).max(step(2)) > levels
+}
+
 /// Holds each pixel of `area` that two pictures of it may disagree on, and all that its envelopes reach. It may be empty.
 pub(super) fn disputed(
     pictures: [&[Rgba]; 2],
@@ -74,10 +80,7 @@ pub(super) fn disputed(
     reach: usize,
     tolerance: Tolerance,
 ) -> Rect {
-    let differs = |(own, other): (&Rgba, &Rgba)| {
-        let step = |channel: usize| own[channel].abs_diff(other[channel]);
-        step(0).max(step(1)).max(step(2)) > tolerance.blurred
-    };
+    let differs = |(&own, &other)| differ_by_over(own, other, tolerance.blurred);
     let flags = Vec::from_iter(pictures[0].iter().zip(pictures[1]).map(differs));
     let span = |(y, flags): (i32, &[bool])| {
         let first = flags.iter().position(|&flag| flag)?;

@@ -6,18 +6,19 @@ use std::sync::Arc;
 
 use glam::DVec2;
 use rigfarm_render::{Backend, Camera, Cpu, ErrorMap, Frame, FrameStats, Image, Rect, Reference};
-use rigfarm_shot::{Blend, Pose, Scene};
+use rigfarm_shot::{Pose, Scene};
 
 use super::Measurer;
 use super::chains::Attribution;
 use super::change::change;
+use super::matches::Match;
 use super::sharpen::sharpened;
 use super::unexplained::{Coverage, coverage};
 use crate::framing::content::Profile;
 use crate::lockstep::{Port, StatsRequest};
 use crate::plane_map::degrees;
 use crate::report::{Blob, ContentBox, FrameReport, SlotReport, TextureFloor, worst};
-use crate::track::{CORNERS, Guide, Hints, Skeleton, Tracked, track};
+use crate::track::{Guide, Hints, Skeleton, Tracked, track};
 
 /// What a frame's measures need, made ready on the calling thread.
 #[derive(Clone)]
@@ -53,50 +54,8 @@ pub(crate) struct Measured {
     pub matches: Vec<(usize, Match)>,
 }
 
-/// How a part fits at its best place, in one frame or in many.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Match {
-    /// What it gains, and would if it were exactly right, in loss units.
-    pub gain: f64,
-    pub contrast: f64,
-    /// The pixels where it shows, and those of them that are plainly wrong.
-    pub visible: f64,
-    pub wrong: f64,
-    pub is_mesh: bool,
-    /// The contrast where it is a mesh that had to be moved in a way that no edit does.
-    pub bent: f64,
-}
-
-impl Match {
-    fn of(part: &Tracked) -> Option<(usize, Self)> {
-        let sprite = part.sprites.first()?;
-        let is_mesh = sprite.vertex_count() > CORNERS;
-        let is_bent = is_mesh && part.motion.is_ok() && part.off_hint > OUT_OF_SHAPE_PX;
-        let own = Self {
-            gain: part.fit.gain.max(0.0),
-            contrast: part.fit.own,
-            visible: part.fit.visible,
-            wrong: part.fit.bad * part.fit.visible,
-            is_mesh,
-            bent: if is_bent { part.fit.own } else { 0.0 },
-        };
-        (sprite.blend() == Blend::Normal && own.contrast > 0.0).then_some((part.part, own))
-    }
-
-    pub fn add(&mut self, other: &Self) {
-        self.gain += other.gain;
-        self.contrast += other.contrast;
-        self.visible += other.visible;
-        self.wrong += other.wrong;
-        self.is_mesh |= other.is_mesh;
-        self.bent += other.bent;
-    }
-}
-
 /// A tile smaller than this on its longer side has too few pixels to a part for drift.
 const LEAST_TRACKED_TILE: usize = 96;
-/// A mesh is out of shape if the tracker moves some of it this far from where the edits put it, in px.
-const OUT_OF_SHAPE_PX: f64 = 1.0;
 
 fn share(total: u64, pixels: u64) -> f64 {
     if pixels == 0 {

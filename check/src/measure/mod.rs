@@ -5,6 +5,7 @@ mod change;
 mod envelope;
 mod frame;
 mod jobs;
+mod matches;
 pub(crate) mod patches;
 pub(crate) mod sets;
 pub(crate) mod sharpen;
@@ -14,8 +15,9 @@ mod unexplained;
 
 use rigfarm_shot::Scene;
 
-pub(crate) use frame::{FrameJob, Match, Measured};
+pub(crate) use frame::{FrameJob, Measured};
 pub(crate) use jobs::JobMaker;
+pub(crate) use matches::Match;
 
 use chains::Chains;
 

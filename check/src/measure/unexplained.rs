@@ -6,7 +6,7 @@
 use rigfarm_render::{BACKGROUND_TOLERANCE, Frame, Image, Rect, Rgba};
 
 use super::FrameJob;
-use super::envelope::{Envelopes, Tolerance, disputed, with_envelopes};
+use super::envelope::{Envelopes, Tolerance, differ_by_over, disputed, with_envelopes};
 use super::patches::{Patch, patches};
 use super::sharpen::samples_a_side;
 use crate::report::Unexplained;
@@ -183,6 +183,7 @@ fn with_drift_undone(job: &FrameJob, parts: &[Tracked]) -> Frame {
 
 /// Art at the very edge of being ink counts only if the reference has it as ink too, or plainly lacks it.
 fn ink_pixels(candidate: &[Rgba], reference: &[Rgba], background: Rgba) -> u64 {
+    let stands_out = |colour, from| differ_by_over(colour, from, BACKGROUND_TOLERANCE);
     let is_ink = |(&own, &theirs): (&Rgba, &Rgba)| {
         stands_out(own, background) && (stands_out(theirs, background) || stands_out(own, theirs))
     };
@@ -192,10 +193,6 @@ fn ink_pixels(candidate: &[Rgba], reference: &[Rgba], background: Rgba) -> u64 {
         .map(is_ink)
         .map(u64::from)
         .sum()
-}
-
-fn stands_out(colour: Rgba, from: Rgba) -> bool {
-    (0..3).any(|channel| colour[channel].abs_diff(from[channel]) > BACKGROUND_TOLERANCE)
 }
 
 fn summed(patches: &[Patch], job: &FrameJob, ink: u64) -> Option<Unexplained> {

@@ -1,8 +1,9 @@
 //! One look at one part: stepping from its estimate and its seeds, searching if need be, and keeping the best.
 
 use super::climb::{Climber, Fit, Trial};
+use super::rounds::{FIRST_SEARCH_ROUND, ROUNDS};
 use super::subject::{Warp, is_still};
-use super::{FAINT_PX, FIRST_SEARCH_ROUND, Piece, ROUNDS, Tracker, search, seeds};
+use super::{FAINT_PX, Piece, Tracker, search, seeds};
 use crate::lockstep::together;
 
 /// Searches for one part, at most.

@@ -10,7 +10,7 @@ use crate::solver::Solution;
 use crate::solver::board::Board;
 use crate::solver::clip::{Unclipped, overreaching, unclipped};
 use crate::solver::mend::Leftover;
-use crate::solver::timetable::Timetable;
+use crate::solver::samples::Samples;
 
 /// A part matches nothing if, over all stained frames, its best places bear out under this share of what it draws.
 const UNPLACED: f64 = 0.5;
@@ -52,12 +52,9 @@ pub(super) struct Misfits<'a> {
 }
 
 impl Outlines {
-    pub fn of(
-        timetable: &Timetable<'_>,
-        solution: &Solution,
-        samples: &BTreeSet<usize>,
-    ) -> Result<Self, CheckError> {
-        let stained = samples.iter().copied();
+    pub fn of(samples: &Samples<'_>, solution: &Solution) -> Result<Self, CheckError> {
+        let timetable = samples.timetable;
+        let stained = samples.numbers.iter().copied();
         let stained = Vec::from_iter(stained.filter(|&at| solution.moments[at].is_stained()));
         if stained.is_empty() {
             return Ok(Self::default());
@@ -90,6 +87,7 @@ impl<'a> Misfits<'a> {
         }
     }
 
+    /// Of the parts that could be at fault, the one whose fit falls shortest.
     pub fn blame(&self, Leftover { stain, holders }: &Leftover) -> Option<Blame> {
         if let Some(run) = self.outlines.unclipped {
             return stain.owner.and(Some(Blame::Unclipped(run)));
@@ -112,7 +110,7 @@ impl<'a> Misfits<'a> {
                 () if is_bent || has_other_outline => Blame::Misshapen(part),
                 () => return None,
             };
-            Some((blame, own.contrast - own.gain + 1.0))
+            Some((blame, (own.contrast - own.gain).max(f64::EPSILON)))
         };
         worst(holders.iter().filter_map(of_holder), |one| one.1).map(|one| one.0)
     }

@@ -6,9 +6,9 @@ use super::blame::{Blame, Misfits};
 use super::{Case, FrameId};
 use crate::report::{Finding, FindingCode, Place, worst};
 use crate::solver::clip::Unclipped;
+use crate::solver::conclude::swings_after;
 use crate::solver::heat::Stain;
 use crate::solver::mend::Cause;
-use crate::solver::swings_after;
 
 /// A stain's rim is too thin to be in it, and holds about as much error again.
 const WITH_RIM: f64 = 2.0;

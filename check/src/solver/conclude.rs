@@ -1,0 +1,143 @@
+//! From the terms that the samples bore out to a solution for all moments.
+
+use rigfarm_shot::Scene;
+
+use super::board::Board;
+use super::finding::blame::Outlines;
+use super::mend::{self, Cause};
+use super::samples::Samples;
+use super::term::Subject;
+use super::timetable::Correction;
+use super::{Solution, keys, lookalikes, select, swing};
+use crate::CheckError;
+
+/// A cause that is worth less than this share of the greatest is left for the next check.
+const MINOR: f64 = 0.002;
+/// Where nothing speaks for another fault, keys on a spring may leave this share of the heat: what it felt between frames is unknown.
+const SWUNG_KEYS_LEFT: f64 = 0.1;
+
+/// One edit that swings springs, if it explains nearly everything once they have felt it.
+pub(super) fn swung_alone(
+    samples: &Samples<'_>,
+    board: Board<'_>,
+) -> Result<Option<Solution>, CheckError> {
+    // Until then, even an edit of the setup pose seems to need keys.
+    for board in select::held_steady(&board)?.into_iter().chain([board]) {
+        let solution = conclude(samples, &board)?;
+        let most_left = match holds_all_error(samples, &solution.correction) {
+            true => SWUNG_KEYS_LEFT,
+            false => select::LONE_LEFT,
+        };
+        if solution.heat() <= most_left * samples.heats.iter().sum::<f64>() {
+            return Ok(Some(solution));
+        }
+    }
+    Ok(None)
+}
+
+/// Whether only animations with keys have any error, and some frame has none, as a wrong setup pose would not allow.
+fn holds_all_error(samples: &Samples<'_>, correction: &Correction) -> bool {
+    let Samples {
+        timetable, heats, ..
+    } = samples;
+    let keyed = timetable.animations_with(|moment| !correction.keys_of(moment).is_empty());
+    let mut wrong = (0..heats.len()).filter(|&moment| heats[moment] > 0.0);
+    heats.contains(&0.0) && wrong.all(|moment| keyed.binary_search(&moment).is_ok())
+}
+
+/// Takes the edits of the samples to all moments.
+pub(super) fn conclude(samples: &Samples<'_>, board: &Board<'_>) -> Result<Solution, CheckError> {
+    let Samples {
+        timetable,
+        heats,
+        numbers,
+    } = samples;
+    let mut causes = swung_causes(samples, board, swing::MOST_SWINGS)?;
+    loop {
+        let correction = keys::correction(timetable, &causes, numbers)?;
+        let moments = timetable.each(&correction, async |moment, port| {
+            mend::mend(moment, &causes, &correction, heats[moment.number], port).await
+        })?;
+        // Edits that the samples bore out can still do more harm than good elsewhere.
+        let mae = |made: usize| -> f64 { moments.iter().map(|one| one.mae_after(made)).sum() };
+        let cuts = (0..=causes.len()).rev();
+        let best = cuts.min_by(|&a, &b| mae(a).total_cmp(&mae(b))).unwrap_or(0);
+        if best == causes.len() {
+            return Ok(Solution {
+                causes,
+                moments,
+                correction,
+                outlines: Outlines::default(),
+            });
+        }
+        causes.truncate(best);
+    }
+}
+
+/// The causes, once the edits of the setup pose have been fitted again to the swing that they give.
+fn swung_causes(
+    samples: &Samples<'_>,
+    board: &Board<'_>,
+    swings: usize,
+) -> Result<Vec<Cause>, CheckError> {
+    let constants = board.terms.iter().filter(|term| term.moment.is_none());
+    let felt = Correction {
+        constants: constants.cloned().collect(),
+        ..Correction::default()
+    };
+    if swings == 0 || !felt.constants.iter().any(|term| term.sways(board.scene())) {
+        return causes(board);
+    }
+    let moments = samples.moments(&felt)?;
+    let swung = Board::new(board.backend, &moments, board.terms.clone())?;
+    let heat = swung.heat();
+    let settled = select::settled(swung)?;
+    match settled.heat() < swing::QUICK_SWING * heat {
+        true => swung_causes(samples, &settled, swings - 1),
+        false => causes(&settled),
+    }
+}
+
+/// The board's terms as causes, most valuable first.
+fn causes(board: &Board<'_>) -> Result<Vec<Cause>, CheckError> {
+    let mut worths = Vec::from_iter(board.worths()?);
+    worths.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let least = worths
+        .first()
+        .map_or(0.0, |greatest| MINOR * greatest.1)
+        .max(0.0);
+    worths.retain(|one| one.1 > least);
+    let scene = board.scene();
+    let moved = Vec::from_iter(worths.iter().map(|one| one.0.0));
+    let mut earlier = (0..).map(|at| &moved[..at]);
+    worths.retain(|&((subject, is_keyed), _)| {
+        !(swings_after(
+            scene,
+            subject.bone(scene),
+            earlier.next().unwrap_or_default(),
+        ) && is_keyed)
+    });
+    board.each(&worths, async |&(cause, worth), _| {
+        let terms = Vec::from_iter(
+            board
+                .terms
+                .iter()
+                .filter(|term| term.cause() == cause)
+                .cloned(),
+        );
+        let lookalikes = lookalikes::of(board, &terms).await;
+        Cause {
+            terms,
+            worth,
+            lookalikes,
+        }
+    })
+}
+
+/// Whether a bone hangs on a spring, below one of some bones that are edited. Keys are chosen with springs as they
+/// stand, and those magnify what a fit leaves, so what is still off there says little.
+pub(super) fn swings_after(scene: &Scene, bone: usize, edited: &[Subject]) -> bool {
+    let mut lineage = scene.lineage(bone);
+    let is_edited = |above: usize| edited.contains(&Subject::Bone(above));
+    lineage.any(|above| scene.bones[above].is_sprung) && scene.lineage(bone).any(is_edited)
+}

@@ -1,0 +1,79 @@
+//! The few moments that edits are chosen on.
+
+use std::collections::BTreeSet;
+
+use rigfarm_shot::Space;
+
+use super::MANY_PARTS;
+use super::mend::Mended;
+use super::moment::Moment;
+use super::standing::Standing;
+use super::timetable::{Correction, Timetable};
+use crate::CheckError;
+use crate::report::worst;
+use crate::session::spread;
+
+/// The moments are cut into this many runs. Each gives two samples: its middle and its worst.
+const FLAT_RUNS: usize = 4;
+/// A solid moment has several views, and each costs more.
+const SOLID_RUNS: usize = 2;
+/// Moments that join the samples for a new choice, at most.
+const NEW_SAMPLES: usize = 2;
+/// A moment joins the samples if it is left this many times as hot as any of them...
+const OUTLIER: f64 = 3.0;
+/// ...and this much hotter still, which is some twenty pixels that are plainly wrong...
+const OUTLIER_HEAT: f64 = 300.0;
+/// ...and has kept this share of its own heat.
+const OUTLIER_SHARE: f64 = 0.3;
+/// Where there is no heat, error tells moments apart: a slight tint has only that.
+const ERROR_WEIGHT: f64 = 1e-3;
+
+pub(super) struct Samples<'a> {
+    pub timetable: &'a Timetable<'a>,
+    pub numbers: BTreeSet<usize>,
+    /// For every moment, before any edit; 0 if it is identical to the reference.
+    pub heats: Vec<f64>,
+}
+
+impl<'a> Samples<'a> {
+    pub fn new(timetable: &'a Timetable<'a>) -> Result<Self, CheckError> {
+        let heats = timetable.each(&Correction::default(), async |moment, _| {
+            let standing = Standing::new(moment, Vec::new());
+            standing.heat() + ERROR_WEIGHT * standing.error()
+        })?;
+        let scene = timetable.scene();
+        let runs = match scene.space {
+            Space::Solid => SOLID_RUNS,
+            Space::Flat if scene.parts.len() > MANY_PARTS => 1,
+            Space::Flat => FLAT_RUNS,
+        };
+        let all = Vec::from_iter(0..heats.len());
+        let hottest = all
+            .chunks(heats.len().div_ceil(runs))
+            .filter_map(|run| worst(run, |&&moment| heats[moment]));
+        let numbers = hottest.copied().chain(spread(heats.len(), runs)).collect();
+        Ok(Self {
+            timetable,
+            numbers,
+            heats,
+        })
+    }
+
+    pub fn moments(&self, felt: &Correction) -> Result<Vec<Moment<'a>>, CheckError> {
+        self.timetable
+            .moments(&Vec::from_iter(self.numbers.iter().copied()), felt)
+    }
+
+    /// Takes in the moments that some edits leave far worse than the samples. False if there are none.
+    pub fn add_outliers(&mut self, moments: &[Mended]) -> bool {
+        let sampled = self.numbers.iter().map(|&sample| moments[sample].heat);
+        let least = OUTLIER * sampled.fold(0.0, f64::max) + OUTLIER_HEAT;
+        let is_outlier = |&at: &usize| {
+            moments[at].heat > least.max(OUTLIER_SHARE * self.heats[at]) && moments[at].is_stained()
+        };
+        let mut outliers = Vec::from_iter((0..moments.len()).filter(is_outlier));
+        outliers.sort_by(|&a, &b| moments[b].heat.total_cmp(&moments[a].heat));
+        self.numbers.extend(outliers.iter().take(NEW_SAMPLES));
+        !outliers.is_empty()
+    }
+}
