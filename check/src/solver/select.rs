@@ -104,7 +104,12 @@ fn is_intricate(terms: &[Term]) -> bool {
 
 fn round<'a>(board: &Board<'a>, waves: &[Wave]) -> Result<Option<Board<'a>>, CheckError> {
     let mut best: Option<Proven<'a>> = None;
+    let mut is_enough = false;
     for (at, &wave) in waves.iter().enumerate() {
+        // What a wave has proposed already costs nothing to consider.
+        if is_enough && !propose::has_run(board, wave) {
+            continue;
+        }
         let to_beat = best.as_ref().map_or(0.0, |best| best.merit);
         best = best_proven(board, propose::trials(board, wave)?, to_beat)?.or(best);
         if best
@@ -117,9 +122,7 @@ fn round<'a>(board: &Board<'a>, waves: &[Wave]) -> Result<Option<Board<'a>>, Che
         let left = best.as_ref().map_or(board, |best| &best.board);
         let is_moved =
             !left.terms.is_empty() && left.terms.iter().all(|term| !term.knobs.is_empty());
-        if is_moved && !left.is_stained() && !board.is_stained() {
-            break;
-        }
+        is_enough |= is_moved && !left.is_stained() && !board.is_stained();
     }
     Ok(best.map(|best| best.board))
 }

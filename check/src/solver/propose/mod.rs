@@ -33,6 +33,10 @@ pub(super) const UNTRACKED: [Wave; 2] = [Wave::Looks, Wave::Scan];
 /// What each wave has proposed for one board.
 pub(super) type Proposed = [OnceLock<Vec<Trial>>; WAVES.len()];
 
+pub(super) fn has_run(board: &Board<'_>, wave: Wave) -> bool {
+    board.proposed[wave as usize].get().is_some()
+}
+
 /// A wave is run once for a board, however often it is asked.
 pub(super) fn trials(board: &Board<'_>, wave: Wave) -> Result<Vec<Trial>, CheckError> {
     let known = &board.proposed[wave as usize];
