@@ -18,6 +18,8 @@ const UNPLACED: f64 = 0.5;
 const ON_MISFIT: f64 = 0.7;
 /// ...and this share of its own pixels is plainly wrong.
 const REPAINTED: f64 = 0.6;
+/// A wrong outline counts from this share on. Under it, what is missing may only look like what lies behind.
+const RESHAPED: f64 = 0.3;
 /// A mesh has another shape if it bears out under this share, and its outline is wrong.
 const IN_DOUBT: f64 = 0.75;
 /// Or if the tracker bends it in this share of those frames...
@@ -95,7 +97,8 @@ impl<'a> Misfits<'a> {
         let of_holder = |&part: &usize| {
             let own = self.matches.get(&part)?;
             let share = own.gain / own.contrast;
-            let overreaches = self.outlines.overreaching.contains(&part);
+            let overreaches =
+                self.outlines.overreaching.contains(&part) && own.wrong > RESHAPED * own.visible;
             let on_it = stain
                 .owner
                 .filter(|owner| owner.0 == part)
