@@ -9,6 +9,7 @@ use crate::report::worst;
 use crate::solver::Solution;
 use crate::solver::board::Board;
 use crate::solver::clip::{Unclipped, overreaching, unclipped};
+use crate::solver::heat::Stain;
 use crate::solver::mend::Leftover;
 use crate::solver::samples::Samples;
 
@@ -19,7 +20,9 @@ const ON_MISFIT: f64 = 0.7;
 /// ...and this share of its own pixels is plainly wrong.
 const REPAINTED: f64 = 0.6;
 /// A wrong outline counts from this share on. Under it, what is missing may only look like what lies behind.
-const RESHAPED: f64 = 0.3;
+const RESHAPED: f64 = 0.25;
+/// A clip leaves some of a slot as it is, so it does not explain one that is wrong in this share.
+const ALL_WRONG: f64 = 0.9;
 /// A mesh has another shape if it bears out under this share, and its outline is wrong.
 const IN_DOUBT: f64 = 0.75;
 /// Or if the tracker bends it in this share of those frames...
@@ -46,11 +49,11 @@ pub(in crate::solver) struct Outlines {
     overreaching: BTreeSet<usize>,
 }
 
-/// The parts that fit badly wherever they are put.
-pub(super) struct Misfits<'a> {
-    outlines: &'a Outlines,
-    /// By part, summed over the stained frames.
-    matches: BTreeMap<usize, Match>,
+/// The parts that are at fault.
+pub(super) struct Misfits {
+    unclipped: Option<Unclipped>,
+    /// By part: how, and by how much its fit falls short, in loss units.
+    blames: BTreeMap<usize, (Blame, f64)>,
 }
 
 impl Outlines {
@@ -73,48 +76,65 @@ impl Outlines {
     }
 }
 
-impl<'a> Misfits<'a> {
-    pub fn of(case: &Case<'a>) -> Self {
+impl Misfits {
+    pub fn of(case: &Case<'_>) -> Self {
+        let outlines = &case.solution.outlines;
         let moments = case.timetable.entries.iter().zip(&case.solution.moments);
-        let stained = moments.filter(|(_, mended)| mended.is_stained());
         let mut matches = BTreeMap::<usize, Match>::new();
-        for &(set, position) in stained.flat_map(|(entry, _)| &entry.frames) {
-            for (part, own) in &case.timetable.sets[set].frames[position].matches {
-                matches.entry(*part).or_default().add(own);
+        let mut largest = BTreeMap::<usize, &Stain>::new();
+        for (entry, mended) in moments.filter(|(_, mended)| mended.is_stained()) {
+            for &(set, position) in &entry.frames {
+                for (part, own) in &case.timetable.sets[set].frames[position].matches {
+                    matches.entry(*part).or_default().add(own);
+                }
+            }
+            for Leftover { stain, holders } in mended.stains.iter().flat_map(|view| &view.0) {
+                for &part in holders {
+                    let known = largest.entry(part).or_insert(stain);
+                    *known = std::cmp::max_by_key(*known, stain, |stain| stain.pixels);
+                }
             }
         }
+        let blamed = |(part, stain): (usize, &Stain)| {
+            let own = matches.get(&part)?;
+            let blame = fault(part, own, stain, outlines)?;
+            Some((part, (blame, (own.contrast - own.gain).max(f64::EPSILON))))
+        };
+        let is_all_wrong = |part: usize| {
+            matches
+                .get(&part)
+                .is_some_and(|own| own.wrong > ALL_WRONG * own.visible)
+        };
+        let leaves_some = |run: &Unclipped| run.first != run.last || !is_all_wrong(run.first);
         Self {
-            outlines: &case.solution.outlines,
-            matches,
+            unclipped: outlines.unclipped.filter(leaves_some),
+            blames: largest.into_iter().filter_map(blamed).collect(),
         }
     }
 
-    /// Of the parts that could be at fault, the one whose fit falls shortest.
+    /// Of the parts at fault that hold a stain, the one whose fit falls shortest is blamed for it.
     pub fn blame(&self, Leftover { stain, holders }: &Leftover) -> Option<Blame> {
-        if let Some(run) = self.outlines.unclipped {
+        if let Some(run) = self.unclipped {
             return stain.owner.and(Some(Blame::Unclipped(run)));
         }
-        let of_holder = |&part: &usize| {
-            let own = self.matches.get(&part)?;
-            let share = own.gain / own.contrast;
-            let overreaches =
-                self.outlines.overreaching.contains(&part) && own.wrong > RESHAPED * own.visible;
-            let on_it = stain
-                .owner
-                .filter(|owner| owner.0 == part)
-                .map_or(0.0, |owner| owner.1);
-            let is_repainted = on_it >= ON_MISFIT
-                && own.wrong > REPAINTED * own.visible
-                && stain.brightened < ALL_LIGHT;
-            let is_bent = on_it >= ON_MESH && own.bent > BENT * own.contrast;
-            let has_other_outline = own.is_mesh && overreaches && share < IN_DOUBT;
-            let blame = match () {
-                () if share < UNPLACED && (overreaches || is_repainted) => Blame::Unplaced(part),
-                () if is_bent || has_other_outline => Blame::Misshapen(part),
-                () => return None,
-            };
-            Some((blame, (own.contrast - own.gain).max(f64::EPSILON)))
-        };
-        worst(holders.iter().filter_map(of_holder), |one| one.1).map(|one| one.0)
+        let blames = holders.iter().filter_map(|part| self.blames.get(part));
+        worst(blames, |one| one.1).map(|one| one.0)
+    }
+}
+
+/// `own` is summed over the stained frames, and `stain` is the largest that the part holds.
+fn fault(part: usize, own: &Match, stain: &Stain, outlines: &Outlines) -> Option<Blame> {
+    let share = own.gain / own.contrast;
+    let wrong = own.wrong / own.visible;
+    let overreaches = outlines.overreaching.contains(&part) && wrong > RESHAPED;
+    let on_it = stain.owner.filter(|owner| owner.0 == part);
+    let on_it = on_it.map_or(0.0, |owner| owner.1);
+    let is_repainted = on_it >= ON_MISFIT && wrong > REPAINTED && stain.brightened < ALL_LIGHT;
+    let is_bent = on_it >= ON_MESH && own.bent > BENT * own.contrast;
+    let has_other_outline = own.is_mesh && overreaches && share < IN_DOUBT;
+    match () {
+        () if share < UNPLACED && (overreaches || is_repainted) => Some(Blame::Unplaced(part)),
+        () if is_bent || has_other_outline => Some(Blame::Misshapen(part)),
+        () => None,
     }
 }
