@@ -32,6 +32,12 @@ constants! {
     FINE_LOSS_ENTRIES: u32 = 2048;
     /// A sweep's sample lets at most this much through.
     MOST_THROUGH: u32 = 191;
+    /// Offsets along each side of a block, of which a sweep may keep only the best.
+    SWEEP_BLOCK: u32 = 3;
+    /// Bits for an offset's place in its block.
+    PEAK_PLACE_BITS: u32 = 4;
+    /// Makes any gain of a sweep positive: it has at most 1,024 samples, and each loses under 8.
+    PEAK_BIAS: i32 = 1 << 23;
 
     /// An offset that points at nothing.
     NONE: u32 = u32::MAX;

@@ -228,6 +228,10 @@ records! {
         want: u32,
         /// 1 if each triangle has a cell.
         by_triangle: u32,
+        /// For each triangle, the patch whose cell it adds to instead; or `NONE`.
+        patches: u32,
+        /// 1 if a sweep keeps only the best offset of each block.
+        peaks_only: u32,
         /// A sweep's grid steps on each side.
         reach: u32,
         /// Pixels a grid step.

@@ -51,6 +51,7 @@ pub(super) async fn sweep(
         reach,
         spacing,
         stride: ((census.footprint.pixels / SAMPLES).sqrt() + 0.5) as u16,
+        peaks_only: true,
     };
     let sums = climber
         .port

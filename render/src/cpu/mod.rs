@@ -283,7 +283,7 @@ impl Backend for Cpu {
             if is_last {
                 *locked(&probe.context.drawn) = None;
             }
-            probe.projected(sums)
+            probe.thinned(probe.projected(sums))
         }))
     }
 }

@@ -31,7 +31,11 @@ impl Call<'_> {
         orders.answer(J::KERNEL, |index, place, words| {
             jobs[index].merge(&mut outputs[index], place, words);
         })?;
-        Ok(outputs)
+        let finished = jobs
+            .iter()
+            .zip(outputs)
+            .map(|(job, output)| job.finish(output));
+        Ok(finished.collect())
     }
 }
 

@@ -28,6 +28,10 @@ pub(super) trait Job {
     fn blank(&self) -> Result<Self::Output, RenderError>;
     fn piece(&self, band: Rect, limits: &Limits) -> Piece<'_>;
     fn merge(&self, output: &mut Self::Output, placed: &Placed, words: &[u32]);
+    /// The result once all bands have been.
+    fn finish(&self, output: Self::Output) -> Self::Output {
+        output
+    }
 }
 
 fn frame_canvas(frame: &Frame, band: Rect, planes: u32) -> Canvas<'_> {
@@ -278,7 +282,7 @@ impl Job for Probe {
         )
     }
 
-    fn merge(&self, sums: &mut ProbeSums, _: &Placed, words: &[u32]) {
+    fn merge(&self, sums: &mut ProbeSums, placed: &Placed, words: &[u32]) {
         let (wide, edges, list) = sections(words, PROBE_SUMS);
         if self.want == Want::Gain {
             return add_sums([&mut sums.gain], wide);
@@ -300,6 +304,10 @@ impl Job for Probe {
                 bottom,
             });
         }
-        Listing::of(self).merge(self, sums, list);
+        Listing::of(self, placed.band).merge(self, sums, list);
+    }
+
+    fn finish(&self, sums: ProbeSums) -> ProbeSums {
+        self.thinned(sums)
     }
 }

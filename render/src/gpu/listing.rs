@@ -1,8 +1,12 @@
 //! What follows the totals in a probe's results.
 
-use rigfarm_shaders::{self as shaders, ALPHA_WORDS, CELL_WORDS, COVERAGE_WORDS, FIELD_WORDS};
+use rigfarm_shaders::{
+    self as shaders, ALPHA_WORDS, CELL_WORDS, COVERAGE_WORDS, FIELD_WORDS, PEAK_BIAS,
+    PEAK_PLACE_BITS,
+};
 
-use crate::job::{CELL_SUMS, Field, Flow, Probe, ProbeSums, Want};
+use crate::Rect;
+use crate::job::{CELL_SUMS, Field, Flow, Probe, ProbeSums, Sweep, Want};
 
 /// Words of the eight sums of a colour probe.
 const COLOR_WORDS: usize = 16;
@@ -11,9 +15,12 @@ const COLOR_WORDS: usize = 16;
 pub(super) enum Listing<'a> {
     Nothing,
     Cells,
+    Patches,
     Coverage,
     Color,
     Sweep,
+    /// A word for each block of offsets: its best gain plus a bias, and in the lowest bits that one's place.
+    Peaks(Sweep),
     /// The cells stay on the device, which projects them on this many fields at most.
     Normal(&'a Flow, usize),
 }
@@ -32,7 +39,11 @@ pub(super) fn add_sums<'a>(totals: impl IntoIterator<Item = &'a mut i64>, words:
 
 impl<'a> Listing<'a> {
     /// Where many unknowns move each triangle, its cell is less to carry than its fields, and the host projects it.
-    pub fn of(probe: &'a Probe) -> Self {
+    /// The host also finds the peaks of a sweep that is cut into bands, since their gains must first be added.
+    pub fn of(probe: &'a Probe, band: Rect) -> Self {
+        if let Some(sweep) = probe.sweep_for_peaks().filter(|_| band == probe.area) {
+            return Self::Peaks(sweep);
+        }
         if let Some(flow) = &probe.flow {
             let fields = probe.field_count(flow);
             let carried = FIELD_WORDS as usize * fields + 2 * probe.normal_length();
@@ -42,6 +53,7 @@ impl<'a> Listing<'a> {
         }
         match probe.want {
             Want::Gain | Want::Totals => Self::Nothing,
+            Want::Step(_) if probe.patches.is_some() => Self::Patches,
             Want::Step(_) => Self::Cells,
             Want::Coverage(_) => Self::Coverage,
             Want::Color => Self::Color,
@@ -53,9 +65,11 @@ impl<'a> Listing<'a> {
         match self {
             Self::Nothing => 0,
             Self::Cells => probe.cell_count() * CELL_WORDS as usize,
+            Self::Patches => probe.patch_count() * CELL_WORDS as usize,
             Self::Coverage => ALPHA_WORDS as usize + probe.cell_count() * COVERAGE_WORDS as usize,
             Self::Color => COLOR_WORDS,
             Self::Sweep => probe.offset_count(),
+            Self::Peaks(sweep) => sweep.blocks_across().pow(2),
             Self::Normal(..) => 2 * probe.normal_length(),
         }
     }
@@ -64,7 +78,9 @@ impl<'a> Listing<'a> {
     pub fn merge(self, probe: &Probe, sums: &mut ProbeSums, words: &[u32]) {
         match (self, &probe.flow) {
             (Self::Nothing, _) => {}
-            (Self::Cells, None) => add_sums(sums.cells.as_flattened_mut(), words),
+            (Self::Cells, None) | (Self::Patches, _) => {
+                add_sums(sums.cells.as_flattened_mut(), words)
+            }
             (Self::Cells, Some(flow)) => {
                 let mut cells = vec![[0; CELL_SUMS]; probe.cell_count()];
                 add_sums(cells.as_flattened_mut(), words);
@@ -82,6 +98,15 @@ impl<'a> Listing<'a> {
             (Self::Sweep, _) => {
                 for (total, &gain) in sums.sweep.iter_mut().zip(words) {
                     *total += i64::from(gain as i32);
+                }
+            }
+            (Self::Peaks(sweep), _) => {
+                sums.sweep.fill(i64::MIN);
+                for (block, &word) in words.iter().enumerate() {
+                    let place = word % (1 << PEAK_PLACE_BITS);
+                    if let Some(at) = sweep.entry(block, place as usize) {
+                        sums.sweep[at] = i64::from(word >> PEAK_PLACE_BITS) - i64::from(PEAK_BIAS);
+                    }
                 }
             }
             (Self::Normal(..), _) => add_sums(&mut sums.normal, words),

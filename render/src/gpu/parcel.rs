@@ -434,11 +434,16 @@ impl<'a> Packer<'a> {
             origin_x,
             origin_y,
             by_triangle: (probe.cells() == Some(Cells::Triangles)).into(),
+            patches: NONE,
             fields: NONE,
             results,
             ..Default::default()
         };
-        if let Listing::Normal(flow, _) = Listing::of(probe) {
+        let listing = Listing::of(probe, band);
+        if let Some(patches) = &probe.patches {
+            job.patches = self.push(patches);
+        }
+        if let Listing::Normal(flow, _) = listing {
             let fields = field_records(probe, flow);
             job.fields = self.push(&fields);
             job.field_count = fields.len() as u32;
@@ -452,6 +457,7 @@ impl<'a> Packer<'a> {
             Want::Color => job.want = shaders::WANT_COLOR,
             Want::Sweep(sweep) => {
                 let ([x, y], [columns, rows]) = sweep.lattice(band);
+                job.peaks_only = matches!(listing, Listing::Peaks(_)).into();
                 job.reach = sweep.reach.into();
                 job.spacing = sweep.spacing.into();
                 job.stride = sweep.stride.into();
@@ -466,6 +472,7 @@ impl<'a> Packer<'a> {
             (offset_of!(Record, beneath), Space::Planes),
             (offset_of!(Record, above), Space::Planes),
             (offset_of!(Record, contrast), Space::Planes),
+            (offset_of!(Record, patches), Space::Inputs),
             (offset_of!(Record, fields), Space::Inputs),
             (offset_of!(Record, cells), Space::Masks),
             (offset_of!(Record, reference), Space::Inputs),

@@ -222,13 +222,14 @@ impl<'a> Piece<'a> {
                 cost.results = (2 * STATS_SUMS + MAXIMA) as usize + band.width() + band.height();
             }
             Task::Probe(probe) => {
-                let listing = Listing::of(probe);
+                let listing = Listing::of(probe, band);
                 cost.results = (2 * PROBE_SUMS + MAXIMA) as usize + listing.words(probe);
                 if let Listing::Normal(_, fields) = listing {
                     cost.inputs += fields * shaders::FIELD_WORDS as usize;
                     cost.masks = Listing::Cells.words(probe);
                     cost.work += FIELD_WORK * fields;
                 }
+                cost.inputs += probe.patches.as_ref().map_or(0, Vec::len);
                 cost.planes = CONTRAST_PLANES as usize * rect.area();
                 if let Want::Sweep(sweep) = probe.want {
                     let [columns, rows] = sweep.lattice(band).1;

@@ -11,6 +11,7 @@ mod reference;
 mod shelf;
 mod sprite;
 mod stats;
+mod sweep;
 
 pub use digest::FrameDigest;
 pub(crate) use flow::Field;
@@ -18,7 +19,7 @@ pub use flow::{Flow, Moves};
 pub(crate) use frame::fits_scene;
 pub use frame::{Frame, FrameBuilder, Style};
 pub(crate) use geometry::{Geometry, Locals};
-pub use probe::{CELL_SUMS, Cells, Context, LOSS_UNIT, Probe, ProbeSums, Sweep, Want};
+pub use probe::{CELL_SUMS, Cells, Context, LOSS_UNIT, Probe, ProbeSums, Want};
 pub(crate) use probe::{LOSS_TABLE, loss_index};
 pub use reference::{BACKGROUND_TOLERANCE, Reference};
 pub(crate) use reference::{BLOCK_SIDE, Block};
@@ -26,6 +27,7 @@ pub use shelf::{Shelved, SpillFile};
 pub use sprite::{Anchor, Sprite};
 pub(crate) use sprite::{Mask, Paint, Surface};
 pub use stats::{FrameStats, Pairing, Score, ScoreJob, StatsJob};
+pub use sweep::Sweep;
 
 /// One of the things that a back end does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

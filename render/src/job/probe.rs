@@ -9,7 +9,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 use rigfarm_shaders::FINE_LOSS_ENTRIES as FINE_ENTRIES;
 use rigfarm_shot::Blend;
 
-use super::{Flow, Reference, Sprite};
+use super::{Flow, Reference, Sprite, Sweep};
 use crate::Rect;
 use crate::cpu::Kept;
 
@@ -19,8 +19,6 @@ pub const LOSS_UNIT: i64 = rigfarm_shaders::LOSS_UNIT as i64;
 pub const CELL_SUMS: usize = 24;
 /// How far a pixel's sums reach for input: one pixel for the gradient, one for the blur.
 const STENCIL: i32 = 2;
-/// The most lattice points that a sweep visits, which bounds a shader's loop.
-const MAX_LATTICE: usize = 1024;
 
 /// Index into [`LOSS_TABLE`] for a sum over RGB of squared quarter levels.
 #[inline(always)]
@@ -131,47 +129,6 @@ pub enum Want {
     Sweep(Sweep),
 }
 
-/// A square grid of whole-pixel offsets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Sweep {
-    /// Offsets run from `−reach` to `reach` grid steps on each axis.
-    pub reach: u8,
-    /// Pixels a grid step.
-    pub spacing: u8,
-    /// The samples are the subject's pixels whose coordinates are multiples of this. It is raised if that would make
-    /// over 1,024 of them.
-    pub stride: u16,
-}
-
-impl Sweep {
-    /// Offsets along each axis.
-    pub fn side(&self) -> usize {
-        2 * usize::from(self.reach) + 1
-    }
-
-    /// The (x, y) offset behind an entry of [`ProbeSums::sweep`].
-    pub fn offset(&self, index: usize) -> [i32; 2] {
-        [index % self.side(), index / self.side()]
-            .map(|step| (step as i32 - i32::from(self.reach)) * i32::from(self.spacing))
-    }
-
-    pub(crate) fn radius(&self) -> i32 {
-        i32::from(self.reach) * i32::from(self.spacing)
-    }
-
-    /// The lattice within `area`: its first point, and how many columns and rows it has.
-    pub(crate) fn lattice(&self, area: Rect) -> ([i32; 2], [usize; 2]) {
-        let stride = u32::from(self.stride);
-        let first = [area.left, area.top].map(|edge| (edge as u32).next_multiple_of(stride) as i32);
-        let count =
-            |first: i32, end: i32| ((end - first).max(0) as usize).div_ceil(stride as usize);
-        (
-            first,
-            [count(first[0], area.right), count(first[1], area.bottom)],
-        )
-    }
-}
-
 /// One subject in one place.
 #[derive(Clone, Debug)]
 pub struct Probe {
@@ -182,6 +139,8 @@ pub struct Probe {
     pub(crate) area: Rect,
     /// With a step by triangles, the unknowns that its cells are projected on.
     pub(crate) flow: Option<Arc<Flow>>,
+    /// Or for each triangle, the patch that its cell is added to.
+    pub(crate) patches: Option<Vec<u32>>,
 }
 
 impl Probe {
@@ -198,12 +157,7 @@ impl Probe {
             area
         };
         if let Want::Sweep(sweep) = &mut want {
-            let fits = |&stride: &usize| {
-                area.width().div_ceil(stride) * area.height().div_ceil(stride) <= MAX_LATTICE
-            };
-            sweep.stride = (usize::from(sweep.stride.max(1))..).find(fits).unwrap_or(1) as u16;
-            sweep.spacing = sweep.spacing.min(8);
-            sweep.reach = sweep.reach.min(32);
+            *sweep = sweep.bounded(area);
         }
         let near = context
             .occluders
@@ -216,6 +170,7 @@ impl Probe {
             want,
             area,
             flow: None,
+            patches: None,
         }
     }
 
@@ -227,12 +182,50 @@ impl Probe {
         }
     }
 
-    /// Its sums with their cells given up for normal equations, if it has a flow.
+    /// A step with one cell for each *patch* of the subject. `patches` gives each triangle's, and those past its end are in patch 0.
+    pub fn by_patches(context: &Arc<Context>, subject: Vec<Arc<Sprite>>, patches: &[u8]) -> Self {
+        let mut probe = Self::new(context, subject, Want::Step(Cells::Triangles));
+        let mut patches = Vec::from_iter(patches.iter().copied().map(u32::from));
+        patches.resize(probe.cell_count(), 0);
+        probe.patches = Some(patches);
+        probe
+    }
+
+    /// Its sums with their cells given up for normal equations, or for those of its patches.
     pub(crate) fn projected(&self, mut sums: ProbeSums) -> ProbeSums {
         if let Some(flow) = &self.flow {
             self.project(flow, &std::mem::take(&mut sums.cells), &mut sums.normal);
         }
+        if let Some(patches) = &self.patches {
+            let joined = bytemuck::zeroed_vec(self.patch_count());
+            let cells = std::mem::replace(&mut sums.cells, joined);
+            for (&patch, cell) in patches.iter().zip(cells) {
+                for (total, sum) in sums.cells[patch as usize].iter_mut().zip(cell) {
+                    *total = total.wrapping_add(sum);
+                }
+            }
+        }
         sums
+    }
+
+    /// Its sums with only the peaks of a sweep, if that is asked.
+    pub(crate) fn thinned(&self, mut sums: ProbeSums) -> ProbeSums {
+        if let Some(sweep) = self.sweep_for_peaks() {
+            sweep.keep_peaks(&mut sums.sweep);
+        }
+        sums
+    }
+
+    pub(crate) fn sweep_for_peaks(&self) -> Option<Sweep> {
+        match self.want {
+            Want::Sweep(sweep) if sweep.peaks_only => Some(sweep),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn patch_count(&self) -> usize {
+        let last = self.patches.iter().flatten().max();
+        last.map_or(0, |&last| last as usize + 1)
     }
 
     /// How far beyond the summed pixels the pictures must be drawn.

@@ -45,7 +45,7 @@ impl Backend for Oracle {
     }
 
     fn probe(&self, probes: &[Probe]) -> Result<Vec<ProbeSums>, RenderError> {
-        let sums = |one: &Probe| one.projected(probe::probe(one));
+        let sums = |one: &Probe| one.thinned(one.projected(probe::probe(one)));
         Ok(probes.par_iter().map(sums).collect())
     }
 }

@@ -110,11 +110,14 @@ fn probes(frame: &Frame, reference: &Reference) -> Vec<Probe> {
     let (beneath, rest) = sprites.split_at(sprites.len() / 2);
     let (subject, above) = rest.split_at(rest.len().min(2));
     let context = Context::new(beneath.to_vec(), above.to_vec(), reference.clone());
-    let sweep = Want::Sweep(Sweep {
-        reach: 3,
-        spacing: 2,
-        stride: 3,
-    });
+    let sweep = |peaks_only| {
+        Want::Sweep(Sweep {
+            reach: 3,
+            spacing: 2,
+            stride: 3,
+            peaks_only,
+        })
+    };
     let wants = [
         Want::Gain,
         Want::Totals,
@@ -122,7 +125,8 @@ fn probes(frame: &Frame, reference: &Reference) -> Vec<Probe> {
         Want::Step(Cells::Triangles),
         Want::Coverage(Cells::Triangles),
         Want::Color,
-        sweep,
+        sweep(false),
+        sweep(true),
     ];
     let nudged = |sprite: &Arc<Sprite>| {
         sprite
@@ -136,6 +140,7 @@ fn probes(frame: &Frame, reference: &Reference) -> Vec<Probe> {
     );
     let by_depth = Context::solid(beneath.iter().chain(above).cloned(), reference.clone());
     let among = Probe::new(&by_depth, subject.to_vec(), Want::Step(Cells::Triangles));
+    let patched = Probe::by_patches(&context, subject.to_vec(), &[2, 0, 3, 3, 2, 1, 0, 3]);
     // A card projects the cells of a few unknowns, and leaves those of many to the host.
     let flowing = [(&context, 1), (&by_depth, 3), (&context, 9)].map(|(context, unknowns)| {
         Probe::along(context, subject.to_vec(), flow(subject, unknowns))
@@ -143,7 +148,7 @@ fn probes(frame: &Frame, reference: &Reference) -> Vec<Probe> {
     wants
         .into_iter()
         .map(|want| Probe::new(&context, subject.to_vec(), want))
-        .chain([moved, among])
+        .chain([moved, among, patched])
         .chain(flowing)
         .collect()
 }

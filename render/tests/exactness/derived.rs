@@ -5,7 +5,8 @@ use std::sync::Arc;
 use libtest_mimic::Trial;
 use rigfarm_render::{
     Backend, BackendInfo, Cells, Context, Flow, Frame, FrameStats, Image, Moves, Oracle, Probe,
-    ProbeSums, Reference, RenderError, Rgba, Score, ScoreJob, StatsJob, Want, self_test,
+    ProbeSums, Reference, RenderError, Rgba, Score, ScoreJob, Sprite, StatsJob, Sweep, Want,
+    self_test,
 };
 use rigfarm_shot::{Alpha, Blend, Clip, Cull, Filter, Filters, Opacity, Page, Shape, Space};
 
@@ -439,6 +440,56 @@ fn a_flow_gives_the_step_of_its_own_field() {
     assert!((0.5..1.5).contains(&step), "{step}");
 }
 
+/// A grey square, and the context whose reference has it some way to the right and below.
+fn displaced_square(right: f64, down: f64) -> (Vec<Arc<Sprite>>, Arc<Context>) {
+    let picture = |x: f64, y: f64| {
+        let mut sketch = Sketch::new(32);
+        sketch.square([x, y, x + 10.0, y + 10.0], 0.0, [0.3, 0.3, 0.3, 1.0]);
+        sketch
+    };
+    let square = picture(11.0, 11.0).frame(BLACK).unwrap().sprites.remove(0);
+    let wanted = picture(11.0 + right, 11.0 + down).draw(BLACK);
+    let context = Context::new(vec![], vec![], Reference::new(&wanted, BLACK));
+    (vec![Arc::new(square)], context)
+}
+
+fn a_patch_has_the_sums_of_its_triangles() {
+    let (subject, context) = displaced_square(1.0, 0.0);
+    let probes = [
+        Probe::new(&context, subject.clone(), Want::Step(Cells::One)),
+        Probe::new(&context, subject.clone(), Want::Step(Cells::Triangles)),
+        Probe::by_patches(&context, subject.clone(), &[1, 1]),
+        Probe::by_patches(&context, subject, &[1]),
+    ];
+    let [whole, apart, joined, swapped]: [_; 4] =
+        Oracle.probe(&probes).unwrap().try_into().unwrap();
+    assert_ne!(apart.cells[0], apart.cells[1]);
+    assert_eq!(joined.cells, [[0; _], whole.cells[0]]);
+    assert_eq!(swapped.cells, [apart.cells[1], apart.cells[0]]);
+}
+
+fn a_sweep_for_peaks_keeps_the_best_of_each_block() {
+    let (subject, context) = displaced_square(4.0, -2.0);
+    let grid = |peaks_only| Sweep {
+        reach: 3,
+        spacing: 2,
+        stride: 1,
+        peaks_only,
+    };
+    let probes =
+        [false, true].map(|thin| Probe::new(&context, subject.clone(), Want::Sweep(grid(thin))));
+    let [all, peaks]: [_; 2] = Oracle.probe(&probes).unwrap().try_into().unwrap();
+    let kept = Vec::from_iter((0..49).filter(|&at| peaks.sweep[at] > i64::MIN));
+    let block = |at: usize| (at % 7 / 3, at / 7 / 3);
+    assert_eq!(kept.len(), 9);
+    for &at in &kept {
+        let rivals = (0..49).filter(|&other| block(other) == block(at));
+        assert_eq!(Some(peaks.sweep[at]), rivals.map(|at| all.sweep[at]).max());
+    }
+    let best = kept.into_iter().max_by_key(|&at| peaks.sweep[at]).unwrap();
+    assert_eq!(grid(true).offset(best), [4, -2]);
+}
+
 fn poses_out_of_bounds_are_refused_by_part() {
     let mut sketch = Sketch::new(8);
     sketch.square([1e6, 0.0, 2e6, 8.0], 0.0, [1.0; 4]);
@@ -515,6 +566,8 @@ pub fn trials() -> Vec<Trial> {
         a_glow_is_screened_over_its_surface_alone,
         a_shifted_square_scores_its_two_strips,
         a_flow_gives_the_step_of_its_own_field,
+        a_patch_has_the_sums_of_its_triangles,
+        a_sweep_for_peaks_keeps_the_best_of_each_block,
         poses_out_of_bounds_are_refused_by_part,
         the_self_test_catches_one_wrong_bit
     ]

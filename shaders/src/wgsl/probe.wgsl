@@ -120,6 +120,9 @@ fn measure(probe: Probe, run_number: u32) {
                 if probe.by_triangle != 0u {
                     next_cell = find_cell(canvas, pixel);
                 }
+                if probe.patches != NONE && next_cell != 0u {
+                    next_cell = 1u + inputs[probe.patches + next_cell - 1u];
+                }
             }
         }
         if next_cell != cell {

@@ -26,8 +26,9 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let probe = read_probe(task.record);
     let canvas = read_canvas(probe.subject);
     let side = 2u * probe.reach + 1u;
+    let entry = vec2(task.index % side, task.index / side);
     // Negative offsets wrap, and unwrap when added to a pixel.
-    let offset = (vec2(task.index % side, task.index / side) - probe.reach) * probe.spacing;
+    let offset = (entry - probe.reach) * probe.spacing;
     var gain = 0;
     for (var sample = 0u; sample < probe.samples; sample++) {
         let step = vec2(sample % probe.sample_columns, sample / probe.sample_columns);
@@ -40,5 +41,12 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
             gain += loss(error).x - loss(clamp(residual, vec3(-1020), vec3(1020))).x;
         }
     }
-    atomicStore(&bins[probe.results + 2u * PROBE_SUMS + MAXIMA + task.index], u32(gain));
+    let list = probe.results + 2u * PROBE_SUMS + MAXIMA;
+    if probe.peaks_only == 0u {
+        atomicStore(&bins[list + task.index], u32(gain));
+        return;
+    }
+    let block = dot(entry / SWEEP_BLOCK, vec2(1u, (side + SWEEP_BLOCK - 1u) / SWEEP_BLOCK));
+    let place = dot(entry % SWEEP_BLOCK, vec2(1u, SWEEP_BLOCK));
+    atomicMax(&bins[list + block], (u32(gain + PEAK_BIAS) << PEAK_PLACE_BITS) | place);
 }

@@ -261,6 +261,7 @@ fn tiles(window: Rect, shrink: f64, stride: f64) -> Vec<(DVec2, Sweep)> {
         reach: (tile.max_element() / (2.0 * shrink * spacing)).ceil() as u8,
         spacing: spacing as u8,
         stride: stride as u16,
+        peaks_only: false,
     };
     let places = Rect::sized(counts.x as u32, counts.y as u32).pixels();
     places

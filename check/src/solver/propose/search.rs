@@ -190,6 +190,7 @@ async fn best_place(
             reach: REACH,
             spacing: side.div_ceil(2 * usize::from(REACH)).clamp(1, 8) as u8,
             stride,
+            peaks_only: true,
         };
         let turn = DVec2::Y * TAU * angle as f64 / angles as f64;
         let map = PlaneMap::about(middle(bounds), turn, middle(stain) - middle(bounds));
