@@ -41,16 +41,17 @@ pub fn check(
         None => prepare(&session, &frame_sets, &framings)?,
     };
     let edge_level = content::edge_level(&session, &frame_sets)?;
-    let measurer = Measurer {
-        scene: shot.scene(),
-        chains: &chains,
-        edge_level,
-    };
     // Wherever the edits help with a frame, its parts start from where those put them.
     let solution = solver::solve(&session, &compared)?;
     for ((set, position), guide) in solution.guides(&session, &compared) {
         compared[set].guides.insert(position, guide);
     }
+    let measurer = Measurer {
+        scene: shot.scene(),
+        chains: &chains,
+        edge_level,
+        unplaceable: &solution.unplaceable,
+    };
     measure(&session, &measurer, &mut compared)?;
     if compared
         .iter()

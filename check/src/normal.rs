@@ -4,7 +4,7 @@ use glam::{DMat3, DVec2, DVec3};
 use rigfarm_render::{CELL_SUMS, Flow, ProbeSums};
 
 /// From a step's sums to loss units: quarter levels squared, and the weight's factor of 3·100.
-const STEP_UNIT: f64 = 16.0 * 300.0;
+pub(crate) const STEP_UNIT: f64 = 16.0 * 300.0;
 
 /// How pixels move with one unknown: for x and for y, the coefficients of 1, x and y.
 #[derive(Clone, Copy, Debug, Default)]

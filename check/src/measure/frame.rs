@@ -103,7 +103,13 @@ impl FrameJob {
         image
     }
 
-    async fn track(&self, scene: &Scene, is_identical: bool, port: &Port) -> Vec<Tracked> {
+    async fn track(
+        &self,
+        measurer: &Measurer<'_>,
+        is_identical: bool,
+        port: &Port,
+    ) -> Vec<Tracked> {
+        let scene = measurer.scene;
         let rect = self.frame.rect();
         if self.label.is_some() && rect.width().max(rect.height()) < LEAST_TRACKED_TILE {
             return Vec::new();
@@ -122,6 +128,7 @@ impl FrameJob {
             scene,
             joints: joints.map(|[x, y, _]| DVec2::new(x, y)).collect(),
             hints: &hints,
+            unplaceable: measurer.unplaceable,
         };
         track(&self.frame, &self.reference, &skeleton, is_identical, port).await
     }
@@ -164,7 +171,7 @@ impl Measurer<'_> {
             None => score,
         };
         let is_identical = sharp_score.frame_delta == 0;
-        let mut parts = judged.track(self.scene, is_identical, port).await;
+        let mut parts = judged.track(self, is_identical, port).await;
         let coverage = match picture.filter(|_| score.frame_delta > 0) {
             Some(picture) => coverage(job, &picture, &mut parts, score.reference_pixels),
             None => Coverage {

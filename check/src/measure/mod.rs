@@ -13,6 +13,8 @@ pub(crate) mod sheet;
 pub(crate) mod summary;
 mod unexplained;
 
+use std::collections::BTreeSet;
+
 use rigfarm_shot::Scene;
 
 pub(crate) use frame::{FrameJob, Measured};
@@ -26,4 +28,6 @@ pub(crate) struct Measurer<'a> {
     pub scene: &'a Scene,
     pub chains: &'a Chains,
     pub edge_level: u8,
+    /// Meshes that match nowhere in the solver's samples.
+    pub unplaceable: &'a BTreeSet<usize>,
 }

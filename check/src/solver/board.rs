@@ -1,6 +1,7 @@
 //! The sampled moments with the terms accepted so far, and trying more on all of them at once.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
 use rigfarm_render::Backend;
 use rigfarm_shot::{Edit, Scene};
@@ -30,6 +31,8 @@ pub(super) struct Board<'a> {
     /// At least one.
     pub standings: Vec<Standing<'a>>,
     pub proposed: Proposed,
+    /// Meshes that match nowhere, once the tracker has looked.
+    pub unplaceable: OnceLock<BTreeSet<usize>>,
 }
 
 impl<'a> Board<'a> {
@@ -46,6 +49,7 @@ impl<'a> Board<'a> {
             standings: lockstep::run(backend, &Vec::from_iter(moments), stand)?,
             terms,
             proposed: Proposed::default(),
+            unplaceable: OnceLock::new(),
         })
     }
 
@@ -60,6 +64,7 @@ impl<'a> Board<'a> {
             terms,
             standings,
             proposed: Proposed::default(),
+            unplaceable: OnceLock::new(),
         })
     }
 

@@ -68,6 +68,7 @@ pub(super) fn conclude(samples: &Samples<'_>, board: &Board<'_>) -> Result<Solut
                 moments,
                 correction,
                 outlines: Outlines::default(),
+                unplaceable: board.unplaceable.get().cloned().unwrap_or_default(),
             });
         }
         causes.truncate(best);

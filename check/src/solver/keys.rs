@@ -82,12 +82,13 @@ fn sways(causes: &[&Cause], scene: &Scene) -> bool {
     causes.iter().any(|cause| cause.terms[0].sways(scene))
 }
 
+pub(super) fn is_far(key: &Term) -> bool {
+    let mut turns = key.movement().into_iter().flat_map(|by| by.turn);
+    turns.any(|degrees| degrees.abs() > FAR_TURN)
+}
+
 fn is_astray(cause: &Cause, moment: usize) -> bool {
-    let is_far = |key: &&Term| {
-        let mut turns = key.movement().into_iter().flat_map(|by| by.turn);
-        turns.any(|degrees| degrees.abs() > FAR_TURN)
-    };
-    let far = Vec::from_iter(cause.terms.iter().filter(is_far));
+    let far = Vec::from_iter(cause.terms.iter().filter(|key| is_far(key)));
     2 * far.len() <= cause.terms.len() && far.iter().any(|key| key.holds_in(moment))
 }
 
@@ -217,7 +218,7 @@ async fn fit_moves(
         let others = match is_tracked {
             false => Vec::from_iter(scans(&starts[0])),
             true => {
-                let survey = Survey::of_tracker(standing, port).await;
+                let survey = Survey::of_tracked(standing, &standing.tracked(port).await);
                 let (keys, _) = landmarks::fit(&[&survey], constants, starts[0].clone()).await;
                 vec![keys]
             }

@@ -9,9 +9,9 @@ use super::slopes::{Change, NUDGE, Projection, nudged_poses, vertices};
 use super::standing::Standing;
 use super::term::{Term, edits_in, unknowns};
 use crate::descent::{Evaluation, Pace};
-use crate::lockstep::Port;
 use crate::normal::Normal;
 use crate::session::spread;
+use crate::track::Tracked;
 
 /// A drift this uncertain, in px, counts half.
 const HALF_WEIGHT_UNCERTAINTY: f64 = 0.08;
@@ -49,8 +49,8 @@ impl<'a> Survey<'a> {
     }
 
     /// Of where the tracker finds the parts.
-    pub async fn of_tracker(standing: &Standing<'a>, port: &Port) -> Self {
-        let mut parts = standing.tracked(port).await;
+    pub fn of_tracked(standing: &Standing<'a>, parts: &[Tracked]) -> Self {
+        let mut parts = Vec::from_iter(parts);
         if parts.iter().map(|part| part.marks.len()).sum::<usize>() > MOST_MARKS {
             parts.sort_by(|a, b| b.visible.total_cmp(&a.visible));
         }
@@ -62,10 +62,9 @@ impl<'a> Survey<'a> {
             let doubt = motion.uncertainty / HALF_WEIGHT_UNCERTAINTY;
             // The square root keeps one large part from outvoting all the small ones.
             let weight = part.visible.sqrt() / (1.0 + doubt * doubt);
-            let spots = part.marks.iter().map(|mark| {
-                let point: DVec2 = mark.ties.iter().map(|tie| tie.point * tie.weight).sum();
-                (point, point + mark.shift, weight * mark.share)
-            });
+            let marks = part.marks.iter();
+            let spots =
+                marks.map(|mark| (mark.point, mark.point + mark.shift, weight * mark.share));
             survey.add(&standing.pose, part.part, spots);
         }
         survey

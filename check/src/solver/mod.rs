@@ -28,6 +28,8 @@ mod window;
 
 pub(crate) use finding::findings;
 
+use std::collections::BTreeSet;
+
 use crate::CheckError;
 use crate::measure::sets::Compared;
 use crate::session::Session;
@@ -57,6 +59,8 @@ pub(crate) struct Solution {
     moments: Vec<Mended>,
     correction: Correction,
     outlines: Outlines,
+    /// Meshes that match nowhere in the samples, with the edits made.
+    pub unplaceable: BTreeSet<usize>,
 }
 
 impl Solution {

@@ -1,5 +1,6 @@
 //! A moment as it is with some edits made: what trials are held against.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use rigfarm_render::{ErrorMap, Frame, Reference, Sprite};
@@ -160,6 +161,7 @@ impl<'a> Standing<'a> {
             scene: self.scene(),
             joints: self.pose.bones.iter().map(joint).collect(),
             hints: &Hints::default(),
+            unplaceable: &BTreeSet::new(),
         };
         track(&sight.frame, &sight.reference, &skeleton, false, port).await
     }

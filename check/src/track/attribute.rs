@@ -9,7 +9,7 @@ use super::census::{Footprint, Mark};
 use super::climb::Fit;
 use super::seeds::seeds;
 use super::subject::{Warp, is_still};
-use super::{PLAIN_GAIN, Piece, Tracker, Trust};
+use super::{Hold, PLAIN_GAIN, Piece, Tracker, Trust};
 use crate::plane_map::PlaneMap;
 
 /// Warps whose drifts are farther apart than this, in px, are different answers.
@@ -94,6 +94,12 @@ pub(crate) struct Tracked {
 }
 
 impl Tracked {
+    /// Whether it shows, and no place matches it.
+    pub fn is_unmatched(&self) -> bool {
+        let blank = self.motion.err();
+        blank == Some(Blank::Hiding) || blank == Some(Blank::PoorMatch) && self.fit.is_lost()
+    }
+
     /// Takes back a drift or a misfit that the rest of the picture does not bear out.
     pub fn withdraw(&mut self) {
         self.motion = self.motion.and(Err(Blank::LookAlike));
@@ -124,6 +130,7 @@ impl Tracker<'_> {
         };
         let tests = |(own, piece): (usize, &Piece)| {
             let is_solved = self.skeleton.is_certain_of(piece)
+                || piece.hold == Hold::Pinned
                 || piece.is_confirmed && piece.is_exact() && piece.is_witness();
             let is_known = piece.census.visible < 1.0 || is_unmoved(piece) || is_solved;
             if is_known {
@@ -168,8 +175,7 @@ impl Tracker<'_> {
             };
             let trusted =
                 motion.is_ok() || matches!(motion, Err(Blank::Covered | Blank::Featureless));
-            let placed =
-                trusted || (fit.gain > 0.5 * fit.own && motion.err() != Some(Blank::Hiding));
+            let placed = trusted || piece.is_likely_at(&fit);
             let warp = if placed {
                 piece.warp.clone()
             } else {
@@ -235,18 +241,16 @@ impl Tracker<'_> {
 
     /// Probes of an estimate among the final ones of all the others, and then of its rivals.
     fn tests(&self, own: usize) -> Vec<Probe> {
+        let piece = &self.pieces[own];
         let Piece {
             subject,
             census,
             warp,
             ..
-        } = &self.pieces[own];
-        let drift = census.motion(subject, warp).0;
+        } = piece;
+        let drift = piece.drift();
         let mut rivals: Vec<Warp> = Vec::new();
-        for rival in [subject.still()]
-            .iter()
-            .chain(self.pieces[own].rivals.iter().rev())
-        {
+        for rival in [subject.still()].iter().chain(piece.rivals.iter().rev()) {
             let is_apart = census.motion(subject, rival).0.distance(drift) > APART_PX;
             if is_apart
                 && rivals.len() < 5
@@ -258,7 +262,8 @@ impl Tracker<'_> {
             }
         }
         let climber = self.climber(own);
-        let want = match self.is_vouched(own) {
+        let is_lost = piece.fit.is_lost() && (self.is_brief || !piece.disturbed);
+        let want = match self.is_vouched(own) || is_lost {
             true => Want::Totals,
             false => Want::Step(subject.cells),
         };
@@ -301,7 +306,7 @@ impl Tracker<'_> {
                     uncertainty: 0.0,
                 })
             }
-            () if fit.visible < 0.3 * census.visible => Err(Blank::Hiding),
+            () if fit.is_hiding(census.visible) => Err(Blank::Hiding),
             () if fit.own < 0.5 => Err(Blank::Featureless),
             () if !fit.is_good() => Err(Blank::PoorMatch),
             () if is_rivalled => Err(Blank::LookAlike),

@@ -6,7 +6,7 @@
 use glam::{DVec2, DVec3};
 use rigfarm_render::{ProbeSums, Rect};
 
-use super::subject::{Subject, Tie, UNKNOWNS, damping, shares};
+use super::subject::{Subject, UNKNOWNS, damping, shares};
 use crate::normal::moment_matrix;
 use crate::plane_map::{PlaneMap, conjugate};
 
@@ -27,8 +27,7 @@ pub(crate) struct Footprint {
 pub(crate) struct Mark {
     /// Its share of the part's visible pixels.
     pub share: f64,
-    /// With scene bones.
-    pub ties: Vec<Tie>,
+    pub point: DVec2,
     pub shift: DVec2,
 }
 
@@ -144,43 +143,43 @@ impl Census {
         )
     }
 
+    /// The points that stand for what shows, and how far a warp takes each.
+    pub fn marks(&self, subject: &Subject, warp: &[PlaneMap]) -> Vec<Mark> {
+        let moved = subject.positions(warp);
+        let mark = |&(triangle, corner_shares, share): &(usize, DVec3, f64)| {
+            let corners = subject.triangles[triangle].map(|at| at as usize);
+            let among = |vertices: &[DVec2]| -> DVec2 {
+                let shares = corners.into_iter().zip(corner_shares.to_array());
+                shares.map(|(at, share)| vertices[at] * share).sum()
+            };
+            let point = among(&subject.rest);
+            Mark {
+                share,
+                point,
+                shift: among(&moved) - point,
+            }
+        };
+        self.points.iter().map(mark).collect()
+    }
+
     /// The affine map that best follows a warp where the part shows.
     pub fn affine(&self, subject: &Subject, warp: &[PlaneMap]) -> PlaneMap {
         if let [only] = warp {
             return *only;
         }
-        let moved = subject.positions(warp);
-        let pair = |&(triangle, corner_shares, share): &(usize, DVec3, f64)| {
-            let corners = subject.triangles[triangle]
-                .into_iter()
-                .zip(corner_shares.to_array());
-            let point = |vertices: &[DVec2]| {
-                corners
-                    .clone()
-                    .map(|(at, share)| vertices[at as usize] * share)
-                    .sum()
-            };
-            (point(&subject.rest), point(&moved), share)
-        };
-        PlaneMap::fit_affine(&Vec::from_iter(self.points.iter().map(pair)))
+        let pair = |mark: Mark| (mark.point, mark.point + mark.shift, mark.share);
+        let marks = self.marks(subject, warp).into_iter();
+        PlaneMap::fit_affine(&Vec::from_iter(marks.map(pair)))
     }
 
-    /// The farthest that any of the points that stand for what shows lies between two warps, in px.
+    /// The farthest that any of those points lies between two warps, in px.
     pub fn travel(&self, subject: &Subject, from: &[PlaneMap], to: &[PlaneMap]) -> f64 {
         if from == to {
             return 0.0;
         }
-        let [from, to] = [from, to].map(|warp| subject.positions(warp));
-        let distance = |&(triangle, corner_shares, _): &(usize, DVec3, f64)| {
-            let shifts = subject.triangles[triangle].map(|at| to[at as usize] - from[at as usize]);
-            shifts
-                .into_iter()
-                .zip(corner_shares.to_array())
-                .map(|(shift, share)| shift * share)
-                .sum::<DVec2>()
-                .length()
-        };
-        self.points.iter().map(distance).fold(0.0, f64::max)
+        let [from, to] = [from, to].map(|warp| self.marks(subject, warp));
+        let distances = from.iter().zip(to).map(|(a, b)| a.shift.distance(b.shift));
+        distances.fold(0.0, f64::max)
     }
 
     /// The standard error of the drift along its least certain direction, in px, for residuals of unit loss.
@@ -205,36 +204,5 @@ impl Census {
         });
         let half_gap = DVec2::new((for_x.x - for_y.y) / 2.0, for_x.y).length();
         (f64::midpoint(for_x.x, for_y.y) + half_gap).max(0.0).sqrt()
-    }
-
-    pub fn marks(&self, subject: &Subject, warp: &[PlaneMap]) -> Vec<Mark> {
-        let mark = |&(triangle, corner_shares, share): &(usize, DVec3, f64)| {
-            let (mut ties, mut shift): (Vec<Tie>, _) = (Vec::new(), DVec2::ZERO);
-            for (&corner, corner_share) in subject.triangles[triangle]
-                .iter()
-                .zip(corner_shares.to_array())
-            {
-                for tie in &subject.vertices[corner as usize] {
-                    let (bone, weight) = (subject.bones[tie.bone], tie.weight * corner_share);
-                    shift += (warp[tie.bone].apply(tie.point) - tie.point) * weight;
-                    // Until all are in, a tie's point is a weighted sum.
-                    match ties.iter_mut().find(|known| known.bone == bone) {
-                        Some(known) => {
-                            (known.weight, known.point) =
-                                (known.weight + weight, known.point + tie.point * weight)
-                        }
-                        None => ties.push(Tie {
-                            bone,
-                            weight,
-                            point: tie.point * weight,
-                        }),
-                    }
-                }
-            }
-            ties.retain(|tie| tie.weight.abs() > 1e-3);
-            ties.iter_mut().for_each(|tie| tie.point /= tie.weight);
-            Mark { share, ties, shift }
-        };
-        self.points.iter().map(mark).collect()
     }
 }

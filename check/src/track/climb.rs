@@ -97,6 +97,11 @@ impl Fit {
         self.gain < 0.6 * self.own
     }
 
+    /// Whether little shows of a subject that showed `visible` pixels in the candidate.
+    pub fn is_hiding(&self, visible: f64) -> bool {
+        self.visible < 0.3 * visible
+    }
+
     /// Whether it explains most of what it draws.
     pub fn is_good(&self) -> bool {
         self.gain > 0.8 * self.own
@@ -127,11 +132,13 @@ pub(super) struct Climber<'a> {
 impl Climber<'_> {
     /// A warp that throws the subject out of range draws nothing.
     pub fn probe(&self, warp: &Warp, want: Want) -> Probe {
-        Probe::new(
-            &self.context,
-            self.subject.sprites_at(warp).unwrap_or_default(),
-            want,
-        )
+        let sprites = self.subject.sprites_at(warp).unwrap_or_default();
+        match (&self.subject.patches, want) {
+            (Some(patches), Want::Step(Cells::Triangles)) => {
+                Probe::by_patches(&self.context, sprites, &patches.numbers)
+            }
+            _ => Probe::new(&self.context, sprites, want),
+        }
     }
 
     async fn try_with(&self, warps: Vec<Warp>, want: Want) -> Vec<Trial> {

@@ -7,7 +7,7 @@ use rigfarm_render::{Probe, Sprite, Want};
 use rigfarm_shot::{Pose, Space};
 
 use super::subject::{Subject, Warp};
-use super::{Census, Fit, Piece, Skeleton, Tracker, context};
+use super::{Census, Fit, Hold, Piece, Skeleton, Tracker, context};
 use crate::plane_map::PlaneMap;
 
 /// Maps whose entries differ by less than this are the same: 0.01 px at the edge of the largest frame.
@@ -136,7 +136,8 @@ impl Tracker<'_> {
             let piece = &self.pieces[own];
             let fits = piece.is_confirmed || piece.is_exact();
             let is_rigid = piece.subject.bones.len() == 1;
-            !fits && is_rigid && Subject::can_bend(scene, &piece.subject.sprites[0])
+            let is_in_question = !fits && piece.hold == Hold::Free;
+            is_in_question && is_rigid && Subject::can_bend(scene, &piece.subject.sprites[0])
         };
         let bent = |own: usize| {
             (

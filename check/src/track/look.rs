@@ -65,7 +65,7 @@ impl Piece {
         let stands_out = |usual: f64| {
             fit.bad > BAD_SHARE || fit.bad > BAD_SHARE / 5.0 && fit.loss > 5.0 * usual + 0.1
         };
-        fit.is_lost() || fit.visible < 0.3 * self.census.visible || usual.is_some_and(stands_out)
+        fit.is_lost() || fit.is_hiding(self.census.visible) || usual.is_some_and(stands_out)
     }
 
     /// A mesh can be right nearly everywhere and wrong at one end. That too is judged only beside a `usual` loss.

@@ -10,6 +10,8 @@ mod climb;
 mod displacement;
 mod hints;
 mod look;
+mod patches;
+mod pin;
 mod polish;
 mod regroup;
 mod rounds;
@@ -17,7 +19,9 @@ mod search;
 mod seeds;
 mod stretch;
 mod subject;
+mod tie;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::DVec2;
@@ -46,6 +50,18 @@ pub(crate) struct Skeleton<'a> {
     /// Each bone's origin, in pixels.
     pub joints: Vec<DVec2>,
     pub hints: &'a Hints,
+    /// Meshes that other frames were searched for in vain.
+    pub unplaceable: &'a BTreeSet<usize>,
+}
+
+/// Why a part is not moved, whatever its neighbours do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Hold {
+    Free,
+    /// Its pixels prove that it is in place.
+    Pinned,
+    /// It matches nowhere in other frames, and not where it is in this one.
+    GivenUp,
 }
 
 /// A part, and what is known of it so far.
@@ -67,6 +83,7 @@ struct Piece {
     ever_disturbed: bool,
     /// Its pixels bear out the place that the solver gave it, so no other is tried.
     is_confirmed: bool,
+    hold: Hold,
 }
 
 impl Piece {
@@ -83,6 +100,7 @@ impl Piece {
             disturbed: false,
             ever_disturbed: false,
             is_confirmed: false,
+            hold: Hold::Free,
             subject,
         }
     }
@@ -96,6 +114,11 @@ impl Piece {
         self.census.visible.max(self.fit.visible) < FAINT_PX
     }
 
+    /// Whether a place where it fits so is likelier than not, though it may be too poor to report.
+    fn is_likely_at(&self, fit: &Fit) -> bool {
+        fit.gain > 0.5 * fit.own && !fit.is_hiding(self.census.visible)
+    }
+
     /// In px, at its estimate.
     fn drift(&self) -> DVec2 {
         self.census.motion(&self.subject, &self.warp).0
@@ -103,7 +126,8 @@ impl Piece {
 
     /// Whether its estimate can guide its relatives.
     fn is_witness(&self) -> bool {
-        self.fit.gain > 0.7 * self.fit.own && self.fit.gain > 15.0 && self.fit.visible >= 8.0
+        let fits = self.fit.gain > 0.7 * self.fit.own && self.fit.gain > 15.0;
+        self.hold == Hold::Pinned || fits && self.fit.visible >= 8.0
     }
 }
 
@@ -113,7 +137,8 @@ struct Tracker<'a> {
     port: &'a Port,
     /// Back to front.
     pieces: Vec<Piece>,
-    /// All parts move at once, only those that are plainly lost are searched for, and no mesh is bent at its joints.
+    /// All parts move at once, and only those that are plainly lost are searched for. A mesh is bent only by steps, and only
+    /// once it has been found and shows plainly for each bone.
     is_brief: bool,
 }
 
@@ -186,6 +211,7 @@ pub(crate) async fn track(
     }
     if !identical && !skeleton.trusts_hints() {
         tracker.confirm().await;
+        tracker.hold_fast(frame);
         tracker.let_bend().await;
         tracker.place_all().await;
         tracker.polish().await;
@@ -253,7 +279,8 @@ impl<'a> Tracker<'a> {
     /// Whether a piece may still be moved.
     fn is_open(&self, own: usize) -> bool {
         let piece = &self.pieces[own];
-        !self.skeleton.is_certain_of(piece) && (!piece.is_confirmed || piece.disturbed)
+        let is_fixed = piece.hold != Hold::Free || self.skeleton.is_certain_of(piece);
+        !is_fixed && (!piece.is_confirmed || piece.disturbed)
     }
 
     fn climber(&self, own: usize) -> Climber<'_> {
@@ -263,13 +290,16 @@ impl<'a> Tracker<'a> {
             self.skeleton.scene,
             self.reference,
         );
+        let piece = &self.pieces[own];
+        let bones = piece.subject.bones.len() as f64;
+        let says_little = piece.fit.is_lost() || piece.census.visible < PLAIN_PX * bones;
+        let is_rigid = self.skeleton.hints.trust >= Trust::Near || self.is_brief && says_little;
         Climber {
-            subject: &self.pieces[own].subject,
+            subject: &piece.subject,
             context,
             port: self.port,
-            noise: self.pieces[own].fit.noise(),
-            is_rigid: self.skeleton.hints.trust >= Trust::Near
-                && self.pieces[own].subject.cells == Cells::Triangles,
+            noise: piece.fit.noise(),
+            is_rigid: is_rigid && piece.subject.cells == Cells::Triangles,
         }
     }
 

@@ -2,10 +2,10 @@
 
 use rigfarm_shot::Space;
 
-use super::Tracker;
 use super::climb::{Climber, Trial};
 use super::seeds::seeds;
 use super::subject::{Warp, bounds, is_still};
+use super::{Hold, Tracker};
 use crate::lockstep::together;
 
 /// A part that shows fewer pixels than this has no turn to find.
@@ -33,6 +33,7 @@ impl Tracker<'_> {
                 && (piece.census.visible < SMALL_PX || piece.fit.is_pale())
                 && !is_still(&piece.warp)
                 && !piece.is_confirmed
+                && piece.hold == Hold::Free
                 && piece.fit.loss < CLEAN_LOSS
         };
         let mut order: Vec<usize> = (0..self.pieces.len()).filter(needs_it).collect();

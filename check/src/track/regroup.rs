@@ -5,7 +5,7 @@ use rigfarm_render::{Context, Probe, Rect, Want};
 use super::climb::Trial;
 use super::seeds::seeds;
 use super::subject::{Warp, bounds};
-use super::{Piece, Tracker};
+use super::{Hold, Piece, Tracker};
 use crate::lockstep::together;
 
 /// A part is in doubt if it shows fewer pixels than this, and leaves this share of its contrast unexplained.
@@ -16,7 +16,8 @@ const ASTRAY_PX: f64 = 2.5;
 
 impl Piece {
     pub(super) fn is_in_doubt(&self) -> bool {
-        self.census.visible < SMALL_PX && self.fit.gain < (1.0 - UNEXPLAINED) * self.fit.own
+        let falls_short = self.fit.gain < (1.0 - UNEXPLAINED) * self.fit.own;
+        self.hold == Hold::Free && self.census.visible < SMALL_PX && falls_short
     }
 }
 
@@ -48,17 +49,9 @@ impl Tracker<'_> {
         }
         for (_, members) in groups {
             let is_astray = |(own, seed): &(usize, Warp)| {
-                let Piece {
-                    census,
-                    subject,
-                    warp,
-                    ..
-                } = &self.pieces[*own];
-                census
-                    .motion(subject, seed)
-                    .0
-                    .distance(census.motion(subject, warp).0)
-                    > ASTRAY_PX
+                let piece = &self.pieces[*own];
+                let seeded = piece.census.motion(&piece.subject, seed).0;
+                seeded.distance(piece.drift()) > ASTRAY_PX
             };
             if members.len() > 1 && members.iter().any(is_astray) {
                 self.retry(&members).await;

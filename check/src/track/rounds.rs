@@ -4,9 +4,11 @@
 //! and the full ones only if those find a part far from where it was lost.
 
 use glam::DVec2;
+use rigfarm_render::Cells;
 
+use super::patches::Patches;
 use super::subject::bounds;
-use super::{Piece, Tracker, Trust};
+use super::{Hold, Piece, Tracker, Trust};
 use crate::lockstep::together;
 
 /// Turns that each part gets, at most.
@@ -32,22 +34,38 @@ impl Tracker<'_> {
         if self.is_mostly_right() {
             let lost = |piece: &Piece| piece.fit.is_lost().then(|| piece.drift());
             let lost = Vec::from_iter(self.pieces.iter().map(lost));
-            self.is_brief = true;
+            self.be_brief();
             self.rounds([0, FIRST_SEARCH_ROUND]).await;
             let is_found = |(piece, lost_at): (&Piece, Option<DVec2>)| {
                 let is_far = lost_at.is_some_and(|at| at.distance(piece.drift()) > FAR_PX);
                 is_far && piece.is_witness() && piece.fit.loss < SURE_LOSS
             };
-            self.is_brief = !self.pieces.iter().zip(lost).any(is_found);
+            if !self.pieces.iter().zip(lost).any(is_found) {
+                return;
+            }
         }
-        if !self.is_brief {
-            self.rounds(0..ROUNDS).await;
+        self.is_brief = false;
+        for piece in &mut self.pieces {
+            piece.subject.patches = None;
+        }
+        self.rounds(0..ROUNDS).await;
+    }
+
+    fn be_brief(&mut self) {
+        self.is_brief = true;
+        for piece in &mut self.pieces {
+            piece.tried.push(piece.warp.clone());
+            let may_bend = piece.subject.cells == Cells::Triangles && !piece.is_confirmed;
+            piece.subject.patches = may_bend.then(|| Patches::of(&piece.subject));
         }
     }
 
     fn is_mostly_right(&self) -> bool {
         let shown = self.pieces.iter().filter(|piece| !piece.is_faint());
-        let right = shown.clone().filter(|piece| piece.is_exact()).count();
+        let right = shown
+            .clone()
+            .filter(|piece| piece.hold == Hold::Pinned || piece.is_exact())
+            .count();
         right as f64 >= RIGHT_SHARE * shown.count() as f64
     }
 

@@ -6,6 +6,8 @@ use glam::{DVec2, DVec3};
 use rigfarm_render::{Cells, ProbeSums, Rect, Sprite};
 use rigfarm_shot::{Scene, Space};
 
+use super::patches::Patches;
+use super::tie::{self, Tie};
 use crate::normal::{Field, Normal};
 use crate::plane_map::PlaneMap;
 
@@ -23,14 +25,6 @@ pub(super) const UNKNOWNS: usize = 4;
 /// A similarity for each of a subject's bones.
 pub(super) type Warp = Vec<PlaneMap>;
 
-/// Where one bone alone puts a vertex in the candidate.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Tie {
-    pub bone: usize,
-    pub weight: f64,
-    pub point: DVec2,
-}
-
 #[derive(Debug)]
 pub(super) struct Subject {
     pub part: usize,
@@ -45,6 +39,8 @@ pub(super) struct Subject {
     pub rest: Vec<DVec2>,
     /// The middle of each bone's vertices.
     pub centres: Vec<DVec2>,
+    /// If a step gathers its sums by these, and not by triangles.
+    pub patches: Option<Patches>,
 }
 
 pub(super) fn bounds(sprites: &[Arc<Sprite>]) -> Rect {
@@ -141,6 +137,7 @@ impl Subject {
             cells,
             rest: Vec::new(),
             centres: Vec::new(),
+            patches: None,
         };
         subject.rest = subject.positions(&subject.still());
         let mut sums = vec![(DVec2::ZERO, 0.0); subject.bones.len()];
@@ -176,14 +173,14 @@ impl Subject {
     }
 
     pub fn positions(&self, warp: &[PlaneMap]) -> Vec<DVec2> {
-        self.vertices
-            .iter()
-            .map(|ties| {
-                ties.iter()
-                    .map(|tie| warp[tie.bone].apply(tie.point) * tie.weight)
-                    .sum()
-            })
-            .collect()
+        let vertices = self.vertices.iter();
+        vertices.map(|ties| tie::moved(ties, warp)).collect()
+    }
+
+    /// For each triangle.
+    pub fn corner_ties(&self) -> impl Iterator<Item = [&[Tie]; 3]> {
+        let triangles = self.triangles.iter();
+        triangles.map(|corners| corners.map(|at| &self.vertices[at as usize][..]))
     }
 
     /// The farthest that a vertex lies between two warps.
@@ -256,23 +253,23 @@ impl Subject {
 
     /// The normal equations at a warp, from the sums of a step there. The strain is included, times `noise`.
     pub fn normal(&self, warp: &[PlaneMap], sums: &ProbeSums, noise: f64) -> Normal {
-        let (mut normal, positions) = (
-            Normal::new(UNKNOWNS * self.bones.len()),
-            self.positions(warp),
-        );
+        let mut normal = Normal::new(UNKNOWNS * self.bones.len());
+        let triangles = match &self.patches {
+            Some(patches) => patches.corner_ties(),
+            None => self.corner_ties().collect(),
+        };
         let mut fields: Vec<(usize, Field)> = Vec::new();
-        for (corners, cell) in self
-            .triangles
+        for (corners, cell) in triangles
             .iter()
             .zip(&sums.cells)
             .filter(|(_, cell)| cell[0] != 0 || cell[12] != 0)
         {
             fields.clear();
             for (&corner, share) in corners.iter().zip(shares(
-                corners.map(|at| positions[at as usize]),
+                corners.map(|ties| tie::moved(ties, warp)),
                 sums.origin,
             )) {
-                for tie in &self.vertices[corner as usize] {
+                for tie in corner {
                     let slopes = self.slopes(warp, tie.bone, tie.point, tie.weight);
                     let start = fields
                         .iter()

@@ -4,7 +4,7 @@ use rigfarm::report::check::{Finding, FindingCode};
 use serde_json::{Value, json};
 
 use super::edits::{check, only, redraw};
-use super::{Fixture, add, attachment, named, number};
+use super::{Fixture, add, attachment, list, named, number};
 
 #[track_caller]
 fn assert_told_of(findings: &[Finding], code: FindingCode, slot: &str) {
@@ -142,6 +142,27 @@ fn no_part_is_moved_to_stand_in_for_one_that_the_rig_lacks() {
         !findings.is_empty() && findings.iter().all(is_missing),
         "{findings:#?}"
     );
+}
+
+/// Each would fit better if it moved to cover a cape behind it, or to hide from a badge in front.
+#[test]
+fn parts_beside_one_that_the_rig_lacks_have_no_drift() {
+    let fixture = Fixture::new();
+    for (art, side, depth) in [("coat", 150, 1), ("head", 150, 1), ("head", 60, 22)] {
+        fixture.redraw("--stride 3", |fox| {
+            let region = json!({"path": art, "x": 40, "width": side, "height": side});
+            fox["skins"][0]["attachments"]["added"] = json!({ "added": region });
+            let slot = json!({"name": "added", "bone": "torso", "attachment": "added"});
+            fox["slots"].as_array_mut().unwrap().insert(depth, slot);
+        });
+        let report = fixture.check(|_| {});
+        assert_eq!(report["findings"][0]["code"], "part-missing");
+        for frame in list(&report["animations"][0]["frames"]) {
+            for slot in list(&frame["slots"]) {
+                assert!(number(&slot["drift"]) < 0.05, "{art} {side}: {slot:#}");
+            }
+        }
+    }
 }
 
 #[test]
