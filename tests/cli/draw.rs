@@ -109,6 +109,11 @@ fn add(field: &mut Value, amount: f64) {
     *field = (field.as_f64().unwrap_or(0.0) + amount).into();
 }
 
+fn without_springs(fox: &mut Value) {
+    let constraints = fox["constraints"].as_array_mut().unwrap();
+    constraints.retain(|constraint| constraint["type"] != "physics");
+}
+
 /// The attachment that has its slot's name.
 fn attachment<'a>(skeleton: &'a mut Value, slot: &str) -> &'a mut Value {
     &mut skeleton["skins"][0]["attachments"][slot][slot]

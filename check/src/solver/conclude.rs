@@ -3,10 +3,9 @@
 use rigfarm_shot::Scene;
 
 use super::board::Board;
-use super::finding::blame::Outlines;
 use super::mend::{self, Cause};
 use super::samples::Samples;
-use super::term::Subject;
+use super::term::{Subject, TURN, Term};
 use super::timetable::Correction;
 use super::{Solution, keys, lookalikes, select, swing};
 use crate::CheckError;
@@ -16,23 +15,69 @@ const MINOR: f64 = 0.002;
 /// Where nothing speaks for another fault, keys on a spring may leave this share of the heat: what it felt between frames is unknown.
 const SWUNG_KEYS_LEFT: f64 = 0.1;
 
-/// One edit that swings springs, if it explains nearly everything once they have felt it.
-pub(super) fn swung_alone(
-    samples: &Samples<'_>,
-    board: Board<'_>,
-) -> Result<Option<Solution>, CheckError> {
-    // Until then, even an edit of the setup pose seems to need keys.
-    for board in select::held_steady(&board)?.into_iter().chain([board]) {
-        let solution = conclude(samples, &board)?;
-        let most_left = match holds_all_error(samples, &solution.correction) {
-            true => SWUNG_KEYS_LEFT,
-            false => select::LONE_LEFT,
-        };
-        if solution.heat() <= most_left * samples.heats.iter().sum::<f64>() {
-            return Ok(Some(solution));
+/// What became of one edit that swings springs, once they had felt it.
+pub(super) enum Swung {
+    /// It explains nearly everything.
+    Enough(Solution),
+    /// It falls short; with the terms that were concluded from.
+    Short(Vec<Term>, Solution),
+}
+
+pub(super) fn swung_alone(samples: &Samples<'_>, board: Board<'_>) -> Result<Swung, CheckError> {
+    // Until springs have felt it, even an edit of the setup pose seems to need keys.
+    if let Some(steady) = select::held_steady(&board)? {
+        let solution = conclude(samples, &steady)?;
+        if is_enough(samples, &solution) {
+            return Ok(Swung::Enough(solution));
         }
     }
-    Ok(None)
+    let solution = conclude(samples, &board)?;
+    Ok(match is_enough(samples, &solution) {
+        true => Swung::Enough(solution),
+        false => Swung::Short(board.terms, solution),
+    })
+}
+
+/// Where all edits lie at or below one bone that swings springs, the rest may only make up for a swing that was not
+/// felt. So if their `solution` falls short, that bone's turn is tried alone, without the far keys that only hide it.
+pub(super) fn or_topmost_turn(
+    samples: &Samples<'_>,
+    board: &Board<'_>,
+    solution: Solution,
+) -> Result<Solution, CheckError> {
+    let scene = board.scene();
+    let carries_all = |top: &&Term| {
+        let mut lineages = board
+            .terms
+            .iter()
+            .map(|term| scene.lineage(term.subject().bone(scene)));
+        lineages.all(|mut bones| bones.any(|bone| top.subject() == Subject::Bone(bone)))
+    };
+    let turn = |term: &Term| {
+        let still = Term::still(term.subject(), TURN).at(term.moment);
+        still.with(TURN[0], term.amount(TURN[0]))
+    };
+    let swaying = board
+        .terms
+        .iter()
+        .filter(|term| term.sways(scene) && term.knobs.contains(&TURN[0]));
+    let turns = Vec::from_iter(
+        swaying
+            .filter(|term| carries_all(term) && !keys::is_far(term))
+            .map(turn),
+    );
+    if turns.is_empty() || turns == board.terms || is_enough(samples, &solution) {
+        return Ok(solution);
+    }
+    Ok(conclude(samples, &board.with(&turns)?)?.or_better(Some(solution)))
+}
+
+fn is_enough(samples: &Samples<'_>, solution: &Solution) -> bool {
+    let most_left = match holds_all_error(samples, &solution.correction) {
+        true => SWUNG_KEYS_LEFT,
+        false => select::LONE_LEFT,
+    };
+    solution.heat() <= most_left * samples.heats.iter().sum::<f64>()
 }
 
 /// Whether only animations with keys have any error, and some frame has none, as a wrong setup pose would not allow.
@@ -58,19 +103,19 @@ pub(super) fn conclude(samples: &Samples<'_>, board: &Board<'_>) -> Result<Solut
         let moments = timetable.each(&correction, async |moment, port| {
             mend::mend(moment, &causes, &correction, heats[moment.number], port).await
         })?;
+        let solution = Solution {
+            causes,
+            moments,
+            correction,
+            ..Solution::default()
+        };
         // Edits that the samples bore out can still do more harm than good elsewhere.
-        let mae = |made: usize| -> f64 { moments.iter().map(|one| one.mae_after(made)).sum() };
-        let cuts = (0..=causes.len()).rev();
-        let best = cuts.min_by(|&a, &b| mae(a).total_cmp(&mae(b))).unwrap_or(0);
-        if best == causes.len() {
-            return Ok(Solution {
-                causes,
-                moments,
-                correction,
-                outlines: Outlines::default(),
-                unplaceable: board.unplaceable.get().cloned().unwrap_or_default(),
-            });
-        }
+        let cuts = (0..=solution.causes.len()).rev();
+        let best = cuts.min_by(|&a, &b| solution.mae_after(a).total_cmp(&solution.mae_after(b)));
+        let Some(best) = best.filter(|&best| best < solution.causes.len()) else {
+            return Ok(solution);
+        };
+        causes = solution.causes;
         causes.truncate(best);
     }
 }

@@ -35,7 +35,7 @@ use crate::measure::sets::Compared;
 use crate::session::Session;
 use crate::track::Guide;
 use board::Board;
-use conclude::{conclude, swung_alone};
+use conclude::{Swung, conclude, or_topmost_turn, swung_alone};
 use finding::blame::Outlines;
 use mend::{Cause, Mended};
 use samples::Samples;
@@ -132,10 +132,12 @@ pub(crate) fn left_by_one_edit(
     let samples = Samples::new(&timetable)?;
     let moments = samples.moments(&Correction::default())?;
     let unedited = Board::new(session.renderer.backend, &moments, Vec::new())?;
-    let left = |one: Solution| one.mae_after(one.causes.len()) / one.mae_after(0);
     Ok(match select::lone(&unedited)? {
         Some(Lone::Conclusive(board)) => board.error() / unedited.error(),
-        Some(Lone::Swaying(board)) => swung_alone(&samples, board)?.map_or(1.0, left),
+        Some(Lone::Swaying(board)) => match swung_alone(&samples, board)? {
+            Swung::Enough(one) => one.mae_after(one.causes.len()) / one.mae_after(0),
+            Swung::Short(..) => 1.0,
+        },
         None => 1.0,
     })
 }
@@ -150,21 +152,29 @@ fn choose(samples: &Samples<'_>, earlier: &[Term]) -> Result<Solution, CheckErro
         return conclude(samples, &select::select(&unedited, Some(start))?);
     }
     let mut start = None;
-    let mut swung: Option<Solution> = None;
+    let mut swung = None;
     match select::lone(&unedited)? {
         Some(Lone::Conclusive(board)) => start = Some(board),
-        Some(Lone::Swaying(board)) => swung = swung_alone(samples, board)?,
+        Some(Lone::Swaying(board)) => match swung_alone(samples, board)? {
+            // Keys leave springs a little off, but a constant's stains are another fault's.
+            Swung::Enough(one) if one.is_keyed() || !one.is_stained() => return Ok(one),
+            other => swung = Some(other),
+        },
         None => {}
-    }
-    // Keys leave springs a little off, but a constant's stains are another fault's.
-    let is_whole = |one: &mut Solution| one.is_keyed() || !one.is_stained();
-    if let Some(solution) = swung.take_if(is_whole) {
-        return Ok(solution);
     }
     let mut board = select::select(&unedited, start)?;
     // Without its clip a rig gains by hiding or shrinking one slot after another, none of which is at fault.
     if board.is_stained() && !board.terms.is_empty() && clip::unclipped(&unedited).is_some() {
         board = unedited;
     }
-    Ok(conclude(samples, &board)?.or_better(swung))
+    let solution = match swung {
+        Some(Swung::Enough(swung)) => conclude(samples, &board)?.or_better(Some(swung)),
+        Some(Swung::Short(terms, solution)) if terms == board.terms => solution,
+        _ => conclude(samples, &board)?,
+    };
+    let solution = or_topmost_turn(samples, &board, solution)?;
+    Ok(Solution {
+        unplaceable: board.unplaceable.take().unwrap_or_default(),
+        ..solution
+    })
 }

@@ -4,7 +4,7 @@ use rigfarm::report::check::{Finding, FindingCode};
 use rigfarm::{CheckOptions, Rig};
 use serde_json::{Value, json};
 
-use super::{Fixture, add, attachment, list, named, number};
+use super::{Fixture, add, attachment, list, named, number, without_springs};
 
 /// The findings on a changed fox, and its mean MAE.
 pub(super) fn check(fixture: &Fixture, change: impl FnOnce(&mut Value)) -> (Vec<Finding>, f64) {
@@ -73,11 +73,6 @@ fn a_fault_in_the_hips_is_not_taken_for_a_move_of_the_whole_rig() {
             "{found:#?}"
         );
     }
-}
-
-fn without_springs(fox: &mut Value) {
-    let constraints = fox["constraints"].as_array_mut().unwrap();
-    constraints.retain(|constraint| constraint["type"] != "physics");
 }
 
 #[test]
@@ -220,9 +215,19 @@ fn assert_keys_mend(fixture: &Fixture, bone: &str, wrong: Value) {
 fn springs_swing_anew_with_the_keys_of_a_finding() {
     let fixture = Fixture::new();
     redraw(&fixture, limp);
-    let wrong =
-        json!([{ "value": 10 }, { "time": 0.3, "value": -45 }, { "time": 0.7, "value": 40 }]);
-    assert_keys_mend(&fixture, "arm-near", wrong);
+    for [first, second, third] in [
+        [10, -45, 40],
+        [-10, -45, 40],
+        [-10, -30, -25],
+        [10, -60, 60],
+    ] {
+        let wrong = json!([
+            { "value": first },
+            { "time": 0.3, "value": second },
+            { "time": 0.7, "value": third },
+        ]);
+        assert_keys_mend(&fixture, "arm-near", wrong);
+    }
 }
 
 #[test]

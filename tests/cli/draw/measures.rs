@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{Fixture, add, attachment, list, named, number};
+use super::{Fixture, add, attachment, list, named, number, without_springs};
 
 fn slots(report: &Value) -> impl Iterator<Item = &Value> {
     list(&report["animations"][0]["frames"])
@@ -74,18 +74,12 @@ fn a_slot_moved_two_pixels_reads_that_and_no_other_moves() {
 fn the_framing_undoes_a_scaled_and_moved_rig() {
     let fixture = Fixture::new();
     // Physics does not scale with a rig, so neither side has any.
-    let without_physics = |fox: &mut Value| {
-        fox["constraints"]
-            .as_array_mut()
-            .unwrap()
-            .retain(|constraint| constraint["type"] != "physics");
-    };
-    fixture.change(without_physics);
+    fixture.change(without_springs);
     fixture
         .run("render fox/changed.json --animation walk --stride 3 --no-sheets --out frames")
         .exits(0);
     let report = fixture.check(|fox| {
-        without_physics(fox);
+        without_springs(fox);
         fox["bones"][0] = json!({"name": "root", "x": 300, "y": -70, "scaleX": 1.5, "scaleY": 1.5});
     });
     let declared = &fixture.read("frames/frames.json")["viewport"];
