@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
-use rigfarm_render::{Backend, RASTER_RULES};
-use rigfarm_shot::Shot;
+use rigfarm_render::{Backend, Fault, RASTER_RULES};
+use rigfarm_shot::{Shot, Space};
 
 use crate::framing::{self, Framed, content};
 use crate::measure::chains::Chains;
@@ -93,6 +93,10 @@ fn in_declared_boxes<'a>(
     frame_sets: &[FrameSet<'a>],
     framings: &[Framed],
 ) -> Result<Option<Vec<Compared<'a>>>, CheckError> {
+    // Only in a flat rig is one edit found quickly.
+    if session.renderer.shot.scene().space == Space::Solid {
+        return Ok(None);
+    }
     let declined = framings.iter().filter_map(|framed| framed.declined);
     let left = declined
         .filter(|(fit, _)| fit.is_some())
@@ -105,9 +109,10 @@ fn in_declared_boxes<'a>(
     };
     let declared: Result<Vec<_>, CheckError> =
         frame_sets.iter().zip(framings).map(declared).collect();
-    // A rig that is far too large can be past the limits there.
-    let Ok(compared) = prepare(session, frame_sets, &declared?) else {
-        return Ok(None);
+    let compared = match prepare(session, frame_sets, &declared?) {
+        // A rig that is far too large can be past the limits there.
+        Err(error) if error.fault() == Fault::Content => return Ok(None),
+        other => other?,
     };
     Ok((solver::left_by_one_edit(session, &compared)? < FAR_BETTER * left).then_some(compared))
 }
