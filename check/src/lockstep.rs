@@ -7,6 +7,7 @@
 use std::cell::RefCell;
 use std::future::poll_fn;
 use std::pin::pin;
+use std::sync::LazyLock;
 use std::task::{Context, Poll, Waker};
 
 use rayon::prelude::*;
@@ -14,6 +15,10 @@ use rigfarm_render::{
     Attendance, Backend, Frame, FrameStats, Probe, ProbeSums, Rect, Reference, RenderError, Score,
     ScoreJob, StatsJob,
 };
+
+/// More groups than this would take turns on the cores, and so fall out of step.
+static CORES: LazyLock<usize> =
+    LazyLock::new(|| std::thread::available_parallelism().map_or(usize::MAX, usize::from));
 
 /// A [`StatsJob`] that owns its frames.
 #[derive(Clone, Debug)]
@@ -126,7 +131,7 @@ pub fn run<J: Sync, T: Send>(
     let threads = if Attendance::is_held() {
         1
     } else {
-        rayon::current_num_threads()
+        rayon::current_num_threads().min(*CORES)
     };
     let step_frames = backend.info().step_frames;
     let gathers = step_frames > 1;
