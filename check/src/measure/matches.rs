@@ -28,7 +28,11 @@ impl Match {
         let is_mesh = sprite.vertex_count() > CORNERS;
         let is_bent = is_mesh && part.motion.is_ok() && part.off_hint > OUT_OF_SHAPE_PX;
         let own = Self {
-            gain: part.fit.gain.max(0.0),
+            gain: if part.is_pinned {
+                part.fit.own
+            } else {
+                part.fit.gain.max(0.0)
+            },
             contrast: part.fit.own,
             visible: part.fit.visible,
             wrong: part.fit.bad * part.fit.visible,

@@ -79,6 +79,8 @@ pub(crate) struct Tracked {
     pub fit: Fit,
     /// It cannot be placed, and does not match where it is.
     pub misfit: bool,
+    /// Some of its pixels prove that it has the right art in the right place, however the rest fit.
+    pub is_pinned: bool,
     /// It was found far from where it is, and from where its relatives would put it.
     pub is_alone: bool,
     /// Where it was found; where the candidate has it if it was not.
@@ -131,6 +133,7 @@ impl Tracker<'_> {
         let tests = |(own, piece): (usize, &Piece)| {
             let is_solved = self.skeleton.is_certain_of(piece)
                 || piece.hold == Hold::Pinned
+                    && !is_misfit(piece, Some(Blank::PoorMatch), piece.fit)
                 || piece.is_confirmed && piece.is_exact() && piece.is_witness();
             let is_known = piece.census.visible < 1.0 || is_unmoved(piece) || is_solved;
             if is_known {
@@ -189,6 +192,7 @@ impl Tracker<'_> {
                 motion,
                 affine: piece.census.affine(&piece.subject, &warp),
                 fit,
+                is_pinned: piece.hold == Hold::Pinned,
                 is_alone: motion.is_ok_and(|motion| self.is_alone(own, motion.drift)),
                 misfit: is_misfit(piece, motion.err(), fit),
                 sprites: if placed {

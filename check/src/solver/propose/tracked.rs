@@ -182,7 +182,7 @@ fn unplaceable<'a>(parts: impl Iterator<Item = &'a Tracked>) -> BTreeSet<usize> 
     for part in parts {
         let mesh = part.sprites[0].mesh();
         *poor.entry(mesh).or_default() += usize::from(part.is_unmatched());
-        placed.extend(part.motion.is_ok().then_some(mesh));
+        placed.extend((part.motion.is_ok() || part.is_pinned).then_some(mesh));
     }
     poor.retain(|mesh, count| *count >= POOR_MATCHES && !placed.contains(mesh));
     poor.into_keys().collect()
