@@ -28,13 +28,7 @@ struct Record<'a> {
 
 pub(super) fn findings(case: &Case<'_>) -> Vec<Finding> {
     let causes = &case.solution.causes;
-    let mae_after = |made| {
-        case.solution
-            .moments
-            .iter()
-            .map(|moment| moment.mae_after(made))
-            .sum::<f64>()
-    };
+    let mae_after = |made| case.solution.mae_after(made);
     let share = case.share(mae_after(0) - mae_after(causes.len()));
     let worth: f64 = causes.iter().map(|cause| cause.worth).sum();
     let finding = |(at, cause): (usize, &Cause)| {

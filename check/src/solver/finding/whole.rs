@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Case;
-use super::words::tenths;
+use super::words::{is_one, tenths};
 use crate::measure::sets::Compared;
 use crate::report::{Finding, FindingCode, SetReport, worst};
 
@@ -39,11 +39,12 @@ pub(super) fn placement(case: &Case<'_>) -> Option<Finding> {
     let scale = declared.scale / used.scale;
     let x = used.x - scale * declared.x;
     let y = used.y + used.height - scale * (declared.y + declared.height);
-    let message = format!(
-        "the whole rig is {scale:.3} times the reference's size, and moved by ({:.1}, {:.1}); all else is measured with that undone",
-        tenths(x),
-        tenths(y)
-    );
+    let moved = format!("moved by ({:.1}, {:.1})", tenths(x), tenths(y));
+    let fault = match is_one(scale) {
+        true => moved,
+        false => format!("{scale:.3} times the reference's size, and {moved}"),
+    };
+    let message = format!("the whole rig is {fault}; all else is measured with that undone");
     let mut finding = Finding::new(FindingCode::RigPlacement, message, share);
     finding.fix.scale = Some(1.0 / scale);
     finding.fix.shift = Some([-x / scale, -y / scale]);

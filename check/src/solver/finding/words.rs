@@ -8,6 +8,8 @@ use crate::solver::slopes::Projection;
 
 /// An axis within this cosine of one of a joint's own, which is 14°, is called by that one's name.
 const ALONG: f64 = 0.97;
+/// An excess of this share or more is told as a multiple: "3.0 times", not "200%".
+const MANY_TIMES: f64 = 2.0;
 
 /// `a`, `a and b`, or `a, b and c`.
 pub(super) fn list(items: &[String]) -> String {
@@ -20,6 +22,11 @@ pub(super) fn list(items: &[String]) -> String {
 /// Rounded, so that nothing prints as −0.0.
 pub(super) fn tenths(value: f64) -> f64 {
     (value * 10.0).round() / 10.0 + 0.0
+}
+
+/// Whether a factor prints as 1.000.
+pub(super) fn is_one(factor: f64) -> bool {
+    (factor - 1.0).abs() < 0.0005
 }
 
 /// Whole numbers from 10 up, and one decimal below.
@@ -42,13 +49,13 @@ pub(super) fn displacement(
     let projection = Projection::new(to_pixels);
     let sized = |factor: f64, [more, less]: [&str; 2]| {
         let excess = 1.0 / factor.abs() - 1.0;
-        (excess.abs() >= 0.005).then(|| {
-            format!(
-                "{up_to}{}% too {}",
-                rounded(100.0 * excess.abs()),
-                if excess > 0.0 { more } else { less }
-            )
-        })
+        let percent = rounded(100.0 * excess.abs());
+        match excess {
+            MANY_TIMES.. => Some(format!("{up_to}{} times too {more}", rounded(excess + 1.0))),
+            0.005.. => Some(format!("{up_to}{percent}% too {more}")),
+            ..=-0.005 => Some(format!("{up_to}{percent}% too {less}")),
+            _ => None,
+        }
     };
     let mut faults = Vec::new();
     if let Some(degrees) = fix.rotation_deg {
@@ -141,9 +148,11 @@ pub(super) fn advice(fix: &Fix) -> String {
     let scale = fix
         .scale
         .map(|scale| format!("multiply its scale by {scale:.3}"));
-    let stretch = fix
-        .stretch
-        .map(|[x, y]| format!("multiply its scaleX by {x:.3} and its scaleY by {y:.3}"));
+    let stretch = fix.stretch.map(|[x, y]| match [x, y].map(is_one) {
+        [false, true] => format!("multiply its scaleX by {x:.3}"),
+        [true, false] => format!("multiply its scaleY by {y:.3}"),
+        _ => format!("multiply its scaleX by {x:.3} and its scaleY by {y:.3}"),
+    });
     let shear = fix
         .shear
         .map(|[x, y]| format!("add ({:.1}, {:.1}) to its shear", tenths(x), tenths(y)));
@@ -180,4 +189,20 @@ pub(super) fn attachment(shown: &Shown) -> String {
     shown.sequence_index.map_or(name.clone(), |index| {
         format!("index {index} of the sequence {name}")
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stretch_along_one_axis_names_only_that() {
+        let fix = Fix {
+            stretch: Some([1.0002, 0.25]),
+            ..Fix::default()
+        };
+        assert_eq!(advice(&fix), "multiply its scaleY by 0.250");
+        let fault = displacement(&fix, &Affine::IDENTITY, false, false);
+        assert_eq!(fault, "is 4.0 times too thick");
+    }
 }
