@@ -32,6 +32,8 @@ const DRASTIC_SCALE: f64 = 0.8;
 const DRASTIC_TURN: f64 = 60.0;
 /// So is one with this many amounts.
 const DRASTIC_KNOBS: usize = 4;
+/// One that shrinks by this logarithm, which is to a twelfth, leaves too little of a part to judge.
+const VANISHING_SCALE: f64 = 2.5;
 /// A tint, or a move of a part that had no such blame, may only bring it nearer to what should be there. It does if it
 /// leaves this share of the error, and a stain on the part.
 const DISGUISE_LEFT: f64 = 0.12;
@@ -81,7 +83,8 @@ pub(super) fn proof(board: &Board<'_>, next: &Board<'_>, trial: &Trial) -> Proof
     match (is_clean(&all), put_right > LEAST_PART_SHARE * all.before) {
         (true, true) => Proof::PutRight,
         (false, true) if !is_tint => Proof::PutRight,
-        (true, false) => Proof::Uncovered,
+        // A part that is shrunk away is extra, and is to be told of as that.
+        (true, false) if !trial.terms.iter().any(is_shrunk_away) => Proof::Uncovered,
         _ => Proof::None,
     }
 }
@@ -179,6 +182,16 @@ fn is_drastic(term: &Term) -> bool {
             Knob::Turn(_) => is_shifted(term) && term.amount(knob).abs() > DRASTIC_TURN,
             Knob::Shear(_) | Knob::Shift(_) => false,
         })
+}
+
+fn is_shrunk_away(term: &Term) -> bool {
+    let scales = term
+        .knobs
+        .iter()
+        .filter(|knob| matches!(knob, Knob::Size | Knob::Scale(_)));
+    scales
+        .copied()
+        .any(|knob| term.amount(knob) < -VANISHING_SCALE)
 }
 
 fn is_clean(relief: &Relief) -> bool {
