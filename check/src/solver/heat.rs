@@ -47,11 +47,18 @@ pub(super) struct Stain {
     pub brightened: f64,
 }
 
+/// A pixel is right to the level up to this delta, and no longer from this one on.
+const RIGHT_DELTA: u32 = 1;
+const WRONG_DELTA: u32 = 6;
+
 /// The levels of the pixels that an edit changes, summed before and after it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Relief {
     pub before: f64,
     pub after: f64,
+    /// How many there are, and how many of them were right to the level and no longer are.
+    pub pixels: usize,
+    pub spoilt_px: usize,
 }
 
 /// The relief of all that an edit changes, and of the pixels where each part is uppermost before it and after.
@@ -69,6 +76,8 @@ impl Relief {
     fn add(&mut self, more: Self) {
         self.before += more.before;
         self.after += more.after;
+        self.pixels += more.pixels;
+        self.spoilt_px += more.spoilt_px;
     }
 }
 
@@ -209,9 +218,12 @@ impl Heat {
             if ErrorMap::delta(old) == ErrorMap::delta(new) {
                 continue;
             }
+            let was_right = ErrorMap::delta(old) <= RIGHT_DELTA;
             let relief = Relief {
                 before: counted(old_level),
                 after: counted(new_level),
+                pixels: 1,
+                spoilt_px: usize::from(was_right && ErrorMap::delta(new) >= WRONG_DELTA),
             };
             reliefs.all.add(relief);
             let fall = ErrorMap::delta(old).saturating_sub(ErrorMap::delta(new));

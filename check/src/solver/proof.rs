@@ -23,6 +23,8 @@ const LEAST_MENDED_PX: usize = 4;
 const SPOILT: f64 = 1.5;
 /// An edit may spoil such parts by this share of what it mends. Beyond that they are standing in for something else.
 const MOST_SPOILT: f64 = 0.05;
+/// Or if they were right to the level in this share of their pixels that change. True edits spoil next to none so.
+const MOST_SPOILT_PX: f64 = 0.4;
 
 /// A drastic move can lay almost any part over a hole. So the part must have been wrong where it stood, by this share
 /// of what the move mends.
@@ -125,6 +127,11 @@ fn is_stand_in(
     let of_changed = |by_part: &[Relief]| Vec::from_iter(changed.iter().map(|&part| by_part[part]));
     let stood = of_changed(&reliefs.by_old_owner);
     let vacated = of_changed(&reliefs.vacated);
+    let pixels: usize = stood.iter().map(|relief| relief.pixels).sum();
+    let spoilt_px: usize = stood.iter().map(|relief| relief.spoilt_px).sum();
+    if spoilt_px as f64 > MOST_SPOILT_PX * pixels as f64 {
+        return true;
+    }
     if spoilt(&stood).max(spoilt(&vacated)) > MOST_SPOILT * mended {
         return true;
     }
