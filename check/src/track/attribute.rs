@@ -9,7 +9,7 @@ use super::census::{Footprint, Mark};
 use super::climb::Fit;
 use super::seeds::seeds;
 use super::subject::{Warp, is_still};
-use super::{Hold, PLAIN_GAIN, Piece, Tracker, Trust};
+use super::{CORNERS, Hold, PLAIN_GAIN, Piece, Tracker, Trust};
 use crate::plane_map::PlaneMap;
 
 /// Warps whose drifts are farther apart than this, in px, are different answers.
@@ -99,7 +99,8 @@ impl Tracked {
     /// Whether it shows, and no place matches it.
     pub fn is_unmatched(&self) -> bool {
         let blank = self.motion.err();
-        blank == Some(Blank::Hiding) || blank == Some(Blank::PoorMatch) && self.fit.is_lost()
+        blank == Some(Blank::Hiding)
+            || blank == Some(Blank::PoorMatch) && is_hopeless(&self.sprites[0], &self.fit)
     }
 
     /// Takes back a drift or a misfit that the rest of the picture does not bear out.
@@ -351,6 +352,11 @@ fn travel(
 /// The mean loss of pixels that are about three levels out, as quantising a model leaves them. A part whose twin lies
 /// just behind it gains the picture nothing, and would else be called unplaced for that little.
 const ROUNDING_LOSS: f64 = 0.1;
+
+/// Whether a fit is too poor for steps to mend. A mesh that is half right may yet be bent into place.
+pub(super) fn is_hopeless(sprite: &Sprite, fit: &Fit) -> bool {
+    fit.is_lost() || !fit.is_good() && sprite.vertex_count() <= CORNERS
+}
 
 /// A part large enough to judge, which either matches nowhere or matches only by hiding.
 fn is_misfit(piece: &Piece, blank: Option<Blank>, fit: Fit) -> bool {

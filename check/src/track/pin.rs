@@ -8,6 +8,7 @@ use glam::{DMat2, DVec2, DVec3, IVec3};
 use rigfarm_render::{Backend, CELL_SUMS, Cells, Cpu, Frame, Image, ProbeSums, Rect, Rgba};
 use rigfarm_shot::Space;
 
+use super::attribute::is_hopeless;
 use super::subject::{Subject, bounds, is_still, shares};
 use super::{FAINT_PX, Hold, Piece, Tracker};
 use crate::normal::STEP_UNIT;
@@ -42,10 +43,11 @@ impl Tracker<'_> {
         }
         for own in 0..self.pieces.len() {
             let piece = &self.pieces[own];
-            let is_unplaceable = self.skeleton.unplaceable.contains(&piece.sprites[0].mesh());
+            let sprite = &piece.sprites[0];
+            let is_unplaceable = self.skeleton.unplaceable.contains(&sprite.mesh());
             self.pieces[own].hold = match () {
                 () if !self.is_open(own) || piece.is_exact() => Hold::Free,
-                () if is_unplaceable && piece.fit.is_lost() => Hold::GivenUp,
+                () if is_unplaceable && is_hopeless(sprite, &piece.fit) => Hold::GivenUp,
                 () if !is_still(&piece.warp) || piece.fit.visible < FAINT_PX => Hold::Free,
                 () if self.is_proven(own, frame) => Hold::Pinned,
                 () => Hold::Free,
