@@ -23,11 +23,11 @@ const REPAINTED: f64 = 0.6;
 const RESHAPED: f64 = 0.25;
 /// A clip leaves some of a slot as it is, so it does not explain one that is wrong in this share.
 const ALL_WRONG: f64 = 0.9;
-/// A mesh has another shape if it bears out under this share, and its outline is wrong.
-const IN_DOUBT: f64 = 0.75;
-/// Or if the tracker bends it in this share of those frames...
+/// A mesh has another shape if it bears out under this share, and its outline is wrong but not most of its art.
+const IN_DOUBT: f64 = 0.8;
+/// Or if the tracker bends it in this share of those frames.
 const BENT: f64 = 0.25;
-/// ...and this share of the stain is on it. The rest is where it should reach.
+/// Either way, this share of the stain is on it. The rest is where it should reach.
 const ON_MESH: f64 = 0.4;
 /// A stain where the reference is the lighter in this share is a missing glow, and not the fault of what lies beneath.
 const ALL_LIGHT: f64 = 0.99;
@@ -126,15 +126,18 @@ impl Misfits {
 fn fault(part: usize, own: &Match, stain: &Stain, outlines: &Outlines) -> Option<Blame> {
     let share = own.gain / own.contrast;
     let wrong = own.wrong / own.visible;
-    let overreaches = outlines.overreaching.contains(&part) && wrong > RESHAPED;
+    let overreaches = outlines.overreaching.contains(&part);
     let on_it = stain.owner.filter(|owner| owner.0 == part);
     let on_it = on_it.map_or(0.0, |owner| owner.1);
     let is_repainted = on_it >= ON_MISFIT && wrong > REPAINTED && stain.brightened < ALL_LIGHT;
     let is_bent = on_it >= ON_MESH && own.bent > BENT * own.contrast;
-    let has_other_outline = own.is_mesh && overreaches && share < IN_DOUBT;
+    let is_partly_right = share < IN_DOUBT && wrong < REPAINTED;
+    let has_other_outline = own.is_mesh && overreaches && on_it >= ON_MESH && is_partly_right;
+    let has_other_art = overreaches && wrong > RESHAPED || is_repainted;
     match () {
-        () if share < UNPLACED && (overreaches || is_repainted) => Some(Blame::Unplaced(part)),
-        () if is_bent || has_other_outline => Some(Blame::Misshapen(part)),
+        () if has_other_outline => Some(Blame::Misshapen(part)),
+        () if share < UNPLACED && has_other_art => Some(Blame::Unplaced(part)),
+        () if is_bent => Some(Blame::Misshapen(part)),
         () => None,
     }
 }
