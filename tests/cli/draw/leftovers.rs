@@ -50,25 +50,30 @@ fn other_art_is_not_called_extra() {
     assert_told_of(&findings, FindingCode::SlotUnplaced, "flag");
 }
 
+/// Widens the tail by up to `most` units on each side, about a share `along` of its length.
+fn bulge_tail(fox: &mut Value, most: f64, along: f64) {
+    let tail = attachment(fox, "tail");
+    let uvs = tail["uvs"].as_array().unwrap().clone();
+    let mut at = 0;
+    // Each vertex is a count of bones, and for each the bone, x, y and a weight.
+    for uv in uvs.chunks(2) {
+        let nearness = (1.0 - 4.0 * (number(&uv[0]) - along).abs()).max(0.0);
+        let bulge = 2.0 * most * nearness * (number(&uv[1]) - 0.5);
+        let bones = number(&tail["vertices"][at]) as usize;
+        for bone in 0..bones {
+            add(&mut tail["vertices"][at + 4 * bone + 3], bulge);
+        }
+        at += 1 + 4 * bones;
+    }
+}
+
 #[test]
 fn a_mesh_that_bulges_is_one_finding() {
     let fixture = Fixture::new();
-    let (findings, _) = check(&fixture, |fox| {
-        let tail = attachment(fox, "tail");
-        let uvs = tail["uvs"].as_array().unwrap().clone();
-        let mut at = 0;
-        // Each vertex is a count of bones, and for each the bone, x, y and a weight.
-        for uv in uvs.chunks(2) {
-            let bulge =
-                40.0 * (1.0 - 4.0 * (number(&uv[0]) - 0.4).abs()).max(0.0) * (number(&uv[1]) - 0.5);
-            let bones = number(&tail["vertices"][at]) as usize;
-            for bone in 0..bones {
-                add(&mut tail["vertices"][at + 4 * bone + 3], 2.0 * bulge);
-            }
-            at += 1 + 4 * bones;
-        }
-    });
-    assert_told_of(&findings, FindingCode::MeshShape, "tail");
+    for (most, along) in [(30.0, 0.4), (40.0, 0.4), (120.0, 0.4), (60.0, 0.7)] {
+        let (findings, _) = check(&fixture, |fox| bulge_tail(fox, most, along));
+        assert_told_of(&findings, FindingCode::MeshShape, "tail");
+    }
 }
 
 /// A patch that never shows would fill most of the hole, but has none of the detail.
@@ -138,6 +143,28 @@ fn no_part_is_moved_to_stand_in_for_one_that_the_rig_lacks() {
     redraw(&fixture, twin);
     let (findings, _) = check(&fixture, |_| {});
     let is_missing = |one: &Finding| one.code == FindingCode::PartMissing && one.place.is_some();
+    assert!(
+        !findings.is_empty() && findings.iter().all(is_missing),
+        "{findings:#?}"
+    );
+}
+
+/// Little of the far thigh shows, so little error speaks against growing it to fill the hole that its twin leaves.
+#[test]
+fn no_part_that_is_right_to_the_level_is_moved() {
+    let fixture = Fixture::new();
+    fixture.redraw("--stride 3", |fox| {
+        let mut twin = attachment(fox, "thigh-far").clone();
+        twin["scaleX"] = json!(1.4);
+        twin["scaleY"] = json!(1.4);
+        fox["skins"][0]["attachments"]["twin"] = json!({"thigh-far": twin});
+        let slots = fox["slots"].as_array_mut().unwrap();
+        let depth = slots.iter().position(|slot| slot["name"] == "thigh-far");
+        let slot = json!({"name": "twin", "bone": "thigh-far", "attachment": "thigh-far"});
+        slots.insert(depth.unwrap(), slot);
+    });
+    let (findings, _) = check(&fixture, |_| {});
+    let is_missing = |one: &Finding| one.code == FindingCode::PartMissing;
     assert!(
         !findings.is_empty() && findings.iter().all(is_missing),
         "{findings:#?}"
