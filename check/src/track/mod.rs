@@ -299,6 +299,7 @@ impl<'a> Tracker<'a> {
             context,
             port: self.port,
             noise: piece.fit.noise(),
+            is_hasty: self.is_brief && !self.skeleton.unplaceable.is_empty(),
             is_rigid: is_rigid && piece.subject.cells == Cells::Triangles,
         }
     }
