@@ -154,13 +154,13 @@ fn no_part_is_moved_to_stand_in_for_one_that_the_rig_lacks() {
 fn no_part_that_is_right_to_the_level_is_moved() {
     let fixture = Fixture::new();
     fixture.redraw("--stride 3", |fox| {
-        let mut twin = attachment(fox, "thigh-far").clone();
+        let mut twin = fox["skins"][0]["attachments"]["thigh-far"]["thigh"].clone();
         twin["scaleX"] = json!(1.4);
         twin["scaleY"] = json!(1.4);
-        fox["skins"][0]["attachments"]["twin"] = json!({"thigh-far": twin});
+        fox["skins"][0]["attachments"]["twin"] = json!({"thigh": twin});
         let slots = fox["slots"].as_array_mut().unwrap();
         let depth = slots.iter().position(|slot| slot["name"] == "thigh-far");
-        let slot = json!({"name": "twin", "bone": "thigh-far", "attachment": "thigh-far"});
+        let slot = json!({"name": "twin", "bone": "thigh-far", "attachment": "thigh"});
         slots.insert(depth.unwrap(), slot);
     });
     let (findings, _) = check(&fixture, |_| {});
