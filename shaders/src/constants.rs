@@ -30,6 +30,10 @@ constants! {
     LOSS_UNIT: i32 = 1024;
     /// Sums of squares below this have a loss entry each; above, 64 share one.
     FINE_LOSS_ENTRIES: u32 = 2048;
+    /// How far a pixel's sums in a probe reach for input: one pixel for the gradient, one for the blur.
+    STENCIL: i32 = 2;
+    /// The most samples of a sweep, which bounds a shader's loop.
+    MOST_SAMPLES: u32 = 1024;
     /// A sweep's sample lets at most this much through.
     MOST_THROUGH: u32 = 191;
     /// Offsets along each side of a block, of which a sweep may keep only the best.
@@ -151,4 +155,6 @@ constants! {
     FIELD_WORDS: u32 = (size_of::<crate::Field>() / 4) as u32;
     /// Left and top edges are stored as this minus the edge, so that all four are maxima from 0.
     EDGE_BIAS: i32 = 1 << 16;
+    /// Words of the bounds of some vertices: left, top, right and bottom.
+    BOUNDS_WORDS: u32 = 4;
 }

@@ -104,6 +104,7 @@ impl Stage {
         text += &records::wgsl();
         text.extend([
             include_str!("wgsl/shared/buffers.wgsl"),
+            include_str!("wgsl/shared/bounds.wgsl"),
             include_str!("wgsl/shared/wide.wgsl"),
             include_str!("wgsl/shared/triangle.wgsl"),
             include_str!("wgsl/shared/compare.wgsl"),

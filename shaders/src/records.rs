@@ -96,6 +96,10 @@ records! {
         reference: u32,
         /// In the bins: four sums for each `SCORE_TILE_ROWS` rows of tiles.
         results: u32,
+        /// Among the masks: the bounds that skinning finds for its job; or `NONE`.
+        bounds: u32,
+        /// `NONE` if its own vertices widen those. Else it is drawn only this many pixels beyond them.
+        margin: u32,
     }
 
     /// A mesh and its paint: all that a draw shares with those of other frames.
@@ -188,6 +192,14 @@ records! {
         other: u32,
         /// Its [`Reference`].
         reference: u32,
+        /// The left edge of the pixels where that is not background.
+        ink_left: i32,
+        /// Their top edge.
+        ink_top: i32,
+        /// Their right edge.
+        ink_right: i32,
+        /// Their bottom edge.
+        ink_bottom: i32,
         /// Differences above this count towards columns and rows.
         edge_level: u32,
         /// The left edge of the pixels left out.
@@ -236,16 +248,8 @@ records! {
         reach: u32,
         /// Pixels a grid step.
         spacing: u32,
-        /// Pixels between samples.
+        /// Pixels between samples, at least.
         stride: u32,
-        /// The first sample's column, in the canvas.
-        sample_x: u32,
-        /// The first sample's row.
-        sample_y: u32,
-        /// Samples in a row.
-        sample_columns: u32,
-        /// Samples in all.
-        samples: u32,
         /// Its first [`Field`], or `NONE` if its cells are among its results; the others follow.
         fields: u32,
         /// How many there are.

@@ -18,6 +18,7 @@ use super::sweep::sweep;
 use crate::Rect;
 use crate::job::{CELL_SUMS, Cells, LOSS_TABLE, LOSS_UNIT, Probe, ProbeSums, Want};
 use crate::rules::layer::{Layer, Tags};
+use crate::rules::probe::occluded_subject;
 
 const LANE_X: [i32; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 /// A lane's misfit grows by under 2^21 a row, so 16 lanes of this many rows fit 32 bits.
@@ -26,10 +27,11 @@ const ROWS_A_SUM: usize = 64;
 impl Cpu {
     pub(super) fn probe_one(&self, probe: &Probe) -> ProbeSums {
         let mut sums = probe.empty_result();
-        if probe.area.is_empty() {
+        let area = probe.area();
+        if area.is_empty() {
             return sums;
         }
-        let needed = probe.area.grown(probe.margin());
+        let needed = area.grown(probe.margin());
         let (around, backdrop) = self.backdrop(&probe.context, needed);
         let layout = Layout::new(Rect {
             top: needed.top,
@@ -37,7 +39,7 @@ impl Cpu {
             ..backdrop.layout.rect
         });
         let tags = (probe.cells() == Some(Cells::Triangles)).then_some(Tags::Triangles);
-        let sprites = Vec::from_iter(probe.subject.iter().map(|sprite| &**sprite));
+        let sprites = Vec::from_iter(occluded_subject(probe, area));
         let wanted = Planes {
             tags,
             through: true,
@@ -50,7 +52,8 @@ impl Cpu {
                 through: canvas.rows(&canvas.through),
                 tag: Vec::new(),
             });
-            sums.sweep = dispatch!(self.level, simd => sweep(simd, &offsets, probe.area, &backdrop, &subject));
+            sums.sweep =
+                dispatch!(self.level, simd => sweep(simd, &offsets, area, &backdrop, &subject));
             return sums;
         }
         let (planes, tags) = self.drawn(&sprites, layout.rect, [0; 4], wanted, |canvas| {
@@ -63,15 +66,15 @@ impl Cpu {
         });
         let is_coverage = matches!(probe.want, Want::Coverage(_));
         if is_coverage {
-            sums.ink = dispatch!(self.level, simd => ink(simd, probe.area, &planes));
+            sums.ink = dispatch!(self.level, simd => ink(simd, area, &planes));
         } else if probe.want == Want::Color {
-            dispatch!(self.level, simd => color(simd, probe.area, (&around, &backdrop), &planes, &mut sums));
+            dispatch!(self.level, simd => color(simd, area, (&around, &backdrop), &planes, &mut sums));
         }
         let with_slopes = matches!(probe.want, Want::Step(_));
         let contrast =
             dispatch!(self.level, simd => Contrast::new(simd, &backdrop, planes, with_slopes));
         if probe.want == Want::Gain {
-            sums.gain = dispatch!(self.level, simd => gain(simd, probe.area, &backdrop, &contrast));
+            sums.gain = dispatch!(self.level, simd => gain(simd, area, &backdrop, &contrast));
             return sums;
         }
         dispatch!(self.level, simd => gather(simd, probe, &backdrop, &contrast, &tags, &mut sums));
@@ -285,7 +288,7 @@ fn gather<S: Simd>(
     tags: &[u32],
     sums: &mut ProbeSums,
 ) {
-    let area = probe.area;
+    let area = probe.area();
     let table = &LOSS_TABLE[..];
     let zero = i32x16::splat(simd, 0);
     let [origin_x, origin_y] = sums.origin;

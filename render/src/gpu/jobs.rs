@@ -1,5 +1,7 @@
 //! For each kind of job: the canvases that a band of it needs, and how the band's words join its result.
 
+use std::sync::Arc;
+
 use rigfarm_shaders::{
     EDGE_BIAS, MAXIMA, PLANE_COLOR, PLANE_TAG, PLANE_THROUGH, PROBE_SUMS, STATS_SUMS,
 };
@@ -13,7 +15,6 @@ use crate::job::{
     Want,
 };
 use crate::rules::layer::Tags;
-use crate::rules::probe::within;
 use crate::{Image, Rect, RenderError};
 
 pub(super) trait Job {
@@ -42,6 +43,12 @@ fn frame_canvas(frame: &Frame, band: Rect, planes: u32) -> Canvas<'_> {
         Tags::Parts,
         planes,
     )
+}
+
+/// The sprites whose loose bounds touch `rect`.
+fn near(sprites: &[Arc<Sprite>], rect: Rect) -> impl Iterator<Item = &Sprite> {
+    let all = sprites.iter().map(|sprite| &**sprite);
+    all.filter(move |sprite| !sprite.loose_bounds(rect).is_empty())
 }
 
 /// The words of so many wide sums, the maxima, and the lists.
@@ -235,12 +242,18 @@ impl Job for Probe {
     const KERNEL: Kernel = Kernel::Probe;
 
     fn sprites(&self) -> impl Iterator<Item = &Sprite> {
-        let around = self.context.beneath.iter().chain(&self.context.above);
-        around.chain(&self.subject).map(|sprite| &**sprite)
+        let context = &*self.context;
+        let lists = [
+            &context.beneath,
+            &context.above,
+            &context.occluders,
+            &self.subject,
+        ];
+        lists.into_iter().flatten().map(|sprite| &**sprite)
     }
 
     fn area(&self) -> Rect {
-        self.area
+        self.loose_area
     }
 
     fn blank(&self) -> Result<ProbeSums, RenderError> {
@@ -250,23 +263,24 @@ impl Job for Probe {
     fn piece(&self, band: Rect, limits: &Limits) -> Piece<'_> {
         let rect = band.grown(self.margin());
         let context = &*self.context;
+        let subject = self.subject.iter().map(|sprite| &**sprite);
         let canvases = vec![
             Canvas::new(
-                self.subject.iter().map(|sprite| &**sprite),
+                near(&context.occluders, rect).chain(subject),
                 rect,
                 [0; 4],
                 Tags::Triangles,
                 PLANE_THROUGH + 1,
             ),
             Canvas::new(
-                within(&context.beneath, rect),
+                near(&context.beneath, rect),
                 rect,
                 context.reference.background(),
                 Tags::Parts,
                 PLANE_COLOR + 1,
             ),
             Canvas::new(
-                within(&context.above, rect),
+                near(&context.above, rect),
                 rect,
                 [0; 4],
                 Tags::Parts,
@@ -309,5 +323,71 @@ impl Job for Probe {
 
     fn finish(&self, sums: ProbeSums) -> ProbeSums {
         self.thinned(sums)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::material::Features;
+    use crate::gpu::parcel::Packer;
+    use crate::gpu::piece::cut;
+    use crate::job::{Cells, Context, Reference, Sweep};
+    use crate::self_test::SceneSpec;
+
+    fn pack(job: &impl Job) {
+        let limits = Limits {
+            binding_words: 1 << 24,
+            pass_summaries: 16,
+            tile: [16, 16],
+            is_discrete: true,
+        };
+        let mut packer = Packer::new(&limits, Features::default().and(job.sprites()));
+        job.blank().unwrap();
+        let pieces = cut(job, true, &limits).unwrap();
+        assert!(!pieces.is_empty());
+        for piece in pieces {
+            packer.add(piece);
+        }
+    }
+
+    #[test]
+    fn the_host_finds_no_exact_bounds_for_any_job_of_a_device() {
+        for solid in [false, true] {
+            let spec = SceneSpec {
+                solid,
+                ..SceneSpec::default()
+            };
+            let mut frames = spec.frames().unwrap();
+            for sprite in frames.iter_mut().flat_map(|frame| &mut frame.sprites) {
+                sprite.bounds.take();
+            }
+            let frame = &frames[0];
+            let blank = Image::filled(spec.size[0], spec.size[1], frame.background);
+            let reference = &Reference::new(&blank, frame.background);
+            pack(frame);
+            pack(&Hashing(frame));
+            pack(&ScoreJob { frame, reference });
+            pack(&StatsJob {
+                other: frames.last(),
+                ..StatsJob::new(frame, reference)
+            });
+            let sprites = Vec::from_iter(frame.sprites.iter().cloned().map(Arc::new));
+            let (others, subject) = sprites.split_at(sprites.len() / 2);
+            let context = Context::solid(others.to_vec(), reference.clone());
+            let sweep = Sweep {
+                reach: 2,
+                spacing: 1,
+                stride: 1,
+                peaks_only: true,
+            };
+            for want in [Want::Step(Cells::Triangles), Want::Sweep(sweep)] {
+                let probe = Probe::new(&context, subject.to_vec(), want);
+                pack(&probe);
+                assert!(probe.sprites().all(|one| one.bounds.get().is_none()));
+            }
+            let mut drawn = frames.iter().flat_map(|frame| &frame.sprites);
+            assert!(drawn.all(|one| one.bounds.get().is_none()));
+        }
     }
 }

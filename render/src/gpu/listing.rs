@@ -41,7 +41,7 @@ impl<'a> Listing<'a> {
     /// Where many unknowns move each triangle, its cell is less to carry than its fields, and the host projects it.
     /// The host also finds the peaks of a sweep that is cut into bands, since their gains must first be added.
     pub fn of(probe: &'a Probe, band: Rect) -> Self {
-        if let Some(sweep) = probe.sweep_for_peaks().filter(|_| band == probe.area) {
+        if let Some(sweep) = probe.sweep_for_peaks().filter(|_| band == probe.loose_area) {
             return Self::Peaks(sweep);
         }
         if let Some(flow) = &probe.flow {

@@ -96,6 +96,15 @@ struct Added {
     planes: u32,
 }
 
+/// What a canvas does beside being drawn. Each is the field of [`shaders::Canvas`] that has its name.
+#[derive(Clone, Copy)]
+struct Role {
+    reference: u32,
+    results: u32,
+    bounds: u32,
+    margin: u32,
+}
+
 impl<'a> Packer<'a> {
     pub fn new(limits: &'a Limits, features: Features) -> Self {
         Self {
@@ -162,6 +171,12 @@ impl<'a> Packer<'a> {
         start as u32
     }
 
+    fn take_masks(&mut self, words: usize) -> u32 {
+        let start = self.parcel.cost.masks;
+        self.parcel.cost.masks += words;
+        start as u32
+    }
+
     pub fn add(&mut self, piece: Piece<'_>) -> Placed {
         let before = self.parcel.cost;
         let results = before.results as u32;
@@ -170,8 +185,24 @@ impl<'a> Packer<'a> {
             Task::Score => reference,
             _ => NONE,
         };
-        let canvases = piece.canvases.iter();
-        let canvases = Vec::from_iter(canvases.map(|one| self.add_canvas(one, scored, results)));
+        let bounds = match piece.task.bounds_words() {
+            0 => NONE,
+            words => self.take_masks(words),
+        };
+        let mut canvases = Vec::new();
+        for (index, canvas) in piece.canvases.iter().enumerate() {
+            let margin = match piece.task {
+                Task::Probe(probe) if index > 0 => (shaders::STENCIL + probe.margin()) as u32,
+                _ => NONE,
+            };
+            let role = Role {
+                reference: scored,
+                results,
+                bounds,
+                margin,
+            };
+            canvases.push(self.add_canvas(canvas, role));
+        }
         match piece.task {
             Task::Draw => self.parcel.reads_planes = true,
             Task::Score => {}
@@ -219,7 +250,7 @@ impl<'a> Packer<'a> {
         record
     }
 
-    fn add_canvas(&mut self, canvas: &Canvas<'_>, reference: u32, results: u32) -> Added {
+    fn add_canvas(&mut self, canvas: &Canvas<'_>, role: Role) -> Added {
         use shaders::Canvas as Record;
         let rect = canvas.rect;
         let plane_count = canvas.plane_count(self.limits);
@@ -242,10 +273,13 @@ impl<'a> Packer<'a> {
             tiles: before.masks as u32,
             planes,
             plane_count: plane_count as u32,
-            reference,
-            results,
+            reference: role.reference,
+            results: role.results,
+            bounds: role.bounds,
+            margin: role.margin,
         };
         let offsets = [
+            (offset_of!(Record, bounds), Space::Masks),
             (offset_of!(Record, base), Space::Inputs),
             (offset_of!(Record, draws), Space::Inputs),
             (offset_of!(Record, first_vertex), Space::Vertices),
@@ -273,7 +307,13 @@ impl<'a> Packer<'a> {
 
     /// Adds a canvas that is only to be skinned.
     pub fn add_vertices(&mut self, canvas: &Canvas<'_>) {
-        self.add_canvas(canvas, NONE, NONE);
+        let role = Role {
+            reference: NONE,
+            results: NONE,
+            bounds: NONE,
+            margin: NONE,
+        };
+        self.add_canvas(canvas, role);
     }
 
     /// Returns the offset of the first.
@@ -390,10 +430,15 @@ impl<'a> Packer<'a> {
         results: u32,
     ) {
         use shaders::FrameStats as Record;
+        let ink = job.pair.reference.bounds();
         let record = Record {
             canvas: canvases[0].record,
             other: canvases.get(1).map_or(NONE, |other| other.record),
             reference,
+            ink_left: ink.left,
+            ink_top: ink.top,
+            ink_right: ink.right,
+            ink_bottom: ink.bottom,
             edge_level: job.edge_level.into(),
             hole_left: job.hole.left,
             hole_top: job.hole.top,
@@ -447,8 +492,7 @@ impl<'a> Packer<'a> {
             let fields = field_records(probe, flow);
             job.fields = self.push(&fields);
             job.field_count = fields.len() as u32;
-            job.cells = self.parcel.cost.masks as u32;
-            self.parcel.cost.masks += Listing::Cells.words(probe);
+            job.cells = self.take_masks(Listing::Cells.words(probe));
         }
         match probe.want {
             Want::Gain | Want::Totals => job.want = shaders::WANT_TOTALS,
@@ -456,15 +500,10 @@ impl<'a> Packer<'a> {
             Want::Coverage(_) => job.want = shaders::WANT_COVERAGE,
             Want::Color => job.want = shaders::WANT_COLOR,
             Want::Sweep(sweep) => {
-                let ([x, y], [columns, rows]) = sweep.lattice(band);
                 job.peaks_only = matches!(listing, Listing::Peaks(_)).into();
                 job.reach = sweep.reach.into();
                 job.spacing = sweep.spacing.into();
                 job.stride = sweep.stride.into();
-                job.sample_x = (x - rect.left) as u32;
-                job.sample_y = (y - rect.top) as u32;
-                job.sample_columns = columns as u32;
-                job.samples = (columns * rows) as u32;
             }
         }
         let offsets = [

@@ -179,6 +179,16 @@ pub(super) enum Task<'a> {
     Probe(&'a Probe),
 }
 
+impl Task<'_> {
+    /// Words of the bounds that the device finds for it.
+    pub fn bounds_words(self) -> usize {
+        match self {
+            Self::Draw | Self::Score | Self::Digest => 0,
+            Self::FrameStats(_) | Self::Probe(_) => shaders::BOUNDS_WORDS as usize,
+        }
+    }
+}
+
 /// One band of one job.
 pub(super) struct Piece<'a> {
     /// The pixels that it answers for.
@@ -202,6 +212,7 @@ impl<'a> Piece<'a> {
         let mut cost = Cost {
             inputs: 2 * RECORD_WORDS,
             resident: slice.as_ref().map_or(0, Slice::words),
+            masks: task.bounds_words(),
             work: MEASURING_WORK * rect.area(),
             ..Cost::default()
         };
@@ -226,14 +237,13 @@ impl<'a> Piece<'a> {
                 cost.results = (2 * PROBE_SUMS + MAXIMA) as usize + listing.words(probe);
                 if let Listing::Normal(_, fields) = listing {
                     cost.inputs += fields * shaders::FIELD_WORDS as usize;
-                    cost.masks = Listing::Cells.words(probe);
+                    cost.masks += Listing::Cells.words(probe);
                     cost.work += FIELD_WORK * fields;
                 }
                 cost.inputs += probe.patches.as_ref().map_or(0, Vec::len);
                 cost.planes = CONTRAST_PLANES as usize * rect.area();
                 if let Want::Sweep(sweep) = probe.want {
-                    let [columns, rows] = sweep.lattice(band).1;
-                    cost.work += SAMPLE_WORK * columns * rows * probe.offset_count();
+                    cost.work += SAMPLE_WORK * sweep.most_samples(band) * probe.offset_count();
                 }
             }
         }

@@ -57,13 +57,13 @@ impl Flow {
 impl Probe {
     /// 1 px in a field.
     pub(crate) fn flow_unit(&self) -> i32 {
-        let area_bits = self.area.area().next_power_of_two().ilog2();
+        let area_bits = self.loose_area.area().next_power_of_two().ilog2();
         1 << MOST_PLACES.min(PRODUCT_BITS.saturating_sub(area_bits) / 2)
     }
 
     /// How many fields its cells have, at most.
     pub(crate) fn field_count(&self, flow: &Flow) -> usize {
-        let fields = |sprite: &Sprite| sprite.tagged_triangles() * flow.moves_of(sprite).len();
+        let fields = |sprite: &Sprite| sprite.triangles().len() * flow.moves_of(sprite).len();
         self.subject.iter().map(|sprite| fields(sprite)).sum()
     }
 
@@ -80,7 +80,7 @@ impl Probe {
         let mut first_cell = 0;
         for sprite in &self.subject {
             let moves = flow.moves_of(sprite);
-            let cells = first_cell..first_cell + sprite.tagged_triangles();
+            let cells = first_cell..first_cell + sprite.triangles().len();
             first_cell = cells.end;
             for (cell, corners) in cells.zip(sprite.triangles()) {
                 if moves.is_empty() || !is_wanted(cell) {

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 use rigfarm_shot::{Mesh, Opacity, Page, Pose, Scene, Shape};
 
-use super::overdraw::LocalBox;
+use super::loose_bounds::LocalBox;
 use super::{round, to_premultiplied};
 use crate::Rgba;
 

@@ -5,6 +5,7 @@ mod flow;
 mod frame;
 mod geometry;
 mod layering;
+mod loose_bounds;
 mod overdraw;
 mod probe;
 mod reference;

@@ -6,7 +6,7 @@
 
 use std::sync::{Arc, LazyLock, Mutex};
 
-use rigfarm_shaders::FINE_LOSS_ENTRIES as FINE_ENTRIES;
+use rigfarm_shaders::{FINE_LOSS_ENTRIES as FINE_ENTRIES, STENCIL};
 use rigfarm_shot::Blend;
 
 use super::{Flow, Reference, Sprite, Sweep};
@@ -17,8 +17,6 @@ use crate::cpu::Kept;
 pub const LOSS_UNIT: i64 = rigfarm_shaders::LOSS_UNIT as i64;
 /// Sums kept for each cell; see [`ProbeSums::cells`].
 pub const CELL_SUMS: usize = 24;
-/// How far a pixel's sums reach for input: one pixel for the gradient, one for the blur.
-const STENCIL: i32 = 2;
 
 /// Index into [`LOSS_TABLE`] for a sum over RGB of squared quarter levels.
 #[inline(always)]
@@ -47,7 +45,7 @@ pub struct Context {
     pub(crate) beneath: Vec<Arc<Sprite>>,
     pub(crate) above: Vec<Arc<Sprite>>,
     /// Drawn before the subject, so that it shows only where it is nearer than they are.
-    occluders: Vec<Arc<Sprite>>,
+    pub(crate) occluders: Vec<Arc<Sprite>>,
     pub(crate) reference: Reference,
     /// The `cpu` back end keeps what it has drawn here, for the next probe.
     pub(crate) drawn: Mutex<Option<Kept>>,
@@ -135,8 +133,8 @@ pub struct Probe {
     pub(crate) context: Arc<Context>,
     pub(crate) subject: Vec<Arc<Sprite>>,
     pub(crate) want: Want,
-    /// The pixels of the frame that the subject can affect.
-    pub(crate) area: Rect,
+    /// Holds [`Self::area`], and takes no skinning.
+    pub(crate) loose_area: Rect,
     /// With a step by triangles, the unknowns that its cells are projected on.
     pub(crate) flow: Option<Arc<Flow>>,
     /// Or for each triangle, the patch that its cell is added to.
@@ -145,33 +143,26 @@ pub struct Probe {
 
 impl Probe {
     /// The subject's sprites are back to front.
-    pub fn new(context: &Arc<Context>, mut subject: Vec<Arc<Sprite>>, mut want: Want) -> Self {
-        let bounds = subject
-            .iter()
-            .map(|sprite| sprite.bounds())
-            .fold(Rect::default(), Rect::join);
-        let area = bounds.grown(STENCIL).meet(context.reference.rect());
-        let area = if area.is_empty() {
-            Rect::default()
-        } else {
-            area
-        };
+    pub fn new(context: &Arc<Context>, subject: Vec<Arc<Sprite>>, mut want: Want) -> Self {
+        let frame = context.reference.rect();
+        let loose = subject.iter().map(|sprite| sprite.reach().unwrap_or(frame));
         if let Want::Sweep(sweep) = &mut want {
-            *sweep = sweep.bounded(area);
+            *sweep = sweep.bounded();
         }
-        let near = context
-            .occluders
-            .iter()
-            .filter(|occluder| occluder.bounds().touches(bounds));
-        subject.splice(..0, near.cloned());
         Self {
             context: context.clone(),
+            loose_area: affected(loose, frame),
             subject,
             want,
-            area,
             flow: None,
             patches: None,
         }
+    }
+
+    /// The pixels of the frame that the subject can affect. This skins it; a device finds the same from its own skinning.
+    pub(crate) fn area(&self) -> Rect {
+        let exact = self.subject.iter().map(|sprite| sprite.bounds());
+        affected(exact, self.context.reference.rect())
     }
 
     /// A step in the unknowns of a flow. Its sums have [`ProbeSums::normal`], and no cells.
@@ -251,7 +242,7 @@ impl Probe {
             Cells::Triangles => self
                 .subject
                 .iter()
-                .map(|sprite| sprite.tagged_triangles())
+                .map(|sprite| sprite.triangles().len())
                 .sum(),
         })
     }
@@ -266,8 +257,8 @@ impl Probe {
 
     pub(crate) fn origin(&self) -> [i32; 2] {
         [
-            (self.area.left + self.area.right) / 2,
-            (self.area.top + self.area.bottom) / 2,
+            (self.loose_area.left + self.loose_area.right) / 2,
+            (self.loose_area.top + self.loose_area.bottom) / 2,
         ]
     }
 
@@ -286,6 +277,17 @@ impl Probe {
             sweep: vec![0; self.offset_count()],
             ..ProbeSums::default()
         }
+    }
+}
+
+/// The pixels of a frame whose sums take input from within some bounds.
+fn affected(bounds: impl Iterator<Item = Rect>, frame: Rect) -> Rect {
+    let joined = bounds.fold(Rect::default(), Rect::join);
+    let area = joined.grown(STENCIL).meet(frame);
+    if area.is_empty() {
+        Rect::default()
+    } else {
+        area
     }
 }
 

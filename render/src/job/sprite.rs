@@ -65,7 +65,7 @@ pub struct Sprite {
     pub(crate) normal_matrices: Vec<[[i32; 3]; 3]>,
     pub(crate) paint: Paint,
     pub(crate) mask: Option<Arc<Mask>>,
-    pub(super) bounds: OnceLock<Rect>,
+    pub(crate) bounds: OnceLock<Rect>,
     /// Looser bounds, if the check of its workload has found them.
     pub(super) reach: Option<Rect>,
     /// Its occluder, made once for all the contexts that it is in.

@@ -110,14 +110,12 @@ impl<'a> StatsJob<'a> {
             .map_or(Ok(()), |frame| ScoreJob { frame, ..self.pair }.validate())
     }
 
-    /// The part of the frame where any of the pictures may differ from the background.
+    /// The part of the frame where any of the pictures may differ from the background. Nothing is skinned for it.
     pub(crate) fn area(&self) -> Rect {
-        let other = self.other.map(Frame::bounds).unwrap_or_default();
-        self.pair
-            .frame
-            .bounds()
-            .join(other)
-            .join(self.pair.reference.bounds())
+        let frames = self.other.into_iter().chain([self.pair.frame]);
+        frames
+            .map(Frame::loose_bounds)
+            .fold(self.pair.reference.bounds(), Rect::join)
     }
 
     /// All zero, with lists of the right length.

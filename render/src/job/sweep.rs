@@ -2,8 +2,7 @@
 
 use crate::Rect;
 
-/// The most lattice points that a sweep visits, which bounds a shader's loop.
-const MAX_LATTICE: usize = 1024;
+const MOST_SAMPLES: usize = rigfarm_shaders::MOST_SAMPLES as usize;
 const BLOCK: usize = rigfarm_shaders::SWEEP_BLOCK as usize;
 
 /// A square grid of whole-pixel offsets.
@@ -32,17 +31,19 @@ impl Sweep {
             .map(|step| (step as i32 - i32::from(self.reach)) * i32::from(self.spacing))
     }
 
-    /// Within the bounds of a shader's loop and of a canvas, for a subject in `area`.
-    pub(super) fn bounded(self, area: Rect) -> Self {
-        let fits = |&stride: &usize| {
-            area.width().div_ceil(stride) * area.height().div_ceil(stride) <= MAX_LATTICE
-        };
+    /// Within the bounds of a canvas.
+    pub(super) fn bounded(self) -> Self {
         Self {
-            stride: (usize::from(self.stride.max(1))..).find(fits).unwrap_or(1) as u16,
+            stride: self.stride.max(1),
             spacing: self.spacing.min(8),
             reach: self.reach.min(32),
             ..self
         }
+    }
+
+    /// How many samples a subject within `area` has, at most.
+    pub(crate) fn most_samples(&self, area: Rect) -> usize {
+        points(area, self.stride.into()).min(MOST_SAMPLES)
     }
 
     /// Blocks along each axis.
@@ -72,15 +73,22 @@ impl Sweep {
         i32::from(self.reach) * i32::from(self.spacing)
     }
 
-    /// The lattice within `area`: its first point, and how many columns and rows it has.
-    pub(crate) fn lattice(&self, area: Rect) -> ([i32; 2], [usize; 2]) {
-        let stride = u32::from(self.stride);
-        let first = [area.left, area.top].map(|edge| (edge as u32).next_multiple_of(stride) as i32);
-        let count =
-            |first: i32, end: i32| ((end - first).max(0) as usize).div_ceil(stride as usize);
-        (
-            first,
-            [count(first[0], area.right), count(first[1], area.bottom)],
-        )
+    /// The (x, y) of each sample of a subject that can affect `area`.
+    pub(crate) fn lattice(&self, area: Rect) -> impl Iterator<Item = (i32, i32)> {
+        let mut stride = usize::from(self.stride);
+        while points(area, stride) > MOST_SAMPLES {
+            stride += 1;
+        }
+        let multiples = move |start: i32, end: i32| {
+            let first = (start as usize).next_multiple_of(stride) as i32;
+            (first..end).step_by(stride)
+        };
+        let row = move |y| multiples(area.left, area.right).map(move |x| (x, y));
+        multiples(area.top, area.bottom).flat_map(row)
     }
+}
+
+/// The most points of a lattice that a rectangle of this size can hold.
+fn points(area: Rect, stride: usize) -> usize {
+    area.width().div_ceil(stride) * area.height().div_ceil(stride)
 }

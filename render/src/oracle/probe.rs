@@ -9,7 +9,7 @@ use crate::job::{
     CELL_SUMS, Cells, Context, LOSS_TABLE, LOSS_UNIT, Probe, ProbeSums, Sprite, Want, loss_index,
 };
 use crate::rules::layer::{Layer, Tags};
-use crate::rules::probe::{Surroundings, blur, within};
+use crate::rules::probe::{Surroundings, blur, occluded_subject, within};
 use crate::{Rect, Rgba};
 
 impl Surroundings {
@@ -54,12 +54,13 @@ impl Surroundings {
 
 pub(crate) fn probe(probe: &Probe) -> ProbeSums {
     let mut sums = probe.empty_result();
-    let canvas = probe.area.grown(probe.margin());
+    let area = probe.area();
+    let canvas = area.grown(probe.margin());
     let draw = |sprites: &mut dyn Iterator<Item = &Sprite>, background| {
         fine::draw(sprites, canvas, background, Tags::Triangles)
     };
     let around = Surroundings::new(&probe.context, canvas, draw);
-    let subject = draw(&mut probe.subject.iter().map(|sprite| &**sprite), [0; 4]);
+    let subject = draw(&mut occluded_subject(probe, area), [0; 4]);
     let inner = canvas.grown(-1);
     let contrasts: Vec<Contrast> = inner
         .pixels()
@@ -69,12 +70,12 @@ pub(crate) fn probe(probe: &Probe) -> ProbeSums {
         blur(|dx, dy| pick(&contrasts[inner.index(x + dx, y + dy)]))
     };
     if let Want::Sweep(offsets) = probe.want {
-        sums.sweep = sweep(&offsets, probe.area, &around, &subject, |x, y| {
+        sums.sweep = sweep(&offsets, area, &around, &subject, |x, y| {
             quarters(blurred(x, y, |one| one.error))
         });
         return sums;
     }
-    for (x, y) in probe.area.pixels() {
+    for (x, y) in area.pixels() {
         let error = blurred(x, y, |one| one.error);
         let supplied = blurred(x, y, |one| one.supplied);
         let residual = quarters(minus(error, supplied));

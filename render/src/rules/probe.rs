@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rigfarm_shaders::MOST_THROUGH;
 
 use super::layer::Layer;
-use crate::job::{Sprite, Sweep};
+use crate::job::{Probe, Sprite, Sweep};
 use crate::{Rect, Rgba};
 
 /// A context, drawn. Outside the frame nothing shows and nothing is wanted.
@@ -31,21 +31,23 @@ pub(crate) fn within(sprites: &[Arc<Sprite>], rect: Rect) -> impl Iterator<Item 
         .filter(move |sprite| sprite.bounds().touches(rect))
 }
 
+/// The subject, after what may hide it within `area`.
+pub(crate) fn occluded_subject(probe: &Probe, area: Rect) -> impl Iterator<Item = &Sprite> {
+    let subject = probe.subject.iter().map(|sprite| &**sprite);
+    within(&probe.context.occluders, area).chain(subject)
+}
+
 /// The lattice points of `area` where the subject shows, with its blurred colour and transmission there.
 pub(crate) fn samples(sweep: &Sweep, area: Rect, subject: &Layer) -> Vec<([i32; 2], Rgba, Rgba)> {
-    let ([left, top], [columns, rows]) = sweep.lattice(area);
-    let stride = i32::from(sweep.stride);
-    let sample = |(column, row): (i32, i32)| {
-        let x = left + column * stride;
-        let y = top + row * stride;
+    let sample = |(x, y): (i32, i32)| {
         let mean = |plane: &[Rgba]| {
             blur(|dx, dy| plane[subject.rect.index(x + dx, y + dy)].map(i32::from))
                 .map(|sum| ((sum + 8) >> 4) as u8)
         };
         ([x, y], mean(&subject.color), mean(&subject.through))
     };
-    Rect::sized(columns as u32, rows as u32)
-        .pixels()
+    sweep
+        .lattice(area)
         .map(sample)
         .filter(|one| u32::from(one.2[3]) <= MOST_THROUGH)
         .collect()

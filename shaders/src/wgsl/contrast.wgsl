@@ -8,7 +8,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     let probe = read_probe(task.record);
     let canvas = read_canvas(probe.subject);
-    let run = find_run(canvas, 1u, task.index);
+    let run = crop(find_run(canvas, 1u, task.index), read_bounds(canvas, STENCIL + i32(probe.margin) - 1));
     let plane = canvas.width * canvas.height;
     for (var pixel = run.first; pixel.y < run.end; pixel.y++) {
         let around = read_surroundings(probe, canvas, pixel);

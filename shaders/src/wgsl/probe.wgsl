@@ -73,7 +73,7 @@ fn regress(around: Surroundings, subject: Layer) -> Regression {
 
 fn measure(probe: Probe, run_number: u32) {
     let canvas = read_canvas(probe.subject);
-    let run = find_run(canvas, probe.margin, run_number);
+    let run = crop(find_run(canvas, probe.margin, run_number), read_bounds(canvas, STENCIL));
     let corner = vec2(canvas.left, canvas.top);
     let first = vec2<i32>(run.first) + corner - vec2(probe.origin_x, probe.origin_y);
     var gain_and_own = vec2(0);

@@ -145,9 +145,13 @@ fn set_up(task: Task) -> Footprint {
     var corners = vec3<u32>(resident_vec3(material.mesh + material.corners + 3u * triangle));
     var xs = from_vertices(first_vertex, corners, 0u) - 256 * canvas.left;
     var ys = from_vertices(first_vertex, corners, 1u) - 256 * canvas.top;
-    let first = max((vec2(min(xs.x, min(xs.y, xs.z)), min(ys.x, min(ys.y, ys.z))) + 127) >> vec2(8u), vec2(0));
+    var drawn = inner_bounds(canvas, 0u);
+    if canvas.margin != NONE {
+        drawn = meet(drawn, read_bounds(canvas, i32(canvas.margin)));
+    }
+    let first = max((vec2(min(xs.x, min(xs.y, xs.z)), min(ys.x, min(ys.y, ys.z))) + 127) >> vec2(8u), drawn.first);
     let beyond = (vec2(max(xs.x, max(xs.y, xs.z)), max(ys.x, max(ys.y, ys.z))) + 128) >> vec2(8u);
-    let last = min(beyond, vec2<i32>(vec2(canvas.width, canvas.height))) - 1;
+    let last = min(beyond, drawn.end) - 1;
     var area = wide_sub(product(xs.y - xs.x, ys.z - ys.x), product(xs.z - xs.x, ys.y - ys.x));
     let negative = i32(area.y) < 0;
     // With y down, a triangle that the eye sees counter-clockwise has a negative area.

@@ -74,8 +74,13 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         }
     }
     let at = dispatch.vertices + VERTEX_WORDS * task.number;
-    scratch[at] = to_coordinate(x);
-    scratch[at + 1u] = to_coordinate(y);
+    let position = vec2(to_coordinate(x), to_coordinate(y));
+    scratch[at] = position.x;
+    scratch[at + 1u] = position.y;
+    let paints = (material.flags & (DRAW_FAN | DRAW_OCCLUDER)) == 0u;
+    if canvas.bounds != NONE && canvas.margin == NONE && paints {
+        widen_bounds(canvas, bitcast<vec2<i32>>(position) >> vec2(8u));
+    }
     if SOLID {
         normal = clamp(normal, vec3(-MAX_NORMAL), vec3(MAX_NORMAL));
         scratch[at + 2u] = to_coordinate(depth);

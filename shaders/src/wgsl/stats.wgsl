@@ -13,11 +13,20 @@ fn gather_three(first: u32, values: vec3<u32>) {
     gather(2u * first + 4u, Wide(values.z, 0u));
 }
 
+// Where any of the pictures may differ from the background.
+fn with_ink(stats: FrameStats, canvas: Canvas) -> Bounds {
+    let drawn = read_bounds(canvas, 0);
+    let corner = vec2(canvas.left, canvas.top);
+    let first = vec2(stats.ink_left, stats.ink_top) - corner;
+    let end = vec2(stats.ink_right, stats.ink_bottom) - corner;
+    return Bounds(min(drawn.first, first), max(drawn.end, end));
+}
+
 // The workgroup gathers the masses of some rows from `top` on, in its first words past the head.
 fn measure(stats: FrameStats, index: u32, top: u32) {
     let canvas = read_canvas(stats.canvas);
     let reference = read_reference(stats.reference);
-    let run = find_run(canvas, 0u, index);
+    let run = crop(find_run(canvas, 0u, index), with_ink(stats, canvas));
     let columns = stats.results + LISTS_START;
     let rows = columns + canvas.width;
     // Pixels in the union, drawn, and inked.

@@ -17,6 +17,36 @@ fn blurred_subject(canvas: Canvas, pixel: vec2<u32>) -> Layer {
     );
 }
 
+// The samples in a canvas's own rows.
+struct Lattice {
+    first: vec2<u32>,
+    counts: vec2<u32>,
+    stride: u32,
+}
+
+fn steps(lengths: vec2<i32>, stride: u32) -> vec2<u32> {
+    return (vec2<u32>(max(lengths, vec2(0))) + stride - 1u) / stride;
+}
+
+// The stride is set by the whole subject, so that all bands of a probe have the same.
+fn find_lattice(probe: Probe, canvas: Canvas) -> Lattice {
+    let reference = read_reference(probe.reference);
+    let corner = vec2(canvas.left, canvas.top);
+    let frame = Bounds(-corner, vec2<i32>(vec2(reference.width, reference.height)) - corner);
+    let area = meet(read_bounds(canvas, STENCIL), frame);
+    var stride = probe.stride;
+    loop {
+        let points = steps(area.end - area.first, stride);
+        if points.x * points.y <= MOST_SAMPLES {
+            break;
+        }
+        stride++;
+    }
+    let own = meet(area, inner_bounds(canvas, probe.margin));
+    let first = vec2<i32>(steps(own.first + corner, stride) * stride) - corner;
+    return Lattice(vec2<u32>(first), steps(own.end - first, stride), stride);
+}
+
 @compute @workgroup_size(GROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let task = find_task(id);
@@ -29,10 +59,11 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let entry = vec2(task.index % side, task.index / side);
     // Negative offsets wrap, and unwrap when added to a pixel.
     let offset = (entry - probe.reach) * probe.spacing;
+    let lattice = find_lattice(probe, canvas);
     var gain = 0;
-    for (var sample = 0u; sample < probe.samples; sample++) {
-        let step = vec2(sample % probe.sample_columns, sample / probe.sample_columns);
-        let pixel = vec2(probe.sample_x, probe.sample_y) + step * probe.stride;
+    for (var sample = 0u; sample < lattice.counts.x * lattice.counts.y; sample++) {
+        let step = vec2(sample % lattice.counts.x, sample / lattice.counts.x);
+        let pixel = lattice.first + step * lattice.stride;
         let subject = blurred_subject(canvas, pixel);
         if subject.through.a <= MOST_THROUGH {
             let around = read_surroundings(probe, canvas, pixel + offset);

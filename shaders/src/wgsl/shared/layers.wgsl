@@ -93,3 +93,14 @@ fn find_run(canvas: Canvas, margin: u32, index: u32) -> Run {
     let first = vec2(index % width, index / width * RUN) + margin;
     return Run(first, min(first.y + RUN, canvas.height - margin));
 }
+
+// The part of a run within some bounds, which may be none of it.
+fn crop(run: Run, bounds: Bounds) -> Run {
+    let first = vec2<i32>(run.first);
+    let top = max(first.y, bounds.first.y);
+    let bottom = min(i32(run.end), bounds.end.y);
+    if first.x < bounds.first.x || first.x >= bounds.end.x || top >= bottom {
+        return Run(run.first, run.first.y);
+    }
+    return Run(vec2(run.first.x, u32(top)), u32(bottom));
+}
