@@ -19,6 +19,7 @@ mod normal;
 mod options;
 mod pictures;
 mod plane_map;
+mod ranking;
 mod references;
 mod report;
 mod score;

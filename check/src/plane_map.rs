@@ -20,6 +20,11 @@ pub(crate) fn middle(rect: Rect) -> DVec2 {
     IVec2::new(rect.left + rect.right, rect.top + rect.bottom).as_dvec2() / 2.0
 }
 
+/// The top left and the bottom right.
+pub(crate) fn corners(rect: Rect) -> [DVec2; 2] {
+    [[rect.left, rect.top], [rect.right, rect.bottom]].map(|at| IVec2::from(at).as_dvec2())
+}
+
 /// The angle of a complex factor in degrees, counter-clockwise as the eye sees it: y is down.
 pub(crate) fn degrees(factor: DVec2) -> f64 {
     0.0 - libm::atan2(factor.y, factor.x).to_degrees()

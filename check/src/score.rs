@@ -5,6 +5,7 @@ use rigfarm_render::{Backend, Image, Score};
 use rigfarm_shot::Shot;
 
 use crate::framing::{self, Framed};
+use crate::ranking::ranked;
 use crate::session::{FrameSet, Session, mean};
 use crate::{CheckError, Options, References};
 
@@ -133,8 +134,7 @@ pub fn glimpse(
         });
     }
     let error = |one: &Glimpse| mean(one.errors.iter().map(|frame| frame.1));
-    glimpses.sort_by(|a, b| error(b).total_cmp(&error(a)));
-    Ok(glimpses)
+    Ok(ranked(glimpses, error))
 }
 
 fn compared_sets<'a>(session: &Session<'a>) -> Result<Vec<FrameSet<'a>>, CheckError> {

@@ -9,6 +9,7 @@ use rigfarm_shot::Space;
 use crate::CheckError;
 use crate::lateness::parts_refute_delay;
 use crate::lockstep::Port;
+use crate::ranking::ranked;
 use crate::session::{FrameSet, Session, mean, spread, whole_frame};
 
 /// Frames that an offset is judged on.
@@ -117,8 +118,7 @@ impl<'a> Scan<'a> {
 
     /// Whether some offset helps the samples that are worst by their `maes` on time.
     async fn may_be_late(&self, maes: &[f64]) -> bool {
-        let mut worst = Vec::from_iter(0..maes.len());
-        worst.sort_by(|&a, &b| maes[b].total_cmp(&maes[a]));
+        let mut worst = ranked(0..maes.len(), |&at| maes[at]);
         worst.truncate(SCOUTS);
         worst.sort_unstable();
         let references = worst.iter().map(|&at| self.references[at].clone());

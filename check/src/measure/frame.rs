@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::DVec2;
-use rigfarm_render::{Backend, Camera, Cpu, ErrorMap, Frame, FrameStats, Image, Rect, Reference};
+use rigfarm_render::{Camera, Cpu, ErrorMap, Frame, FrameStats, Image, Rect, Reference};
 use rigfarm_shot::{Pose, Scene};
 
 use super::Measurer;
@@ -17,7 +17,8 @@ use super::unexplained::{Coverage, coverage};
 use crate::framing::content::Profile;
 use crate::lockstep::{Port, StatsRequest};
 use crate::plane_map::degrees;
-use crate::report::{Blob, ContentBox, FrameReport, SlotReport, TextureFloor, worst};
+use crate::ranking::worst;
+use crate::report::{Blob, ContentBox, FrameReport, SlotReport, TextureFloor};
 use crate::track::{Guide, Hints, Skeleton, Tracked, track};
 
 /// What a frame's measures need, made ready on the calling thread.
@@ -80,10 +81,7 @@ impl FrameJob {
 
     /// An area of a frame, with `samples` by `samples` to a pixel.
     pub(super) fn picture(&self, frame: &Frame, samples: u32, area: Rect) -> Option<Image> {
-        let mut image = Cpu::default()
-            .draw(&[frame.zoomed(area, samples)?])
-            .ok()?
-            .pop()?;
+        let mut image = Cpu::default().picture(&frame.zoomed(area, samples)?);
         if samples > 1 {
             image = image.shrunk(samples);
         }

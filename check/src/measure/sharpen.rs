@@ -4,7 +4,7 @@
 //! Like decoding, this prepares a reference, so it runs on the CPU whatever the back end.
 
 use rigfarm_render::frames::FrameFolder;
-use rigfarm_render::{Backend, Camera, Cpu, Frame, Image, Rect, Reference, Rgba};
+use rigfarm_render::{Camera, Cpu, Frame, Image, Rect, Reference, Rgba};
 
 use crate::CheckError;
 use crate::session::{FrameSet, Session, spread};
@@ -130,11 +130,7 @@ pub(crate) fn delta(a: Rgba, b: Rgba) -> u32 {
 
 impl Pictures {
     fn new(frame: &Frame, fine: &Frame, reference: &Reference) -> Option<Self> {
-        let [sharp, large]: [Image; 2] = Cpu::default()
-            .draw(&[frame.clone(), fine.clone()])
-            .ok()?
-            .try_into()
-            .ok()?;
+        let [sharp, large] = [frame, fine].map(|frame| Cpu::default().picture(frame));
         let smooth = large.shrunk(large.width() / sharp.width());
         let rect = sharp.rect();
         let lead = |((x, y), (&sharp, &smooth))| {

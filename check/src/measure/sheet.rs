@@ -6,7 +6,8 @@ use rigfarm_render::{Camera, Image, Reference};
 use super::summary::most_unexplained;
 use super::{FrameJob, JobMaker, Measured};
 use crate::CheckError;
-use crate::report::{ChangeVerdict, FrameReport, SheetReport, TileReport, index_or_none, worst};
+use crate::ranking::{ranked, worst};
+use crate::report::{ChangeVerdict, FrameReport, SheetReport, TileReport, index_or_none};
 use crate::session::{FrameSet, Session, mean};
 
 /// A contact sheet whose grid is known.
@@ -89,8 +90,7 @@ impl Sheet {
             worst_slot: frame.worst_slot.clone(),
             change: frame.change,
         };
-        let mut by_mae = frames.clone();
-        by_mae.sort_by(|a, b| b.mae.total_cmp(&a.mae));
+        let by_mae = ranked(frames.clone(), |frame| frame.mae);
         let disagrees = |frame: &&&FrameReport| {
             frame
                 .change

@@ -5,6 +5,7 @@ use rigfarm_render::Viewport;
 use super::Measured;
 use super::chains::Chains;
 use crate::framing::Framed;
+use crate::ranking::worst;
 use crate::report::*;
 use crate::session::mean;
 

@@ -149,20 +149,6 @@ impl Report {
     }
 }
 
-/// The first item with the largest value above 0.
-pub(crate) fn worst<T>(items: impl IntoIterator<Item = T>, value: impl Fn(&T) -> f64) -> Option<T> {
-    items
-        .into_iter()
-        .filter(|item| value(item) > 0.0)
-        .reduce(|best, item| {
-            if value(&item) > value(&best) {
-                item
-            } else {
-                best
-            }
-        })
-}
-
 /// A frame's index as rigc writes it: −1 for none.
 pub(crate) fn index_or_none(index: Option<usize>) -> i64 {
     index.map_or(-1, |index| index as i64)

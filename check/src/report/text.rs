@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::fmt::{self, Formatter};
 
-use super::{ChangeVerdict, FrameReport, Report, SetReport, Source, Unexplained, worst};
+use super::{ChangeVerdict, FrameReport, Report, SetReport, Source, Unexplained};
 use crate::Blending;
+use crate::ranking::worst;
 
 /// Findings that the text lists; the JSON has them all.
 const FINDINGS_SHOWN: usize = 6;

@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use rigfarm_render::{Backend, Cpu, Frame, Image, Rect, Rgba};
+use rigfarm_render::{Cpu, Frame, Rect, Rgba};
 
 use super::board::Board;
 use super::standing::Sight;
@@ -81,10 +81,6 @@ pub(super) fn unclipped(board: &Board<'_>) -> Option<Unclipped> {
     found
 }
 
-fn draw(frame: Frame) -> Option<Image> {
-    Cpu::default().draw(&[frame]).ok()?.pop()
-}
-
 impl Stained {
     /// `None` if no pixel is plainly wrong.
     fn new(sight: &Sight) -> Option<Self> {
@@ -92,7 +88,7 @@ impl Stained {
         let boxes = Vec::from_iter(plain.map(|stain| stain.bounds));
         let area = boxes.iter().copied().reduce(Rect::join)?;
         let frame = sight.frame.zoomed(area, 1)?;
-        let picture = draw(frame.clone())?;
+        let picture = Cpu::default().picture(&frame);
         let mut wrong = Vec::new();
         for (x, y) in boxes.into_iter().flat_map(Rect::pixels) {
             let at = area.index(x, y);
@@ -106,9 +102,7 @@ impl Stained {
     fn cured_without(&self, run: &Range<usize>) -> usize {
         let mut sprites = self.frame.sprites.clone();
         sprites.drain(run.clone());
-        let Some(picture) = draw(self.frame.with_sprites(sprites)) else {
-            return 0;
-        };
+        let picture = Cpu::default().picture(&self.frame.with_sprites(sprites));
         let wrong = self.wrong.iter();
         wrong
             .filter(|&&(at, wanted, error)| CURED * delta(picture.pixels()[at], wanted) < error)

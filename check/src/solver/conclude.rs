@@ -9,6 +9,7 @@ use super::term::{Subject, TURN, Term};
 use super::timetable::Correction;
 use super::{Solution, keys, lookalikes, select, swing};
 use crate::CheckError;
+use crate::ranking::ranked;
 
 /// A cause that is worth less than this share of the greatest is left for the next check.
 const MINOR: f64 = 0.002;
@@ -69,7 +70,9 @@ pub(super) fn or_topmost_turn(
     if turns.is_empty() || turns == board.terms || is_enough(samples, &solution) {
         return Ok(solution);
     }
-    Ok(conclude(samples, &board.with(&turns)?)?.or_better(Some(solution)))
+    let mut turned = board.with(&turns)?;
+    turned.unplaceable.clone_from(&board.unplaceable);
+    Ok(conclude(samples, &turned)?.or_better(Some(solution)))
 }
 
 fn is_enough(samples: &Samples<'_>, solution: &Solution) -> bool {
@@ -107,6 +110,7 @@ pub(super) fn conclude(samples: &Samples<'_>, board: &Board<'_>) -> Result<Solut
             causes,
             moments,
             correction,
+            unplaceable: board.unplaceable.get().cloned().unwrap_or_default(),
             ..Solution::default()
         };
         // Edits that the samples bore out can still do more harm than good elsewhere.
@@ -146,8 +150,7 @@ fn swung_causes(
 
 /// The board's terms as causes, most valuable first.
 fn causes(board: &Board<'_>) -> Result<Vec<Cause>, CheckError> {
-    let mut worths = Vec::from_iter(board.worths()?);
-    worths.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let mut worths = ranked(board.worths()?, |one| one.1);
     let least = worths
         .first()
         .map_or(0.0, |greatest| MINOR * greatest.1)

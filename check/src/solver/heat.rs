@@ -6,7 +6,7 @@ use glam::DVec2;
 use rigfarm_render::{ErrorMap, Rect};
 
 use crate::measure::patches::patches;
-use crate::report::worst;
+use crate::ranking::worst;
 
 /// A mean delta over 3×3 pixels that is this small is noise: 3 levels a channel.
 const NOISE: u16 = 9;

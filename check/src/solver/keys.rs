@@ -16,10 +16,9 @@ use super::standing::{Sight, Standing};
 use super::swing;
 use super::term::{Subject, Term, edits_in, merged};
 use super::timetable::{Correction, Timetable};
-use super::window::savings;
+use super::window::best_edit;
 use crate::CheckError;
 use crate::lockstep::Port;
-use crate::report::worst;
 
 /// Steps from the neighbours' keys are enough if they leave under this share of the heat. If not, others are tried.
 const ENOUGH: f64 = 0.1;
@@ -252,8 +251,6 @@ async fn best_look(standing: &Standing<'_>, cause: &Cause, port: &Port) -> Optio
             .collect(),
         _ => cause.terms.iter().map(|key| key.edit).collect(),
     };
-    let trials = Vec::from_iter(edits.iter().map(|&edit| standing.edits_and([edit])));
-    let saved = savings(standing, &trials, port).await;
-    let (edit, saving) = worst(edits.into_iter().zip(saved), |one| one.1)?;
+    let (edit, saving) = best_edit(standing, edits, port).await?;
     pays(&cause.terms[..1], saving).then_some(edit)
 }

@@ -172,9 +172,5 @@ fn choose(samples: &Samples<'_>, earlier: &[Term]) -> Result<Solution, CheckErro
         Some(Swung::Short(terms, solution)) if terms == board.terms => solution,
         _ => conclude(samples, &board)?,
     };
-    let solution = or_topmost_turn(samples, &board, solution)?;
-    Ok(Solution {
-        unplaceable: board.unplaceable.take().unwrap_or_default(),
-        ..solution
-    })
+    or_topmost_turn(samples, &board, solution)
 }

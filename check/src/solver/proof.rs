@@ -10,7 +10,7 @@ use super::heat::{Relief, Reliefs};
 use super::pixels::Trial;
 use super::standing::Sight;
 use super::term::{Knob, SIZE, Subject, Term};
-use crate::report::worst;
+use crate::ranking::worst;
 
 /// An edit is borne out if it leaves under this share of the error where it changes the picture, or where a part that
 /// it changes then shows. An edit that only trades one wrong picture for another leaves half or more.

@@ -10,7 +10,7 @@ use super::moment::Moment;
 use super::standing::Standing;
 use super::timetable::{Correction, Timetable};
 use crate::CheckError;
-use crate::report::worst;
+use crate::ranking::{ranked, worst};
 use crate::session::spread;
 
 /// The moments are cut into this many runs. Each gives two samples: its middle and its worst.
@@ -71,8 +71,9 @@ impl<'a> Samples<'a> {
         let is_outlier = |&at: &usize| {
             moments[at].heat > least.max(OUTLIER_SHARE * self.heats[at]) && moments[at].is_stained()
         };
-        let mut outliers = Vec::from_iter((0..moments.len()).filter(is_outlier));
-        outliers.sort_by(|&a, &b| moments[b].heat.total_cmp(&moments[a].heat));
+        let outliers = ranked((0..moments.len()).filter(is_outlier), |&at| {
+            moments[at].heat
+        });
         self.numbers.extend(outliers.iter().take(NEW_SAMPLES));
         !outliers.is_empty()
     }

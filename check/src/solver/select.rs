@@ -10,6 +10,7 @@ use super::propose::scan::LEAST_HEAT;
 use super::propose::{self, Wave};
 use super::term::{Knob, Term};
 use crate::CheckError;
+use crate::ranking::leaders;
 
 /// Rounds of one search, at most. One proposal can hold any number of edits.
 const MOST_ROUNDS: usize = 8;
@@ -130,12 +131,11 @@ fn round<'a>(board: &Board<'a>, waves: &[Wave]) -> Result<Option<Board<'a>>, Che
 /// The trial of most merit, over `to_beat`, that the pictures bear out.
 fn best_proven<'a>(
     board: &Board<'a>,
-    mut trials: Vec<Trial>,
+    trials: &[Trial],
     to_beat: f64,
 ) -> Result<Option<Proven<'a>>, CheckError> {
-    trials.retain(|trial| board.merit(trial) > to_beat);
-    trials.sort_by(|a, b| board.merit(b).total_cmp(&board.merit(a)));
-    for trial in trials.iter().take(MOST_REDRAWN) {
+    let merits = trials.iter().map(|trial| (trial, board.merit(trial)));
+    for trial in leaders(merits, to_beat).take(MOST_REDRAWN) {
         let next = board.with(board.terms.iter().chain(&trial.terms))?;
         let proof = proof(board, &next, trial);
         if proof != Proof::None {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
+use glam::DVec2;
 use rigfarm_render::{ErrorMap, Frame, Reference, Sprite};
 use rigfarm_shot::{Edit, Pose, Scene, Space};
 
@@ -11,6 +12,7 @@ use super::moment::Moment;
 use super::term::Term;
 use crate::lockstep::Port;
 use crate::measure::sharpen::sharpened;
+use crate::ranking::leaders;
 use crate::track::{Hints, Skeleton, Tracked, track};
 
 /// A stain's error counts this many times beside heat, which another renderer's edges also give.
@@ -42,6 +44,10 @@ impl Sight {
     /// Largest first.
     pub fn stains(&self) -> &[Stain] {
         self.stains.get_or_init(|| self.heat.stains())
+    }
+
+    pub fn sprite_of(&self, part: usize) -> Option<&Sprite> {
+        self.frame.sprites.iter().find(|one| one.part() == part)
     }
 
     pub fn is_stained(&self) -> bool {
@@ -113,6 +119,20 @@ impl<'a> Standing<'a> {
         draw.map(|draw| draw.mesh)
     }
 
+    /// A part in the first view, with some more edits made.
+    pub fn sprite_with(&self, part: usize, more: impl IntoIterator<Item = Edit>) -> Option<Sprite> {
+        let mut alone = self.moment.pose(&self.edits_and(more));
+        alone.draws.retain(|draw| draw.part == part);
+        let camera = &self.moment.views[0].camera;
+        self.moment.frame(&alone, camera).sprites.pop()
+    }
+
+    /// Where a bone starts in the first view, in px.
+    pub fn joint(&self, bone: usize) -> DVec2 {
+        let projection = self.moment.views[0].camera.projection();
+        DVec2::from_slice(&projection.point(self.pose.bones[bone].origin()))
+    }
+
     pub fn heat(&self) -> f64 {
         self.sights.iter().map(|sight| sight.heat.total).sum()
     }
@@ -143,9 +163,7 @@ impl<'a> Standing<'a> {
                 .owner
                 .inspect(|&(part, share)| heats[part] += STAIN_WEIGHT * share * stain.error);
         }
-        let mut parts = Vec::from_iter((0..heats.len()).filter(|&part| heats[part] > 0.0));
-        parts.sort_by(|&a, &b| heats[b].total_cmp(&heats[a]));
-        parts
+        leaders(heats.into_iter().enumerate(), 0.0).collect()
     }
 
     /// Where the tracker finds each part in the first view. In 3D it finds none: a plane cannot hold their moves.
@@ -154,12 +172,10 @@ impl<'a> Standing<'a> {
         if !self.is_flat() || sight.heat.total == 0.0 {
             return Vec::new();
         }
-        let projection = self.moment.views[0].camera.projection();
-        let joint =
-            |bone: &rigfarm_shot::Affine| glam::DVec2::from_slice(&projection.point(bone.origin()));
+        let bones = 0..self.pose.bones.len();
         let skeleton = Skeleton {
             scene: self.scene(),
-            joints: self.pose.bones.iter().map(joint).collect(),
+            joints: bones.map(|bone| self.joint(bone)).collect(),
             hints: &Hints::default(),
             unplaceable: &BTreeSet::new(),
         };

@@ -8,6 +8,7 @@ use rigfarm_shot::Edit;
 
 use super::standing::{Sight, Standing};
 use crate::lockstep::Port;
+use crate::ranking::worst;
 
 /// A frame to try in place of one view's.
 pub(super) struct Attempt<'a> {
@@ -114,6 +115,22 @@ pub(super) async fn savings(
     by_trial
         .map(|views| views.iter().map(|view| view.saving).sum())
         .collect()
+}
+
+/// What one more edit saves.
+pub(super) async fn saving_of(standing: &Standing<'_>, edit: Edit, port: &Port) -> f64 {
+    savings(standing, &[standing.edits_and([edit])], port).await[0]
+}
+
+/// Of some edits, the one that saves most, if any saves anything.
+pub(super) async fn best_edit(
+    standing: &Standing<'_>,
+    edits: Vec<Edit>,
+    port: &Port,
+) -> Option<(Edit, f64)> {
+    let trials = Vec::from_iter(edits.iter().map(|&edit| standing.edits_and([edit])));
+    let saved = savings(standing, &trials, port).await;
+    worst(edits.into_iter().zip(saved), |one| one.1)
 }
 
 fn stays(old: &Sprite, new: &Sprite, flow: Option<&Flow>) -> bool {

@@ -5,7 +5,7 @@
 //! every move that would change it: against the move if the pixel is right, and for it if it is wrong.
 
 use glam::{DMat2, DVec2, DVec3, IVec3};
-use rigfarm_render::{Backend, CELL_SUMS, Cells, Cpu, Frame, Image, ProbeSums, Rect, Rgba};
+use rigfarm_render::{CELL_SUMS, Cells, Cpu, Frame, Image, ProbeSums, Rect, Rgba};
 use rigfarm_shot::Space;
 
 use super::attribute::is_hopeless;
@@ -76,9 +76,7 @@ impl Tracker<'_> {
     /// By rows. `None` if the piece is out of the frame, or of range.
     fn votes(&self, own: usize, frame: &Frame) -> Option<Vec<Vote>> {
         let area = bounds(&self.pieces[own].sprites).meet(frame.rect());
-        let ways = [DVec2::ZERO, -DVec2::X, DVec2::X, -DVec2::Y, DVec2::Y];
-        let pictures = ways.map(|way| self.nudged(own, way * NUDGE_PX, frame, area));
-        let pictures: Vec<Image> = pictures.into_iter().collect::<Option<_>>()?;
+        let pictures = self.nudged(own, frame, area)?;
         let vote = |((x, y), wanted): ((i32, i32), Rgba)| {
             let [still, left, right, up, down] =
                 std::array::from_fn(|way| rgb(pictures[way].pixels()[area.index(x, y)]));
@@ -98,19 +96,23 @@ impl Tracker<'_> {
         Some(pixels.filter_map(vote).collect())
     }
 
-    /// An area of the picture, with one piece shifted.
-    fn nudged(&self, own: usize, by: DVec2, frame: &Frame, area: Rect) -> Option<Image> {
-        let mut sprites = Vec::new();
-        for (at, piece) in self.pieces.iter().enumerate() {
-            let sprite = &*piece.sprites[0];
-            if at == own {
-                sprites.push(sprite.moved(|_| [[1.0, 0.0, by.x], [0.0, 1.0, by.y]])?);
-            } else if sprite.bounds().touches(area) {
-                sprites.push(sprite.clone());
-            }
-        }
-        let window = frame.with_sprites(sprites).zoomed(area, 1)?;
-        Cpu::default().draw(&[window]).ok()?.pop()
+    /// An area of the picture as it is, and with one piece a little to the left, right, top and bottom.
+    fn nudged(&self, own: usize, frame: &Frame, area: Rect) -> Option<Vec<Image>> {
+        let sprite = &*self.pieces[own].sprites[0];
+        let all = self.pieces.iter().map(|piece| &*piece.sprites[0]);
+        let near = all.filter(|other| other.bounds().touches(area));
+        let mut sprites = Vec::from_iter(near.cloned());
+        let depth = sprites
+            .iter()
+            .position(|other| other.part() == sprite.part())?;
+        let picture = |way: DVec2| {
+            let by = way * NUDGE_PX;
+            sprites[depth] = sprite.moved(|_| [[1.0, 0.0, by.x], [0.0, 1.0, by.y]])?;
+            let window = frame.with_sprites(sprites.clone()).zoomed(area, 1)?;
+            Some(Cpu::default().picture(&window))
+        };
+        let ways = [DVec2::ZERO, -DVec2::X, DVec2::X, -DVec2::Y, DVec2::Y];
+        ways.into_iter().map(picture).collect()
     }
 }
 

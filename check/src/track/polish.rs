@@ -7,6 +7,7 @@ use super::seeds::seeds;
 use super::subject::{Warp, bounds, is_still};
 use super::{Hold, Tracker};
 use crate::lockstep::together;
+use crate::ranking::ranked;
 
 /// A part that shows fewer pixels than this has no turn to find.
 const LEAST_PX: f64 = 8.0;
@@ -36,8 +37,8 @@ impl Tracker<'_> {
                 && piece.hold == Hold::Free
                 && piece.fit.loss < CLEAN_LOSS
         };
-        let mut order: Vec<usize> = (0..self.pieces.len()).filter(needs_it).collect();
-        order.sort_by(|&a, &b| self.pieces[b].fit.gain.total_cmp(&self.pieces[a].fit.gain));
+        let rough = (0..self.pieces.len()).filter(needs_it);
+        let mut order = ranked(rough, |&own| self.pieces[own].fit.gain);
         for _ in 0..PASSES {
             let mut swept = Vec::new();
             for turn in &self.turns(order.iter().copied()) {

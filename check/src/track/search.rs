@@ -9,6 +9,7 @@ use super::climb::{Climber, Trial};
 use super::subject::Warp;
 use crate::lockstep::together;
 use crate::plane_map::PlaneMap;
+use crate::ranking::ranked;
 
 /// Samples that a sweep judges each offset by.
 const SAMPLES: f64 = 48.0;
@@ -131,9 +132,7 @@ pub(super) async fn bend(
         trials.max_by(|a, b| a.score.total_cmp(&b.score))
     };
     let best = together(subject.bones.iter().enumerate().map(best_of)).await;
-    let mut trials = Vec::from_iter(best.into_iter().flatten());
-    trials.sort_by(|a, b| b.score.total_cmp(&a.score));
-    trials
+    ranked(best.into_iter().flatten(), |trial| trial.score)
         .into_iter()
         .take(PEAKS - 1)
         .map(|trial| trial.warp)

@@ -9,7 +9,7 @@ use rigfarm_shot::{Scene, Space};
 use super::patches::Patches;
 use super::tie::{self, Tie};
 use crate::normal::{Field, Normal};
-use crate::plane_map::PlaneMap;
+use crate::plane_map::{PlaneMap, corners};
 
 /// The cost of a bone's `(scale − 1)²`.
 const SCALE_STIFFNESS: f64 = 300.0;
@@ -96,18 +96,9 @@ impl Subject {
                 )
             }
             _ => {
-                let Rect {
-                    left,
-                    top,
-                    right,
-                    bottom,
-                } = bounds(&sprites);
-                let [low, high] =
-                    [[left, top], [right, bottom]].map(|corner| DVec2::from(corner.map(f64::from)));
-                let (middle, reach) = (
-                    low.midpoint(high),
-                    (high - low).max_element().max(2.0) / 2.0,
-                );
+                let [low, high] = corners(bounds(&sprites));
+                let middle = low.midpoint(high);
+                let reach = (high - low).max_element().max(2.0) / 2.0;
                 let corner = |x, y| {
                     vec![Tie {
                         bone: 0,

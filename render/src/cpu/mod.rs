@@ -111,6 +111,11 @@ impl Cpu {
             .collect()
     }
 
+    /// One frame, drawn on this thread.
+    pub fn picture(&self, frame: &Frame) -> Image {
+        self.drawn_frame(frame, None, Canvas::to_image)
+    }
+
     /// Draws on one of this thread's canvases, and hands it to `read`.
     fn drawn<T>(
         &self,
@@ -245,17 +250,12 @@ impl Backend for Cpu {
     }
 
     fn draw(&self, frames: &[Frame]) -> Result<Vec<Image>, RenderError> {
-        Ok(spread(frames, |frame| {
-            self.drawn_frame(frame, None, Canvas::to_image)
-        }))
+        Ok(spread(frames, |frame| self.picture(frame)))
     }
 
     fn digest(&self, frames: &[Frame]) -> Result<Vec<FrameDigest>, RenderError> {
         Ok(spread(frames, |frame| {
-            FrameDigest::of(
-                &self.drawn_frame(frame, None, Canvas::to_image),
-                frame.background,
-            )
+            FrameDigest::of(&self.picture(frame), frame.background)
         }))
     }
 

@@ -5,7 +5,7 @@
 
 use glam::{DMat3, DVec2, DVec3};
 use rigfarm_check::solving::{CellSums, shares};
-use rigfarm_render::{Backend, Cpu, Frame, Rect, Rgba, Sprite};
+use rigfarm_render::{Cpu, Frame, Rect, Rgba, Sprite};
 use rigfarm_shot::Pose;
 
 use super::study::{HIDDEN_WEIGHT, Study};
@@ -18,7 +18,7 @@ const LEVELS: f64 = 300.0;
 const FRINGE: f64 = 0.5;
 
 fn draw(frame: &Frame, area: Rect) -> Option<Vec<Rgba>> {
-    let image = Cpu::default().draw(&[frame.zoomed(area, 1)?]).ok()?.pop()?;
+    let image = Cpu::default().picture(&frame.zoomed(area, 1)?);
     Some(image.pixels().to_vec())
 }
 

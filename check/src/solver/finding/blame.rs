@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Case;
 use crate::CheckError;
 use crate::measure::Match;
-use crate::report::worst;
+use crate::ranking::worst;
 use crate::solver::Solution;
 use crate::solver::board::Board;
 use crate::solver::clip::{Unclipped, overreaching, unclipped};

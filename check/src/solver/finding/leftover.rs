@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::blame::{Blame, Misfits};
 use super::{Case, FrameId};
-use crate::report::{Finding, FindingCode, Place, worst};
+use crate::ranking::worst;
+use crate::report::{Finding, FindingCode, Place};
 use crate::solver::clip::Unclipped;
 use crate::solver::conclude::swings_after;
 use crate::solver::heat::Stain;

@@ -12,6 +12,7 @@ use rigfarm_shot::{Scene, Space};
 use super::Solution;
 use super::timetable::{FrameId, Timetable};
 use crate::measure::sets::Compared;
+use crate::ranking::ranked;
 use crate::report::{Finding, FindingCode, SetReport, Span};
 use crate::session::Session;
 
@@ -75,11 +76,10 @@ pub(crate) fn findings(
     if causes.is_empty() && whole.is_empty() {
         causes.extend(leftover::sliver(&case));
     }
-    causes.sort_by(|a, b| b.share.total_cmp(&a.share));
     [
         whole::missing_animations(reports),
         whole,
-        causes,
+        ranked(causes, |one| one.share),
         whole::lengths(sets),
     ]
     .concat()
@@ -115,8 +115,9 @@ impl Case<'_> {
                 own.iter().map(|one| one.1).sum::<f64>(),
             )
         };
-        let mut spans = Vec::from_iter(shows.chunk_by(|a, b| a.0.0 == b.0.0).map(span));
-        spans.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let spans = ranked(shows.chunk_by(|a, b| a.0.0 == b.0.0).map(span), |span| {
+            span.1
+        });
         let share = self.share(spans.iter().map(|span| span.1).sum());
         Finding {
             set: spans.first().map(|span| span.0.set.clone()),

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use super::Case;
 use super::words::{is_one, tenths};
 use crate::measure::sets::Compared;
-use crate::report::{Finding, FindingCode, SetReport, worst};
+use crate::ranking::{ranked, worst};
+use crate::report::{Finding, FindingCode, SetReport};
 
 pub(super) fn missing_animations(reports: &[SetReport]) -> Vec<Finding> {
     let finding = |set: &SetReport| {
@@ -69,11 +70,8 @@ pub(super) fn timing(case: &Case<'_>) -> Vec<Finding> {
                 .push((frame, saved));
         }
     }
-    let mut late = Vec::from_iter(
-        late.into_values()
-            .map(|shows| (shows.iter().map(|one| one.1).sum::<f64>(), shows)),
-    );
-    late.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let with_total = |shows: Vec<(_, f64)>| (shows.iter().map(|one| one.1).sum::<f64>(), shows);
+    let late = ranked(late.into_values().map(with_total), |one| one.0);
     let mut left = case.total_mae;
     let finding = |(saved, shows): (f64, Vec<(super::FrameId, f64)>)| {
         let set = &sets[shows[0].0.0];

@@ -38,17 +38,17 @@ pub(super) fn has_run(board: &Board<'_>, wave: Wave) -> bool {
 }
 
 /// A wave is run once for a board, however often it is asked.
-pub(super) fn trials(board: &Board<'_>, wave: Wave) -> Result<Vec<Trial>, CheckError> {
+pub(super) fn trials<'a>(board: &'a Board<'_>, wave: Wave) -> Result<&'a [Trial], CheckError> {
     let known = &board.proposed[wave as usize];
     if let Some(trials) = known.get() {
-        return Ok(trials.clone());
+        return Ok(trials);
     }
     let trials = match wave {
         Wave::Tracked => tracked::trials(board),
         Wave::Looks => looks(board),
         Wave::Scan => scan::trials(board),
     }?;
-    Ok(known.get_or_init(|| trials).clone())
+    Ok(known.get_or_init(|| trials))
 }
 
 /// Edits that move nothing.

@@ -6,11 +6,12 @@ use rigfarm_render::Sprite;
 use rigfarm_shot::Edit;
 
 use crate::CheckError;
+use crate::ranking::leaders;
 use crate::solver::board::{Board, PRICE};
 use crate::solver::pixels::Trial;
 use crate::solver::standing::Standing;
 use crate::solver::term::Term;
-use crate::solver::window::savings;
+use crate::solver::window::saving_of;
 
 /// The hottest parts, each of which is tried behind those that it covers.
 const HOT_PARTS: usize = 3;
@@ -50,12 +51,10 @@ pub(super) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
     let hottest = board.hottest_first()[0];
     let swaps = swaps(hottest);
     let saved = board.each(&swaps, async |swap, port| {
-        savings(hottest, &[hottest.edits_and([swap.edit()])], port).await[0]
+        saving_of(hottest, swap.edit(), port).await
     })?;
-    let mut ranked = Vec::from_iter(swaps.into_iter().zip(saved).filter(|one| one.1 > PRICE));
-    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
     let mut movers = Vec::new();
-    for (swap, _) in ranked {
+    for swap in leaders(swaps.into_iter().zip(saved), PRICE) {
         if movers.len() < MOVERS && !movers.iter().any(|known: &Move| known.is_like(swap)) {
             movers.push(swap);
         }
@@ -124,17 +123,11 @@ fn swaps(standing: &Standing<'_>) -> Vec<Move> {
         {
             let shared = front.bounds().meet(back.bounds());
             let heat = sight.heat.within(shared).0;
-            if heat > 0.0 {
-                pairs.push((
-                    heat / (shared.area() as f64).sqrt(),
-                    front.part(),
-                    back.part(),
-                ));
-            }
+            let density = heat / (shared.area().max(1) as f64).sqrt();
+            pairs.push(((front.part(), back.part()), density));
         }
     }
-    pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let both = |(_, front, back)| {
+    let both = |(front, back)| {
         [
             Move {
                 part: back,
@@ -148,7 +141,10 @@ fn swaps(standing: &Standing<'_>) -> Vec<Move> {
             },
         ]
     };
-    pairs.into_iter().take(MOST_PAIRS).flat_map(both).collect()
+    leaders(pairs, 0.0)
+        .take(MOST_PAIRS)
+        .flat_map(both)
+        .collect()
 }
 
 /// A move, and the same taken less far and farther: past each slot that its own overlaps in some moment. The shortest
@@ -156,22 +152,17 @@ fn swaps(standing: &Standing<'_>) -> Vec<Move> {
 fn depths(board: &Board<'_>, standing: &Standing<'_>, swap: Move) -> Vec<Move> {
     let Move { part, in_front, .. } = swap;
     let mut overlapped = BTreeSet::new();
-    for sprites in board
-        .standings
-        .iter()
-        .map(|standing| &standing.sights[0].frame.sprites)
-    {
-        let own = sprites
-            .iter()
-            .find(|sprite| sprite.part() == part)
+    for sight in board.sights() {
+        let own = sight
+            .sprite_of(part)
             .map(Sprite::bounds)
             .unwrap_or_default();
-        overlapped.extend(
-            sprites
-                .iter()
-                .filter(|sprite| sprite.bounds().touches(own))
-                .map(Sprite::part),
-        );
+        let near = sight
+            .frame
+            .sprites
+            .iter()
+            .filter(|sprite| sprite.bounds().touches(own));
+        overlapped.extend(near.map(Sprite::part));
     }
     let mut order = Vec::from_iter(standing.pose.draws.iter().map(|draw| draw.part));
     if !in_front {

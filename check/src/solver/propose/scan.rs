@@ -8,7 +8,7 @@ use super::families::{Family, families, far_families};
 use super::{search, suspects};
 use crate::CheckError;
 use crate::lockstep::{Port, together};
-use crate::report::worst;
+use crate::ranking::{ranked, worst};
 use crate::solver::board::Board;
 use crate::solver::pixels::{self, Trial};
 use crate::solver::select::LONE_LEFT;
@@ -66,9 +66,9 @@ pub(super) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
 }
 
 /// The few that do best.
-fn best_moves(board: &Board<'_>, mut moves: Vec<Trial>) -> Vec<Trial> {
+fn best_moves(board: &Board<'_>, moves: Vec<Trial>) -> Vec<Trial> {
+    let mut moves = ranked(moves, |one| board.merit(one));
     moves.retain(|one| board.merit(one) > 0.0);
-    moves.sort_by(|a, b| board.merit(b).total_cmp(&board.merit(a)));
     // Several starts may end at one move.
     moves.dedup_by_key(|one| {
         Vec::from_iter(
@@ -178,8 +178,7 @@ fn fitted(
     starts: Vec<Option<Trial>>,
     most: usize,
 ) -> Result<Vec<Trial>, CheckError> {
-    let mut starts = Vec::from_iter(starts.into_iter().flatten());
-    starts.sort_by(|a, b| board.merit(b).total_cmp(&board.merit(a)));
+    let mut starts = ranked(starts.into_iter().flatten(), |start| board.merit(start));
     starts.truncate(most);
     board.each(&starts, async |start, port| {
         pixels::fit(&[standing], &board.terms, start.terms.clone(), port).await

@@ -4,14 +4,14 @@ use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use glam::DVec2;
-use rigfarm_render::{Context, Probe, Rect, Sprite, Sweep, Want};
+use rigfarm_render::{Context, Probe, ProbeSums, Rect, Sprite, Sweep, Want};
 use rigfarm_shot::Edit;
 
 use super::suspects::movers;
 use crate::CheckError;
 use crate::lockstep::Port;
 use crate::plane_map::{PlaneMap, degrees, middle};
-use crate::report::worst;
+use crate::ranking::{leaders, ranked, worst};
 use crate::solver::board::Board;
 use crate::solver::landmarks::{self, Survey};
 use crate::solver::standing::Standing;
@@ -54,13 +54,8 @@ pub(super) fn families(
     if !standing.is_flat() {
         return Ok(Vec::new());
     }
-    let stains = Vec::from_iter(
-        standing.sights[0]
-            .stains()
-            .iter()
-            .take(MOST_STAINS)
-            .map(|stain| stain.bounds),
-    );
+    let stains = standing.sights[0].stains().iter().take(MOST_STAINS);
+    let stains = Vec::from_iter(stains.map(|stain| stain.bounds));
     let suspects = &parts[..parts.len().min(MOST_PARTS)];
     let strays = strays(board, standing, suspects)?;
     let searched = suspects.iter().chain(&strays);
@@ -68,13 +63,9 @@ pub(super) fn families(
     let places = board.each(&quarries, async |quarry, port| {
         best_place(standing, &quarry.sprite, &stains, ANGLES, port).await
     })?;
-    let mut finds = Vec::from_iter(
-        quarries
-            .iter()
-            .zip(places)
-            .filter_map(|(quarry, place)| Some((quarry, place?))),
-    );
-    finds.sort_by(|a, b| b.1.1.total_cmp(&a.1.1));
+    let placed = quarries.iter().zip(places);
+    let placed = placed.filter_map(|(quarry, place)| Some((quarry, place?)));
+    let mut finds = ranked(placed, |(_, (_, gain))| *gain);
     finds.truncate(MOST_FINDS);
     let families = board.each(&finds, async |&(quarry, (map, _)), _| {
         causes(standing, &board.terms, quarry, map).await
@@ -106,28 +97,18 @@ fn strays(
     let gains = places
         .into_iter()
         .map(|place| place.map_or(0.0, |place| place.1));
-    let mut ranked = Vec::from_iter(sprites.into_iter().zip(gains).filter(|one| one.1 > 0.0));
-    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
-    Ok(ranked
-        .iter()
-        .take(MOST_STRAYS)
-        .map(|one| one.0.part())
-        .collect())
+    let parts = sprites.iter().map(|sprite| sprite.part());
+    Ok(leaders(parts.zip(gains), 0.0).take(MOST_STRAYS).collect())
 }
 
 /// From a pixel to a sprite or to its bone, whichever is nearer.
 fn distance(standing: &Standing<'_>, sprite: &Sprite, pixel: DVec2) -> f64 {
-    let bone = &standing.pose.bones[standing.scene().parts[sprite.part()].bone];
-    let joint = standing.moment.views[0]
-        .camera
-        .projection()
-        .point(bone.origin());
+    let joint = standing.joint(standing.scene().parts[sprite.part()].bone);
     let to_sprite = pixel.distance(middle(sprite.bounds()));
-    to_sprite.min(pixel.distance(DVec2::from_slice(&joint)))
+    to_sprite.min(pixel.distance(joint))
 }
 
 fn quarries(standing: &Standing<'_>, part: usize) -> Vec<Quarry> {
-    let moment = standing.moment;
     let current = standing.mesh_of(part);
     let others = standing.scene().parts[part]
         .choices
@@ -140,12 +121,7 @@ fn quarries(standing: &Standing<'_>, part: usize) -> Vec<Quarry> {
         })]
     });
     let quarry = |shown: Vec<Term>| {
-        let mut alone = moment.pose(&standing.edits_and(shown.iter().map(|term| term.edit)));
-        alone.draws.retain(|draw| draw.part == part);
-        let sprite = moment
-            .frame(&alone, &moment.views[0].camera)
-            .sprites
-            .pop()?;
+        let sprite = standing.sprite_with(part, shown.iter().map(|term| term.edit))?;
         Some(Quarry { shown, sprite })
     };
     [Vec::new()]
@@ -203,43 +179,26 @@ async fn best_place(
             tried.push((map, grid));
         }
     }
-    let peaks =
-        port.probe(probes)
-            .await
-            .into_iter()
-            .zip(tried)
-            .filter_map(|(sums, (map, grid))| {
-                let (at, &gain) = sums
-                    .sweep
-                    .iter()
-                    .enumerate()
-                    .max_by_key(|(_, gain)| **gain)?;
-                let shift = map.shift + DVec2::from(grid.offset(at).map(f64::from));
-                Some((PlaneMap { shift, ..map }, gain))
-            });
-    let mut peaks = Vec::from_iter(peaks);
-    peaks.sort_by_key(|peak| std::cmp::Reverse(peak.1));
-    let placed = peaks
-        .iter()
-        .take(PEAKS)
-        .filter_map(|&(map, _)| Some((map, Arc::new(sprite.moved(|_| map.rows())?))));
-    let (maps, sprites): (Vec<_>, Vec<_>) = [(PlaneMap::IDENTITY, sight.sprites[own].clone())]
+    let peak = |(sums, (map, grid)): (ProbeSums, (PlaneMap, Sweep))| {
+        let (at, gain) = sums.sweep.into_iter().enumerate().max_by_key(|one| one.1)?;
+        let shift = map.shift + DVec2::from(grid.offset(at).map(f64::from));
+        Some((PlaneMap { shift, ..map }, gain as f64))
+    };
+    let peaks = port
+        .probe(probes)
+        .await
         .into_iter()
-        .chain(placed)
-        .unzip();
-    let sums = port
-        .probe(
-            sprites
-                .into_iter()
-                .map(|sprite| Probe::new(&context, vec![sprite], Want::Gain))
-                .collect(),
-        )
-        .await;
-    worst(
-        maps.into_iter()
-            .zip(sums.iter().map(|one| (one.gain - sums[0].gain) as f64)),
-        |place| place.1,
-    )
+        .zip(tried)
+        .filter_map(peak);
+    let placed = |map: PlaneMap| Some((map, Arc::new(sprite.moved(|_| map.rows())?)));
+    let mut places = vec![(PlaneMap::IDENTITY, sight.sprites[own].clone())];
+    places.extend(leaders(peaks, f64::MIN).take(PEAKS).filter_map(placed));
+    let probe = |place: &(_, Arc<Sprite>)| Probe::new(&context, vec![place.1.clone()], Want::Gain);
+    let sums = port.probe(places.iter().map(probe).collect()).await;
+    let gains = sums.iter().map(|one| (one.gain - sums[0].gain) as f64);
+    worst(places.iter().map(|place| place.0).zip(gains), |place| {
+        place.1
+    })
 }
 
 async fn causes(

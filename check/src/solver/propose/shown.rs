@@ -5,12 +5,12 @@ use rigfarm_shot::Edit;
 
 use crate::CheckError;
 use crate::lockstep::Port;
-use crate::report::worst;
+use crate::ranking::leaders;
 use crate::solver::board::{Board, PRICE};
 use crate::solver::pixels::Trial;
 use crate::solver::standing::Standing;
 use crate::solver::term::Term;
-use crate::solver::window::savings;
+use crate::solver::window::best_edit;
 
 /// Attachments tried in one slot, at most.
 const MOST_CHOICES: usize = 64;
@@ -35,10 +35,8 @@ pub(super) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
     let found = board.each(&jobs, async |&(standing, part), port| {
         best(standing, part, port).await.map(|best| (part, best.1))
     })?;
-    let mut found = Vec::from_iter(found.into_iter().flatten());
-    found.sort_by(|a, b| b.1.total_cmp(&a.1));
     let mut parts = Vec::new();
-    for (part, _) in found {
+    for part in leaders(found.into_iter().flatten(), PRICE) {
         if parts.len() < MOST_PARTS && !parts.contains(&part) {
             parts.push(part);
         }
@@ -73,23 +71,16 @@ pub(in crate::solver) async fn best(
         .chain(meshes)
         .map(|mesh| Edit::Show { part, mesh });
     let edits = Vec::from_iter(edits.filter(|&edit| touches_heat(standing, part, edit)));
-    let trials = Vec::from_iter(edits.iter().map(|&edit| standing.edits_and([edit])));
-    let saved = savings(standing, &trials, port).await;
-    worst(edits.into_iter().zip(saved), |one| one.1).filter(|one| one.1 > PRICE)
+    best_edit(standing, edits, port)
+        .await
+        .filter(|one| one.1 > PRICE)
 }
 
 /// Whether an edit changes a part where there is heat, and can be afforded.
 fn touches_heat(standing: &Standing<'_>, part: usize, edit: Edit) -> bool {
-    let moment = standing.moment;
     let sight = &standing.sights[0];
-    let old = sight
-        .frame
-        .sprites
-        .iter()
-        .find(|sprite| sprite.part() == part);
-    let mut alone = moment.pose(&standing.edits_and([edit]));
-    alone.draws.retain(|draw| draw.part == part);
-    let new = moment.frame(&alone, &moment.views[0].camera).sprites.pop();
+    let old = sight.sprite_of(part);
+    let new = standing.sprite_with(part, [edit]);
     let is_same = old
         .zip(new.as_ref())
         .is_some_and(|(old, new)| old.draws_as(new));

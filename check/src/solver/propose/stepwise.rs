@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use crate::ranking::leaders;
 use crate::solver::landmarks::Survey;
 use crate::solver::term::Term;
 
@@ -170,8 +171,7 @@ impl<'a> Regression<'a> {
     pub fn choose(mut self) -> (Vec<usize>, Vec<usize>) {
         let floor = (LEAST_SHARE * self.left()).max(LEAST_SQUARES);
         let mut gains = self.gains();
-        let mut singles = Vec::from_iter((0..gains.len()).filter(|&at| gains[at] > floor));
-        singles.sort_by(|&a, &b| gains[b].total_cmp(&gains[a]));
+        let singles = Vec::from_iter(leaders(gains.iter().copied().enumerate(), floor));
         let mut chosen = Vec::new();
         while chosen.len() < MOST_CHOSEN {
             let best = (0..gains.len()).reduce(|best, at| {

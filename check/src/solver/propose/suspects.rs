@@ -2,16 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use glam::{DVec2, DVec3};
 use rigfarm_render::{Rect, Sprite};
 use rigfarm_shot::{Edit, Scene};
 
 use crate::CheckError;
+use crate::plane_map::corners;
+use crate::ranking::{leaders, ranked};
 use crate::solver::board::{Board, PRICE};
 use crate::solver::slopes::{Projection, Slopes, vertices};
 use crate::solver::standing::Standing;
 use crate::solver::term::{Knob, Subject, Term};
-use crate::solver::window::savings;
+use crate::solver::window::saving_of;
 
 /// Parts that are suspected for being hot, and as many again for lying under the largest stain.
 const HOT_PARTS: usize = 3;
@@ -39,36 +40,16 @@ pub(super) fn parts(board: &Board<'_>, standing: &Standing<'_>) -> Result<Vec<us
 fn in_the_way(board: &Board<'_>, standing: &Standing<'_>) -> Result<Vec<usize>, CheckError> {
     let sight = &standing.sights[0];
     let is_stained = |sprite: &&Sprite| {
-        sight
-            .stains()
-            .iter()
-            .take(HOT_PARTS)
-            .any(|stain| stain.bounds.touches(sprite.bounds()))
+        let mut stains = sight.stains().iter().take(HOT_PARTS);
+        standing.is_flat() && stains.any(|stain| stain.bounds.touches(sprite.bounds()))
     };
-    let parts = Vec::from_iter(
-        sight
-            .frame
-            .sprites
-            .iter()
-            .filter(|_| standing.is_flat())
-            .filter(is_stained)
-            .map(Sprite::part),
-    );
+    let stained = sight.frame.sprites.iter().filter(is_stained);
+    let parts = Vec::from_iter(stained.map(Sprite::part));
     let saved = board.each(&parts, async |&part, port| {
-        savings(
-            standing,
-            &[standing.edits_and([Edit::Show { part, mesh: None }])],
-            port,
-        )
-        .await[0]
+        saving_of(standing, Edit::Show { part, mesh: None }, port).await
     })?;
-    let mut ranked = Vec::from_iter(parts.into_iter().zip(saved).filter(|one| one.1 > PRICE));
-    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
-    Ok(ranked
-        .into_iter()
-        .take(PARTS_IN_THE_WAY)
-        .map(|one| one.0)
-        .collect())
+    let best = leaders(parts.into_iter().zip(saved), PRICE);
+    Ok(best.take(PARTS_IN_THE_WAY).collect())
 }
 
 fn hot_or_stained(standing: &Standing<'_>) -> Vec<usize> {
@@ -81,21 +62,9 @@ fn hot_or_stained(standing: &Standing<'_>) -> Vec<usize> {
         let overlap = |sprite: &Sprite| {
             sprite.bounds().meet(wrong).area() as f64 / sprite.bounds().join(wrong).area() as f64
         };
-        let mut under = Vec::from_iter(
-            sight
-                .frame
-                .sprites
-                .iter()
-                .filter(|sprite| overlap(sprite) > 0.0),
-        );
-        under.sort_by(|a, b| overlap(b).total_cmp(&overlap(a)));
-        let others = Vec::from_iter(
-            under
-                .iter()
-                .take(HOT_PARTS)
-                .map(|sprite| sprite.part())
-                .filter(|part| !parts.contains(part)),
-        );
+        let sprites = sight.frame.sprites.iter();
+        let under = leaders(sprites.map(|sprite| (sprite.part(), overlap(sprite))), 0.0);
+        let others = Vec::from_iter(under.take(HOT_PARTS).filter(|part| !parts.contains(part)));
         parts.extend(others);
     }
     parts
@@ -124,15 +93,15 @@ pub(super) fn movers(
 
 /// The bones that move some parts, by the heat where each has a say, over the square root of that area.
 pub(super) fn bones(standing: &Standing<'_>, kept: &[Term], parts: &[usize]) -> Vec<usize> {
-    let (mut scored, most) = if standing.is_flat() {
+    let (scored, most) = if standing.is_flat() {
         (flat_bones(standing, kept, parts), MOST_BONES)
     } else {
         (joints(standing, parts), MOST_JOINTS)
     };
-    scored.retain(|(_, (heat, _))| *heat > 0.0);
-    let score = |&(_, (heat, area)): &Scored| heat / (1.0 + area).sqrt();
-    scored.sort_by(|a, b| score(b).total_cmp(&score(a)));
-    scored.into_iter().take(most).map(|one| one.0).collect()
+    let score = |(bone, (heat, area)): Scored| (bone, heat / (1.0 + area).sqrt());
+    leaders(scored.into_iter().map(score), 0.0)
+        .take(most)
+        .collect()
 }
 
 /// A bone, with the heat and the area of what it moves.
@@ -221,17 +190,9 @@ pub(super) fn pivots(standing: &Standing<'_>) -> Vec<usize> {
     let Some(stain) = sight.stains().first().filter(|_| standing.is_flat()) else {
         return Vec::new();
     };
-    let projection = Projection::new(&standing.moment.views[0].camera.projection());
-    let Rect {
-        left,
-        top,
-        right,
-        bottom,
-    } = stain.bounds;
-    let [low, high] =
-        [[left, top], [right, bottom]].map(|corner| DVec2::from(corner.map(f64::from)));
+    let [low, high] = corners(stain.bounds);
     let distance = |&bone: &usize| {
-        let joint = projection.point(DVec3::from(standing.pose.bones[bone].origin()));
+        let joint = standing.joint(bone);
         joint.distance(joint.max(low).min(high)) + joint.distance(stain.centre) / 4.0
     };
     let drawing = sight
@@ -239,8 +200,7 @@ pub(super) fn pivots(standing: &Standing<'_>) -> Vec<usize> {
         .iter()
         .flat_map(|sprite| sprite.bones())
         .flat_map(|&bone| standing.scene().lineage(bone).take(2));
-    let mut bones = Vec::from_iter(BTreeSet::from_iter(drawing));
-    bones.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+    let mut bones = ranked(BTreeSet::from_iter(drawing), |bone| -distance(bone));
     bones.truncate(MOST_PIVOTS);
     bones
 }

@@ -4,10 +4,11 @@
 
 use std::collections::BTreeSet;
 
-use rigfarm_render::{Backend, Cpu, Image, Rect};
+use rigfarm_render::Cpu;
 use rigfarm_shot::Edit;
 
 use crate::CheckError;
+use crate::ranking::leaders;
 use crate::solver::board::Board;
 use crate::solver::pixels::Trial;
 use crate::solver::standing::Standing;
@@ -35,19 +36,12 @@ pub(super) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
     let hottest = board.hottest_first()[0];
     let sight = &hottest.sights[0];
     // The error in a slot's box, weighed so that neither a speck nor a backdrop wins by its size.
-    let mut boxes = Vec::from_iter(sight.frame.sprites.iter().map(|sprite| {
+    let boxes = sight.frame.sprites.iter().map(|sprite| {
         let area = sprite.bounds().meet(sight.frame.rect());
-        (
-            sprite.part(),
-            sight.heat.within(area).1 / (area.area().max(1) as f64).sqrt(),
-        )
-    }));
-    boxes.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let likeliest = boxes
-        .iter()
-        .filter(|one| one.1 > 0.0)
-        .take(SCREENED)
-        .map(|one| one.0);
+        let error = sight.heat.within(area).1;
+        (sprite.part(), error / (area.area().max(1) as f64).sqrt())
+    });
+    let likeliest = leaders(boxes, 0.0).take(SCREENED);
     let parts = BTreeSet::from_iter(likeliest.chain(hottest.hot_parts().into_iter().take(FITTED)));
     let jobs = Vec::from_iter(
         parts
@@ -57,14 +51,11 @@ pub(super) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
     let screened = board.each(&jobs, async |&(part, is_alpha), _| {
         estimate(&[hottest], part, is_alpha)
     })?;
-    let mut ranked = Vec::from_iter(
-        jobs.into_iter()
-            .zip(screened)
-            .filter_map(|(job, found)| Some((job, found?.1))),
-    );
-    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let promises = screened
+        .iter()
+        .map(|found| found.map_or(0.0, |found| found.1));
     let mut proposals = Vec::new();
-    for ((part, is_alpha), _) in ranked.into_iter().take(FITTED) {
+    for (part, is_alpha) in leaders(jobs.into_iter().zip(promises), 0.0).take(FITTED) {
         let moments = board
             .standings
             .iter()
@@ -166,26 +157,16 @@ fn square(value: f64) -> f64 {
 fn samples(standing: &Standing<'_>, part: usize, is_alpha: bool) -> Option<Vec<Sample>> {
     let moment = standing.moment;
     let sight = &standing.sights[0];
-    let area: Rect = sight
-        .frame
-        .sprites
-        .iter()
-        .find(|sprite| sprite.part() == part)?
-        .bounds()
-        .meet(sight.frame.rect());
+    let area = sight.sprite_of(part)?.bounds().meet(sight.frame.rect());
     let factors = if is_alpha {
         [1.0, 1.0, 1.0, DIMMED]
     } else {
         [DIMMED, DIMMED, DIMMED, 1.0]
     };
     let dimmed = moment.pose(&standing.edits_and([Edit::Tint { part, factors }]));
-    let frames = [
-        sight.frame.zoomed(area, 1)?,
-        moment
-            .frame(&dimmed, &moment.views[0].camera)
-            .zoomed(area, 1)?,
-    ];
-    let [plain, dimmed]: [Image; 2] = Cpu::default().draw(&frames).ok()?.try_into().ok()?;
+    let dimmed = moment.frame(&dimmed, &moment.views[0].camera);
+    let plain = Cpu::default().picture(&sight.frame.zoomed(area, 1)?);
+    let dimmed = Cpu::default().picture(&dimmed.zoomed(area, 1)?);
     let pixels = sight
         .reference
         .pixels(area)

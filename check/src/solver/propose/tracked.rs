@@ -7,6 +7,7 @@ use rigfarm_shot::Scene;
 use super::stepwise::Regression;
 use super::suspects::movers;
 use crate::CheckError;
+use crate::ranking::ranked;
 use crate::solver::board::Board;
 use crate::solver::landmarks::{self, Survey};
 use crate::solver::pixels::Trial;
@@ -78,7 +79,7 @@ pub(super) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
         fitted.retain(|one| !one.0.is_empty() && cost - one.1 > RIVAL_SHARE * (cost - least));
         let merit =
             |(terms, left): &Fitted| cost - left - board.price(terms, 1e6) / 1e6 * (cost - left);
-        fitted.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
+        let fitted = ranked(fitted, merit);
         if let Some(([only], false)) = fitted.first().map(|best| (&best.0[..], is_keyed)) {
             // The tracker reads a slight stretch of a small part as a turn or a shift.
             let ways = [STRETCH, SHIFT]

@@ -91,7 +91,7 @@ impl Work {
                 let pose = shot.source().setup();
                 let frame =
                     &FrameBuilder::new(&shot).frame(&pose, &take.camera, Style::default())?;
-                let picture = Cpu::default().draw(std::slice::from_ref(frame))?.remove(0);
+                let picture = Cpu::default().picture(frame);
                 let reference = &Reference::new(&picture, Style::default().background);
                 gpu.score(&[ScoreJob { frame, reference }])?;
                 gpu.rehearse();
