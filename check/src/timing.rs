@@ -9,6 +9,7 @@ use rigfarm_shot::Space;
 use crate::CheckError;
 use crate::lateness::parts_refute_delay;
 use crate::lockstep::Port;
+use crate::measure::sharpen::{fine_camera, is_known_sharp, sharpened};
 use crate::ranking::ranked;
 use crate::session::{FrameSet, Session, mean, spread, whole_frame};
 
@@ -77,10 +78,14 @@ impl<'a> Scan<'a> {
 
     /// The samples, drawn some frames later.
     fn frames(&self, offset: f64) -> Result<Vec<Frame>, CheckError> {
+        self.frames_by(self.camera, offset)
+    }
+
+    fn frames_by(&self, camera: &Camera, offset: f64) -> Result<Vec<Frame>, CheckError> {
         let seconds = offset / self.frame_set.files.fps;
         let mut poses = self.session.poses(self.frame_set, seconds)?;
         let renderer = &self.session.renderer;
-        Ok(renderer.frames(&mut poses, self.camera, &self.indices)?)
+        Ok(renderer.frames(&mut poses, camera, &self.indices)?)
     }
 
     /// The mean MAE at each offset, in frames. An offset whose poses cannot be drawn is left out.
@@ -104,14 +109,19 @@ impl<'a> Scan<'a> {
             .collect()
     }
 
-    /// The blurred loss at an offset. Another renderer's rounding and antialiasing can drown the MAE, but not this.
+    /// The blurred loss at an offset, with antialiasing taken out. That and another renderer's rounding can drown the MAE.
     async fn misfit(&self, offset: f64) -> Result<f64, CheckError> {
-        let probes: Vec<_> = self
-            .frames(offset)?
-            .into_iter()
-            .zip(&self.references)
-            .map(|(frame, wanted)| whole_frame(frame, wanted, Want::Totals))
-            .collect();
+        let may_be_smooth = !is_known_sharp(self.session.references.folder());
+        let fine = fine_camera(self.camera).filter(|_| may_be_smooth);
+        let fines = fine.and_then(|fine| self.frames_by(&fine, offset).ok());
+        let mut probes = Vec::new();
+        for (at, frame) in self.frames(offset)?.into_iter().enumerate() {
+            let wanted = match &fines {
+                Some(fines) => &sharpened(&frame, &fines[at], &self.references[at]),
+                None => &self.references[at],
+            };
+            probes.push(whole_frame(frame, wanted, Want::Totals));
+        }
         let sums = self.port.probe(probes).await;
         Ok(sums.iter().map(|sums| sums.misfit as f64).sum())
     }
