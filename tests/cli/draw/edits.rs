@@ -89,6 +89,32 @@ fn a_bone_that_pulls_a_mesh_far_out_is_named() {
     assert!(x.abs() < 0.5 && (y - 80.0).abs() < 0.5, "{found:#?}");
 }
 
+/// In the rig a quill lies wholly behind the head. In the frames its tip shows, far from its joint.
+#[test]
+fn a_hidden_part_that_should_peep_out_is_turned() {
+    let fixture = Fixture::new();
+    let quill = |fox: &mut Value, degrees: f64| {
+        without_springs(fox);
+        let bone =
+            json!({"name": "quill", "parent": "head", "x": -20, "y": -12, "rotation": degrees});
+        fox["bones"].as_array_mut().unwrap().push(bone);
+        let art = json!({"path": "tail", "x": 100, "width": 150, "height": 50});
+        fox["skins"][0]["attachments"]["quill"] = json!({ "quill": art });
+        let slot = json!({"name": "quill", "bone": "quill", "attachment": "quill"});
+        fox["slots"].as_array_mut().unwrap().insert(0, slot);
+    };
+    for degrees in [46.0, -35.0] {
+        fixture.redraw("--stride 3", |fox| quill(fox, degrees));
+        let (findings, _) = check(&fixture, |fox| quill(fox, 0.0));
+        let found = only(&findings, FindingCode::BoneSetup);
+        assert_eq!(found.bone.as_deref(), Some("quill"));
+        assert!(
+            (found.fix.rotation_deg.unwrap() - degrees).abs() < 0.3,
+            "{found:#?}"
+        );
+    }
+}
+
 #[test]
 fn a_bone_of_a_fifth_of_its_size_is_named() {
     let fixture = Fixture::new();

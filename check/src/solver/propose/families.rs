@@ -26,6 +26,14 @@ const SHIFTS: [(f64, usize); 3] = [(3.0, 8), (7.0, 8), (12.0, 8)];
 /// Farther ones, about 8 px apart, for bones that a search cannot find by a whole part: those in meshes, and targets.
 const FAR_SHIFTS: [(f64, usize); 4] = [SHIFTS[0], (19.0, 16), (27.0, 20), (36.0, 28)];
 
+/// Bones of one hidden mesh that are turned, at most.
+const PEEPING_BONES: usize = 3;
+/// Only its tip may show, which a fit finds from this far off, in px. So its turns are that close, within these degrees...
+const PEEPING_PX: f64 = 4.0;
+const PEEPING_STEPS: [f64; 2] = [2.5, 15.0];
+/// ...and they end at these.
+const PEEPING_TURN: f64 = 90.0;
+
 /// The starts for one way of moving one subject.
 pub(super) struct Family {
     /// The slightest moves, and perhaps none.
@@ -95,6 +103,31 @@ pub(super) fn far_families(standing: &Standing<'_>, kept: &[Term], parts: &[usiz
         ]
     };
     bones.map(Subject::Bone).flat_map(ways).collect()
+}
+
+/// What would bring a hidden part into sight at the largest stain: a turn of one of its bones, or a shift of its own.
+pub(super) fn peeping_families(standing: &Standing<'_>) -> Vec<Family> {
+    let sight = &standing.sights[0];
+    let Some(stain) = sight.stains().first().filter(|_| standing.is_flat()) else {
+        return Vec::new();
+    };
+    let turned = |&bone: &usize| {
+        let lever = standing.joint(bone).distance(stain.centre);
+        let [finest, coarsest] = PEEPING_STEPS;
+        let step = (PEEPING_PX / lever).to_degrees().min(coarsest).max(finest);
+        let angles = (1..=(PEEPING_TURN / step) as u32).map(|at| f64::from(at) * step);
+        let still = Term::still(Subject::Bone(bone), TURN);
+        Family::of(&Vec::from_iter(angles), |degrees| {
+            both_ways(&still, TURN, degrees)
+        })
+    };
+    let mut families = Vec::new();
+    for sprite in suspects::hidden(standing, stain) {
+        families.extend(sprite.bones().iter().take(PEEPING_BONES).map(turned));
+        let own = Subject::Placement(sprite.part(), None);
+        families.push(shifted(standing, own, &SHIFTS));
+    }
+    families
 }
 
 fn scaled(subject: Subject, knobs: &[Knob], scales: &[f64]) -> Family {

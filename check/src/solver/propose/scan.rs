@@ -4,7 +4,7 @@
 
 use rigfarm_shot::Edit;
 
-use super::families::{Family, families, far_families};
+use super::families::{Family, families, far_families, peeping_families};
 use super::{search, suspects};
 use crate::CheckError;
 use crate::lockstep::{Port, together};
@@ -58,7 +58,8 @@ pub(super) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
         let mut starts = board.each(&finds, async |family, port| {
             best_of(hottest, family, port).await
         })?;
-        let far = far_families(hottest, &board.terms, &parts);
+        let mut far = far_families(hottest, &board.terms, &parts);
+        far.extend(peeping_families(hottest));
         starts.extend(scanned_starts(board, hottest, &far)?);
         moves.extend(fitted(board, hottest, starts, FINDS_FITTED)?);
     }

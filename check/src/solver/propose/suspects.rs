@@ -9,6 +9,7 @@ use crate::CheckError;
 use crate::plane_map::corners;
 use crate::ranking::{leaders, ranked};
 use crate::solver::board::{Board, PRICE};
+use crate::solver::heat::Stain;
 use crate::solver::slopes::{Projection, Slopes, vertices};
 use crate::solver::standing::Standing;
 use crate::solver::term::{Knob, Subject, Term};
@@ -23,6 +24,11 @@ const MOST_BONES: usize = 8;
 const MOST_JOINTS: usize = 4;
 /// Bones that are suspected for being at the largest stain.
 const MOST_PIVOTS: usize = 6;
+/// Parts that are suspected for being hidden, and the share of its box in which such a one shows.
+const MOST_HIDDEN: usize = 2;
+const HIDDEN_SHARE: f64 = 0.05;
+/// One whose box is this near to a stain, in px, may reach it by any slight move.
+const BESIDE_PX: f64 = 6.0;
 /// A bone has a say in the vertices that it moves by this share of the most.
 const INFLUENCED: f64 = 0.1;
 
@@ -68,6 +74,27 @@ fn hot_or_stained(standing: &Standing<'_>) -> Vec<usize> {
         parts.extend(others);
     }
     parts
+}
+
+/// The sprites that hardly show, and could reach a stain. One may peep out there in the reference, and it has
+/// no heat of its own. Those come first that need the least turn for that.
+pub(super) fn hidden<'a>(standing: &'a Standing<'_>, stain: &Stain) -> Vec<&'a Sprite> {
+    let sight = &standing.sights[0];
+    let seen = sight.heat.pixels_by_owner(standing.scene().parts.len());
+    let is_hidden = |sprite: &&Sprite| {
+        (seen[sprite.part()].len() as f64) < HIDDEN_SHARE * sprite.bounds().area() as f64
+    };
+    let ease = |sprite: &Sprite| {
+        let joint = standing.joint(standing.scene().parts[sprite.part()].bone);
+        let [low, high] = corners(sprite.bounds());
+        let gap = stain.centre.distance(stain.centre.max(low).min(high));
+        let lever = (joint - low).abs().max((high - joint).abs()).length();
+        let is_in_reach = gap < BESIDE_PX || stain.centre.distance(joint) < lever;
+        f64::from(is_in_reach) * low.distance(high) / gap.max(BESIDE_PX)
+    };
+    let hidden = sight.frame.sprites.iter().filter(is_hidden);
+    let best = leaders(hidden.map(|sprite| (sprite, ease(sprite))), 0.0);
+    best.take(MOST_HIDDEN).collect()
 }
 
 /// The bones that can move some meshes: those that they are tied to, those above, and what constraints follow.
