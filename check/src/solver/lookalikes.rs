@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use super::board::Board;
 use super::landmarks::{self, Survey};
-use super::term::{Subject, Term, edits_in};
+use super::term::{Knob, Subject, Term, edits_in};
 
 /// Moments that are looked at, at most.
 const MOST_MOMENTS: usize = 4;
@@ -71,9 +71,16 @@ pub(super) async fn of(board: &Board<'_>, terms: &[Term]) -> Vec<Subject> {
         .chain(only_part)
         .filter(|&subject| subject != own.subject())
     {
-        let start = Term::still(subject, &own.knobs).at(own.moment);
-        if landmarks::fit(&surveys, &others, vec![start]).await.1 < ALIKE * cost {
-            twins.push(subject);
+        let still = Term::still(subject, &own.knobs).at(own.moment);
+        // A limb that a constraint holds straight has no slope to start from.
+        let with_amount = |term: Term, &knob: &Knob| term.with(knob, own.amount(knob));
+        let alike = own.knobs.iter().fold(still.clone(), with_amount);
+        let is_driven = scene.bones[subject.bone(scene)].driver.is_some();
+        for start in [still].into_iter().chain(is_driven.then_some(alike)) {
+            if landmarks::fit(&surveys, &others, vec![start]).await.1 < ALIKE * cost {
+                twins.push(subject);
+                break;
+            }
         }
     }
     twins
