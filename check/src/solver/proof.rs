@@ -8,6 +8,7 @@ use rigfarm_shot::Edit;
 use super::board::Board;
 use super::heat::{Relief, Reliefs};
 use super::pixels::Trial;
+use super::samples::is_far_hotter;
 use super::standing::Sight;
 use super::term::{Knob, SIZE, Subject, Term};
 use crate::ranking::worst;
@@ -25,6 +26,11 @@ const SPOILT: f64 = 1.5;
 const MOST_SPOILT: f64 = 0.05;
 /// Or if they were right to the level in this share of their pixels that change. True edits spoil next to none so.
 const MOST_SPOILT_PX: f64 = 0.4;
+/// Among pale look-alikes little counts as error, so such pixels anywhere are also held against the count that are mended.
+/// True edits stay under a third, and stand-ins are over three fifths.
+const MOST_SPOILT_A_MENDED_PX: f64 = 0.5;
+/// Another renderer's edges account for this many more.
+const EDGE_PX: f64 = 16.0;
 
 /// A drastic move can lay almost any part over a hole. So the part must have been wrong where it stood, by this share
 /// of what the move mends.
@@ -75,6 +81,7 @@ pub(super) fn proof(board: &Board<'_>, next: &Board<'_>, trial: &Trial) -> Proof
     if is_rounding
         || is_disguise
         || is_stand_in(next, trial, &reliefs, &changed)
+        || !sways && spoils_a_moment(board, next)
         || is_cover_up(board, next, trial, &reliefs)
     {
         return Proof::None;
@@ -89,6 +96,12 @@ pub(super) fn proof(board: &Board<'_>, next: &Board<'_>, trial: &Trial) -> Proof
         (true, false) if !trial.terms.iter().any(is_shrunk_away) => Proof::Uncovered,
         _ => Proof::None,
     }
+}
+
+/// An edit that leaves some moment far worse does not hold everywhere, however much it does for the rest.
+fn spoils_a_moment(board: &Board<'_>, next: &Board<'_>) -> bool {
+    let mut pairs = board.standings.iter().zip(&next.standings);
+    pairs.any(|(old, new)| is_far_hotter(new.heat(), old.heat()))
 }
 
 /// Whether an edit takes some art out of sight, and the reference has something else just there.
@@ -129,7 +142,10 @@ fn is_stand_in(
     let vacated = of_changed(&reliefs.vacated);
     let pixels: usize = stood.iter().map(|relief| relief.pixels).sum();
     let spoilt_px: usize = stood.iter().map(|relief| relief.spoilt_px).sum();
-    if spoilt_px as f64 > MOST_SPOILT_PX * pixels as f64 {
+    let most_in_all = MOST_SPOILT_A_MENDED_PX * reliefs.mended_px as f64 + EDGE_PX;
+    if spoilt_px as f64 > MOST_SPOILT_PX * pixels as f64
+        || reliefs.all.spoilt_px as f64 > most_in_all
+    {
         return true;
     }
     if spoilt(&stood).max(spoilt(&vacated)) > MOST_SPOILT * mended {

@@ -19,11 +19,11 @@ const FLAT_RUNS: usize = 4;
 const SOLID_RUNS: usize = 2;
 /// Moments that join the samples for a new choice, at most.
 const NEW_SAMPLES: usize = 2;
-/// A moment joins the samples if it is left this many times as hot as any of them...
+/// One moment is far hotter than another at this many times its heat...
 const OUTLIER: f64 = 3.0;
-/// ...and this much hotter still, which is some twenty pixels that are plainly wrong...
+/// ...and this much more, which is some twenty pixels that are plainly wrong.
 const OUTLIER_HEAT: f64 = 300.0;
-/// ...and has kept this share of its own heat.
+/// One that is left so beside all the samples joins them, if it has kept this share of its own heat.
 const OUTLIER_SHARE: f64 = 0.3;
 /// Where there is no heat, error tells moments apart: a slight tint has only that.
 const ERROR_WEIGHT: f64 = 1e-3;
@@ -33,6 +33,10 @@ pub(super) struct Samples<'a> {
     pub numbers: BTreeSet<usize>,
     /// For every moment, before any edit; 0 if it is identical to the reference.
     pub heats: Vec<f64>,
+}
+
+pub(super) fn is_far_hotter(heat: f64, other: f64) -> bool {
+    heat > OUTLIER * other + OUTLIER_HEAT
 }
 
 impl<'a> Samples<'a> {
@@ -67,9 +71,11 @@ impl<'a> Samples<'a> {
     /// Takes in the moments that some edits leave far worse than the samples. False if there are none.
     pub fn add_outliers(&mut self, moments: &[Mended]) -> bool {
         let sampled = self.numbers.iter().map(|&sample| moments[sample].heat);
-        let least = OUTLIER * sampled.fold(0.0, f64::max) + OUTLIER_HEAT;
+        let hottest = sampled.fold(0.0, f64::max);
         let is_outlier = |&at: &usize| {
-            moments[at].heat > least.max(OUTLIER_SHARE * self.heats[at]) && moments[at].is_stained()
+            let left = moments[at].heat;
+            let is_unmended = left > OUTLIER_SHARE * self.heats[at] && moments[at].is_stained();
+            is_far_hotter(left, hottest) && (is_unmended || is_far_hotter(left, self.heats[at]))
         };
         let outliers = ranked((0..moments.len()).filter(is_outlier), |&at| {
             moments[at].heat

@@ -84,6 +84,23 @@ fn a_wrong_key_is_told_from_a_wrong_setup_pose() {
     );
 }
 
+/// An edit of the setup pose would mend twelve frames, and spoil the one that was right.
+#[test]
+fn slight_keys_in_all_frames_but_one_are_not_the_setup_pose() {
+    let fixture = Fixture::new();
+    let keyed = |fox: &mut Value, degrees: f64| {
+        let key =
+            |frame: f64, value| json!({"time": frame / 12.0, "value": value, "curve": "stepped"});
+        fox["animations"]["walk"]["bones"]["forearm-near"]["rotate"] =
+            json!([key(0.0, degrees), key(4.5, 0.0), key(5.5, degrees)]);
+    };
+    fixture.redraw("--max 192", |fox| keyed(fox, 0.0));
+    let report = fixture.check(|fox| keyed(fox, 3.0));
+    let found = only_finding(&report, "bone-key", "forearm-near");
+    let frames = list(&found["spans"][0]["frames"]);
+    assert!(frames.len() == 12 && !frames.contains(&json!(5)), "{found}");
+}
+
 #[test]
 fn a_fault_behind_a_constraint_is_laid_on_its_target() {
     let found = finding("bone-setup", "step-near", |fox| {
@@ -308,20 +325,36 @@ fn a_wrong_draw_order_is_named() {
     assert_eq!(found["otherSlot"], "coat");
 }
 
+/// Only the far arm moves: by so many degrees, and so many seconds late.
+fn wave(degrees: f64, delay: f64) -> impl FnOnce(&mut Value) {
+    move |fox| {
+        let keys = json!([{"time": delay}, {"time": 0.4 + delay, "value": degrees}, {"time": 0.8 + delay}, {"time": 1}]);
+        fox["animations"]["walk"] = json!({"bones": {"arm-far": {"rotate": keys}}});
+        fox["constraints"] = json!([]);
+    }
+}
+
+/// The edges hold far more error than the delay does.
+#[test]
+fn antialiasing_does_not_hide_that_a_slight_motion_is_late() {
+    let fixture = Fixture::new();
+    fixture.redraw("--max 128 --supersample 4", wave(12.0, 0.0));
+    let report = fixture.check(wave(12.0, 0.11));
+    let findings = list(&report["findings"]);
+    assert_eq!(
+        Vec::from_iter(findings.iter().map(|one| &one["code"])),
+        ["timing"]
+    );
+    assert!((number(&findings[0]["fix"]["seconds"]) + 0.11).abs() < 0.02);
+}
+
 #[test]
 fn a_late_animation_is_one_finding() {
     let fixture = Fixture::new();
-    let wave = |delay: f64| {
-        move |fox: &mut Value| {
-            let keys = json!([{"time": delay}, {"time": 0.4 + delay, "value": 70}, {"time": 0.8 + delay}, {"time": 1}]);
-            fox["animations"]["walk"] = json!({"bones": {"arm-far": {"rotate": keys}}});
-            fox["constraints"] = json!([]);
-        }
-    };
-    fixture.redraw("--max 128", wave(0.0));
+    fixture.redraw("--max 128", wave(70.0, 0.0));
     // The second is a frame and a half, so that nothing at all is left once it is undone.
     for delay in [0.11, 0.125] {
-        let report = fixture.check(wave(delay));
+        let report = fixture.check(wave(70.0, delay));
         assert!((number(&report["animations"][0]["timeOffset"]) - delay).abs() < 1e-4);
         assert_eq!(
             Vec::from_iter(list(&report["findings"]).iter().map(|one| &one["code"])),

@@ -149,6 +149,25 @@ fn no_part_is_moved_to_stand_in_for_one_that_the_rig_lacks() {
     );
 }
 
+/// Each puff is faint, so one that moves to fill the gap adds little error where it stood.
+#[test]
+fn no_faint_look_alike_is_moved_to_stand_in() {
+    let fixture = Fixture::new();
+    let puffs = |fox: &mut Value, count: usize| {
+        let all = [(-150, 70.0, 0), (-144, 72.0, 0), (-180, 76.0, 8)];
+        for (depth, (x, side, degrees)) in all.into_iter().take(count).enumerate() {
+            let name = format!("puff-{depth}");
+            let art = json!({"path": "shadow", "x": x, "y": 330, "width": 1.5 * side, "height": side, "rotation": degrees});
+            fox["skins"][0]["attachments"][&name] = json!({ &name: art });
+            let slot = json!({"name": name, "bone": "root", "attachment": name});
+            fox["slots"].as_array_mut().unwrap().insert(depth, slot);
+        }
+    };
+    fixture.redraw("--stride 3", |fox| puffs(fox, 3));
+    let (findings, _) = check(&fixture, |fox| puffs(fox, 2));
+    only(&findings, FindingCode::PartMissing);
+}
+
 /// Little of the far thigh shows, so little error speaks against growing it to fill the hole that its twin leaves.
 #[test]
 fn no_part_that_is_right_to_the_level_is_moved() {
