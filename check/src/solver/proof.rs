@@ -198,7 +198,7 @@ fn is_stained(board: &Board<'_>, parts: &BTreeSet<usize>) -> bool {
         .any(|owner| parts.contains(&owner.0))
 }
 
-fn is_drastic(term: &Term) -> bool {
+pub(super) fn is_drastic(term: &Term) -> bool {
     term.knobs.len() >= DRASTIC_KNOBS
         || term.knobs.iter().any(|&knob| match knob {
             Knob::Size | Knob::Scale(_) => term.amount(knob).abs() > DRASTIC_SCALE,

@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
+use rigfarm_shot::Edit;
+
 use super::board::{Board, pays};
 use super::pixels::{self, Trial};
-use super::proof::{Proof, proof};
+use super::proof::{Proof, is_drastic, proof};
 use super::propose::scan::LEAST_HEAT;
 use super::propose::{self, Wave};
-use super::term::{Knob, Term};
+use super::term::{Knob, Subject, Term};
 use crate::CheckError;
 use crate::ranking::leaders;
 
@@ -29,6 +31,8 @@ const CONCLUSIVE: f64 = 0.08;
 pub(super) const LONE_LEFT: f64 = 0.03;
 /// Or this share, if springs would swing otherwise with it. Whether they account for that is seen later.
 const LONE_LEFT_SWAYING: f64 = 0.6;
+/// A move does as well as hiding a part if it saves this share of that.
+const AS_GOOD: f64 = 0.995;
 /// Keys may stand for one constant if they are within these ratios of the middle one.
 const STEADY_KEYS: RangeInclusive<f64> = 0.5..=1.5;
 /// Springs that have not felt the constant scatter them, so then they need only have one sign.
@@ -88,11 +92,10 @@ pub(super) fn select<'a>(
 
 /// A trial that the pictures bear out.
 struct Proven<'a> {
-    merit: f64,
+    trial: Trial,
     /// With the trial's terms made.
     board: Board<'a>,
     is_conclusive: bool,
-    is_intricate: bool,
 }
 
 /// Whether they move one thing in several ways, as can mimic a change of looks or the turn of a parent.
@@ -111,11 +114,11 @@ fn round<'a>(board: &Board<'a>, waves: &[Wave]) -> Result<Option<Board<'a>>, Che
         if is_enough && !propose::has_run(board, wave) {
             continue;
         }
-        let to_beat = best.as_ref().map_or(0.0, |best| best.merit);
+        let to_beat = best.as_ref().map(|best| &best.trial);
         best = best_proven(board, propose::trials(board, wave)?, to_beat)?.or(best);
         if best
             .as_ref()
-            .is_some_and(|best| best.is_conclusive && !(best.is_intricate && at == 0))
+            .is_some_and(|best| best.is_conclusive && !(is_intricate(&best.trial.terms) && at == 0))
         {
             break;
         }
@@ -128,21 +131,42 @@ fn round<'a>(board: &Board<'a>, waves: &[Wave]) -> Result<Option<Board<'a>>, Che
     Ok(best.map(|best| best.board))
 }
 
-/// The trial of most merit, over `to_beat`, that the pictures bear out.
+/// Whether a trial does as well by moving a part a little as another does by hiding it. Then the part lies behind others,
+/// and no one should be told to remove it.
+fn spares(trial: &Trial, hiding: &Trial) -> bool {
+    let ([moved], [hidden]) = (&trial.terms[..], &hiding.terms[..]) else {
+        return false;
+    };
+    let (Subject::Placement(part, _), false) = moved.cause() else {
+        return false;
+    };
+    let is_as_good = trial.saving >= AS_GOOD * hiding.saving;
+    *hidden == Term::plain(Edit::Show { part, mesh: None }) && is_as_good && !is_drastic(moved)
+}
+
+/// The trial of most merit that beats another, and that the pictures bear out.
 fn best_proven<'a>(
     board: &Board<'a>,
     trials: &[Trial],
-    to_beat: f64,
+    to_beat: Option<&Trial>,
 ) -> Result<Option<Proven<'a>>, CheckError> {
-    let merits = trials.iter().map(|trial| (trial, board.merit(trial)));
-    for trial in leaders(merits, to_beat).take(MOST_REDRAWN) {
+    let wins = |trial: &&Trial| {
+        to_beat.is_none_or(|other| {
+            let has_more_merit = board.merit(trial) > board.merit(other);
+            spares(trial, other) || has_more_merit && !spares(other, trial)
+        })
+    };
+    let merits = trials
+        .iter()
+        .filter(wins)
+        .map(|trial| (trial, board.merit(trial)));
+    for trial in leaders(merits, 0.0).take(MOST_REDRAWN) {
         let next = board.with(board.terms.iter().chain(&trial.terms))?;
         let proof = proof(board, &next, trial);
         if proof != Proof::None {
             return Ok(Some(Proven {
-                merit: board.merit(trial),
+                trial: trial.clone(),
                 is_conclusive: proof == Proof::PutRight && next.heat() <= CONCLUSIVE * board.heat(),
-                is_intricate: is_intricate(&trial.terms),
                 board: next,
             }));
         }

@@ -115,6 +115,23 @@ fn a_hidden_part_that_should_peep_out_is_turned() {
     }
 }
 
+/// In the frames a pin lies wholly behind the head, so leaving it out would mend them too.
+#[test]
+fn a_part_that_peeps_out_is_moved_back_and_not_called_extra() {
+    let fixture = Fixture::new();
+    let pin = |fox: &mut Value, y: f64| {
+        let art = json!({"path": "satchel", "x": 85, "y": y, "width": 50, "height": 50});
+        fox["skins"][0]["attachments"]["pin"] = json!({ "pin": art });
+        let slot = json!({"name": "pin", "bone": "head", "attachment": "pin"});
+        fox["slots"].as_array_mut().unwrap().insert(0, slot);
+    };
+    fixture.redraw("--stride 3", |fox| pin(fox, 38.0));
+    let (findings, _) = check(&fixture, |fox| pin(fox, 66.0));
+    let found = only(&findings, FindingCode::SlotPlacement);
+    assert_eq!(found.slot.as_deref(), Some("pin"));
+    assert!(found.mae_left.unwrap() < 0.01, "{found:#?}");
+}
+
 #[test]
 fn a_bone_of_a_fifth_of_its_size_is_named() {
     let fixture = Fixture::new();
