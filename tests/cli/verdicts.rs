@@ -255,6 +255,37 @@ fn each_kind_of_wrong_fox_fails() {
 }
 
 #[test]
+fn fine_art_in_place_of_other_fine_art_fails() {
+    let task = Task::of_squares(&[BODY, ("head", "ffffffff", 100.0, 100.0, 16.0)]);
+    let rig = task.0.path().join("rig");
+    // Stripes and checks of one pixel: each lies within the other's envelope, and both blur to the same colour.
+    let art = image::RgbaImage::from_fn(32, 16, |x, y| {
+        let is_red = (y + if x < 16 { 0 } else { x }) % 2 == 0;
+        image::Rgba([200 * u8::from(is_red), 0, 200 * u8::from(!is_red), 255])
+    });
+    art.save(rig.join("fine.png")).unwrap();
+    let atlas = fs::read_to_string(rig.join("skeleton.atlas")).unwrap();
+    let page =
+        "fine.png\nsize: 32, 16\nstripes\nbounds: 0, 0, 16, 16\nchecks\nbounds: 16, 0, 16, 16\n";
+    fs::write(rig.join("skeleton.atlas"), format!("{atlas}\n{page}")).unwrap();
+    let showing = |name: &'static str| {
+        move |rig: &mut Value| {
+            let square = attachment(rig, "head", "white").clone();
+            rig["skins"][0]["attachments"]["head"] = json!({"stripes": square, "checks": square});
+            slot(rig, "head")["attachment"] = json!(name);
+        }
+    };
+    task.change(showing("stripes"));
+    task.run("render rig/changed.json --viewport 0,0,128,128 --max 128 --out frames")
+        .exits(0);
+
+    let report = task.judge(showing("checks"));
+    assert_unexplained(&report, "checks for stripes");
+    // They differ in every other column.
+    assert_eq!(report["animations"][0]["unexplained"]["pixels"], 8 * 16);
+}
+
+#[test]
 fn a_lost_deform_or_sequence_fails() {
     for (rung, animation) in [("6-jellyfish", "drift"), ("5-porthole", "swim")] {
         let lose = |rig: &mut Value| {

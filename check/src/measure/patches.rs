@@ -2,6 +2,9 @@
 
 use rigfarm_render::Rect;
 
+/// A patch of fewer pixels than this is aliasing, or a speck of compression.
+pub(crate) const LEAST_PATCH_PX: usize = 8;
+
 /// Flagged pixels that touch, at a side or a corner.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Patch {

@@ -130,6 +130,7 @@ fn each_job(
                 job.guide = (set.delay.seconds != 0.0).then(|| Guide {
                     pose: Arc::new(delayed.at(job.index).clone()),
                     trust: Trust::Guess,
+                    wrong_looks: Vec::new(),
                 });
                 push(job)
             })?;

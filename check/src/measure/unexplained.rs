@@ -1,19 +1,17 @@
 //! What the candidate leaves unexplained in a reference frame, once each part's allowed drift is undone.
 //!
-//! This is worked out from pixels alone, so a fault that the solver cannot name still counts. The few pictures that
+//! This is worked out from pixels, so a fault that the solver cannot name still counts. The few pictures that
 //! it needs are drawn on the CPU whatever the back end, as they are for an antialiased reference.
 
 use rigfarm_render::{BACKGROUND_TOLERANCE, Frame, Image, Rect, Rgba};
 
 use super::FrameJob;
 use super::envelope::{Envelopes, Tolerance, differ_by_over, disputed, with_envelopes};
-use super::patches::{Patch, patches};
+use super::patches::{LEAST_PATCH_PX, Patch, patches};
 use super::sharpen::samples_a_side;
 use crate::report::Unexplained;
 use crate::track::Tracked;
 
-/// A patch of fewer pixels than this is aliasing, or a speck of compression.
-const LEAST_PATCH_PX: usize = 8;
 /// The shift that is forgiven beside what the tracker undid, in px: an edge may round either way.
 const ROUNDING_PX: usize = 1;
 /// Background kept around both pictures, in px, so that their edges blur as the middle does.
@@ -98,9 +96,13 @@ pub(super) fn coverage(
         .iter_mut()
         .filter(|part| !residual.bears_out(part))
         .for_each(|part| part.withdraw());
+    // Small, detailed art stays within the envelopes of other such art.
+    let proven = job.guide.iter().map(|guide| &guide.wrong_looks);
+    let both = proven.chain([&residual.patches]);
+    let both = both.filter_map(|patches| summed(patches, job, ink));
     Coverage {
         candidate_ink,
-        unexplained: summed(&residual.patches, job, ink),
+        unexplained: both.max_by_key(|unexplained| unexplained.pixels),
     }
 }
 

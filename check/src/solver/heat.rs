@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::DVec2;
 use rigfarm_render::{ErrorMap, Rect};
 
-use crate::measure::patches::patches;
+use crate::measure::patches::{LEAST_PATCH_PX, Patch, patches};
 use crate::ranking::worst;
 
 /// A mean delta over 3×3 pixels that is this small is noise: 3 levels a channel.
@@ -18,6 +18,8 @@ const FAR_OFF: [u32; 2] = [24, 160];
 const CROWD: usize = 7;
 /// Compression and aliasing seldom make a stain of this many pixels.
 const PLAIN_STAIN_PX: usize = 6;
+/// An edit plainly mends a pixel if its delta falls by more than this: 40 levels a channel, as the gate asks of one.
+const PLAIN_FALL: u32 = 120;
 /// Stains this near to each other, in px, are one.
 const STAIN_GAP: i32 = 3;
 
@@ -238,6 +240,15 @@ impl Heat {
                 reliefs.by_new_owner[part].add(relief);
             }
         }
+    }
+
+    /// The patches of pixels that are plainly nearer to the reference in `after`.
+    pub(super) fn mended_in(&self, after: &Self) -> Vec<Patch> {
+        let is_mended = |((x, y), &entry): ((i32, i32), &u32)| {
+            ErrorMap::delta(entry) > ErrorMap::delta(after.at(x, y).0) + PLAIN_FALL
+        };
+        let flags = Vec::from_iter(self.area.pixels().zip(&self.map).map(is_mended));
+        patches(&flags, self.area, LEAST_PATCH_PX)
     }
 
     /// Largest first.

@@ -11,6 +11,7 @@ use super::standing::{Sight, Standing};
 use super::term::{Subject, Term, edits_in};
 use super::timetable::Correction;
 use crate::lockstep::Port;
+use crate::measure::patches::Patch;
 use crate::track::{Guide, Trust};
 
 /// Stains kept from one frame, at most.
@@ -140,6 +141,7 @@ pub(super) async fn mend(
     let guide = (moment.is_retimed || leaves_under(1.0)).then(|| Guide {
         pose: Arc::new(standing.pose.clone()),
         trust,
+        wrong_looks: wrong_looks(&standing, &made),
     });
     let stains = standing.sights.iter();
     let stains = stains.map(|sight| (leftovers(sight), sight.heat.error));
@@ -150,6 +152,17 @@ pub(super) async fn mend(
         stains: stains.collect(),
         guide,
     }
+}
+
+/// What the terms that move nothing mend in the first view, beside those that do.
+fn wrong_looks(standing: &Standing<'_>, made: &[Term]) -> Vec<Patch> {
+    let moves = made.iter().filter(|term| term.movement().is_some());
+    let moves = edits_in(moves, standing.moment.number);
+    if moves == standing.edits {
+        return Vec::new();
+    }
+    let moved = standing.with_edits(moves);
+    moved.sights[0].heat.mended_in(&standing.sights[0].heat)
 }
 
 fn leftovers(sight: &Sight) -> Vec<Leftover> {
