@@ -1,14 +1,15 @@
 //! Choosing the viewport that each set is measured in, and how blend modes are drawn.
 
+mod blending;
 pub(crate) mod content;
 mod part_fits;
 mod register;
 
 use rigfarm_render::{BACKGROUND_TOLERANCE, Backend, Camera, StatsJob, Style, Viewport};
-use rigfarm_shot::{Blend, Shot};
+use rigfarm_shot::Shot;
 
 use crate::report::{ContentFit, Source};
-use crate::session::{FrameSet, Sample, Session, spread};
+use crate::session::{FrameSet, Sample, Session};
 use crate::{Blending, CheckError, Options, References, Scope};
 use content::Profile;
 use part_fits::PartFits;
@@ -89,13 +90,14 @@ pub(crate) fn settle(
     fit: bool,
 ) -> Result<Vec<Framed>, CheckError> {
     let framings = frame_all(session, frame_sets, fit)?;
-    if session.known_blending().is_some()
-        || !prefers_normal_blending(session, frame_sets, &framings)?
-    {
+    if session.known_blending().is_some() {
         return Ok(framings);
     }
-    session.set_blending(Blending::Normal);
-    frame_all(session, frame_sets, fit)
+    blending::settle(session, frame_sets, &framings)?;
+    match session.blending() {
+        Blending::Spine => Ok(framings),
+        Blending::Normal => frame_all(session, frame_sets, fit),
+    }
 }
 
 /// The style that the frames were drawn in, and the box of each set that has frames and an animation. A declared box is
@@ -241,36 +243,4 @@ fn content_fit(
             .filter_map(boxes)
             .collect::<Vec<_>>(),
     ))
-}
-
-/// Whether the frames that have blended parts match better with those drawn as normal, as rigc draws them.
-fn prefers_normal_blending(
-    session: &mut Session<'_>,
-    frame_sets: &[FrameSet<'_>],
-    framings: &[Framed],
-) -> Result<bool, CheckError> {
-    let mut lead = 0.0;
-    for (frame_set, framed) in frame_sets.iter().zip(framings) {
-        let mut poses = session.poses(frame_set, 0.0)?;
-        let mut blended = |&position: &usize| {
-            poses
-                .at(frame_set.files.frames[position].0)
-                .draws
-                .iter()
-                .any(|draw| draw.blend != Blend::Normal && draw.tint[3] > 0.1)
-        };
-        let positions: Vec<usize> = (0..frame_set.compared).filter(&mut blended).collect();
-        let samples = session.samples(
-            frame_set,
-            &spread(positions.len(), 4)
-                .into_iter()
-                .map(|at| positions[at])
-                .collect::<Vec<_>>(),
-        )?;
-        for (blending, sign) in [(Blending::Normal, -1.0), (Blending::Spine, 1.0)] {
-            session.set_blending(blending);
-            lead += sign * session.mean_mae(&samples, &frame_set.camera(framed.viewport))?;
-        }
-    }
-    Ok(lead > 0.0)
 }

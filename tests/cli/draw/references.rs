@@ -44,6 +44,47 @@ fn smooth_transparent_frames_numbered_from_one_are_checked_as_an_editor_writes_t
     assert_eq!(flawed["findings"][0]["bone"], "arm-far");
 }
 
+/// Makes the sidecar like rigc's, which has neither key.
+fn forget_blending(fixture: &Fixture) {
+    let mut sidecar = fixture.read("frames/frames.json");
+    sidecar
+        .as_object_mut()
+        .unwrap()
+        .retain(|key, _| key != "rasterRules" && key != "blend");
+    fs::write(fixture.path("frames/frames.json"), sidecar.to_string()).unwrap();
+}
+
+/// Without its dark plate, the glow is far nearer to the frames when it is drawn as normal.
+#[test]
+fn a_missing_backdrop_does_not_pass_for_another_way_of_blending() {
+    let fixture = Fixture::new();
+    let lamp = |fox: &mut serde_json::Value| {
+        let layers = [
+            ("plate", "normal", "404040ff", 130),
+            ("glow", "additive", "888888ff", 150),
+        ];
+        for (name, blend, color, side) in layers {
+            let art =
+                json!({"path": "satchel", "x": -200, "y": 300, "width": side, "height": side});
+            fox["skins"][0]["attachments"][name] = json!({ name: art });
+            let slot = json!({"name": name, "bone": "root", "attachment": name, "blend": blend, "color": color});
+            fox["slots"].as_array_mut().unwrap().push(slot);
+        }
+    };
+    fixture.redraw("--stride 3", lamp);
+    forget_blending(&fixture);
+    let report = fixture.check(|fox| {
+        lamp(fox);
+        named(&mut fox["slots"], "plate")["attachment"] = json!(null);
+    });
+    assert_eq!(report["blend"], "spine");
+    let found = &report["findings"][0];
+    assert!(
+        found["slot"] == "plate" && found["maeLeft"] == 0.0,
+        "{found}"
+    );
+}
+
 #[test]
 fn frames_drawn_without_blend_modes_are_recognised() {
     let fixture = Fixture::new();
@@ -55,13 +96,7 @@ fn frames_drawn_without_blend_modes_are_recognised() {
                 "render fox/changed.json --animation walk --max 96 --blend {drawn} --out frames"
             ))
             .exits(0);
-        // rigc's sidecar has neither key.
-        let mut sidecar = fixture.read("frames/frames.json");
-        sidecar
-            .as_object_mut()
-            .unwrap()
-            .retain(|key, _| key != "rasterRules" && key != "blend");
-        fs::write(fixture.path("frames/frames.json"), sidecar.to_string()).unwrap();
+        forget_blending(&fixture);
         let report = fixture
             .run("check fox/changed.json --frames frames --json -")
             .exits(0)
