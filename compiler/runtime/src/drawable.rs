@@ -159,6 +159,7 @@ impl Drawable {
                     clip = Some(pose.clips.len());
                     clip_end = clipping.end;
                     pose.clips.push(Clip {
+                        part: slot.0,
                         mesh,
                         shape: shape(),
                         convex: clipping.convex,

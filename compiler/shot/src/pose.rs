@@ -103,6 +103,8 @@ pub(crate) fn all_finite(numbers: &[f64]) -> bool {
 /// A polygon that limits where draws show.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Clip {
+    /// Index of the part at which it starts.
+    pub part: usize,
     /// Index of the mesh whose vertices, in order, are the outline.
     pub mesh: usize,
     /// The outline's deform.

@@ -109,6 +109,7 @@ impl SceneSpec {
         let mut pose = Pose::default();
         pose.clips = (0..CLIPS)
             .map(|mesh| Clip {
+                part: 0,
                 mesh,
                 shape: Shape::Rest,
                 convex: random.one_in(3),

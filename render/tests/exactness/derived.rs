@@ -245,6 +245,7 @@ fn clips_show_the_polygon_its_hull_or_the_outside() {
         let mut sketch = Sketch::new(12);
         let mesh = sketch.mesh(&letter_l, &[]);
         sketch.pose.clips.push(Clip {
+            part: 0,
             mesh,
             shape: Shape::Rest,
             convex,

@@ -325,6 +325,36 @@ fn a_wrong_draw_order_is_named() {
     assert_eq!(found["otherSlot"], "coat");
 }
 
+/// The two flags do not overlap, and the clip cuts off all that it holds.
+#[test]
+fn a_slot_on_the_wrong_side_of_a_clip_is_a_wrong_draw_order() {
+    let flags = |fox: &mut Value, order: [&str; 3]| {
+        let outline = [900, 900, 910, 900, 900, 910];
+        let flag = |y| json!({"path": "satchel", "x": -60, "y": y, "width": 60, "height": 60});
+        let arts = json!({
+            "window": {"type": "clipping", "end": "low", "vertexCount": 3, "vertices": outline},
+            "high": flag(330),
+            "low": flag(30),
+        });
+        for (depth, name) in order.into_iter().enumerate() {
+            fox["skins"][0]["attachments"][name] = json!({ name: arts[name] });
+            let slot = json!({"name": name, "bone": "root", "attachment": name});
+            fox["slots"].as_array_mut().unwrap().insert(depth, slot);
+        }
+        // In half of the walk the clip holds nothing back, so the flag is not simply extra.
+        let keys = json!([{"name": "window"}, {"time": 0.45}]);
+        fox["animations"]["walk"]["slots"]["window"] = json!({ "attachment": keys });
+    };
+    let fixture = Fixture::new();
+    fixture.redraw("--stride 2", |fox| flags(fox, ["window", "high", "low"]));
+    let report = fixture.check(|fox| flags(fox, ["high", "window", "low"]));
+    let found = only_finding(&report, "draw-order", "high");
+    assert!(
+        found["otherSlot"] == "window" && found["maeLeft"] == 0.0,
+        "{found}"
+    );
+}
+
 /// Only the far arm moves: by so many degrees, and so many seconds late.
 fn wave(degrees: f64, delay: f64) -> impl FnOnce(&mut Value) {
     move |fox| {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use rigfarm_render::Sprite;
-use rigfarm_shot::Edit;
+use rigfarm_shot::{Draw, Edit, Pose};
 
 use crate::CheckError;
 use crate::ranking::leaders;
@@ -49,7 +49,7 @@ impl Move {
 
 pub(super) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
     let hottest = board.hottest_first()[0];
-    let swaps = swaps(hottest);
+    let swaps = [swaps(hottest), across_clips(hottest)].concat();
     let saved = board.each(&swaps, async |swap, port| {
         saving_of(hottest, swap.edit(), port).await
     })?;
@@ -147,11 +147,36 @@ fn swaps(standing: &Standing<'_>) -> Vec<Move> {
         .collect()
 }
 
+/// Each hot part moved just into or out of the nearest clip on either side, which needs no overlap to show.
+fn across_clips(standing: &Standing<'_>) -> Vec<Move> {
+    let Pose { draws, clips, .. } = &standing.pose;
+    let start = |draw: &Draw| draw.clip.map(|clip| clips[clip].part);
+    let mut moves = Vec::new();
+    for part in standing.hot_parts().into_iter().take(HOT_PARTS) {
+        let Some(at) = draws.iter().position(|draw| draw.part == part) else {
+            continue;
+        };
+        let is_across = |other: &&Draw| other.clip != draws[at].clip;
+        let behind = draws[..at].iter().rfind(is_across);
+        let behind = start(&draws[at]).or(behind.map(|draw| draw.part));
+        let ahead = draws[at..].iter().find(is_across);
+        let ahead = ahead.map(|draw| start(draw).unwrap_or(draw.part));
+        for (other, in_front) in [(behind, false), (ahead, true)] {
+            moves.extend(other.map(|other| Move {
+                part,
+                other,
+                in_front,
+            }));
+        }
+    }
+    moves
+}
+
 /// A move, and the same taken less far and farther: past each slot that its own overlaps in some moment. The shortest
 /// come first.
 fn depths(board: &Board<'_>, standing: &Standing<'_>, swap: Move) -> Vec<Move> {
     let Move { part, in_front, .. } = swap;
-    let mut overlapped = BTreeSet::new();
+    let mut overlapped = BTreeSet::from([swap.other]);
     for sight in board.sights() {
         let own = sight
             .sprite_of(part)
@@ -169,11 +194,13 @@ fn depths(board: &Board<'_>, standing: &Standing<'_>, swap: Move) -> Vec<Move> {
         order.reverse();
     }
     let beyond = order.into_iter().skip_while(|&one| one != part).skip(1);
-    let others = Vec::from_iter(beyond.filter(|one| overlapped.contains(one)));
-    let own = others
-        .iter()
-        .position(|&one| one == swap.other)
-        .unwrap_or(0);
+    let mut others = Vec::from_iter(beyond.filter(|one| overlapped.contains(one)));
+    let own = others.iter().position(|&one| one == swap.other);
+    // A clip's own slot draws nothing.
+    if own.is_none() {
+        others.insert(0, swap.other);
+    }
+    let own = own.unwrap_or(0);
     let near = others.into_iter().take(own + MOST_DEPTHS);
     near.skip(own.saturating_sub(MOST_DEPTHS))
         .map(|other| Move { other, ..swap })
