@@ -10,6 +10,7 @@ use super::pixels::{self, Trial};
 use super::proof::{Proof, is_drastic, proof};
 use super::propose::scan::LEAST_HEAT;
 use super::propose::{self, Wave};
+use super::standing::Sight;
 use super::term::{Knob, Subject, Term};
 use crate::CheckError;
 use crate::ranking::leaders;
@@ -133,7 +134,7 @@ fn round<'a>(board: &Board<'a>, waves: &[Wave]) -> Result<Option<Board<'a>>, Che
 
 /// Whether a trial does as well by moving a part a little as another does by hiding it. Then the part lies behind others,
 /// and no one should be told to remove it.
-fn spares(trial: &Trial, hiding: &Trial) -> bool {
+fn spares(board: &Board<'_>, trial: &Trial, hiding: &Trial) -> bool {
     let ([moved], [hidden]) = (&trial.terms[..], &hiding.terms[..]) else {
         return false;
     };
@@ -141,7 +142,16 @@ fn spares(trial: &Trial, hiding: &Trial) -> bool {
         return false;
     };
     let is_as_good = trial.saving >= AS_GOOD * hiding.saving;
-    *hidden == Term::plain(Edit::Show { part, mesh: None }) && is_as_good && !is_drastic(moved)
+    let is_hidden = *hidden == Term::plain(Edit::Show { part, mesh: None });
+    let may_be_covered = || board.sights().any(|sight| has_part_in_front(sight, part));
+    is_hidden && is_as_good && !is_drastic(moved) && may_be_covered()
+}
+
+/// A part that has none can vanish only by lying just on its twin, and is then extra all the same.
+fn has_part_in_front(sight: &Sight, part: usize) -> bool {
+    let mut from_it = sight.sprites.iter().skip_while(|one| one.part() != part);
+    let own = from_it.next();
+    own.is_some_and(|own| from_it.any(|other| other.bounds().touches(own.bounds())))
 }
 
 /// The trial of most merit that beats another, and that the pictures bear out.
@@ -153,7 +163,7 @@ fn best_proven<'a>(
     let wins = |trial: &&Trial| {
         to_beat.is_none_or(|other| {
             let has_more_merit = board.merit(trial) > board.merit(other);
-            spares(trial, other) || has_more_merit && !spares(other, trial)
+            spares(board, trial, other) || has_more_merit && !spares(board, other, trial)
         })
     };
     let merits = trials

@@ -132,6 +132,21 @@ fn a_part_that_peeps_out_is_moved_back_and_not_called_extra() {
     assert!(found.mae_left.unwrap() < 0.01, "{found:#?}");
 }
 
+/// Against antialiased frames, a faint copy does as well on top of its twin as left out.
+#[test]
+fn a_part_that_nothing_covers_is_extra_and_not_moved_onto_its_twin() {
+    let fixture = Fixture::new();
+    fixture.redraw("--stride 3 --supersample 4", |_| {});
+    let (findings, _) = check(&fixture, |fox| {
+        let art = json!({"x": 2, "y": -29, "width": 228, "height": 30});
+        fox["skins"][0]["attachments"]["stray"] = json!({ "shadow": art });
+        let slot = json!({"name": "stray", "bone": "root", "attachment": "shadow"});
+        fox["slots"].as_array_mut().unwrap().push(slot);
+    });
+    let found = only(&findings, FindingCode::PartExtra);
+    assert_eq!(found.slot.as_deref(), Some("stray"));
+}
+
 #[test]
 fn a_bone_of_a_fifth_of_its_size_is_named() {
     let fixture = Fixture::new();
