@@ -50,7 +50,7 @@ pub fn check(
         scene: shot.scene(),
         chains: &chains,
         edge_level,
-        unplaceable: &solution.unplaceable,
+        other_art: &solution.other_art,
     };
     measure(&session, &measurer, &mut compared)?;
     if compared

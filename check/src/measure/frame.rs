@@ -126,7 +126,7 @@ impl FrameJob {
             scene,
             joints: joints.map(|[x, y, _]| DVec2::new(x, y)).collect(),
             hints: &hints,
-            unplaceable: measurer.unplaceable,
+            other_art: measurer.other_art,
         };
         track(&self.frame, &self.reference, &skeleton, is_identical, port).await
     }

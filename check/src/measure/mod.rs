@@ -13,14 +13,13 @@ pub(crate) mod sheet;
 pub(crate) mod summary;
 mod unexplained;
 
-use std::collections::BTreeSet;
-
 use rigfarm_shot::Scene;
 
 pub(crate) use frame::{FrameJob, Measured};
 pub(crate) use jobs::JobMaker;
 pub(crate) use matches::Match;
 
+use crate::track::OtherArt;
 use chains::Chains;
 
 /// What every frame of a check shares.
@@ -28,6 +27,6 @@ pub(crate) struct Measurer<'a> {
     pub scene: &'a Scene,
     pub chains: &'a Chains,
     pub edge_level: u8,
-    /// Meshes that match nowhere in the solver's samples.
-    pub unplaceable: &'a BTreeSet<usize>,
+    /// As the solver's samples showed it.
+    pub other_art: &'a OtherArt,
 }

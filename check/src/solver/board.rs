@@ -14,6 +14,7 @@ use super::term::{Subject, Term, edits_in, merged};
 use super::window::savings;
 use crate::CheckError;
 use crate::lockstep::{self, Port};
+use crate::track::OtherArt;
 
 /// What an unknown must save, in loss units: about three pixels that are 13 levels out.
 pub(super) const PRICE: f64 = 3.0;
@@ -31,8 +32,8 @@ pub(super) struct Board<'a> {
     /// At least one.
     pub standings: Vec<Standing<'a>>,
     pub proposed: Proposed,
-    /// Meshes that match nowhere, once the tracker has looked.
-    pub unplaceable: OnceLock<BTreeSet<usize>>,
+    /// Once the tracker has looked.
+    pub other_art: OnceLock<OtherArt>,
 }
 
 impl<'a> Board<'a> {
@@ -49,7 +50,7 @@ impl<'a> Board<'a> {
             standings: lockstep::run(backend, &Vec::from_iter(moments), stand)?,
             terms,
             proposed: Proposed::default(),
-            unplaceable: OnceLock::new(),
+            other_art: OnceLock::new(),
         })
     }
 
@@ -64,7 +65,7 @@ impl<'a> Board<'a> {
             terms,
             standings,
             proposed: Proposed::default(),
-            unplaceable: OnceLock::new(),
+            other_art: OnceLock::new(),
         })
     }
 

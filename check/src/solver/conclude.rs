@@ -71,7 +71,7 @@ pub(super) fn or_topmost_turn(
         return Ok(solution);
     }
     let mut turned = board.with(&turns)?;
-    turned.unplaceable.clone_from(&board.unplaceable);
+    turned.other_art.clone_from(&board.other_art);
     Ok(conclude(samples, &turned)?.or_better(Some(solution)))
 }
 
@@ -110,7 +110,7 @@ pub(super) fn conclude(samples: &Samples<'_>, board: &Board<'_>) -> Result<Solut
             causes,
             moments,
             correction,
-            unplaceable: board.unplaceable.get().cloned().unwrap_or_default(),
+            other_art: board.other_art.get().cloned().unwrap_or_default(),
             ..Solution::default()
         };
         // Edits that the samples bore out can still do more harm than good elsewhere.

@@ -28,12 +28,10 @@ mod window;
 
 pub(crate) use finding::findings;
 
-use std::collections::BTreeSet;
-
 use crate::CheckError;
 use crate::measure::sets::Compared;
 use crate::session::Session;
-use crate::track::Guide;
+use crate::track::{Guide, OtherArt};
 use board::Board;
 use conclude::{Swung, conclude, or_topmost_turn, swung_alone};
 use finding::blame::Outlines;
@@ -59,8 +57,8 @@ pub(crate) struct Solution {
     moments: Vec<Mended>,
     correction: Correction,
     outlines: Outlines,
-    /// Meshes that match nowhere in the samples, with the edits made.
-    pub unplaceable: BTreeSet<usize>,
+    /// In the samples, with the edits made.
+    pub other_art: OtherArt,
 }
 
 impl Solution {

@@ -32,6 +32,10 @@ const CONCLUSIVE: f64 = 0.08;
 pub(super) const LONE_LEFT: f64 = 0.03;
 /// Or this share, if springs would swing otherwise with it. Whether they account for that is seen later.
 const LONE_LEFT_SWAYING: f64 = 0.6;
+/// On a mesh that no move makes fit, one edit must leave under this share of the heat...
+const MISSHAPEN_LEFT: f64 = 0.3;
+/// ...and several, which can follow any shape more closely, under this share.
+const MISSHAPEN_LEFT_BY_SEVERAL: f64 = 0.15;
 /// A move does as well as hiding a part if it saves this share of that.
 const AS_GOOD: f64 = 0.995;
 /// Keys may stand for one constant if they are within these ratios of the middle one.
@@ -81,6 +85,9 @@ pub(super) fn select<'a>(
         let Some(next) = round(&board, &propose::WAVES)? else {
             break;
         };
+        if mimics_a_shape(&board, &next) {
+            break;
+        }
         let next = tidied(next)?;
         let is_stalled = board.heat() - next.heat() < LEAST_PROGRESS * first_heat;
         board = next;
@@ -89,6 +96,17 @@ pub(super) fn select<'a>(
         }
     }
     Ok(board)
+}
+
+/// Whether the first edits, which `next` has, only bend a mesh towards another shape, by bones that are not at fault.
+fn mimics_a_shape(board: &Board<'_>, next: &Board<'_>) -> bool {
+    let causes = BTreeSet::from_iter(next.terms.iter().map(Term::cause));
+    let most_left = match causes.len() > 1 {
+        true => MISSHAPEN_LEFT_BY_SEVERAL,
+        false => MISSHAPEN_LEFT,
+    };
+    let misshapen = board.other_art.get().and_then(|art| art.misshapen);
+    misshapen.is_some() && next.heat() > most_left * board.heat()
 }
 
 /// A trial that the pictures bear out.

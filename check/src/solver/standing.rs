@@ -1,6 +1,5 @@
 //! A moment as it is with some edits made: what trials are held against.
 
-use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use glam::DVec2;
@@ -177,7 +176,7 @@ impl<'a> Standing<'a> {
             scene: self.scene(),
             joints: bones.map(|bone| self.joint(bone)).collect(),
             hints: &Hints::default(),
-            unplaceable: &BTreeSet::new(),
+            other_art: &Default::default(),
         };
         track(&sight.frame, &sight.reference, &skeleton, false, port).await
     }

@@ -103,6 +103,15 @@ impl Tracked {
             || blank == Some(Blank::PoorMatch) && is_hopeless(&self.sprites[0], &self.fit)
     }
 
+    pub fn is_moved(&self) -> bool {
+        !is_still(&self.warp)
+    }
+
+    /// Whether it is right where the candidate has it.
+    pub fn is_in_place(&self) -> bool {
+        self.is_pinned || !self.is_moved() && self.fit.is_exact(self.visible)
+    }
+
     /// Takes back a drift or a misfit that the rest of the picture does not bear out.
     pub fn withdraw(&mut self) {
         self.motion = self.motion.and(Err(Blank::LookAlike));

@@ -10,6 +10,7 @@ mod climb;
 mod displacement;
 mod hints;
 mod look;
+mod other_art;
 mod patches;
 mod pin;
 mod polish;
@@ -21,7 +22,6 @@ mod stretch;
 mod subject;
 mod tie;
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::DVec2;
@@ -31,6 +31,7 @@ use rigfarm_shot::{Scene, Space};
 pub(crate) use attribute::Tracked;
 pub(crate) use climb::Fit;
 pub(crate) use hints::{CORNERS, Guide, Hints, Trust};
+pub(crate) use other_art::OtherArt;
 pub use subject::shares;
 
 use crate::lockstep::Port;
@@ -50,8 +51,8 @@ pub(crate) struct Skeleton<'a> {
     /// Each bone's origin, in pixels.
     pub joints: Vec<DVec2>,
     pub hints: &'a Hints,
-    /// Meshes that other frames were searched for in vain.
-    pub unplaceable: &'a BTreeSet<usize>,
+    /// What other frames have shown.
+    pub other_art: &'a OtherArt,
 }
 
 /// Why a part is not moved, whatever its neighbours do.
@@ -292,14 +293,16 @@ impl<'a> Tracker<'a> {
         );
         let piece = &self.pieces[own];
         let bones = piece.subject.bones.len() as f64;
-        let says_little = piece.fit.is_lost() || piece.census.visible < PLAIN_PX * bones;
+        let says_little = piece.fit.is_lost()
+            || piece.census.visible < PLAIN_PX * bones
+            || self.skeleton.other_art.misshapen == Some(piece.subject.part);
         let is_rigid = self.skeleton.hints.trust >= Trust::Near || self.is_brief && says_little;
         Climber {
             subject: &piece.subject,
             context,
             port: self.port,
             noise: piece.fit.noise(),
-            is_hasty: self.is_brief && !self.skeleton.unplaceable.is_empty(),
+            is_hasty: self.is_brief && self.skeleton.other_art.is_known(),
             is_rigid: is_rigid && piece.subject.cells == Cells::Triangles,
         }
     }

@@ -44,7 +44,7 @@ impl Tracker<'_> {
         for own in 0..self.pieces.len() {
             let piece = &self.pieces[own];
             let sprite = &piece.sprites[0];
-            let is_unplaceable = self.skeleton.unplaceable.contains(&sprite.mesh());
+            let is_unplaceable = self.skeleton.other_art.unplaceable.contains(&sprite.mesh());
             self.pieces[own].hold = match () {
                 () if !self.is_open(own) || piece.is_exact() => Hold::Free,
                 () if is_unplaceable && is_hopeless(sprite, &piece.fit) => Hold::GivenUp,

@@ -50,21 +50,45 @@ fn other_art_is_not_called_extra() {
     assert_told_of(&findings, FindingCode::SlotUnplaced, "flag");
 }
 
-/// Widens the tail by up to `most` units on each side, about a share `along` of its length.
-fn bulge_tail(fox: &mut Value, most: f64, along: f64) {
+/// Moves each vertex of the tail sideways, by some units that depend on its u and v.
+fn reshape_tail(fox: &mut Value, by: impl Fn(f64, f64) -> f64) {
     let tail = attachment(fox, "tail");
     let uvs = tail["uvs"].as_array().unwrap().clone();
     let mut at = 0;
     // Each vertex is a count of bones, and for each the bone, x, y and a weight.
     for uv in uvs.chunks(2) {
-        let nearness = (1.0 - 4.0 * (number(&uv[0]) - along).abs()).max(0.0);
-        let bulge = 2.0 * most * nearness * (number(&uv[1]) - 0.5);
+        let units = by(number(&uv[0]), number(&uv[1]));
         let bones = number(&tail["vertices"][at]) as usize;
         for bone in 0..bones {
-            add(&mut tail["vertices"][at + 4 * bone + 3], bulge);
+            add(&mut tail["vertices"][at + 4 * bone + 3], units);
         }
         at += 1 + 4 * bones;
     }
+}
+
+/// Widens the tail by up to `most` units on each side, about a share `along` of its length.
+fn bulge_tail(fox: &mut Value, most: f64, along: f64) {
+    let nearness = |u: f64| (1.0 - 4.0 * (u - along).abs()).max(0.0);
+    reshape_tail(fox, |u, v| 2.0 * most * nearness(u) * (v - 0.5));
+}
+
+/// Moving the tail's four bones would take much of the error away.
+#[test]
+fn the_bones_of_a_misshapen_mesh_are_not_blamed() {
+    let (findings, _) = check(&Fixture::new(), |fox| {
+        reshape_tail(fox, |u, _| -15.0 * (1.0 - 3.0 * u).max(0.0));
+        reshape_tail(fox, |u, v| {
+            28.0 * (1.0 - 5.0 * (u - 0.7).abs()).max(0.0) * (v - 0.5)
+        });
+    });
+    assert_told_of(&findings, FindingCode::MeshShape, "tail");
+}
+
+/// Its edges are about a pixel out, which makes no stain.
+#[test]
+fn a_mesh_that_bulges_slightly_is_named() {
+    let (findings, _) = check(&Fixture::new(), |fox| bulge_tail(fox, 4.0, 0.4));
+    assert_told_of(&findings, FindingCode::MeshShape, "tail");
 }
 
 #[test]

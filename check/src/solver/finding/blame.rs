@@ -97,7 +97,9 @@ impl Misfits {
         }
         let blamed = |(part, stain): (usize, &Stain)| {
             let own = matches.get(&part)?;
-            let blame = fault(part, own, stain, outlines)?;
+            let is_misshapen = case.solution.other_art.misshapen == Some(part);
+            let blame = fault(part, own, stain, outlines);
+            let blame = blame.or(is_misshapen.then_some(Blame::Misshapen(part)))?;
             Some((part, (blame, (own.contrast - own.gain).max(f64::EPSILON))))
         };
         let is_all_wrong = |part: usize| {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::blame::{Blame, Misfits};
 use super::{Case, FrameId};
+use crate::measure::Measured;
 use crate::ranking::worst;
 use crate::report::{Finding, FindingCode, Place};
 use crate::solver::clip::Unclipped;
@@ -49,16 +50,8 @@ pub(super) fn findings(case: &Case<'_>) -> Vec<Finding> {
 
 /// A line or a faint patch makes no stain. So where nothing else is found, what the gate counts as unexplained is told of.
 pub(super) fn sliver(case: &Case<'_>) -> Option<Finding> {
-    let mut shows = Vec::new();
-    for (set, compared) in case.timetable.sets.iter().enumerate() {
-        for (position, frame) in compared.frames.iter().enumerate() {
-            let unexplained = frame
-                .report
-                .unexplained
-                .filter(|one| one.pixels >= LEAST_SLIVER_PX);
-            shows.extend(unexplained.map(|one| ((set, position), one)));
-        }
-    }
+    let shows = measured(case).filter_map(|(id, frame)| Some((id, frame.report.unexplained?)));
+    let shows = Vec::from_iter(shows.filter(|one| one.1.pixels >= LEAST_SLIVER_PX));
     let &(frame, unexplained) = worst(&shows, |one| one.1.pixels as f64)?;
     let [left, top, width, height] = unexplained.largest_patch.map(f64::from);
     let place = Place {
@@ -80,6 +73,46 @@ pub(super) fn sliver(case: &Case<'_>) -> Option<Finding> {
         case.when(&finding.spans)
     );
     Some(finding)
+}
+
+/// Nor does a mesh that is bent by a pixel or two. It is told of in the frames where the tracker moved it, and it is still wrong.
+pub(super) fn slightly_bent(case: &Case<'_>) -> Option<Finding> {
+    let part = case.solution.other_art.misshapen?;
+    let name = &case.scene.parts[part].name;
+    let bend = |frame: &Measured| {
+        let slot = frame.report.slots.iter().find(|slot| slot.slot == *name)?;
+        let wrong = frame.matches.iter().find(|one| one.0 == part)?.1.wrong;
+        let in_all: f64 = frame.matches.iter().map(|one| one.1.wrong).sum();
+        let [x, y] = slot.visible_centre?;
+        let place = Place {
+            frame: frame.report.index,
+            x,
+            y,
+        };
+        let is_bent = slot.drift? > 0.0 && wrong >= LEAST_SLIVER_PX as f64;
+        is_bent.then(|| (place, wrong, frame.report.mae * wrong / in_all))
+    };
+    let shows = Vec::from_iter(measured(case).filter_map(|(id, frame)| Some((id, bend(frame)?))));
+    let &(frame, (place, wrong, _)) = worst(&shows, |one| one.1.1)?;
+    let frames = shows.iter().map(|one| (one.0, one.1.2)).collect();
+    let mut finding = case.finding(FindingCode::MeshShape, frames);
+    let when = case.when(&finding.spans);
+    let spot = locate(case, &mut finding, frame.0, place, wrong as usize);
+    finding.slot = Some(name.clone());
+    finding.message = another_shape(case, part, &when, &spot);
+    Some(finding)
+}
+
+fn measured<'a>(case: &'a Case<'_>) -> impl Iterator<Item = (FrameId, &'a Measured)> {
+    let sets = case.timetable.sets.iter().enumerate();
+    sets.flat_map(|(set, compared)| (0..).map(move |at| (set, at)).zip(&compared.frames))
+}
+
+fn another_shape(case: &Case<'_>, part: usize, when: &str, spot: &str) -> String {
+    format!(
+        "the mesh in {} has another shape {when} ({spot}): look at its vertices, weights and deform keys",
+        case.part(part)
+    )
 }
 
 /// Gives a finding its place in one set, and returns that in words.
@@ -131,10 +164,7 @@ fn describe(case: &Case<'_>, blame: Blame, stains: &[(FrameId, &Stain, f64)]) ->
         }
         Blame::Misshapen(part) => {
             finding.slot = Some(name(part));
-            format!(
-                "the mesh in {} has another shape {when} ({spot}): look at its vertices, weights and deform keys",
-                case.part(part)
-            )
+            another_shape(case, part, &when, &spot)
         }
         Blame::Unclipped(Unclipped { first, last }) => {
             finding.slot = Some(name(first));

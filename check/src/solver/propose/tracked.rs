@@ -14,7 +14,7 @@ use crate::solver::pixels::Trial;
 use crate::solver::term::{
     SHEAR_X, SHEAR_Y, SHIFT, SIZE, STRETCH, Subject, TURN, Term, edits_in, merged,
 };
-use crate::track::Tracked;
+use crate::track::OtherArt;
 
 /// A landmark this far from its target, in px, makes suspects of all that moves it.
 const DISPLACED_PX: f64 = 0.2;
@@ -32,9 +32,6 @@ const RIVAL_SHARE: f64 = 0.6;
 /// Where many parts are displaced, keys are not proposed if constants leave under this share of the misses.
 const STEADY_LEFT: f64 = 0.1;
 
-/// A mesh matches nowhere if it matches poorly in so many samples, and is placed in none.
-const POOR_MATCHES: usize = 3;
-
 /// Terms that were fitted to landmarks, and what the misses then cost.
 type Fitted = (Vec<Term>, f64);
 
@@ -44,9 +41,10 @@ pub(super) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
         (Survey::of_tracked(standing, &parts), parts)
     })?;
     let (surveys, parts): (Vec<_>, Vec<_>) = found.into_iter().unzip();
+    let parts = Vec::from_iter(parts.iter().flatten());
     board
-        .unplaceable
-        .get_or_init(|| unplaceable(parts.iter().flatten()));
+        .other_art
+        .get_or_init(|| OtherArt::of(&parts, board.terms.is_empty()));
     let displaced = displaced(&surveys, &board.terms);
     let suspects = suspects(board.scene(), &displaced);
     if suspects.is_empty() {
@@ -174,17 +172,4 @@ fn suspects(scene: &Scene, parts: &BTreeMap<usize, BTreeSet<usize>>) -> Vec<Term
         }
     }
     suspects
-}
-
-/// The meshes that match nowhere, from what the tracker found in all samples.
-fn unplaceable<'a>(parts: impl Iterator<Item = &'a Tracked>) -> BTreeSet<usize> {
-    let mut poor = BTreeMap::<usize, usize>::new();
-    let mut placed = BTreeSet::new();
-    for part in parts {
-        let mesh = part.sprites[0].mesh();
-        *poor.entry(mesh).or_default() += usize::from(part.is_unmatched());
-        placed.extend((part.motion.is_ok() || part.is_pinned).then_some(mesh));
-    }
-    poor.retain(|mesh, count| *count >= POOR_MATCHES && !placed.contains(mesh));
-    poor.into_keys().collect()
 }

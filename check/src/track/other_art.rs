@@ -1,0 +1,74 @@
+//! Art that no move makes match, as the tracker found it in a few frames. In the others it then takes few steps.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{CORNERS, PLAIN_PX, Tracked};
+use crate::ranking::worst;
+
+/// A mesh matches nowhere if it matches poorly in so many frames, and is placed in none.
+const POOR_MATCHES: usize = 3;
+/// A mesh is alone at fault if it has this share of the loss of all parts that are not in place...
+const SOLE_SHARE: f64 = 0.7;
+/// ...and this share of the parts is in place. With blurred or lossy art next to none is.
+const RIGHT_SHARE: f64 = 0.33;
+/// Its mean loss is over this in most frames, which is about two levels. Where only its bones are off, 0.03 is usual.
+const MISFIT_LOSS: f64 = 0.05;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct OtherArt {
+    /// Meshes that match nowhere.
+    pub unplaceable: BTreeSet<usize>,
+    /// A part that alone is wrong, and matches fairly but not exactly however its bones are moved.
+    pub misshapen: Option<usize>,
+}
+
+impl OtherArt {
+    /// From each part of each frame. Once the rig is edited, what is wrong with a mesh may be the rest of another fault.
+    pub fn of(parts: &[&Tracked], is_unedited: bool) -> Self {
+        let unplaceable = unplaceable(parts);
+        let is_placeable = |part: &Tracked| !unplaceable.contains(&part.sprites[0].mesh());
+        let misshapen = sole_misfit(parts).filter(|part| is_unedited && is_placeable(part));
+        Self {
+            misshapen: misshapen.map(|part| part.part),
+            unplaceable,
+        }
+    }
+
+    pub fn is_known(&self) -> bool {
+        !self.unplaceable.is_empty() || self.misshapen.is_some()
+    }
+}
+
+fn unplaceable(parts: &[&Tracked]) -> BTreeSet<usize> {
+    let mut poor = BTreeMap::<usize, usize>::new();
+    let mut placed = BTreeSet::new();
+    for part in parts {
+        let mesh = part.sprites[0].mesh();
+        *poor.entry(mesh).or_default() += usize::from(part.is_unmatched());
+        placed.extend((part.motion.is_ok() || part.is_pinned).then_some(mesh));
+    }
+    poor.retain(|mesh, count| *count >= POOR_MATCHES && !placed.contains(mesh));
+    poor.into_keys().collect()
+}
+
+/// The mesh that has nearly all that is still wrong where the tracker put the parts.
+fn sole_misfit<'a>(parts: &[&'a Tracked]) -> Option<&'a Tracked> {
+    let plain = parts
+        .iter()
+        .copied()
+        .filter(|part| part.visible >= PLAIN_PX);
+    let (right, wrong): (Vec<_>, Vec<_>) = plain.partition(|part| part.is_in_place());
+    let mut losses = BTreeMap::<usize, f64>::new();
+    for part in &wrong {
+        *losses.entry(part.part).or_default() += part.fit.total_loss();
+    }
+    let (&culprit, &loss) = worst(&losses, |one| *one.1)?;
+    let own = Vec::from_iter(wrong.iter().copied().filter(|part| part.part == culprit));
+    let is_mesh = own[0].sprites[0].vertex_count() > CORNERS;
+    let is_sole = loss >= SOLE_SHARE * losses.values().sum::<f64>()
+        && right.len() as f64 >= RIGHT_SHARE * (right.len() + wrong.len()) as f64;
+    // One that only lacks something on top of it stays where it is.
+    let is_bent = |part: &&&Tracked| part.is_moved() && part.fit.loss > MISFIT_LOSS;
+    let is_mostly_bent = 2 * own.iter().filter(is_bent).count() > own.len();
+    (is_mesh && is_sole && is_mostly_bent).then_some(own[0])
+}
