@@ -17,7 +17,7 @@ const LEAST_ALPHA: f64 = 0.1;
 /// A pixel with this squared error counts as half a match: 2 levels a channel, by which renderers round apart.
 const HALF_MATCH: f64 = 12.0;
 
-/// Sets the way that matches more pixels. It stays Spine's if neither does.
+/// Sets the way that matches more pixels. It is Spine's if neither does.
 pub(super) fn settle(
     session: &mut Session<'_>,
     frame_sets: &[FrameSet<'_>],
@@ -50,9 +50,10 @@ pub(super) fn settle(
             }
         }
     }
-    if lead > 0.0 {
-        session.set_blending(Blending::Normal);
-    }
+    session.set_blending(match lead > 0.0 {
+        true => Blending::Normal,
+        false => Blending::Spine,
+    });
     Ok(())
 }
 

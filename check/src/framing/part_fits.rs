@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rigfarm_render::Camera;
 
 use crate::session::{Sample, Session};
-use crate::track::{Fit, fits};
+use crate::track::{Fit, are_many_right, fits};
 use crate::{CheckError, limits, lockstep};
 
 /// By sample and part, for those that show plainly.
@@ -43,7 +43,7 @@ impl PartFits {
         let count = self.exact().count();
         let exact_ink: f64 = self.exact().map(|(_, fit)| fit.visible).sum();
         let ink: f64 = self.0.values().map(|fit| fit.visible).sum();
-        count > 0 && (3 * count >= self.0.len() || 2.0 * exact_ink >= ink)
+        count > 0 && (are_many_right(count, self.0.len()) || 2.0 * exact_ink >= ink)
     }
 
     /// Whether at least so many that are exact here are plainly off in another box, over all the samples.

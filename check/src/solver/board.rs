@@ -10,7 +10,7 @@ use super::moment::Moment;
 use super::pixels::{self, Trial};
 use super::propose::Proposed;
 use super::standing::{Sight, Standing};
-use super::term::{Subject, Term, edits_in, merged};
+use super::term::{Subject, Term, causes_of, edits_in, merged};
 use super::window::savings;
 use crate::CheckError;
 use crate::lockstep::{self, Port};
@@ -184,7 +184,7 @@ impl<'a> Board<'a> {
 
     /// The price of terms that save so much.
     pub fn price(&self, terms: &[Term], saving: f64) -> f64 {
-        let causes = BTreeSet::from_iter(terms.iter().map(Term::cause)).len();
+        let causes = causes_of(terms).len();
         let shares = causes.div_ceil(FEW_CAUSES).max(1) * self.standings.len().max(FEW_MOMENTS);
         let commission = COMMISSION * saving.max(0.0) / shares as f64;
         terms.iter().map(weight).sum::<f64>() * (PRICE + commission)
@@ -192,7 +192,7 @@ impl<'a> Board<'a> {
 
     /// For each cause, how much the loss would rise without it.
     pub fn worths(&self) -> Result<BTreeMap<(Subject, bool), f64>, CheckError> {
-        let causes = BTreeSet::from_iter(self.terms.iter().map(Term::cause));
+        let causes = causes_of(&self.terms);
         let without = |&cause: &_| {
             self.terms
                 .iter()

@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use super::board::Board;
 use super::landmarks::{self, Survey};
-use super::term::{Knob, Subject, Term, edits_in};
+use super::term::{Knob, Subject, Term, causes_of, edits_in};
 
 /// Moments that are looked at, at most.
 const MOST_MOMENTS: usize = 4;
@@ -20,7 +20,7 @@ const ALIKE: f64 = 0.02;
 /// `terms` are one cause's.
 pub(super) async fn of(board: &Board<'_>, terms: &[Term]) -> Vec<Subject> {
     let own = &terms[0];
-    let causes = BTreeSet::from_iter(board.terms.iter().map(Term::cause));
+    let causes = causes_of(&board.terms);
     if own.knobs.is_empty() || causes.len() > MOST_CAUSES || !board.standings[0].is_flat() {
         return Vec::new();
     }

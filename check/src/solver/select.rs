@@ -11,7 +11,7 @@ use super::proof::{Proof, is_drastic, proof};
 use super::propose::scan::LEAST_HEAT;
 use super::propose::{self, Wave};
 use super::standing::Sight;
-use super::term::{Knob, Subject, Term};
+use super::term::{Knob, Subject, Term, causes_of};
 use crate::CheckError;
 use crate::ranking::leaders;
 
@@ -100,8 +100,7 @@ pub(super) fn select<'a>(
 
 /// Whether the first edits, which `next` has, only bend a mesh towards another shape, by bones that are not at fault.
 fn mimics_a_shape(board: &Board<'_>, next: &Board<'_>) -> bool {
-    let causes = BTreeSet::from_iter(next.terms.iter().map(Term::cause));
-    let most_left = match causes.len() > 1 {
+    let most_left = match causes_of(&next.terms).len() > 1 {
         true => MISSHAPEN_LEFT_BY_SEVERAL,
         false => MISSHAPEN_LEFT,
     };
@@ -247,12 +246,9 @@ fn keyed_throughout(board: Board<'_>) -> Result<Board<'_>, CheckError> {
 }
 
 fn steadied(board: Board<'_>) -> Result<Board<'_>, CheckError> {
-    let keyed = BTreeSet::from_iter(board.terms.iter().map(Term::cause).filter(|cause| cause.1));
-    let mut splits = Vec::from_iter(
-        keyed
-            .into_iter()
-            .map(|cause| split(&board.terms, |term| term.cause() == cause)),
-    );
+    let keyed = causes_of(&board.terms).into_iter().filter(|cause| cause.1);
+    let mut splits =
+        Vec::from_iter(keyed.map(|cause| split(&board.terms, |term| term.cause() == cause)));
     splits.retain(|(keys, _)| is_steady(&board, keys, STEADY_KEYS));
     if splits.is_empty() {
         return Ok(board);

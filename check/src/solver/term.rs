@@ -1,5 +1,7 @@
 //! An edit with the amounts of it that may be fitted, and where it holds.
 
+use std::collections::BTreeSet;
+
 use rigfarm_shot::{Affine, Bone, Edit, Movement, Pose, Scene};
 
 /// One amount of a [`Movement`]. Axes are 0 for x, 1 for y and 2 for z.
@@ -266,6 +268,10 @@ pub(super) fn merged<'a>(terms: impl IntoIterator<Item = &'a Term>) -> Vec<Term>
     }
     all.sort_by_key(|term| term.moment.is_some());
     all
+}
+
+pub(super) fn causes_of(terms: &[Term]) -> BTreeSet<(Subject, bool)> {
+    terms.iter().map(Term::cause).collect()
 }
 
 /// The edits that hold in one moment.

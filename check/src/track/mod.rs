@@ -143,6 +143,11 @@ struct Tracker<'a> {
     is_brief: bool,
 }
 
+/// Whether a third of the parts are exactly right. Next to none are in a rig that is loose all over, or in blurred frames.
+pub(crate) fn are_many_right(right: usize, all: usize) -> bool {
+    3 * right >= all
+}
+
 /// A frame's parts, back to front. Solid parts are ordered by their mean depth.
 fn subjects(frame: &Frame, scene: &Scene, may_bend: impl Fn(&Sprite) -> bool) -> Vec<Subject> {
     let solid = scene.space == Space::Solid;

@@ -2,17 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{CORNERS, PLAIN_PX, Tracked};
+use super::climb::CLEAN_LOSS;
+use super::{CORNERS, PLAIN_PX, Tracked, are_many_right};
 use crate::ranking::worst;
 
 /// A mesh matches nowhere if it matches poorly in so many frames, and is placed in none.
 const POOR_MATCHES: usize = 3;
-/// A mesh is alone at fault if it has this share of the loss of all parts that are not in place...
+/// A mesh is alone at fault if it has this share of the loss of all parts that are not in place.
 const SOLE_SHARE: f64 = 0.7;
-/// ...and this share of the parts is in place. With blurred or lossy art next to none is.
-const RIGHT_SHARE: f64 = 0.33;
-/// Its mean loss is over this in most frames, which is about two levels. Where only its bones are off, 0.03 is usual.
-const MISFIT_LOSS: f64 = 0.05;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct OtherArt {
@@ -66,9 +63,9 @@ fn sole_misfit<'a>(parts: &[&'a Tracked]) -> Option<&'a Tracked> {
     let own = Vec::from_iter(wrong.iter().copied().filter(|part| part.part == culprit));
     let is_mesh = own[0].sprites[0].vertex_count() > CORNERS;
     let is_sole = loss >= SOLE_SHARE * losses.values().sum::<f64>()
-        && right.len() as f64 >= RIGHT_SHARE * (right.len() + wrong.len()) as f64;
-    // One that only lacks something on top of it stays where it is.
-    let is_bent = |part: &&&Tracked| part.is_moved() && part.fit.loss > MISFIT_LOSS;
+        && are_many_right(right.len(), right.len() + wrong.len());
+    // One that only lacks something on top of it stays where it is. One whose bones alone are off fits cleanly.
+    let is_bent = |part: &&&Tracked| part.is_moved() && part.fit.loss > CLEAN_LOSS;
     let is_mostly_bent = 2 * own.iter().filter(is_bent).count() > own.len();
     (is_mesh && is_sole && is_mostly_bent).then_some(own[0])
 }

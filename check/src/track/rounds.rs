@@ -8,7 +8,7 @@ use rigfarm_render::Cells;
 
 use super::patches::Patches;
 use super::subject::bounds;
-use super::{Hold, Piece, Tracker, Trust};
+use super::{Hold, Piece, Tracker, Trust, are_many_right};
 use crate::lockstep::together;
 
 /// Turns that each part gets, at most.
@@ -19,9 +19,7 @@ pub(super) const FIRST_SEARCH_ROUND: usize = 2;
 const REGROUP_ROUND: usize = 4;
 /// Once when steps and a search have done what they can, and again when the neighbours have had their turn.
 const STRETCH_ROUNDS: [usize; 2] = [2, 4];
-/// Brief rounds come first where this share of the parts fits exactly. A rig that is loose all over has next to none.
-const RIGHT_SHARE: f64 = 0.33;
-/// They find a part if they move it this far, in px, to where its mean loss is under this, which is about three levels.
+/// Brief rounds find a part if they move it this far, in px, to where its mean loss is under this, which is about three levels.
 const FAR_PX: f64 = 2.0;
 const SURE_LOSS: f64 = 0.1;
 
@@ -31,7 +29,7 @@ impl Tracker<'_> {
             self.is_brief = true;
             return self.rounds([0]).await;
         }
-        if self.is_mostly_right() {
+        if self.has_many_right() {
             let lost = |piece: &Piece| piece.fit.is_lost().then(|| piece.drift());
             let lost = Vec::from_iter(self.pieces.iter().map(lost));
             self.be_brief();
@@ -60,13 +58,13 @@ impl Tracker<'_> {
         }
     }
 
-    fn is_mostly_right(&self) -> bool {
+    fn has_many_right(&self) -> bool {
         let shown = self.pieces.iter().filter(|piece| !piece.is_faint());
         let right = shown
             .clone()
             .filter(|piece| piece.hold == Hold::Pinned || piece.is_exact())
             .count();
-        right as f64 >= RIGHT_SHARE * shown.count() as f64
+        are_many_right(right, shown.count())
     }
 
     async fn rounds(&mut self, rounds: impl IntoIterator<Item = usize>) {

@@ -49,7 +49,9 @@ impl Move {
 
 pub(super) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
     let hottest = board.hottest_first()[0];
-    let swaps = [swaps(hottest), across_clips(hottest)].concat();
+    let mut hot = hottest.hot_parts();
+    hot.truncate(HOT_PARTS);
+    let swaps = [swaps(hottest, &hot), across_clips(hottest, &hot)].concat();
     let saved = board.each(&swaps, async |swap, port| {
         saving_of(hottest, swap.edit(), port).await
     })?;
@@ -107,9 +109,8 @@ fn nearest(trials: impl Iterator<Item = Trial>) -> Option<Trial> {
 }
 
 /// For each pair of sprites that overlap where there is heat, either moved past the other.
-fn swaps(standing: &Standing<'_>) -> Vec<Move> {
+fn swaps(standing: &Standing<'_>, hot: &[usize]) -> Vec<Move> {
     let sight = &standing.sights[0];
-    let hot = Vec::from_iter(standing.hot_parts().into_iter().take(HOT_PARTS));
     // What lies under a glow is not uppermost anywhere.
     let core = sight.stains().first().map(|stain| stain.centre.as_ivec2());
     let holds_core =
@@ -148,11 +149,11 @@ fn swaps(standing: &Standing<'_>) -> Vec<Move> {
 }
 
 /// Each hot part moved just into or out of the nearest clip on either side, which needs no overlap to show.
-fn across_clips(standing: &Standing<'_>) -> Vec<Move> {
+fn across_clips(standing: &Standing<'_>, hot: &[usize]) -> Vec<Move> {
     let Pose { draws, clips, .. } = &standing.pose;
     let start = |draw: &Draw| draw.clip.map(|clip| clips[clip].part);
     let mut moves = Vec::new();
-    for part in standing.hot_parts().into_iter().take(HOT_PARTS) {
+    for &part in hot {
         let Some(at) = draws.iter().position(|draw| draw.part == part) else {
             continue;
         };
