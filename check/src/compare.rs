@@ -43,9 +43,7 @@ pub fn check(
     let edge_level = content::edge_level(&session, &frame_sets)?;
     // Wherever the edits help with a frame, its parts start from where those put them.
     let solution = solver::solve(&session, &compared)?;
-    for ((set, position), guide) in solution.guides(&session, &compared) {
-        compared[set].guides.insert(position, guide);
-    }
+    solution.inform(&session, &mut compared);
     let measurer = Measurer {
         scene: shot.scene(),
         chains: &chains,

@@ -12,6 +12,7 @@ use super::Measurer;
 use super::chains::Attribution;
 use super::change::change;
 use super::matches::Match;
+use super::patches::Patch;
 use super::sharpen::sharpened;
 use super::unexplained::{Coverage, coverage};
 use crate::framing::content::Profile;
@@ -39,6 +40,8 @@ pub(crate) struct FrameJob {
     pub camera: Camera,
     /// From a delay, or the solver's edits.
     pub guide: Option<Guide>,
+    /// Where edits that move nothing were seen to put pixels right.
+    pub wrong_looks: Vec<Patch>,
     /// The label of a sheet's tile; `None` for a whole frame.
     pub label: Option<Rect>,
     /// How far a part may be moved to explain the reference, in px of this frame.

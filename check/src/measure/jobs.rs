@@ -82,6 +82,7 @@ impl<'a> JobMaker<'a> {
             pose: Arc::new(pose.clone()),
             camera: *camera,
             guide: None,
+            wrong_looks: Vec::new(),
             frame,
             reference,
             label,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rigfarm_render::Camera;
 
 use super::chains::Chains;
+use super::patches::Patch;
 use super::sheet::{self, Opened};
 use super::{FrameJob, JobMaker, Measured, Measurer, sharpen, summary};
 use crate::CheckError;
@@ -30,8 +31,8 @@ pub(crate) struct Compared<'a> {
     pub delay: Delay,
     /// The camera enlarged, if the frames are antialiased.
     pub fine: Option<Camera>,
-    /// By position, from the solver.
-    pub guides: BTreeMap<usize, Guide>,
+    /// By position, from the solver: a frame's guide, and its [wrong looks](FrameJob::wrong_looks).
+    pub solved: BTreeMap<usize, (Guide, Vec<Patch>)>,
     pub sheet: Opened,
     pub frames: Vec<Measured>,
     pub tiles: Vec<Measured>,
@@ -56,7 +57,7 @@ pub(crate) fn prepare<'a>(
             framed,
             delay,
             fine,
-            guides: BTreeMap::new(),
+            solved: BTreeMap::new(),
             sheet,
             frames: Vec::new(),
             tiles: Vec::new(),
@@ -117,7 +118,10 @@ fn each_job(
             {
                 let (index, path) = &frame_set.files.frames[position];
                 let mut job = maker.job(*index, path.display().to_string(), reference, None)?;
-                job.guide = set.guides.get(&position).cloned();
+                if let Some((guide, wrong_looks)) = set.solved.get(&position).cloned() {
+                    job.guide = Some(guide);
+                    job.wrong_looks = wrong_looks;
+                }
                 push(job)?;
             }
         }
@@ -130,7 +134,6 @@ fn each_job(
                 job.guide = (set.delay.seconds != 0.0).then(|| Guide {
                     pose: Arc::new(delayed.at(job.index).clone()),
                     trust: Trust::Guess,
-                    wrong_looks: Vec::new(),
                 });
                 push(job)
             })?;

@@ -97,8 +97,7 @@ pub(super) fn coverage(
         .filter(|part| !residual.bears_out(part))
         .for_each(|part| part.withdraw());
     // Small, detailed art stays within the envelopes of other such art.
-    let proven = job.guide.iter().map(|guide| &guide.wrong_looks);
-    let both = proven.chain([&residual.patches]);
+    let both = [&job.wrong_looks, &residual.patches].into_iter();
     let both = both.filter_map(|patches| summed(patches, job, ink));
     Coverage {
         candidate_ink,

@@ -54,14 +54,24 @@ pub(super) struct Leftover {
     pub holders: Vec<usize>,
 }
 
+/// One view of a moment, with all the edits made.
+pub(super) struct MendedView {
+    /// The largest.
+    pub stains: Vec<Leftover>,
+    /// The sum of the deltas.
+    pub error: f64,
+    /// What the edits that move nothing put right, beside those that do.
+    pub wrong_looks: Vec<Patch>,
+}
+
 pub(super) struct Mended {
     /// Before any edit but a delay, for each view.
     pub maes: Vec<f64>,
     /// One for each cause.
     pub effects: Vec<Effect>,
-    /// What all the edits leave: heat, and for each view, the largest stains and the sum of the deltas.
+    /// What all the edits leave.
     pub heat: f64,
-    pub stains: Vec<(Vec<Leftover>, f64)>,
+    pub views: Vec<MendedView>,
     /// If a delay or the edits help.
     pub guide: Option<Guide>,
 }
@@ -90,7 +100,7 @@ impl Cause {
 
 impl Mended {
     pub fn is_stained(&self) -> bool {
-        let mut stains = self.stains.iter().flat_map(|view| &view.0);
+        let mut stains = self.views.iter().flat_map(|view| &view.stains);
         stains.any(|one| one.stain.is_plain())
     }
 
@@ -141,28 +151,29 @@ pub(super) async fn mend(
     let guide = (moment.is_retimed || leaves_under(1.0)).then(|| Guide {
         pose: Arc::new(standing.pose.clone()),
         trust,
-        wrong_looks: wrong_looks(&standing, &made),
     });
-    let stains = standing.sights.iter();
-    let stains = stains.map(|sight| (leftovers(sight), sight.heat.error));
     Mended {
         maes,
         effects,
         heat: standing.heat(),
-        stains: stains.collect(),
+        views: views(&standing, &made),
         guide,
     }
 }
 
-/// What the terms that move nothing mend in the first view, beside those that do.
-fn wrong_looks(standing: &Standing<'_>, made: &[Term]) -> Vec<Patch> {
+fn views(standing: &Standing<'_>, made: &[Term]) -> Vec<MendedView> {
     let moves = made.iter().filter(|term| term.movement().is_some());
     let moves = edits_in(moves, standing.moment.number);
-    if moves == standing.edits {
-        return Vec::new();
-    }
-    let moved = standing.with_edits(moves);
-    moved.sights[0].heat.mended_in(&standing.sights[0].heat)
+    let only_moved = (moves != standing.edits).then(|| standing.with_edits(moves));
+    let view = |(at, sight): (usize, &Sight)| MendedView {
+        stains: leftovers(sight),
+        error: sight.heat.error,
+        wrong_looks: match &only_moved {
+            Some(moved) => moved.sights[at].heat.mended_in(&sight.heat),
+            None => Vec::new(),
+        },
+    };
+    standing.sights.iter().enumerate().map(view).collect()
 }
 
 fn leftovers(sight: &Sight) -> Vec<Leftover> {

@@ -31,7 +31,7 @@ pub(crate) use finding::findings;
 use crate::CheckError;
 use crate::measure::sets::Compared;
 use crate::session::Session;
-use crate::track::{Guide, OtherArt};
+use crate::track::OtherArt;
 use board::Board;
 use conclude::{Swung, conclude, or_topmost_turn, swung_alone};
 use finding::blame::Outlines;
@@ -39,7 +39,7 @@ use mend::{Cause, Mended};
 use samples::Samples;
 use select::Lone;
 use term::Term;
-use timetable::{Correction, Entry, FrameId, Timetable};
+use timetable::{Correction, Timetable};
 
 /// Tracking a frame of more slots than this takes seconds, so such a rig gets one run and few rounds.
 const MANY_PARTS: usize = 400;
@@ -85,15 +85,18 @@ impl Solution {
         earlier.unwrap_or(self)
     }
 
-    /// For each frame that a delay or the edits help with.
-    pub fn guides(&self, session: &Session<'_>, sets: &[Compared<'_>]) -> Vec<(FrameId, Guide)> {
+    /// Tells the sets what is known of each frame that a delay or the edits help with.
+    pub fn inform(&self, session: &Session<'_>, sets: &mut [Compared<'_>]) {
         let entries = Timetable::new(session, sets).entries;
-        let frames = entries.into_iter().zip(&self.moments);
-        let guided = frames.filter_map(|(entry, mended)| Some((entry, mended.guide.as_ref()?)));
-        let each_view = |(entry, guide): (Entry, &Guide)| {
-            Vec::from_iter(entry.frames.iter().map(|&frame| (frame, guide.clone())))
-        };
-        guided.flat_map(each_view).collect()
+        for (entry, mended) in entries.iter().zip(&self.moments) {
+            let Some(guide) = &mended.guide else {
+                continue;
+            };
+            for (&(set, position), view) in entry.frames.iter().zip(&mended.views) {
+                let known = (guide.clone(), view.wrong_looks.clone());
+                sets[set].solved.insert(position, known);
+            }
+        }
     }
 }
 

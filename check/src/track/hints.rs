@@ -8,7 +8,6 @@ use rigfarm_shot::{Pose, Space};
 
 use super::subject::{Subject, Warp};
 use super::{Census, Fit, Hold, Piece, Skeleton, Tracker, context};
-use crate::measure::patches::Patch;
 use crate::plane_map::PlaneMap;
 
 /// Maps whose entries differ by less than this are the same: 0.01 px at the edge of the largest frame.
@@ -21,8 +20,6 @@ pub(crate) const CORNERS: usize = 4;
 pub(crate) struct Guide {
     pub pose: Arc<Pose>,
     pub trust: Trust,
-    /// Where edits that move nothing were seen to put pixels right.
-    pub wrong_looks: Vec<Patch>,
 }
 
 /// A first guess at where the bones of one frame are.

@@ -88,7 +88,7 @@ impl Misfits {
                     matches.entry(*part).or_default().add(own);
                 }
             }
-            for Leftover { stain, holders } in mended.stains.iter().flat_map(|view| &view.0) {
+            for Leftover { stain, holders } in mended.views.iter().flat_map(|view| &view.stains) {
                 for &part in holders {
                     let known = largest.entry(part).or_insert(stain);
                     *known = std::cmp::max_by_key(*known, stain, |stain| stain.pixels);

@@ -10,7 +10,7 @@ use crate::report::{Finding, FindingCode, Place};
 use crate::solver::clip::Unclipped;
 use crate::solver::conclude::swings_after;
 use crate::solver::heat::Stain;
-use crate::solver::mend::Cause;
+use crate::solver::mend::{Cause, MendedView};
 
 /// A stain's rim is too thin to be in it, and holds about as much error again.
 const WITH_RIM: f64 = 2.0;
@@ -27,7 +27,7 @@ pub(super) fn findings(case: &Case<'_>) -> Vec<Finding> {
     let mut blamed = BTreeMap::<Blame, Vec<(FrameId, &Stain, f64)>>::new();
     for (entry, mended) in case.timetable.entries.iter().zip(&case.solution.moments) {
         let mae = mended.mae_after(mended.effects.len()) / entry.frames.len() as f64;
-        for (&frame, (stains, error)) in entry.frames.iter().zip(&mended.stains) {
+        for (&frame, MendedView { stains, error, .. }) in entry.frames.iter().zip(&mended.views) {
             let mut rank = 0;
             let stained = WITH_RIM * stains.iter().map(|one| one.stain.error).sum::<f64>();
             for leftover in stains.iter().filter(|one| !is_on_spring(&one.stain)) {
