@@ -197,7 +197,7 @@ fn frame_group(session: &Session<'_>, frame_sets: &[FrameSet<'_>]) -> Result<Fra
         true => PartFits::of(session, &samples, &camera)?,
         false => PartFits::default(),
     };
-    if in_declared.is_decisive() {
+    if in_declared.is_decisive() || start_exactly(session, frame_sets, &camera)? {
         return Ok(kept);
     }
     // A bone that carries most of the ink can pull the box away from the few parts that are right.
@@ -215,6 +215,22 @@ fn frame_group(session: &Session<'_>, frame_sets: &[FrameSet<'_>]) -> Result<Fra
         ),
         _ => kept,
     })
+}
+
+/// Whether each set's first frame shows something, and matches to the level. Wrong keys may move all parts in the rest.
+fn start_exactly(
+    session: &Session<'_>,
+    frame_sets: &[FrameSet<'_>],
+    camera: &Camera,
+) -> Result<bool, CheckError> {
+    let mut first = Vec::new();
+    for frame_set in frame_sets {
+        first.extend(session.samples(frame_set, &[0])?);
+    }
+    let shows = first
+        .iter()
+        .all(|sample| !sample.reference.bounds().is_empty());
+    Ok(shows && session.mean_mae(&first, camera)? == 0.0)
 }
 
 fn content_fit(

@@ -84,7 +84,6 @@ impl Registrar<'_> {
                 .collect()
         };
         let levels: Vec<(u32, Vec<Reference>)> = factors.map(|by| (by, shrink(by))).collect();
-        let mut best: Option<Found> = None;
         let matched = self.match_ink()?;
         // A coarse level can lose a start that was nearly right, so the matched one is also tried without.
         let starts = [
@@ -92,25 +91,16 @@ impl Registrar<'_> {
             (matched, &levels[levels.len() - 1..]),
             (declared, &levels[..]),
         ];
-        for (start, levels) in starts {
-            let Some(viewport) = start.filter(|_| best.is_none_or(|best| best.mae > 1.0)) else {
-                continue;
-            };
-            let mut found = Found {
-                viewport,
-                mae: 0.0,
-                steps: 0,
-                settled: false,
-            };
-            for (by, references) in levels {
-                found = self.descend(found, *by, references)?;
-            }
+        let starts = starts.map(|(start, levels)| Some((start?, levels)));
+        let starts = Vec::from_iter(starts.into_iter().flatten());
+        let descend = async |&(start, levels): &(_, &[_]), port: &Port| {
+            self.descend(start, levels, port).await
+        };
+        let mut all = lockstep::run(self.session.renderer.backend, &starts, descend)?;
+        for found in &mut all {
             found.mae = self.mae(found.viewport)?;
-            best = Some(found)
-                .filter(|found| best.is_none_or(|best| found.mae < best.mae))
-                .or(best);
         }
-        Ok(best)
+        Ok(all.into_iter().min_by(|a, b| a.mae.total_cmp(&b.mae)))
     }
 
     /// A box that holds what the candidate shows, then moved and scaled until its ink has the reference's area and middle.
@@ -180,26 +170,31 @@ impl Registrar<'_> {
         .ok()
     }
 
-    /// Fits the viewport to references that are shrunk `by` times.
-    fn descend(
+    /// Fits a viewport to each level in turn: how many times its references are shrunk, and those.
+    async fn descend(
         &self,
-        found: Found,
-        by: u32,
-        references: &[Reference],
-    ) -> Result<Found, CheckError> {
+        start: Viewport,
+        levels: &[(u32, Vec<Reference>)],
+        port: &Port,
+    ) -> Found {
         let content = self.content();
-        let pace = Pace {
-            most_steps: MOST_STEPS,
-            settled_px: if by > 1 {
-                COARSE_SETTLED_PX
-            } else {
-                SETTLED_PX
-            },
-            ..Pace::PIXELS
+        let mut found = Found {
+            viewport: start,
+            mae: 0.0,
+            steps: 0,
+            settled: false,
         };
-        let by = f64::from(by);
-        let backend = self.session.renderer.backend;
-        let fitted = lockstep::run(backend, &[found], async |found, port| {
+        for (by, references) in levels {
+            let pace = Pace {
+                most_steps: MOST_STEPS,
+                settled_px: if *by > 1 {
+                    COARSE_SETTLED_PX
+                } else {
+                    SETTLED_PX
+                },
+                ..Pace::PIXELS
+            };
+            let by = f64::from(*by);
             let mut level = Level {
                 registrar: self,
                 references,
@@ -211,14 +206,11 @@ impl Registrar<'_> {
                 attempts: 0,
             };
             let (amounts, _) = descend(&mut level, vec![0.0; 3], pace).await;
-            Found {
-                viewport: level.viewport(&amounts),
-                steps: found.steps + level.attempts - 1,
-                settled: level.attempts <= MOST_STEPS,
-                ..*found
-            }
-        })?;
-        Ok(fitted[0])
+            found.viewport = level.viewport(&amounts);
+            found.steps += level.attempts - 1;
+            found.settled = level.attempts <= MOST_STEPS;
+        }
+        found
     }
 }
 
