@@ -138,12 +138,16 @@ impl<'a> Scan<'a> {
             ..*self
         };
         let on_time = mean(worst.iter().map(|&at| maes[at]));
-        let (offset, mae) = scouts.best_offset(on_time).await;
+        let valleys = scouts.valleys(on_time).await;
+        if valleys.first().is_some_and(|lowest| lowest.0 != 0.0) {
+            return true;
+        }
+        let (offset, mae) = scouts.best_offset(valleys, on_time).await;
         offset.abs() >= PLAIN_OFFSET || mae < BETTER * on_time
     }
 
-    /// The floor of the lowest valley, and its MAE. `on_time` is the MAE at 0.
-    async fn best_offset(&self, on_time: f64) -> (f64, f64) {
+    /// Offsets by half frames and their MAEs, lowest first. `on_time` is the MAE at 0.
+    async fn valleys(&self, on_time: f64) -> Vec<(f64, f64)> {
         let halves = (-REACH..=REACH).filter(|&half| half != 0);
         let mut coarse = self.maes(halves.map(|half| f64::from(half) / 2.0)).await;
         coarse.insert(coarse.partition_point(|one| one.0 < 0.0), (0.0, on_time));
@@ -155,6 +159,11 @@ impl<'a> Scan<'a> {
         let mut valleys = Vec::from_iter((0..coarse.len()).filter(is_valley).map(|at| coarse[at]));
         valleys.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.abs().total_cmp(&b.0.abs())));
         valleys.truncate(MOST_VALLEYS);
+        valleys
+    }
+
+    /// The floor of the lowest valley, and its MAE.
+    async fn best_offset(&self, valleys: Vec<(f64, f64)>, on_time: f64) -> (f64, f64) {
         let floors = self.refine(valleys, on_time, CHOOSING).await;
         least(floors, (0.0, on_time))
     }
@@ -235,7 +244,8 @@ pub(crate) async fn find_delay(
     if on_time == 0.0 || maes.len() > SCOUTS && !scan.may_be_late(&maes).await {
         return Ok(Delay::default());
     }
-    let (offset, mae) = scan.best_offset(on_time).await;
+    let valleys = scan.valleys(on_time).await;
+    let (offset, mae) = scan.best_offset(valleys, on_time).await;
     let mut left = mae / on_time;
     if left >= BETTER && offset.abs() >= PLAIN_OFFSET {
         left = scan.misfit(offset).await? / scan.misfit(0.0).await?.max(1.0);
