@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use rigfarm_render::Rect;
+use rigfarm_render::{Rect, Sprite};
 use rigfarm_shot::Edit;
 
 use super::board::Board;
@@ -51,6 +51,10 @@ const HIDDEN: f64 = 0.5;
 /// within the blur's reach of it, in px.
 const CONFINED: f64 = 0.85;
 const BLUR_PX: i32 = 2;
+/// A move or a key must mend this share of the heat that is then left on its parts, and in the stains that they touch...
+const NIBBLE: f64 = 0.2;
+/// ...or this share, if it has keys beside other edits, or with many amounts. Those can follow almost anything.
+const PLIANT_NIBBLE: f64 = 2.0;
 
 /// How the pictures bear out an edit.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,6 +86,7 @@ pub(super) fn proof(board: &Board<'_>, next: &Board<'_>, trial: &Trial) -> Proof
         || is_disguise
         || is_stand_in(next, trial, &reliefs, &changed)
         || !sways && spoils_a_moment(board, next)
+        || is_nibble(board, next, trial, &changed)
         || is_cover_up(board, next, trial, &reliefs)
     {
         return Proof::None;
@@ -102,6 +107,35 @@ pub(super) fn proof(board: &Board<'_>, next: &Board<'_>, trial: &Trial) -> Proof
 fn spoils_a_moment(board: &Board<'_>, next: &Board<'_>) -> bool {
     let mut pairs = board.standings.iter().zip(&next.standings);
     pairs.any(|(old, new)| is_far_hotter(new.heat(), old.heat()))
+}
+
+/// Whether a move or some keys only nibble at another fault, in a rig that is mostly right.
+fn is_nibble(
+    board: &Board<'_>,
+    next: &Board<'_>,
+    trial: &Trial,
+    changed: &BTreeSet<usize>,
+) -> bool {
+    let first = &trial.terms[0];
+    let share = match (first.moment, first.knobs.len()) {
+        (None, 0) => return false,
+        (Some(_), amounts) if amounts > 2 || !board.terms.is_empty() => PLIANT_NIBBLE,
+        _ => NIBBLE,
+    };
+    let left_nearby = |(old, new): (&Sight, &Sight)| {
+        let parts = changed.iter().copied().chain(first.subject().part());
+        let sprites = parts.filter_map(|part| new.sprite_of(part).or(old.sprite_of(part)));
+        let place = sprites
+            .map(Sprite::bounds)
+            .fold(Rect::default(), Rect::join);
+        let place = place.grown(BLUR_PX);
+        let stains = new.stains().iter().map(|stain| stain.bounds);
+        let touched = stains.filter(|stain| stain.touches(place));
+        new.heat.within(touched.fold(place, Rect::join)).0
+    };
+    let left = board.sights().zip(next.sights()).map(left_nearby);
+    board.other_art.get().is_some_and(|art| art.has_many_right)
+        && board.heat() - next.heat() < share * left.sum::<f64>()
 }
 
 /// Whether an edit takes some art out of sight, and the reference has something else just there.
@@ -154,7 +188,7 @@ fn is_stand_in(
     let is_tried = |term: &&Term| trial.terms.iter().any(|own| own.cause() == term.cause());
     let terms = Vec::from_iter(next.terms.iter().filter(is_tried));
     // What is missing may lie over the part, so only the pixels that it leaves speak against its place.
-    let witnesses = if terms.iter().all(|term| is_shifted(term)) {
+    let witnesses = if terms.iter().all(|term| term.is_shifted()) {
         vacated
     } else {
         stood
@@ -183,10 +217,6 @@ fn spoilt(reliefs: &[Relief]) -> f64 {
     spoilt.map(|relief| relief.after - relief.before).sum()
 }
 
-fn is_shifted(term: &Term) -> bool {
-    term.knobs.iter().any(|knob| matches!(knob, Knob::Shift(_)))
-}
-
 /// Whether a plain stain lies on any of some parts.
 fn is_stained(board: &Board<'_>, parts: &BTreeSet<usize>) -> bool {
     let stains = board
@@ -202,7 +232,7 @@ pub(super) fn is_drastic(term: &Term) -> bool {
     term.knobs.len() >= DRASTIC_KNOBS
         || term.knobs.iter().any(|&knob| match knob {
             Knob::Size | Knob::Scale(_) => term.amount(knob).abs() > DRASTIC_SCALE,
-            Knob::Turn(_) => is_shifted(term) && term.amount(knob).abs() > DRASTIC_TURN,
+            Knob::Turn(_) => term.is_shifted() && term.amount(knob).abs() > DRASTIC_TURN,
             Knob::Shear(_) | Knob::Shift(_) => false,
         })
 }

@@ -159,6 +159,10 @@ impl Term {
             && scene.bones.iter().enumerate().any(passes_it_on)
     }
 
+    pub fn is_shifted(&self) -> bool {
+        self.knobs.iter().any(|knob| matches!(knob, Knob::Shift(_)))
+    }
+
     pub fn movement(&self) -> Option<Movement> {
         match self.edit {
             Edit::Bone { by, .. } | Edit::Placement { by, .. } => Some(by),

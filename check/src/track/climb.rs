@@ -129,7 +129,7 @@ pub(super) struct Climber<'a> {
     pub noise: f64,
     /// All bones of a mesh move alike, so it needs no sums for each triangle.
     pub is_rigid: bool,
-    /// Some part is known to have other art, over which a climb would creep on.
+    /// The round is brief: a climb that is long only creeps over other art.
     pub is_hasty: bool,
 }
 

@@ -307,7 +307,7 @@ impl<'a> Tracker<'a> {
             context,
             port: self.port,
             noise: piece.fit.noise(),
-            is_hasty: self.is_brief && self.skeleton.other_art.is_known(),
+            is_hasty: self.is_brief,
             is_rigid: is_rigid && piece.subject.cells == Cells::Triangles,
         }
     }

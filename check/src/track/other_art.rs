@@ -13,6 +13,8 @@ const SOLE_SHARE: f64 = 0.7;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct OtherArt {
+    /// A third of the parts are in place, so what is wrong is local.
+    pub has_many_right: bool,
     /// Meshes that match nowhere.
     pub unplaceable: BTreeSet<usize>,
     /// A part that alone is wrong, and matches fairly but not exactly however its bones are moved.
@@ -23,16 +25,16 @@ impl OtherArt {
     /// From each part of each frame. Once the rig is edited, what is wrong with a mesh may be the rest of another fault.
     pub fn of(parts: &[&Tracked], is_unedited: bool) -> Self {
         let unplaceable = unplaceable(parts);
-        let is_placeable = |part: &Tracked| !unplaceable.contains(&part.sprites[0].mesh());
-        let misshapen = sole_misfit(parts).filter(|part| is_unedited && is_placeable(part));
+        let plain = parts.iter().filter(|part| part.visible >= PLAIN_PX);
+        let (right, wrong): (Vec<&Tracked>, Vec<_>) = plain.partition(|part| part.is_in_place());
+        let has_many_right = are_many_right(right.len(), right.len() + wrong.len());
+        let is_placeable = |part: &&Tracked| !unplaceable.contains(&part.sprites[0].mesh());
+        let misshapen = sole_misfit(&wrong).filter(|_| is_unedited && has_many_right);
         Self {
-            misshapen: misshapen.map(|part| part.part),
+            has_many_right,
+            misshapen: misshapen.filter(is_placeable).map(|part| part.part),
             unplaceable,
         }
-    }
-
-    pub fn is_known(&self) -> bool {
-        !self.unplaceable.is_empty() || self.misshapen.is_some()
     }
 }
 
@@ -49,21 +51,15 @@ fn unplaceable(parts: &[&Tracked]) -> BTreeSet<usize> {
 }
 
 /// The mesh that has nearly all that is still wrong where the tracker put the parts.
-fn sole_misfit<'a>(parts: &[&'a Tracked]) -> Option<&'a Tracked> {
-    let plain = parts
-        .iter()
-        .copied()
-        .filter(|part| part.visible >= PLAIN_PX);
-    let (right, wrong): (Vec<_>, Vec<_>) = plain.partition(|part| part.is_in_place());
+fn sole_misfit<'a>(wrong: &[&'a Tracked]) -> Option<&'a Tracked> {
     let mut losses = BTreeMap::<usize, f64>::new();
-    for part in &wrong {
+    for part in wrong {
         *losses.entry(part.part).or_default() += part.fit.total_loss();
     }
     let (&culprit, &loss) = worst(&losses, |one| *one.1)?;
     let own = Vec::from_iter(wrong.iter().copied().filter(|part| part.part == culprit));
     let is_mesh = own[0].sprites[0].vertex_count() > CORNERS;
-    let is_sole = loss >= SOLE_SHARE * losses.values().sum::<f64>()
-        && are_many_right(right.len(), right.len() + wrong.len());
+    let is_sole = loss >= SOLE_SHARE * losses.values().sum::<f64>();
     // One that only lacks something on top of it stays where it is. One whose bones alone are off fits cleanly.
     let is_bent = |part: &&&Tracked| part.is_moved() && part.fit.loss > CLEAN_LOSS;
     let is_mostly_bent = 2 * own.iter().filter(is_bent).count() > own.len();
