@@ -11,6 +11,7 @@ mod finding;
 mod heat;
 mod keys;
 mod landmarks;
+mod lone;
 mod lookalikes;
 mod mend;
 mod moment;
@@ -33,11 +34,11 @@ use crate::measure::sets::Compared;
 use crate::session::Session;
 use crate::track::OtherArt;
 use board::Board;
-use conclude::{Swung, conclude, or_topmost_turn, swung_alone};
+use conclude::conclude;
 use finding::blame::Outlines;
+use lone::{Lone, lone, or_topmost_turn};
 use mend::{Cause, Mended};
 use samples::Samples;
-use select::Lone;
 use term::Term;
 use timetable::{Correction, Timetable};
 
@@ -133,13 +134,10 @@ pub(crate) fn left_by_one_edit(
     let samples = Samples::new(&timetable)?;
     let moments = samples.moments(&Correction::default())?;
     let unedited = Board::new(session.renderer.backend, &moments, Vec::new())?;
-    Ok(match select::lone(&unedited)? {
-        Some(Lone::Conclusive(board)) => board.error() / unedited.error(),
-        Some(Lone::Swaying(board)) => match swung_alone(&samples, board)? {
-            Swung::Enough(one) => one.mae_after(one.causes.len()) / one.mae_after(0),
-            Swung::Short(..) => 1.0,
-        },
-        None => 1.0,
+    Ok(match lone(&samples, &unedited)? {
+        Lone::Unfelt(board) => board.error() / unedited.error(),
+        Lone::Enough(one) => one.mae_after(one.causes.len()) / one.mae_after(0),
+        Lone::Short(..) | Lone::None => 1.0,
     })
 }
 
@@ -152,26 +150,21 @@ fn choose(samples: &Samples<'_>, earlier: &[Term]) -> Result<Solution, CheckErro
         let start = select::settled(unedited.with(earlier)?)?;
         return conclude(samples, &select::select(&unedited, Some(start))?);
     }
-    let mut start = None;
-    let mut swung = None;
-    match select::lone(&unedited)? {
-        Some(Lone::Conclusive(board)) => start = Some(board),
-        Some(Lone::Swaying(board)) => match swung_alone(samples, board)? {
-            // Keys leave springs a little off, but a constant's stains are another fault's.
-            Swung::Enough(one) if one.is_keyed() || !one.is_stained() => return Ok(one),
-            other => swung = Some(other),
-        },
-        None => {}
-    }
+    let (start, swung) = match lone(samples, &unedited)? {
+        Lone::Unfelt(board) => (Some(board), Lone::None),
+        // Keys leave springs a little off, but a constant's stains are another fault's.
+        Lone::Enough(one) if one.is_keyed() || !one.is_stained() => return Ok(one),
+        other => (None, other),
+    };
     let mut board = select::select(&unedited, start)?;
     // Without its clip a rig gains by hiding or shrinking one slot after another, none of which is at fault.
     if board.is_stained() && !board.terms.is_empty() && clip::unclipped(&unedited).is_some() {
-        board = unedited;
+        board = unedited.clone();
     }
     let solution = match swung {
-        Some(Swung::Enough(swung)) => conclude(samples, &board)?.or_better(Some(swung)),
-        Some(Swung::Short(terms, solution)) if terms == board.terms => solution,
+        Lone::Enough(swung) => conclude(samples, &board)?.or_better(Some(swung)),
+        Lone::Short(terms, solution) if terms == board.terms => solution,
         _ => conclude(samples, &board)?,
     };
-    or_topmost_turn(samples, &board, solution)
+    or_topmost_turn(samples, &unedited, &board, solution)
 }

@@ -17,6 +17,8 @@ use crate::session::spread;
 const FLAT_RUNS: usize = 4;
 /// A solid moment has several views, and each costs more.
 const SOLID_RUNS: usize = 2;
+/// Animations whose first frames are looked at for an edit that swings springs.
+const FIRST_FRAMES: usize = 2;
 /// Moments that join the samples for a new choice, at most.
 const NEW_SAMPLES: usize = 2;
 /// One moment is far hotter than another at this many times its heat...
@@ -66,6 +68,19 @@ impl<'a> Samples<'a> {
     pub fn moments(&self, felt: &Correction) -> Result<Vec<Moment<'a>>, CheckError> {
         self.timetable
             .moments(&Vec::from_iter(self.numbers.iter().copied()), felt)
+    }
+
+    /// The hottest first frames of animations. None if one of them is right, which speaks against the setup pose.
+    pub fn at_rest(&self) -> Result<Vec<Moment<'a>>, CheckError> {
+        let entries = &self.timetable.entries;
+        let firsts = (0..entries.len()).filter(|&at| entries[at].index == 0);
+        let mut numbers = ranked(firsts, |&at| self.heats[at]);
+        numbers.truncate(FIRST_FRAMES);
+        numbers.sort_unstable();
+        if numbers.iter().any(|&at| self.heats[at] == 0.0) {
+            numbers.clear();
+        }
+        self.timetable.moments(&numbers, &Correction::default())
     }
 
     /// Takes in the moments that some edits leave far worse than the samples. False if there are none.

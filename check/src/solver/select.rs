@@ -8,7 +8,6 @@ use rigfarm_shot::Edit;
 use super::board::{Board, pays};
 use super::pixels::{self, Trial};
 use super::proof::{Proof, is_drastic, proof};
-use super::propose::scan::LEAST_HEAT;
 use super::propose::{self, Wave};
 use super::standing::Sight;
 use super::term::{Knob, Subject, Term, causes_of};
@@ -28,10 +27,6 @@ const LEAST_PROGRESS: f64 = 0.05;
 const MOST_REDRAWN: usize = 3;
 /// An edit that leaves under this share of all the heat has no rival worth looking for.
 const CONCLUSIVE: f64 = 0.08;
-/// One that is found without the tracker must leave under this share. A neighbour's move that mimics it leaves more.
-pub(super) const LONE_LEFT: f64 = 0.03;
-/// Or this share, if springs would swing otherwise with it. Whether they account for that is seen later.
-const LONE_LEFT_SWAYING: f64 = 0.6;
 /// On a mesh that no move makes fit, one edit must leave under this share of the heat...
 const MISSHAPEN_LEFT: f64 = 0.3;
 /// ...and several, which can follow any shape more closely, under this share.
@@ -43,31 +38,6 @@ const STEADY_KEYS: RangeInclusive<f64> = 0.5..=1.5;
 /// Springs that have not felt the constant scatter them, so then they need only have one sign.
 const SWAYING_KEYS: RangeInclusive<f64> = 0.0..=f64::MAX;
 
-/// One edit that explains nearly everything, or may once the springs have felt it.
-pub(super) enum Lone<'a> {
-    Conclusive(Board<'a>),
-    Swaying(Board<'a>),
-}
-
-/// That is the commonest case, and the waves that need no tracker find it in a few wide steps.
-pub(super) fn lone<'a>(board: &Board<'a>) -> Result<Option<Lone<'a>>, CheckError> {
-    let hottest = board.hottest_first()[0];
-    if !hottest.is_flat() || hottest.heat() < LEAST_HEAT {
-        return Ok(None);
-    }
-    let best = round(board, &propose::UNTRACKED)?;
-    let Some(best) = best.filter(|best| !is_intricate(&best.terms)) else {
-        return Ok(None);
-    };
-    let left = best.heat() / board.heat();
-    let sways = best.terms.iter().any(|term| term.sways(board.scene()));
-    Ok(match sways {
-        false if left <= LONE_LEFT => Some(Lone::Conclusive(tidied(best)?)),
-        true if left <= LONE_LEFT_SWAYING => Some(Lone::Swaying(tidied(best)?)),
-        _ => None,
-    })
-}
-
 /// All the edits that pay, given the board with none, and perhaps one with a first.
 pub(super) fn select<'a>(
     unedited: &Board<'a>,
@@ -76,26 +46,27 @@ pub(super) fn select<'a>(
     let first_error = unedited.error();
     let first_heat = unedited.heat();
     let is_huge = unedited.scene().parts.len() > super::MANY_PARTS;
-    let mut board = start.unwrap_or_else(|| unedited.clone());
+    let mut edited = start;
     for _ in 0..if is_huge { FEW_ROUNDS } else { MOST_ROUNDS } {
+        let board = edited.as_ref().unwrap_or(unedited);
         let is_faint = board.heat() < FAINT * first_heat && !board.is_stained();
         if board.error() <= SETTLED * first_error || is_faint {
             break;
         }
-        let Some(next) = round(&board, &propose::WAVES)? else {
+        let Some(next) = round(board, &propose::WAVES)? else {
             break;
         };
-        if mimics_a_shape(&board, &next) {
+        if mimics_a_shape(board, &next) {
             break;
         }
         let next = tidied(next)?;
         let is_stalled = board.heat() - next.heat() < LEAST_PROGRESS * first_heat;
-        board = next;
+        edited = Some(next);
         if is_stalled {
             break;
         }
     }
-    Ok(board)
+    Ok(edited.unwrap_or_else(|| unedited.clone()))
 }
 
 /// Whether the first edits, which `next` has, only bend a mesh towards another shape, by bones that are not at fault.
@@ -117,19 +88,22 @@ struct Proven<'a> {
 }
 
 /// Whether they move one thing in several ways, as can mimic a change of looks or the turn of a parent.
-fn is_intricate(terms: &[Term]) -> bool {
+pub(super) fn is_intricate(terms: &[Term]) -> bool {
     let [Term { knobs, .. }] = terms else {
         return false;
     };
     knobs.len() > 2 || matches!(knobs[..], [Knob::Turn(_), Knob::Shift(_)])
 }
 
-fn round<'a>(board: &Board<'a>, waves: &[Wave]) -> Result<Option<Board<'a>>, CheckError> {
+pub(super) fn round<'a>(
+    board: &Board<'a>,
+    waves: &[Wave],
+) -> Result<Option<Board<'a>>, CheckError> {
     let mut best: Option<Proven<'a>> = None;
     let mut is_enough = false;
     for (at, &wave) in waves.iter().enumerate() {
         // What a wave has proposed already costs nothing to consider.
-        if is_enough && !propose::has_run(board, wave) {
+        if is_enough && propose::proposed(board, wave).is_none() {
             continue;
         }
         let to_beat = best.as_ref().map(|best| &best.trial);
@@ -202,7 +176,7 @@ fn best_proven<'a>(
 }
 
 /// Makes keys constant where that does as well, and then settles all terms.
-fn tidied(board: Board<'_>) -> Result<Board<'_>, CheckError> {
+pub(super) fn tidied(board: Board<'_>) -> Result<Board<'_>, CheckError> {
     let board = keyed_throughout(board)?;
     let board = steadied(board)?;
     // A lone term has just been fitted, but an antialiased reference is clearer now that it has been made.

@@ -33,8 +33,9 @@ pub(super) const UNTRACKED: [Wave; 2] = [Wave::Looks, Wave::Scan];
 /// What each wave has proposed for one board.
 pub(super) type Proposed = [OnceLock<Vec<Trial>>; WAVES.len()];
 
-pub(super) fn has_run(board: &Board<'_>, wave: Wave) -> bool {
-    board.proposed[wave as usize].get().is_some()
+/// `None` if the wave has not been run.
+pub(super) fn proposed<'a>(board: &'a Board<'_>, wave: Wave) -> Option<&'a [Trial]> {
+    board.proposed[wave as usize].get().map(Vec::as_slice)
 }
 
 /// A wave is run once for a board, however often it is asked.

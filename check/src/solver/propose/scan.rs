@@ -10,8 +10,9 @@ use crate::CheckError;
 use crate::lockstep::{Port, together};
 use crate::ranking::{ranked, worst};
 use crate::solver::board::Board;
+use crate::solver::lone::LONE_LEFT;
 use crate::solver::pixels::{self, Trial};
-use crate::solver::select::LONE_LEFT;
+use crate::solver::select::is_intricate;
 use crate::solver::standing::Standing;
 use crate::solver::term::Term;
 use crate::solver::window::savings;
@@ -172,7 +173,7 @@ async fn scanned(standing: &Standing<'_>, family: &Family, port: &Port) -> (Opti
     (first_best(trials), harm)
 }
 
-/// Fits in one moment the `most` starts that have most merit.
+/// Fits in one moment the `most` starts that have most merit, and the best of them on its bone's parent.
 fn fitted(
     board: &Board<'_>,
     standing: &Standing<'_>,
@@ -181,9 +182,28 @@ fn fitted(
 ) -> Result<Vec<Trial>, CheckError> {
     let mut starts = ranked(starts.into_iter().flatten(), |start| board.merit(start));
     starts.truncate(most);
+    let mut starts = Vec::from_iter(starts.into_iter().map(|start| start.terms));
+    let parents = starts.first().and_then(|best| on_parent(standing, best));
+    starts.extend(parents.filter(|parents| !starts.iter().any(|one| are_alike(one, parents))));
     board.each(&starts, async |start, port| {
-        pixels::fit(&[standing], &board.terms, start.terms.clone(), port).await
+        pixels::fit(&[standing], &board.terms, start.clone(), port).await
     })
+}
+
+/// A bone's move, made on its parent. That does much the same if it is near, but it holds less heat for its size.
+fn on_parent(standing: &Standing<'_>, terms: &[Term]) -> Option<Vec<Term>> {
+    let mut term = terms.first()?.clone();
+    let Edit::Bone { bone, .. } = &mut term.edit else {
+        return None;
+    };
+    *bone = standing.scene().bones[*bone].parent?;
+    (standing.is_flat() && !is_intricate(terms)).then(|| vec![term])
+}
+
+/// Whether two lists move the same things in the same ways.
+fn are_alike(terms: &[Term], others: &[Term]) -> bool {
+    let way = |term: &Term| (term.subject(), term.knobs.clone());
+    terms.iter().map(way).eq(others.iter().map(way))
 }
 
 /// The best of some starts, each of which is a list of terms.
