@@ -14,7 +14,7 @@ use super::propose::scan::best_of;
 use super::propose::{shown, tint};
 use super::standing::{Sight, Standing};
 use super::swing;
-use super::term::{Subject, Term, edits_in, merged};
+use super::term::{Subject, TURN, Term, edits_in, merged};
 use super::timetable::{Correction, Timetable};
 use super::window::best_edit;
 use crate::CheckError;
@@ -24,6 +24,8 @@ use crate::lockstep::Port;
 const ENOUGH: f64 = 0.1;
 /// A key that turns a bone by more degrees than this, where most do not, may only hide a part whose spring is off.
 const FAR_TURN: f64 = 90.0;
+/// A fit from within so many degrees of a key would only find that again.
+const NEAR_TURN: f64 = 5.0;
 
 /// The causes' edits in every moment. Their own terms hold the keys of the `samples`.
 pub(super) fn correction(
@@ -43,28 +45,60 @@ pub(super) fn correction(
     let sways = sways(&keyed, timetable.scene());
     let mut samples = samples.clone();
     samples.retain(|&sample| !(sways && keyed.iter().any(|cause| is_astray(cause, sample))));
+    let nearest_samples = |number: usize| {
+        let before = samples.range(..=number).next_back().copied();
+        let after = samples.range(number..).next().copied();
+        akin(timetable, number, [before, after])
+    };
+    let constants = &unkeyed.constants;
     let keys = timetable.each(&unkeyed, async |moment, port| {
-        let before = samples.range(..=moment.number).next_back().copied();
-        let after = samples.range(moment.number..).next().copied();
-        let neighbours = akin(timetable, moment.number, [before, after]);
-        fit_keys(moment, &unkeyed.constants, &keyed, neighbours, port).await
+        fit_keys(
+            moment,
+            constants,
+            &keyed,
+            nearest_samples(moment.number),
+            port,
+        )
+        .await
     })?;
     if !sways {
         return Ok(Correction { keys, ..unkeyed });
     }
     // Springs start afresh in each animation, so those without a key are done.
     let swung = timetable.animations_with(|number| !keys[number].is_empty());
-    swing::settled(timetable, &swung, &keyed, unkeyed, keys, |felt| {
+    let in_all = |of_swung: Vec<Vec<Term>>| {
+        let mut all = vec![Vec::new(); timetable.entries.len()];
+        for (&number, own) in swung.iter().zip(of_swung) {
+            all[number] = own;
+        }
+        all
+    };
+    let mut fits = vec![keys];
+    if let [cause] = keyed[..] {
+        let rigid = timetable.each_of(&swung, &unkeyed, async |moment, port| {
+            rigid_key(
+                moment,
+                constants,
+                cause,
+                nearest_samples(moment.number),
+                port,
+            )
+            .await
+        })?;
+        fits.extend(
+            rigid
+                .iter()
+                .any(|own| !own.is_empty())
+                .then(|| in_all(rigid)),
+        );
+    }
+    swing::settled(timetable, &swung, &keyed, unkeyed, fits, |felt| {
         let refitted = timetable.each_of(&swung, felt, async |moment, port| {
             let number = moment.number;
             let neighbours = akin(timetable, number, [number.checked_sub(1), Some(number + 1)]);
             refit_keys(moment, felt, &keyed, neighbours, port).await
         })?;
-        let mut keys = felt.keys.clone();
-        for (&number, own) in swung.iter().zip(refitted) {
-            keys[number] = own;
-        }
-        Ok(keys)
+        Ok(in_all(refitted))
     })
 }
 
@@ -149,6 +183,31 @@ async fn refit_keys(
     [moves, looks].concat()
 }
 
+/// A key that is fitted to the parts that its bone carries rigidly. Those that swing are hidden, and so cannot mislead.
+async fn rigid_key(
+    moment: &Moment<'_>,
+    constants: &[Term],
+    cause: &Cause,
+    neighbours: [Option<usize>; 2],
+    port: &Port,
+) -> Vec<Term> {
+    let number = moment.number;
+    let standing = Standing::new(moment, edits_in(constants, number));
+    let Some(hidden) =
+        swing::swinging_below(&standing, cause.subject()).filter(|_| standing.heat() > 0.0)
+    else {
+        return Vec::new();
+    };
+    let standing = standing.with_terms(&hidden);
+    let mut starts = starts(&[cause], number, neighbours, &Vec::from_iter(&cause.terms));
+    starts.extend(Vec::from_iter(scans(&starts[0])));
+    let start = best_of(&standing, &starts, port).await.unwrap_or_default();
+    let kept = [constants, &hidden].concat();
+    pixels::fit(&[&standing], &kept, start.terms, port)
+        .await
+        .terms
+}
+
 /// `neighbours` are the nearest samples of its animation, before and after.
 async fn fit_keys(
     moment: &Moment<'_>,
@@ -199,17 +258,16 @@ async fn fit_moves(
     starts: &[Vec<Term>],
     port: &Port,
 ) -> Vec<Term> {
-    let fit = async |starts: &[Vec<Term>]| {
-        let start = best_of(standing, starts, port).await?;
-        Some(pixels::fit(&[standing], constants, start.terms, port).await)
-    };
+    let fit = async |start: Trial| pixels::fit(&[standing], constants, start.terms, port).await;
+    // A far key can take a small part out of sight, and so leave no stain.
     let is_enough = |terms: &[Term]| {
         let left = standing.with_terms(terms);
-        left.heat() <= ENOUGH * standing.heat() || !left.sights.iter().any(Sight::is_stained)
+        let is_clean = !left.sights.iter().any(Sight::is_stained) && !terms.iter().any(is_far);
+        is_clean || left.heat() <= ENOUGH * standing.heat()
     };
     // Until the springs have felt the keys, what is left says little: it calls for no tracker, nor for a far leap.
     let sways = sways(causes, standing.scene());
-    let mut best = fit(starts).await.unwrap_or_default();
+    let mut best = fit(best_of(standing, starts, port).await.unwrap_or_default()).await;
     for is_tracked in [false, true] {
         if is_tracked && sways || is_enough(&best.terms) {
             break;
@@ -222,15 +280,27 @@ async fn fit_moves(
                 vec![keys]
             }
         };
-        let is_better =
-            |other: &Trial| other.saving >= best.saving && (!sways || is_enough(&other.terms));
-        best = fit(&others).await.filter(is_better).unwrap_or(best);
+        let is_new = |start: &Trial| {
+            is_tracked || !standing.is_flat() || (turn(start) - turn(&best)).abs() > NEAR_TURN
+        };
+        let Some(start) = best_of(standing, &others, port).await.filter(is_new) else {
+            continue;
+        };
+        let other = fit(start).await;
+        if other.saving >= best.saving && (!sways || is_enough(&other.terms)) {
+            best = other;
+        }
     }
     if pays(&best.terms, best.saving) {
         best.terms
     } else {
         Vec::new()
     }
+}
+
+/// Of a lone key in the plane, in degrees.
+fn turn(trial: &Trial) -> f64 {
+    trial.terms.first().map_or(0.0, |key| key.amount(TURN[0]))
 }
 
 /// For a lone cause, its turns all round.

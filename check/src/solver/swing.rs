@@ -6,11 +6,13 @@
 
 use std::collections::BTreeMap;
 
+use rigfarm_shot::Edit;
+
 use super::landmarks::{self, Landmark, Survey};
 use super::mend::Cause;
 use super::moment::Moment;
 use super::standing::Standing;
-use super::term::{Term, edits_in, merged};
+use super::term::{Subject, Term, edits_in, merged};
 use super::timetable::{Correction, Timetable};
 use crate::CheckError;
 use crate::lockstep;
@@ -24,14 +26,14 @@ const LONE_SWING: f64 = 0.9;
 /// Moments after a key that get one too, if their springs then need it.
 const GAP: usize = 2;
 
-/// The best correction, from `keys` that were fitted with springs that had `felt` another. `refit` fits them anew.
-/// Only the moments that are `swung` can change.
+/// The best correction, from one or more `fits` of all keys with springs that had `felt` another. `refit` fits them anew.
+/// Only the moments that are `swung` have keys.
 pub(super) fn settled(
     timetable: &Timetable<'_>,
     swung: &[usize],
     keyed: &[&Cause],
     mut felt: Correction,
-    mut keys: Vec<Vec<Term>>,
+    mut fits: Vec<Vec<Vec<Term>>>,
     refit: impl Fn(&Correction) -> Result<Vec<Vec<Term>>, CheckError>,
 ) -> Result<Correction, CheckError> {
     let worth_repeating = if keyed.len() == 1 {
@@ -41,38 +43,59 @@ pub(super) fn settled(
     };
     let mut least = f64::INFINITY;
     for swing in 1..=MOST_SWINGS {
-        let replayed = replayed(timetable, keyed, &felt, &keys)?;
-        let constants = felt.constants.clone();
-        let mut best = heated(timetable, swung, Correction { constants, keys })?;
-        if let Some(replayed) = replayed {
-            let other = heated(timetable, swung, replayed)?;
-            best = if other.0 < best.0 { other } else { best };
+        let replayed = replayed(timetable, keyed, &felt, &fits[0])?;
+        let mut best = (f64::INFINITY, Vec::new());
+        for keys in fits.into_iter().chain(replayed.map(|one| one.keys)) {
+            let constants = felt.constants.clone();
+            let correction = Correction { constants, keys };
+            let heat = heat_left(timetable, swung, &correction)?;
+            if heat < best.0 {
+                best = (heat, correction.keys);
+            }
         }
-        let (heat, next) = best;
+        let (heat, keys) = best;
         if heat >= least {
             break;
         }
-        felt = next;
+        felt.keys = keys;
         if heat == 0.0 || heat > worth_repeating * least || swing == MOST_SWINGS {
             break;
         }
         least = heat;
-        keys = refit(&felt)?;
+        fits = vec![refit(&felt)?];
     }
     Ok(felt)
 }
 
-/// A correction, and first the heat that it leaves in some moments.
-fn heated(
+/// Terms that hide what hangs on springs below a bone. `None` if that is none of what it moves, or all.
+pub(super) fn swinging_below(standing: &Standing<'_>, subject: Subject) -> Option<Vec<Term>> {
+    let scene = standing.scene();
+    let top = subject.bone(scene);
+    let is_below = |&bone: &usize| scene.lineage(bone).any(|up| up == top);
+    let swings = |bone: &usize| {
+        let between = scene.lineage(*bone).take_while(|&up| up != top);
+        is_below(bone) && between.chain([top]).any(|up| scene.bones[up].is_sprung)
+    };
+    let sprites = standing.sights[0].sprites.iter();
+    let moved = sprites.filter(|sprite| sprite.bones().iter().any(is_below));
+    let (swinging, rigid): (Vec<_>, Vec<_>) =
+        moved.partition(|sprite| sprite.bones().iter().any(swings));
+    let parts = swinging.iter().map(|sprite| sprite.part());
+    let hidden = parts.map(|part| Term::plain(Edit::Show { part, mesh: None }));
+    (!swinging.is_empty() && !rigid.is_empty()).then(|| hidden.collect())
+}
+
+/// In some moments.
+fn heat_left(
     timetable: &Timetable<'_>,
     numbers: &[usize],
-    correction: Correction,
-) -> Result<(f64, Correction), CheckError> {
-    let heats = timetable.each_of(numbers, &correction, async |moment, _| {
+    correction: &Correction,
+) -> Result<f64, CheckError> {
+    let heats = timetable.each_of(numbers, correction, async |moment, _| {
         let keys = correction.keys_of(moment.number);
         standing(moment, &correction.constants, keys).heat()
     })?;
-    Ok((heats.iter().sum(), correction))
+    Ok(heats.iter().sum())
 }
 
 fn standing<'a>(moment: &'a Moment<'a>, constants: &[Term], keys: &[Term]) -> Standing<'a> {

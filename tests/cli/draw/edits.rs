@@ -278,6 +278,8 @@ fn springs_swing_anew_with_the_keys_of_a_finding() {
         [-10, -45, 40],
         [-10, -30, -25],
         [10, -60, 60],
+        [-10, 54, 46],
+        [10, 47, 57],
     ] {
         let wrong = json!([
             { "value": first },
