@@ -13,9 +13,25 @@ export function freeLimbs(skeleton) {
   return limbsOf(skeleton).filter((limb) => !solved.includes(limb.name));
 }
 
-function dropTimelines(skeleton, slot, names) {
-  for (const timelines of Object.values(skeleton.animations).map((animation) => animation.slots?.[slot.name] ?? {})) {
-    for (const name of names) delete timelines[name];
+/** The slot has its attachments, and never shows one. */
+function hide(skeleton, name) {
+  delete skeleton.slots.find((slot) => slot.name === name).attachment;
+  for (const animation of Object.values(skeleton.animations)) delete animation.slots?.[name]?.attachment;
+}
+
+export function removeArt(skeleton, name) {
+  hide(skeleton, name);
+  for (const skin of skeleton.skins) delete skin.attachments?.[name];
+  for (const slots of Object.values(skeleton.animations).flatMap((animation) => Object.values(animation.attachments ?? {}))) delete slots[name];
+}
+
+/** Adds to the middle half of some rotation keys. */
+export function nudgeKeys(keys, degrees) {
+  const edge = Math.max(1, Math.floor(keys.length / 4));
+  for (const [at, one] of keys.entries()) {
+    const [isOff, nextIsOff] = [at, at + 1].map((place) => place >= edge && place < keys.length - edge);
+    if (isOff) nudge(one, { value: degrees });
+    if (Array.isArray(one.curve)) [one.curve[1], one.curve[3]] = [one.curve[1] + isOff * degrees, one.curve[3] + nextIsOff * degrees];
   }
 }
 
@@ -31,18 +47,11 @@ function shift(skeleton, { random, scene }) {
   return bone && { codes: ['bone-setup'], name: bone.name };
 }
 
-/** The rotation keys of the middle half of the animation are all off. */
 function key(skeleton, { random, scene }) {
   const keysOf = (bone) => skeleton.animations[scene.animation].bones?.[bone.name]?.rotate ?? [];
   const bone = random.pick(freeLimbs(skeleton).filter((limb) => keysOf(limb).length >= 3));
   if (!bone) return null;
-  const [keys, degrees] = [keysOf(bone), random.sign() * random.between(8, 20)];
-  const edge = Math.max(1, Math.floor(keys.length / 4));
-  for (const [at, one] of keys.entries()) {
-    const [isOff, nextIsOff] = [at, at + 1].map((place) => place >= edge && place < keys.length - edge);
-    if (isOff) nudge(one, { value: degrees });
-    if (Array.isArray(one.curve)) [one.curve[1], one.curve[3]] = [one.curve[1] + isOff * degrees, one.curve[3] + nextIsOff * degrees];
-  }
+  nudgeKeys(keysOf(bone), random.sign() * random.between(8, 20));
   return { codes: ['bone-key'], name: bone.name };
 }
 
@@ -68,12 +77,11 @@ function squash(skeleton, { random, scene }) {
   return slot && { codes: PLACEMENT, name: slot.name };
 }
 
-/** The slot has its attachments, and never shows one. A rig that draws nothing is refused outright, so another must be left. */
+/** A rig that draws nothing is refused outright, so another slot must be left. */
 function hidden(skeleton, { random, scene }) {
   if (scene.shown.size < 2) return null;
   const slot = random.pick(shownSlots(skeleton, scene));
-  delete slot.attachment;
-  dropTimelines(skeleton, slot, ['attachment']);
+  hide(skeleton, slot.name);
   return { codes: ['part-missing'], name: slot.name };
 }
 
@@ -81,8 +89,7 @@ function hidden(skeleton, { random, scene }) {
 function missing(skeleton, context) {
   const truth = hidden(skeleton, context);
   if (!truth) return null;
-  for (const skin of skeleton.skins) delete skin.attachments?.[truth.name];
-  for (const slots of Object.values(skeleton.animations).flatMap((animation) => Object.values(animation.attachments ?? {}))) delete slots[truth.name];
+  removeArt(skeleton, truth.name);
   return { ...truth, orPlace: true };
 }
 

@@ -1,0 +1,81 @@
+// Single faults in real rigs that invite a wrong finding. Fails unless each gives just its own, with its own amount.
+// Usage: node known.js RIGFARM SPINE_EXAMPLES_DIR WORK_DIR
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { atlasFor } from '../../../spine-oracle/src/files.js';
+import { writeCandidate } from '../cases.js';
+import { runCheck } from '../check.js';
+import { attachmentsOf, nudge } from '../edits.js';
+import { pagesOf, readJson } from '../reference.js';
+import { nudgeKeys, removeArt } from './plants.js';
+
+const [CIRCUS, RAPTOR] = ['celestial-circus/celestial-circus-pro.json', 'raptor/raptor-pro.json'];
+/** In degrees. Keys on a spring are known only at the frames, so theirs is rougher. */
+const SLACK = { 'bone-setup': 0.5, 'bone-key': 1.5 };
+
+const boneOf = (skeleton, name) => skeleton.bones.find((bone) => bone.name === name);
+
+const turned = (name, degrees) => ({
+  plant: (skeleton) => nudge(boneOf(skeleton, name), { rotation: degrees }),
+  wanted: { code: 'bone-setup', name, degrees },
+});
+
+const sheared = (name, degrees) => ({
+  plant: (skeleton) => nudge(boneOf(skeleton, name), { shearY: degrees }),
+  wanted: { code: 'bone-setup', name, degrees },
+});
+
+const keyed = (name, degrees) => ({
+  plant: (skeleton, animation) => nudgeKeys(skeleton.animations[animation].bones[name].rotate, degrees),
+  wanted: { code: 'bone-key', name, degrees },
+});
+
+const repainted = (name, path) => ({
+  plant(skeleton) {
+    for (const [, attachment] of attachmentsOf(skeleton).filter(([slot]) => slot === name)) attachment.path = path;
+  },
+  wanted: { code: 'slot-unplaced', name },
+});
+
+const lacking = (name) => ({ plant: (skeleton) => removeArt(skeleton, name), wanted: { code: 'part-missing' } });
+
+const CASES = [
+  // The next bone of the tail holds more of the error for its size.
+  [RAPTOR, 'gun-grab', sheared('tail4', 15)],
+  // A neighbour would fill a corner of the stain.
+  [RAPTOR, 'jump', repainted('spineboy-torso', 'neck')],
+  [RAPTOR, 'walk', lacking('raptor-saddle')],
+  // Springs make these turns seem smaller, or a child's.
+  [CIRCUS, 'swing', turned('hair-back', -124)],
+  [CIRCUS, 'swing', turned('body-bottom', 122)],
+  [CIRCUS, 'swing', turned('wing-front', -150)],
+  // Its child does nearly the same.
+  [CIRCUS, 'swing', keyed('cloud', 12.4)],
+  // A half turn would hide the wing while its spring is off.
+  [CIRCUS, 'wings-and-feet', keyed('wing-back', -18)],
+];
+
+function isWanted({ code, bone, slot, fix }, wanted) {
+  const degrees = fix?.rotationDeg ?? fix?.shear?.[1];
+  const hasAmount = !wanted.degrees || Math.abs(degrees + wanted.degrees) < SLACK[code];
+  return code === wanted.code && (bone ?? slot ?? undefined) === wanted.name && hasAmount;
+}
+
+const [bin, examples, work] = process.argv.slice(2);
+for (const [at, [rig, animation, { plant, wanted }]] of CASES.entries()) {
+  const file = join(examples, rig);
+  const [dir, framesDir] = [join(work, `${at}`), join(work, `${at}.frames`)];
+  const [skeleton, atlas] = [readJson(file), atlasFor(file)];
+  execFileSync(bin, ['render', file, '--atlas', atlas, '--animation', animation, '--no-sheets', '--out', framesDir], { stdio: 'ignore' });
+  plant(skeleton, animation);
+  writeCandidate(dir, skeleton, { atlas, pages: pagesOf(atlas) }, false);
+  const { report, failure } = runCheck(bin, dir, { framesDir });
+  if (!report) throw new Error(`${dir}: ${failure}`);
+  const { findings } = report;
+  // A hole can be in several pieces.
+  const passes = (findings.length === 1 || (findings.length > 1 && !wanted.name)) && findings.every((one) => isWanted(one, wanted));
+  console.log(`${passes ? 'ok' : 'FAIL'} ${JSON.stringify(wanted)}`);
+  if (passes) continue;
+  for (const finding of findings) console.log(`  ${finding.message}`);
+  process.exitCode = 1;
+}
