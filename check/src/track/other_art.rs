@@ -6,7 +6,7 @@ use super::climb::CLEAN_LOSS;
 use super::{CORNERS, PLAIN_PX, Tracked, are_many_right};
 use crate::ranking::worst;
 
-/// A mesh matches nowhere if it matches poorly in so many frames, and is placed in none.
+/// A mesh matches nowhere if it matches poorly in so many frames, and is found elsewhere in none.
 const POOR_MATCHES: usize = 3;
 /// A mesh is alone at fault if it has this share of the loss of all parts that are not in place.
 const SOLE_SHARE: f64 = 0.7;
@@ -44,7 +44,7 @@ fn unplaceable(parts: &[&Tracked]) -> BTreeSet<usize> {
     for part in parts {
         let mesh = part.sprites[0].mesh();
         *poor.entry(mesh).or_default() += usize::from(part.is_unmatched());
-        placed.extend((part.motion.is_ok() || part.is_pinned).then_some(mesh));
+        placed.extend((part.motion.is_ok() && part.is_moved()).then_some(mesh));
     }
     poor.retain(|mesh, count| *count >= POOR_MATCHES && !placed.contains(mesh));
     poor.into_keys().collect()

@@ -45,11 +45,11 @@ impl Tracker<'_> {
             let piece = &self.pieces[own];
             let sprite = &piece.sprites[0];
             let is_unplaceable = self.skeleton.other_art.unplaceable.contains(&sprite.mesh());
+            let shows_still = is_still(&piece.warp) && piece.fit.visible >= FAINT_PX;
             self.pieces[own].hold = match () {
                 () if !self.is_open(own) || piece.is_exact() => Hold::Free,
+                () if shows_still && self.is_proven(own, frame) => Hold::Pinned,
                 () if is_unplaceable && is_hopeless(sprite, &piece.fit) => Hold::GivenUp,
-                () if !is_still(&piece.warp) || piece.fit.visible < FAINT_PX => Hold::Free,
-                () if self.is_proven(own, frame) => Hold::Pinned,
                 () => Hold::Free,
             };
         }
