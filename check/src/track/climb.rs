@@ -65,15 +65,19 @@ impl Fit {
         // one hides a wrong tip in any mean.
         self.loss < 0.02
             && self.total_loss() < 0.004 * self.own
-            && self.bad * self.visible < SPECK_PX
+            && !self.has_speck()
             && self.gain > 0.9 * self.own
             && self.visible >= 0.5 * visible
     }
 
     /// Whether no other place could gain much, however little of it shows.
     pub fn is_clean(&self) -> bool {
-        let has_no_speck = self.loss < CLEAN_LOSS && self.bad * self.visible < SPECK_PX;
-        has_no_speck && self.own - self.gain < UNGAINED + UNGAINED_SHARE * self.own
+        let is_slight = self.loss < CLEAN_LOSS && !self.has_speck();
+        is_slight && self.own - self.gain < UNGAINED + UNGAINED_SHARE * self.own
+    }
+
+    pub fn has_speck(&self) -> bool {
+        self.bad * self.visible >= SPECK_PX
     }
 
     pub fn is_pale(&self) -> bool {
