@@ -274,7 +274,11 @@ fn is_steady(board: &Board<'_>, keys: &[Term], ratio: RangeInclusive<f64>) -> bo
             .map(|key| key.amount(knob) / middle.amount(knob));
         ratios.all(|own| ratio.contains(&own))
     };
-    middle.knobs.is_empty() || middle.knobs.iter().any(agrees)
+    match middle.edit {
+        // That constant was proposed beside its keys, and lost: it shows the wrong thing in some moment.
+        Edit::Show { .. } => false,
+        _ => middle.knobs.is_empty() || middle.knobs.iter().any(agrees),
+    }
 }
 
 /// Constants are fitted together, and then each moment's keys.

@@ -7,7 +7,7 @@ import { writeCandidate } from '../cases.js';
 import { runCheck } from '../check.js';
 import { attachmentsOf, nudge } from '../edits.js';
 import { pagesOf, readJson } from '../reference.js';
-import { nudgeKeys, removeArt } from './plants.js';
+import { hide, nudgeKeys, removeArt } from './plants.js';
 
 const [CIRCUS, RAPTOR] = ['celestial-circus/celestial-circus-pro.json', 'raptor/raptor-pro.json'];
 /** In degrees. Keys on a spring are known only at the frames, so theirs is rougher. */
@@ -37,14 +37,18 @@ const repainted = (name, path) => ({
   wanted: { code: 'slot-unplaced', name },
 });
 
+const hidden = (name) => ({ plant: (skeleton) => hide(skeleton, name), wanted: { code: 'part-missing', name } });
 const lacking = (name) => ({ plant: (skeleton) => removeArt(skeleton, name), wanted: { code: 'part-missing' } });
 
+/** A rig, one animation or all, and a fault. */
 const CASES = [
   // The next bone of the tail holds more of the error for its size.
   [RAPTOR, 'gun-grab', sheared('tail4', 15)],
   // A neighbour would fill a corner of the stain.
   [RAPTOR, 'jump', repainted('spineboy-torso', 'neck')],
   [RAPTOR, 'walk', lacking('raptor-saddle')],
+  // It should show in most frames, but not in all.
+  [RAPTOR, null, hidden('gun')],
   // Springs make these turns seem smaller, or a child's.
   [CIRCUS, 'swing', turned('hair-back', -124)],
   [CIRCUS, 'swing', turned('body-bottom', 122)],
@@ -66,7 +70,8 @@ for (const [at, [rig, animation, { plant, wanted }]] of CASES.entries()) {
   const file = join(examples, rig);
   const [dir, framesDir] = [join(work, `${at}`), join(work, `${at}.frames`)];
   const [skeleton, atlas] = [readJson(file), atlasFor(file)];
-  execFileSync(bin, ['render', file, '--atlas', atlas, '--animation', animation, '--no-sheets', '--out', framesDir], { stdio: 'ignore' });
+  const only = animation ? ['--animation', animation] : [];
+  execFileSync(bin, ['render', file, '--atlas', atlas, ...only, '--no-sheets', '--out', framesDir], { stdio: 'ignore' });
   plant(skeleton, animation);
   writeCandidate(dir, skeleton, { atlas, pages: pagesOf(atlas) }, false);
   const { report, failure } = runCheck(bin, dir, { framesDir });

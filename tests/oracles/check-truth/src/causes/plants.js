@@ -14,7 +14,7 @@ export function freeLimbs(skeleton) {
 }
 
 /** The slot has its attachments, and never shows one. */
-function hide(skeleton, name) {
+export function hide(skeleton, name) {
   delete skeleton.slots.find((slot) => slot.name === name).attachment;
   for (const animation of Object.values(skeleton.animations)) delete animation.slots?.[name]?.attachment;
 }
