@@ -76,7 +76,12 @@ fn mimics_a_shape(board: &Board<'_>, next: &Board<'_>) -> bool {
         false => MISSHAPEN_LEFT,
     };
     let misshapen = board.other_art.get().and_then(|art| art.misshapen);
-    misshapen.is_some() && next.heat() > most_left * board.heat()
+    let is_about = |part: usize| {
+        let bears_on =
+            |term: &Term| term.movement().is_some() || term.subject().part() == Some(part);
+        next.terms.iter().all(bears_on)
+    };
+    misshapen.is_some_and(is_about) && next.heat() > most_left * board.heat()
 }
 
 /// A trial that the pictures bear out.

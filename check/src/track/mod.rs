@@ -298,9 +298,12 @@ impl<'a> Tracker<'a> {
         );
         let piece = &self.pieces[own];
         let bones = piece.subject.bones.len() as f64;
+        let other_art = self.skeleton.other_art;
+        // The solver has tried the bones of a mesh that is bent by under a pixel.
         let says_little = piece.fit.is_lost()
             || piece.census.visible < PLAIN_PX * bones
-            || self.skeleton.other_art.misshapen == Some(piece.subject.part);
+            || other_art.misshapen == Some(piece.subject.part)
+            || other_art.has_many_right && !piece.fit.has_speck();
         let is_rigid = self.skeleton.hints.trust >= Trust::Near || self.is_brief && says_little;
         Climber {
             subject: &piece.subject,
