@@ -21,6 +21,6 @@ node "$truth/src/causes/ladder.js" "$1" "$tests/../reference" "$work/ladder" || 
 
 # These bring blend modes and clips, which the drift benchmark leaves out.
 rigs+=("$2"/spine/4.3/{tank/tank-pro,coin/coin-pro,celestial-circus/celestial-circus-pro}.json)
-"$truth/cause-truth" --bin "$1" --seed 41 --least 0.95 "${rigs[@]}" || status=1
+"$truth/cause-truth" --bin "$1" --seed 49 --least 0.95 "${rigs[@]}" || status=1
 "$truth/mend-truth" --bin "$1" --seed 7 --most-left 0.2 "${rigs[@]}" || status=1
 exit $status
