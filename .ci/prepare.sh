@@ -30,6 +30,17 @@ install_tools() {
   { cargo fmt --version && cargo clippy --version; } || rustup component add rustfmt clippy
 }
 
+# Checkouts share the build folder. Cargo goes by file times, so it would reuse what another one built.
+claim_build_folder() {
+  local owner=$CARGO_TARGET_DIR/checkout profile
+  [[ -f $owner && $(<"$owner") == "$PWD" ]] && return
+  for profile in dev release; do
+    cargo tree --locked --workspace --depth 0 --prefix none | awk 'NF { print "--package=" $1 }' |
+      xargs cargo clean --quiet --profile $profile || return
+  done
+  mkdir -p "$CARGO_TARGET_DIR" && echo "$PWD" >"$owner"
+}
+
 failed=()
 skipped=()
 timings=''
