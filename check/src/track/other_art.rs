@@ -61,8 +61,7 @@ fn sole_misfit<'a>(wrong: &[&'a Tracked]) -> Option<&'a Tracked> {
     let is_mesh = own[0].sprites[0].vertex_count() > CORNERS;
     let is_sole = loss >= SOLE_SHARE * losses.values().sum::<f64>();
     // One that only lacks something on top of it stays where it is. One whose bones alone are off fits cleanly.
-    let is_bent =
-        |part: &&&Tracked| (part.is_moved() || !part.fit.has_speck()) && part.fit.loss > CLEAN_LOSS;
+    let is_bent = |part: &&&Tracked| part.is_moved() && part.fit.loss > CLEAN_LOSS;
     let is_mostly_bent = 2 * own.iter().filter(is_bent).count() > own.len();
     (is_mesh && is_sole && is_mostly_bent).then_some(own[0])
 }
