@@ -127,11 +127,7 @@ pub(super) fn or_topmost_turn(
 ) -> Result<Solution, CheckError> {
     let scene = board.scene();
     let bones = Vec::from_iter(board.terms.iter().map(|term| term.subject().bone(scene)));
-    let carries_all = |top: &&usize| {
-        bones
-            .iter()
-            .all(|&bone| scene.lineage(bone).any(|up| up == **top))
-    };
+    let carries_all = |top: &&usize| bones.iter().all(|&bone| scene.descends_from(bone, **top));
     let Some(&top) = bones.iter().find(carries_all) else {
         return Ok(solution);
     };

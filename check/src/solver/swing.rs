@@ -71,7 +71,7 @@ pub(super) fn settled(
 pub(super) fn swinging_below(standing: &Standing<'_>, subject: Subject) -> Option<Vec<Term>> {
     let scene = standing.scene();
     let top = subject.bone(scene);
-    let is_below = |&bone: &usize| scene.lineage(bone).any(|up| up == top);
+    let is_below = |&bone: &usize| scene.descends_from(bone, top);
     let swings = |bone: &usize| {
         let between = scene.lineage(*bone).take_while(|&up| up != top);
         is_below(bone) && between.chain([top]).any(|up| scene.bones[up].is_sprung)

@@ -153,7 +153,7 @@ impl Term {
             return false;
         };
         let passes_it_on = |(at, below): (usize, &Bone)| {
-            (below.is_sprung || below.steers.is_some()) && scene.lineage(at).any(|up| up == bone)
+            (below.is_sprung || below.steers.is_some()) && scene.descends_from(at, bone)
         };
         scene.bones.iter().any(|one| one.is_sprung)
             && scene.bones.iter().enumerate().any(passes_it_on)

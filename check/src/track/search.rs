@@ -104,7 +104,7 @@ pub(super) async fn bend(
         let below: Vec<bool> = subject
             .bones
             .iter()
-            .map(|&other| skeleton.scene.lineage(other).any(|up| up == bone))
+            .map(|&other| skeleton.scene.descends_from(other, bone))
             .collect();
         let joint = from.warp[root].apply(skeleton.joints[bone]);
         let turns = [-1.0, -0.6, -0.25, 0.25, 0.6, 1.0]

@@ -251,6 +251,11 @@ impl Scene {
         std::iter::successors(Some(bone), |&child| self.bones.get(child)?.parent)
     }
 
+    /// Whether `bone` is `top`, or hangs below it.
+    pub fn descends_from(&self, bone: usize, top: usize) -> bool {
+        self.lineage(bone).any(|above| above == top)
+    }
+
     pub(crate) fn validate(&self) -> Result<(), SceneError> {
         let refuse = |kind, name: &str, problem| {
             Err(SceneError {

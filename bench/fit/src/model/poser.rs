@@ -206,8 +206,7 @@ impl<'a> Poser<'a> {
         let dependents_of = |bone: usize| {
             let jolted = self.pose_with(self.figure.unknowns.edit(bone, &jolts).as_slice());
             let is_moved = |&other: &usize| {
-                jolted.bones[other] != still.bones[other]
-                    || scene.lineage(other).any(|above| above == bone)
+                jolted.bones[other] != still.bones[other] || scene.descends_from(other, bone)
             };
             Vec::from_iter((0..count).filter(is_moved))
         };

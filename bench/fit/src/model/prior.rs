@@ -79,7 +79,7 @@ fn roams(scene: &Scene, bone: usize) -> bool {
         scene
             .parts
             .iter()
-            .filter(|part| scene.lineage(part.bone).any(|above| above == bone))
+            .filter(|part| scene.descends_from(part.bone, bone))
             .count()
     };
     let depth = scene.lineage(bone).count();
