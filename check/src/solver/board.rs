@@ -42,9 +42,7 @@ impl<'a> Board<'a> {
         moments: &'a [Moment<'a>],
         terms: Vec<Term>,
     ) -> Result<Self, CheckError> {
-        let stand = async |&moment: &&'a Moment<'a>, _: &Port| {
-            Standing::new(moment, edits_in(&terms, moment.number))
-        };
+        let stand = async |&moment: &&'a Moment<'a>, _: &Port| Standing::new(moment, &terms);
         Ok(Self {
             backend,
             standings: lockstep::run(backend, &Vec::from_iter(moments), stand)?,

@@ -1,5 +1,6 @@
 //! Every moment's keys, for the subjects that the samples showed to need them.
 
+use std::cmp::max_by;
 use std::collections::BTreeSet;
 
 use rigfarm_shot::{Edit, Scene};
@@ -14,7 +15,7 @@ use super::propose::scan::best_of;
 use super::propose::{shown, tint};
 use super::standing::{Sight, Standing};
 use super::swing;
-use super::term::{Subject, TURN, Term, edits_in, merged};
+use super::term::{Subject, TURN, Term, merged};
 use super::timetable::{Correction, Timetable};
 use super::window::best_edit;
 use crate::CheckError;
@@ -169,7 +170,7 @@ async fn refit_keys(
     let keys = correction.keys_of(moment.number).iter().cloned();
     let (looks, moves): (Vec<Term>, Vec<Term>) = keys.partition(|key| key.knobs.is_empty());
     let kept = [&correction.constants[..], &looks].concat();
-    let standing = Standing::new(moment, edits_in(&kept, moment.number));
+    let standing = Standing::new(moment, &kept);
     if standing.heat() == 0.0 {
         return looks;
     }
@@ -192,7 +193,7 @@ async fn rigid_key(
     port: &Port,
 ) -> Vec<Term> {
     let number = moment.number;
-    let standing = Standing::new(moment, edits_in(constants, number));
+    let standing = Standing::new(moment, constants);
     let Some(hidden) =
         swing::swinging_below(&standing, cause.subject()).filter(|_| standing.heat() > 0.0)
     else {
@@ -221,7 +222,7 @@ async fn fit_keys(
         let keys = keyed.iter().flat_map(|cause| &cause.terms);
         return keys.filter(|key| key.holds_in(number)).cloned().collect();
     }
-    let standing = &Standing::new(moment, edits_in(constants, number));
+    let standing = &Standing::new(moment, constants);
     if standing.error() == 0.0 {
         return Vec::new();
     }
@@ -258,7 +259,7 @@ async fn fit_moves(
     starts: &[Vec<Term>],
     port: &Port,
 ) -> Vec<Term> {
-    let fit = async |start: Trial| pixels::fit(&[standing], constants, start.terms, port).await;
+    let fit = async |start: Vec<Term>| pixels::fit(&[standing], constants, start, port).await;
     // A far key can take a small part out of sight, and so leave no stain.
     let is_enough = |terms: &[Term]| {
         let left = standing.with_terms(terms);
@@ -267,29 +268,26 @@ async fn fit_moves(
     };
     // Until the springs have felt the keys, what is left says little: it calls for no tracker, nor for a far leap.
     let sways = sways(causes, standing.scene());
-    let mut best = fit(best_of(standing, starts, port).await.unwrap_or_default()).await;
-    for is_tracked in [false, true] {
-        if is_tracked && sways || is_enough(&best.terms) {
-            break;
-        }
-        let others = match is_tracked {
-            false => Vec::from_iter(scans(&starts[0])),
-            true => {
-                let survey = Survey::of_tracked(standing, &standing.tracked(port).await);
-                let (keys, _) = landmarks::fit(&[&survey], constants, starts[0].clone()).await;
-                vec![keys]
+    let nearest = best_of(standing, starts, port).await.unwrap_or_default();
+    let mut best = fit(nearest.terms).await;
+    let mut is_done = is_enough(&best.terms);
+    if !is_done {
+        let turned = best_of(standing, &Vec::from_iter(scans(&starts[0])), port).await;
+        let is_new =
+            |start: &Trial| !standing.is_flat() || (turn(start) - turn(&best)).abs() > NEAR_TURN;
+        if let Some(start) = turned.filter(is_new) {
+            let other = fit(start.terms).await;
+            let is_mended = is_enough(&other.terms);
+            if other.saving >= best.saving && (is_mended || !sways) {
+                best = other;
+                is_done = is_mended;
             }
-        };
-        let is_new = |start: &Trial| {
-            is_tracked || !standing.is_flat() || (turn(start) - turn(&best)).abs() > NEAR_TURN
-        };
-        let Some(start) = best_of(standing, &others, port).await.filter(is_new) else {
-            continue;
-        };
-        let other = fit(start).await;
-        if other.saving >= best.saving && (!sways || is_enough(&other.terms)) {
-            best = other;
         }
+    }
+    if !is_done && !sways {
+        let survey = Survey::of_tracked(standing, &standing.tracked(port).await);
+        let (keys, _) = landmarks::fit(&[&survey], constants, starts[0].clone()).await;
+        best = max_by(best, fit(keys).await, |a, b| a.saving.total_cmp(&b.saving));
     }
     if pays(&best.terms, best.saving) {
         best.terms

@@ -120,7 +120,7 @@ pub(super) async fn mend(
     port: &Port,
 ) -> Mended {
     let made = [&correction.constants, correction.keys_of(moment.number)].concat();
-    let standing = Standing::new(moment, edits_in(&made, moment.number));
+    let standing = Standing::new(moment, &made);
     let terms = causes.iter().map(|cause| {
         let own = |term: &&Term| term.cause() == cause.terms[0].cause();
         made.iter().find(own).cloned()

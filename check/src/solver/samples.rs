@@ -44,7 +44,7 @@ pub(super) fn is_far_hotter(heat: f64, other: f64) -> bool {
 impl<'a> Samples<'a> {
     pub fn new(timetable: &'a Timetable<'a>) -> Result<Self, CheckError> {
         let heats = timetable.each(&Correction::default(), async |moment, _| {
-            let standing = Standing::new(moment, Vec::new());
+            let standing = Standing::new(moment, []);
             standing.heat() + ERROR_WEIGHT * standing.error()
         })?;
         let scene = timetable.scene();

@@ -8,7 +8,7 @@ use rigfarm_shot::{Edit, Pose, Scene, Space};
 
 use super::heat::{Heat, Stain};
 use super::moment::Moment;
-use super::term::Term;
+use super::term::{Term, edits_in};
 use crate::lockstep::Port;
 use crate::measure::sharpen::sharpened;
 use crate::ranking::leaders;
@@ -55,7 +55,9 @@ impl Sight {
 }
 
 impl<'a> Standing<'a> {
-    pub fn new(moment: &'a Moment<'a>, edits: Vec<Edit>) -> Self {
+    /// With those of some terms that hold in the moment.
+    pub fn new<'t>(moment: &'a Moment<'a>, terms: impl IntoIterator<Item = &'t Term>) -> Self {
+        let edits = edits_in(terms, moment.number);
         let pose = moment.pose(&edits);
         Self::of_frames(moment, edits, moment.frames(&pose), pose)
     }

@@ -12,7 +12,7 @@ use super::landmarks::{self, Landmark, Survey};
 use super::mend::Cause;
 use super::moment::Moment;
 use super::standing::Standing;
-use super::term::{Subject, Term, edits_in, merged};
+use super::term::{Subject, Term, merged};
 use super::timetable::{Correction, Timetable};
 use crate::CheckError;
 use crate::lockstep;
@@ -93,14 +93,9 @@ fn heat_left(
 ) -> Result<f64, CheckError> {
     let heats = timetable.each_of(numbers, correction, async |moment, _| {
         let keys = correction.keys_of(moment.number);
-        standing(moment, &correction.constants, keys).heat()
+        Standing::new(moment, correction.constants.iter().chain(keys)).heat()
     })?;
     Ok(heats.iter().sum())
-}
-
-fn standing<'a>(moment: &'a Moment<'a>, constants: &[Term], keys: &[Term]) -> Standing<'a> {
-    let edits = edits_in(constants.iter().chain(keys), moment.number);
-    Standing::new(moment, edits)
 }
 
 /// Keys whose own swing puts the parts where `keys` do with the swing that was `felt`. `None` if no cause needs that.
@@ -127,7 +122,7 @@ fn replayed(
     };
     let numbers = Vec::from_iter((0..keys.len()).filter(|&number| is_near_keys(number)));
     let marks = timetable.each_of(&numbers, felt, async |moment, _| {
-        let fitted = standing(moment, constants, &keys[moment.number]);
+        let fitted = Standing::new(moment, constants.iter().chain(&keys[moment.number]));
         (moment.number, Survey::of_seen(&fitted).marks)
     })?;
     let marks = BTreeMap::from_iter(marks);

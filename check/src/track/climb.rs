@@ -16,8 +16,8 @@ const LONGEST_TURN: f64 = 0.5;
 /// A climb ends at a step that gains under this share of what is left to gain, plus so many loss units in a noisy match.
 const SLIGHT_RISE: f64 = 0.002;
 const LEAST_RISE: f64 = 0.02;
-/// Steps of a hasty climb, at most. One that finds a match takes fewer.
-const HASTY_STEPS: usize = 8;
+/// Steps of a climb in a brief round, at most. One that finds a match takes fewer.
+const BRIEF_STEPS: usize = 8;
 /// It has reached a known peak once no vertex is this far from there, in px.
 const KNOWN_PX: f64 = 0.6;
 /// A step that moves no vertex this far, in px, is not worth trying, unless the match is very clean.
@@ -134,7 +134,7 @@ pub(super) struct Climber<'a> {
     /// All bones of a mesh move alike, so it needs no sums for each triangle.
     pub is_rigid: bool,
     /// The round is brief: a climb that is long only creeps over other art.
-    pub is_hasty: bool,
+    pub is_brief: bool,
 }
 
 impl Climber<'_> {
@@ -202,8 +202,8 @@ impl Climber<'_> {
         let pace = Pace {
             settled_px: SETTLED_PX * (10.0 * self.noise).clamp(0.25, 1.0),
             damping: DAMPING * self.noise,
-            most_steps: match self.is_hasty {
-                true => HASTY_STEPS,
+            most_steps: match self.is_brief {
+                true => BRIEF_STEPS,
                 false => Pace::PIXELS.most_steps,
             },
             ..Pace::PIXELS

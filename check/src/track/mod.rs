@@ -310,7 +310,7 @@ impl<'a> Tracker<'a> {
             context,
             port: self.port,
             noise: piece.fit.noise(),
-            is_hasty: self.is_brief,
+            is_brief: self.is_brief,
             is_rigid: is_rigid && piece.subject.cells == Cells::Triangles,
         }
     }

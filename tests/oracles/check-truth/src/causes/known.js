@@ -15,13 +15,8 @@ const SLACK = { 'bone-setup': 0.5, 'bone-key': 1.5 };
 
 const boneOf = (skeleton, name) => skeleton.bones.find((bone) => bone.name === name);
 
-const turned = (name, degrees) => ({
-  plant: (skeleton) => nudge(boneOf(skeleton, name), { rotation: degrees }),
-  wanted: { code: 'bone-setup', name, degrees },
-});
-
-const sheared = (name, degrees) => ({
-  plant: (skeleton) => nudge(boneOf(skeleton, name), { shearY: degrees }),
+const turned = (name, degrees, field = 'rotation') => ({
+  plant: (skeleton) => nudge(boneOf(skeleton, name), { [field]: degrees }),
   wanted: { code: 'bone-setup', name, degrees },
 });
 
@@ -43,7 +38,7 @@ const lacking = (name) => ({ plant: (skeleton) => removeArt(skeleton, name), wan
 /** A rig, one animation or all, and a fault. */
 const CASES = [
   // The next bone of the tail holds more of the error for its size.
-  [RAPTOR, 'gun-grab', sheared('tail4', 15)],
+  [RAPTOR, 'gun-grab', turned('tail4', 15, 'shearY')],
   // A neighbour would fill a corner of the stain.
   [RAPTOR, 'jump', repainted('spineboy-torso', 'neck')],
   [RAPTOR, 'walk', lacking('raptor-saddle')],
