@@ -85,6 +85,9 @@ fn turned_at_rest<'a>(
     let scene = unedited.scene();
     let scanned = propose::proposed(unedited, Wave::Scan).unwrap_or_default();
     let scanned = scanned.iter().flat_map(|trial| &trial.terms);
+    // Keys in other moments are only multiples of what was found in this one.
+    let found_in = unedited.hottest_first()[0].moment.number;
+    let scanned = scanned.filter(|term| term.holds_in(found_in));
     let turned = scanned.filter(|term| term.knobs.contains(&TURN[0]) && term.sways(scene));
     let with_parent = |term: &Term| {
         let degrees = term.amount(TURN[0]);

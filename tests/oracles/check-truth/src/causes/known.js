@@ -48,6 +48,7 @@ const CASES = [
   [CIRCUS, 'swing', turned('hair-back', -124)],
   [CIRCUS, 'swing', turned('body-bottom', 122)],
   [CIRCUS, 'swing', turned('wing-front', -150)],
+  [CIRCUS, null, turned('wing-back', -117.4)],
   // Its child does nearly the same.
   [CIRCUS, 'swing', keyed('cloud', 12.4)],
   // A half turn would hide the wing while its spring is off.
