@@ -1,9 +1,9 @@
 //! The sampled moments with the terms accepted so far, and trying more on all of them at once.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use rigfarm_render::Backend;
+use rigfarm_render::{Backend, Sprite};
 use rigfarm_shot::{Edit, Scene};
 
 use super::moment::Moment;
@@ -81,6 +81,16 @@ impl<'a> Board<'a> {
 
     pub fn is_stained(&self) -> bool {
         self.sights().any(Sight::is_stained)
+    }
+
+    /// The parts that are drawn here, and otherwise than on an `earlier` board.
+    pub fn changed_parts(&self, earlier: &Board<'_>) -> BTreeSet<usize> {
+        let mut changed = BTreeSet::new();
+        for (new, old) in self.sights().zip(earlier.sights()) {
+            let is_new = |one: &&Arc<Sprite>| !old.sprites.iter().any(|old| old.draws_as(one));
+            changed.extend(new.sprites.iter().filter(is_new).map(|one| one.part()));
+        }
+        changed
     }
 
     pub fn error(&self) -> f64 {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use rigfarm_render::{Rect, Sprite};
+use rigfarm_render::Rect;
 use rigfarm_shot::Edit;
 
 use super::board::Board;
@@ -47,10 +47,8 @@ const VANISHING_SCALE: f64 = 2.5;
 const DISGUISE_LEFT: f64 = 0.12;
 /// A part is taken out of sight if it then covers under this share of the error that it did.
 const HIDDEN: f64 = 0.5;
-/// That may only disguise other art. It does if it leaves as much, and this share of that lies where the part stood or
-/// within the blur's reach of it, in px.
+/// That may only disguise other art. It does if it leaves as much, and this share of that lies where the part stood.
 const CONFINED: f64 = 0.85;
-const BLUR_PX: i32 = 2;
 /// A move or a key must mend this share of the heat that is then left on its parts, and in the stains that they touch...
 const NIBBLE: f64 = 0.2;
 /// ...or this share, if it has keys beside other edits, or with many amounts. Those can follow almost anything.
@@ -72,7 +70,8 @@ pub(super) fn proof(board: &Board<'_>, next: &Board<'_>, trial: &Trial) -> Proof
         .terms
         .iter()
         .all(|term| matches!(term.edit, Edit::Tint { .. }));
-    let (reliefs, changed) = compare(board, next, is_tint);
+    let reliefs = reliefs(board, next, is_tint);
+    let changed = next.changed_parts(board);
     let all = reliefs.all;
     let stood = changed.iter().map(|&part| reliefs.by_old_owner[part]);
     // Springs that have not felt a move yet leave stains of their own.
@@ -124,11 +123,15 @@ fn is_nibble(
     };
     let left_nearby = |(old, new): (&Sight, &Sight)| {
         let parts = changed.iter().copied().chain(first.subject().part());
-        let sprites = parts.filter_map(|part| new.sprite_of(part).or(old.sprite_of(part)));
-        let place = sprites
-            .map(Sprite::bounds)
-            .fold(Rect::default(), Rect::join);
-        let place = place.grown(BLUR_PX);
+        let shown = |part| {
+            if new.sprite_of(part).is_some() {
+                new
+            } else {
+                old
+            }
+        };
+        let places = parts.map(|part| shown(part).place_of(part));
+        let place = places.fold(Rect::default(), Rect::join);
         let stains = new.stains().iter().map(|stain| stain.bounds);
         let touched = stains.filter(|stain| stain.touches(place));
         new.heat.within(touched.fold(place, Rect::join)).0
@@ -152,9 +155,8 @@ fn is_cover_up(board: &Board<'_>, next: &Board<'_>, trial: &Trial, reliefs: &Rel
     let mut left_there = 0.0;
     let mut is_small = true;
     for (old, new) in board.sights().zip(next.sights()) {
-        let own = old.sprites.iter().filter(|sprite| sprite.part() == part);
-        let place = own.fold(Rect::default(), |all, sprite| all.join(sprite.bounds()));
-        left_there += new.heat.within(place.grown(BLUR_PX)).0;
+        let place = old.place_of(part);
+        left_there += new.heat.within(place).0;
         is_small &= 2 * place.area() <= old.frame.bounds().area();
     }
     let left = next.heat();
@@ -251,20 +253,14 @@ fn is_clean(relief: &Relief) -> bool {
     relief.after < CLEAN * relief.before
 }
 
-/// What became of the pixels that differ between two boards, and the parts that are drawn otherwise in the second.
-fn compare(board: &Board<'_>, next: &Board<'_>, is_slight: bool) -> (Reliefs, BTreeSet<usize>) {
+/// What became of the pixels that differ between two boards.
+fn reliefs(board: &Board<'_>, next: &Board<'_>, is_slight: bool) -> Reliefs {
     let mut reliefs = Reliefs::new(board.scene().parts.len());
-    let mut changed = BTreeSet::new();
     let standings = board.standings.iter().zip(&next.standings);
     for (old, new) in standings.filter(|(old, new)| old.edits != new.edits) {
         for (old, new) in old.sights.iter().zip(&new.sights) {
             old.heat.add_relief(&new.heat, is_slight, &mut reliefs);
-            let differs = new
-                .sprites
-                .iter()
-                .filter(|new| !old.sprites.iter().any(|old| old.draws_as(new)));
-            changed.extend(differs.map(|sprite| sprite.part()));
         }
     }
-    (reliefs, changed)
+    reliefs
 }

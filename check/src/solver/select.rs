@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use rigfarm_shot::Edit;
 
 use super::board::{Board, pays};
+use super::disguise::disguises;
 use super::pixels::{self, Trial};
 use super::proof::{Proof, is_drastic, proof};
 use super::propose::{self, Wave};
@@ -27,10 +28,6 @@ const LEAST_PROGRESS: f64 = 0.05;
 const MOST_REDRAWN: usize = 3;
 /// An edit that leaves under this share of all the heat has no rival worth looking for.
 const CONCLUSIVE: f64 = 0.08;
-/// On a mesh that no move makes fit, one edit must leave under this share of the heat...
-const MISSHAPEN_LEFT: f64 = 0.3;
-/// ...and several, which can follow any shape more closely, under this share.
-const MISSHAPEN_LEFT_BY_SEVERAL: f64 = 0.15;
 /// A move does as well as hiding a part if it saves this share of that.
 const AS_GOOD: f64 = 0.995;
 /// Keys may stand for one constant if they are within these ratios of the middle one.
@@ -56,7 +53,9 @@ pub(super) fn select<'a>(
         let Some(next) = round(board, &propose::WAVES)? else {
             break;
         };
-        if mimics_a_shape(board, &next) {
+        // More bones would only follow the shape of a misfit more closely.
+        let misfit = board.other_art.get().and_then(|art| art.misfit);
+        if misfit.is_some_and(|part| disguises(board, &next, part)) {
             break;
         }
         let next = tidied(next)?;
@@ -67,21 +66,6 @@ pub(super) fn select<'a>(
         }
     }
     Ok(edited.unwrap_or_else(|| unedited.clone()))
-}
-
-/// Whether the first edits, which `next` has, only bend a mesh towards another shape, by bones that are not at fault.
-fn mimics_a_shape(board: &Board<'_>, next: &Board<'_>) -> bool {
-    let most_left = match causes_of(&next.terms).len() > 1 {
-        true => MISSHAPEN_LEFT_BY_SEVERAL,
-        false => MISSHAPEN_LEFT,
-    };
-    let misshapen = board.other_art.get().and_then(|art| art.misshapen);
-    let is_about = |part: usize| {
-        let bears_on =
-            |term: &Term| term.movement().is_some() || term.subject().part() == Some(part);
-        next.terms.iter().all(bears_on)
-    };
-    misshapen.is_some_and(is_about) && next.heat() > most_left * board.heat()
 }
 
 /// A trial that the pictures bear out.

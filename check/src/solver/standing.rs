@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use glam::DVec2;
-use rigfarm_render::{ErrorMap, Frame, Reference, Sprite};
+use rigfarm_render::{ErrorMap, Frame, Rect, Reference, Sprite};
 use rigfarm_shot::{Edit, Pose, Scene, Space};
 
 use super::heat::{Heat, Stain};
@@ -16,6 +16,8 @@ use crate::track::{Hints, Skeleton, Tracked, track};
 
 /// A stain's error counts this many times beside heat, which another renderer's edges also give.
 const STAIN_WEIGHT: f64 = 4.0;
+/// Heat reaches this far beyond what causes it, in px.
+const BLUR_PX: i32 = 2;
 
 #[derive(Clone)]
 pub(super) struct Standing<'a> {
@@ -47,6 +49,13 @@ impl Sight {
 
     pub fn sprite_of(&self, part: usize) -> Option<&Sprite> {
         self.frame.sprites.iter().find(|one| one.part() == part)
+    }
+
+    /// A part's box, and as far round it as its heat is blurred. Empty if it is not drawn.
+    pub fn place_of(&self, part: usize) -> Rect {
+        let own = self.sprites.iter().filter(|one| one.part() == part);
+        let boxes = own.map(|sprite| sprite.bounds().grown(BLUR_PX));
+        boxes.fold(Rect::default(), Rect::join)
     }
 
     pub fn is_stained(&self) -> bool {

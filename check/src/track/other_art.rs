@@ -17,8 +17,10 @@ pub(crate) struct OtherArt {
     pub has_many_right: bool,
     /// Meshes that match nowhere.
     pub unplaceable: BTreeSet<usize>,
-    /// A part that alone is wrong, and matches fairly but not exactly however its bones are moved.
-    pub misshapen: Option<usize>,
+    /// The parts that are in place in most frames that show them plainly.
+    pub in_place: BTreeSet<usize>,
+    /// A part that alone is wrong, and matches fairly but not exactly however it is moved.
+    pub misfit: Option<usize>,
 }
 
 impl OtherArt {
@@ -29,10 +31,17 @@ impl OtherArt {
         let (right, wrong): (Vec<&Tracked>, Vec<_>) = plain.partition(|part| part.is_in_place());
         let has_many_right = are_many_right(right.len(), right.len() + wrong.len());
         let is_placeable = |part: &&Tracked| !unplaceable.contains(&part.sprites[0].mesh());
-        let misshapen = sole_misfit(&wrong).filter(|_| is_unedited && has_many_right);
+        let misfit = sole_misfit(&wrong).filter(|_| is_unedited && has_many_right);
+        let frames = |parts: &[&Tracked], part| parts.iter().filter(|one| one.part == part).count();
+        let is_mostly_right = |&part: &usize| frames(&right, part) > frames(&wrong, part);
         Self {
             has_many_right,
-            misshapen: misshapen.filter(is_placeable).map(|part| part.part),
+            in_place: right
+                .iter()
+                .map(|one| one.part)
+                .filter(is_mostly_right)
+                .collect(),
+            misfit: misfit.filter(is_placeable).map(|part| part.part),
             unplaceable,
         }
     }
@@ -62,6 +71,6 @@ fn sole_misfit<'a>(wrong: &[&'a Tracked]) -> Option<&'a Tracked> {
     let is_sole = loss >= SOLE_SHARE * losses.values().sum::<f64>();
     // One that only lacks something on top of it stays where it is. One whose bones alone are off fits cleanly.
     let is_bent = |part: &&&Tracked| part.is_moved() && part.fit.loss > CLEAN_LOSS;
-    let is_mostly_bent = 2 * own.iter().filter(is_bent).count() > own.len();
+    let is_mostly_bent = 2 * own.iter().filter(is_bent).count() > own.len().max(2);
     (is_mesh && is_sole && is_mostly_bent).then_some(own[0])
 }

@@ -7,7 +7,6 @@ use crate::CheckError;
 use crate::measure::Match;
 use crate::ranking::worst;
 use crate::solver::Solution;
-use crate::solver::board::Board;
 use crate::solver::clip::{Unclipped, overreaching, unclipped};
 use crate::solver::heat::Stain;
 use crate::solver::mend::Leftover;
@@ -56,6 +55,16 @@ pub(super) struct Misfits {
     blames: BTreeMap<usize, (Blame, f64)>,
 }
 
+impl Blame {
+    /// For a part that is known not to fit. A region can have no other shape.
+    pub fn of_misfit(part: usize, own: &Match) -> Self {
+        match own.is_mesh {
+            true => Self::Misshapen(part),
+            false => Self::Unplaced(part),
+        }
+    }
+}
+
 impl Outlines {
     pub fn of(samples: &Samples<'_>, solution: &Solution) -> Result<Self, CheckError> {
         let timetable = samples.timetable;
@@ -64,11 +73,8 @@ impl Outlines {
         if stained.is_empty() {
             return Ok(Self::default());
         }
-        let correction = &solution.correction;
-        let keys = stained.iter().flat_map(|&at| correction.keys_of(at));
-        let terms = correction.constants.iter().chain(keys).cloned().collect();
-        let moments = timetable.moments(&stained, correction)?;
-        let board = &Board::new(timetable.session.renderer.backend, &moments, terms)?;
+        let moments = timetable.moments(&stained, &solution.correction)?;
+        let board = &solution.board(timetable.session.renderer.backend, &moments)?;
         Ok(Self {
             unclipped: unclipped(board),
             overreaching: overreaching(board),
@@ -97,9 +103,9 @@ impl Misfits {
         }
         let blamed = |(part, stain): (usize, &Stain)| {
             let own = matches.get(&part)?;
-            let is_misshapen = case.solution.other_art.misshapen == Some(part);
+            let is_misfit = case.solution.other_art.misfit == Some(part);
             let blame = fault(part, own, stain, outlines);
-            let blame = blame.or(is_misshapen.then_some(Blame::Misshapen(part)))?;
+            let blame = blame.or(is_misfit.then(|| Blame::of_misfit(part, own)))?;
             Some((part, (blame, (own.contrast - own.gain).max(f64::EPSILON))))
         };
         let is_all_wrong = |part: usize| {

@@ -16,6 +16,11 @@ use crate::solver::mend::{Cause, MendedView};
 const WITH_RIM: f64 = 2.0;
 /// The unexplained pixels of a frame that are told of by themselves: two patches of the least size.
 const LEAST_SLIVER_PX: u64 = 16;
+/// The plainly wrong pixels of a part that is known not to fit, in a frame that is told of.
+const LEAST_MISFIT_PX: f64 = 4.0;
+
+/// Where something is plainest: a set, a place in it, and the pixels that are wrong there.
+type Spot = (usize, Place, usize);
 
 pub(super) fn findings(case: &Case<'_>) -> Vec<Finding> {
     let edited = Vec::from_iter(case.solution.causes.iter().map(Cause::subject));
@@ -44,7 +49,7 @@ pub(super) fn findings(case: &Case<'_>) -> Vec<Finding> {
     }
     blamed
         .into_iter()
-        .filter_map(|(blame, stains)| describe(case, blame, &stains))
+        .filter_map(|(blame, stains)| of_stains(case, blame, &stains))
         .collect()
 }
 
@@ -64,9 +69,7 @@ pub(super) fn sliver(case: &Case<'_>) -> Option<Finding> {
     let spot = locate(
         case,
         &mut finding,
-        frame.0,
-        place,
-        unexplained.pixels as usize,
+        (frame.0, place, unexplained.pixels as usize),
     );
     finding.message = format!(
         "something thin or faint differs that no edit explains, {} ({spot}): a part is missing, far off or has other art",
@@ -75,13 +78,13 @@ pub(super) fn sliver(case: &Case<'_>) -> Option<Finding> {
     Some(finding)
 }
 
-/// Nor does a mesh that is bent by a pixel or two. It is told of in the frames where the tracker moved it, and it is still wrong.
-pub(super) fn slightly_bent(case: &Case<'_>) -> Option<Finding> {
-    let part = case.solution.other_art.misshapen?;
+/// Nor does a small or slightly bent misfit. It is told of in the frames where it does not stay put, and is still wrong.
+pub(super) fn misfit(case: &Case<'_>) -> Option<Finding> {
+    let part = case.solution.other_art.misfit?;
     let name = &case.scene.parts[part].name;
-    let bend = |frame: &Measured| {
+    let sighting = |frame: &Measured| {
         let slot = frame.report.slots.iter().find(|slot| slot.slot == *name)?;
-        let wrong = frame.matches.iter().find(|one| one.0 == part)?.1.wrong;
+        let own = frame.matches.iter().find(|one| one.0 == part)?.1;
         let in_all: f64 = frame.matches.iter().map(|one| one.1.wrong).sum();
         let [x, y] = slot.visible_centre?;
         let place = Place {
@@ -89,18 +92,21 @@ pub(super) fn slightly_bent(case: &Case<'_>) -> Option<Finding> {
             x,
             y,
         };
-        let is_bent = slot.drift? > 0.0 && wrong >= LEAST_SLIVER_PX as f64;
-        is_bent.then(|| (place, wrong, frame.report.mae * wrong / in_all))
+        let is_wrong = slot.drift != Some(0.0) && own.wrong >= LEAST_MISFIT_PX;
+        is_wrong.then(|| (place, own, frame.report.mae * own.wrong / in_all))
     };
-    let shows = Vec::from_iter(measured(case).filter_map(|(id, frame)| Some((id, bend(frame)?))));
-    let &(frame, (place, wrong, _)) = worst(&shows, |one| one.1.1)?;
+    let shows = measured(case).filter_map(|(id, frame)| Some((id, sighting(frame)?)));
+    let shows = Vec::from_iter(shows);
+    let &(frame, (place, own, _)) = worst(&shows, |one| one.1.1.wrong)?;
     let frames = shows.iter().map(|one| (one.0, one.1.2)).collect();
-    let mut finding = case.finding(FindingCode::MeshShape, frames);
-    let when = case.when(&finding.spans);
-    let spot = locate(case, &mut finding, frame.0, place, wrong as usize);
-    finding.slot = Some(name.clone());
-    finding.message = another_shape(case, part, &when, &spot);
-    Some(finding)
+    let spot = (frame.0, place, own.wrong as usize);
+    Some(describe(
+        case,
+        Blame::of_misfit(part, &own),
+        frames,
+        spot,
+        None,
+    ))
 }
 
 fn measured<'a>(case: &'a Case<'_>) -> impl Iterator<Item = (FrameId, &'a Measured)> {
@@ -108,21 +114,8 @@ fn measured<'a>(case: &'a Case<'_>) -> impl Iterator<Item = (FrameId, &'a Measur
     sets.flat_map(|(set, compared)| (0..).map(move |at| (set, at)).zip(&compared.frames))
 }
 
-fn another_shape(case: &Case<'_>, part: usize, when: &str, spot: &str) -> String {
-    format!(
-        "the mesh in {} has another shape {when} ({spot}): look at its vertices, weights and deform keys",
-        case.part(part)
-    )
-}
-
 /// Gives a finding its place in one set, and returns that in words.
-fn locate(
-    case: &Case<'_>,
-    finding: &mut Finding,
-    set: usize,
-    place: Place,
-    pixels: usize,
-) -> String {
+fn locate(case: &Case<'_>, finding: &mut Finding, (set, place, pixels): Spot) -> String {
     let dir = &case.timetable.sets[set].frame_set.files.dir;
     let of_set = if finding.set.as_ref() == Some(dir) {
         String::new()
@@ -135,7 +128,7 @@ fn locate(
     format!("about {pixels} px at ({x:.0}, {y:.0}) in frame {frame}{of_set}")
 }
 
-fn describe(case: &Case<'_>, blame: Blame, stains: &[(FrameId, &Stain, f64)]) -> Option<Finding> {
+fn of_stains(case: &Case<'_>, blame: Blame, stains: &[(FrameId, &Stain, f64)]) -> Option<Finding> {
     let &((set, position), largest, _) =
         worst(stains, |one| one.1.pixels as f64).filter(|one| one.1.is_plain())?;
     let files = case.timetable.sets[set].frame_set.files;
@@ -144,15 +137,34 @@ fn describe(case: &Case<'_>, blame: Blame, stains: &[(FrameId, &Stain, f64)]) ->
         x: largest.centre.x,
         y: largest.centre.y,
     };
+    let frames = stains.iter().map(|one| (one.0, one.2)).collect();
+    let beneath = largest.owner.map(|owner| owner.0);
+    Some(describe(
+        case,
+        blame,
+        frames,
+        (set, place, largest.pixels),
+        beneath,
+    ))
+}
+
+/// `frames` have the MAE that it accounts for in each. `beneath` is what the candidate shows at the spot.
+fn describe(
+    case: &Case<'_>,
+    blame: Blame,
+    frames: Vec<(FrameId, f64)>,
+    spot: Spot,
+    beneath: Option<usize>,
+) -> Finding {
     let code = match blame {
         Blame::Unplaced(_) => FindingCode::SlotUnplaced,
         Blame::Misshapen(_) => FindingCode::MeshShape,
         Blame::Unclipped(_) => FindingCode::ClipMissing,
         Blame::Missing(_) => FindingCode::PartMissing,
     };
-    let mut finding = case.finding(code, stains.iter().map(|one| (one.0, one.2)).collect());
+    let mut finding = case.finding(code, frames);
     let when = case.when(&finding.spans);
-    let spot = locate(case, &mut finding, set, place, largest.pixels);
+    let spot = locate(case, &mut finding, spot);
     let name = |part: usize| case.scene.parts[part].name.clone();
     finding.message = match blame {
         Blame::Unplaced(part) => {
@@ -164,7 +176,10 @@ fn describe(case: &Case<'_>, blame: Blame, stains: &[(FrameId, &Stain, f64)]) ->
         }
         Blame::Misshapen(part) => {
             finding.slot = Some(name(part));
-            another_shape(case, part, &when, &spot)
+            format!(
+                "the mesh in {} has another shape {when} ({spot}): look at its vertices, weights and deform keys",
+                case.part(part)
+            )
         }
         Blame::Unclipped(Unclipped { first, last }) => {
             finding.slot = Some(name(first));
@@ -179,7 +194,6 @@ fn describe(case: &Case<'_>, blame: Blame, stains: &[(FrameId, &Stain, f64)]) ->
             )
         }
         Blame::Missing(_) => {
-            let beneath = largest.owner.map(|owner| owner.0);
             finding.other_slot = beneath.map(name);
             let beside = beneath
                 .map(|part| format!(" on or beside {}", case.part(part)))
@@ -190,5 +204,5 @@ fn describe(case: &Case<'_>, blame: Blame, stains: &[(FrameId, &Stain, f64)]) ->
             )
         }
     };
-    Some(finding)
+    finding
 }
