@@ -94,6 +94,11 @@ pub async fn descend(
         1.0
     };
     for _ in 0..pace.most_steps {
+        let slopes = step.iter().zip(&best.normal.gradient);
+        let promise: f64 = slopes.map(|(amount, slope)| -amount * slope).sum();
+        if promise * stride.min(1.0) < best.least_rise {
+            break;
+        }
         let farthest = farthest(&step, &best);
         let allowed = (0..step.len()).map(|at| objective.longest_step(at) / step[at].abs());
         let length = allowed.fold(stride.min(pace.longest_step_px / farthest), f64::min);
@@ -126,11 +131,6 @@ pub async fn descend(
             if failures == MOST_FAILURES {
                 break;
             }
-        }
-        let slopes = step.iter().zip(&best.normal.gradient);
-        let promise: f64 = slopes.map(|(amount, slope)| -amount * slope).sum();
-        if promise * stride.min(1.0) < best.least_rise {
-            break;
         }
     }
     (amounts, best)

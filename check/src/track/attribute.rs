@@ -277,7 +277,9 @@ impl Tracker<'_> {
         }
         let climber = self.climber(own);
         let is_lost = piece.fit.is_lost() && (self.is_brief || !piece.disturbed);
-        let want = match self.is_vouched(own) || is_lost {
+        let stays = is_still(warp) && piece.is_exact() && !piece.disturbed;
+        // Only the uncertainty needs the sums of a step.
+        let want = match self.is_vouched(own) || is_lost || stays {
             true => Want::Totals,
             false => Want::Step(subject.cells),
         };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rigfarm_render::{Cells, Context, LOSS_UNIT, Probe, ProbeSums, Want};
 
-use super::subject::{Subject, UNKNOWNS, Warp, step_about};
+use super::subject::{Subject, UNKNOWNS, Warp, is_still, step_about};
 use crate::descent::{Evaluation, Objective, Pace, descend};
 use crate::lockstep::Port;
 use crate::normal::Normal;
@@ -18,6 +18,8 @@ const SLIGHT_RISE: f64 = 0.002;
 const LEAST_RISE: f64 = 0.02;
 /// Steps of a climb in a brief round, at most. One that finds a match takes fewer.
 const BRIEF_STEPS: usize = 8;
+/// There a part that has not moved takes no step that promises under this share of what staying is worth.
+const LEAST_PROMISE: f64 = 0.25;
 /// It has reached a known peak once no vertex is this far from there, in px.
 const KNOWN_PX: f64 = 0.6;
 /// A step that moves no vertex this far, in px, is not worth trying, unless the match is very clean.
@@ -32,6 +34,9 @@ const UNGAINED: f64 = 1.5;
 const UNGAINED_SHARE: f64 = 0.03;
 /// A part is pale if its pixels differ from what they cover by a mean loss under this, which is about 13 levels.
 const PALE_LOSS: f64 = 1.0;
+
+/// Not moving is worth at most this much loss, and a tenth of what is wrong.
+pub(super) const STILLNESS: f64 = 3.0;
 
 /// How well a subject matches, in loss units and pixels.
 #[derive(Clone, Copy, Debug, Default)]
@@ -86,6 +91,12 @@ impl Fit {
 
     pub fn total_loss(&self) -> f64 {
         self.loss * self.visible
+    }
+
+    /// What not moving is worth. A move has to remove a good part of what is wrong, or it is fitting noise.
+    pub fn stillness(&self) -> f64 {
+        let wrong = self.total_loss();
+        (0.3 + 0.5 * wrong).min(STILLNESS + 0.1 * wrong)
     }
 
     /// 1 for a noisy match, and down to 0.1 for a clean one, whose pixels deserve more trust than any assumption.
@@ -273,6 +284,7 @@ impl Objective for Ascent<'_> {
         if score - to_beat < least_rise || self.known.iter().any(is_known) {
             return Evaluation::of(*score);
         }
+        let is_idle = self.climber.is_brief && is_still(warp) && !fit.is_lost();
         Evaluation {
             gain: *score,
             normal: match self.is_shared {
@@ -280,7 +292,7 @@ impl Objective for Ascent<'_> {
                 false => subject.normal(warp, sums, noise),
             },
             reach: self.reach.clone(),
-            least_rise: 0.0,
+            least_rise: f64::from(is_idle) * LEAST_PROMISE * fit.stillness(),
         }
     }
 }

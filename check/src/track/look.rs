@@ -1,6 +1,6 @@
 //! One look at one part: stepping from its estimate and its seeds, searching if need be, and keeping the best.
 
-use super::climb::{Climber, Fit, Trial};
+use super::climb::{Climber, Fit, STILLNESS, Trial};
 use super::rounds::{FIRST_SEARCH_ROUND, ROUNDS};
 use super::subject::{Warp, is_still};
 use super::{FAINT_PX, Piece, Tracker, search, seeds};
@@ -10,8 +10,6 @@ use crate::lockstep::together;
 const MAX_SEARCHES: usize = 2;
 /// A part is searched for if more than this share of it fits badly.
 const BAD_SHARE: f64 = 0.2;
-/// Between rival warps, not moving is worth at most this much loss, and a tenth of what is wrong.
-const STILLNESS: f64 = 3.0;
 /// A part this large, in px, that matches nothing near it is looked for far away.
 const DISTINCTIVE_PX: f64 = 100.0;
 /// An exact match that gains this much, in loss units, is no chance.
@@ -199,7 +197,8 @@ impl<'a> Look<'a> {
 
     /// A hidden part follows its relatives, so that it stays hidden.
     async fn follow(&mut self) {
-        let warps = vec![self.likeliest(), self.piece.warp.clone()];
+        let mut warps = vec![self.likeliest(), self.piece.warp.clone()];
+        warps.dedup();
         self.peaks = self.climber.judge(warps).await;
         self.peaks[0].score += STILLNESS + 0.5;
     }
@@ -339,13 +338,7 @@ impl<'a> Look<'a> {
                 .iter()
                 .map(|guess| guess.distance_squared(own))
                 .fold(f64::INFINITY, f64::min);
-            // Moving has to remove a good part of what is wrong, or it is fitting noise.
-            let wrong = peak.fit.total_loss();
-            let stillness = if is_still(&peak.warp) {
-                (0.3 + 0.5 * wrong).min(STILLNESS + 0.1 * wrong)
-            } else {
-                0.0
-            };
+            let stillness = f64::from(is_still(&peak.warp)) * peak.fit.stillness();
             peak.score - 3.0 * noise * libm::log(1.0 + nearest / 4.0) + stillness
         };
         let preferences: Vec<f64> = self.peaks.iter().map(preference).collect();
