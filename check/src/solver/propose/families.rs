@@ -4,6 +4,7 @@ use glam::DVec3;
 use rigfarm_shot::Edit;
 
 use super::suspects;
+use crate::solver::heat::Stain;
 use crate::solver::pixels::Trial;
 use crate::solver::slopes::Projection;
 use crate::solver::standing::Standing;
@@ -28,11 +29,11 @@ const FAR_SHIFTS: [(f64, usize); 4] = [SHIFTS[0], (19.0, 16), (27.0, 20), (36.0,
 
 /// Bones of one hidden mesh that are turned, at most.
 const PEEPING_BONES: usize = 3;
-/// Only its tip may show, which a fit finds from this far off, in px. So its turns are that close, within these degrees...
-const PEEPING_PX: f64 = 4.0;
-const PEEPING_STEPS: [f64; 2] = [2.5, 15.0];
-/// ...and they end at these.
+/// Each is turned by up to these degrees.
 const PEEPING_TURN: f64 = 90.0;
+/// A fit finds a tip or a thin part from this far off, in px. So fine turns are that close, within these degrees.
+const FINE_PX: f64 = 4.0;
+const FINE_STEPS: [f64; 2] = [2.5, 15.0];
 
 /// The starts for one way of moving one subject.
 pub(super) struct Family {
@@ -90,19 +91,25 @@ pub(super) fn families(standing: &Standing<'_>, kept: &[Term], parts: &[usize]) 
     families
 }
 
-/// Wider shifts and scales of the likeliest bones, where a plain stain calls for them.
+/// Wider shifts and scales of the likeliest bones, and finer turns of the first, where a plain stain calls for them.
 pub(super) fn far_families(standing: &Standing<'_>, kept: &[Term], parts: &[usize]) -> Vec<Family> {
-    if !standing.is_flat() || !standing.sights[0].is_stained() {
+    let stain = standing.sights[0].stains().first();
+    let Some(stain) = stain.filter(|stain| stain.is_plain() && standing.is_flat()) else {
         return Vec::new();
-    }
-    let bones = suspects::bones(standing, kept, parts).into_iter();
+    };
+    let bones = suspects::bones(standing, kept, parts);
+    let all_round = bones.first().map(|&bone| Family {
+        is_likeliest: true,
+        ..finely_turned(standing, bone, stain, 180.0)
+    });
     let ways = |bone| {
         [
             shifted(standing, bone, &FAR_SHIFTS),
             scaled(bone, SIZE, &FAR_SCALES),
         ]
     };
-    bones.map(Subject::Bone).flat_map(ways).collect()
+    let others = bones.into_iter().map(Subject::Bone).flat_map(ways);
+    others.chain(all_round).collect()
 }
 
 /// What would bring a hidden part into sight at the largest stain: a turn of one of its bones, or a shift of its own.
@@ -111,16 +118,7 @@ pub(super) fn peeping_families(standing: &Standing<'_>) -> Vec<Family> {
     let Some(stain) = sight.stains().first().filter(|_| standing.is_flat()) else {
         return Vec::new();
     };
-    let turned = |&bone: &usize| {
-        let lever = standing.joint(bone).distance(stain.centre);
-        let [finest, coarsest] = PEEPING_STEPS;
-        let step = (PEEPING_PX / lever).to_degrees().min(coarsest).max(finest);
-        let angles = (1..=(PEEPING_TURN / step) as u32).map(|at| f64::from(at) * step);
-        let still = Term::still(Subject::Bone(bone), TURN);
-        Family::of(&Vec::from_iter(angles), |degrees| {
-            both_ways(&still, TURN, degrees)
-        })
-    };
+    let turned = |&bone: &usize| finely_turned(standing, bone, stain, PEEPING_TURN);
     let mut families = Vec::new();
     for sprite in suspects::hidden(standing, stain) {
         families.extend(sprite.bones().iter().take(PEEPING_BONES).map(turned));
@@ -128,6 +126,18 @@ pub(super) fn peeping_families(standing: &Standing<'_>) -> Vec<Family> {
         families.push(shifted(standing, own, &SHIFTS));
     }
     families
+}
+
+/// Turns of a bone by up to some degrees either way, which move what lies at a stain by a few pixels each.
+fn finely_turned(standing: &Standing<'_>, bone: usize, stain: &Stain, most: f64) -> Family {
+    let lever = standing.joint(bone).distance(stain.centre);
+    let [finest, coarsest] = FINE_STEPS;
+    let step = (FINE_PX / lever).to_degrees().min(coarsest).max(finest);
+    let angles = (1..=(most / step) as u32).map(|at| f64::from(at) * step);
+    let still = Term::still(Subject::Bone(bone), TURN);
+    Family::of(&Vec::from_iter(angles), |degrees| {
+        both_ways(&still, TURN, degrees)
+    })
 }
 
 fn scaled(subject: Subject, knobs: &[Knob], scales: &[f64]) -> Family {
