@@ -158,17 +158,13 @@ fn across_clips(standing: &Standing<'_>, hot: &[usize]) -> Vec<Move> {
             continue;
         };
         let is_across = |other: &&Draw| other.clip != draws[at].clip;
-        let behind = draws[..at].iter().rfind(is_across);
-        let behind = start(&draws[at]).or(behind.map(|draw| draw.part));
+        let behind = draws[..at].iter().rfind(is_across).map(|draw| draw.part);
         let ahead = draws[at..].iter().find(is_across);
         let ahead = ahead.map(|draw| start(draw).unwrap_or(draw.part));
-        for (other, in_front) in [(behind, false), (ahead, true)] {
-            moves.extend(other.map(|other| Move {
-                part,
-                other,
-                in_front,
-            }));
-        }
+        // A clip may end at a slot that draws nothing, so its edge lies on either side of the nearest that does.
+        let sides = |other: usize| [false, true].map(|in_front| Move { part, other, in_front });
+        let others = start(&draws[at]).or(behind).into_iter().chain(ahead);
+        moves.extend(others.flat_map(sides));
     }
     moves
 }
