@@ -93,6 +93,11 @@ impl<'a> Board<'a> {
         changed
     }
 
+    /// Whether springs would swing otherwise with its terms.
+    pub fn sways(&self) -> bool {
+        self.terms.iter().any(|term| term.sways(self.scene()))
+    }
+
     pub fn error(&self) -> f64 {
         self.standings.iter().map(Standing::error).sum()
     }

@@ -51,11 +51,7 @@ fn swung_causes(
     board: &Board<'_>,
     swings: usize,
 ) -> Result<Vec<Cause>, CheckError> {
-    let constants = board.terms.iter().filter(|term| term.moment.is_none());
-    let felt = Correction {
-        constants: constants.cloned().collect(),
-        ..Correction::default()
-    };
+    let felt = Correction::of(&board.terms);
     if swings == 0 || !felt.constants.iter().any(|term| term.sways(board.scene())) {
         return causes(board);
     }

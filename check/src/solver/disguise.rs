@@ -2,11 +2,12 @@
 //!
 //! Where the rest of the rig is right, a true edit leaves next to nothing on the part that it changes.
 
-use super::Solution;
 use super::board::Board;
 use super::propose::scan::LEAST_HEAT;
 use super::samples::Samples;
+use super::select::settled;
 use super::term::{Subject, Term, causes_of};
+use super::timetable::Correction;
 use crate::CheckError;
 
 /// One plain move may leave this share of the heat on the part...
@@ -14,22 +15,29 @@ const PLAIN_LEFT: f64 = 0.3;
 /// ...and a tint, several moves or one with over two amounts, which can follow any art more closely, this share.
 const PLIANT_LEFT: f64 = 0.1;
 
-/// The part that a `solution` only disguises. `edited` has its edits, but its springs have not felt them.
+/// The part that the edits of a board only disguise.
 pub(super) fn disguised(
     samples: &Samples<'_>,
     unedited: &Board<'_>,
     edited: &Board<'_>,
-    solution: &Solution,
 ) -> Result<Option<usize>, CheckError> {
-    let Some(part) = suspect(unedited, edited).filter(|_| !solution.causes.is_empty()) else {
+    let suspect = suspect(unedited, edited);
+    let Some(part) = suspect.filter(|&part| disguises(unedited, edited, part)) else {
         return Ok(None);
     };
-    let moments = samples.moments(&solution.correction)?;
-    let felt = solution.board(unedited.backend, &moments)?;
+    if !edited.sways() {
+        return Ok(Some(part));
+    }
+    // Springs may yet account for the rest. After keys they never do so fully.
+    if edited.terms.iter().any(|term| term.moment.is_some()) {
+        return Ok(None);
+    }
+    let moments = samples.moments(&Correction::of(&edited.terms))?;
+    let felt = settled(Board::new(edited.backend, &moments, edited.terms.clone())?)?;
     Ok(disguises(unedited, &felt, part).then_some(part))
 }
 
-/// A misfit, or the one part that edits of the setup pose change, unless the tracker then finds it in place.
+/// A misfit, or the one part that the edits change, unless the tracker then finds it in place.
 fn suspect(unedited: &Board<'_>, edited: &Board<'_>) -> Option<usize> {
     let art = unedited.other_art.get()?;
     if art.misfit.is_some() {
@@ -38,10 +46,9 @@ fn suspect(unedited: &Board<'_>, edited: &Board<'_>) -> Option<usize> {
     let [part] = Vec::from_iter(edited.changed_parts(unedited))[..] else {
         return None;
     };
-    let is_constant = edited.terms.iter().all(|term| term.moment.is_none());
     let after = edited.other_art.get();
     let is_proven = after.is_some_and(|art| art.in_place.contains(&part));
-    (art.has_many_right && is_constant && !is_proven).then_some(part)
+    (art.has_many_right && !is_proven).then_some(part)
 }
 
 /// Whether the edits bear on a part, and leave too much of its heat.

@@ -42,9 +42,8 @@ pub(super) fn lone<'a>(
     if !hottest.is_flat() || hottest.heat() < LEAST_HEAT {
         return Ok(Lone::None);
     }
-    let sways = |board: &Board<'_>| board.terms.iter().any(|term| term.sways(board.scene()));
     let is_good = |best: &Board<'_>| {
-        let most_left = if sways(best) {
+        let most_left = if best.sways() {
             LONE_LEFT_SWAYING
         } else {
             LONE_LEFT
@@ -52,7 +51,7 @@ pub(super) fn lone<'a>(
         !select::is_intricate(&best.terms) && best.heat() <= most_left * unedited.heat()
     };
     let best = match select::round(unedited, &propose::UNTRACKED)?.filter(is_good) {
-        Some(best) if !sways(&best) => return Ok(Lone::Unfelt(select::tidied(best)?)),
+        Some(best) if !best.sways() => return Ok(Lone::Unfelt(select::tidied(best)?)),
         best => best,
     };
     let enough = |board: Option<Board<'_>>| -> Result<_, CheckError> {
@@ -70,7 +69,9 @@ pub(super) fn lone<'a>(
         return Ok(Lone::Enough(solution));
     }
     let solution = conclude(samples, &best)?;
-    Ok(match is_enough(samples, &solution) {
+    // No other edit could do more for the samples.
+    let is_exact = best.heat() == 0.0;
+    Ok(match is_exact || is_enough(samples, &solution) {
         true => Lone::Enough(solution),
         false => Lone::Short(best.terms, solution),
     })

@@ -30,8 +30,6 @@ mod window;
 
 pub(crate) use finding::findings;
 
-use rigfarm_render::Backend;
-
 use crate::CheckError;
 use crate::measure::sets::Compared;
 use crate::session::Session;
@@ -41,7 +39,6 @@ use conclude::conclude;
 use finding::blame::Outlines;
 use lone::{Lone, lone, or_topmost_turn};
 use mend::{Cause, Mended};
-use moment::Moment;
 use samples::Samples;
 use term::Term;
 use timetable::{Correction, Timetable};
@@ -82,20 +79,6 @@ impl Solution {
 
     fn is_stained(&self) -> bool {
         self.moments.iter().any(Mended::is_stained)
-    }
-
-    /// Some moments whose springs have felt the edits, with those made.
-    fn board<'a>(
-        &self,
-        backend: &'a dyn Backend,
-        moments: &'a [Moment<'a>],
-    ) -> Result<Board<'a>, CheckError> {
-        let correction = &self.correction;
-        let keys = moments
-            .iter()
-            .flat_map(|one| correction.keys_of(one.number));
-        let terms = correction.constants.iter().chain(keys).cloned().collect();
-        Board::new(backend, moments, terms)
     }
 
     /// An earlier one stays unless this leaves less heat.
@@ -179,15 +162,15 @@ fn choose(samples: &Samples<'_>, earlier: &[Term]) -> Result<Solution, CheckErro
     if board.is_stained() && !board.terms.is_empty() && clip::unclipped(&unedited).is_some() {
         board = unedited.clone();
     }
+    if let Some(part) = disguise::disguised(samples, &unedited, &board)? {
+        let mut unsolved = conclude(samples, &unedited)?;
+        unsolved.other_art.misfit = Some(part);
+        return Ok(unsolved);
+    }
     let solution = match swung {
         Lone::Enough(swung) => conclude(samples, &board)?.or_better(Some(swung)),
         Lone::Short(terms, solution) if terms == board.terms => solution,
         _ => conclude(samples, &board)?,
     };
-    if let Some(part) = disguise::disguised(samples, &unedited, &board, &solution)? {
-        let mut unsolved = conclude(samples, &unedited)?;
-        unsolved.other_art.misfit = Some(part);
-        return Ok(unsolved);
-    }
     or_topmost_turn(samples, &unedited, &board, solution)
 }

@@ -50,6 +50,15 @@ struct Playhead<'a> {
 }
 
 impl Correction {
+    /// Those of some terms that hold in all moments.
+    pub fn of(terms: &[Term]) -> Self {
+        let constants = terms.iter().filter(|term| term.moment.is_none());
+        Self {
+            constants: constants.cloned().collect(),
+            keys: Vec::new(),
+        }
+    }
+
     pub fn keys_of(&self, moment: usize) -> &[Term] {
         self.keys.get(moment).map_or(&[], Vec::as_slice)
     }

@@ -7,6 +7,7 @@ use crate::CheckError;
 use crate::measure::Match;
 use crate::ranking::worst;
 use crate::solver::Solution;
+use crate::solver::board::Board;
 use crate::solver::clip::{Unclipped, overreaching, unclipped};
 use crate::solver::heat::Stain;
 use crate::solver::mend::Leftover;
@@ -73,8 +74,11 @@ impl Outlines {
         if stained.is_empty() {
             return Ok(Self::default());
         }
-        let moments = timetable.moments(&stained, &solution.correction)?;
-        let board = &solution.board(timetable.session.renderer.backend, &moments)?;
+        let correction = &solution.correction;
+        let keys = stained.iter().flat_map(|&at| correction.keys_of(at));
+        let terms = correction.constants.iter().chain(keys).cloned().collect();
+        let moments = timetable.moments(&stained, correction)?;
+        let board = &Board::new(timetable.session.renderer.backend, &moments, terms)?;
         Ok(Self {
             unclipped: unclipped(board),
             overreaching: overreaching(board),

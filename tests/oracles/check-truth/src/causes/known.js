@@ -9,7 +9,9 @@ import { attachmentsOf, nudge } from '../edits.js';
 import { pagesOf, readJson } from '../reference.js';
 import { hide, nudgeKeys, removeArt } from './plants.js';
 
-const [CIRCUS, RAPTOR] = ['celestial-circus/celestial-circus-pro.json', 'raptor/raptor-pro.json'];
+const CIRCUS = 'celestial-circus/celestial-circus-pro.json';
+const RAPTOR = 'raptor/raptor-pro.json';
+const SPINEBOY = 'spineboy/spineboy-pro.json';
 /** In degrees. Keys on a spring are known only at the frames, so theirs is rougher. */
 const SLACK = { 'bone-setup': 0.5, 'bone-key': 1.5 };
 
@@ -32,6 +34,14 @@ const repainted = (name, path) => ({
   wanted: { code: 'slot-unplaced', name },
 });
 
+const raised = (name, slots) => ({
+  plant(skeleton) {
+    const at = skeleton.slots.findIndex((slot) => slot.name === name);
+    skeleton.slots.splice(at + slots, 0, ...skeleton.slots.splice(at, 1));
+  },
+  wanted: { code: 'draw-order', name },
+});
+
 const hidden = (name) => ({ plant: (skeleton) => hide(skeleton, name), wanted: { code: 'part-missing', name } });
 const lacking = (name) => ({ plant: (skeleton) => removeArt(skeleton, name), wanted: { code: 'part-missing' } });
 
@@ -44,6 +54,11 @@ const CASES = [
   [RAPTOR, 'walk', lacking('raptor-saddle')],
   // It should show in most frames, but not in all.
   [RAPTOR, null, hidden('gun')],
+  // Out of a clip that ends at a slot which draws nothing. In one frame, hiding it does as well.
+  [SPINEBOY, null, raised('front-fist', 4)],
+  // A tint or a move would halve the error.
+  [CIRCUS, null, repainted('collar', 'head-back')],
+  [CIRCUS, null, repainted('cloud-back', 'bench')],
   // Springs make these turns seem smaller, or a child's.
   [CIRCUS, 'swing', turned('hair-back', -124)],
   [CIRCUS, 'swing', turned('body-bottom', 122)],
