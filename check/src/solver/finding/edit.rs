@@ -337,7 +337,7 @@ impl Record<'_> {
                 finding.other_slot = Some(name(back));
                 let step = if in_front { "in front of" } else { "behind" };
                 format!(
-                    "{} should be in front of {:?} {when}: {in_worst}move {:?} to just {step} {:?}",
+                    "{} should be just in front of {:?} {when}: {in_worst}move {:?} to just {step} {:?}",
                     case.part(front),
                     name(back),
                     name(part),

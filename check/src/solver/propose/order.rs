@@ -162,7 +162,13 @@ fn across_clips(standing: &Standing<'_>, hot: &[usize]) -> Vec<Move> {
         let ahead = draws[at..].iter().find(is_across);
         let ahead = ahead.map(|draw| start(draw).unwrap_or(draw.part));
         // A clip may end at a slot that draws nothing, so its edge lies on either side of the nearest that does.
-        let sides = |other: usize| [false, true].map(|in_front| Move { part, other, in_front });
+        let sides = |other: usize| {
+            [false, true].map(|in_front| Move {
+                part,
+                other,
+                in_front,
+            })
+        };
         let others = start(&draws[at]).or(behind).into_iter().chain(ahead);
         moves.extend(others.flat_map(sides));
     }
