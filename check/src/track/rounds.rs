@@ -41,6 +41,10 @@ impl Tracker<'_> {
             if !self.pieces.iter().zip(lost).any(is_found) {
                 return;
             }
+            // Once the solver has tried such finds, what is left is most often a look-alike. One more round seeds its relatives.
+            if self.skeleton.other_art.has_many_right {
+                return self.rounds([FIRST_SEARCH_ROUND + 1]).await;
+            }
         }
         self.is_brief = false;
         for piece in &mut self.pieces {
