@@ -16,7 +16,7 @@ use crate::solver::mend::{Cause, MendedView};
 const WITH_RIM: f64 = 2.0;
 /// The unexplained pixels of a frame that are told of by themselves: two patches of the least size.
 const LEAST_SLIVER_PX: u64 = 16;
-/// The plainly wrong pixels of a part that is known not to fit, in a frame that is told of.
+/// The plainly wrong pixels of a part that is known not to fit, in its worst frame.
 const LEAST_MISFIT_PX: f64 = 4.0;
 
 /// Where something is plainest: a set, a place in it, and the pixels that are wrong there.
@@ -47,10 +47,18 @@ pub(super) fn findings(case: &Case<'_>) -> Vec<Finding> {
             }
         }
     }
-    blamed
+    // The stains of a pale misfit hold little of its error.
+    let misfit = misfit(case);
+    let or_misfit = |found: Finding| {
+        let says_more = |own: &&Finding| {
+            own.slot == found.slot && own.code == found.code && own.share > found.share
+        };
+        misfit.as_ref().filter(says_more).cloned().unwrap_or(found)
+    };
+    let found = blamed
         .into_iter()
-        .filter_map(|(blame, stains)| of_stains(case, blame, &stains))
-        .collect()
+        .filter_map(|(blame, stains)| of_stains(case, blame, &stains));
+    found.map(or_misfit).collect()
 }
 
 /// A line or a faint patch makes no stain. So where nothing else is found, what the gate counts as unexplained is told of.
@@ -78,7 +86,7 @@ pub(super) fn sliver(case: &Case<'_>) -> Option<Finding> {
     Some(finding)
 }
 
-/// Nor does a small or slightly bent misfit. It is told of in the frames where it does not stay put, and is still wrong.
+/// Nor does a small or slightly bent misfit. It is told of in the frames where it does not stay put.
 pub(super) fn misfit(case: &Case<'_>) -> Option<Finding> {
     let part = case.solution.other_art.misfit?;
     let name = &case.scene.parts[part].name;
@@ -92,12 +100,14 @@ pub(super) fn misfit(case: &Case<'_>) -> Option<Finding> {
             x,
             y,
         };
-        let is_wrong = slot.drift != Some(0.0) && own.wrong >= LEAST_MISFIT_PX;
-        is_wrong.then(|| (place, own, frame.report.mae * own.wrong / in_all))
+        // It alone is at fault, so error that is nowhere plain is its own.
+        let share = (own.wrong + 1.0) / (in_all + 1.0);
+        (slot.drift != Some(0.0)).then_some((place, own, frame.report.mae * share))
     };
     let shows = measured(case).filter_map(|(id, frame)| Some((id, sighting(frame)?)));
     let shows = Vec::from_iter(shows);
-    let &(frame, (place, own, _)) = worst(&shows, |one| one.1.1.wrong)?;
+    let &(frame, (place, own, _)) =
+        worst(&shows, |one| one.1.1.wrong).filter(|one| one.1.1.wrong >= LEAST_MISFIT_PX)?;
     let frames = shows.iter().map(|one| (one.0, one.1.2)).collect();
     let spot = (frame.0, place, own.wrong as usize);
     Some(describe(
