@@ -4,6 +4,7 @@ use glam::DVec3;
 use rigfarm_shot::Edit;
 
 use super::suspects;
+use crate::ranking::leaders;
 use crate::solver::heat::Stain;
 use crate::solver::pixels::Trial;
 use crate::solver::slopes::Projection;
@@ -91,14 +92,30 @@ pub(super) fn families(standing: &Standing<'_>, kept: &[Term], parts: &[usize]) 
     families
 }
 
-/// Wider shifts and scales of the likeliest bones, and finer turns of the first, where a plain stain calls for them.
-pub(super) fn far_families(standing: &Standing<'_>, kept: &[Term], parts: &[usize]) -> Vec<Family> {
+/// Where a plain stain calls for them: wider shifts and scales of the likeliest bones, and finer turns of the one whose
+/// turn did best among the `tried`.
+pub(super) fn far_families(
+    standing: &Standing<'_>,
+    kept: &[Term],
+    parts: &[usize],
+    tried: &[Trial],
+) -> Vec<Family> {
     let stain = standing.sights[0].stains().first();
     let Some(stain) = stain.filter(|stain| stain.is_plain() && standing.is_flat()) else {
         return Vec::new();
     };
     let bones = suspects::bones(standing, kept, parts);
-    let all_round = bones.first().map(|&bone| Family {
+    let turned_bone = |trial: &Trial| match &trial.terms[..] {
+        [
+            term @ Term {
+                edit: Edit::Bone { bone, .. },
+                ..
+            },
+        ] if term.knobs == TURN => Some((*bone, trial.saving)),
+        _ => None,
+    };
+    let best_turned = leaders(tried.iter().filter_map(turned_bone), 0.0).next();
+    let all_round = best_turned.map(|bone| Family {
         is_likeliest: true,
         ..finely_turned(standing, bone, stain, 180.0)
     });

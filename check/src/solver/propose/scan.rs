@@ -59,7 +59,7 @@ pub(super) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
         let mut starts = board.each(&finds, async |family, port| {
             best_of(hottest, family, port).await
         })?;
-        let mut far = far_families(hottest, &board.terms, &parts);
+        let mut far = far_families(hottest, &board.terms, &parts, &moves);
         far.extend(peeping_families(hottest));
         starts.extend(scanned_starts(board, hottest, &far)?);
         moves.extend(fitted(board, hottest, starts, FINDS_FITTED)?);

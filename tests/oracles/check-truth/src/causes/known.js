@@ -64,8 +64,9 @@ const CASES = [
   [CIRCUS, 'swing', turned('body-bottom', 122)],
   [CIRCUS, 'swing', turned('wing-front', -150)],
   [CIRCUS, null, turned('wing-back', -117.4)],
-  // So long and thin a part is far off between two of the usual angles.
+  // Between two of the usual angles these are far off, and shrinking them does better.
   [CIRCUS, null, turned('rope-front', 128.2)],
+  [CIRCUS, null, turned('face', 134.3)],
   // Its child does nearly the same.
   [CIRCUS, 'swing', keyed('cloud', 12.4)],
   // A half turn would hide the wing while its spring is off.
