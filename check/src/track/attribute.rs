@@ -138,7 +138,7 @@ impl Tracker<'_> {
     pub(super) async fn attribute(&self, identical: bool) -> Vec<Tracked> {
         let is_unmoved = |piece: &Piece| {
             let settled = is_still(&piece.warp) && piece.is_exact() && piece.rivals.is_empty();
-            identical || (settled && !piece.ever_disturbed)
+            identical || (settled && !piece.disturbed)
         };
         let tests = |(own, piece): (usize, &Piece)| {
             let is_solved = self.skeleton.is_certain_of(piece)
@@ -277,9 +277,8 @@ impl Tracker<'_> {
         }
         let climber = self.climber(own);
         let is_lost = piece.fit.is_lost() && (self.is_brief || !piece.disturbed);
-        let stays = is_still(warp) && piece.is_exact() && !piece.disturbed;
         // Only the uncertainty needs the sums of a step.
-        let want = match self.is_vouched(own) || is_lost || stays {
+        let want = match self.is_vouched(own) || is_lost {
             true => Want::Totals,
             false => Want::Step(subject.cells),
         };

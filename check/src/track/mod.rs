@@ -80,8 +80,6 @@ struct Piece {
     searches: usize,
     /// Something that it overlaps has moved since it was last looked at.
     disturbed: bool,
-    /// The same, at any time.
-    ever_disturbed: bool,
     /// Its pixels bear out the place that the solver gave it, so no other is tried.
     is_confirmed: bool,
     hold: Hold,
@@ -99,7 +97,6 @@ impl Piece {
             tried: Vec::new(),
             searches: 0,
             disturbed: false,
-            ever_disturbed: false,
             is_confirmed: false,
             hold: Hold::Free,
             subject,
@@ -339,7 +336,6 @@ impl<'a> Tracker<'a> {
         let noticeable = piece.subject.distance(&piece.warp, &warp) > 0.1;
         piece.warp = warp;
         piece.sprites = sprites;
-        piece.ever_disturbed = true;
         piece.is_confirmed = false;
         for (_, other) in self
             .pieces
@@ -348,7 +344,6 @@ impl<'a> Tracker<'a> {
             .filter(|(at, other)| *at != own && bounds(&other.sprites).touches(swept))
         {
             other.disturbed |= noticeable;
-            other.ever_disturbed = true;
         }
     }
 }
