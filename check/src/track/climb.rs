@@ -28,7 +28,7 @@ const SETTLED_PX: f64 = 0.02;
 /// Fewer bad pixels than this are an edge's rounding.
 const SPECK_PX: f64 = 3.0;
 /// A clean match has a mean loss under this, which is about two levels...
-pub(super) const CLEAN_LOSS: f64 = 0.05;
+const CLEAN_LOSS: f64 = 0.05;
 /// ...and falls short of an exact one by under so many loss units, plus this share.
 const UNGAINED: f64 = 1.5;
 const UNGAINED_SHARE: f64 = 0.03;

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::climb::CLEAN_LOSS;
 use super::{CORNERS, PLAIN_PX, Tracked, are_many_right};
 use crate::ranking::worst;
 
@@ -70,7 +69,7 @@ fn sole_misfit<'a>(wrong: &[&'a Tracked]) -> Option<&'a Tracked> {
     let is_mesh = own[0].sprites[0].vertex_count() > CORNERS;
     let is_sole = loss >= SOLE_SHARE * losses.values().sum::<f64>();
     // One that only lacks something on top of it stays where it is. One whose bones alone are off fits cleanly.
-    let is_bent = |part: &&&Tracked| part.is_moved() && part.fit.loss > CLEAN_LOSS;
+    let is_bent = |part: &&&Tracked| part.is_moved() && !part.fit.is_clean();
     let is_mostly_bent = 2 * own.iter().filter(is_bent).count() > own.len().max(2);
     (is_mesh && is_sole && is_mostly_bent).then_some(own[0])
 }

@@ -86,7 +86,7 @@ pub(super) fn sliver(case: &Case<'_>) -> Option<Finding> {
     Some(finding)
 }
 
-/// Nor does a small or slightly bent misfit. It is told of in the frames where it does not stay put.
+/// Nor does a small or slightly bent misfit. It is told of in the frames where it is moved or wrong.
 pub(super) fn misfit(case: &Case<'_>) -> Option<Finding> {
     let part = case.solution.other_art.misfit?;
     let name = &case.scene.parts[part].name;
@@ -102,7 +102,11 @@ pub(super) fn misfit(case: &Case<'_>) -> Option<Finding> {
         };
         // It alone is at fault, so error that is nowhere plain is its own.
         let share = (own.wrong + 1.0) / (in_all + 1.0);
-        (slot.drift != Some(0.0)).then_some((place, own, frame.report.mae * share))
+        (slot.drift != Some(0.0) || own.wrong > 0.0).then_some((
+            place,
+            own,
+            frame.report.mae * share,
+        ))
     };
     let shows = measured(case).filter_map(|(id, frame)| Some((id, sighting(frame)?)));
     let shows = Vec::from_iter(shows);

@@ -34,6 +34,18 @@ const repainted = (name, path) => ({
   wanted: { code: 'slot-unplaced', name },
 });
 
+/** Moves the middle of a weighted mesh by some units. */
+const bulged = (name, units) => ({
+  plant(skeleton) {
+    const [, { uvs, vertices }] = attachmentsOf(skeleton).find(([slot]) => slot === name);
+    for (let [vertex, at] = [0, 0]; at < vertices.length; vertex++, at += 1 + 4 * vertices[at]) {
+      const nearness = Math.sin(Math.PI * uvs[2 * vertex]) * Math.sin(Math.PI * uvs[2 * vertex + 1] + 0.5);
+      for (let bone = 0; bone < vertices[at]; bone++) vertices[at + 3 + 4 * bone] += units * nearness;
+    }
+  },
+  wanted: { code: 'mesh-shape', name },
+});
+
 const raised = (name, slots) => ({
   plant(skeleton) {
     const at = skeleton.slots.findIndex((slot) => slot.name === name);
@@ -59,6 +71,9 @@ const CASES = [
   // A tint or a move would halve the error.
   [CIRCUS, null, repainted('collar', 'head-back')],
   [CIRCUS, null, repainted('cloud-back', 'bench')],
+  // Its two bones would nearly give a pale wing the shape. A skirt is so large that its mean error is slight.
+  [CIRCUS, null, bulged('wing-back', 30.4)],
+  [CIRCUS, 'swing', bulged('skirt', 15.9)],
   // Springs make these turns seem smaller, or a child's.
   [CIRCUS, 'swing', turned('hair-back', -124)],
   [CIRCUS, 'swing', turned('body-bottom', 122)],
