@@ -226,17 +226,17 @@ impl<'a> Look<'a> {
         if current.fit.is_exact(piece.census.visible) {
             return self.hold(current).await;
         }
+        let known = is_still(&piece.warp).then(|| current.clone());
         self.peaks.push(self.climber.climb(current, &[]).await);
         let is_far = |warp: &Warp| piece.subject.distance(warp, &self.peaks[0].warp) > SAME_PX;
-        let mut starts = self
-            .climber
-            .judge(
-                [still.clone()]
-                    .into_iter()
-                    .chain(self.seeds.iter().filter(|seed| is_far(seed)).cloned())
-                    .collect(),
-            )
-            .await;
+        let seeds = self.seeds.iter().filter(|seed| is_far(seed)).cloned();
+        let unknown = known
+            .is_none()
+            .then(|| still.clone())
+            .into_iter()
+            .chain(seeds);
+        let judged = self.climber.judge(unknown.collect()).await;
+        let mut starts = Vec::from_iter(known.into_iter().chain(judged));
         let unmoved = starts[0].clone();
         starts.sort_by(|a, b| b.score.total_cmp(&a.score));
         // A seed is stepped from again only if it now beats the estimate outright.
