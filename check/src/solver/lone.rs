@@ -1,6 +1,6 @@
 //! One edit that explains nearly everything. That is the commonest case, and it is found in a few wide steps with no tracker.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use rigfarm_shot::Scene;
 
@@ -21,8 +21,8 @@ pub(super) const LONE_LEFT: f64 = 0.03;
 const LONE_LEFT_SWAYING: f64 = 0.6;
 /// Where nothing speaks for another fault, keys on a spring may leave this share: what it felt between frames is unknown.
 const SWUNG_KEYS_LEFT: f64 = 0.1;
-/// Springs that have not felt a turn can put it out by this share of what it seems.
-const SWUNG_SHARE: f64 = 0.55;
+/// Turns that are tried at rest, evenly round. A long, pale part fits worse two degrees off than out of sight.
+const TURNS_AT_REST: u32 = 180;
 
 pub(super) enum Lone<'a> {
     None,
@@ -86,18 +86,9 @@ fn turned_at_rest<'a>(
     let scene = unedited.scene();
     let scanned = propose::proposed(unedited, Wave::Scan).unwrap_or_default();
     let scanned = scanned.iter().flat_map(|trial| &trial.terms);
-    // Keys in other moments are only multiples of what was found in this one.
-    let found_in = unedited.hottest_first()[0].moment.number;
-    let scanned = scanned.filter(|term| term.holds_in(found_in));
     let turned = scanned.filter(|term| term.knobs.contains(&TURN[0]) && term.sways(scene));
-    let with_parent = |term: &Term| {
-        let degrees = term.amount(TURN[0]);
-        scene
-            .lineage(term.subject().bone(scene))
-            .take(2)
-            .map(move |bone| (bone, degrees))
-    };
-    let bones = BTreeMap::from_iter(turned.flat_map(with_parent));
+    let with_parent = |term: &Term| scene.lineage(term.subject().bone(scene)).take(2);
+    let bones = BTreeSet::from_iter(turned.flat_map(with_parent));
     if bones.is_empty() {
         return Ok(None);
     }
@@ -107,11 +98,9 @@ fn turned_at_rest<'a>(
     }
     let at_rest = Board::new(unedited.backend, &moments, Vec::new())?;
     let hottest = at_rest.hottest_first()[0];
-    let trials = at_rest.each(&Vec::from_iter(bones), async |&(bone, seen), port| {
+    let trials = at_rest.each(&Vec::from_iter(bones), async |&bone, port| {
         let still = Term::still(Subject::Bone(bone), TURN);
-        // A long, pale part fits worse two degrees off than out of sight, so each degree is tried.
-        let reach = (SWUNG_SHARE * seen.abs()) as i32;
-        let degrees = (-reach..=reach).map(|more| seen + f64::from(more));
+        let degrees = (0..TURNS_AT_REST).map(|at| f64::from(360 * at / TURNS_AT_REST));
         let starts = degrees.map(|degrees| vec![still.clone().with(TURN[0], degrees)]);
         let start = best_of(hottest, &Vec::from_iter(starts), port).await?;
         Some(pixels::fit(&at_rest.standings_of(None), &[], start.terms, port).await)

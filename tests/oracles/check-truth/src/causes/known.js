@@ -79,6 +79,7 @@ const CASES = [
   [CIRCUS, 'swing', turned('body-bottom', 122)],
   [CIRCUS, 'swing', turned('wing-front', -150)],
   [CIRCUS, null, turned('wing-back', -117.4)],
+  [CIRCUS, null, turned('hat-front', 137.6)],
   // Between two of the usual angles these are far off, and shrinking them does better.
   [CIRCUS, null, turned('rope-front', 128.2)],
   [CIRCUS, null, turned('face', 134.3)],
