@@ -67,6 +67,15 @@ impl<'a> Board<'a> {
         })
     }
 
+    /// The same, with a part known to have other art or another shape.
+    pub fn with_misfit(&self, part: usize) -> Self {
+        let mut board = self.clone();
+        if let Some(art) = board.other_art.get_mut() {
+            art.misfit = Some(part);
+        }
+        board
+    }
+
     pub fn scene(&self) -> &'a Scene {
         self.standings[0].scene()
     }

@@ -7,7 +7,6 @@ mod amounts;
 mod board;
 mod clip;
 mod conclude;
-mod disguise;
 mod finding;
 mod heat;
 mod keys;
@@ -15,6 +14,7 @@ mod landmarks;
 mod lone;
 mod lookalikes;
 mod mend;
+mod misfit;
 mod moment;
 mod pixels;
 mod proof;
@@ -161,11 +161,6 @@ fn choose(samples: &Samples<'_>, earlier: &[Term]) -> Result<Solution, CheckErro
     // Without its clip a rig gains by hiding or shrinking one slot after another, none of which is at fault.
     if board.is_stained() && !board.terms.is_empty() && clip::unclipped(&unedited).is_some() {
         board = unedited.clone();
-    }
-    if let Some(part) = disguise::disguised(samples, &unedited, &board)? {
-        let mut unsolved = conclude(samples, &unedited)?;
-        unsolved.other_art.misfit = Some(part);
-        return Ok(unsolved);
     }
     let solution = match swung {
         Lone::Enough(swung) => conclude(samples, &board)?.or_better(Some(swung)),

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use rigfarm_shot::Edit;
 
 use super::board::{Board, pays};
-use super::disguise::disguises;
+use super::misfit::{self, Verdict};
 use super::pixels::{self, Trial};
 use super::proof::{Proof, is_drastic, proof};
 use super::propose::{self, Wave};
@@ -50,14 +50,14 @@ pub(super) fn select<'a>(
         if board.error() <= SETTLED * first_error || is_faint {
             break;
         }
-        let Some(next) = round(board, &propose::WAVES)? else {
-            break;
-        };
-        // More bones would only follow the shape of a misfit more closely.
-        let misfit = board.other_art.get().and_then(|art| art.misfit);
-        if misfit.is_some_and(|part| disguises(board, &next, part)) {
-            break;
+        let mut next = round(board, &propose::WAVES)?;
+        if board.terms.is_empty() {
+            next = match misfit::judge(board, next)? {
+                Verdict::Open(next) => next,
+                Verdict::Misfit(part) => return Ok(board.with_misfit(part)),
+            };
         }
+        let Some(next) = next else { break };
         let next = tidied(next)?;
         let is_stalled = board.heat() - next.heat() < LEAST_PROGRESS * first_heat;
         edited = Some(next);
@@ -69,10 +69,10 @@ pub(super) fn select<'a>(
 }
 
 /// A trial that the pictures bear out.
-struct Proven<'a> {
+pub(super) struct Proven<'a> {
     trial: Trial,
     /// With the trial's terms made.
-    board: Board<'a>,
+    pub board: Board<'a>,
     is_conclusive: bool,
 }
 
@@ -135,7 +135,7 @@ fn has_part_in_front(sight: &Sight, part: usize) -> bool {
 }
 
 /// The trial of most merit that beats another, and that the pictures bear out.
-fn best_proven<'a>(
+pub(super) fn best_proven<'a>(
     board: &Board<'a>,
     trials: &[Trial],
     to_beat: Option<&Trial>,

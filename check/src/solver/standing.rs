@@ -12,7 +12,7 @@ use super::term::{Term, edits_in};
 use crate::lockstep::Port;
 use crate::measure::sharpen::sharpened;
 use crate::ranking::leaders;
-use crate::track::{Hints, Skeleton, Tracked, track};
+use crate::track::{Hints, OtherArt, Skeleton, Tracked, is_in_place, track};
 
 /// A stain's error counts this many times beside heat, which another renderer's edges also give.
 const STAIN_WEIGHT: f64 = 4.0;
@@ -182,13 +182,26 @@ impl<'a> Standing<'a> {
         if !self.is_flat() || sight.heat.total == 0.0 {
             return Vec::new();
         }
+        let (hints, other_art) = Default::default();
+        let skeleton = self.skeleton(&hints, &other_art);
+        track(&sight.frame, &sight.reference, &skeleton, false, port).await
+    }
+
+    /// Whether a part's pixels in the first view are right, as far as it shows in the reference.
+    pub async fn has_in_place(&self, part: usize, port: &Port) -> bool {
+        let sight = &self.sights[0];
+        let (hints, other_art) = Default::default();
+        let skeleton = self.skeleton(&hints, &other_art);
+        is_in_place(&sight.frame, &sight.reference, &skeleton, part, port).await
+    }
+
+    fn skeleton<'s>(&'s self, hints: &'s Hints, other_art: &'s OtherArt) -> Skeleton<'s> {
         let bones = 0..self.pose.bones.len();
-        let skeleton = Skeleton {
+        Skeleton {
             scene: self.scene(),
             joints: bones.map(|bone| self.joint(bone)).collect(),
-            hints: &Hints::default(),
-            other_art: &Default::default(),
-        };
-        track(&sight.frame, &sight.reference, &skeleton, false, port).await
+            hints,
+            other_art,
+        }
     }
 }

@@ -22,6 +22,14 @@ pub(super) const STRETCH: &[Knob] = &[Knob::Scale(0), Knob::Scale(1)];
 pub(super) const SHEAR_X: &[Knob] = &[Knob::Shear(0)];
 pub(super) const SHEAR_Y: &[Knob] = &[Knob::Shear(1)];
 pub(super) const TURN_AND_SHIFT: &[Knob] = &[Knob::Turn(2), Knob::Shift(0), Knob::Shift(1)];
+pub(super) const AFFINE: &[Knob] = &[
+    Knob::Turn(2),
+    Knob::Scale(0),
+    Knob::Scale(1),
+    Knob::Shear(1),
+    Knob::Shift(0),
+    Knob::Shift(1),
+];
 pub(super) const TURN_3D: &[Knob] = &[Knob::Turn(0), Knob::Turn(1), Knob::Turn(2)];
 pub(super) const SHIFT_3D: &[Knob] = &[Knob::Shift(0), Knob::Shift(1), Knob::Shift(2)];
 

@@ -107,6 +107,10 @@ impl Piece {
         self.fit.is_exact(self.census.visible)
     }
 
+    fn is_right(&self) -> bool {
+        self.hold == Hold::Pinned || self.is_exact()
+    }
+
     /// Whether it shows too little to be placed by its own pixels, both in the candidate and at its estimate.
     fn is_faint(&self) -> bool {
         self.census.visible.max(self.fit.visible) < FAINT_PX
@@ -220,6 +224,21 @@ pub(crate) async fn track(
         tracker.polish().await;
     }
     tracker.attribute(identical).await
+}
+
+/// Whether a part fits exactly where it is, or its pixels prove that it is in place.
+pub(crate) async fn is_in_place(
+    frame: &Frame,
+    reference: &Reference,
+    skeleton: &Skeleton<'_>,
+    part: usize,
+    port: &Port,
+) -> bool {
+    let subjects = subjects(frame, skeleton.scene, |_| false);
+    let mut tracker = Tracker::new(subjects, reference, skeleton, port).await;
+    tracker.hold_fast(frame);
+    let mut pieces = tracker.pieces.iter();
+    pieces.any(|piece| piece.subject.part == part && piece.is_right())
 }
 
 /// Each part that shows plainly, and how well it fits where it is.

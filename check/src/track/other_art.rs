@@ -16,31 +16,25 @@ pub(crate) struct OtherArt {
     pub has_many_right: bool,
     /// Meshes that match nowhere.
     pub unplaceable: BTreeSet<usize>,
-    /// The parts that are in place in most frames that show them plainly.
-    pub in_place: BTreeSet<usize>,
-    /// A part that alone is wrong, and matches fairly but not exactly however it is moved.
+    /// A mesh that alone is wrong, and that the tracker makes match fairly but not cleanly.
+    pub ill_fitting: Option<usize>,
+    /// A part that the solver could not make fit either.
     pub misfit: Option<usize>,
 }
 
 impl OtherArt {
-    /// From each part of each frame. Once the rig is edited, what is wrong with a mesh may be the rest of another fault.
-    pub fn of(parts: &[&Tracked], is_unedited: bool) -> Self {
+    /// From each part of each frame.
+    pub fn of(parts: &[&Tracked]) -> Self {
         let unplaceable = unplaceable(parts);
         let plain = parts.iter().filter(|part| part.visible >= PLAIN_PX);
         let (right, wrong): (Vec<&Tracked>, Vec<_>) = plain.partition(|part| part.is_in_place());
         let has_many_right = are_many_right(right.len(), right.len() + wrong.len());
         let is_placeable = |part: &&Tracked| !unplaceable.contains(&part.sprites[0].mesh());
-        let misfit = sole_misfit(&wrong).filter(|_| is_unedited && has_many_right);
-        let frames = |parts: &[&Tracked], part| parts.iter().filter(|one| one.part == part).count();
-        let is_mostly_right = |&part: &usize| frames(&right, part) > frames(&wrong, part);
+        let sole = sole_misfit(&wrong);
         Self {
             has_many_right,
-            in_place: right
-                .iter()
-                .map(|one| one.part)
-                .filter(is_mostly_right)
-                .collect(),
-            misfit: misfit.filter(is_placeable).map(|part| part.part),
+            ill_fitting: sole.filter(is_placeable).map(|part| part.part),
+            misfit: None,
             unplaceable,
         }
     }

@@ -8,7 +8,7 @@ use rigfarm_render::Cells;
 
 use super::patches::Patches;
 use super::subject::bounds;
-use super::{Hold, Piece, Tracker, Trust, are_many_right};
+use super::{Piece, Tracker, Trust, are_many_right};
 use crate::lockstep::together;
 
 /// Turns that each part gets, at most.
@@ -64,10 +64,7 @@ impl Tracker<'_> {
 
     fn has_many_right(&self) -> bool {
         let shown = self.pieces.iter().filter(|piece| !piece.is_faint());
-        let right = shown
-            .clone()
-            .filter(|piece| piece.hold == Hold::Pinned || piece.is_exact())
-            .count();
+        let right = shown.clone().filter(|piece| piece.is_right()).count();
         are_many_right(right, shown.count())
     }
 

@@ -42,9 +42,7 @@ pub(super) fn trials(board: &Board<'_>) -> Result<Vec<Trial>, CheckError> {
     })?;
     let (surveys, parts): (Vec<_>, Vec<_>) = found.into_iter().unzip();
     let parts = Vec::from_iter(parts.iter().flatten());
-    board
-        .other_art
-        .get_or_init(|| OtherArt::of(&parts, board.terms.is_empty()));
+    board.other_art.get_or_init(|| OtherArt::of(&parts));
     let displaced = displaced(&surveys, &board.terms);
     let suspects = suspects(board.scene(), &displaced);
     if suspects.is_empty() {

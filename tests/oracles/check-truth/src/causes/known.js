@@ -22,6 +22,17 @@ const turned = (name, degrees, field = 'rotation') => ({
   wanted: { code: 'bone-setup', name, degrees },
 });
 
+const distorted = (...names) => ({
+  plant(skeleton) {
+    for (const [at, name] of names.entries()) {
+      const bone = boneOf(skeleton, name);
+      nudge(bone, { rotation: at % 2 ? -6 : 7, x: at % 2 ? 9 : -8 });
+      bone.scaleX = (bone.scaleX ?? 1) * (at % 2 ? 0.92 : 1.09);
+    }
+  },
+  wanted: { code: 'bone-setup', names },
+});
+
 const keyed = (name, degrees) => ({
   plant: (skeleton, animation) => nudgeKeys(skeleton.animations[animation].bones[name].rotate, degrees),
   wanted: { code: 'bone-key', name, degrees },
@@ -74,6 +85,10 @@ const CASES = [
   // Its two bones would nearly give a pale wing the shape. A skirt is so large that its mean error is slight.
   [CIRCUS, null, bulged('wing-back', 30.4)],
   [CIRCUS, 'swing', bulged('skirt', 15.9)],
+  // The tracker cannot stretch the bones of a mesh, so these look like other shapes.
+  [CIRCUS, 'swing', distorted('cloud-perspective')],
+  [RAPTOR, 'walk', distorted('front-arm1', 'front-arm2', 'front-hand')],
+  [SPINEBOY, 'run', distorted('hair1', 'hair2', 'hair3')],
   // Springs make these turns seem smaller, or a child's.
   [CIRCUS, 'swing', turned('hair-back', -124)],
   [CIRCUS, 'swing', turned('body-bottom', 122)],
@@ -92,7 +107,8 @@ const CASES = [
 function isWanted({ code, bone, slot, fix }, wanted) {
   const degrees = fix?.rotationDeg ?? fix?.shear?.[1];
   const hasAmount = !wanted.degrees || Math.abs(degrees + wanted.degrees) < SLACK[code];
-  return code === wanted.code && (bone ?? slot ?? undefined) === wanted.name && hasAmount;
+  const names = wanted.names ?? [wanted.name];
+  return code === wanted.code && names.includes(bone ?? slot ?? undefined) && hasAmount;
 }
 
 const [bin, examples, work] = process.argv.slice(2);
@@ -107,7 +123,7 @@ for (const [at, [rig, animation, { plant, wanted }]] of CASES.entries()) {
   const { report, failure } = runCheck(bin, dir, { framesDir });
   if (!report) throw new Error(`${dir}: ${failure}`);
   const { findings } = report;
-  // A hole can be in several pieces.
+  // A hole can be in several pieces, and several bones are a finding each.
   const passes = (findings.length === 1 || (findings.length > 1 && !wanted.name)) && findings.every((one) => isWanted(one, wanted));
   console.log(`${passes ? 'ok' : 'FAIL'} ${JSON.stringify(wanted)}`);
   if (passes) continue;
