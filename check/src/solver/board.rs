@@ -68,10 +68,10 @@ impl<'a> Board<'a> {
     }
 
     /// The same, with a part known to have other art or another shape.
-    pub fn with_misfit(&self, part: usize) -> Self {
+    pub fn with_unfitting(&self, part: usize) -> Self {
         let mut board = self.clone();
         if let Some(art) = board.other_art.get_mut() {
-            art.misfit = Some(part);
+            art.unfitting = Some(part);
         }
         board
     }

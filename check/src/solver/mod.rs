@@ -14,7 +14,6 @@ mod landmarks;
 mod lone;
 mod lookalikes;
 mod mend;
-mod misfit;
 mod moment;
 mod pixels;
 mod proof;
@@ -26,6 +25,7 @@ mod standing;
 mod swing;
 mod term;
 mod timetable;
+mod unfitting;
 mod window;
 
 pub(crate) use finding::findings;

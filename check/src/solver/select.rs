@@ -6,12 +6,12 @@ use std::ops::RangeInclusive;
 use rigfarm_shot::Edit;
 
 use super::board::{Board, pays};
-use super::misfit::{self, Verdict};
 use super::pixels::{self, Trial};
 use super::proof::{Proof, is_drastic, proof};
 use super::propose::{self, Wave};
 use super::standing::Sight;
 use super::term::{Knob, Subject, Term, causes_of};
+use super::unfitting::{self, Verdict};
 use crate::CheckError;
 use crate::ranking::leaders;
 
@@ -52,9 +52,9 @@ pub(super) fn select<'a>(
         }
         let mut next = round(board, &propose::WAVES)?;
         if board.terms.is_empty() {
-            next = match misfit::judge(board, next)? {
+            next = match unfitting::judge(board, next)? {
                 Verdict::Open(next) => next,
-                Verdict::Misfit(part) => return Ok(board.with_misfit(part)),
+                Verdict::Unfitting(part) => return Ok(board.with_unfitting(part)),
             };
         }
         let Some(next) = next else { break };

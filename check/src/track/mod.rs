@@ -318,7 +318,7 @@ impl<'a> Tracker<'a> {
         // The solver has tried the bones of a mesh that is bent by under a pixel.
         let says_little = piece.fit.is_lost()
             || piece.census.visible < PLAIN_PX * bones
-            || other_art.misfit == Some(piece.subject.part)
+            || other_art.unfitting == Some(piece.subject.part)
             || other_art.has_many_right && !piece.fit.has_speck();
         let is_rigid = self.skeleton.hints.trust >= Trust::Near || self.is_brief && says_little;
         Climber {

@@ -19,7 +19,7 @@ pub(crate) struct OtherArt {
     /// A mesh that alone is wrong, and that the tracker makes match fairly but not cleanly.
     pub ill_fitting: Option<usize>,
     /// A part that the solver could not make fit either.
-    pub misfit: Option<usize>,
+    pub unfitting: Option<usize>,
 }
 
 impl OtherArt {
@@ -34,7 +34,7 @@ impl OtherArt {
         Self {
             has_many_right,
             ill_fitting: sole.filter(is_placeable).map(|part| part.part),
-            misfit: None,
+            unfitting: None,
             unplaceable,
         }
     }

@@ -58,7 +58,7 @@ pub(super) struct Misfits {
 
 impl Blame {
     /// For a part that is known not to fit. A region can have no other shape.
-    pub fn of_misfit(part: usize, own: &Match) -> Self {
+    pub fn of_unfitting(part: usize, own: &Match) -> Self {
         match own.is_mesh {
             true => Self::Misshapen(part),
             false => Self::Unplaced(part),
@@ -107,9 +107,9 @@ impl Misfits {
         }
         let blamed = |(part, stain): (usize, &Stain)| {
             let own = matches.get(&part)?;
-            let is_misfit = case.solution.other_art.misfit == Some(part);
+            let is_unfitting = case.solution.other_art.unfitting == Some(part);
             let blame = fault(part, own, stain, outlines);
-            let blame = blame.or(is_misfit.then(|| Blame::of_misfit(part, own)))?;
+            let blame = blame.or(is_unfitting.then(|| Blame::of_unfitting(part, own)))?;
             Some((part, (blame, (own.contrast - own.gain).max(f64::EPSILON))))
         };
         let is_all_wrong = |part: usize| {

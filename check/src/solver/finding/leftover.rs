@@ -17,7 +17,7 @@ const WITH_RIM: f64 = 2.0;
 /// The unexplained pixels of a frame that are told of by themselves: two patches of the least size.
 const LEAST_SLIVER_PX: u64 = 16;
 /// The plainly wrong pixels of a part that is known not to fit, in its worst frame.
-const LEAST_MISFIT_PX: f64 = 4.0;
+const LEAST_UNFITTING_PX: f64 = 4.0;
 
 /// Where something is plainest: a set, a place in it, and the pixels that are wrong there.
 type Spot = (usize, Place, usize);
@@ -47,18 +47,22 @@ pub(super) fn findings(case: &Case<'_>) -> Vec<Finding> {
             }
         }
     }
-    // The stains of a pale misfit hold little of its error.
-    let misfit = misfit(case);
-    let or_misfit = |found: Finding| {
+    // The stains of a pale, unfitting part hold little of its error.
+    let unfitting = unfitting(case);
+    let or_unfitting = |found: Finding| {
         let says_more = |own: &&Finding| {
             own.slot == found.slot && own.code == found.code && own.share > found.share
         };
-        misfit.as_ref().filter(says_more).cloned().unwrap_or(found)
+        unfitting
+            .as_ref()
+            .filter(says_more)
+            .cloned()
+            .unwrap_or(found)
     };
     let found = blamed
         .into_iter()
         .filter_map(|(blame, stains)| of_stains(case, blame, &stains));
-    found.map(or_misfit).collect()
+    found.map(or_unfitting).collect()
 }
 
 /// A line or a faint patch makes no stain. So where nothing else is found, what the gate counts as unexplained is told of.
@@ -86,9 +90,9 @@ pub(super) fn sliver(case: &Case<'_>) -> Option<Finding> {
     Some(finding)
 }
 
-/// Nor does a small or slightly bent misfit. It is told of in the frames where it is moved or wrong.
-pub(super) fn misfit(case: &Case<'_>) -> Option<Finding> {
-    let part = case.solution.other_art.misfit?;
+/// Nor does an unfitting part that is small or slightly bent. It is told of in the frames where it is moved or wrong.
+pub(super) fn unfitting(case: &Case<'_>) -> Option<Finding> {
+    let part = case.solution.other_art.unfitting?;
     let name = &case.scene.parts[part].name;
     let sighting = |frame: &Measured| {
         let slot = frame.report.slots.iter().find(|slot| slot.slot == *name)?;
@@ -111,12 +115,12 @@ pub(super) fn misfit(case: &Case<'_>) -> Option<Finding> {
     let shows = measured(case).filter_map(|(id, frame)| Some((id, sighting(frame)?)));
     let shows = Vec::from_iter(shows);
     let &(frame, (place, own, _)) =
-        worst(&shows, |one| one.1.1.wrong).filter(|one| one.1.1.wrong >= LEAST_MISFIT_PX)?;
+        worst(&shows, |one| one.1.1.wrong).filter(|one| one.1.1.wrong >= LEAST_UNFITTING_PX)?;
     let frames = shows.iter().map(|one| (one.0, one.1.2)).collect();
     let spot = (frame.0, place, own.wrong as usize);
     Some(describe(
         case,
-        Blame::of_misfit(part, &own),
+        Blame::of_unfitting(part, &own),
         frames,
         spot,
         None,

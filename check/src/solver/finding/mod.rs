@@ -74,7 +74,7 @@ pub(crate) fn findings(
     });
     causes.extend(leftovers);
     if causes.is_empty() && whole.is_empty() {
-        causes.extend(leftover::misfit(&case).or_else(|| leftover::sliver(&case)));
+        causes.extend(leftover::unfitting(&case).or_else(|| leftover::sliver(&case)));
     }
     [
         whole::missing_animations(reports),

@@ -1,7 +1,7 @@
 //! Whether the one wrong part of a rig is only posed wrongly, or has other art or another shape.
 //!
 //! An edit can bring either nearer to what should be there. So all its bones are set free in a few samples: a wrong pose
-//! then leaves next to nothing, and a *misfit* does not.
+//! then leaves next to nothing, and an *unfitting* part does not.
 
 use std::collections::BTreeSet;
 
@@ -27,7 +27,7 @@ const SAMPLES_FREED: usize = 3;
 const MOST_BONES: usize = 32;
 
 pub(super) enum Verdict<'a> {
-    Misfit(usize),
+    Unfitting(usize),
     /// The edits to go on from, if there are any.
     Open(Option<Board<'a>>),
 }
@@ -68,7 +68,7 @@ pub(super) fn judge<'a>(
     Ok(
         match second.filter(|second| !falls_short(unedited, second, part)) {
             Some(second) => Verdict::Open(Some(second)),
-            None => Verdict::Misfit(part),
+            None => Verdict::Unfitting(part),
         },
     )
 }
