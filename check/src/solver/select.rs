@@ -50,7 +50,7 @@ pub(super) fn select<'a>(
         if board.error() <= SETTLED * first_error || is_faint {
             break;
         }
-        let mut next = round(board, &propose::WAVES)?;
+        let mut next = round(board, &propose::WAVES)?.map(tidied).transpose()?;
         if board.terms.is_empty() {
             next = match unfitting::judge(board, next)? {
                 Verdict::Open(next) => next,
@@ -58,7 +58,6 @@ pub(super) fn select<'a>(
             };
         }
         let Some(next) = next else { break };
-        let next = tidied(next)?;
         let is_stalled = board.heat() - next.heat() < LEAST_PROGRESS * first_heat;
         edited = Some(next);
         if is_stalled {

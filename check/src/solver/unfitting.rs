@@ -9,7 +9,7 @@ use super::board::Board;
 use super::pixels;
 use super::propose::Wave;
 use super::propose::scan::LEAST_HEAT;
-use super::select::{best_proven, round};
+use super::select::{best_proven, round, tidied};
 use super::standing::Standing;
 use super::term::{AFFINE, Subject, Term, causes_of};
 use crate::CheckError;
@@ -61,13 +61,14 @@ pub(super) fn judge<'a>(
         // The tracker cannot stretch the bones of a mesh, so it may have missed what they do together.
         let proposals = Vec::from_iter((stills.len() > 1).then_some(stills));
         let together = best_proven(edited, &edited.fit(proposals)?, None)?;
-        return Ok(Verdict::Open(together.map(|one| one.board).or(first)));
+        let together = together.map(|one| tidied(one.board)).transpose()?;
+        return Ok(Verdict::Open(together.or(first)));
     }
     // It may also have a wrong tint.
     let second = round(edited, &[Wave::Looks])?;
     Ok(
         match second.filter(|second| !falls_short(unedited, second, part)) {
-            Some(second) => Verdict::Open(Some(second)),
+            Some(second) => Verdict::Open(Some(tidied(second)?)),
             None => Verdict::Unfitting(part),
         },
     )
