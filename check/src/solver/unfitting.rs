@@ -66,23 +66,24 @@ pub(super) fn judge<'a>(
     }
     // It may also have a wrong tint.
     let second = round(edited, &[Wave::Looks])?;
-    Ok(
-        match second.filter(|second| !falls_short(unedited, second, part)) {
-            Some(second) => Verdict::Open(Some(tidied(second)?)),
-            None => Verdict::Unfitting(part),
-        },
-    )
+    match second.filter(|second| !falls_short(unedited, second, part)) {
+        Some(second) => Ok(Verdict::Open(Some(tidied(second)?))),
+        None => Ok(Verdict::Unfitting(part)),
+    }
 }
 
 /// In a rig that is mostly right: the mesh that the tracker cannot make fit, or the one part that the edits change.
 fn suspect(unedited: &Board<'_>, edited: &Board<'_>) -> Option<usize> {
     let art = unedited.other_art.get().filter(|art| art.has_many_right)?;
     let changed = edited.changed_parts(unedited);
-    let part = art
-        .ill_fitting
-        .or(changed.first().copied().filter(|_| changed.len() == 1))?;
+    let only_changed = changed.first().copied().filter(|_| changed.len() == 1);
+    let part = art.ill_fitting.or(only_changed)?;
+    let [before, after] = total_heats(unedited, edited, part);
+    // An edit that leaves it alone, or mends more elsewhere, is another fault's. That must not be lost.
+    let mends_it = 2.0 * (before - after) >= unedited.heat() - edited.heat();
+    let is_local = edited.terms.is_empty() || changed.contains(&part) && mends_it;
     let bears_on = |term: &Term| term.movement().is_some() || term.subject() == Subject::Tint(part);
-    edited.terms.iter().all(bears_on).then_some(part)
+    (is_local && edited.terms.iter().all(bears_on)).then_some(part)
 }
 
 fn falls_short(unedited: &Board<'_>, edited: &Board<'_>, part: usize) -> bool {
@@ -91,10 +92,14 @@ fn falls_short(unedited: &Board<'_>, edited: &Board<'_>, part: usize) -> bool {
         true => PLAIN_LEFT,
         false => PLIANT_LEFT,
     };
+    let [before, after] = total_heats(unedited, edited, part);
+    after > (most_left * before).max(LEAST_HEAT)
+}
+
+fn total_heats(unedited: &Board<'_>, edited: &Board<'_>, part: usize) -> [f64; 2] {
     let pairs = unedited.standings.iter().zip(&edited.standings);
     let heats = Vec::from_iter(pairs.map(|(old, new)| heats(old, new, part)));
-    let [before, after] = [0, 1].map(|side| heats.iter().map(|both| both[side]).sum::<f64>());
-    after > (most_left * before).max(LEAST_HEAT)
+    [0, 1].map(|side| heats.iter().map(|both| both[side]).sum())
 }
 
 /// Of two standings of one moment, wherever either has a part.

@@ -84,6 +84,16 @@ fn the_bones_of_a_misshapen_mesh_are_not_blamed() {
     assert_told_of(&findings, FindingCode::MeshShape, "tail");
 }
 
+#[test]
+fn a_misshapen_mesh_hides_no_fault_elsewhere() {
+    let (findings, _) = check(&Fixture::new(), |fox| {
+        bulge_tail(fox, 30.0, 0.4);
+        add(&mut named(&mut fox["bones"], "arm-near")["rotation"], 8.0);
+    });
+    let names_the_arm = |one: &Finding| one.bone.as_deref() == Some("arm-near");
+    assert!(findings.iter().any(names_the_arm), "{findings:#?}");
+}
+
 /// Its edges are about a pixel out, which makes no stain.
 #[test]
 fn a_mesh_that_bulges_slightly_is_named() {
