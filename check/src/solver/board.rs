@@ -67,15 +67,6 @@ impl<'a> Board<'a> {
         })
     }
 
-    /// The same, with a part known to have other art or another shape.
-    pub fn with_unfitting(&self, part: usize) -> Self {
-        let mut board = self.clone();
-        if let Some(art) = board.other_art.get_mut() {
-            art.unfitting = Some(part);
-        }
-        board
-    }
-
     pub fn scene(&self) -> &'a Scene {
         self.standings[0].scene()
     }

@@ -54,7 +54,7 @@ pub(super) fn select<'a>(
         if board.terms.is_empty() {
             next = match unfitting::judge(board, next)? {
                 Verdict::Open(next) => next,
-                Verdict::Unfitting(part) => return Ok(board.with_unfitting(part)),
+                Verdict::Unfitting(board) => return Ok(board),
             };
         }
         let Some(next) = next else { break };

@@ -27,7 +27,8 @@ const SAMPLES_FREED: usize = 3;
 const MOST_BONES: usize = 32;
 
 pub(super) enum Verdict<'a> {
-    Unfitting(usize),
+    /// With only the edits that leave that part alone.
+    Unfitting(Board<'a>),
     /// The edits to go on from, if there are any.
     Open(Option<Board<'a>>),
 }
@@ -68,8 +69,30 @@ pub(super) fn judge<'a>(
     let second = round(edited, &[Wave::Looks])?;
     match second.filter(|second| !falls_short(unedited, second, part)) {
         Some(second) => Ok(Verdict::Open(Some(tidied(second)?))),
-        None => Ok(Verdict::Unfitting(part)),
+        None => Ok(Verdict::Unfitting(given_up(unedited, edited, part)?)),
     }
+}
+
+/// Edits of other parts are other faults', and must not be lost with this one's.
+fn given_up<'a>(
+    unedited: &Board<'a>,
+    edited: &Board<'a>,
+    part: usize,
+) -> Result<Board<'a>, CheckError> {
+    let mut kept = Vec::new();
+    for cause in causes_of(&edited.terms) {
+        let own = edited.terms.iter().filter(|term| term.cause() == cause);
+        let changed = unedited.with(own.clone())?.changed_parts(unedited);
+        if !changed.contains(&part) {
+            kept.extend(own);
+        }
+    }
+    let mut board = unedited.with(kept)?;
+    board.other_art.clone_from(&unedited.other_art);
+    if let Some(art) = board.other_art.get_mut() {
+        art.unfitting = Some(part);
+    }
+    Ok(board)
 }
 
 /// In a rig that is mostly right: the mesh that the tracker cannot make fit, or the one part that the edits change.
@@ -78,12 +101,8 @@ fn suspect(unedited: &Board<'_>, edited: &Board<'_>) -> Option<usize> {
     let changed = edited.changed_parts(unedited);
     let only_changed = changed.first().copied().filter(|_| changed.len() == 1);
     let part = art.ill_fitting.or(only_changed)?;
-    let [before, after] = total_heats(unedited, edited, part);
-    // An edit that leaves it alone, or mends more elsewhere, is another fault's. That must not be lost.
-    let mends_it = 2.0 * (before - after) >= unedited.heat() - edited.heat();
-    let is_local = edited.terms.is_empty() || changed.contains(&part) && mends_it;
     let bears_on = |term: &Term| term.movement().is_some() || term.subject() == Subject::Tint(part);
-    (is_local && edited.terms.iter().all(bears_on)).then_some(part)
+    edited.terms.iter().all(bears_on).then_some(part)
 }
 
 fn falls_short(unedited: &Board<'_>, edited: &Board<'_>, part: usize) -> bool {
@@ -92,14 +111,10 @@ fn falls_short(unedited: &Board<'_>, edited: &Board<'_>, part: usize) -> bool {
         true => PLAIN_LEFT,
         false => PLIANT_LEFT,
     };
-    let [before, after] = total_heats(unedited, edited, part);
-    after > (most_left * before).max(LEAST_HEAT)
-}
-
-fn total_heats(unedited: &Board<'_>, edited: &Board<'_>, part: usize) -> [f64; 2] {
     let pairs = unedited.standings.iter().zip(&edited.standings);
     let heats = Vec::from_iter(pairs.map(|(old, new)| heats(old, new, part)));
-    [0, 1].map(|side| heats.iter().map(|both| both[side]).sum())
+    let [before, after] = [0, 1].map(|side| heats.iter().map(|both| both[side]).sum::<f64>());
+    after > (most_left * before).max(LEAST_HEAT)
 }
 
 /// Of two standings of one moment, wherever either has a part.

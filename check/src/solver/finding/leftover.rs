@@ -48,7 +48,7 @@ pub(super) fn findings(case: &Case<'_>) -> Vec<Finding> {
         }
     }
     // The stains of a pale, unfitting part hold little of its error.
-    let unfitting = unfitting(case);
+    let unfitting = unfitting(case).filter(|_| edited.is_empty());
     let or_unfitting = |found: Finding| {
         let says_more = |own: &&Finding| {
             own.slot == found.slot && own.code == found.code && own.share > found.share
